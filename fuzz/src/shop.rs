@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use std::{env, fs, io};
 
 use clap::Parser;
-use lodemap_service::{Call, Channel, Code, Context, ContractOp, Control, Options, Result, StoreOp, Tool, Workspace};
+use lodemap_answer::{Channel, Code, Result};
+use lodemap_service::{Call, Context, ContractOp, Control, Options, StoreOp, Tool, Workspace};
 
 pub(crate) static SHOP: LazyLock<Shop> = LazyLock::new(Shop::new);
 
@@ -122,7 +123,7 @@ fn run(workspace: &Workspace, words: &[&str]) -> Result<String> {
     let channel = if is_tool { Channel::Mcp } else { Channel::Cli };
     let call = Call { workspace, options: &options, channel, control: &Control::default() };
     let outcome = call.run(operation).map(|reply| reply.body);
-    let printed = outcome.clone().unwrap_or_else(|error| error.render(channel, &options));
+    let printed = outcome.clone().unwrap_or_else(|error| error.render(&options.form(channel)));
     assert!(!matches!(&outcome, Err(error) if error.code == Code::Internal), "{printed}");
     assert!(printed.len() <= options.budget, "{printed}");
     assert!(printed.chars().all(|c| !c.is_control() || matches!(c, '\n' | '\t')), "{printed:?}");

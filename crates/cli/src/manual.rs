@@ -1,7 +1,7 @@
 //! Keeps the commands alike, and the reference in `docs/commands.md` equal to them. `UPDATE_EXPECT=1` rewrites it.
 
 use clap::{Arg, Command, CommandFactory};
-use lodemap_service::Code;
+use lodemap_answer::Code;
 
 use crate::arguments::Arguments;
 

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use lodemap_service::{
-    Bearer, Call, Channel, Code, Context, Control, EVERY_ROOT, Error, Options, Reply, Result, Roots, Tool, Workspace,
-    across,
-};
+use lodemap_answer::{Channel, Code, Error, Reply, Result};
+use lodemap_service::{Bearer, Call, Context, Control, Options, Tool, Workspace};
 use rmcp::model::JsonObject;
 use tokio::sync::Semaphore;
 
+use crate::Roots;
+use crate::across::{EVERY_ROOT, across};
 use crate::metrics::Metrics;
 use crate::request::{Arguments, Request};
 
@@ -115,7 +115,7 @@ impl Outcome {
     fn new(body: Result<String>, options: &Options) -> Outcome {
         match body {
             Ok(body) => Outcome { body, error: None },
-            Err(error) => Outcome { body: error.render(Channel::Mcp, options), error: Some(error.code) },
+            Err(error) => Outcome { body: error.render(&options.form(Channel::Mcp)), error: Some(error.code) },
         }
     }
 }

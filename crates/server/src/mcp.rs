@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use axum::http::request::Parts;
-use lodemap_service::{Code, Control, Error, Options, Phase, Progress, Result, Roots, Tool, clip};
+use lodemap_answer::{Code, Error, Result, clip};
+use lodemap_service::{Control, Options, Phase, Progress, Tool};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ProgressToken, ServerCapabilities, ServerConfig,
@@ -14,7 +15,7 @@ use tokio::sync::watch;
 
 use crate::answer::{Asker, Outcome, Server};
 use crate::http::Pass;
-use crate::{keys, schema};
+use crate::{Roots, keys, schema};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 

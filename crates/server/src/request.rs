@@ -2,11 +2,14 @@
 
 use clap::builder::Str;
 use clap::{Command, Subcommand};
-use lodemap_service::{Code, Error, Options, Result, clip};
+use lodemap_answer::{Code, Error, Result, clip};
+use lodemap_service::Options;
 use rmcp::model::JsonObject;
 use serde_json::Value;
 
-use crate::keys::{self, ARGS, FORMAT, HELP, Key, OP};
+use crate::keys::{
+    ARGS, FORMAT, HELP, Key, OP, {self},
+};
 use crate::schema;
 
 /// The keys of one call that have not been read yet.
@@ -62,7 +65,7 @@ impl Arguments {
         }
         let matches = by_name_only(keys::commands::<T>()).try_get_matches_from(words);
         let tool = matches.and_then(|matches| T::from_arg_matches(&matches)).map_err(|error| {
-            let usage = Error::from_usage(&error, "");
+            let usage = refusal(&error, "");
             invalid(as_keys(&usage.message), mend)
         })?;
         Ok(Request::Run(tool))
@@ -152,4 +155,12 @@ fn as_keys(message: &str) -> String {
 
 fn invalid(message: impl Into<String>, mend: impl Into<String>) -> Error {
     Error::new(Code::InvalidArgument, message, mend)
+}
+
+/// What the argument parser refused, without its advice on usage.
+fn refusal(error: &clap::Error, mend: impl Into<String>) -> Error {
+    let rendered = error.render().to_string();
+    let cause = rendered.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
+    let words: Vec<&str> = cause.split_whitespace().collect();
+    Error::new(Code::InvalidArgument, clip(&words.join(" "), 400), mend)
 }

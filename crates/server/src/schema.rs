@@ -4,7 +4,9 @@ use clap::Command;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
-use crate::keys::{self, ARGS, FORMAT, HELP, Key, OP};
+use crate::keys::{
+    ARGS, FORMAT, HELP, Key, OP, {self},
+};
 
 pub(crate) fn tools() -> Vec<Tool> {
     keys::commands::<lodemap_service::Tool>().get_subcommands().map(tool).collect()

@@ -1,15 +1,18 @@
 //! `store`: the workspace's ledger as a whole.
 
-use std::io::{self, BufWriter, Read, Write};
+use std::io;
+use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
+use lodemap_answer::{Answer, Code, Error, GuardedJson, Reply, Result, Step, Text};
 use lodemap_ledger::Head;
+use lodemap_records::Log;
+use lodemap_records::access::{checked_key, normalised};
 use lodemap_store::{Ledger, Merged, Store};
 use serde::Serialize;
 
-use crate::ledger::{Log, checked_key, normalised};
-use crate::text::GuardedJson;
-use crate::{Answer, Code, Context, Error, Reply, Result, Step, Text, encoding};
+use crate::Context;
+use crate::input::encoding;
 
 const MAX_URI_BYTES: usize = 8192;
 const START_BYTES: usize = 4096;
@@ -54,14 +57,14 @@ impl StoreOp {
     /// An export without a file goes to `out`, and has no other answer.
     pub fn run(&self, cx: &Context, out: &mut dyn Write) -> Result<Reply> {
         // Each of these is about the whole ledger, so none can do with what may be the wrong one.
-        cx.names()?.require_readable()?;
-        let ledger = cx.ledger()?;
+        cx.ledger.require_certain()?;
+        let ledger = cx.ledger.own()?;
         let merged = |store: &Store, Merged { added, present }| Outcome::Merged {
             store: store.location().into(),
             added,
             present,
         };
-        cx.reply(&match self {
+        cx.sheet.reply(&match self {
             StoreOp::Export { file: Some(file) } if file != "-" => {
                 let Head { seq, hash, .. } = export_to(&ledger, file)?;
                 Outcome::Exported { entries: seq, hash }
@@ -73,26 +76,31 @@ impl StoreOp {
                 }
                 .map(|()| Reply { body: String::new(), failed: false });
             }
-            StoreOp::Import { file } => {
-                merged(cx.store()?, cx.change(Log::Own, |ledger| Ok(ledger.import(&read(file)?, &cx.author()?)?))?)
-            }
+            StoreOp::Import { file } => merged(
+                cx.ledger.store()?,
+                cx.ledger.change(Log::Own, |ledger| -> Result<_> {
+                    Ok(ledger.import(&read(file)?, &cx.ledger.author()?)?)
+                })?,
+            ),
             StoreOp::Verify => {
                 let Head { seq, hash, .. } = ledger.verify()?;
                 Outcome::Intact { entries: seq, hash }
             }
             StoreOp::Link { key } => {
-                let key =
-                    checked_key(cx, &normalised(key).filter(|_| key.contains(['@', '/'])).unwrap_or(key.clone()))?;
-                cx.suggest(Step::new("status"));
+                let key = checked_key(&normalised(key).filter(|_| key.contains(['@', '/'])).unwrap_or(key.clone()))?;
+                cx.sheet.suggest(Step::new("status"));
                 Outcome::Linked {
-                    added: cx.change(Log::Own, |ledger| Ok(ledger.link(&key, &cx.author()?)?))?.added,
+                    added: cx
+                        .ledger
+                        .change(Log::Own, |ledger| -> Result<_> { Ok(ledger.link(&key, &cx.ledger.author()?)?) })?
+                        .added,
                     key,
                 }
             }
             StoreOp::Copy { uri } => {
-                let other = Store::mongodb(&cx.text("URI", uri, MAX_URI_BYTES)?, cx.workspace.cache_dir())?;
-                cx.suggest(Step::new("status").why("once LODEMAP_STORE names that store"));
-                merged(&other, cx.change_in(&other, |copy| Ok(ledger.copy_to(copy)?))?)
+                let other = Store::mongodb(&cx.input.text("URI", uri, MAX_URI_BYTES)?, cx.workspace.cache_dir())?;
+                cx.sheet.suggest(Step::new("status").why("once LODEMAP_STORE names that store"));
+                merged(&other, cx.ledger.change_in(&other, |copy| -> Result<_> { Ok(ledger.copy_to(copy)?) })?)
             }
         })
     }

@@ -3,10 +3,9 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use etcetera::BaseStrategy;
+use lodemap_answer::{Code, Error, Result};
 use lodemap_index::Index;
-
-use crate::{Code, Error, Result};
+use lodemap_records::settings::cache_dir;
 
 /// A root with its map. Opening one scans nothing.
 pub struct Workspace {
@@ -37,7 +36,7 @@ impl Workspace {
                 top.filter(|top| !is_too_wide(top)).unwrap_or(&current).to_owned()
             }
         };
-        Ok(Workspace::at(root, user_folder("LODEMAP_CACHE_DIR", |base| base.cache_dir())?))
+        Ok(Workspace::at(root, cache_dir()?))
     }
 
     pub(crate) fn at(root: PathBuf, cache_dir: PathBuf) -> Workspace {
@@ -58,16 +57,12 @@ impl Workspace {
     pub(crate) fn history_cache(&self) -> PathBuf {
         self.index.cache_folder().join("history")
     }
-
-    /// The folder of the embedded store.
-    pub fn data_dir(&self) -> Result<PathBuf> {
-        user_folder("LODEMAP_DATA_DIR", |base| base.data_dir())
-    }
 }
 
 const ROOT_MEND: &str = "start lodemap inside a project, or name the project's folder with -C DIR";
 
-pub(crate) fn existing_folder(dir: &Path) -> Result<PathBuf> {
+/// The folder without its links, if it can be read.
+pub fn existing_folder(dir: &Path) -> Result<PathBuf> {
     let refuse = |why: &str| Error::new(Code::InvalidRoot, format!("cannot map {}: {why}", dir.display()), ROOT_MEND);
     let folder = dir.canonicalize().map_err(|error| refuse(&error.to_string()))?;
     folder.read_dir().map_err(|error| refuse(&error.to_string()))?;
@@ -77,11 +72,4 @@ pub(crate) fn existing_folder(dir: &Path) -> Result<PathBuf> {
 fn is_too_wide(folder: &Path) -> bool {
     folder.parent().is_none()
         || env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == folder)
-}
-
-fn user_folder(variable: &str, standard: fn(&dyn BaseStrategy) -> PathBuf) -> Result<PathBuf> {
-    let chosen = env::var_os(variable).and_then(|folder| std::path::absolute(folder).ok());
-    chosen.or_else(|| Some(standard(&etcetera::choose_base_strategy().ok()?).join("lodemap"))).ok_or_else(|| {
-        Error::new(Code::MapUnavailable, "there is no home folder to keep files in", format!("set {variable}"))
-    })
 }

@@ -4,7 +4,9 @@ use std::path::Path;
 use std::process::Command;
 use std::{env, io};
 
-use lodemap_service::{Call, Channel, Context, Error, Reply, Result, Text, Workspace, count};
+use lodemap_answer::{Channel, Error, Reply, Result, Text, count};
+use lodemap_records::access::git_refusal;
+use lodemap_service::{Call, Context, Workspace};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -75,7 +77,7 @@ fn ask(arguments: &Arguments, workspace: &Workspace, operation: fn(&Context) -> 
 
 fn git(workspace: &Workspace) -> Finding {
     let version = Command::new("git").arg("--version").output().ok().filter(|output| output.status.success());
-    match (version, workspace.git_refusal()) {
+    match (version, git_refusal(workspace.root()).map(Error::from)) {
         (None, _) => warning("git does not run, so there are no diffs and no history", "install git"),
         (_, Some(refusal)) => failed(&refusal),
         (Some(output), None) => ok(String::from_utf8_lossy(&output.stdout).trim()),

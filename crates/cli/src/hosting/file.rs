@@ -1,7 +1,9 @@
 //! Reading and replacing one of a host's files, in the encoding and with the rights that it had.
 
 use std::fs;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{
+    ErrorKind, Read, Write, {self},
+};
 use std::path::{Path, PathBuf};
 
 use super::host::Scope;

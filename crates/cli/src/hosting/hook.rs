@@ -4,7 +4,8 @@ use std::env;
 use std::path::PathBuf;
 
 use clap::Parser;
-use lodemap_service::{Call, Channel, Control, Result, Workspace};
+use lodemap_answer::{Channel, Result};
+use lodemap_service::{Call, Control, Workspace};
 
 use super::host::{Host, Scope};
 use crate::arguments::{Arguments, Command};

@@ -13,10 +13,13 @@ mod setup;
 use std::path::PathBuf;
 use std::{env, io};
 
-use lodemap_service::{Call, Channel, Code, Control, Error, Result, Roots, TokenOp, Workspace};
+use lodemap_answer::{Channel, Code, Error, Result};
+use lodemap_server::Roots;
+use lodemap_service::{Call, Control, TokenOp, Workspace};
+
+use host::{Host, Scope};
 
 use crate::{Arguments, print, terminal};
-use host::{Host, Scope};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {

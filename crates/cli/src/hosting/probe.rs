@@ -8,11 +8,13 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use clap::Parser;
-use lodemap_service::clip;
+use lodemap_answer::clip;
 use serde_json::{Value, json};
 
 use super::host::{NAME, Scope};
-use crate::arguments::{self, Arguments};
+use crate::arguments::{
+    Arguments, {self},
+};
 
 /// The Codex and TypeScript clients give up on a tool after a minute.
 const PATIENCE: Duration = Duration::from_secs(60);

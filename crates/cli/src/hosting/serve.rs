@@ -1,10 +1,13 @@
 //! `serve`: starts the HTTP server, and tells its owner where it is.
 
-use std::io::{self, IsTerminal};
+use std::io::{
+    IsTerminal, {self},
+};
 use std::path::PathBuf;
 
-use lodemap_server::{Listening, Settings};
-use lodemap_service::{Result, Roots, Tokens};
+use lodemap_answer::Result;
+use lodemap_server::{Listening, Roots, Settings};
+use lodemap_service::Tokens;
 
 use crate::{Arguments, print};
 

@@ -3,10 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use lodemap_service::{Code, Error, Result, Text, Tokens, Workspace};
+use lodemap_answer::{Code, Error, Result, Text};
+use lodemap_service::{Tokens, Workspace};
 use serde::Serialize;
 
-use super::edits::{self, SKILL, SKILL_MARK, Server};
+use super::edits::{
+    SKILL, SKILL_MARK, Server, {self},
+};
 use super::file::File;
 use super::host::{Host, NAME, Scope, TOKEN};
 use super::settings::Settings;

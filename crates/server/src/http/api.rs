@@ -6,13 +6,16 @@ use axum::Extension;
 use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::response::Response;
-use lodemap_service::{Accept, Code, ContractOp, Control, Error, Result, Review, Tool, Workspace, clip};
+use lodemap_answer::{Code, Error, Result, clip};
+use lodemap_service::{Accept, ContractOp, Control, Review, Tool, Workspace};
 use rmcp::model::JsonObject;
 use serde_json::json;
 
 use super::{Pass, Shared, gate};
 use crate::answer::{Asker, Outcome, Server};
-use crate::keys::{self, FORMAT};
+use crate::keys::{
+    FORMAT, {self},
+};
 
 /// What the page can ask and MCP cannot.
 #[derive(clap::Subcommand)]

@@ -5,11 +5,14 @@ use std::time::Duration;
 
 use axum::body::{Body, HttpBody};
 use axum::extract::{Request, State};
-use axum::http::header::{self, HeaderName, HeaderValue};
+use axum::http::header::{
+    HeaderName, HeaderValue, {self},
+};
 use axum::http::{HeaderMap, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use lodemap_service::{Bearer, Channel, Code, Error, Result, clip};
+use lodemap_answer::{Channel, Code, Error, Result, clip};
+use lodemap_service::Bearer;
 use tokio::sync::OwnedSemaphorePermit;
 
 use super::{Shared, origin};

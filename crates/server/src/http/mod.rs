@@ -16,7 +16,8 @@ use axum::middleware::from_fn_with_state;
 use axum::response::IntoResponse;
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use lodemap_service::{Code, Error, Options, Result, Roots, Tokens};
+use lodemap_answer::{Code, Error, Result};
+use lodemap_service::{Options, Tokens};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
@@ -30,6 +31,7 @@ use tracing_subscriber::util::SubscriberInitExt;
 pub(crate) use gate::Pass;
 pub use origin::Address;
 
+use crate::Roots;
 use crate::answer::Server;
 
 /// How long requests in flight have to finish, once the server is told to stop.

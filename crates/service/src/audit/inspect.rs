@@ -1,15 +1,18 @@
 //! `audit next` and `audit record`, which both answer with the items to inspect.
 
+use lodemap_answer::audit::{hand_out, handout, refused};
+use lodemap_answer::{Code, Error, Reply, Result};
 use lodemap_ledger::Stamp;
 use lodemap_ledger::audit::{Audit, Finding, Impact, Observation, Verdict};
+use lodemap_records::audit::{Survey, footing};
+use lodemap_records::{Checkout, new_id};
 use lodemap_store::View;
 use serde::Deserialize;
 
-use super::footing::footing;
-use super::handout::{hand_out, reply};
-use super::{Survey, decision, found, refused, resume};
-use crate::ledger::{Checkout, MAX_TEXT_BYTES, new_id, one_of};
-use crate::{Code, Context, Error, Reply, Result};
+use super::{decision, found, resume};
+use crate::Context;
+use crate::choice::one_of;
+use crate::input::{MAX_TEXT_BYTES, checked, record_id};
 
 const MAX_BATCH_BYTES: usize = 1 << 20;
 
@@ -58,33 +61,33 @@ struct Row {
 
 impl Next {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let id = cx.record_id(&self.id)?;
-        let lease = self.lease.as_ref().map_or_else(|| Ok(new_id('l')), |lease| cx.record_id(lease))?;
-        let checkout = Checkout::new(cx)?;
+        let id = record_id(&self.id)?;
+        let lease = self.lease.as_ref().map_or_else(|| Ok(new_id('l')), |lease| record_id(lease))?;
+        let checkout = cx.checkout()?;
         let next = |view: &View<'_>, by: &Stamp| {
             let mut session = resume(view, &id, by)?;
             session.requeue(&Survey::new(&checkout, &session.audit().terms));
-            hand_out(&checkout, &mut session, &lease);
+            hand_out(cx.sheet, &checkout, &mut session, &lease);
             Ok(decision(session))
         };
-        cx.write(self, next, |record, events| reply(&checkout, &found(record, &id)?, events))
+        cx.write(self, next, |record, events| handout(cx.sheet, &checkout, &found(record, &id)?, events))
     }
 }
 
 impl Inspected {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (id, rows) = (cx.record_id(&self.id)?, self.rows(cx)?);
-        let lease = self.lease.as_ref().map(|lease| cx.record_id(lease)).transpose()?;
-        let checkout = Checkout::new(cx)?;
+        let (id, rows) = (record_id(&self.id)?, self.rows(cx)?);
+        let lease = self.lease.as_ref().map(|lease| record_id(lease)).transpose()?;
+        let checkout = cx.checkout()?;
         // Both are needed for an anchor, and are got before other writers have to wait.
         checkout.graph()?;
-        cx.head();
+        cx.tree.head();
         let record = |view: &View<'_>, by: &Stamp| {
             let mut session = resume(view, &id, by)?;
             let survey = Survey::new(&checkout, &session.audit().terms);
             let (mut own_lease, mut superseded) = (None, Vec::new());
             for (target, finding) in &rows {
-                let symbol = item_named(&checkout, session.audit(), target)?;
+                let symbol = item_named(cx, &checkout, session.audit(), target)?;
                 own_lease = own_lease.or(session.own_lease(&symbol));
                 superseded.extend(session.audit().supersedes(&symbol));
                 let inspected = checkout.find(&symbol);
@@ -97,13 +100,13 @@ impl Inspected {
             }
             // A lease whose id is not given may be another agent's under the same actor, so it is given nothing more.
             if !lease.iter().chain(&own_lease).any(|lease| session.renew(lease)) {
-                hand_out(&checkout, &mut session, lease.as_ref().unwrap_or(&by.actor));
+                hand_out(cx.sheet, &checkout, &mut session, lease.as_ref().unwrap_or(&by.actor));
             }
             let mut decision = decision(session);
             decision.events.extend(superseded);
             Ok(decision)
         };
-        cx.write(&(&id, &rows), record, |record, events| reply(&checkout, &found(record, &id)?, events))
+        cx.write(&(&id, &rows), record, |record, events| handout(cx.sheet, &checkout, &found(record, &id)?, events))
     }
 
     fn rows(&self, cx: &Context) -> Result<Vec<(String, Finding)>> {
@@ -112,20 +115,20 @@ impl Inspected {
             let finding = Finding {
                 verdict,
                 impact,
-                text: cx.optional_text("text", self.text.as_ref())?,
+                text: cx.input.optional_text("text", self.text.as_ref())?,
                 anchor: None,
                 footing: None,
             };
             rows.extend(self.target.iter().map(|target| (target.clone(), finding.clone())));
         }
         for batch in &self.batch {
-            rows.extend(parse_batch(cx, &cx.text("batch", batch, MAX_BATCH_BYTES)?)?);
+            rows.extend(parse_batch(&cx.input.text("batch", batch, MAX_BATCH_BYTES)?)?);
         }
         Ok(rows)
     }
 }
 
-fn parse_batch(cx: &Context, json: &str) -> Result<Vec<(String, Finding)>> {
+fn parse_batch(json: &str) -> Result<Vec<(String, Finding)>> {
     let invalid = |cause: &dyn std::fmt::Display| {
         let mend = r#"give objects such as {"target": "…", "finding": "no_issue", "impact": "none"}"#;
         Error::new(Code::InvalidArgument, format!("the batch cannot be read: {cause}"), mend)
@@ -137,7 +140,7 @@ fn parse_batch(cx: &Context, json: &str) -> Result<Vec<(String, Finding)>> {
     let parse = |row: Row| {
         let verdict = row.finding.parse().map_err(|cause| invalid(&cause))?;
         let impact = row.impact.parse().map_err(|cause| invalid(&cause))?;
-        let text = row.text.map(|text| cx.checked("text", &text, MAX_TEXT_BYTES).map(Into::into)).transpose()?;
+        let text = row.text.map(|text| checked("text", &text, MAX_TEXT_BYTES).map(Into::into)).transpose()?;
         Ok((row.target, Finding { verdict, impact, text, anchor: None, footing: None }))
     };
     match rows.map_err(|cause| invalid(&cause))? {
@@ -147,7 +150,7 @@ fn parse_batch(cx: &Context, json: &str) -> Result<Vec<(String, Finding)>> {
 }
 
 /// The stored id of a target. An item may have left the map, and its name need only be unique on the frontier.
-fn item_named(checkout: &Checkout<'_>, audit: &Audit, typed: &str) -> Result<String> {
+fn item_named(cx: &Context, checkout: &Checkout<'_>, audit: &Audit, typed: &str) -> Result<String> {
     let id = checkout.stored(typed);
     if audit.objects.contains_key(&id) {
         return Ok(id);
@@ -158,6 +161,6 @@ fn item_named(checkout: &Checkout<'_>, audit: &Audit, typed: &str) -> Result<Str
     let mut named = audit.objects.values().filter(|object| object.pending && is_named(&object.item.symbol));
     match (named.next(), named.next()) {
         (Some(object), None) => Ok(object.item.symbol.clone()),
-        _ => Ok(checkout.stored(checkout.cx.symbol(typed)?)),
+        _ => Ok(checkout.stored(cx.symbol(typed)?)),
     }
 }

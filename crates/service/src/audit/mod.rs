@@ -1,26 +1,19 @@
 //! `audit`: a bounded, recursive inspection that outlasts its agent.
 
-mod footing;
-mod formats;
-mod handout;
 mod inspect;
-mod lookups;
-mod report;
 mod start;
-mod surroundings;
-mod survey;
-mod undermined;
+mod status;
 
-use lodemap_ledger::audit::{Audit, Refusal, Session, State};
-use lodemap_ledger::{Record, RecordKind, Stamp};
+use lodemap_analysis::count;
+use lodemap_answer::audit::{Report, refused};
+use lodemap_answer::{Code, Error, Reply, Result, Step};
+use lodemap_ledger::audit::{Audit, Session, State};
+use lodemap_ledger::{Record, Stamp};
+use lodemap_records::audit::{Survey, strayed};
 use lodemap_store::{Decision, View};
 
-use crate::ledger::Checkout;
-use crate::{Code, Context, Error, Reply, Result, Step, count};
-pub(crate) use footing::Standing;
-use report::Report;
-use survey::Survey;
-pub(crate) use undermined::{Undermined, undermined};
+use crate::Context;
+use crate::input::record_id;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Op {
@@ -36,7 +29,7 @@ pub enum Op {
         id: Option<String>,
         /// The form of the report
         #[arg(long, ignore_case = true, requires = "id", hide_short_help = true)]
-        format: Option<formats::Format>,
+        format: Option<status::Format>,
     },
     /// End an audit whose frontier is empty
     Close {
@@ -59,20 +52,20 @@ impl Op {
             Op::Start(request) => request.run(cx),
             Op::Next(request) => request.run(cx),
             Op::Record(request) => request.run(cx),
-            Op::Status { id: None, .. } => {
-                cx.reply(&cx.listing(RecordKind::Audit, Step::new("audit").arg("op", "start"))?)
-            }
-            Op::Status { id: Some(id), format } => formats::reply(cx, &read(cx, id)?, *format),
+            Op::Status { id: None, .. } => status::list(cx),
+            Op::Status { id: Some(id), format } => status::reply(cx, &read(cx, id)?, *format),
             Op::Close { id } => self.close(cx, id),
             Op::Abandon { id, reason } => {
-                let (id, reason) = (cx.record_id(id)?, cx.optional_text("reason", reason.as_ref())?);
-                let checkout = Checkout::new(cx)?;
+                let (id, reason) = (record_id(id)?, cx.input.optional_text("reason", reason.as_ref())?);
+                let checkout = cx.checkout()?;
                 let abandon = |view: &View<'_>, by: &Stamp| {
                     let mut session = resume(view, &id, by)?;
                     session.abandon(reason.clone());
                     Ok(decision(session))
                 };
-                cx.write(self, abandon, |record, _| cx.reply(&Report::new(&checkout, &found(record, &id)?, &[])?))
+                cx.write(self, abandon, |record, _| {
+                    cx.sheet.reply(&Report::new(cx.sheet, &checkout, &found(record, &id)?, &[])?)
+                })
             }
         }
     }
@@ -80,8 +73,8 @@ impl Op {
     /// A close that finds edited code is refused, but does store that it is back on the frontier.
     fn close(&self, cx: &Context, id: &str) -> Result<Reply> {
         let before = read(cx, id)?;
-        let (id, checkout) = (&before.id, Checkout::new(cx)?);
-        let strayed = report::strayed(&checkout, &before)?;
+        let (id, checkout) = (&before.id, cx.checkout()?);
+        let strayed = strayed(&checkout, &before)?;
         let requeued = std::cell::Cell::new(None);
         let close = |view: &View<'_>, by: &Stamp| {
             let mut session = resume(view, id, by)?;
@@ -97,7 +90,7 @@ impl Op {
         let reply = cx.write(self, close, |record, _| {
             let audit = found(record, id)?;
             is_closed = audit.state != State::Open;
-            cx.reply(&Report::new(&checkout, &audit, &strayed)?)
+            cx.sheet.reply(&Report::new(cx.sheet, &checkout, &audit, &strayed)?)
         })?;
         match requeued.take().filter(|_| !is_closed) {
             Some((rechecks, mut refusal)) => {
@@ -110,14 +103,14 @@ impl Op {
 }
 
 pub(crate) fn read(cx: &Context, id: &str) -> Result<Audit> {
-    let id = cx.record_id(id)?;
-    found(cx.read(|view| view.record(&id))?, &id)
+    let id = record_id(id)?;
+    found(cx.ledger.read(|view| view.record(&id))?, &id)
 }
 
 pub(crate) fn found(record: Option<Record>, id: &str) -> Result<Audit> {
     match record {
         Some(Record::Audit(audit)) => Ok(*audit),
-        Some(Record::Erased(tombstone)) => Err(crate::ledger::erased(&tombstone)),
+        Some(Record::Erased(tombstone)) => Err(tombstone.into()),
         _ => {
             let error =
                 Error::new(Code::UnknownAudit, format!("this workspace has no audit `{id}`"), "list the audits");
@@ -126,34 +119,10 @@ pub(crate) fn found(record: Option<Record>, id: &str) -> Result<Audit> {
     }
 }
 
-pub(crate) fn step(op: &str, id: &str) -> Step {
-    Step::new("audit").arg("op", op).arg("id", id)
-}
-
 fn resume<'a>(view: &View<'_>, id: &str, by: &'a Stamp) -> Result<Session<'a>> {
     Session::resume(found(view.record(id)?, id)?, by).map_err(|refusal| refused(id, refusal))
 }
 
 fn decision(session: Session<'_>) -> Decision {
     Decision { record: session.audit().id.clone(), events: session.into_events() }
-}
-
-fn take_up(id: &str) -> Step {
-    Step::new("audit").arg("op", "start").option("from", id)
-}
-
-fn refused(id: &str, refusal: Refusal) -> Error {
-    let error = |code, mend: &str| Error::new(code, refusal.to_string(), mend);
-    match refusal {
-        Refusal::Ended(_) => {
-            error(Code::AuditClosed, "read it, or take it up anew").with_step(step("status", id)).with_step(take_up(id))
-        }
-        Refusal::OffFrontier(_) | Refusal::Recorded(_) => {
-            let mend = "record an item of the frontier, which grows only where the impact is `expand`";
-            error(Code::NotOnFrontier, mend).with_step(step("next", id))
-        }
-        Refusal::Unfinished { .. } => error(Code::FrontierNotEmpty, "go on, or give up")
-            .with_step(step("next", id))
-            .with_step(step("abandon", id)),
-    }
 }

@@ -2,14 +2,18 @@
 
 use std::path::PathBuf;
 
+use lodemap_answer::contract::step;
+use lodemap_answer::{Code, Error, Reply, Result, Step, Text, contract as report};
 use lodemap_ledger::contract::{Change, Contract, Generation, name_of};
 use lodemap_ledger::{Event, Stamp};
+use lodemap_records::contracts::meant;
+use lodemap_records::{headline, new_id};
 use lodemap_store::{Decision, View};
 
-use super::clauses::meant;
-use super::{file, found, report, step};
-use crate::ledger::{Ask, Checkout, Consent, headline, new_id};
-use crate::{Code, Context, Error, Reply, Result, Step, Text};
+use super::{file, found};
+use crate::input::record_id;
+use crate::person::Consent;
+use crate::{Ask, Context};
 
 /// The shortest start of a hash that names a generation.
 const HASH_DIGITS: usize = 7;
@@ -35,7 +39,7 @@ impl Promote {
     /// The file is read once, so what is promoted is what the person was asked about.
     pub(super) fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
         cx.needs_asking("contract promote", terminal)?;
-        let generation = file::read(cx, &self.file)?;
+        let generation = file::read(cx.tree, &self.file)?;
         let question = |out: &mut Text| {
             let Generation { title, path, .. } = &generation;
             out.line(format_args!("{} in {path}: {}", headline(title), report::Counts::of(&generation)));
@@ -46,13 +50,12 @@ impl Promote {
     }
 
     fn store(&self, cx: &Context, mut generation: Generation) -> Result<Reply> {
-        let (checkout, new) = (Checkout::new(cx)?, new_id('c'));
+        let (checkout, new) = (cx.checkout()?, new_id('c'));
         checkout.graph()?;
         for clause in &mut generation.clauses {
             clause.anchors = meant(&checkout, &clause.names).map(|symbol| checkout.anchor(symbol)).collect();
         }
-        let [id, supersedes] =
-            [&self.id, &self.supersedes].map(|id| id.as_ref().map(|id| cx.record_id(id)).transpose());
+        let [id, supersedes] = [&self.id, &self.supersedes].map(|id| id.as_ref().map(|id| record_id(id)).transpose());
         let (id, supersedes) = (id?, supersedes?);
         let event = |id: &str, change| Event { record: id.into(), change: lodemap_ledger::Change::Contract(change) };
         let decide = |view: &View<'_>, _: &Stamp| {
@@ -80,7 +83,7 @@ impl Promote {
             Ok(Decision { record, events })
         };
         cx.write(&(self, &generation.hash), decide, |record, events| {
-            report::promoted(cx, &found(record, &new)?, !events.is_empty())
+            report::promoted(cx.sheet, cx.tree, &found(record, &new)?, !events.is_empty())
         })
     }
 

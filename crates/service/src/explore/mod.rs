@@ -1,23 +1,22 @@
 //! `explore`: one target, seen from a chosen side.
 
-mod certainty;
 mod outline;
 mod overview;
 mod path;
 mod related;
-mod relations;
 
 use std::ops::RangeInclusive;
 
+use lodemap_analysis::Brief;
+use lodemap_analysis::relations::Side;
+use lodemap_analysis::target::typed_lines;
+use lodemap_answer::known::Known;
+use lodemap_answer::{Answer, Code, Error, Excerpt, Reply, Result, Step, Text, Window};
 use lodemap_graph::SymbolRef;
 use lodemap_model::SymbolKind;
 use serde::Serialize;
 
-use crate::ledger::Known;
-use crate::target::typed_lines;
-use crate::{Answer, Brief, Code, Context, Error, Excerpt, Reply, Result, Step, Text, Window, survey};
-pub(crate) use certainty::{doubt, own_doubt, skipped_kin};
-use relations::Side;
+use crate::{Context, survey};
 
 const LINES_AROUND: u32 = 20;
 
@@ -73,7 +72,7 @@ impl Explore {
             && let symbol = symbol()?
             && let Some(lines) = stretch(symbol, typed)
         {
-            cx.reveal(symbol.file)?;
+            cx.quotes()?.reveal(symbol.file)?;
             return source(cx, symbol, lines);
         }
         match self.view.or(self.to.as_ref().map(|_| View::Path)) {
@@ -82,7 +81,7 @@ impl Explore {
             Some(_) if self.to.is_some() => {
                 Err(Error::new(Code::InvalidArgument, "`to` belongs to the view `path`", "leave out one of the two"))
             }
-            Some(View::Source) => symbol().and_then(|symbol| source(cx, symbol, cx.lines_of(symbol)?)),
+            Some(View::Source) => symbol().and_then(|symbol| source(cx, symbol, cx.snapshot()?.lines_of(symbol)?)),
             Some(View::Outline) => outline::reply(cx, cx.target(&self.target)?),
             Some(View::Callers) => related::reply(cx, symbol()?, Side::Callers),
             Some(View::Callees) => related::reply(cx, symbol()?, Side::Callees),
@@ -120,12 +119,12 @@ fn stretch(symbol: SymbolRef, (first, last): (u32, Option<u32>)) -> Option<Range
 
 fn source(cx: &Context, symbol: SymbolRef, lines: RangeInclusive<u32>) -> Result<Reply> {
     if symbol.kind == SymbolKind::File {
-        cx.reveal(symbol.file)?;
+        cx.quotes()?.reveal(symbol.file)?;
     }
-    let source = cx.excerpt_lines(symbol.file, lines.clone(), cx.options.offset, Step::again())?;
+    let source = cx.quotes()?.excerpt_lines(symbol.file, lines.clone(), cx.options.offset, Step::again())?;
     let shown =
         cx.graph()?.symbols_in(symbol.file).filter(|inner| inner.id != symbol.id && lines.contains(&inner.line));
-    cx.reply(&Source { symbol: symbol.into(), source, known: cx.known([symbol].into_iter().chain(shown))? })
+    cx.sheet.reply(&Source { symbol: symbol.into(), source, known: known(cx, [symbol].into_iter().chain(shown))? })
 }
 
 impl Answer for Source {
@@ -146,4 +145,9 @@ impl Answer for Source {
 /// The request for one view of a symbol.
 fn view_of(symbol: SymbolRef, view: &str) -> Step {
     Step::new("explore").arg("target", symbol).option("view", view)
+}
+
+/// The findings and the notes on some code, of which the first symbol is what was asked about.
+fn known<'g>(cx: &Context, symbols: impl Iterator<Item = SymbolRef<'g>>) -> Result<Known> {
+    Known::about(cx.sheet, cx.ledger, &cx.checkout()?, symbols)
 }

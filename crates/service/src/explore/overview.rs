@@ -2,16 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use lodemap_analysis::outline::members;
+use lodemap_analysis::relations::Side;
+use lodemap_analysis::symbols::holds;
+use lodemap_analysis::target::Target;
+use lodemap_analysis::{Brief, relations};
+use lodemap_answer::known::Known;
+use lodemap_answer::{Answer, Excerpt, Page, Reply, Rest, Result, Step, Text, Window};
 use lodemap_graph::SymbolRef;
 use lodemap_model::{Flags, SymbolKind};
 use serde::Serialize;
 
-use super::outline::{self, Entry};
+use super::outline::Entry;
 use super::related::Section;
-use super::relations::{self, Side};
-use super::view_of;
-use crate::ledger::Known;
-use crate::{Answer, Brief, Context, Excerpt, Page, Reply, Rest, Result, Step, Target, Text, Window};
+use super::{outline, view_of};
+use crate::Context;
 
 /// A longer type is shown up to its first method, and the methods by their headers.
 const MAX_WHOLE_TYPE_LINES: u32 = 60;
@@ -42,10 +47,10 @@ pub(super) fn reply(cx: &Context, target: Target) -> Result<Reply> {
     let graph = cx.graph()?;
     match target {
         Target::Symbol(file) if graph.symbols_in(file.file).nth(1).is_none() => {
-            super::source(cx, file, cx.lines_of(file)?)
+            super::source(cx, file, cx.snapshot()?.lines_of(file)?)
         }
         Target::Symbol(symbol) if !matches!(symbol.kind, SymbolKind::File | SymbolKind::Module) => {
-            cx.reply(&Overview::new(cx, symbol)?)
+            cx.sheet.reply(&Overview::new(cx, symbol)?)
         }
         container => outline::reply(cx, container),
     }
@@ -54,20 +59,20 @@ pub(super) fn reply(cx: &Context, target: Target) -> Result<Reply> {
 impl Overview {
     fn new(cx: &Context, symbol: SymbolRef) -> Result<Overview> {
         let graph = cx.graph()?;
-        let mut members = if symbol.kind.is_type() { outline::members(graph, symbol) } else { Vec::new() };
-        let (first, mut last) = cx.lines_of(symbol)?.into_inner();
+        let mut members = if symbol.kind.is_type() { members(graph, symbol) } else { Vec::new() };
+        let (first, mut last) = cx.snapshot()?.lines_of(symbol)?.into_inner();
         let has_long_doc = symbol.start_line - first > MAX_DOC_LINES;
         let passed = if has_long_doc { (symbol.start_line - first) as usize } else { 0 };
-        let is_inside = |member: &SymbolRef| Target::Symbol(symbol).holds(*member);
+        let is_inside = |member: &SymbolRef| holds(symbol, *member);
         if let Some(&method) = members.iter().find(|member| is_inside(member) && member.kind.is_function())
             && last - first > MAX_WHOLE_TYPE_LINES
         {
-            last = (cx.lines_of(method)?.start() - 1).max(symbol.line);
-            cx.suggest(view_of(symbol, "source").why("with the bodies of its methods"));
+            last = (cx.snapshot()?.lines_of(method)?.start() - 1).max(symbol.line);
+            cx.sheet.suggest(view_of(symbol, "source").why("with the bodies of its methods"));
         } else if has_long_doc {
-            cx.suggest(view_of(symbol, "source").why("with its documentation"));
+            cx.sheet.suggest(view_of(symbol, "source").why("with its documentation"));
         }
-        let known = cx.known([symbol].into_iter().chain(members.iter().copied()))?;
+        let known = super::known(cx, [symbol].into_iter().chain(members.iter().copied()))?;
         members.retain(|member| !is_inside(member) || member.line > last);
 
         let mut sides = BTreeMap::new();
@@ -81,13 +86,13 @@ impl Overview {
         let all_tests = Rest::Among(Step::new("impact").arg("target", symbol));
         Ok(Overview {
             symbol: symbol.into(),
-            summary: has_long_doc.then(|| cx.summary(symbol)).transpose()?,
-            source: cx.excerpt_lines(symbol.file, first..=last, passed, view_of(symbol, "source"))?,
+            summary: has_long_doc.then(|| cx.quotes()?.summary(symbol)).transpose()?,
+            source: cx.quotes()?.excerpt_lines(symbol.file, first..=last, passed, view_of(symbol, "source"))?,
             bases: relations::bases(graph, symbol.id).into_iter().map(|id| graph.symbol(id).into()).collect(),
-            members: cx.preview("members", members, MEMBERS, all_members, |member| Entry::new(cx, member))?,
+            members: cx.sheet.preview("members", members, MEMBERS, all_members, |member| Entry::new(cx, member))?,
             sides,
             known,
-            tests: cx.preview("tests", tests, TESTS, all_tests, |id| Ok(graph.symbol(id).into()))?,
+            tests: cx.sheet.preview("tests", tests, TESTS, all_tests, |id| Ok(graph.symbol(id).into()))?,
         })
     }
 }

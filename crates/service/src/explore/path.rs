@@ -1,10 +1,13 @@
 //! `explore --view path`: why one symbol depends on another.
 
+use lodemap_analysis::target::covered;
+use lodemap_analysis::{Brief, count};
+use lodemap_answer::link::Link;
+use lodemap_answer::{Answer, Page, Reply, Result, Step, Text, Window};
 use lodemap_graph::Dependence;
 use serde::Serialize;
 
-use crate::impact::{Link, covered};
-use crate::{Answer, Brief, Context, Page, Reply, Result, Step, Text, Window, count};
+use crate::Context;
 
 const DEFAULT_CHAINS: usize = 3;
 /// The number of shortest chains can grow with the power of their length.
@@ -37,21 +40,21 @@ pub(super) fn reply(cx: &Context, from: &str, to: &str) -> Result<Reply> {
     let (starts, ends) = (covered(graph, &from), covered(graph, &to));
     let chains = graph.shortest_chains(&starts, &ends, MAX_CHAINS);
     if chains.len() == MAX_CHAINS {
-        cx.gap(format!("no more than {MAX_CHAINS} chains were looked for"));
+        cx.gaps.add(format!("no more than {MAX_CHAINS} chains were looked for"));
     } else if chains.is_empty() && !graph.shortest_chains(&ends, &starts, 1).is_empty() {
         let reverse = Step::new("explore").arg("target", &to).option("view", "path").option("to", &from);
-        cx.suggest(reverse.why("there is a chain the other way"));
+        cx.sheet.suggest(reverse.why("there is a chain the other way"));
     } else if chains.is_empty() {
-        cx.gap("calls made by reflection, or from code outside the root, are not in the map");
+        cx.gaps.add("calls made by reflection, or from code outside the root, are not in the map");
     }
-    let chains = cx.page("chains", chains, DEFAULT_CHAINS, |steps| chain(cx, &steps))?;
-    cx.reply(&Paths { from: from.to_string(), to: to.to_string(), chains })
+    let chains = cx.sheet.page("chains", chains, DEFAULT_CHAINS, |steps| chain(cx, &steps))?;
+    cx.sheet.reply(&Paths { from: from.to_string(), to: to.to_string(), chains })
 }
 
 fn chain(cx: &Context, steps: &[Dependence]) -> Result<Chain> {
     let graph = cx.graph()?;
     let step = |&step: &Dependence| {
-        let source = cx.snippet(step.edge.file, step.edge.line)?;
+        let source = cx.quotes()?.snippet(step.edge.file, step.edge.line)?;
         Ok(ChainStep { from: graph.symbol(step.edge.from).into(), link: Link::new(graph, step), source })
     };
     let possible = steps.iter().any(|step| !step.confidence().is_asserted());

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use lodemap_analysis::relations::{Neighbour, Relation, Side, unlisted_calls};
+use lodemap_analysis::unseen::doubt;
+use lodemap_analysis::{Brief, count};
+use lodemap_answer::{Answer, Page, Reply, Rest, Result, Step, Text, Window, with_signature};
 use lodemap_graph::SymbolRef;
 use lodemap_model::{Confidence, EdgeKind, Flags};
 use serde::Serialize;
 
-use super::certainty::doubt;
-use super::relations::{Neighbour, Relation, Side, unlisted_calls};
 use super::view_of;
-use crate::{Answer, Brief, Context, Page, Reply, Rest, Result, Step, Text, Window, count};
+use crate::Context;
 
 const DEFAULT_LIMIT: usize = 100;
 /// The uses by one symbol whose text is given.
@@ -72,19 +74,24 @@ struct Related {
 }
 
 pub(super) fn reply(cx: &Context, symbol: SymbolRef, side: Side) -> Result<Reply> {
-    let numbered = cx.budget() / BUDGET_PER_NUMBER;
+    let numbered = cx.sheet.budget() / BUDGET_PER_NUMBER;
     let section = Section::new(cx, symbol, side, |neighbours| {
-        cx.page(side.as_str(), neighbours, DEFAULT_LIMIT, |neighbour| {
+        cx.sheet.page(side.as_str(), neighbours, DEFAULT_LIMIT, |neighbour| {
             Ok(Row { numbered, ..Row::new(cx, side, neighbour, QUOTED_SITES)? })
         })
     })?;
     let is_cut = |row: &Row| row.sites.iter().filter(|site| site.text.is_none()).count() > numbered;
     if side != Side::Callees && !cx.options.json && section.rows.iter().any(is_cut) {
-        cx.suggest(Step::again().option("budget", 0).why("every line"));
+        cx.sheet.suggest(Step::again().option("budget", 0).why("every line"));
     }
     let total = section.rows.total();
     let complete = section.doubt.is_none() && !section.counts.contains_key(&Relation::Value);
-    cx.reply(&Related { symbol: symbol.into(), section: BTreeMap::from([(side.as_str(), section)]), total, complete })
+    cx.sheet.reply(&Related {
+        symbol: symbol.into(),
+        section: BTreeMap::from([(side.as_str(), section)]),
+        total,
+        complete,
+    })
 }
 
 impl Answer for Related {
@@ -103,7 +110,7 @@ impl Section {
     pub(super) fn preview(cx: &Context, symbol: SymbolRef, side: Side, limit: usize) -> Result<Section> {
         let rest = Rest::Later(view_of(symbol, side.as_str()));
         Section::new(cx, symbol, side, |neighbours| {
-            cx.preview(side.as_str(), neighbours, limit, rest, |neighbour| Row::new(cx, side, neighbour, 1))
+            cx.sheet.preview(side.as_str(), neighbours, limit, rest, |neighbour| Row::new(cx, side, neighbour, 1))
         })
     }
 
@@ -118,14 +125,14 @@ impl Section {
         let mut counts = BTreeMap::new();
         neighbours.iter().for_each(|neighbour| *counts.entry(neighbour.relation).or_default() += 1);
         let doubt = match side {
-            Side::Callers | Side::References => doubt(cx, symbol)?,
+            Side::Callers | Side::References => doubt(cx.snapshot()?, symbol, cx.gaps)?,
             Side::Callees => Some(unlisted_calls(graph, symbol))
                 .filter(|&calls| calls > 0)
                 .map(|calls| format!("{} on a value of unknown type could go to many places", count(calls, "call"))),
             Side::Implementations => None,
         };
         if let Some(doubt) = &doubt {
-            cx.gap(format!("{} may be missing: {doubt}", side.as_str()));
+            cx.gaps.add(format!("{} may be missing: {doubt}", side.as_str()));
         }
         Ok(Section { rows: page(neighbours)?, side, counts, doubt })
     }
@@ -140,23 +147,21 @@ impl Section {
             return;
         }
         let counts: Vec<String> =
-            self.counts.iter().map(|(relation, number)| format!("{number} {}", relation.words())).collect();
+            self.counts.iter().map(|(relation, number)| format!("{number} {}", words(*relation))).collect();
         out.line(format_args!("{side}: {}", counts.join(", ")));
         self.rows.iter().for_each(|row| row.write(out));
     }
 }
 
-impl Relation {
-    fn words(self) -> &'static str {
-        match self {
-            Relation::Direct => "direct",
-            Relation::Implicit => "implicit",
-            Relation::Indirect => "indirect",
-            Relation::Value => "as a value",
-            Relation::Subtype => "by inheritance",
-            Relation::Import => "by import",
-            Relation::Possible => "possible",
-        }
+fn words(relation: Relation) -> &'static str {
+    match relation {
+        Relation::Direct => "direct",
+        Relation::Implicit => "implicit",
+        Relation::Indirect => "indirect",
+        Relation::Value => "as a value",
+        Relation::Subtype => "by inheritance",
+        Relation::Import => "by import",
+        Relation::Possible => "possible",
     }
 }
 
@@ -172,7 +177,10 @@ impl Row {
             _ => quoted,
         };
         let sites = edges.iter().enumerate().map(|(index, edge)| {
-            Ok(Site { line: edge.line, text: (index < quoted).then(|| cx.snippet(edge.file, edge.line)).transpose()? })
+            Ok(Site {
+                line: edge.line,
+                text: (index < quoted).then(|| cx.quotes()?.snippet(edge.file, edge.line)).transpose()?,
+            })
         });
         Ok(Row {
             symbol: symbol.into(),
@@ -180,7 +188,7 @@ impl Row {
             confidence: edges.iter().map(|edge| edge.confidence).fold(Confidence::Possible, Ord::min).as_str(),
             via: first.via.as_str(),
             through: (relation == Relation::Indirect).then(|| graph.symbol(first.to).to_string()),
-            signature: (side == Side::Callees).then(|| cx.signature(symbol)).transpose()?,
+            signature: (side == Side::Callees).then(|| cx.quotes()?.signature(symbol)).transpose()?,
             site_path: graph.file(first.file).path.to_string(),
             sites: sites.collect::<Result<_>>()?,
             numbered: NUMBERED_SITES,
@@ -194,7 +202,7 @@ impl Row {
         if quoted.is_empty() {
             out.line(format_args!(
                 "{}{tag}",
-                self.symbol.with_signature(self.signature.as_deref().unwrap_or_default())
+                with_signature(&self.symbol, self.signature.as_deref().unwrap_or_default())
             ));
         }
         for (index, (line, text)) in quoted.iter().enumerate() {

@@ -2,10 +2,13 @@
 
 mod files;
 mod lines;
-mod names;
 mod symbols;
 
-use crate::{Context, Reply, Result, Target};
+use lodemap_analysis::search::Pattern;
+use lodemap_analysis::target::Target;
+use lodemap_answer::{Reply, Result};
+
+use crate::Context;
 
 pub(crate) const MAX_QUERY_BYTES: usize = 4096;
 
@@ -29,13 +32,13 @@ pub struct Find {
 
 impl Find {
     pub(crate) fn run(&self, cx: &Context) -> Result<Reply> {
-        let query = cx.question("query", &self.query, MAX_QUERY_BYTES)?;
-        let scope = || self.scope.as_ref().map_or(Ok(Target::Folder(String::new())), |scope| cx.target(scope));
+        let query = cx.input.question("query", &self.query, MAX_QUERY_BYTES)?;
+        let scope = || self.scope.as_ref().map_or(Ok(Target::ROOT), |scope| cx.target(scope));
         if self.text || self.regex {
             // Space around a pattern is part of it.
             let pattern = if self.query == "-" { &query } else { &self.query };
-            let matcher = if self.regex { lines::regex(pattern)? } else { lines::literal(pattern)? };
-            let is_literal = self.text || regex_syntax::escape(pattern) == *pattern;
+            let matcher = if self.regex { Pattern::regex(pattern)? } else { Pattern::literal(pattern)? };
+            let is_literal = self.text || Pattern::is_plain(pattern);
             lines::reply(cx, &matcher, &scope()?, if is_literal { pattern } else { "" })
         } else if self.files {
             files::reply(cx, &query, &scope()?)

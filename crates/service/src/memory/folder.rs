@@ -4,17 +4,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use lodemap_analysis::count;
+use lodemap_answer::{Answer, Code, Error, Reply, Result, Step, Text};
 use lodemap_ledger::memory::{Note, Terms};
 use lodemap_ledger::{Key, Record};
+use lodemap_records::new_id;
+use lodemap_records::notes::grounds::admitted;
+use lodemap_records::notes::shelf::{Order, Shelf, under};
 use lodemap_store::View;
 use serde::Serialize;
 
 use super::note_file::{Found, invalid, markdown, read};
-use super::remember::admitted;
-use super::shelf::{Order, Shelf, under};
 use super::stage;
-use crate::ledger::{Checkout, new_id};
-use crate::{Answer, Code, Context, Error, Reply, Result, Step, Text, count};
+use crate::Context;
 
 const MAX_FILES: usize = 20_000;
 
@@ -36,7 +38,7 @@ enum Outcome {
 
 /// Only what the caller is served, since a folder has no review.
 pub(super) fn export(cx: &Context, folder: &Path) -> Result<Reply> {
-    let shelf = Order::default().fetch(cx, |view, audiences| under(view, &Key::Note, audiences, usize::MAX))?;
+    let shelf = Order::default().fetch(cx.ledger, |view, audiences| under(view, &Key::Note, audiences, usize::MAX))?;
     let notes: Vec<&Note> = shelf.picked.keys().filter_map(|id| shelf.web.served(id)).collect();
     let failed = |cause: std::io::Error| {
         Error::new(Code::OutputFailed, format!("cannot write to {}: {cause}", folder.display()), "name another folder")
@@ -47,17 +49,18 @@ pub(super) fn export(cx: &Context, folder: &Path) -> Result<Reply> {
         let name = note.id.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
         fs::write(folder.join(format!("{name}.md")), markdown(&shelf, note)).map_err(failed)?;
     }
-    cx.reply(&Outcome::Exported { notes: notes.len() })
+    cx.sheet.reply(&Outcome::Exported { notes: notes.len() })
 }
 
 impl Import {
     /// All files are checked before any is stored.
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let checkout = Checkout::new(cx)?;
-        let found = files(&self.folder)?.into_iter().map(|path| read(&checkout, &path).map_err(|it| within(&path, it)));
+        let checkout = cx.checkout()?;
+        let found =
+            files(&self.folder)?.into_iter().map(|path| read(cx, &checkout, &path).map_err(|it| within(&path, it)));
         let found = found.collect::<Result<Vec<_>>>()?;
-        let (owner, total) = (cx.owner()?, found.len());
-        let (shelf, known) = cx.read(|view| {
+        let (owner, total) = (cx.ledger.owner()?, found.len());
+        let (shelf, known) = cx.ledger.read(|view| {
             let mut known = BTreeMap::new();
             for id in found.iter().filter_map(|it| it.id.as_ref()) {
                 known.extend(view.record(id)?.map(|record| (id.clone(), matches!(record, Record::Erased(_)))));
@@ -83,13 +86,13 @@ impl Import {
                 others.iter_mut().for_each(|other| *other = names.get(other).unwrap_or(other).clone());
             }
             terms.untrusted |= self.untrusted;
-            let terms = admitted(&shelf, &id, terms).map_err(|error| within(&path, error))?;
+            let terms = admitted(&shelf, &id, terms).map_err(|error| within(&path, error.into()))?;
             shelf.web.suppose(id.clone(), terms.clone());
             notes.push((id, terms));
         }
         stage(cx, &notes)?;
-        cx.suggest(Step::new("review"));
-        cx.reply(&Outcome::Imported { added: notes.len(), present: total - notes.len() })
+        cx.sheet.suggest(Step::new("review"));
+        cx.sheet.reply(&Outcome::Imported { added: notes.len(), present: total - notes.len() })
     }
 }
 

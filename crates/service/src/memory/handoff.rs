@@ -1,14 +1,16 @@
 //! `memory handoff`: where an agent stopped, why, and what it left.
 
+use lodemap_answer::{Answer, Code, Error, Reply, Result, Sheet, Text, status_of};
 use lodemap_ledger::memory::{Handoff, Parting};
 use lodemap_ledger::{Change, Event, Record, RecordKind, Stamp};
+use lodemap_records::{By, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
-use super::remember::MAX_NOTE_BYTES;
-use super::{missing, secrets};
-use crate::ledger::{By, few, new_id, status_of};
-use crate::{Answer, Code, Context, Error, Reply, Result, Text, work};
+use super::missing;
+use crate::input::secrets::MAX_NOTE_BYTES;
+use crate::input::{few, secrets};
+use crate::{Context, work};
 
 #[derive(Debug, clap::Args)]
 pub struct Leave {
@@ -37,13 +39,13 @@ pub(super) struct Left {
 
 impl Leave {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let checked = |name, text: &String| secrets::checked(cx, name, text, MAX_NOTE_BYTES);
+        let checked = |name, text: &String| secrets::checked(cx.input, name, text, MAX_NOTE_BYTES);
         let parting = Parting {
             text: checked("handoff", &self.text)?,
             reason: self.reason.as_ref().map(|it| checked("reason", it)).transpose()?,
             left: few("left", &self.left)?.iter().map(|it| checked("task", it)).collect::<Result<_>>()?,
             work: self.work.as_ref().map(|id| work::read(cx, id)).transpose()?.map(|work| work.id),
-            commit: cx.head().cloned(),
+            commit: cx.tree.head().cloned(),
         };
         if prose(&parting).len() > MAX_NOTE_BYTES {
             let cause = format!("the handoff is longer than {MAX_NOTE_BYTES} bytes in all");
@@ -60,8 +62,8 @@ impl Leave {
 }
 
 pub(super) fn reply(cx: &Context, handoff: &Handoff) -> Result<Reply> {
-    handoff.parting.work.iter().for_each(|id| cx.suggest(status_of(RecordKind::Work, id)));
-    cx.reply(&Left::from(handoff))
+    handoff.parting.work.iter().for_each(|id| cx.sheet.suggest(status_of(RecordKind::Work, id)));
+    cx.sheet.reply(&Left::from(handoff))
 }
 
 fn prose(Parting { text, reason, left, .. }: &Parting) -> String {
@@ -77,9 +79,9 @@ impl From<&Handoff> for Left {
 
 impl Left {
     /// If it is too long to be shown whole, its start stands for it.
-    pub(super) fn shortened(mut self, cx: &Context) -> Left {
+    pub(super) fn shortened(mut self, sheet: &Sheet) -> Left {
         let whole = prose(&self.parting);
-        let short = cx.shortened(&whole);
+        let short = sheet.shortened(&whole);
         if short != whole {
             self.parting = Parting { text: short, reason: None, left: Vec::new(), ..self.parting };
         }

@@ -2,38 +2,29 @@
 
 mod boot;
 mod check;
-mod dates;
 mod feedback;
 mod folder;
-mod front_matter;
 mod handoff;
-mod near;
 mod note_file;
 mod recall;
 mod remember;
 mod review;
-mod salience;
-mod secrets;
-mod served;
-mod shelf;
 mod show;
 
 use std::path::PathBuf;
 
+use lodemap_answer::{Error, Reply, Result};
 use lodemap_ledger::memory::{Change, Note, Terms};
-use lodemap_ledger::{Draft, Event, Record, Stamp};
+use lodemap_ledger::{Draft, Record, Stamp};
+use lodemap_records::Log;
+use lodemap_records::notes::event;
 use lodemap_store::{Decision, View};
 
 pub(crate) use boot::Boot;
-pub(crate) use near::Near;
-pub(crate) use recall::{for_task, unasked};
-pub(crate) use remember::MAX_NOTE_BYTES;
 pub use review::Review;
-pub(crate) use secrets::checked as without_secrets;
-pub(crate) use served::{Provenance, Served, write_notes};
 
-use crate::ledger::{Log, erased};
-use crate::{Code, Context, Error, Reply, Result, Step};
+use crate::Context;
+use crate::input::record_id;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum MemoryOp {
@@ -81,9 +72,9 @@ impl MemoryOp {
 
 /// A record of this workspace, or else one that is shared with it.
 pub(crate) fn stored(cx: &Context, id: &str) -> Result<(Log, Record)> {
-    let id = cx.record_id(id)?;
+    let id = record_id(id)?;
     for log in [Log::Own, Log::Shared] {
-        if let Some(record) = cx.read_log(log, |view| view.record(&id))? {
+        if let Some(record) = cx.ledger.read_log(log, |view| view.record(&id))? {
             return Ok((log, record));
         }
     }
@@ -98,46 +89,31 @@ fn as_note(record: Option<Record>, id: &str) -> Result<Note> {
 }
 
 fn missing(found: Option<Record>, id: &str) -> Error {
-    if let Some(Record::Erased(tombstone)) = found { erased(&tombstone) } else { unknown(id) }
+    if let Some(Record::Erased(tombstone)) = found { tombstone.into() } else { unknown(id) }
 }
 
 fn unknown(id: &str) -> Error {
-    Error::new(Code::UnknownNote, format!("this workspace has no note `{id}`"), "look for it").with_step(step("recall"))
-}
-
-fn withheld(note: &Note) -> Error {
-    let why = if note.is_tainted() { "from an untrusted source".into() } else { note.state().to_string() };
-    Error::new(
-        Code::NoteWithheld,
-        format!("note {} is {why}, and not served to you", note.id),
-        "leave it to a person's review",
-    )
-}
-
-pub(crate) fn event(id: &str, change: Change) -> Event {
-    Event { record: id.into(), change: lodemap_ledger::Change::Note(change) }
-}
-
-fn step(op: &str) -> Step {
-    Step::new("memory").arg("op", op)
+    lodemap_records::Error::UnknownNote(id.to_owned()).into()
 }
 
 /// Stores many notes, a few to an entry, since every read fetches the log's last entry.
 fn stage(cx: &Context, notes: &[(String, Terms)]) -> Result<()> {
-    let draft = Draft { author: cx.author()?, key: None, request: String::new() };
+    let draft = Draft { author: cx.ledger.author()?, key: None, request: String::new() };
     for some in notes.chunks(50) {
         let remember = |view: &View<'_>, _: &Stamp| {
             for other in some.iter().flat_map(|(_, terms)| &terms.supersedes) {
                 // A merge quotes what it supersedes.
                 if let Some(Record::Erased(tombstone)) = view.record(other)? {
-                    return Err(erased(&tombstone));
+                    return Err(tombstone.into());
                 }
             }
             let events = some.iter().map(|(id, terms)| event(id, Change::Remembered(terms.clone())));
             Ok(Decision { record: String::new(), events: events.collect() })
         };
-        let events = cx.change(Log::Own, |ledger| ledger.write(&draft, remember, |written| Ok(written.events)))?;
-        cx.report_masking(&events);
+        let events = cx
+            .ledger
+            .change(Log::Own, |ledger| ledger.write(&draft, remember, |written| Ok::<_, Error>(written.events)))?;
+        cx.ledger.report_masking(&events);
     }
     Ok(())
 }

@@ -4,18 +4,20 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use lodemap_answer::{Code, Error, Result};
 use lodemap_ledger::UnknownWord;
 use lodemap_ledger::memory::{About, Kind, Note, Stakes, Terms};
 use lodemap_model::Anchor;
+use lodemap_records::notes::grounds::about;
+use lodemap_records::notes::shelf::Shelf;
+use lodemap_records::notes::{FrontMatter, dates};
+use lodemap_records::{Checkout, instant};
 use serde_json::{Value, json};
 
-use super::front_matter::FrontMatter;
-use super::remember::{MAX_NOTE_BYTES, MAX_SOURCE_BYTES, about, ids};
-use super::shelf::Shelf;
-use super::{dates, secrets};
-use crate::context::read_text;
-use crate::ledger::{Checkout, few, instant};
-use crate::{Code, Error, Result};
+use super::remember::{MAX_SOURCE_BYTES, ids};
+use crate::Context;
+use crate::input::secrets::MAX_NOTE_BYTES;
+use crate::input::{checked, few, read_text, record_id, secrets};
 
 const MAX_FILE_BYTES: usize = 256 << 10;
 
@@ -55,8 +57,7 @@ pub(super) fn markdown(shelf: &Shelf, note: &Note) -> String {
     )
 }
 
-pub(super) fn read(checkout: &Checkout<'_>, path: &Path) -> Result<Found> {
-    let cx = checkout.cx;
+pub(super) fn read(cx: &Context, checkout: &Checkout<'_>, path: &Path) -> Result<Found> {
     let file = read_text(File::open(path), "file", MAX_FILE_BYTES, |cause| invalid(cause.to_string()))?;
     let file = file.replace("\r\n", "\n").replace('\r', "\n");
     if file.contains('\0') {
@@ -64,33 +65,33 @@ pub(super) fn read(checkout: &Checkout<'_>, path: &Path) -> Result<Found> {
     }
     let (fields, text) = FrontMatter::split(&file).map_err(invalid)?;
     let one = |key| fields.one(key).map_err(invalid);
-    let date = |key| one(key)?.map(|text| dates::parse(text)).transpose();
+    let date = |key| -> Result<_> { Ok(one(key)?.map(|text| dates::parse(text)).transpose()?) };
     let written = [one("author")?.cloned(), date("date")?.map(|time| format!("{:.10}", instant(time)))];
     let written =
         ["imported".to_owned()].into_iter().chain(written.into_iter().flatten()).collect::<Vec<_>>().join(", ");
     let source = one("source")?.map_or(written.clone(), |source| format!("{written}: {source}"));
     let untrusted = one("untrusted")?.is_some_and(|it| !["false", "no", "off", "0"].contains(&&*it.to_lowercase()));
     let terms = Terms {
-        text: secrets::refusing("note", cx.checked("note", text.trim(), MAX_NOTE_BYTES)?.into())?,
+        text: secrets::refusing("note", checked("note", text.trim(), MAX_NOTE_BYTES)?.into())?,
         kind: word("kind", one("kind")?)?.unwrap_or(Kind::Fact),
         stakes: word("stakes", one("stakes")?)?.unwrap_or(Stakes::Normal),
-        source: Some(secrets::refusing("source", cx.checked("source", &source, 2 * MAX_SOURCE_BYTES)?.into())?),
+        source: Some(secrets::refusing("source", checked("source", &source, 2 * MAX_SOURCE_BYTES)?.into())?),
         untrusted,
-        about: anchored(checkout, &fields)?,
+        about: anchored(cx, checkout, &fields)?,
         valid_from: date("valid_from")?,
         valid_until: date("valid_until")?,
-        supersedes: ids(cx, "supersedes", fields.list("supersedes"))?,
-        contradicts: ids(cx, "contradicts", fields.list("contradicts"))?,
-        depends_on: ids(cx, "depends_on", fields.list("depends_on"))?,
+        supersedes: ids("supersedes", fields.list("supersedes"))?,
+        contradicts: ids("contradicts", fields.list("contradicts"))?,
+        depends_on: ids("depends_on", fields.list("depends_on"))?,
     };
     dates::check_period(&terms)?;
-    Ok(Found { path: path.into(), id: one("id")?.map(|id| cx.record_id(id)).transpose()?, terms })
+    Ok(Found { path: path.into(), id: one("id")?.map(|id| record_id(id)).transpose()?, terms })
 }
 
 /// With its hashes, an exported note is as stale as it was. Without, `about` names code as it is now.
-fn anchored(checkout: &Checkout<'_>, fields: &FrontMatter) -> Result<About> {
+fn anchored(cx: &Context, checkout: &Checkout<'_>, fields: &FrontMatter) -> Result<About> {
     let (targets, hashes) = (few("about", fields.list("about"))?, fields.list("hashes"));
-    let mut anchored = if hashes.is_empty() { about(checkout, targets)? } else { About::default() };
+    let mut anchored = if hashes.is_empty() { about(checkout, &cx.targets(targets)?) } else { About::default() };
     if !hashes.is_empty() && hashes.len() != targets.len() {
         return Err(invalid("`hashes` must have one for each of `about`, or be left out".into()));
     }

@@ -1,19 +1,23 @@
 //! `memory remember`: a new note, and those that it may repeat or contradict.
 
-use lodemap_ledger::memory::{About, Change, Kind, Note, Stakes, State, Terms, Wording, terms};
+use lodemap_answer::notes::{label, shortened, step, write_notes};
+use lodemap_answer::{Answer, Page, Reply, Rest, Result, Text, Window};
+use lodemap_ledger::memory::{Change, Kind, Note, Stakes, Terms, Wording, terms};
 use lodemap_ledger::{Audience, Key, Stamp};
+use lodemap_records::notes::grounds::{about, admitted, inherited};
+use lodemap_records::notes::recall::CLOSELY;
+use lodemap_records::notes::shelf::{Order, Shelf};
+use lodemap_records::notes::{Judge, Served, dates, event};
+use lodemap_records::{Checkout, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
-use super::recall::CLOSELY;
-use super::served::{Judge, Served};
-use super::shelf::{Order, Shelf};
-use super::{as_note, dates, event, secrets, step, unknown, withheld, write_notes};
-use crate::ledger::{Checkout, few, new_id, one_of};
-use crate::{Answer, Code, Context, Error, Page, Reply, Rest, Result, Target, Text, Window};
+use super::as_note;
+use crate::Context;
+use crate::choice::one_of;
+use crate::input::secrets::MAX_NOTE_BYTES;
+use crate::input::{few, record_id, secrets};
 
-/// A note is served whole beside code, so it must leave room for that.
-pub(crate) const MAX_NOTE_BYTES: usize = 4 << 10;
 pub(super) const MAX_SOURCE_BYTES: usize = 500;
 const SHOWN: usize = 5;
 
@@ -65,19 +69,23 @@ struct Remembered {
 
 impl Remember {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let checkout = Checkout::new(cx)?;
+        let checkout = cx.checkout()?;
         let given = Terms {
-            text: secrets::checked(cx, "note", &self.text, MAX_NOTE_BYTES)?,
+            text: secrets::checked(cx.input, "note", &self.text, MAX_NOTE_BYTES)?,
             kind: self.kind,
             stakes: self.stakes,
-            source: self.source.as_ref().map(|it| secrets::checked(cx, "source", it, MAX_SOURCE_BYTES)).transpose()?,
+            source: self
+                .source
+                .as_ref()
+                .map(|it| secrets::checked(cx.input, "source", it, MAX_SOURCE_BYTES))
+                .transpose()?,
             untrusted: self.untrusted,
-            about: about(&checkout, &self.about)?,
+            about: about(&checkout, &cx.targets(few("about", &self.about)?)?),
             valid_from: dates::optional(&self.valid_from)?,
             valid_until: dates::optional(&self.valid_until)?,
-            supersedes: ids(cx, "supersedes", &self.supersedes)?,
-            contradicts: ids(cx, "contradicts", &self.contradicts)?,
-            depends_on: ids(cx, "depends_on", &self.depends_on)?,
+            supersedes: ids("supersedes", &self.supersedes)?,
+            contradicts: ids("contradicts", &self.contradicts)?,
+            depends_on: ids("depends_on", &self.depends_on)?,
         };
         dates::check_period(&given)?;
         let id = new_id('n');
@@ -89,87 +97,39 @@ impl Remember {
             }
             Ok(Decision { record: id.clone(), events: vec![event(&id, Change::Remembered(terms))] })
         };
-        cx.write(&(self, &given.text), remember, |record, _| reply(&checkout, as_note(record, &id)?))
+        cx.write(&(self, &given.text), remember, |record, _| reply(cx, &checkout, as_note(record, &id)?))
     }
 }
 
-pub(super) fn about(checkout: &Checkout<'_>, typed: &[String]) -> Result<About> {
-    let mut about = About::default();
-    for typed in few("about", typed)? {
-        match checkout.cx.target(typed)? {
-            Target::Symbol(symbol) => about.add_anchor(checkout.anchor(symbol)),
-            Target::Folder(folder) => about.add_folder(checkout.stored(folder)),
-        }
-    }
-    Ok(about)
-}
-
-/// The code of the notes that it replaces, as that is now.
-fn inherited(checkout: &Checkout<'_>, shelf: &Shelf, supersedes: &[String]) -> About {
-    let mut about = About::default();
-    for earlier in supersedes.iter().filter_map(|id| shelf.web.get(id)).map(Note::about) {
-        let found = earlier.anchors.iter().filter_map(|anchor| checkout.locate(anchor).1);
-        found.for_each(|symbol| about.add_anchor(checkout.anchor(symbol)));
-        earlier.folders.iter().for_each(|folder| about.add_folder(folder.clone()));
-    }
-    about
-}
-
-pub(super) fn ids(cx: &Context, name: &str, typed: &[String]) -> Result<Vec<String>> {
-    let mut ids = few(name, typed)?.iter().map(|id| cx.record_id(id)).collect::<Result<Vec<_>>>()?;
+pub(super) fn ids(name: &str, typed: &[String]) -> Result<Vec<String>> {
+    let mut ids = few(name, typed)?.iter().map(|id| record_id(id)).collect::<Result<Vec<_>>>()?;
     ids.sort();
     ids.dedup();
     Ok(ids)
 }
 
-/// The terms with the taint that they inherit, unless they name what they may not or would undermine themselves.
-pub(super) fn admitted(shelf: &Shelf, id: &str, mut terms: Terms) -> Result<Terms> {
-    let web = &shelf.web;
-    let opposed: Vec<&String> = terms.supersedes.iter().chain(&terms.contradicts).collect();
-    for other in terms.relatives() {
-        match web.get(other) {
-            None if !opposed.contains(&other) && shelf.work_with(other).is_some() => {}
-            None => return Err(unknown(other)),
-            Some(note) if note.state() != State::Promoted && note.author.owner() != web.reader.owner => {
-                return Err(withheld(note));
-            }
-            Some(_) => {}
-        }
-    }
-    if let Some(ground) = web.grounds(&terms.depends_on).into_iter().find(|it| *it == id || opposed.contains(it)) {
-        let what = if ground == id { "itself".into() } else { format!("{ground}, which it speaks against") };
-        return Err(Error::new(
-            Code::DependencyCycle,
-            format!("the note would rest on {what}"),
-            "leave that ground out",
-        ));
-    }
-    let is_tainted = |other: &String| web.get(other).is_some_and(Note::is_tainted);
-    terms.untrusted |= terms.supersedes.iter().chain(&terms.depends_on).any(is_tainted);
-    Ok(terms)
-}
-
-fn reply(checkout: &Checkout<'_>, note: Note) -> Result<Reply> {
-    let (cx, words) = (checkout.cx, terms(&note.terms.text));
+fn reply(cx: &Context, checkout: &Checkout<'_>, note: Note) -> Result<Reply> {
+    let words = terms(&note.terms.text);
     let keys: Vec<_> = note.about().targets().cloned().map(Key::Target).collect();
     let pick = |view: &View<'_>, audiences: &[Audience]| CLOSELY.pick(view, audiences, &keys, &words);
-    let shelf = Order { written: Some(note.clone()), ..Order::default() }.fetch(cx, pick)?;
+    let shelf = Order { written: Some(note.clone()), ..Order::default() }.fetch(cx.ledger, pick)?;
     let (judge, wording) = (Judge::new(checkout, &shelf), Wording::of(&note.terms));
     let others = shelf.current().filter(|other| other.id != note.id);
     let (duplicates, mut rest): (Vec<_>, Vec<_>) = others.partition(|it| wording.is_duplicate(&Wording::of(&it.terms)));
     rest.retain(|other| other.about().overlaps(note.about()) || wording.likeness(&Wording::of(&other.terms)) >= 0.5);
     rest.sort_by_key(|other| std::cmp::Reverse(other.author.time));
     if !duplicates.is_empty() {
-        cx.suggest(step("check").flag("propose").why("merges duplicates"));
+        cx.sheet.suggest(step("check").flag("propose").why("merges duplicates"));
     } else if let Some(other) = rest.first() {
         let both = step("remember").arg("text", "TEXT").option("supersedes", &other.id).option("supersedes", &note.id);
-        cx.suggest(both.why("if they disagree"));
+        cx.sheet.suggest(both.why("if they disagree"));
     }
     let page = |what, notes: Vec<&Note>| {
-        cx.preview(what, notes, SHOWN, Rest::Among(step("recall")), |note| judge.serve(note).shortened(cx))
+        cx.sheet
+            .preview(what, notes, SHOWN, Rest::Among(step("recall")), |note| Ok(shortened(cx.sheet, judge.serve(note))))
     };
-    cx.reply(&Remembered {
-        note: judge.serve(&note).shortened(cx)?,
+    cx.sheet.reply(&Remembered {
+        note: shortened(cx.sheet, judge.serve(&note)),
         duplicates: page("duplicates", duplicates)?,
         contradictions: page("notes on the same code", rest)?,
     })
@@ -177,7 +137,7 @@ fn reply(checkout: &Checkout<'_>, note: Note) -> Result<Reply> {
 
 impl Answer for Remembered {
     fn write(&self, out: &mut Text) {
-        out.line(format_args!("staged {} {}: {}", self.note.kind, self.note.id, self.note.label()));
+        out.line(format_args!("staged {} {}: {}", self.note.kind, self.note.id, label(&self.note)));
         if self.note.untrusted {
             out.line("it is served to nobody until a person has reviewed it");
         }

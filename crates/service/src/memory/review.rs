@@ -1,16 +1,21 @@
 //! `review`: a person's decisions on notes. It is never offered over MCP.
 
+use lodemap_analysis::count;
+use lodemap_answer::notes::write_note;
+use lodemap_answer::{Answer, Page, Reply, Result, Step, Text, Window};
 use lodemap_ledger::memory::{Change, Decision, Note, Terms};
 use lodemap_ledger::{Key, Record, Stamp};
+use lodemap_records::Log;
+use lodemap_records::notes::salience::{Queued, queue};
+use lodemap_records::notes::shelf::{Order, Shelf};
+use lodemap_records::notes::{Judge, event};
 use lodemap_store::View;
 use serde::Serialize;
 
-use super::salience::{Queued, queue};
-use super::served::Judge;
-use super::shelf::{Order, Shelf};
-use super::{as_note, event, secrets, show, stored};
-use crate::ledger::{Ask, Checkout, Consent, Log};
-use crate::{Answer, Context, Page, Reply, Result, Step, Text, Window, count};
+use super::{as_note, show, stored};
+use crate::input::{record_id, secrets};
+use crate::person::Consent;
+use crate::{Ask, Context};
 
 #[derive(Debug, clap::Args)]
 #[command(group = clap::ArgGroup::new("decision").requires("id"))]
@@ -59,9 +64,9 @@ impl Review {
         let Some((&decision, _)) = Decision::ALL.iter().zip(switches).find(|&(_, is_set)| is_set) else {
             return show::disclose(cx, &note);
         };
-        let reason = secrets::optional(cx, "reason", self.reason.as_ref())?;
+        let reason = secrets::optional(cx.input, "reason", self.reason.as_ref())?;
         let question = |out: &mut Text| {
-            Judge::new(&Checkout::new(cx)?, &Shelf::around(cx, &note)?).disclose(&note).write(out);
+            write_note(out, &Judge::new(&cx.checkout()?, &Shelf::around(cx.ledger, &note)?).disclose(&note));
             out.line(format_args!("Decide: {decision}?"));
             Ok(())
         };
@@ -72,15 +77,16 @@ impl Review {
 
 fn waiting(cx: &Context) -> Result<Vec<Queued>> {
     let all = |view: &View<'_>, _: &[_]| Ok(view.all_holders(&Key::Note)?.into_iter().map(|id| (id, 0.0)).collect());
-    Ok(queue(&Judge::new(&Checkout::new(cx)?, &Order::default().fetch(cx, all)?)))
+    Ok(queue(&Judge::new(&cx.checkout()?, &Order::default().fetch(cx.ledger, all)?)))
 }
 
 fn list(cx: &Context) -> Result<Reply> {
     let notes = waiting(cx)?;
     if let Some(first) = notes.first() {
-        cx.suggest(Step::new("review").arg("id", &first.note.id).flag("promote").why("or --reject --reason TEXT"));
+        cx.sheet
+            .suggest(Step::new("review").arg("id", &first.note.id).flag("promote").why("or --reject --reason TEXT"));
     }
-    cx.reply(&Queue { waiting: notes.len(), notes: cx.page("notes", notes, 20, Ok)? })
+    cx.sheet.reply(&Queue { waiting: notes.len(), notes: cx.sheet.page("notes", notes, 20, Ok)? })
 }
 
 fn one_by_one(cx: &Context, ask: Ask) -> Result<Reply> {
@@ -88,7 +94,7 @@ fn one_by_one(cx: &Context, ask: Ask) -> Result<Reply> {
     'queue: for (number, queued) in (1..).zip(&queue) {
         let mut shown = Text::default();
         shown.line(format_args!("[{number}/{}]", queue.len()));
-        queued.write(&mut shown);
+        write_queued(&mut shown, queued);
         let mut shown = format!("\n{}", shown.into_string());
         let (decision, reason) = loop {
             let choices = "[p]romote, [r]eject, [f]lag, s[h]are, [c]harter, [s]kip, [q]uit: ";
@@ -100,22 +106,24 @@ fn one_by_one(cx: &Context, ask: Ask) -> Result<Reply> {
                 "f" | "flag" => break (Decision::Flag, None),
                 "h" | "share" => break (Decision::Share, None),
                 "c" | "charter" => break (Decision::Charter, None),
-                "r" | "reject" => match secrets::optional(cx, "reason", Some(&ask("Why? ").unwrap_or_default())) {
-                    Ok(reason) => break (Decision::Reject, reason),
-                    Err(error) => shown = format!("{error}\n"),
-                },
+                "r" | "reject" => {
+                    match secrets::optional(cx.input, "reason", Some(&ask("Why? ").unwrap_or_default())) {
+                        Ok(reason) => break (Decision::Reject, reason),
+                        Err(error) => shown = format!("{error}\n"),
+                    }
+                }
                 _ => {}
             }
         };
         cx.as_person(|cx| decide(cx, &queued.note.id, decision, &reason))?;
     }
-    let waiting = cx.read(|view| view.count_open(lodemap_ledger::RecordKind::Note))?;
-    cx.reply(&Queue { waiting, notes: cx.page("notes", Vec::new(), 0, Ok)? })
+    let waiting = cx.ledger.read(|view| view.count_open(lodemap_ledger::RecordKind::Note))?;
+    cx.sheet.reply(&Queue { waiting, notes: cx.sheet.page("notes", Vec::new(), 0, Ok)? })
 }
 
 /// The shared copy follows its original. Each step can be repeated, so doing it again mends an interruption.
 fn decide(cx: &Context, id: &str, decision: Decision, reason: &Option<String>) -> Result<Note> {
-    let (id, (log, _)) = (cx.record_id(id)?, stored(cx, id)?);
+    let (id, (log, _)) = (record_id(id)?, stored(cx, id)?);
     let reviewed = |id: &str, decision, reason| event(id, Change::Reviewed { decision, reason });
     let original = |view: &View<'_>, _: &Stamp| {
         as_note(view.record(&id)?, &id)?;
@@ -153,17 +161,15 @@ fn copy(note: &Note) -> Terms {
     Terms { kind, stakes, source: Some(source), valid_from: note.terms.valid_from, valid_until, ..Terms::new(text) }
 }
 
-impl Queued {
-    fn write(&self, out: &mut Text) {
-        self.note.write(out);
-        out.line(format_args!("  {}{}", if self.flagged { "flagged; " } else { "" }, self.salience));
-    }
+fn write_queued(out: &mut Text, Queued { note, flagged, salience }: &Queued) {
+    write_note(out, note);
+    out.line(format_args!("  {}{salience}", if *flagged { "flagged; " } else { "" }));
 }
 
 impl Answer for Queue {
     fn write(&self, out: &mut Text) {
         out.line(format_args!("waiting for review: {}", count(self.waiting, "note")));
-        self.notes.iter().for_each(|queued| queued.write(out));
+        self.notes.iter().for_each(|queued| write_queued(out, queued));
     }
 
     fn windows(&self) -> Vec<&Window> {

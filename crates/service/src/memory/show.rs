@@ -1,14 +1,15 @@
 //! `memory show`: one note, whole, with its history.
 
+use lodemap_answer::notes::{fetch, step, suggest_upkeep, write_note};
+use lodemap_answer::{Answer, Page, Reply, Result, Text, Window};
 use lodemap_ledger::Stamp;
 use lodemap_ledger::memory::{Change, Note};
+use lodemap_records::By;
+use lodemap_records::notes::shelf::Shelf;
+use lodemap_records::notes::{Judge, Served, withheld};
 use serde::Serialize;
 
-use super::served::{Judge, Served};
-use super::shelf::Shelf;
-use super::{step, withheld};
-use crate::ledger::{By, Checkout};
-use crate::{Answer, Context, Page, Reply, Result, Text, Window};
+use crate::Context;
 
 #[derive(Serialize)]
 struct Shown {
@@ -31,20 +32,20 @@ struct Happened {
 
 /// An owner can also read why its own note was rejected.
 pub(super) fn reply(cx: &Context, note: Note) -> Result<Reply> {
-    let owner = cx.owner()?;
+    let owner = cx.ledger.owner()?;
     if note.is_served_to(&owner) || note.author.owner() == owner && !note.is_tainted() {
         return disclose(cx, &note);
     }
-    Err(withheld(&note))
+    Err(withheld(&note).into())
 }
 
 pub(super) fn disclose(cx: &Context, note: &Note) -> Result<Reply> {
-    let (checkout, shelf) = (Checkout::new(cx)?, Shelf::around(cx, note)?);
+    let (checkout, shelf) = (cx.checkout()?, Shelf::around(cx.ledger, note)?);
     let served = Judge::new(&checkout, &shelf).disclose(note);
     if let Some(successor) = &served.superseded_by {
-        cx.suggest(step("show").arg("id", successor));
+        cx.sheet.suggest(step("show").arg("id", successor));
     } else if served.is_stale() {
-        suggest_upkeep(cx, &note.id);
+        suggest_upkeep(cx.sheet, &note.id);
     }
     let happened = |(change, by): &(Change, Stamp)| {
         let (action, reason) = match change {
@@ -53,10 +54,10 @@ pub(super) fn disclose(cx: &Context, note: &Note) -> Result<Reply> {
             Change::Rated { helpful, reason } => (if *helpful { "helpful" } else { "misleading" }, reason),
             Change::Confirmed { reason, .. } => ("confirm", reason),
         };
-        Ok(Happened { action, reason: reason.as_ref().map(|it| cx.shortened(it)), by: by.into() })
+        Ok(Happened { action, reason: reason.as_ref().map(|it| cx.sheet.shortened(it)), by: by.into() })
     };
-    cx.reply(&Shown {
-        history: cx.page_of(served.fetch(), "events", note.history.iter().rev().collect(), 10, happened)?,
+    cx.sheet.reply(&Shown {
+        history: cx.sheet.page_of(fetch(&served), "events", note.history.iter().rev().collect(), 10, happened)?,
         note: served,
         supersedes: note.terms.supersedes.clone(),
         contradicts: note.terms.contradicts.clone(),
@@ -64,14 +65,9 @@ pub(super) fn disclose(cx: &Context, note: &Note) -> Result<Reply> {
     })
 }
 
-pub(super) fn suggest_upkeep(cx: &Context, id: &str) {
-    cx.suggest(step("feedback").arg("id", id).arg("rating", "confirm").why("if it is still true"));
-    cx.suggest(step("remember").arg("text", "TEXT").option("supersedes", id).why("if it is not"));
-}
-
 impl Answer for Shown {
     fn write(&self, out: &mut Text) {
-        self.note.write(out);
+        write_note(out, &self.note);
         let relations =
             [("supersedes", &self.supersedes), ("contradicts", &self.contradicts), ("depends on", &self.depends_on)];
         for (relation, ids) in relations.iter().filter(|(_, ids)| !ids.is_empty()) {

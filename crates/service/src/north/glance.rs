@@ -3,23 +3,33 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use lodemap_graph::{CodeGraph, SymbolRef};
+use lodemap_analysis::history::Activity;
+use lodemap_analysis::survey::central::{central, entry_points};
+use lodemap_analysis::survey::modules::main_parts;
+use lodemap_analysis::survey::project;
+use lodemap_analysis::survey::project::TestCommands;
+use lodemap_analysis::target::Target;
+use lodemap_analysis::{Brief, Snapshot, clip, count};
+use lodemap_answer::north::Record;
+use lodemap_answer::notes::{shortened, write_notes};
+use lodemap_answer::survey::Module;
+use lodemap_answer::{Answer, Page, Reply, Rest, Result, Sheet, Step, Text, Window, commands};
+use lodemap_graph::SymbolRef;
 use lodemap_model::Flags;
-use lodemap_relevance::Role;
+use lodemap_records::notes::Served;
 use serde::Serialize;
 
-use super::{Changes, known, project};
-use crate::memory::{Boot, Served, write_notes};
-use crate::survey::modules::{self, Module};
-use crate::{Answer, Brief, Context, Page, Reply, Rest, Result, Step, Target, Text, Window, count};
+use super::known;
+use crate::Context;
+use crate::memory::Boot;
 
 const MODULES: usize = 16;
 const ENTRY_POINTS: usize = 5;
 const CENTRAL: usize = 12;
-/// More central symbols from one file would say nothing new.
-const CENTRAL_PER_FILE: usize = 2;
 const RECORDS: usize = 5;
 const UNCOMMITTED: usize = 8;
+const TEST_COMMANDS: usize = 5;
+const MAX_ABOUT_CHARS: usize = 300;
 
 /// It has the keys of any answer of `north`, and more.
 #[derive(Serialize)]
@@ -68,77 +78,73 @@ struct Note {
     summary: String,
 }
 
-pub(super) fn reply(cx: &Context, changes: &Changes) -> Result<Reply> {
+pub(super) fn reply(cx: &Context, activity: &Activity) -> Result<Reply> {
     let graph = cx.graph()?;
     let view = |view| Rest::Among(Step::new("explore").option("view", view));
     let raise = || Rest::Among(Step::again().option("limit", 0));
-    let mut modules = modules::of(cx, &Target::Folder(String::new()))?;
+    let mut modules = Module::all(cx.quotes()?, main_parts(graph, &Target::ROOT))?;
     modules.sort_by_key(|module| Reverse(module.lines));
-    let mut entry_points: Vec<_> =
-        graph.flagged(Flags::ENTRY_POINT).filter(|it| Role::of(*it) == Role::Product).collect();
-    entry_points.sort_by_key(|entry| entry.path().matches('/').count());
-    let central = central(graph);
+    let entry_points = entry_points(graph);
+    let central = central(graph, CENTRAL);
     let records = known::newest(cx, &central.iter().map(|symbol| symbol.id).collect::<Vec<_>>())?;
     let (boot, top) = Boot::read(cx)?;
     let (work, findings) =
         records.into_iter().filter(|record| !record.standing.superseded).partition(|record| record.is_work);
-    let notes = |records: Vec<known::Record>| {
-        let note = |known::Record { id, kind, state, line, .. }| Note { id, kind, state, summary: line };
+    let notes = |records: Vec<Record>| {
+        let note = |Record { id, kind, state, line, .. }| Note { id, kind, state, summary: line };
         records.into_iter().take(RECORDS).map(note).collect()
     };
-    let central_row = |symbol: SymbolRef| Ok(Central { symbol: symbol.into(), summary: cx.summary(symbol)? });
-    cx.suggest(Step::new("north").arg("task", "TASK").why("where to work on a task"));
-    cx.reply(&Glance {
+    let central_row = |symbol: SymbolRef| Ok(Central { symbol: symbol.into(), summary: cx.quotes()?.summary(symbol)? });
+    cx.sheet.suggest(Step::new("north").arg("task", "TASK").why("where to work on a task"));
+    cx.sheet.reply(&Glance {
         verdict: (),
-        about: project::about(cx)?,
+        about: about(cx.snapshot()?)?,
         languages: project::languages(graph),
-        modules: cx.preview("modules", modules, MODULES, view("modules"), Ok)?,
-        entry_points: cx.preview("entry points", entry_points, ENTRY_POINTS, raise(), |entry| Ok(entry.into()))?,
+        modules: cx.sheet.preview("modules", modules, MODULES, view("modules"), Ok)?,
+        entry_points: cx.sheet.preview(
+            "entry points",
+            entry_points,
+            ENTRY_POINTS,
+            raise(),
+            |entry| Ok(entry.into()),
+        )?,
         test_count: graph.flagged(Flags::TEST).count(),
-        test_commands: project::test_commands(cx)?,
-        uncommitted: cx.preview(
+        test_commands: test_commands(cx.sheet, cx.snapshot()?)?,
+        uncommitted: cx.sheet.preview(
             "uncommitted files",
-            changes.edited.clone(),
+            activity.edited.clone(),
             UNCOMMITTED,
             Rest::Among(Step::new("impact")),
             Ok,
         )?,
         files: project::first_reading(graph).into_iter().map(|path| Document { path }).collect(),
-        focus: cx.preview("central symbols", central, CENTRAL, raise(), central_row)?,
+        focus: cx.sheet.preview("central symbols", central, CENTRAL, raise(), central_row)?,
         related: [],
         tests: [],
         boot,
-        memory: cx.preview("notes", top, RECORDS, Rest::Among(Step::new("memory").arg("op", "recall")), |note| {
-            note.shortened(cx)
-        })?,
+        memory: cx.sheet.preview(
+            "notes",
+            top,
+            RECORDS,
+            Rest::Among(Step::new("memory").arg("op", "recall")),
+            |note| Ok(shortened(cx.sheet, note)),
+        )?,
         findings: notes(findings),
         work: notes(work),
     })
 }
 
-/// The types and free functions that the product leans on most. A type has its members' share too.
-fn central(graph: &CodeGraph) -> Vec<SymbolRef<'_>> {
-    let centrality = graph.centrality();
-    let is_major = |it: &SymbolRef| {
-        (it.kind.is_type() || it.kind == lodemap_model::SymbolKind::Function) && Role::of(*it) == Role::Product
-    };
-    let weight = |symbol: SymbolRef| {
-        let members =
-            graph.outgoing(symbol.id).filter(|edge| edge.kind == lodemap_model::EdgeKind::Contains).map(|edge| edge.to);
-        let parts: Vec<_> = members.chain([symbol.id]).collect();
-        let rank: f32 = parts.iter().map(|part| centrality[part.index()] - 1.0).sum();
-        // Small helpers and error types are used everywhere, and teach little.
-        let lines: u32 =
-            parts.iter().map(|&part| graph.symbol(part)).map(|part| part.end_line - part.start_line + 1).sum();
-        rank * (lines as f32).sqrt()
-    };
-    let mut weighed: Vec<_> =
-        graph.symbols().filter(is_major).map(|symbol| (weight(symbol), symbol)).filter(|it| it.0 > 0.0).collect();
-    weighed.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let mut taken = BTreeMap::new();
-    let has_room =
-        |symbol: &SymbolRef| *taken.entry(symbol.file).and_modify(|count| *count += 1).or_insert(1) <= CENTRAL_PER_FILE;
-    weighed.into_iter().map(|(_, symbol)| symbol).filter(has_room).take(CENTRAL).collect()
+/// The whole sentences of the README's start.
+fn about(snapshot: &Snapshot) -> Result<String> {
+    let paragraph = project::about(snapshot)?;
+    let paragraph = lodemap_secrets::masked(&paragraph);
+    let text = clip(&paragraph, MAX_ABOUT_CHARS);
+    Ok(text.rfind(". ").filter(|_| !text.ends_with('.')).map_or(&*text, |stop| &text[..=stop]).to_owned())
+}
+
+fn test_commands(sheet: &Sheet, snapshot: &Snapshot) -> Result<Vec<String>> {
+    let TestCommands { conventional, by_suite } = project::test_commands(snapshot)?;
+    Ok(conventional.into_iter().chain(commands::within_budget(sheet, by_suite)).take(TEST_COMMANDS).collect())
 }
 
 impl Answer for Glance {

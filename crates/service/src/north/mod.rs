@@ -1,18 +1,13 @@
 //! `north`: where to work on a task, with the source there and what is known. With no task, the repository at a glance.
 
-mod advice;
-mod changes;
-mod gather;
 mod glance;
-mod items;
 mod known;
-mod project;
-mod working_set;
 
+use lodemap_answer::north::working_set;
+use lodemap_answer::{Channel, Reply, Result};
 use lodemap_relevance::{Task, rank};
 
-use crate::{Channel, Context, Reply, Result};
-pub(crate) use changes::Changes;
+use crate::{Context, activity};
 
 const MAX_TASK_BYTES: usize = 64 << 10;
 /// How many of the likeliest symbols the ledger is asked about.
@@ -36,19 +31,19 @@ pub struct North {
 impl North {
     pub(crate) fn run(&self, cx: &Context) -> Result<Reply> {
         let (work, audit) = (self.work.as_deref(), self.audit.as_deref());
-        let task = self.task.as_deref().map(|task| cx.question("task", task, MAX_TASK_BYTES)).transpose()?;
-        let changes = match (&task, cx.channel) {
-            (Some(_), Channel::Mcp) => Changes::kept(cx)?,
-            _ => Changes::read_while(cx, || cx.map().map(drop))?.into(),
+        let task = self.task.as_deref().map(|task| cx.input.question("task", task, MAX_TASK_BYTES)).transpose()?;
+        let recent = match (&task, cx.channel) {
+            (Some(_), Channel::Mcp) => activity::kept(cx)?,
+            _ => activity::read_while(cx, || cx.map().map(drop))?.into(),
         };
         let pins = known::pins(cx, work, audit)?;
         let task = task.unwrap_or(pins.task);
         if task.is_empty() && pins.symbols.is_empty() {
-            return glance::reply(cx, &changes);
+            return glance::reply(cx, &recent);
         }
-        let ranking = rank(cx.map()?, &Task::read(&task), &changes.hints(cx.graph()?, &pins.symbols))?;
+        let ranking = rank(cx.map()?, &Task::read(&task), &recent.hints(cx.graph()?, &pins.symbols))?;
         let near: Vec<_> = ranking.candidates.iter().take(ASKED_ABOUT).map(|candidate| candidate.symbol).collect();
         let records = known::known(cx, &task, &near, work, audit)?;
-        working_set::reply(cx, &ranking, &pins.symbols, records, self.explain)
+        working_set(cx.quotes()?, &ranking, &pins.symbols, records, self.explain)
     }
 }

@@ -1,13 +1,14 @@
 //! Files that import each other.
 
-use std::collections::BTreeSet;
-
-use lodemap_graph::{Cycle, Dependencies, Edge, FileId};
-use lodemap_model::{EdgeKind, Flags};
+use lodemap_analysis::count;
+use lodemap_analysis::survey::cycles::ImportCycles;
+use lodemap_analysis::target::Target;
+use lodemap_answer::{Reply, Result, Text};
+use lodemap_graph::{Cycle, Edge, FileId};
 use serde::Serialize;
 
-use super::{Row, code_files};
-use crate::{Context, Reply, Result, Target, Text, count};
+use super::Row;
+use crate::Context;
 
 const NAMED_FILES: usize = 8;
 
@@ -27,18 +28,12 @@ struct Import {
 
 pub(crate) fn reply(cx: &Context, scope: &Target) -> Result<Reply> {
     let graph = cx.graph()?;
-    let files: BTreeSet<FileId> = code_files(graph, scope).iter().map(|file| file.file).collect();
-    // An import inside a function is the usual cure for a cycle, so it is not counted as one.
-    let at_load = |edge: Edge| {
-        let (from, to) = (graph.symbol(edge.from), graph.symbol(edge.to));
-        let is_own_test = from.flags.has(Flags::TEST_CODE) && !to.flags.has(Flags::TEST_CODE);
-        edge.kind == EdgeKind::Imports && !from.kind.is_function() && !is_own_test
-    };
-    let cycles = Dependencies::new(graph, |file| files.contains(&file).then_some(file.0), at_load).cycles();
-    let heading = format!("{} of imports among {}", count(cycles.len(), "cycle"), count(files.len(), "file"));
+    let ImportCycles { cycles, files } = ImportCycles::within(graph, scope);
+    let heading = format!("{} of imports among {}", count(cycles.len(), "cycle"), count(files, "file"));
     let path = |file| graph.file(file).path.to_string();
-    let import =
-        |edge: Edge| Ok(Import { path: path(edge.file), line: edge.line, text: cx.snippet(edge.file, edge.line)? });
+    let import = |edge: Edge| {
+        Ok(Import { path: path(edge.file), line: edge.line, text: cx.quotes()?.snippet(edge.file, edge.line)? })
+    };
     super::reply(cx, scope, "cycles", heading, cycles, |Cycle { groups, example }| {
         let files = groups.into_iter().map(|file| path(FileId(file))).collect();
         Ok(Tangle { files, example: example.into_iter().map(import).collect::<Result<_>>()? })

@@ -9,11 +9,11 @@ pub(crate) mod unused;
 
 use std::collections::BTreeMap;
 
-use lodemap_graph::{CodeGraph, SymbolRef};
-use lodemap_relevance::Role;
+use lodemap_analysis::target::Target;
+use lodemap_answer::{Answer, Page, Reply, Result, Text, Window};
 use serde::Serialize;
 
-use crate::{Answer, Context, Page, Reply, Result, Target, Text, Window};
+use crate::Context;
 
 const DEFAULT_LIMIT: usize = 40;
 
@@ -41,8 +41,8 @@ fn reply<I, T: Row>(
     row: impl FnMut(I) -> Result<T>,
 ) -> Result<Reply> {
     let total = items.len();
-    let rows = BTreeMap::from([(what, cx.page(what, items, DEFAULT_LIMIT, row)?)]);
-    cx.reply(&Survey { target: scope.to_string(), heading, rows, total })
+    let rows = BTreeMap::from([(what, cx.sheet.page(what, items, DEFAULT_LIMIT, row)?)]);
+    cx.sheet.reply(&Survey { target: scope.to_string(), heading, rows, total })
 }
 
 impl<T: Row> Answer for Survey<T> {
@@ -54,24 +54,4 @@ impl<T: Row> Answer for Survey<T> {
     fn windows(&self) -> Vec<&Window> {
         self.rows.values().map(|rows| &rows.window).collect()
     }
-}
-
-/// The parsed files of the product in a scope or, if it has none, all that are parsed: a folder of tests can be surveyed too.
-fn code_files<'g>(graph: &'g CodeGraph, scope: &Target) -> Vec<SymbolRef<'g>> {
-    let files = graph.files().map(|(file, _)| graph.file_symbol(file));
-    let in_scope = |file: &SymbolRef| scope.holds(*file) || scope.file() == Some(file.file);
-    let mut files: Vec<_> = files.filter(|file| file.language().is_some()).filter(in_scope).collect();
-    if files.iter().any(|&file| Role::of(file) == Role::Product) {
-        files.retain(|&file| Role::of(file) == Role::Product);
-    }
-    files
-}
-
-/// The definitions in [`code_files`] that lie in the scope and play their file's role, which a Rust file's tests do not.
-fn definitions<'g>(graph: &'g CodeGraph, scope: &Target) -> Vec<SymbolRef<'g>> {
-    let within = |file: SymbolRef<'g>| {
-        let is_test = |symbol: SymbolRef| symbol.flags.has(lodemap_model::Flags::TEST_CODE);
-        graph.symbols_in(file.file).skip(1).filter(move |&symbol| is_test(symbol) == is_test(file))
-    };
-    code_files(graph, scope).into_iter().flat_map(within).filter(|&symbol| scope.holds(symbol)).collect()
 }

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use lodemap_answer::{Channel, Code, Error, Result};
 use lodemap_ledger::token::{Grant, LOG};
 use lodemap_ledger::{Role, digest};
 use lodemap_store::{Ledger, Store};
 
 use super::{PREFIX, find, id_of, new_secret};
-use crate::ledger::keys;
-use crate::{Call, Channel, Code, Context, Control, Error, Options, Result, Workspace};
+use crate::{Call, Context, Control, Options, Workspace};
 
 /// While the store is down, a token that it vouched for this recently is still taken, so that the map goes on answering.
 const GRACE: Duration = Duration::from_secs(15 * 60);
@@ -30,7 +30,7 @@ pub struct Bearer(Grant);
 impl Tokens {
     /// Connects to nothing yet.
     pub fn open(options: &Options) -> Result<Tokens> {
-        Ok(Tokens { store: rootless(options, |cx| cx.store())?, vouched: Mutex::default(), owner: None })
+        Ok(Tokens { store: rootless(options, |cx| Ok(cx.ledger.store()?))?, vouched: Mutex::default(), owner: None })
     }
 
     /// The name of the store's MongoDB database.
@@ -43,7 +43,7 @@ impl Tokens {
     pub fn admit_owner(&mut self, options: &Options, is_at_terminal: bool) -> Result<(String, Bearer)> {
         let default = if is_at_terminal { Role::Person } else { Role::Worker };
         let role = options.caller.given_role()?.unwrap_or(default);
-        let grant = Grant { actor: rootless(options, |cx| cx.author())?.actor, role, repositories: None };
+        let grant = Grant { actor: rootless(options, |cx| Ok(cx.ledger.author()?))?.actor, role, repositories: None };
         let secret = new_secret();
         self.owner = Some((digest(&secret), grant.clone()));
         Ok((secret, Bearer(grant)))
@@ -119,7 +119,8 @@ impl Bearer {
     pub fn covers(&self, workspace: &Workspace, options: &Options) -> bool {
         let Some(granted) = &self.0.repositories else { return true };
         let call = Call { workspace, options, channel: Channel::Mcp, control: &Control::default() };
-        call.run(keys).is_ok_and(|(key, former)| granted.iter().any(|it| *it == key || former.contains(it)))
+        call.run(|cx| Ok(cx.ledger.keys()?))
+            .is_ok_and(|(key, former)| granted.iter().any(|it| *it == key || former.contains(it)))
     }
 }
 

@@ -4,15 +4,21 @@ mod check;
 
 use std::path::Path;
 
+use lodemap_analysis::clip;
+use lodemap_answer::{Answer, Code, Error, Page, Reply, Result, Step, Text, Window};
 use lodemap_ledger::token::{Change, Grant, LOG, Token};
 use lodemap_ledger::{Draft, Event, Record, RecordKind, Role, digest};
+use lodemap_records::By;
+use lodemap_records::access::{checked_key, normalised};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
 pub use check::{Bearer, Tokens};
 
-use crate::ledger::{By, Consent, checked_key, keys, normalised, one_of};
-use crate::{Answer, Ask, Call, Code, Context, Error, Page, Reply, Result, Step, Text, Window, Workspace, clip};
+use crate::choice::one_of;
+use crate::input::record_id;
+use crate::person::Consent;
+use crate::{Ask, Call, Context, Workspace};
 
 const PREFIX: &str = "lodemap_";
 
@@ -76,11 +82,11 @@ impl TokenOp {
         match self {
             TokenOp::Create(request) => request.run(cx, terminal),
             TokenOp::List => {
-                let tokens = cx.store()?.ledger(LOG.into(), Vec::new()).read(|view| {
+                let tokens = cx.ledger.store()?.ledger(LOG.into(), Vec::new()).read(|view| {
                     let ids = view.list(RecordKind::Token, usize::MAX)?;
                     ids.iter().filter_map(|summary| find(view, &summary.id).transpose()).collect()
                 })?;
-                cx.reply(&Listing { tokens: cx.page("tokens", tokens, 0, |token| Ok(Shown::new(token)))? })
+                cx.sheet.reply(&Listing { tokens: cx.sheet.page("tokens", tokens, 0, |token| Ok(Shown::new(token)))? })
             }
             TokenOp::Revoke(request) => request.run(cx, terminal),
         }
@@ -90,7 +96,7 @@ impl TokenOp {
 impl Revoke {
     fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
         let typed = self.id.trim();
-        let id = if typed.starts_with(PREFIX) { id_of(&digest(typed)) } else { cx.record_id(typed)? };
+        let id = if typed.starts_with(PREFIX) { id_of(&digest(typed)) } else { record_id(typed)? };
         let question = |out: &mut Text| {
             out.line(format_args!("Revoke token {id}?"));
             Ok(())
@@ -107,7 +113,7 @@ impl Create {
     fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
         let mut options = cx.options.clone();
         options.caller.actor = Some(self.bearer.clone());
-        let actor = Call { options: &options, ..**cx }.run(|cx| cx.author())?.actor;
+        let actor = Call { options: &options, ..**cx }.run(|cx| Ok(cx.ledger.author()?))?.actor;
         let here = [cx.workspace.root().display().to_string()];
         let named = if self.repo.is_empty() { &here[..] } else { &self.repo };
         let repositories = (!self.all_repos).then(|| named.iter().map(|it| key_of(cx, it)).collect()).transpose()?;
@@ -137,9 +143,9 @@ fn find(view: &View<'_>, id: &str) -> Result<Option<Token>, lodemap_store::Error
 
 fn key_of(cx: &Context, named: &str) -> Result<String> {
     if Path::new(named).is_dir() || named.starts_with('.') {
-        return Call { workspace: &Workspace::open(Some(Path::new(named)))?, ..**cx }.run(|cx| Ok(keys(cx)?.0));
+        return Call { workspace: &Workspace::open(Some(Path::new(named)))?, ..**cx }.run(|cx| Ok(cx.ledger.keys()?.0));
     }
-    checked_key(cx, &normalised(named).unwrap_or(named.to_owned()))
+    Ok(checked_key(&normalised(named).unwrap_or(named.to_owned()))?)
 }
 
 fn write(
@@ -153,11 +159,13 @@ fn write(
         return Err(Error::new(Code::InvalidArgument, "a token is shown once, so it takes no idempotency key", mend));
     }
     let event = |change| Event { record: id.into(), change: lodemap_ledger::Change::Token(change) };
-    cx.store()?.ledger(LOG.into(), Vec::new()).write(
-        &Draft { author: cx.author()?, key: None, request: id.into() },
+    cx.ledger.store()?.ledger(LOG.into(), Vec::new()).write(
+        &Draft { author: cx.ledger.author()?, key: None, request: id.into() },
         |view, _| Ok(Decision { record: id.into(), events: decide(find(view, id)?)?.map(event).into_iter().collect() }),
         |written| match written.record {
-            Some(Record::Token(token)) => cx.reply(&Shown { token: secret.map(Into::into), ..Shown::new(*token) }),
+            Some(Record::Token(token)) => {
+                cx.sheet.reply(&Shown { token: secret.map(Into::into), ..Shown::new(*token) })
+            }
             _ => Err(unknown(id)),
         },
     )

@@ -2,12 +2,16 @@
 
 use std::cell::OnceCell;
 
+use lodemap_answer::work::refused;
+use lodemap_answer::{Code, Error, Reply, Result, Text};
 use lodemap_ledger::Stamp;
 use lodemap_ledger::work::Work;
+use lodemap_records::evidence::Support;
+use lodemap_records::headline;
 
-use super::{Support, act, choose, read, refused, verify};
-use crate::ledger::{Ask, Checkout, Consent, headline};
-use crate::{Code, Context, Error, Reply, Result, Text};
+use super::{act, choose, read, verify};
+use crate::person::Consent;
+use crate::{Ask, Context};
 
 #[derive(Debug, clap::Args)]
 pub struct Accept {
@@ -41,7 +45,7 @@ impl Accept {
 
     /// `shown` is the work as it was when the person was asked.
     fn decide(&self, cx: &Context, shown: Option<&Work>) -> Result<Reply> {
-        let (reason, checkout) = (cx.optional_text("reason", self.reason.as_ref())?, Checkout::new(cx)?);
+        let (reason, checkout) = (cx.input.optional_text("reason", self.reason.as_ref())?, cx.checkout()?);
         let decide = |work: &Work, by: &Stamp| {
             if shown.is_some_and(|shown| shown != work) {
                 let cause = "the work has changed since the question was asked";
@@ -57,6 +61,6 @@ impl Accept {
             };
             event.map_err(|refusal| refused(work, refusal))
         };
-        act(cx, self, &self.id, decide, |work| verify::reply(&checkout, work))
+        act(cx, self, &self.id, decide, |work| verify::reply(cx.sheet, &checkout, work))
     }
 }

@@ -2,15 +2,17 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use lodemap_analysis::{Gaps, Source, clip};
+use lodemap_answer::{Answer, Page, Quotable, Reply, Rest, Result, Step, Text, Window};
 use lodemap_git::{Blob, Version};
 use lodemap_graph::ChangeKind;
 use lodemap_index::decode;
 use lodemap_ledger::work::Work;
+use lodemap_records::{Checkout, Edit, Spot};
 use serde::Serialize;
 
 use super::Status;
-use crate::ledger::{Checkout, Edit, Spot};
-use crate::{Answer, Context, Page, Reply, Rest, Result, Source, Step, Text, Window, clip};
+use crate::Context;
 
 const SHOWN: usize = 50;
 
@@ -30,26 +32,29 @@ struct Changed {
     flags: Vec<&'static str>,
 }
 
-pub(super) fn reply(checkout: &Checkout<'_>, work: &Work) -> Result<Reply> {
-    let (cx, edits) = (checkout.cx, checkout.edits_since(&work.terms.baseline)?);
+pub(super) fn reply(cx: &Context, checkout: &Checkout<'_>, work: &Work) -> Result<Reply> {
+    let edits = checkout.edits_since(&work.terms.baseline)?;
     let mut changes: Vec<Changed> = edits.iter().map(|edit| Changed::new(checkout, work, edit)).collect();
     changes.sort_by_key(|change| change.flags.is_empty());
-    let lines = patch(checkout, work, &edits)?;
+    let lines = patch(cx.gaps, checkout, work, &edits)?;
     let mut window =
-        Window::new("lines of the diff", lines.len(), cx.options.offset, cx.budget(), Rest::Later(Step::again()));
+        Window::new("lines of the diff", lines.len(), cx.options.offset, cx.sheet.budget(), Rest::Later(Step::again()));
     window.is_source = true;
-    let changes = cx.page("changes", changes, SHOWN, Ok)?;
+    let changes = cx.sheet.page("changes", changes, SHOWN, Ok)?;
     let diff = Page::cut(window, lines, |line| Ok(clip(&line, 400).into_owned()))?;
-    cx.reply(&Status::new(checkout, work, Edited { changes, diff })?)
+    cx.sheet.reply(&Status::new(cx, checkout, work, Edited { changes, diff })?)
 }
 
 /// A file that was already dirty is left out unless it has been edited since.
-fn patch(checkout: &Checkout<'_>, work: &Work, edits: &[Edit]) -> Result<Vec<String>> {
-    let (cx, baseline) = (checkout.cx, &work.terms.baseline);
-    let (Some(repository), Some(commit), Ok(graph)) = (cx.repository(), &baseline.commit, checkout.graph()) else {
-        cx.gap("without a commit in the baseline and a map, there is no diff to show");
+fn patch(gaps: &Gaps, checkout: &Checkout<'_>, work: &Work, edits: &[Edit]) -> Result<Vec<String>> {
+    let baseline = &work.terms.baseline;
+    let (Some(repository), Some(commit), Ok(snapshot)) =
+        (checkout.tree.repository(), &baseline.commit, checkout.snapshot())
+    else {
+        gaps.add("without a commit in the baseline and a map, there is no diff to show");
         return Ok(Vec::new());
     };
+    let graph = snapshot.graph();
     // If git cannot compare, the list of edits has said so.
     let mut files = repository.since(commit).map(|diff| diff.files).unwrap_or_default();
     let edited: BTreeSet<&str> = edits.iter().map(Edit::path).collect();
@@ -66,28 +71,33 @@ fn patch(checkout: &Checkout<'_>, work: &Work, edits: &[Edit]) -> Result<Vec<Str
     for file in &files {
         let old = if matches!(file.old, Some(Version::Blob(_))) { blobs.next().flatten() } else { None };
         let old = old.filter(|bytes| bytes.len() as u64 <= lodemap_index::MAX_FILE_BYTES).unwrap_or_default();
-        let new = graph.file_at(&file.path).map(|id| cx.source(id)).transpose()?;
+        let new = graph.file_at(&file.path).map(|id| snapshot.source(id)).transpose()?;
         let [old, new] =
             [&*decode(&old), new.as_ref().map_or("", |source| source)].map(|text| text.replace("\r\n", "\n"));
         let mut options = diffy::DiffOptions::new();
         options.set_original_filename(format!("a/{}", file.path)).set_modified_filename(format!("b/{}", file.path));
         let patch = options.create_patch(&old, &new).to_string();
-        lines.extend(masked(cx, &patch, [old, new].map(|text| Source::new(file.path.as_str().into(), text))));
+        lines.extend(masked(
+            gaps,
+            &patch,
+            [old, new].map(|text| Quotable::new(Source::new(file.path.as_str().into(), text).into())),
+        ));
     }
     Ok(lines)
 }
 
 /// The sides are compared before they are masked, so that a changed credential still shows as a change.
-fn masked(cx: &Context, patch: &str, sides: [Source; 2]) -> Vec<String> {
+fn masked(gaps: &Gaps, patch: &str, sides: [Quotable; 2]) -> Vec<String> {
     let mut masks = HashMap::new();
     for side in &sides {
-        let lines = (1..=side.line_count()).map(|number| (side.unmasked_line(number), side.line(number)));
+        let lines =
+            (1..=side.source().line_count()).map(|number| (side.source().unmasked_line(number), side.line(number)));
         masks.extend(lines.filter(|(plain, shown)| plain != shown));
     }
     let mask = |line: &str| {
         let (sign, text) = line.split_at_checked(1)?;
         let shown = masks.get(text.trim_end_matches('\r')).filter(|_| [" ", "+", "-"].contains(&sign))?;
-        cx.gap("credentials in the diff are masked with *");
+        gaps.add("credentials in the diff are masked with *");
         Some(format!("{sign}{shown}"))
     };
     patch.lines().map(|line| mask(line).unwrap_or_else(|| line.to_owned())).collect()

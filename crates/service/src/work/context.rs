@@ -3,16 +3,24 @@
 use std::cell::Cell;
 use std::collections::BTreeSet;
 
+use lodemap_analysis::clip;
+use lodemap_answer::contract::write_clauses;
+use lodemap_answer::notes::{shortened, write_notes};
+use lodemap_answer::work::{refused, step};
+use lodemap_answer::{Answer, Code, Error, Page, Reply, Rest, Result, Sheet, Step, Text, Window};
 use lodemap_ledger::contract::{Binding, Contract};
 use lodemap_ledger::memory::terms;
 use lodemap_ledger::work::{Action, Refusal, Work};
+use lodemap_records::contracts::Provision;
+use lodemap_records::notes::Served;
+use lodemap_records::notes::recall::for_task;
+use lodemap_records::work::effects::EffectSummary;
+use lodemap_records::{Checkout, Near};
 use serde::{Serialize, Serializer};
 
-use super::{effect, governing, read, refused, step};
-use crate::contract::{self, Provision, write_clauses};
-use crate::ledger::{Checkout, few};
-use crate::memory::{self, Near, Served};
-use crate::{Answer, Code, Context, Error, Page, Reply, Rest, Result, Step, Text, Window};
+use super::{governing, read};
+use crate::input::{few, record_id};
+use crate::{Context, contract};
 
 const NOTES: usize = 3;
 
@@ -40,7 +48,7 @@ struct Compiled {
 /// The work's own words, all whole.
 #[derive(Serialize)]
 struct Charge {
-    effects: Vec<effect::Shown>,
+    effects: Vec<EffectSummary>,
     request: String,
     criteria: Vec<String>,
     scope: Vec<String>,
@@ -61,7 +69,7 @@ struct Clauses {
 
 impl Compile {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (id, checkout) = (cx.record_id(&self.id)?, Checkout::new(cx)?);
+        let (id, checkout) = (record_id(&self.id)?, cx.checkout()?);
         let work = (!id.starts_with("c-")).then(|| read(cx, &id)).transpose()?;
         if let Some((work, drift)) =
             work.as_ref().filter(|_| self.clause.is_empty()).and_then(|it| Some((it, it.drift()?)))
@@ -75,25 +83,29 @@ impl Compile {
         let near = Near::of_targets(&checkout, &work.as_ref().map(|work| work.summary().scope).unwrap_or_default())?;
         let words = work.iter().flat_map(|work| work.criteria.iter().chain([&work.terms.request]));
         let words = words.cloned().collect::<Vec<_>>().join("\n");
-        let notes = if work.is_some() { memory::for_task(&near, &words)? } else { Vec::new() };
+        let notes = if work.is_some() { for_task(cx.ledger, &near, &words)? } else { Vec::new() };
         let compiled = Compiled {
             state: state.unwrap_or_default(),
             charge: work.as_ref().map(|work| Charge::new(&checkout, work)),
             contract: contract.as_ref().map(Contract::binding),
             clauses: Clauses::new(if self.clause.is_empty() { in_turn(all, &near, &words) } else { self.chosen(all)? }),
-            notes: cx.preview("notes", notes, NOTES, Rest::Among(Step::new("memory").arg("op", "recall")), |it| {
-                it.shortened(cx)
-            })?,
+            notes: cx.sheet.preview(
+                "notes",
+                notes,
+                NOTES,
+                Rest::Among(Step::new("memory").arg("op", "recall")),
+                |it| Ok(shortened(cx.sheet, it)),
+            )?,
             id,
         };
         compiled.pack(cx)?;
-        cx.reply(&compiled)
+        cx.sheet.reply(&compiled)
     }
 
     fn chosen(&self, all: Vec<Provision>) -> Result<Vec<(Provision, usize)>> {
         let handles: BTreeSet<_> = few("clause", &self.clause)?.iter().map(|it| it.trim().to_lowercase()).collect();
         if let Some(unknown) = handles.iter().find(|handle| all.iter().all(|clause| clause.handle != **handle)) {
-            let cause = format!("the generation in force has no clause `{}`", crate::clip(unknown, 40));
+            let cause = format!("the generation in force has no clause `{}`", clip(unknown, 40));
             return Err(
                 Error::new(Code::UnknownContract, cause, "take a handle from").with_step(step("context", &self.id))
             );
@@ -118,8 +130,8 @@ fn in_turn(all: Vec<Provision>, near: &Near<'_, '_>, words: &str) -> Vec<(Provis
 }
 
 /// The refusal of a budget that cannot hold what binds.
-pub(super) fn too_large(cx: &Context, needed: usize) -> Error {
-    let cause = format!("what may not be left out takes {needed} bytes, and the budget is {}", cx.budget());
+pub(super) fn too_large(sheet: &Sheet, needed: usize) -> Error {
+    let cause = format!("what may not be left out takes {needed} bytes, and the budget is {}", sheet.budget());
     Error::new(Code::LargerContext, cause, "split the work or its contract, or give it to a model with more room")
         .with_step(Step::again().option("budget", needed))
 }
@@ -128,22 +140,22 @@ impl Compiled {
     /// Room goes to what binds, then to the handles of the rest, to the notes, and to the rest itself.
     fn pack(&self, cx: &Context) -> Result<()> {
         let (Clauses { turn, handles, .. }, notes) = (&self.clauses, &self.notes.window);
-        let (optional, whole) = (turn.get(), cx.measure(self));
-        if whole <= cx.budget() {
+        let (optional, whole) = (turn.get(), cx.sheet.measure(self));
+        if whole <= cx.sheet.budget() {
             return Ok(());
         }
-        cx.suggest(step("context", &self.id).option("clause", "HANDLE"));
+        cx.sheet.suggest(step("context", &self.id).option("clause", "HANDLE"));
         let claims = [(handles, optional), (&notes.shown, notes.held), (turn, optional)];
         claims.iter().for_each(|(shown, _)| shown.set(0));
-        if cx.measure(self) > cx.budget() {
-            return Err(too_large(cx, cx.measure(self).min(whole)));
+        if cx.sheet.measure(self) > cx.sheet.budget() {
+            return Err(too_large(cx.sheet, cx.sheet.measure(self).min(whole)));
         }
         for (shown, most) in claims {
             let (mut fits, mut over) = (0, most + 1);
             while fits + 1 < over {
                 // All of a list can be shorter than most of it, which has to say what is missing.
                 shown.set(if over > most { most } else { fits.midpoint(over) });
-                *if cx.measure(self) <= cx.budget() { &mut fits } else { &mut over } = shown.get();
+                *if cx.sheet.measure(self) <= cx.sheet.budget() { &mut fits } else { &mut over } = shown.get();
             }
             shown.set(fits);
         }
@@ -155,7 +167,7 @@ impl Charge {
     fn new(checkout: &Checkout<'_>, work: &Work) -> Charge {
         let steps = work.plan.iter().flat_map(|plan| &plan.steps).filter(|(_, is_done)| !is_done);
         Charge {
-            effects: work.unsettled_effects().map(|effect| effect::Shown::new(work, effect)).collect(),
+            effects: work.unsettled_effects().map(|effect| EffectSummary::new(work, effect)).collect(),
             request: work.terms.request.clone(),
             criteria: work.criteria.clone(),
             scope: work.plan.iter().flat_map(|plan| &plan.scope).map(|target| checkout.shown(target)).collect(),
@@ -221,7 +233,7 @@ impl Answer for Compiled {
             let more = if handles.len() < count { " …" } else { "" };
             out.heading(format_args!("left out, none binding ({count}): {}{more}", handles.join(" ")));
         }
-        memory::write_notes(out, "notes", &self.notes);
+        write_notes(out, "notes", &self.notes);
     }
 
     fn windows(&self) -> Vec<&Window> {

@@ -1,20 +1,22 @@
 //! `work debrief`: a sub-agent's result, beside what it really edited.
 
-use std::fmt::{self, Display};
+use std::fmt;
+use std::fmt::Display;
 
-use lodemap_graph::ChangeKind;
-use lodemap_ledger::memory::{self as notes, Terms};
-use lodemap_ledger::work::{Change, Debrief, Delegation, Grade, Outdated, Packet, Work};
-use lodemap_ledger::{Event, Stamp};
-use lodemap_model::EdgeKind;
+use lodemap_answer::work::{refused, step, step_for};
+use lodemap_answer::{Answer, Page, Reply, Rest, Result, Sheet, Text, Window};
+use lodemap_ledger::Stamp;
+use lodemap_ledger::work::{Change, Debrief, Delegation, Grade, Outdated, Work};
+use lodemap_records::work::grades::{grade, note};
+use lodemap_records::{By, Checkout, Spot, headline, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
 use super::stats::Receipt;
-use super::{found, load, refused, step, step_for, take};
-use crate::ledger::{By, Checkout, Edit, Spot, few, headline, new_id};
-use crate::memory::{self, MAX_NOTE_BYTES};
-use crate::{Answer, Context, Page, Reply, Rest, Result, Text, Window};
+use super::{found, load, take};
+use crate::Context;
+use crate::input::secrets::MAX_NOTE_BYTES;
+use crate::input::{few, record_id, secrets};
 
 const SHOWN: usize = 50;
 const NAMED: usize = 5;
@@ -75,11 +77,11 @@ pub(super) struct Shown {
 impl Request {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
         let (id, hash, text) =
-            (cx.record_id(&self.id)?, cx.record_id(&self.packet)?, cx.free_text("result", &self.text)?);
+            (record_id(&self.id)?, record_id(&self.packet)?, cx.input.free_text("result", &self.text)?);
         let findings =
-            few("finding", &self.finding)?.iter().map(|it| memory::without_secrets(cx, "finding", it, MAX_NOTE_BYTES));
+            few("finding", &self.finding)?.iter().map(|it| secrets::checked(cx.input, "finding", it, MAX_NOTE_BYTES));
         let findings: Vec<_> = findings.map(|text| Ok((new_id('n'), text?))).collect::<Result<_>>()?;
-        let (receipt, checkout) = (self.receipt.checked(cx)?, Checkout::new(cx)?);
+        let (receipt, checkout) = (self.receipt.checked()?, cx.checkout()?);
         checkout.graph()?;
         let decide = |view: &View<'_>, _: &Stamp| {
             let work = load(view, &id)?;
@@ -96,66 +98,31 @@ impl Request {
             events.extend(findings.iter().map(|(id, text)| note(&checkout, packet, id, text)));
             Ok(Decision { record: id.clone(), events })
         };
-        cx.write(&(self, &text), decide, |record, _| reply(&checkout, &found(record, &id)?, &hash))
+        cx.write(&(self, &text), decide, |record, _| reply(cx.sheet, &checkout, &found(record, &id)?, &hash))
     }
 }
 
-/// What is new could not be foreseen, so it takes its grade from the scope: a helper is in it, and a test depends on it.
-fn grade(checkout: &Checkout<'_>, packet: &Packet, edit: &Edit) -> Grade {
-    let is_new = matches!(edit.kind, ChangeKind::Added | ChangeKind::Renamed | ChangeKind::Moved);
-    let added = checkout.find(&edit.symbol).filter(|_| is_new).zip(checkout.graph().ok());
-    let scope = checkout.covered(&packet.scope);
-    let is_tie = |edge: &lodemap_graph::Edge| edge.kind != EdgeKind::Contains;
-    let is_helper = added.is_some_and(|(symbol, graph)| {
-        let mut parts = symbol.ancestors().chain([symbol]).filter(|it| it.parent().is_some() || it.id == symbol.id);
-        parts.any(|part| graph.incoming(part.id).filter(is_tie).any(|edge| scope.contains(&edge.from)))
-    });
-    let is_user =
-        added.is_some_and(|(it, graph)| graph.outgoing(it.id).filter(is_tie).any(|edge| scope.contains(&edge.to)));
-    let was_inside =
-        edit.was.as_ref().is_some_and(|was| packet.scope.iter().any(|it| lodemap_ledger::lies_in(was, it)));
-    if edit.is_within(&packet.scope) || is_helper || was_inside {
-        Grade::InScope
-    } else if edit.is_within(&packet.dependents) || is_user && edit.is_test {
-        Grade::ExpectedDependent
-    } else {
-        Grade::Unpredicted
-    }
-}
-
-fn note(checkout: &Checkout<'_>, packet: &Packet, id: &str, text: &str) -> Event {
-    let mut terms =
-        Terms { source: Some(format!("a sub-agent, on packet {}", packet.hash)), ..Terms::new(text.into()) };
-    for target in &packet.scope {
-        match checkout.find(target) {
-            Some(symbol) => terms.about.add_anchor(checkout.anchor(symbol)),
-            None if target.is_empty() || target.ends_with('/') => terms.about.add_folder(target.clone()),
-            None => {}
-        }
-    }
-    memory::event(id, notes::Change::Remembered(terms))
-}
-
-fn reply(checkout: &Checkout<'_>, work: &Work, hash: &str) -> Result<Reply> {
+fn reply(sheet: &Sheet, checkout: &Checkout<'_>, work: &Work, hash: &str) -> Result<Reply> {
     let unknown = || refused(work, lodemap_ledger::work::Refusal::UnknownPacket(hash.into()));
-    let (cx, delegation) = (checkout.cx, work.delegation(hash).ok_or_else(unknown)?);
+    let delegation = work.delegation(hash).ok_or_else(unknown)?;
     let changed = |(symbol, grade): &(String, Grade)| {
         let mut others = work.delegations.iter().rev().map(|it| &it.packet).filter(|_| *grade == Grade::Unpredicted);
         let other = others.find(|other| other.scope.iter().any(|target| lodemap_ledger::lies_in(symbol, target)));
         Ok(Changed { spot: checkout.spot(symbol), grade: *grade, other_packet: other.map(|it| it.hash.clone()) })
     };
     let edits = delegation.debrief.iter().flat_map(|debrief| &debrief.edits).collect();
-    cx.suggest(step_for(lodemap_ledger::work::Action::Evidence, &work.id).why("a result is no evidence"));
-    cx.reply(&Graded {
+    sheet.suggest(step_for(lodemap_ledger::work::Action::Evidence, &work.id).why("a result is no evidence"));
+    sheet.reply(&Graded {
         id: work.id.clone(),
-        delegation: Shown::new(checkout, work, delegation),
-        changes: cx.preview("changes", edits, SHOWN, Rest::Among(step("brief", &work.id)), changed)?,
+        delegation: Shown::new(sheet, checkout, work, delegation),
+        changes: sheet.preview("changes", edits, SHOWN, Rest::Among(step("brief", &work.id)), changed)?,
         notes: delegation.debrief.iter().flat_map(|debrief| debrief.notes.clone()).collect(),
     })
 }
 
 impl Shown {
     pub(super) fn new(
+        sheet: &Sheet,
         checkout: &Checkout<'_>,
         work: &Work,
         Delegation { packet, debrief, updated }: &Delegation,
@@ -166,7 +133,7 @@ impl Shown {
             task: headline(&packet.task),
             scope: packet.scope.iter().take(NAMED).map(|target| checkout.shown(target)).collect(),
             state: if debrief.is_some() { "debriefed" } else { "open" },
-            result: debrief.as_ref().map(|debrief| checkout.cx.shortened(&debrief.text)),
+            result: debrief.as_ref().map(|debrief| sheet.shortened(&debrief.text)),
             outdated: debrief.as_ref().map_or_else(|| work.outdated(packet), |debrief| debrief.outdated.clone()),
             in_scope: graded(Grade::InScope).count(),
             expected_dependent: graded(Grade::ExpectedDependent).count(),

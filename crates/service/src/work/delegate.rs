@@ -1,19 +1,26 @@
 //! `work delegate`: a packet for a sub-agent's brief.
 
+use lodemap_analysis::Brief;
+use lodemap_analysis::unseen::doubt;
+use lodemap_answer::contract::write_clauses;
+use lodemap_answer::notes::{unasked, write_notes};
+use lodemap_answer::work::{refused, step};
+use lodemap_answer::{Answer, Code, Error, Excerpt, Page, Quotes, Reply, Rest, Result, Step, Text, Window, commands};
 use lodemap_graph::SymbolId;
 use lodemap_ledger::work::{Action, Change, Packet, Work};
 use lodemap_ledger::{Baseline, Stamp, digest, lies_in};
+use lodemap_records::contracts::{Provision, binding};
+use lodemap_records::notes::Served;
+use lodemap_records::notes::recall::for_task;
+use lodemap_records::work::scope::{Conflict, Scope};
+use lodemap_records::work::{left_out, scope};
+use lodemap_records::{Access, Checkout, Near};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
-use super::scope::{self, Conflict, Scope};
-use super::{context, governing, load, plan, read, refused, step, take, with_changes};
-use crate::contract::{self, Provision, write_clauses};
-use crate::explore::doubt;
-use crate::impact::commands;
-use crate::ledger::{Checkout, few};
-use crate::memory::{self, Near, Served};
-use crate::{Answer, Brief, Code, Context, Error, Excerpt, Page, Reply, Rest, Result, Step, Text, Window};
+use super::{context, governing, load, read, take, with_changes};
+use crate::Context;
+use crate::input::few;
 
 const MAX_TASKS: usize = 16;
 const HASH_DIGITS: usize = 12;
@@ -84,6 +91,8 @@ struct Source {
 
 /// What all packets of one request share.
 struct Packer<'a, 'c> {
+    quotes: Quotes<'a>,
+    ledger: &'a Access<'a>,
     checkout: &'a Checkout<'c>,
     work: &'a Work,
     /// Those of the work's contract.
@@ -93,17 +102,24 @@ struct Packer<'a, 'c> {
 
 impl Delegate {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (tasks, work, checkout) = (cx.free_texts("task", &self.task)?, read(cx, &self.id)?, Checkout::new(cx)?);
+        let (tasks, work, checkout) = (cx.input.free_texts("task", &self.task)?, read(cx, &self.id)?, cx.checkout()?);
         if tasks.len() > if self.scope.is_empty() { MAX_TASKS } else { 1 } {
             let cause = format!("there can be {MAX_TASKS} tasks, or one with a `scope`");
             return Err(Error::new(Code::InvalidArgument, cause, "delegate the others apart"));
         }
         work.require_ready(Action::Delegate).map_err(|refusal| with_changes(cx, &work, refused(&work, refusal)))?;
         let clauses = governing(cx, &work)?.iter().flat_map(|contract| Provision::all(&checkout, contract)).collect();
-        let packer = Packer { checkout: &checkout, work: &work, clauses, baseline: cx.baseline()? };
+        let packer = Packer {
+            quotes: cx.quotes()?,
+            ledger: cx.ledger,
+            checkout: &checkout,
+            work: &work,
+            clauses,
+            baseline: cx.baseline()?,
+        };
         let (mut packets, mut abstained) = (Vec::new(), Vec::new());
         for (number, task) in (1..).zip(tasks) {
-            let given = checkout.stored_targets(few("scope", &self.scope)?)?;
+            let given = cx.stored_targets(few("scope", &self.scope)?)?;
             match if given.is_empty() { scope::of_task(&checkout, &task)? } else { Scope::Certain(given) } {
                 Scope::Certain(scope) => packets.push(packer.pack(number, task, scope, None)?),
                 Scope::Guessed(scope) => {
@@ -131,25 +147,29 @@ impl Delegate {
 
 impl Packer<'_, '_> {
     fn pack(&self, number: usize, task: String, scope: Vec<String>, guess: Option<String>) -> Result<Shown> {
-        let Packer { checkout, work, .. } = *self;
-        let (cx, graph, near) = (checkout.cx, checkout.graph()?, Near::of_targets(checkout, &scope)?);
-        let ((dependents, tests), clauses) = (plan::left_out(checkout, &scope)?, self.binding(&scope)?);
+        let Packer { quotes, ledger, checkout, work, .. } = *self;
+        let Quotes { sheet, snapshot } = quotes;
+        let graph = snapshot.graph();
+        let near = Near::of_targets(checkout, &scope)?;
+        let ((dependents, tests), clauses) = (left_out(checkout, &scope)?, self.binding(&scope)?);
         let symbols: Vec<_> = scope.iter().filter_map(|target| checkout.find(target)).collect();
         let (mut sources, mut unknown) = (Vec::new(), Vec::from_iter(guess));
         for &symbol in symbols.iter().take(SOURCES) {
             let rest = Step::new("explore").arg("target", symbol).option("view", "source");
             sources.push(Source {
                 symbol: symbol.into(),
-                excerpt: cx.excerpt_lines(symbol.file, cx.lines_of(symbol)?, 0, rest)?,
+                excerpt: quotes.excerpt_lines(symbol.file, snapshot.lines_of(symbol)?, 0, rest)?,
             });
-            unknown.extend(doubt(cx, symbol)?.map(|why| format!("{symbol} may have other users: {why}")));
+            unknown.extend(
+                doubt(snapshot, symbol, sheet.gaps)?.map(|why| format!("{symbol} may have other users: {why}")),
+            );
         }
         let unplanned =
             |target: &&String| work.plan.as_ref().is_some_and(|plan| !plan.scope.iter().any(|it| lies_in(target, it)));
         scope
             .iter()
             .filter(unplanned)
-            .for_each(|it| cx.gap(format!("{} is outside the work's plan", checkout.shown(it))));
+            .for_each(|it| sheet.gaps.add(format!("{} is outside the work's plan", checkout.shown(it))));
 
         let code = checkout.covered(&scope).into_iter().map(|id| graph.symbol(id).hashes.whole.tokens);
         let handles: Vec<_> = clauses.iter().map(|clause| &clause.handle).collect();
@@ -161,7 +181,7 @@ impl Packer<'_, '_> {
         let shown: Vec<_> = scope.iter().map(|target| checkout.shown(target)).collect();
         let impact = shown.iter().take(SOURCES).fold(Step::new("impact"), |step, target| step.arg("target", target));
         let list = |what, ids: &[SymbolId]| {
-            cx.preview(what, ids.into(), LISTED, Rest::Among(impact.clone()), |id| Ok(graph.symbol(id).into()))
+            sheet.preview(what, ids.into(), LISTED, Rest::Among(impact.clone()), |id| Ok(graph.symbol(id).into()))
         };
         Ok(Shown {
             number,
@@ -171,9 +191,9 @@ impl Packer<'_, '_> {
             sources,
             dependents: list("dependents", &dependents)?,
             tests: list("tests", &tests)?,
-            commands: commands(cx, &tests[..tests.len().min(LISTED)])?,
+            commands: commands::for_tests(sheet, snapshot, &tests[..tests.len().min(LISTED)])?,
             clauses,
-            notes: memory::unasked(&near, shown.first())?,
+            notes: unasked(sheet, for_task(ledger, &near, "")?, shown.first())?,
             scope: shown,
             unknown,
             may_edit: [scope.clone(), ids(&dependents)].concat(),
@@ -195,7 +215,8 @@ impl Packer<'_, '_> {
         let concerns = |it: &&Provision| it.symbols.is_empty() || near.of_symbols(it.symbols.iter().copied()) > 0.0;
         let mut clauses: Vec<_> = self.clauses.iter().filter(concerns).cloned().collect();
         let own = self.clauses.first().map(|clause| &clause.contract);
-        clauses.extend(contract::binding(&near).into_iter().map(|it| it.clause).filter(|it| Some(&it.contract) != own));
+        clauses
+            .extend(binding(self.ledger, &near).into_iter().map(|it| it.clause).filter(|it| Some(&it.contract) != own));
         clauses.retain(|clause| clause.criticality.binds());
         Ok(clauses)
     }
@@ -205,14 +226,15 @@ impl Delegated {
     fn reply(&self, cx: &Context) -> Result<Reply> {
         if let Some(first) = self.packets.first() {
             let hash = if self.packets.len() == 1 { &first.packet } else { "PACKET" };
-            cx.suggest(step("debrief", &self.id).arg("text", "RESULT").option("packet", hash).why("when it is back"));
+            cx.sheet
+                .suggest(step("debrief", &self.id).arg("text", "RESULT").option("packet", hash).why("when it is back"));
         }
         if !self.abstained.is_empty() {
-            cx.suggest(step("delegate", &self.id).arg("task", "TASK").option("scope", "TARGET"));
+            cx.sheet.suggest(step("delegate", &self.id).arg("task", "TASK").option("scope", "TARGET"));
         }
         // A budget that is too small leaves every list at its least, so that is what has to fit.
-        cx.reply(self).map_err(|error| match error.code {
-            Code::BudgetTooSmall => context::too_large(cx, cx.measure(self)),
+        cx.sheet.reply(self).map_err(|error| match error.code {
+            Code::BudgetTooSmall => context::too_large(cx.sheet, cx.sheet.measure(self)),
             _ => error,
         })
     }
@@ -263,7 +285,7 @@ impl Shown {
         out.section("dependents, which may have to follow", &self.dependents);
         out.section("tests", &self.tests);
         self.commands.iter().for_each(|command| out.line(format_args!("run: {command}")));
-        memory::write_notes(out, "notes", &self.notes);
+        write_notes(out, "notes", &self.notes);
         out.section("not determined", &self.unknown);
         out.line(format_args!("== end of packet {}", self.packet));
     }

@@ -1,16 +1,21 @@
 //! `work effect`: the record of something done outside the repository. lodemap sends nothing itself.
 
-use std::fmt::{self, Display};
-
-use lodemap_ledger::work::effect::{Advance, Effect, Intent, Outcome, State, Step as Move};
-use lodemap_ledger::work::{Action, Change, Work};
-use lodemap_ledger::{Key, Record, RecordKind, Stamp, screened_key};
+use lodemap_answer::work::effect::suggest;
+use lodemap_answer::work::refused;
+use lodemap_answer::{Answer, Code, Error, Reply, Result, Text, status_of};
+use lodemap_ledger::work::Change;
+use lodemap_ledger::work::effect::{Advance, Effect, Intent, Outcome, Step as Move};
+use lodemap_ledger::{Key, RecordKind, Stamp, screened_key};
+use lodemap_records::headline;
+use lodemap_records::settings::MAX_NAME_BYTES;
+use lodemap_records::work::effects::{EffectSummary, allowed};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
-use super::{found, load, refused, step, take};
-use crate::ledger::{By, MAX_NAME_BYTES, headline, one_of, status_of};
-use crate::{Answer, Call, Code, Context, Error, Reply, Result, Step, Text};
+use super::{found, load, take};
+use crate::choice::one_of;
+use crate::input::{checked, record_id};
+use crate::{Call, Context};
 
 #[derive(Debug, clap::Args)]
 pub struct Request {
@@ -33,24 +38,10 @@ pub struct Request {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Shown {
-    work: String,
-    key: String,
-    text: String,
-    required: bool,
-    state: State,
-    outcome: Option<Outcome>,
-    observed: Option<String>,
-    attempts: u32,
-    #[serde(flatten)]
-    by: By,
-}
-
-#[derive(Serialize)]
 struct Recorded {
     id: String,
     #[serde(flatten)]
-    effect: Shown,
+    effect: EffectSummary,
     allowed: Vec<Move>,
     #[serde(skip)]
     is_go_ahead: bool,
@@ -65,8 +56,8 @@ impl Request {
     }
 
     fn record(&self, cx: &Context) -> Result<Reply> {
-        let (id, key) = (cx.record_id(&self.id)?, &*self.stored_key(cx)?);
-        let change = self.change(key, cx.optional_text("text", self.text.as_ref())?)?;
+        let (id, key) = (record_id(&self.id)?, &*self.stored_key(cx)?);
+        let change = self.change(key, cx.input.optional_text("text", self.text.as_ref())?)?;
         let decide = |view: &View<'_>, _: &Stamp| {
             let work = load(view, &id)?;
             let is_repeat = match (&change, work.effect(key)) {
@@ -89,17 +80,23 @@ impl Request {
             let unknown = || refused(&work, lodemap_ledger::work::Refusal::UnknownEffect(key.into()));
             let effect = work.effect(key).ok_or_else(unknown)?;
             let allowed = allowed(&work, effect);
-            allowed.iter().for_each(|&action| suggest(cx, &id, effect, action));
+            allowed.iter().for_each(|&action| suggest(cx.sheet, &id, effect, action));
             let is_go_ahead = self.action == Move::Dispatch;
-            cx.reply(&Recorded { id: id.clone(), effect: Shown::new(&work, effect), allowed, is_go_ahead })
+            cx.sheet.reply(&Recorded {
+                id: id.clone(),
+                effect: EffectSummary::new(&work, effect),
+                allowed,
+                is_go_ahead,
+            })
         })
     }
 
     /// A key with a credential in it is stored without, unless an effect from before there was screening has it.
     fn stored_key(&self, cx: &Context) -> Result<String> {
-        let given = cx.checked("effect key", &self.key, MAX_NAME_BYTES)?;
+        let given = checked("effect key", &self.key, MAX_NAME_BYTES)?;
         let screened = screened_key(given);
-        let is_kept = screened == given || !cx.read(|view| view.all_holders(&Key::Effect(given.into())))?.is_empty();
+        let is_kept =
+            screened == given || !cx.ledger.read(|view| view.all_holders(&Key::Effect(given.into())))?.is_empty();
         Ok(if is_kept { given.into() } else { screened.into() })
     }
 
@@ -141,81 +138,12 @@ fn require_free(view: &View<'_>, id: &str, key: &str) -> Result<()> {
     for other in view.all_holders(&Key::Effect(key.into()))?.iter().filter(|other| *other != id) {
         let work = found(view.record(other)?, other)?;
         if let Some(effect) = work.effect(key).filter(|effect| work.state.is_open() || !effect.is_undone()) {
-            let error = Error::new(Code::KeyReused, Shown::new(&work, effect).to_string(), "go on with it there");
+            let error =
+                Error::new(Code::KeyReused, EffectSummary::new(&work, effect).to_string(), "go on with it there");
             return Err(error.with_step(status_of(RecordKind::Work, other)));
         }
     }
     Ok(())
-}
-
-pub(super) fn allowed(work: &Work, effect: &Effect) -> Vec<Move> {
-    let may_act = work.allows(Action::Effect) && work.drift().is_none();
-    Move::ALL.iter().copied().filter(|&action| effect.allows(action) && (may_act || action.is_report())).collect()
-}
-
-pub(super) fn suggest(cx: &Context, id: &str, effect: &Effect, action: Move) {
-    let step = step_for(id, effect, action);
-    cx.suggest(if action == Move::Observe { step.why(format!("OUTCOME: {}", Outcome::WORDS.join(" "))) } else { step });
-}
-
-pub(super) fn step_for(id: &str, effect: &Effect, action: Move) -> Step {
-    let step = step("effect", id).arg("key", &effect.intent.key).arg("action", action);
-    match action {
-        Move::Observe => step.option("outcome", "OUTCOME"),
-        Move::Reconcile if effect.outcome == Some(Outcome::Partial) => step.option("outcome", "OUTCOME"),
-        _ => step,
-    }
-}
-
-/// The effects of all work that someone has still to act on, the unknown first.
-pub(crate) fn unsettled(view: &View<'_>) -> Result<Vec<Shown>, lodemap_store::Error> {
-    let mut effects = Vec::new();
-    for id in view.all_holders(&Key::Unsettled)? {
-        if let Some(Record::Work(work)) = view.record(&id)? {
-            effects.extend(work.unsettled_effects().map(|effect| Shown::new(&work, effect)));
-        }
-    }
-    effects.sort_by_key(|effect| !effect.is_unknown());
-    Ok(effects)
-}
-
-impl Shown {
-    pub(super) fn new(work: &Work, effect: &Effect) -> Shown {
-        Shown {
-            work: work.id.clone(),
-            key: effect.intent.key.clone(),
-            text: headline(&effect.intent.text),
-            required: effect.intent.required,
-            state: effect.state,
-            outcome: effect.outcome,
-            observed: effect.observed.as_deref().map(headline),
-            attempts: effect.attempts,
-            by: By::from(&effect.updated),
-        }
-    }
-
-    pub(crate) fn is_unknown(&self) -> bool {
-        self.outcome == Some(Outcome::Unknown)
-    }
-
-    fn head(&self) -> String {
-        let outcome = self.outcome.map(|outcome| format!(", outcome {outcome}")).unwrap_or_default();
-        let optional = if self.required { "" } else { "optional " };
-        format!("{optional}effect {} of {} {}{outcome}: {}", self.key, self.work, self.state, self.text)
-    }
-}
-
-impl Display for Shown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.head())?;
-        self.observed.iter().try_for_each(|seen| write!(f, "; seen: {seen}"))?;
-        write!(f, " ({})", self.by)?;
-        if self.is_unknown() {
-            f.write_str(". It may have happened: look before anything is sent again")
-        } else {
-            Ok(())
-        }
-    }
 }
 
 impl Answer for Recorded {

@@ -1,25 +1,25 @@
 //! `work reconcile` and `work enter`: whether a request is work already, and making it so.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
 
-use lodemap_index::text::tokenize;
+use lodemap_answer::work::{Baseline, Report, enter_step, step};
+use lodemap_answer::{Answer, Code, Error, Page, Reply, Result, Step, Text, Window, status_of};
 use lodemap_ledger::contract::Binding;
 use lodemap_ledger::work::{Change, Kind, Terms, request_key};
-use lodemap_ledger::{Event, RecordKind, Stamp, Summary, meets};
-use lodemap_model::Name;
+use lodemap_ledger::{Event, RecordKind, Stamp, Summary};
+use lodemap_records::work::alike::{candidates, named_code};
+use lodemap_records::{Listed, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
-use super::report::Baseline;
-use super::{Report, found};
-use crate::ledger::{Checkout, Listed, few, new_id, one_of, status_of};
-use crate::{Answer, Code, Context, Error, Page, Reply, Result, Step, Text, Window, contract};
+use super::found;
+use crate::choice::one_of;
+use crate::input::few;
+use crate::{Context, contract};
 
 /// How many records are compared with a request: the open ones, then the latest.
 const COMPARED: usize = 500;
 const SHOWN: usize = 5;
-const FILLER: &str = "a an and the of to in on for with is it that this when should must please make add fix";
 
 #[derive(Debug, clap::Args)]
 pub struct Reconcile {
@@ -72,13 +72,13 @@ struct Candidate {
 
 impl Reconcile {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let request = cx.free_text("request", &self.request)?;
+        let request = cx.input.free_text("request", &self.request)?;
         let (same, others) =
-            cx.read(|view| Ok((view.named(&request_key(&request))?, view.list(RecordKind::Work, COMPARED)?)))?;
+            cx.ledger.read(|view| Ok((view.named(&request_key(&request))?, view.list(RecordKind::Work, COMPARED)?)))?;
         let mut code = Vec::new();
         if !self.scope.is_empty() || others.iter().any(|work| work.open && !work.scope.is_empty()) {
-            let checkout = Checkout::new(cx)?;
-            code = [checkout.stored_targets(few("scope", &self.scope)?)?, named_code(&checkout, &request)].concat();
+            let checkout = cx.checkout()?;
+            code = [cx.stored_targets(few("scope", &self.scope)?)?, named_code(&checkout, &request)].concat();
         }
         let id = same.as_ref().map(|work| work.id.clone());
         let candidates = candidates(&request, &code, same, others);
@@ -89,20 +89,24 @@ impl Reconcile {
         } else {
             "partial"
         };
-        candidates.first().into_iter().for_each(|(work, _)| cx.suggest(status_of(RecordKind::Work, &work.id)));
+        candidates.first().into_iter().for_each(|(work, _)| cx.sheet.suggest(status_of(RecordKind::Work, &work.id)));
         if id.is_none() {
-            cx.suggest(step().why("if it is new work"));
+            cx.sheet.suggest(enter_step().why("if it is new work"));
         }
-        cx.reply(&Reconciled { id, state, candidates: cx.page("candidates", candidates, SHOWN, Candidate::wire)? })
+        cx.sheet.reply(&Reconciled {
+            id,
+            state,
+            candidates: cx.sheet.page("candidates", candidates, SHOWN, Candidate::wire)?,
+        })
     }
 }
 
 impl Enter {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let request = cx.free_text("request", &self.request)?;
+        let request = cx.input.free_text("request", &self.request)?;
         let first_word = request.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
         let kind = self.kind.or(first_word.parse().ok()).unwrap_or(Kind::Change);
-        let criteria = cx.free_texts("criterion", &self.criterion)?;
+        let criteria = cx.input.free_texts("criterion", &self.criterion)?;
         let contract = self.contract.as_ref().map(|id| binding(cx, id)).transpose()?;
         let terms = Terms { request: request.clone(), kind, criteria, baseline: cx.baseline()?, contract };
         let (id, alike) = (new_id('w'), RefCell::new((None, Vec::new())));
@@ -125,16 +129,25 @@ impl Enter {
             if terms.contract.is_some()
                 && work.contract.as_ref().map(|it| &it.id) != terms.contract.as_ref().map(|it| &it.id)
             {
-                cx.gap("the work that exists is not bound to that contract");
+                cx.gaps.add("the work that exists is not bound to that contract");
             }
-            work.contract.iter().for_each(|_| cx.suggest(super::step("context", &work.id).why("what binds it")));
+            work.contract.iter().for_each(|_| cx.sheet.suggest(step("context", &work.id).why("what binds it")));
             if !created {
-                cx.suggest(status_of(RecordKind::Work, &work.id).why("to go on with it"));
-                cx.suggest(Step::again().flag("new").why("to enter it again"));
+                cx.sheet.suggest(status_of(RecordKind::Work, &work.id).why("to go on with it"));
+                cx.sheet.suggest(Step::again().flag("new").why("to enter it again"));
             }
-            let candidates =
-                cx.page_of(Step::new("work").arg("op", "status"), "candidates", candidates, SHOWN, Candidate::wire)?;
-            cx.reply(&Report::new(cx, &work, Entered { created, baseline: Baseline::of(&work), candidates }))
+            let candidates = cx.sheet.page_of(
+                Step::new("work").arg("op", "status"),
+                "candidates",
+                candidates,
+                SHOWN,
+                Candidate::wire,
+            )?;
+            cx.sheet.reply(&Report::new(
+                cx.sheet,
+                &work,
+                Entered { created, baseline: Baseline::of(&work), candidates },
+            ))
         })
     }
 }
@@ -148,43 +161,6 @@ fn binding(cx: &Context, id: &str) -> Result<Binding> {
         "bind the work to its successor",
     );
     Err(error.with_step(Step::again().option("contract", successor)))
-}
-
-pub(super) fn step() -> Step {
-    Step::new("work").arg("op", "enter").arg("request", "REQUEST").option("criterion", "TEXT")
-}
-
-/// The same request first, then open work on the same code, then the nearest in wording.
-fn candidates(request: &str, code: &[String], same: Option<Summary>, others: Vec<Summary>) -> Vec<(Summary, String)> {
-    let filler = tokenize(FILLER);
-    let terms =
-        |text: &str| -> BTreeSet<String> { tokenize(text).into_iter().filter(|term| !filler.contains(term)).collect() };
-    let asked = terms(request);
-    let mut scored = Vec::new();
-    for work in others.into_iter().filter(|work| same.as_ref().is_none_or(|same| same.id != work.id)) {
-        let theirs = terms(&work.title);
-        let likeness = 200 * asked.intersection(&theirs).count() / (asked.len() + theirs.len()).max(1);
-        match work.scope.iter().find(|target| work.open && meets(target, code)).cloned() {
-            Some(target) => scored.push((100 + likeness, work, format!("it is working on {target}"))),
-            None if likeness >= 50 => scored.push((likeness, work, "the wording is alike".into())),
-            None => {}
-        }
-    }
-    scored.sort_by_key(|&(score, _, _)| std::cmp::Reverse(score));
-    let same = same.map(|work| (work, "it is the same request".into()));
-    same.into_iter().chain(scored.into_iter().map(|(_, work, why)| (work, why))).collect()
-}
-
-/// The files that a request names, and the definitions whose names are too rare in the map to be there by chance.
-fn named_code(checkout: &Checkout<'_>, request: &str) -> Vec<String> {
-    let Ok(graph) = checkout.graph() else { return Vec::new() };
-    let paths = request
-        .split(|c: char| c.is_whitespace() || "`'\"(),:;".contains(c))
-        .filter_map(|word| graph.file_at(word.trim_end_matches('.')));
-    let names = request.split(|c: char| !c.is_alphanumeric() && c != '_').map(Name::of);
-    let rare = names.filter(|&name| graph.named(name).nth(3).is_none()).flat_map(|name| graph.named(name));
-    let definitions = rare.filter(|symbol| symbol.kind.is_function() || symbol.kind.is_type());
-    paths.map(|file| graph.file_symbol(file)).chain(definitions).map(|symbol| checkout.stored(symbol)).collect()
 }
 
 impl Candidate {

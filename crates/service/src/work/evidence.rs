@@ -1,14 +1,17 @@
 //! `work evidence`: what was observed, and the code that it is about.
 
+use lodemap_answer::work::{Coverage, Report};
+use lodemap_answer::{Code, Error, Reply, Result, status_of};
 use lodemap_ledger::Stamp;
 use lodemap_ledger::audit::State;
 use lodemap_ledger::work::{Change, Evidence, Work};
+use lodemap_records::audit::Standing;
+use lodemap_records::evidence::{Support, anchor, passed};
+use lodemap_records::{Checkout, new_id};
 
-use super::support::{Support, anchor};
-use super::{Coverage, Report, act, junit, passed, take};
-use crate::audit::Standing;
-use crate::ledger::{Checkout, few, new_id, status_of};
-use crate::{Code, Context, Error, Reply, Result, audit};
+use super::{act, junit, take};
+use crate::input::few;
+use crate::{Context, audit};
 
 const MAX_DIGEST_BYTES: usize = 256;
 
@@ -42,17 +45,17 @@ pub struct Observed {
 
 impl Observed {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let checkout = Checkout::new(cx)?;
+        let checkout = cx.checkout()?;
         let report = self.junit.as_ref().map(|given| junit::read(cx, given)).transpose()?;
         let mut evidence = Evidence {
             id: new_id('e'),
-            command: cx.optional_text("command", self.command.as_ref())?,
+            command: cx.input.optional_text("command", self.command.as_ref())?,
             exit_code: self.exit_code,
             junit: report.as_ref().map(|report| report.run.clone()),
-            digest: self.digest.as_ref().map(|digest| cx.text("digest", digest, MAX_DIGEST_BYTES)).transpose()?,
-            text: cx.optional_text("text", self.text.as_ref())?,
-            covers: checkout.stored_targets(few("covers", &self.covers)?)?,
-            commit: cx.head().cloned(),
+            digest: self.digest.as_ref().map(|digest| cx.input.text("digest", digest, MAX_DIGEST_BYTES)).transpose()?,
+            text: cx.input.optional_text("text", self.text.as_ref())?,
+            covers: cx.stored_targets(few("covers", &self.covers)?)?,
+            commit: cx.tree.head().cloned(),
             ..Evidence::default()
         };
         if let Some(report) = report.filter(|_| !evidence.covers.is_empty()) {
@@ -62,7 +65,7 @@ impl Observed {
             }
         }
         if let Some(id) = &self.audit {
-            let (id, inspected) = inspected(&checkout, id)?;
+            let (id, inspected) = inspected(cx, &checkout, id)?;
             evidence.audit = Some(id);
             evidence.covers.extend(inspected);
         }
@@ -72,16 +75,16 @@ impl Observed {
         let record = |work: &Work, _: &Stamp| take(work, Change::Evidenced(evidence.clone()));
         act(cx, self, &self.id, record, |work| {
             let support = Support::new(&checkout, work)?;
-            let mut coverage = Coverage::new(&support)?;
+            let mut coverage = Coverage::new(cx.sheet, &support)?;
             coverage.freshness = work.current_evidence().last().map(|evidence| support.freshness(evidence));
-            cx.reply(&Report::new(cx, work, coverage))
+            cx.sheet.reply(&Report::new(cx.sheet, work, coverage))
         })
     }
 }
 
 /// An audit is evidence once it has closed, and only of code that is still as it was inspected.
-fn inspected(checkout: &Checkout<'_>, id: &str) -> Result<(String, Vec<String>)> {
-    let (audit, _) = (audit::read(checkout.cx, id)?, checkout.graph()?);
+fn inspected(cx: &Context, checkout: &Checkout<'_>, id: &str) -> Result<(String, Vec<String>)> {
+    let (audit, _) = (audit::read(cx, id)?, checkout.graph()?);
     let refuse = |cause: &str| {
         let error =
             Error::new(Code::EvidenceStale, format!("audit {} {cause}", audit.id), "finish it, or take it up anew");

@@ -1,50 +1,41 @@
 //! `work`: a piece of work from its request to its verification, and a person's `accept`.
 
 mod accept;
-mod basis;
 mod brief;
-mod checklist;
 mod context;
-mod coverage;
 mod debrief;
 mod delegate;
 mod effect;
 mod enter;
 mod evidence;
-mod first_release;
-mod inputs;
 mod junit;
-mod overlap;
-mod passed;
 mod plan;
-mod report;
-mod scope;
 mod stats;
 mod status;
-mod steps;
-mod support;
 mod verify;
 
 use std::cell::RefCell;
 
+use lodemap_answer::contract::changes_since;
+use lodemap_answer::work::{Coverage, Report, refused, suggest_brief};
+use lodemap_answer::{Code, Error, Reply, Result, Step};
 use lodemap_ledger::contract::Contract;
-use lodemap_ledger::work::{Change, Work};
+use lodemap_ledger::work::{Change, Drift, Work};
 use lodemap_ledger::{Event, Record, Stamp};
+use lodemap_records::contracts::intact;
+use lodemap_records::evidence::Support;
+use lodemap_records::headline;
+use lodemap_records::work::in_force;
 use lodemap_store::{Decision, View};
 
 pub use accept::Accept;
-use checklist::choose;
-use coverage::Coverage;
-pub(crate) use effect::{Shown as Effect, unsettled};
-pub(crate) use overlap::{Touching, touching, unclaimed};
-use report::Report;
 use status::Status;
-use steps::{allowed, refused, replan, step, step_for, with_changes};
-use support::Support;
-pub(crate) use support::doubt;
 
-use crate::ledger::{Checkout, erased};
-use crate::{Code, Context, Error, Reply, Result, Step, contract};
+use crate::Context;
+use crate::input::record_id;
+
+/// How many changed clauses a refusal lists.
+const LISTED_CHANGES: usize = 12;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum WorkOp {
@@ -138,35 +129,39 @@ impl WorkOp {
             WorkOp::Effect(request) => request.run(cx),
             WorkOp::Stats => stats::reply(cx),
             WorkOp::Progress { id, text, step } => {
-                let text = cx.free_text("text", text)?;
+                let text = cx.input.free_text("text", text)?;
                 let progress = |work: &Work, _: &Stamp| {
                     let steps: Vec<_> =
                         work.plan.iter().flat_map(|plan| &plan.steps).map(|(step, _)| step.clone()).collect();
                     let finished = step.iter().map(|typed| choose("step", &steps, typed)).collect::<Result<_>>()?;
                     take(work, Change::Progressed { text: text.clone(), finished })
                 };
-                act(cx, &(self, &text), id, progress, |work| cx.reply(&Report::new(cx, work, ())))
+                act(cx, &(self, &text), id, progress, |work| cx.sheet.reply(&Report::new(cx.sheet, work, ())))
             }
             WorkOp::Done { id, text, receipt } => {
-                let receipt = receipt.checked(cx)?;
-                let (text, checkout) = (cx.optional_text("text", text.as_ref())?, Checkout::new(cx)?);
+                let receipt = receipt.checked()?;
+                let (text, checkout) = (cx.input.optional_text("text", text.as_ref())?, cx.checkout()?);
                 let claim = |work: &Work, _: &Stamp| {
                     take(work, Change::Claimed { text: text.clone(), receipt: receipt.clone() })
                 };
                 act(cx, self, id, claim, |work| {
-                    report::suggest_brief(cx, work);
-                    cx.reply(&Report::new(cx, work, Coverage::new(&Support::new(&checkout, work)?)?))
+                    suggest_brief(cx.sheet, work);
+                    cx.sheet.reply(&Report::new(
+                        cx.sheet,
+                        work,
+                        Coverage::new(cx.sheet, &Support::new(&checkout, work)?)?,
+                    ))
                 })
             }
-            WorkOp::Brief { id } => brief::reply(&Checkout::new(cx)?, &read(cx, id)?),
+            WorkOp::Brief { id } => brief::reply(cx, &cx.checkout()?, &read(cx, id)?),
             WorkOp::Status { id: None } => status::list(cx),
             WorkOp::Status { id: Some(id) } => {
                 let work = read(cx, id)?;
-                report::suggest_brief(cx, &work);
-                cx.reply(&Status::new(&Checkout::new(cx)?, &work, ())?)
+                suggest_brief(cx.sheet, &work);
+                cx.sheet.reply(&Status::new(cx, &cx.checkout()?, &work, ())?)
             }
             WorkOp::Amend { turn, criterion } => {
-                let criteria = cx.free_texts("criterion", criterion)?;
+                let criteria = cx.input.free_texts("criterion", criterion)?;
                 turn.run(cx, self, |reason| Change::Amended { criteria: criteria.clone(), reason })
             }
             WorkOp::Pause(turn) => turn.run(cx, self, |reason| Change::Paused { reason }),
@@ -179,15 +174,15 @@ impl WorkOp {
 
 impl Turn {
     fn run(&self, cx: &Context, request: &WorkOp, change: impl Fn(Option<String>) -> Change) -> Result<Reply> {
-        let reason = cx.optional_text("reason", self.reason.as_ref())?;
+        let reason = cx.input.optional_text("reason", self.reason.as_ref())?;
         let turn = |work: &Work, _: &Stamp| take(work, change(reason.clone()));
-        act(cx, request, &self.id, turn, |work| cx.reply(&Report::new(cx, work, ())))
+        act(cx, request, &self.id, turn, |work| cx.sheet.reply(&Report::new(cx.sheet, work, ())))
     }
 }
 
 pub(crate) fn read(cx: &Context, id: &str) -> Result<Work> {
-    let id = cx.record_id(id)?;
-    cx.read(|view| Ok(load(view, &id)))?
+    let id = record_id(id)?;
+    cx.ledger.read(|view| Ok(load(view, &id)))?
 }
 
 /// The work, with what has become of its contract.
@@ -196,24 +191,20 @@ fn load(view: &View<'_>, id: &str) -> Result<Work> {
     Ok(Work { in_force: in_force(view, &work)?.as_ref().map(Contract::binding), ..work })
 }
 
-fn in_force(view: &View<'_>, work: &Work) -> Result<Option<Contract>, lodemap_store::Error> {
-    work.contract.as_ref().map_or(Ok(None), |bound| contract::successor(view, &bound.id))
-}
-
 /// The contract in force for the work, if it is bound to one.
 fn governing(cx: &Context, work: &Work) -> Result<Option<Contract>> {
     let Some(bound) = &work.contract else { return Ok(None) };
-    let contract = cx.read(|view| in_force(view, work))?;
+    let contract = cx.ledger.read(|view| in_force(view, work))?;
     if contract.is_none() {
-        cx.gap(format!("contract {}, or its successor, has been erased", bound.id));
+        cx.gaps.add(format!("contract {}, or its successor, has been erased", bound.id));
     }
-    contract.map(contract::intact).transpose()
+    Ok(contract.map(intact).transpose()?)
 }
 
 fn found(record: Option<Record>, id: &str) -> Result<Work> {
     match record {
         Some(Record::Work(work)) => Ok(*work),
-        Some(Record::Erased(tombstone)) => Err(erased(&tombstone)),
+        Some(Record::Erased(tombstone)) => Err(tombstone.into()),
         _ => {
             let error = Error::new(Code::UnknownWork, format!("this workspace has no work `{id}`"), "list the work");
             Err(error.with_step(Step::new("work").arg("op", "status")))
@@ -229,7 +220,7 @@ fn act(
     decide: impl Fn(&Work, &Stamp) -> Result<Event>,
     answer: impl Fn(&Work) -> Result<Reply>,
 ) -> Result<Reply> {
-    let (id, seen) = (cx.record_id(id)?, RefCell::new(None));
+    let (id, seen) = (record_id(id)?, RefCell::new(None));
     let decide = |view: &View<'_>, by: &Stamp| {
         let mut seen = seen.borrow_mut();
         Ok(Decision { events: vec![decide(seen.insert(load(view, &id)?), by)?], record: id.clone() })
@@ -241,4 +232,32 @@ fn act(
 
 fn take(work: &Work, change: Change) -> Result<Event> {
     work.step(change).map_err(|refusal| refused(work, refusal))
+}
+
+/// One of a numbered list, by its number or its text.
+fn choose(name: &str, list: &[String], typed: &str) -> Result<String> {
+    let by_number = typed.trim().parse::<usize>().ok().and_then(|number| list.get(number.checked_sub(1)?));
+    let spelt = |typed: &str| list.iter().find(|text| text.eq_ignore_ascii_case(typed));
+    // Of two texts that differ only in a credential, the number alone tells which is meant.
+    let masked = lodemap_secrets::masked(typed.trim());
+    let by_masked = || spelt(&masked).filter(|found| list.iter().filter(|text| text.starts_with(*found)).count() == 1);
+    by_number.or_else(|| spelt(typed.trim())).or_else(by_masked).cloned().ok_or_else(|| {
+        let mend = if list.is_empty() { "leave it out: the work has none" } else { "give one of these numbers" };
+        let numbered = (1..).zip(list).map(|(number, text)| format!("{number} {}", headline(text))).collect();
+        Error::new(Code::InvalidArgument, format!("the work has no {name} `{}`", headline(typed)), mend)
+            .with_candidates(numbered)
+    })
+}
+
+/// Lists what has changed in the contract, if that is why a step was refused.
+fn with_changes(cx: &Context, work: &Work, error: Error) -> Error {
+    let bound =
+        work.contract.as_ref().filter(|_| error.code == Code::BaselineDrift && work.drift() == Some(Drift::Contract));
+    let Some((bound, Ok(Some(in_force)))) = bound.map(|bound| (bound, governing(cx, work))) else { return error };
+    let mut changes = changes_since(bound, &in_force);
+    if changes.len() > LISTED_CHANGES {
+        let more = changes.split_off(LISTED_CHANGES).len();
+        changes.push(format!("and {more} more"));
+    }
+    error.with_candidates(changes)
 }

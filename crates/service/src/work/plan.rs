@@ -1,20 +1,18 @@
 //! `work plan`, and what the graph and other work have to say about a plan.
 
-use std::collections::BTreeSet;
-
-use lodemap_graph::{Route, Seed, SymbolId, SymbolRef};
+use lodemap_analysis::Brief;
+use lodemap_answer::work::{Report, SHOWN, Steps, page, write_overlaps};
+use lodemap_answer::{Answer, Code, Error, Page, Reply, Rest, Result, Sheet, Step, Text, Window};
 use lodemap_ledger::work::{Change, Work};
 use lodemap_ledger::{Stamp, Summary};
-use lodemap_model::{EdgeKind, Flags};
+use lodemap_records::Checkout;
+use lodemap_records::work::left_out;
+use lodemap_records::work::overlap::{Touching, overlaps, unclaimed};
 use serde::Serialize;
 
-use super::checklist::Steps;
-use super::overlap::{Touching, overlaps, unclaimed, write_overlaps};
-use super::report::{SHOWN, page};
-use super::{Report, act, take};
-use crate::impact::Tests;
-use crate::ledger::{Checkout, few, function_around};
-use crate::{Answer, Brief, Code, Context, Error, Page, Reply, Rest, Result, Step, Text, Window};
+use super::{act, take};
+use crate::Context;
+use crate::input::few;
 
 #[derive(Debug, clap::Args)]
 pub struct Plan {
@@ -39,8 +37,8 @@ struct Review {
 
 impl Plan {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (checkout, steps) = (Checkout::new(cx)?, cx.free_texts("step", &self.step)?);
-        let scope = checkout.stored_targets(few("scope", &self.scope)?)?;
+        let (checkout, steps) = (cx.checkout()?, cx.input.free_texts("step", &self.step)?);
+        let scope = cx.stored_targets(few("scope", &self.scope)?)?;
         let plan = |work: &Work, _: &Stamp| {
             let earlier = work.plan.as_ref();
             let scope =
@@ -52,46 +50,30 @@ impl Plan {
             let steps = if steps.is_empty() { kept.collect() } else { steps.clone() };
             take(work, Change::Planned { scope, steps, contract: work.in_force.clone() })
         };
-        let others = cx.read(unclaimed)?;
-        act(cx, self, &self.id, plan, |work| cx.reply(&Report::new(cx, work, Review::new(&checkout, work, &others)?)))
-    }
-}
-
-impl Review {
-    fn new(checkout: &Checkout<'_>, work: &Work, others: &[Summary]) -> Result<Review> {
-        let (cx, scope) = (checkout.cx, work.plan.as_ref().map_or(&[][..], |plan| &plan.scope));
-        let impact = scope.iter().take(SHOWN).fold(Step::new("impact"), |it, id| it.arg("target", checkout.shown(id)));
-        let list = |what, ids| {
-            cx.preview(what, ids, SHOWN / 2, Rest::Among(impact.clone()), |id| Ok(cx.graph()?.symbol(id).into()))
-        };
-        let (dependents, tests) = left_out(checkout, scope)?;
-        Ok(Review {
-            plan: Steps::new(checkout, work)?,
-            dependents: list("dependents", dependents)?,
-            tests: list("tests", tests)?,
-            overlaps: page(cx, work, "overlaps", overlaps(checkout, work, others), Ok)?,
+        let others = cx.ledger.read(unclaimed)?;
+        act(cx, self, &self.id, plan, |work| {
+            cx.sheet.reply(&Report::new(cx.sheet, work, Review::new(cx.sheet, &checkout, work, &others)?))
         })
     }
 }
 
-/// The direct dependents of a scope that lie outside it, and likewise the tests that reach it.
-pub(super) fn left_out(checkout: &Checkout<'_>, scope: &[String]) -> Result<(Vec<SymbolId>, Vec<SymbolId>)> {
-    let Ok(graph) = checkout.graph() else { return Ok(Default::default()) };
-    let inside: BTreeSet<SymbolId> = checkout.covered(scope).into_iter().collect();
-    let direct = inside.iter().flat_map(|&id| graph.dependents(id));
-    let direct = direct.filter(|it| {
-        matches!(it.route, Route::Edge | Route::Dispatch | Route::Name) && it.edge.kind != EdgeKind::Imports
-    });
-    let mut dependents: Vec<_> = direct.map(|it| (it.confidence(), it.edge.from)).collect();
-    dependents.sort();
-    let mut seen = inside.clone();
-    let is_outside = |symbol: SymbolRef<'_>| function_around(symbol).is_none_or(|around| !inside.contains(&around.id));
-    dependents.retain(|&(_, id)| {
-        seen.insert(id) && is_outside(graph.symbol(id)) && !graph.symbol(id).flags.has(Flags::TEST_CODE)
-    });
-    let seeds: Vec<_> = inside.iter().map(|&id| Seed::whole(id)).collect();
-    let tests = Tests::reaching(checkout.cx, &seeds)?.ranked.into_iter().filter(|id| !inside.contains(id));
-    Ok((dependents.into_iter().map(|(_, id)| id).collect(), tests.collect()))
+impl Review {
+    fn new(sheet: &Sheet, checkout: &Checkout<'_>, work: &Work, others: &[Summary]) -> Result<Review> {
+        let scope = work.plan.as_ref().map_or(&[][..], |plan| &plan.scope);
+        let impact = scope.iter().take(SHOWN).fold(Step::new("impact"), |it, id| it.arg("target", checkout.shown(id)));
+        let list = |what, ids| {
+            sheet.preview(what, ids, SHOWN / 2, Rest::Among(impact.clone()), |id| {
+                Ok(checkout.graph()?.symbol(id).into())
+            })
+        };
+        let (dependents, tests) = left_out(checkout, scope)?;
+        Ok(Review {
+            plan: Steps::new(sheet, checkout, work)?,
+            dependents: list("dependents", dependents)?,
+            tests: list("tests", tests)?,
+            overlaps: page(sheet, work, "overlaps", overlaps(checkout, work, others), Ok)?,
+        })
+    }
 }
 
 impl Answer for Review {

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lodemap_ledger::work::{self, Effort};
-use lodemap_ledger::{Record, RecordKind};
+use lodemap_analysis::count;
+use lodemap_answer::{Answer, Code, Error, Page, Reply, Result, Text, Window};
+use lodemap_ledger::work::Effort;
+use lodemap_ledger::{Record, RecordKind, work};
+use lodemap_records::settings::MAX_NAME_BYTES;
 use serde::Serialize;
 
-use crate::ledger::MAX_NAME_BYTES;
-use crate::{Answer, Code, Context, Error, Page, Reply, Result, Text, Window, count};
+use crate::Context;
+use crate::input::checked;
 
 const MILLION: f64 = 1e6;
 
@@ -55,11 +58,11 @@ struct Row {
 type Entry = (Effort, String, bool);
 
 impl Receipt {
-    pub(super) fn checked(&self, cx: &Context) -> Result<Option<work::Receipt>> {
+    pub(super) fn checked(&self) -> Result<Option<work::Receipt>> {
         if self.cost.is_some_and(|cost| !(0.0..=MILLION).contains(&cost)) {
             return Err(Error::new(Code::InvalidArgument, "the cost is not from 0 to a million", "give it as 0.42"));
         }
-        let model = self.model.as_ref().map(|model| cx.checked("model", model, MAX_NAME_BYTES)).transpose()?;
+        let model = self.model.as_ref().map(|model| checked("model", model, MAX_NAME_BYTES)).transpose()?;
         let micro_cost = self.cost.map(|cost| (cost * MILLION).round() as i64);
         let receipt = work::Receipt {
             model: model.map(str::to_lowercase),
@@ -72,7 +75,7 @@ impl Receipt {
 }
 
 pub(super) fn reply(cx: &Context) -> Result<Reply> {
-    let entries = cx.read(|view| {
+    let entries = cx.ledger.read(|view| {
         let mut entries = Vec::<Entry>::new();
         for summary in view.list(RecordKind::Work, usize::MAX)? {
             if let Some(Record::Work(work)) = view.record(&summary.id)? {
@@ -84,9 +87,9 @@ pub(super) fn reply(cx: &Context) -> Result<Reply> {
     let rows = |what, name: fn(&Effort) -> Option<&String>| {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         entries.iter().for_each(|entry| groups.entry(name(&entry.0)).or_default().push(entry));
-        cx.page(what, groups.into_iter().collect(), 20, |(name, entries)| Ok(Row::new(name.cloned(), &entries)))
+        cx.sheet.page(what, groups.into_iter().collect(), 20, |(name, entries)| Ok(Row::new(name.cloned(), &entries)))
     };
-    cx.reply(&Stats {
+    cx.sheet.reply(&Stats {
         all: Row::new(None, &entries.iter().collect::<Vec<_>>()),
         by_model: rows("models", |effort| effort.receipt.model.as_ref())?,
         by_actor: rows("actors", |effort| Some(&effort.actor))?,

@@ -1,18 +1,21 @@
 //! `work status`: all that a successor needs, or the list of work. Effects that may have happened head both.
 
-use std::fmt::{self, Display};
+use std::fmt;
+use std::fmt::Display;
 
+use lodemap_answer::listing::Listing;
+use lodemap_answer::work::{Baseline, Coverage, Criteria, Report, Steps, enter_step, page, step, write_overlaps};
+use lodemap_answer::{Answer, Page, Reply, Result, Text, Window};
 use lodemap_ledger::RecordKind;
 use lodemap_ledger::work::{Action, Kind, Line, Work};
+use lodemap_records::evidence::Support;
+use lodemap_records::work::effects::{EffectSummary, unsettled};
+use lodemap_records::work::overlap::{Touching, overlaps, unclaimed};
+use lodemap_records::{By, Checkout};
 use serde::Serialize;
 
-use super::checklist::{Criteria, Steps};
-use super::coverage::Coverage;
-use super::overlap::{Touching, overlaps, unclaimed, write_overlaps};
-use super::report::{Baseline, page};
-use super::{Report, Support, debrief, effect, enter, step};
-use crate::ledger::{By, Checkout, Listing};
-use crate::{Answer, Context, Page, Reply, Result, Text, Window};
+use super::debrief;
+use crate::Context;
 
 const EFFECTS: usize = 10;
 
@@ -37,7 +40,7 @@ struct Whole<D> {
     #[serde(skip_serializing_if = "Option::is_none")]
     plan: Option<Steps>,
     /// The unknown first.
-    effects: Page<effect::Shown>,
+    effects: Page<EffectSummary>,
     /// From the latest, as is the journal.
     delegations: Page<debrief::Shown>,
     journal: Page<Said>,
@@ -64,41 +67,43 @@ struct Said {
 
 #[derive(Serialize)]
 struct AllWork {
-    effects: Page<effect::Shown>,
+    effects: Page<EffectSummary>,
     #[serde(flatten)]
     listing: Listing,
 }
 
 pub(super) fn list(cx: &Context) -> Result<Reply> {
-    let listing = cx.listing(RecordKind::Work, enter::step())?;
-    cx.reply(&AllWork { effects: cx.page("effects", cx.read(effect::unsettled)?, EFFECTS, Ok)?, listing })
+    let all = cx.ledger.read(|view| view.list(RecordKind::Work, usize::MAX))?;
+    let listing = Listing::new(cx.sheet, RecordKind::Work, all, enter_step())?;
+    cx.sheet.reply(&AllWork { effects: cx.sheet.page("effects", cx.ledger.read(unsettled)?, EFFECTS, Ok)?, listing })
 }
 
 impl<D> Status<D> {
-    pub(super) fn new(checkout: &Checkout<'_>, work: &Work, more: D) -> Result<Status<D>> {
-        let cx = checkout.cx;
-        let mut report = Report::new(cx, work, Whole::new(&Support::new(checkout, work)?, more)?);
-        report.request = cx.shortened(&work.terms.request);
+    pub(super) fn new(cx: &Context, checkout: &Checkout<'_>, work: &Work, more: D) -> Result<Status<D>> {
+        let mut report = Report::new(cx.sheet, work, Whole::new(cx, &Support::new(checkout, work)?, more)?);
+        report.request = cx.sheet.shortened(&work.terms.request);
         if work.criteria != work.terms.criteria {
             let first = work.terms.criteria.join("; ");
-            report.warnings.push(cx.shortened(&format!("the criteria were amended; at first they were: {first}")));
+            report
+                .warnings
+                .push(cx.sheet.shortened(&format!("the criteria were amended; at first they were: {first}")));
         }
         if work.contract.is_some() && work.drift().is_none() {
-            cx.suggest(step("context", &work.id).why("the clauses that bind it"));
+            cx.sheet.suggest(step("context", &work.id).why("the clauses that bind it"));
         }
         Ok(Status(report))
     }
 }
 
 impl<D> Whole<D> {
-    fn new(support: &Support<'_, '_>, more: D) -> Result<Whole<D>> {
-        let (checkout, work, cx) = (support.checkout, support.work, support.checkout.cx);
-        let others = if work.state.is_open() { cx.read(unclaimed)? } else { Vec::new() };
+    fn new(cx: &Context, support: &Support<'_, '_>, more: D) -> Result<Whole<D>> {
+        let Support { checkout, work, .. } = *support;
+        let others = if work.state.is_open() { cx.ledger.read(unclaimed)? } else { Vec::new() };
         let mut effects: Vec<_> = work.effects.iter().collect();
         effects.sort_by_key(|effect| (!effect.is_unknown(), !effect.is_unsettled(work.state.is_open())));
-        let delegation = |delegation| Ok(debrief::Shown::new(checkout, work, delegation));
+        let delegation = |delegation| Ok(debrief::Shown::new(cx.sheet, checkout, work, delegation));
         let said = |Line { action, text, by }: &Line| {
-            Ok(Said { action: *action, text: text.as_ref().map(|it| cx.shortened(it)), by: by.into() })
+            Ok(Said { action: *action, text: text.as_ref().map(|it| cx.sheet.shortened(it)), by: by.into() })
         };
         Ok(Whole {
             kind: work.terms.kind,
@@ -106,14 +111,14 @@ impl<D> Whole<D> {
             entered: By::from(&work.entered),
             workers: work.workers.iter().cloned().collect(),
             acceptance: work.acceptance.as_ref().map(|(it, by)| Accepted { unverified: it.unverified, by: by.into() }),
-            changed_since: page(cx, work, "changes", support.changed_since_verified(), Ok)?,
-            overlaps: page(cx, work, "overlaps", overlaps(checkout, work, &others), Ok)?,
-            criteria: Criteria::new(support)?,
-            plan: Steps::new(checkout, work)?,
-            effects: page(cx, work, "effects", effects, |effect| Ok(effect::Shown::new(work, effect)))?,
-            delegations: page(cx, work, "delegations", work.delegations.iter().rev().collect(), delegation)?,
-            journal: page(cx, work, "journal lines", work.journal.iter().rev().collect(), said)?,
-            coverage: Coverage::new(support)?,
+            changed_since: page(cx.sheet, work, "changes", support.changed_since_verified(), Ok)?,
+            overlaps: page(cx.sheet, work, "overlaps", overlaps(checkout, work, &others), Ok)?,
+            criteria: Criteria::new(cx.sheet, support)?,
+            plan: Steps::new(cx.sheet, checkout, work)?,
+            effects: page(cx.sheet, work, "effects", effects, |effect| Ok(EffectSummary::new(work, effect)))?,
+            delegations: page(cx.sheet, work, "delegations", work.delegations.iter().rev().collect(), delegation)?,
+            journal: page(cx.sheet, work, "journal lines", work.journal.iter().rev().collect(), said)?,
+            coverage: Coverage::new(cx.sheet, support)?,
             more,
         })
     }

@@ -1,12 +1,15 @@
 //! `work verify`: an independent verifier's word, on the evidence as it stands at that moment.
 
+use lodemap_answer::work::{Criteria, Report, refused};
+use lodemap_answer::{Error, Reply, Result, Sheet};
 use lodemap_ledger::work::{Hashes, Outcome, Refusal, Verdict, Work};
 use lodemap_ledger::{Event, Stamp};
+use lodemap_records::evidence::Support;
+use lodemap_records::{Checkout, headline, own_hash};
 
-use super::checklist::{Criteria, choose};
-use super::{Report, Support, act, refused};
-use crate::ledger::{Checkout, headline, one_of, own_hash};
-use crate::{Context, Error, Reply, Result};
+use super::{act, choose};
+use crate::Context;
+use crate::choice::one_of;
 
 /// A verification keeps the hashes of this many edited symbols. Its evidence has those of the rest.
 const MAX_EDITS: usize = 5000;
@@ -28,9 +31,9 @@ pub struct Verify {
 
 impl Verify {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (observed, checkout) = (cx.free_text("observation", &self.observed)?, Checkout::new(cx)?);
+        let (observed, checkout) = (cx.input.free_text("observation", &self.observed)?, cx.checkout()?);
         let verify = |work: &Work, by: &Stamp| self.decide(&Support::new(&checkout, work)?, observed.clone(), by);
-        act(cx, self, &self.id, verify, |work| reply(&checkout, work))
+        act(cx, self, &self.id, verify, |work| reply(cx.sheet, &checkout, work))
     }
 
     fn decide(&self, support: &Support<'_, '_>, observed: String, by: &Stamp) -> Result<Event> {
@@ -42,8 +45,8 @@ impl Verify {
 }
 
 /// The answer to a verifier's or a person's word.
-pub(super) fn reply(checkout: &Checkout<'_>, work: &Work) -> Result<Reply> {
-    checkout.cx.reply(&Report::new(checkout.cx, work, Criteria::new(&Support::new(checkout, work)?)?))
+pub(super) fn reply(sheet: &Sheet, checkout: &Checkout<'_>, work: &Work) -> Result<Reply> {
+    sheet.reply(&Report::new(sheet, work, Criteria::new(sheet, &Support::new(checkout, work)?)?))
 }
 
 fn edited(checkout: &Checkout<'_>, work: &Work) -> Result<Hashes> {

@@ -1,0 +1,169 @@
+//! How each symbol of a diff changed. Hashes tell most of it; the rest lies in imports, order and enclosing blocks.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use lodemap_graph::{ChangeKind, CodeGraph, FileId, Seed, SymbolChange, SymbolId, SymbolRef};
+use lodemap_languages::Anatomy;
+use lodemap_model::Span;
+
+use super::half_read::HalfRead;
+use super::sides::Sides;
+use crate::symbols::{enclosing, is_assigned, is_container};
+
+pub(crate) struct Classified {
+    pub changes: Vec<SymbolChange>,
+    pub(crate) half_read: HalfRead,
+    /// The names that an import no longer binds as it did, each with the files of those imports.
+    pub(crate) lost_imports: BTreeMap<String, BTreeSet<FileId>>,
+    /// What the changed imports affect in their own files.
+    pub seeds: Vec<Seed>,
+}
+
+/// A symbol that both sides have in the same place.
+#[derive(Clone, Copy)]
+struct Pair<'a> {
+    old: SymbolRef<'a>,
+    new: SymbolRef<'a>,
+    before: &'a Anatomy,
+    now: &'a Anatomy,
+}
+
+struct Classifier<'a> {
+    sides: &'a Sides,
+    /// By each symbol of the map, what it was.
+    predecessors: HashMap<SymbolId, SymbolId>,
+}
+
+impl Classified {
+    pub(crate) fn of(graph: &CodeGraph, sides: &Sides) -> Classified {
+        let files: Vec<_> = sides.sources.keys().filter_map(|path| graph.file_at(path)).collect();
+        let mut compared = graph.compare(&sides.old, &files);
+        let half_read = HalfRead::correct(graph, sides, &mut compared);
+        let predecessors = compared.iter().filter_map(|change| change.new.zip(change.old)).collect();
+        let classifier = Classifier { sides, predecessors };
+
+        let mut classified =
+            Classified { changes: Vec::new(), half_read, lost_imports: BTreeMap::new(), seeds: Vec::new() };
+        for change in compared {
+            // A field that a method assigns is part of that method, until it is no longer assigned at all.
+            if change.new.is_some_and(|id| is_assigned(graph.symbol(id))) {
+                continue;
+            }
+            let pair = change.new.and_then(|id| classifier.pair(graph.symbol(id)));
+            let kind = match (change.kind, pair) {
+                (ChangeKind::Body | ChangeKind::Layout, Some(pair)) => {
+                    classified.add_imports(graph, sides, pair);
+                    classifier.kind_of(pair)
+                }
+                (kind, _) => Some(kind),
+            };
+            classified.changes.extend(kind.map(|kind| SymbolChange { kind, ..change }));
+        }
+        classified.add_silent_files(graph, sides);
+        classified
+    }
+
+    /// Seeds the symbols that spell a name which is now bound otherwise.
+    fn add_imports(&mut self, graph: &CodeGraph, sides: &Sides, pair: Pair) {
+        let (before, now) = (&pair.before.imports, &pair.now.imports);
+        if before == now {
+            return;
+        }
+        let rebound: BTreeSet<_> = before.symmetric_difference(now).map(|import| import.name.as_str()).collect();
+        let holders = enclosing(graph, pair.new.file);
+        for (line, holder) in sides.new_text(pair.new.path()).lines().zip(holders.into_iter().skip(1)) {
+            if !is_container(holder) && words(line).any(|word| rebound.contains(word)) {
+                self.seeds.push(Seed::user(holder.id));
+            }
+        }
+        // An import that nothing spelled was there for what it runs, or for the traits or names that it passes on.
+        let lost: BTreeSet<_> = before.difference(now).map(|import| import.name.as_str()).collect();
+        let mut spellings = HashMap::<&str, usize>::new();
+        for word in words(sides.old_text(pair.old.path())).filter(|word| lost.contains(word)) {
+            *spellings.entry(word).or_default() += 1;
+        }
+        if lost.iter().any(|name| spellings.get(name).is_none_or(|&times| times < 2)) {
+            self.seeds.push(Seed::body(pair.new.id));
+        }
+        for name in lost {
+            self.lost_imports.entry(name.to_owned()).or_default().insert(pair.new.file);
+        }
+    }
+
+    /// Lists the files in which only blank lines or line ends differ, so that no path of the diff is missing.
+    fn add_silent_files(&mut self, graph: &CodeGraph, sides: &Sides) {
+        let old_paths = self.changes.iter().filter_map(|change| Some(sides.old.symbol(change.old?).path()));
+        let new_paths = self.changes.iter().filter_map(|change| Some(graph.symbol(change.new?).path()));
+        let listed: BTreeSet<_> = old_paths.chain(new_paths).collect();
+        for path in sides.sources.keys().filter(|path| !listed.contains(path.as_str())) {
+            let [old, new] = [&sides.old, graph].map(|graph| graph.file_at(path).map(|file| graph.file_symbol(file)));
+            let is_same = old.zip(new).is_some_and(|(old, new)| old.hashes.whole == new.hashes.whole);
+            let kind = if is_same { ChangeKind::Layout } else { ChangeKind::Body };
+            self.changes.push(SymbolChange { kind, old: old.map(|file| file.id), new: new.map(|file| file.id) });
+        }
+    }
+}
+
+impl<'a> Classifier<'a> {
+    fn pair(&self, new: SymbolRef<'a>) -> Option<Pair<'a>> {
+        let old = self.sides.old.symbol(*self.predecessors.get(&new.id)?);
+        Some(Pair { old, new, before: self.sides.old_anatomy(old)?, now: self.sides.new_anatomy(new)? })
+    }
+
+    /// `None` if all that differs is accounted for by the symbols inside it.
+    fn kind_of(&self, pair: Pair<'a>) -> Option<ChangeKind> {
+        let Pair { old, new, before, now } = pair;
+        let has_same_hash = old.hashes.own == new.hashes.own;
+        let has_same_code = if is_container(new) { before.code == now.code } else { has_same_hash };
+        if !has_same_code || before.block != now.block || self.is_rearranged(pair) {
+            Some(ChangeKind::Body)
+        } else if before.imports != now.imports || !has_same_hash && self.has_same_members(pair) {
+            Some(ChangeKind::Imports)
+        } else {
+            (has_same_hash && !self.has_same_text(pair)).then_some(ChangeKind::Layout)
+        }
+    }
+
+    /// The symbols directly inside that were there before too.
+    fn kept_members(&self, pair: Pair<'a>) -> impl Iterator<Item = Pair<'a>> {
+        let members = pair.new.children().filter(|&member| !is_assigned(member)).filter_map(|member| self.pair(member));
+        members.filter(move |member| member.old.parent().is_some_and(|parent| parent.id == pair.old.id))
+    }
+
+    /// Whether its members stand in another order, or elsewhere among its own statements.
+    fn is_rearranged(&self, pair: Pair<'a>) -> bool {
+        !self.kept_members(pair).map(|member| member.old.id).is_sorted()
+            || self.kept_members(pair).any(|member| member.before.position != member.now.position)
+    }
+
+    fn has_same_members(&self, pair: Pair<'a>) -> bool {
+        let kept = self.kept_members(pair).filter(|member| member.before.block == member.now.block).count();
+        kept == pair.old.children().count() && kept == pair.new.children().count()
+    }
+
+    /// Whether its docs and its own lines are the same, but for blank lines and line ends.
+    fn has_same_text(&self, Pair { old, new, .. }: Pair<'a>) -> bool {
+        let (before, after) = (self.sides.old_text(old.path()), self.sides.new_text(new.path()));
+        let lines = |text: &str| text.lines().filter(|it| !it.trim().is_empty()).map(str::to_owned).collect::<Vec<_>>();
+        old.extent.of(before) == new.extent.of(after)
+            || (old.doc.of(before).lines().eq(new.doc.of(after).lines())
+                && lines(&own_text(old, before)) == lines(&own_text(new, after)))
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$')
+}
+
+/// A symbol's text without its docs and the symbols inside it.
+fn own_text(symbol: SymbolRef, source: &str) -> String {
+    let mut holes: Vec<Span> = symbol.children().map(|child| child.extent).chain([symbol.doc]).collect();
+    holes.extend(is_container(symbol).then_some(symbol.signature));
+    holes.sort_by_key(|hole| hole.start);
+    let (mut text, mut start) = (String::new(), symbol.extent.start);
+    for hole in holes.into_iter().filter(|hole| !hole.is_empty()) {
+        text.push_str(Span { start, end: hole.start }.of(source));
+        start = start.max(hole.end);
+    }
+    text + Span { start, end: symbol.extent.end }.of(source)
+}

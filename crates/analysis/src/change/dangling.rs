@@ -1,0 +1,206 @@
+//! The uses that led somewhere before a diff, and lead nowhere after it.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+
+use lodemap_graph::{CodeGraph, Edge, FileId, OpenSite, SymbolId, SymbolRef};
+use lodemap_model::{Confidence, EdgeKind, Flags, Link, Name, OpenKind, SymbolKind};
+
+use super::blame::broken_from_outside;
+use super::breaks::{Site, Versions};
+use crate::Result;
+use crate::symbols::{is_container, spelling_of};
+
+/// The symbols of one name that some use no longer leads to.
+#[derive(Default)]
+struct Lost<'a> {
+    gone: Vec<SymbolRef<'a>>,
+    /// Still there, but an import or export on the way to them is not.
+    cut_off: Vec<SymbolRef<'a>>,
+    /// The files in which an import bound the name.
+    importers: BTreeSet<FileId>,
+}
+
+/// An unresolved use of a lost name.
+struct Suspect {
+    open: OpenSite,
+    site: Site,
+    /// It may never have meant what is lost.
+    needs_proof: bool,
+    /// Unproven, it is still worth a look: a symbol of its name is gone.
+    is_plausible: bool,
+}
+
+struct Search<'v, 'a> {
+    versions: &'v Versions<'a>,
+    /// For each symbol that the diff keeps, the file that it stood in, if that is still there.
+    former_files: HashMap<SymbolId, FileId>,
+}
+
+pub(crate) fn sites(versions: &Versions, lost_links: &[Link]) -> Result<Vec<Site>> {
+    let former_file = |id| versions.graph.file_at(versions.sides.old.symbol(id).path());
+    let changes = versions.classified.changes.iter();
+    let former_files = changes.filter_map(|change| Some((change.new?, former_file(change.old?)?))).collect();
+    let search = Search { versions, former_files };
+
+    let names = search.lost_names(lost_links);
+    let mut sites = search.proven(names.iter().flat_map(|(name, lost)| search.uses_of(name, lost)).collect())?;
+    sites.extend(search.imports_of_removed_files()?);
+    let listed: HashSet<_> = sites.iter().map(|site| (site.file, site.line)).collect();
+    sites.extend(search.uses_left_to_foreign_bases()?.into_iter().filter(|it| !listed.contains(&(it.file, it.line))));
+    sites.sort();
+    sites.dedup_by_key(|site| (site.id, site.line));
+    Ok(sites)
+}
+
+impl<'a> Search<'_, 'a> {
+    fn lost_names(&self, lost_links: &[Link]) -> BTreeMap<&'a str, Lost<'a>> {
+        let Versions { classified, gone, .. } = self.versions;
+        let (before, half_read) = (self.versions.before(), &classified.half_read);
+        let mut names = BTreeMap::<&str, Lost>::new();
+        for (name, files) in &classified.lost_imports {
+            names.entry(name).or_default().importers.extend(files);
+        }
+        gone.iter().for_each(|&symbol| names.entry(spelling_of(symbol)).or_default().gone.push(symbol));
+        let cut_off: BTreeSet<_> = lost_links.iter().filter_map(|link| before.with_key(link.to)).collect();
+        for symbol in cut_off.into_iter().map(|id| before.symbol(id)).filter(|it| !half_read.hidden.contains(&it.key)) {
+            names.entry(spelling_of(symbol)).or_default().cut_off.push(symbol);
+        }
+        // What a syntax error hides is still there to be imported.
+        let hidden = half_read.hidden.iter().filter_map(|&key| before.with_key(key)).map(|id| before.symbol(id));
+        let hidden: HashSet<_> = hidden.map(SymbolRef::name).collect();
+        names.retain(|name, lost| !lost.gone.is_empty() || !hidden.contains(name));
+        names
+    }
+
+    /// The unresolved uses of a name that the diff may have left so.
+    fn uses_of(&self, name: &str, lost: &Lost<'a>) -> Vec<Suspect> {
+        let versions = self.versions;
+        let (graph, before) = (versions.graph, versions.before());
+        let open_sites = graph.open_sites(Name::of(name));
+        if open_sites.is_empty() {
+            return Vec::new();
+        }
+        let users_of = |symbols: &[SymbolRef<'a>]| -> HashMap<SymbolId, SymbolRef<'a>> {
+            let uses = |&symbol: &SymbolRef<'a>| versions.old_uses(symbol.key).map(move |(user, _)| (user, symbol));
+            symbols.iter().flat_map(uses).collect()
+        };
+        let (users_of_gone, users_of_cut_off) = (users_of(&lost.gone), users_of(&lost.cut_off));
+        let old_sites = before.open_sites(Name::of(name)).iter();
+        let were_open: HashSet<_> = old_sites.filter_map(|site| versions.now(before.symbol(site.from).key)).collect();
+        // An import that a syntax error has swallowed is not lost.
+        let is_all_read = versions.classified.half_read.files.is_empty();
+        let of_import = if is_all_read { Confidence::Exact } else { Confidence::Possible };
+        let homes = lost.gone.iter().filter_map(|symbol| graph.file_at(symbol.path()));
+        let losers: HashSet<_> = homes.chain(lost.importers.iter().copied()).collect();
+        // An import is only marked as missing if the map can see its module.
+        let is_import = |site: &&OpenSite| site.kind == OpenKind::MissingUse && is_container(graph.symbol(site.from));
+        let failed_imports: HashSet<_> = open_sites.iter().filter(is_import).map(|site| site.file).collect();
+
+        let needs_proof = |user: SymbolRef| {
+            let stood_in_loser = self.former_files.get(&user.id).is_some_and(|file| losers.contains(file));
+            if !versions.sides.sources.contains_key(user.path()) {
+                false
+            } else if losers.contains(&user.file) || stood_in_loser {
+                self.imports(user, name) && !failed_imports.contains(&user.file)
+            } else {
+                !users_of_gone.contains_key(&user.id) && !users_of_cut_off.contains_key(&user.id)
+            }
+        };
+        let judge = |&open: &OpenSite| {
+            let (user, was_open) = (graph.symbol(open.from), were_open.contains(&open.from));
+            let is_newly_missing = matches!(open.kind, OpenKind::MissingCall | OpenKind::MissingUse) && !was_open;
+            let namesake = lost.gone.iter().find(|symbol| symbol.family() == user.family());
+            let (target, confidence) = match (users_of_gone.get(&user.id), namesake) {
+                // Another use of the name there was unresolved all along, and this may be the one.
+                (Some(symbol), _) if was_open => (symbol.to_string(), Confidence::Possible),
+                (Some(symbol), _) => (symbol.to_string(), Confidence::Exact),
+                (None, Some(symbol)) if is_newly_missing => (symbol.to_string(), Confidence::Exact),
+                (None, Some(symbol)) if is_orphaned_call(graph, open, &lost.gone) => {
+                    (symbol.to_string(), Confidence::Possible)
+                }
+                _ if is_newly_missing && !lost.importers.is_empty() => (name.to_owned(), of_import),
+                _ if is_newly_missing => (users_of_cut_off.get(&user.id)?.to_string(), of_import),
+                _ => return None,
+            };
+            let site = Site { confidence, id: user.id, file: open.file, line: open.line, target };
+            let is_plausible = namesake.is_some() || losers.contains(&user.file);
+            Some(Suspect { open, site, needs_proof: confidence.is_asserted() && needs_proof(user), is_plausible })
+        };
+        open_sites.iter().filter_map(judge).collect()
+    }
+
+    /// Whether an import in or around `symbol`, which is in a file of the diff, binds the name.
+    fn imports(&self, symbol: SymbolRef, name: &str) -> bool {
+        let scopes = std::iter::once(symbol).chain(symbol.ancestors());
+        let anatomies = scopes.filter_map(|scope| self.versions.sides.new_anatomy(scope));
+        anatomies.flat_map(|anatomy| &anatomy.imports).any(|import| import.name == name)
+    }
+
+    /// Leaves certain only what the diff is shown to have broken.
+    fn proven(&self, suspects: Vec<Suspect>) -> Result<Vec<Site>> {
+        let doubtful: Vec<_> = suspects.iter().filter(|suspect| suspect.needs_proof).map(|it| it.open).collect();
+        let broken = broken_from_outside(self.versions.snapshot.map(), self.versions.old_map, &doubtful)?;
+        let settle = |Suspect { open, site, needs_proof, is_plausible }| {
+            if !needs_proof || broken.contains(&(open.file, open.line, open.name)) {
+                return Some(site);
+            }
+            is_plausible.then_some(Site { confidence: Confidence::Possible, ..site })
+        };
+        Ok(suspects.into_iter().filter_map(settle).collect())
+    }
+
+    /// Without its file, a top-level module is taken for a foreign one, so no open use marks its imports.
+    fn imports_of_removed_files(&self) -> Result<Vec<Site>> {
+        let versions = self.versions;
+        let mut sites = Vec::new();
+        for &file in versions.gone.iter().filter(|symbol| symbol.kind == SymbolKind::File) {
+            let uses = versions.before().symbols_in(file.file).flat_map(|symbol| versions.old_uses(symbol.key));
+            for (user, edge) in uses.filter(|(_, edge)| edge.kind == EdgeKind::Imports) {
+                let imports_nothing = |site: &Site| versions.graph.outgoing(user).all(|edge| edge.line != site.line);
+                sites.extend(self.kept_line(user, edge, file, Confidence::Exact)?.filter(imports_nothing));
+            }
+        }
+        Ok(sites)
+    }
+
+    /// A member that a type no longer has is taken for one of a base or `Deref` target from outside, and is not open.
+    fn uses_left_to_foreign_bases(&self) -> Result<Vec<Site>> {
+        let (versions, graph) = (self.versions, self.versions.graph);
+        let is_member = |symbol: &&SymbolRef| matches!(symbol.kind, SymbolKind::Field | SymbolKind::Method);
+        let mut sites = Vec::new();
+        for &member in versions.gone.iter().filter(is_member) {
+            let is_by_name = |edge: &Edge| edge.confidence.is_asserted() && edge.kind != EdgeKind::Overrides;
+            for (user, edge) in versions.old_uses(member.key).filter(|(_, edge)| is_by_name(edge)) {
+                let Some(site) = self.kept_line(user, edge, member, Confidence::Possible)? else { continue };
+                let on_line = graph.outgoing(user).filter(|edge| edge.line == site.line);
+                let is_rebound = on_line.map(|edge| graph.symbol(edge.to)).any(|used| used.name() == member.name());
+                if !is_rebound && versions.snapshot.source(site.file)?.unmasked_line(site.line).contains(member.name())
+                {
+                    sites.push(site);
+                }
+            }
+        }
+        Ok(sites)
+    }
+
+    /// The line of `user` that still reads as the one did on which its old self used `target`.
+    fn kept_line(&self, user: SymbolId, old: Edge, target: SymbolRef, confidence: Confidence) -> Result<Option<Site>> {
+        let symbol = self.versions.graph.symbol(user);
+        let site = |line| Site { confidence, id: user, file: symbol.file, line, target: target.to_string() };
+        if !self.versions.sides.sources.contains_key(symbol.path()) {
+            return Ok(Some(site(old.line)));
+        }
+        let old_text = self.versions.sides.old_text(&self.versions.before().file(old.file).path);
+        let statement = old_text.lines().nth(old.line as usize - 1).unwrap_or_default();
+        let source = self.versions.snapshot.source(symbol.file)?;
+        Ok((symbol.start_line..=symbol.end_line).find(|&line| source.unmasked_line(line) == statement).map(site))
+    }
+}
+
+/// A call on an unknown receiver, of a method that nothing in the workspace has any more.
+fn is_orphaned_call(graph: &CodeGraph, site: OpenSite, gone: &[SymbolRef]) -> bool {
+    let language = graph.file(site.file).outline.language;
+    site.kind == OpenKind::MethodCall
+        && gone.iter().any(|it| it.flags.has(Flags::RECEIVER) && it.language() == language)
+        && graph.candidates(site).next().is_none()
+}

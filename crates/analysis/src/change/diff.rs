@@ -1,0 +1,60 @@
+//! Which files a diff changes, from git or from a patch.
+
+use std::path::Path;
+
+use lodemap_git::{Blob, Diff, FileChange, Repository, Version};
+use lodemap_index::MAX_FILE_BYTES;
+use lodemap_model::Language;
+
+use crate::{Error, Result, Snapshot};
+
+/// Which two states of the tree to compare.
+#[derive(Clone, Copy)]
+pub enum Comparison<'a> {
+    Uncommitted,
+    Staged,
+    Since(&'a str),
+    Patch(&'a [u8]),
+}
+
+impl Comparison<'_> {
+    /// The diff, with the content of each blob that will be read.
+    pub fn read(self, root: &Path) -> Result<Diff> {
+        let repository = Repository::discover(root);
+        let mut diff = match (self, &repository) {
+            (Comparison::Patch(patch), _) => Diff::of_patch(root, patch)?,
+            (Comparison::Uncommitted, Some(repository)) => repository.uncommitted()?,
+            (Comparison::Staged, Some(repository)) => repository.staged()?,
+            (Comparison::Since(reference), Some(repository)) => repository.since(reference)?,
+            (_, None) => return Err(Error::NoRepository(root.to_owned())),
+        };
+        let old = diff.files.iter_mut().filter(|file| is_compared(file)).map(|file| &mut file.old);
+        let new = diff.overlay.iter_mut().map(|(_, version)| version);
+        let (blobs, versions): (Vec<_>, Vec<_>) = (old.chain(new).flatten())
+            .filter_map(|version| if let Version::Blob(blob) = version { Some((blob.clone(), version)) } else { None })
+            .unzip();
+        for (version, bytes) in versions.into_iter().zip(Blob::read_all(&blobs.iter().collect::<Vec<_>>())?) {
+            *version =
+                bytes.filter(|bytes| bytes.len() as u64 <= MAX_FILE_BYTES).map_or(Version::Opaque, Version::Bytes);
+        }
+        Ok(diff)
+    }
+}
+
+/// The map of a diff's new side, if that is not the work tree: git's index, or a patch that is not applied.
+pub fn new_side(work_tree: &Snapshot, diff: &mut Diff) -> Result<Option<Snapshot>> {
+    if diff.overlay.is_empty() {
+        return Ok(None);
+    }
+    let files = diff.overlay.drain(..).map(|(path, version)| (path, into_bytes(version)));
+    Ok(Some(Snapshot::new(work_tree.map().with_files(files)?.into())))
+}
+
+pub(super) fn into_bytes(version: Option<Version>) -> Option<Vec<u8>> {
+    if let Some(Version::Bytes(bytes)) = version { Some(bytes) } else { None }
+}
+
+/// Whether the file's text bears on the graph, or may well be the same.
+fn is_compared(file: &FileChange) -> bool {
+    Language::of_path(&file.path).is_some() || lodemap_languages::may_shape_layout(&file.path) || file.aspect.is_some()
+}

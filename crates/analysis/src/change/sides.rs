@@ -1,0 +1,121 @@
+//! The two sides of a diff: the map is the new one, and the old one is parsed from git or from a patch.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use lodemap_git::{Aspect, Diff, FileChange, Version};
+use lodemap_graph::{CodeGraph, FileId, SymbolRef};
+use lodemap_index::{Map, decode};
+use lodemap_languages::{Anatomy, Dissection, dissect, may_shape_layout};
+use lodemap_model::Language;
+use rayon::prelude::*;
+
+use super::diff::into_bytes;
+use super::other_files::{OtherChange, OtherFile};
+use crate::Result;
+
+/// The files that differ.
+pub(crate) struct Sides {
+    /// The old outlines of the source files, without edges.
+    pub old: CodeGraph,
+    pub sources: BTreeMap<String, Source>,
+    /// What each source file and manifest held before, unless it is new.
+    pub(crate) old_contents: Vec<(String, Option<Vec<u8>>)>,
+    pub other_files: Vec<OtherFile>,
+    pub(crate) conflicted: Vec<String>,
+}
+
+/// A source file, on the sides that have it.
+pub(crate) struct Source {
+    old: Option<Side>,
+    new: Option<Side>,
+}
+
+struct Side {
+    text: String,
+    /// By the index of a symbol in its file.
+    anatomies: Vec<Anatomy>,
+}
+
+impl Sides {
+    pub(crate) fn read(map: &Map, diff: Diff) -> Result<Sides> {
+        let (mut old_contents, mut other_files) = (Vec::new(), Vec::new());
+        for file in diff.files.into_iter().filter(|file| is_in_view(map, file)) {
+            let mapped = map.graph().file_at(&file.path);
+            let is_comparable = file.old != Some(Version::Opaque) && (mapped.is_some() || file.new.is_none());
+            let is_code = is_comparable && Language::of_path(&file.path).is_some();
+            let is_same = has_same_bytes(map, mapped, &file)?;
+            if !is_code || file.aspect.is_some() {
+                let is_unread = !is_code && !is_same && file.aspect != Some(Aspect::Submodule);
+                other_files.push(OtherFile { path: file.path.clone(), change: change_of(&file), is_unread });
+            }
+            if is_comparable && (is_code || may_shape_layout(&file.path)) && !is_same {
+                old_contents.push((file.path, into_bytes(file.old)));
+            }
+        }
+        let (old, sources) = lodemap_index::pool()?.install(|| parse(map, &old_contents))?;
+        Ok(Sides { old, sources, old_contents, other_files, conflicted: diff.conflicted })
+    }
+
+    pub(crate) fn old_text(&self, path: &str) -> &str {
+        self.sources.get(path).and_then(|source| source.old.as_ref()).map_or("", |side| &side.text)
+    }
+
+    pub(crate) fn new_text(&self, path: &str) -> &str {
+        self.sources.get(path).and_then(|source| source.new.as_ref()).map_or("", |side| &side.text)
+    }
+
+    /// Of a symbol of [`Sides::old`].
+    pub(crate) fn old_anatomy(&self, symbol: SymbolRef) -> Option<&Anatomy> {
+        self.sources.get(symbol.path())?.old.as_ref()?.anatomies.get(symbol.index_in_file())
+    }
+
+    /// Of a symbol of the map, in a file of the diff.
+    pub(crate) fn new_anatomy(&self, symbol: SymbolRef) -> Option<&Anatomy> {
+        self.sources.get(symbol.path())?.new.as_ref()?.anatomies.get(symbol.index_in_file())
+    }
+}
+
+/// An untracked file in a place that the map leaves out, such as a virtual environment, is no part of a change.
+fn is_in_view(map: &Map, file: &FileChange) -> bool {
+    let is_skipped = || map.skipped().binary_search_by(|skipped| (*skipped.path).cmp(&file.path)).is_ok();
+    file.is_listed || map.graph().file_at(&file.path).is_some() || is_skipped()
+}
+
+fn has_same_bytes(map: &Map, mapped: Option<FileId>, file: &FileChange) -> Result<bool> {
+    match (mapped, &file.old) {
+        (Some(mapped), Some(Version::Bytes(old))) => Ok(*map.bytes(mapped)? == **old),
+        _ => Ok(false),
+    }
+}
+
+fn change_of(file: &FileChange) -> OtherChange {
+    match (file.aspect, &file.old, &file.new) {
+        (Some(aspect), ..) => aspect.into(),
+        (None, None, _) => OtherChange::Added,
+        (None, _, None) => OtherChange::Removed,
+        (None, Some(_), Some(_)) => OtherChange::Edited,
+    }
+}
+
+fn parse(map: &Map, old_contents: &[(String, Option<Vec<u8>>)]) -> Result<(CodeGraph, BTreeMap<String, Source>)> {
+    let read = |path: &str, bytes: &[u8]| {
+        let text = decode(bytes).into_owned();
+        let Dissection { outline, anatomies } = dissect(path, &text, bytes);
+        (outline, Side { text, anatomies })
+    };
+    let parse_both = |(path, old): &(String, Option<Vec<u8>>)| {
+        let new = map.graph().file_at(path).map(|file| map.bytes(file)).transpose()?;
+        let (old, new) = rayon::join(|| Some(read(path, old.as_ref()?)), || Some(read(path, &new?).1));
+        let (outline, old) = old.unzip();
+        let file = outline.map(|outline| lodemap_graph::File {
+            path: path.as_str().into(),
+            outline: Arc::new(outline),
+            links: Arc::default(),
+        });
+        Ok((file, (path.clone(), Source { old, new })))
+    };
+    let sources = old_contents.par_iter().filter(|(path, _)| Language::of_path(path).is_some());
+    let (files, sources): (Vec<_>, _) = sources.map(parse_both).collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    Ok((CodeGraph::new(files.into_iter().flatten().collect()), sources))
+}

@@ -1,0 +1,37 @@
+//! What git says has been changing.
+
+use std::path::Path;
+
+use lodemap_git::{History, Repository};
+use lodemap_graph::{CodeGraph, SymbolId};
+use lodemap_relevance::Hints;
+
+/// With more files than this uncommitted, being one of them says nothing.
+const MAX_EDITED: usize = 40;
+
+#[derive(Default)]
+pub struct Activity {
+    /// The paths with uncommitted changes.
+    pub edited: Vec<String>,
+    pub history: History,
+}
+
+impl Activity {
+    /// `cache` is the file that keeps git's listing of the history.
+    pub fn read(repository: &Repository, cache: &Path) -> Result<Activity, lodemap_git::Error> {
+        let edited = repository.uncommitted()?.files.into_iter().map(|file| file.path).collect();
+        Ok(Activity { edited, history: repository.history(Some(cache))? })
+    }
+
+    /// What the ranking of a task can make of it.
+    pub fn hints(&self, graph: &CodeGraph, pinned: &[SymbolId]) -> Hints<'_> {
+        let files = |paths: &[String]| paths.iter().filter_map(|path| graph.file_at(path)).collect::<Vec<_>>();
+        let is_enough = self.history.is_enough();
+        let focused = self.history.commits.iter().filter(|commit| is_enough && !commit.sweeping);
+        Hints {
+            pinned: pinned.to_vec(),
+            edited: Some(files(&self.edited)).filter(|edited| edited.len() <= MAX_EDITED).unwrap_or_default(),
+            commits: focused.map(|commit| (commit.subject.as_str(), files(&commit.files))).collect(),
+        }
+    }
+}

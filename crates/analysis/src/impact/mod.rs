@@ -1,0 +1,121 @@
+//! What a change reaches, which tests run it, and how much care it needs.
+
+mod dependents;
+mod doubts;
+mod files;
+mod risk;
+
+use std::collections::BTreeSet;
+
+use lodemap_graph::{ChangeKind, CodeGraph, Reached, Seed, SymbolId};
+use lodemap_index::Map;
+use lodemap_model::{Depth, Flags};
+use lodemap_relevance::docs::{Section, sections_naming};
+
+pub use dependents::{Module, modules};
+pub use doubts::Doubts;
+pub use files::{Naming, Partner, partners};
+use risk::Findings;
+pub use risk::{Level, Reason, Risk};
+
+use crate::change::Change;
+use crate::selection::Tests;
+use crate::{Gaps, Result, Snapshot, count};
+
+pub struct Assessment {
+    /// Where the effects start: in the changed symbols, and in the code that names another changed file.
+    pub seeds: Vec<Seed>,
+    /// The product before its tests, and the near before the remote.
+    pub affected: Vec<Reached>,
+    /// How many of them are no test code.
+    pub in_product: usize,
+    /// How many of those are not remote.
+    pub near: usize,
+    pub tests: Tests,
+    /// The edited functions that no test reaches.
+    pub untested: Vec<SymbolId>,
+    /// For each of the change's other files, where it is named.
+    pub named_by: Vec<Vec<Naming>>,
+    pub doubts: Doubts,
+    pub risk: Risk,
+}
+
+impl Assessment {
+    pub fn of(snapshot: &Snapshot, change: &Change, gaps: &Gaps) -> Result<Assessment> {
+        let graph = snapshot.graph();
+        let named_by = files::naming_each(snapshot, &change.other_files, gaps)?;
+        let is_in_code = |naming: &&Naming| graph.symbol(naming.symbol).language().is_some();
+        let mut seeds = change.seeds.clone();
+        seeds.extend(named_by.iter().flatten().filter(is_in_code).map(|naming| Seed::user(naming.symbol)));
+
+        let mut affected = Vec::new();
+        let tests = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| affected = dependents::ranked(graph, &graph.impact(&seeds)));
+            Tests::reaching(snapshot, &seeds)
+        })?;
+        let in_product = affected.partition_point(|reached| !graph.symbol(reached.id).flags.has(Flags::TEST_CODE));
+        let product = &affected[..in_product];
+        let near = product.partition_point(|reached| !reached.is_remote());
+        let untested = graph.untested(&edited_functions(graph, change), &tests.launched);
+        let doubts = Doubts::of(snapshot, change, product, gaps)?;
+
+        let other_files = change.other_files.iter().zip(&named_by);
+        let bearings =
+            other_files.map(|(file, namings)| file.bearing(namings.iter().any(|naming| is_in_code(&naming)))).collect();
+        let risk = Risk::of(&Findings {
+            graph,
+            change,
+            affected: product,
+            untested: untested.len(),
+            doubts: &doubts,
+            bearings,
+        });
+
+        if tests.unlikely > 0 {
+            gaps.add(format!("left out {} with only an unlikely chain to the change", count(tests.unlikely, "test")));
+        }
+        let languages = seeds.iter().filter_map(|seed| graph.symbol(seed.id).language());
+        if let Some(language) = languages.filter(|language| language.depth() == Depth::Outline).min() {
+            gaps.add(format!("tests in {} are known by their names alone, and get no command", language.name()));
+        }
+        Ok(Assessment { seeds, affected, in_product, near, tests, untested, named_by, doubts, risk })
+    }
+
+    /// The affected symbols that are no test code.
+    pub fn product(&self) -> &[Reached] {
+        &self.affected[..self.in_product]
+    }
+
+    /// The symbols that depend on the change directly.
+    pub fn direct(&self) -> impl Iterator<Item = SymbolId> {
+        self.affected.iter().filter(|reached| reached.depth == 1).map(|reached| reached.id)
+    }
+
+    /// Whether some use is certain to have been left dangling.
+    pub fn is_broken(&self, change: &Change) -> bool {
+        !self.doubts.dangling.is_empty() || change.dangling.iter().any(|site| site.confidence.is_asserted())
+    }
+}
+
+/// The sections of the docs that name a symbol whose signature changes.
+pub fn outdated_docs(map: &Map, change: &Change) -> Result<Vec<Section>> {
+    let altered = change.symbols.iter().filter(|changed| changed.change <= ChangeKind::Signature && !changed.test_code);
+    let named: BTreeSet<_> = altered.flat_map(|changed| changed.id).collect();
+    Ok(if named.is_empty() { Vec::new() } else { sections_naming(map, &named)? })
+}
+
+/// The functions of the product that are, or are to be, written anew.
+fn edited_functions(graph: &CodeGraph, change: &Change) -> Vec<SymbolId> {
+    let kinds = [ChangeKind::Signature, ChangeKind::Body, ChangeKind::Added];
+    let edited: BTreeSet<_> =
+        change.symbols.iter().filter(|it| kinds.contains(&it.change)).flat_map(|it| it.id).collect();
+    let added: BTreeSet<_> =
+        change.symbols.iter().filter(|it| it.change == ChangeKind::Added).flat_map(|it| it.id).collect();
+    let seeds = change.seeds.iter().map(|seed| graph.symbol(seed.id)).filter(|it| {
+        let is_edited = edited.contains(&it.id) || it.ancestors().any(|around| added.contains(&around.id));
+        it.kind.is_function()
+            && !it.flags.has(Flags::TEST_CODE | Flags::DECLARATION)
+            && (is_edited || !change.targets.is_empty())
+    });
+    seeds.map(|it| it.id).collect::<BTreeSet<_>>().into_iter().collect()
+}

@@ -1,0 +1,34 @@
+//! The files that the map does not hold in full.
+
+use lodemap_index::text::is_unparsed;
+use lodemap_index::{Map, SkipReason, Skipped};
+use lodemap_model::Language;
+
+use crate::count;
+
+/// Every answer counts the unparsed programs if they are one in so many, or more.
+const NOTABLY_UNPARSED: usize = 20;
+
+/// The path and the cause for each file that was partly read or skipped, other than assets.
+pub fn incomplete_files(map: &Map) -> Vec<(String, String)> {
+    let skipped = map.skipped().iter().filter(|skipped| !is_asset(skipped));
+    let skipped = skipped.map(|skipped| (skipped.path.to_string(), format!("skipped, {}", skipped.reason)));
+    map.problems().into_iter().chain(skipped).collect()
+}
+
+/// Says how many programs are in languages that are not parsed, if that is a notable share.
+pub fn unparsed_gap(map: &Map) -> Option<String> {
+    let files = || map.graph().files().map(|(_, file)| file);
+    let unparsed = files().filter(|file| file.outline.language.is_none() && is_unparsed(&file.path)).count();
+    let programs = unparsed + files().filter(|file| file.outline.language.is_some()).count();
+    let is_notable = unparsed > 0 && unparsed * NOTABLY_UNPARSED >= programs;
+    is_notable.then(|| format!("{} in languages that are not parsed, only searched as text", count(unparsed, "file")))
+}
+
+/// An image, a minified script or the like, which nobody expects in an answer.
+pub fn is_asset(skipped: &Skipped) -> bool {
+    match Language::of_path(&skipped.path) {
+        None => matches!(skipped.reason, SkipReason::Binary | SkipReason::Minified),
+        Some(language) => language == Language::JavaScript && skipped.reason == SkipReason::Minified,
+    }
+}

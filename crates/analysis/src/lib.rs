@@ -1,0 +1,30 @@
+//! A map in, values out: what a target means, what a change reaches and breaks, which tests to run, surveys and search.
+//!
+//! Nothing here knows of flags, budgets, the ledger or how an answer is written. Most functions take a [`Snapshot`].
+
+mod brief;
+pub mod change;
+mod error;
+mod gaps;
+pub mod history;
+pub mod impact;
+pub mod lacks;
+pub mod neighbourhood;
+pub mod outline;
+pub mod relations;
+pub mod search;
+pub mod selection;
+mod snapshot;
+mod source;
+pub mod survey;
+pub mod symbols;
+pub mod target;
+pub mod unseen;
+mod words;
+
+pub use brief::Brief;
+pub use error::{Error, Result};
+pub use gaps::Gaps;
+pub use snapshot::Snapshot;
+pub use source::Source;
+pub use words::{clip, count};

@@ -1,0 +1,10 @@
+//! Symbols by name or purpose, lines by their text, and files by their path.
+
+mod files;
+mod lines;
+mod names;
+mod symbols;
+
+pub use files::{BadGlob, files};
+pub use lines::{BadPattern, Hit, Pattern, lines};
+pub use symbols::{Match, symbols};

@@ -1,0 +1,173 @@
+//! Targets that are names: `run`, `Flask.run`, `flask.app.Flask`, `crate::walk::Walk::new`.
+
+use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
+use lodemap_index::Map;
+use lodemap_model::{EdgeKind, Flags, Language, Name, SymbolKind};
+
+use crate::symbols::{members, segments};
+
+const MAX_SEGMENTS: usize = 16;
+
+type Same = fn(&str, &str) -> bool;
+
+/// Follows qualified names through a map, comparing their parts in one way.
+struct Lookup<'g> {
+    map: &'g Map,
+    same: Same,
+    is_exact: bool,
+}
+
+/// The symbols that a qualified name fits best. A backtrace's `<Type as Trait>::name` is read as `Type::name@Trait`.
+pub(crate) fn matching<'g>(map: &'g Map, text: &str) -> Vec<SymbolRef<'g>> {
+    if let Some((own_type, rest)) = text.strip_prefix('<').and_then(|rest| rest.split_once(" as "))
+        && let Some((declaring, member)) = rest.rsplit_once(">::")
+        && let Some(declaring) = segments(declaring).last()
+        && !own_type.starts_with('<')
+    {
+        return matching(map, &format!("{own_type}::{member}@{declaring}"));
+    }
+    let mut wanted = segments(text);
+    wanted.retain(|segment| !matches!(*segment, "self" | "super"));
+    if wanted.len() > MAX_SEGMENTS {
+        return Vec::new();
+    }
+    let ways = [(str::eq as Same, true), (str::eq_ignore_ascii_case, false)];
+    let mut attempts = ways.into_iter().map(|(same, is_exact)| Lookup { map, same, is_exact }.all(&wanted));
+    let mut found = attempts.find(|found| !found.is_empty()).unwrap_or_default();
+    // A definition is likelier to be meant than the module that is named after it.
+    let is_definition = |symbol: &SymbolRef| !matches!(symbol.kind, SymbolKind::File | SymbolKind::Field);
+    if found.iter().any(|symbol| is_definition(symbol) && !symbol.flags.has(Flags::TEST_CODE)) {
+        found.retain(|symbol| symbol.kind != SymbolKind::File);
+    }
+    distinguished(found, text)
+}
+
+/// The symbols of some files whose ids end in `text`.
+pub(crate) fn in_files<'g>(graph: &'g CodeGraph, files: &[FileId], text: &str) -> Vec<SymbolRef<'g>> {
+    let wanted = segments(text);
+    let tests: [&dyn Fn(SymbolRef) -> bool; 4] = [
+        &|symbol| symbol.qualified() == text,
+        &|symbol| segments(symbol.qualified()) == wanted,
+        &|symbol| ends_with(&segments(symbol.qualified()), &wanted, str::eq),
+        &|symbol| ends_with(&segments(symbol.qualified()), &wanted, str::eq_ignore_ascii_case),
+    ];
+    let symbols = || files.iter().flat_map(|&file| graph.symbols_in(file).skip(1));
+    let mut tiers = tests.iter().map(|test| symbols().filter(|&symbol| test(symbol)).collect::<Vec<_>>());
+    distinguished(tiers.find(|found| !found.is_empty()).unwrap_or_default(), text)
+}
+
+/// The modules and types around a symbol, then its own name.
+pub(crate) fn full_name(symbol: SymbolRef<'_>) -> Vec<&str> {
+    modules(symbol.path()).chain(segments(symbol.qualified())).collect()
+}
+
+impl<'g> Lookup<'g> {
+    fn all(&self, wanted: &[&str]) -> Vec<SymbolRef<'g>> {
+        let Some((last, owners)) = wanted.split_last() else { return Vec::new() };
+        let graph = self.map.graph();
+        let hash = Name::of(last);
+        let likely = graph.files_and_named(|name| name == hash || !self.is_exact);
+        let named: Vec<SymbolRef> = likely.filter(|&symbol| self.is_named(symbol, last)).collect();
+        if owners.is_empty() || named.is_empty() {
+            return named;
+        }
+        let mut members: Vec<SymbolId> = Vec::new();
+        for holder in self.all(owners) {
+            members.extend(if holder.kind.is_type() {
+                inherited(graph, holder, &named)
+            } else {
+                in_scope(graph, holder)
+            });
+        }
+        members.sort_unstable();
+        let fits = |symbol: &SymbolRef| {
+            members.binary_search(&symbol.id).is_ok() || ends_with(&full_name(*symbol), wanted, self.same)
+        };
+        if named.iter().any(fits) {
+            return named.into_iter().filter(fits).collect();
+        }
+        named.into_iter().filter(|&symbol| self.skips_modules(symbol, wanted)).collect()
+    }
+
+    fn is_named(&self, symbol: SymbolRef, name: &str) -> bool {
+        if symbol.kind != SymbolKind::File {
+            return (self.same)(symbol.name(), name);
+        }
+        let is_module = || modules(symbol.path()).next_back().is_some_and(|own| is_called(own, name, self.same));
+        let is_crate = || self.crate_root(symbol, name) == Some(symbol.path());
+        symbol.language().is_some() && (is_module() || is_crate())
+    }
+
+    /// The root file of the crate that holds a symbol, if that crate goes by `name`.
+    fn crate_root(&self, symbol: SymbolRef, name: &str) -> Option<&'g str> {
+        symbol.language().filter(|&it| it == Language::Rust)?;
+        let target = &self.map.project().cargo_module(symbol.path())?.target;
+        (name == "crate" || is_called(&target.name, name, self.same)).then_some(&target.root)
+    }
+
+    /// Whether `wanted` is the symbol's full name less some modules, as when a package passes on all its parts' names.
+    fn skips_modules(&self, symbol: SymbolRef, wanted: &[&str]) -> bool {
+        let root = self.map.root().file_name().unwrap_or_default().to_string_lossy();
+        let is_top = |name: &str| name == "crate" || name == root || self.crate_root(symbol, name).is_some();
+        let wanted = &wanted[usize::from(is_top(wanted[0]))..];
+        let full = full_name(symbol);
+        let inline_modules = symbol.ancestors().filter(|around| around.kind == SymbolKind::Module).count();
+        let own = segments(symbol.qualified()).len().saturating_sub(inline_modules).max(1);
+        let Some(split) = wanted.len().checked_sub(own) else { return false };
+        let mut around = full[..full.len().saturating_sub(own)].iter();
+        ends_with(&full, &wanted[split..], self.same)
+            && wanted[..split].iter().all(|module| around.any(|name| is_called(name, module, self.same)))
+    }
+}
+
+/// Keeps the namesakes whose ids have what `text` has after its `@`, such as a trait's name.
+fn distinguished<'g>(mut found: Vec<SymbolRef<'g>>, text: &str) -> Vec<SymbolRef<'g>> {
+    if let Some((_, wanted)) = text.split_once('@') {
+        let wanted = wanted.replace("::", ".");
+        found.retain(|symbol| symbol.qualified().split_once('@').is_none_or(|(_, own)| own.contains(&wanted)));
+    }
+    found
+}
+
+/// What a module defines or imports. The members of its `impl` blocks are their types'.
+fn in_scope(graph: &CodeGraph, module: SymbolRef) -> Vec<SymbolId> {
+    let edges = graph.outgoing(module.id).filter(|edge| matches!(edge.kind, EdgeKind::Contains | EdgeKind::Imports));
+    let is_member = |symbol: &SymbolRef| symbol.parent == 0 && segments(symbol.qualified()).len() > 1;
+    edges.map(|edge| graph.symbol(edge.to)).filter(|symbol| !is_member(symbol)).map(|symbol| symbol.id).collect()
+}
+
+/// Those of `named` that belong to the nearest of a type, its bases and its traits to have any.
+fn inherited(graph: &CodeGraph, start: SymbolRef, named: &[SymbolRef]) -> Vec<SymbolId> {
+    let mut types = vec![start.id];
+    let mut next = 0;
+    while let Some(&current) = types.get(next) {
+        let own = members(graph, graph.symbol(current)).into_iter().map(|member| member.id);
+        let found: Vec<_> = own.filter(|id| named.binary_search_by_key(id, |symbol| symbol.id).is_ok()).collect();
+        if !found.is_empty() {
+            return found;
+        }
+        let bases =
+            graph.outgoing(current).filter(|edge| matches!(edge.kind, EdgeKind::Inherits | EdgeKind::Implements));
+        let bases: Vec<_> = bases.map(|edge| edge.to).filter(|base| !types.contains(base)).collect();
+        types.extend(bases);
+        next += 1;
+    }
+    Vec::new()
+}
+
+/// The parts of a path that name modules.
+fn modules(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+    let stem = ["/__init__", "/mod", "/lib"].iter().find_map(|name| stem.strip_suffix(name)).unwrap_or(stem);
+    stem.split('/').filter(|part| *part != "src")
+}
+
+fn ends_with(full: &[&str], wanted: &[&str], same: Same) -> bool {
+    let fits = |(name, wanted): (&&str, &&str)| is_called(name, wanted, same);
+    !wanted.is_empty() && wanted.len() <= full.len() && full.iter().rev().zip(wanted.iter().rev()).all(fits)
+}
+
+/// A package's folder has a hyphen where its name has an underscore.
+fn is_called(name: &str, wanted: &str, same: Same) -> bool {
+    same(name, wanted) || name.contains('-') && same(&name.replace('-', "_"), wanted)
+}

@@ -1,0 +1,172 @@
+//! An audit's report as Markdown, for people, and as SARIF 2.1.0, for code scanning tools. Neither is cut.
+
+use lodemap_ledger::audit::{Audit, State, Verdict};
+use lodemap_records::{Checkout, Spot};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::report::{
+    Found, KeptOut, Overview, Waiting, {self},
+};
+use crate::text::json_line;
+use crate::{Answer, Text};
+
+const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Markup {
+    Markdown,
+    Sarif,
+}
+
+/// The whole report.
+#[derive(Serialize)]
+pub struct Document {
+    #[serde(skip)]
+    markup: Markup,
+    #[serde(flatten)]
+    overview: Overview,
+    findings: Vec<Found>,
+    frontier: Vec<Waiting>,
+    boundary: Vec<KeptOut>,
+    edits_outside_repair: Vec<Spot>,
+}
+
+impl Answer for Document {
+    fn write(&self, out: &mut Text) {
+        let Overview { id, state, goal, meaning, .. } = &self.overview;
+        out.line(format_args!("# Audit {id}: {}", escaped(state.as_str())));
+        for paragraph in goal.iter().chain(&self.overview.lines()).chain([meaning]) {
+            out.heading(escaped(paragraph));
+        }
+        let findings = self.findings.iter().map(|found| {
+            let words = [found.finding.as_str(), found.impact.as_str(), found.state, &found.by.actor];
+            row(&found.spot, words.into_iter().chain([found.text.as_deref().unwrap_or_default()]))
+        });
+        table(out, "Findings", &["finding", "impact", "state", "by", "text"], findings);
+        table(out, "Frontier", &["why"], self.frontier.iter().map(|item| row(&item.spot, [item.why.as_str()])));
+        let boundary = self.boundary.iter().map(|item| row(&item.spot, [item.reason.as_str(), &item.why]));
+        table(out, "Boundary (not inspected)", &["kept out by", "why"], boundary);
+        table(
+            out,
+            "Edited outside what may be repaired",
+            &[],
+            self.edits_outside_repair.iter().map(|spot| row(spot, [])),
+        );
+    }
+
+    fn verbatim(&self) -> Option<String> {
+        if self.markup == Markup::Sarif {
+            return Some(json_line(&self.sarif()));
+        }
+        let mut out = Text::default();
+        self.write(&mut out);
+        Some(out.into_string())
+    }
+}
+
+impl Document {
+    pub fn new(checkout: &Checkout<'_>, audit: &Audit, strayed: &[String], markup: Markup) -> Document {
+        let findings = report::findings(checkout, audit);
+        Document {
+            markup,
+            overview: Overview::new(checkout, audit, &findings),
+            findings,
+            frontier: audit.frontier().into_iter().map(|object| Waiting::new(checkout, object)).collect(),
+            boundary: report::boundary(checkout, audit),
+            edits_outside_repair: strayed.iter().map(|id| checkout.spot(id)).collect(),
+        }
+    }
+
+    fn sarif(&self) -> Value {
+        let rules = Verdict::ALL
+            .iter()
+            .map(|verdict| json!({"id": verdict, "defaultConfiguration": {"level": level(*verdict)}}));
+        let reported =
+            self.findings.iter().filter(|found| found.finding != Verdict::NoIssue && found.state != "superseded");
+        let results = reported.map(|found| {
+            json!({
+                "ruleId": found.finding,
+                "level": level(found.finding),
+                "message": message(found.text.as_deref().unwrap_or(found.finding.as_str())),
+                "locations": [location(&found.spot)],
+                "partialFingerprints": {"symbol/v1": found.spot.id()},
+                "properties": {"impact": found.impact, "state": found.state, "freshness": found.freshness, "actor": found.by.actor},
+            })
+        });
+        let note =
+            |spot, text: String| json!({"level": "warning", "message": message(&text), "locations": [location(spot)]});
+        let notes = (self
+            .boundary
+            .iter()
+            .map(|item| note(&item.spot, format!("Not inspected ({}): {}", item.reason, item.why))))
+        .chain(self.frontier.iter().map(|item| note(&item.spot, format!("Still on the frontier: {}", item.why))))
+        .chain(self.edits_outside_repair.iter().map(|spot| note(spot, "Edited outside what may be repaired".into())));
+        json!({
+            "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
+            "version": "2.1.0",
+            "runs": [{
+                "tool": {"driver": {"name": "lodemap", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules)}},
+                "automationDetails": {"id": format!("audit/{}", self.overview.id), "description": message(&self.overview.meaning)},
+                "invocations": [{
+                    "executionSuccessful": matches!(self.overview.state, State::FixpointReached | State::BoundedFixpoint),
+                    "toolExecutionNotifications": Vec::from_iter(notes),
+                }],
+                "results": Vec::from_iter(results),
+                "properties": self.overview,
+            }],
+        })
+    }
+}
+
+fn level(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Issue | Verdict::Conflict => "error",
+        Verdict::Assumption | Verdict::Unknown => "warning",
+        Verdict::Info => "note",
+        Verdict::NoIssue => "none",
+    }
+}
+
+/// In SARIF, braces mark placeholders and brackets links.
+fn message(text: &str) -> Value {
+    json!({"text": text.replace('{', "{{").replace('}', "}}").replace('[', "\\[").replace(']', "\\]")})
+}
+
+fn location(spot: &Spot) -> Value {
+    let uri = utf8_percent_encode(spot.id().split("::").next().unwrap_or_default(), PATH).to_string();
+    let mut physical = json!({"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}});
+    if let Spot::Here(brief) = spot {
+        physical["region"] = json!({"startLine": brief.start_line, "endLine": brief.end_line});
+    }
+    json!({"physicalLocation": physical, "logicalLocations": [{"fullyQualifiedName": spot.id()}]})
+}
+
+fn table(out: &mut Text, title: &str, columns: &[&str], rows: impl ExactSizeIterator<Item = String>) {
+    if rows.len() > 0 {
+        out.heading(format_args!("## {title}"));
+        out.heading(format_args!("| {} |", [&["symbol"], columns].concat().join(" | ")));
+        out.line("|---".repeat(columns.len() + 1) + "|");
+        rows.for_each(|row| out.line(row));
+    }
+}
+
+fn row<'a>(spot: &Spot, cells: impl IntoIterator<Item = &'a str>) -> String {
+    format!(
+        "| {} |",
+        [escaped(&spot.to_string())].into_iter().chain(cells.into_iter().map(escaped)).collect::<Vec<_>>().join(" | ")
+    )
+}
+
+/// Text on one line, in which nothing is markup. An underscore inside a word never is.
+fn escaped(text: &str) -> String {
+    let characters: Vec<char> = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().collect();
+    let is_word = |at: usize| characters.get(at).is_some_and(|c| c.is_alphanumeric());
+    let is_markup = |at: usize, c| match c {
+        '_' => !(is_word(at.wrapping_sub(1)) && is_word(at + 1)),
+        '-' | '+' | '#' | '=' => at == 0,
+        _ => "\\`*[]<>|&~$".contains(c),
+    };
+    characters.iter().enumerate().flat_map(|(at, &c)| is_markup(at, c).then_some('\\').into_iter().chain([c])).collect()
+}

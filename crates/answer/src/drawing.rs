@@ -1,0 +1,163 @@
+//! Boxes and arrows, and their spelling in DOT and Mermaid. Every name stays a label, whatever it holds.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{
+    Write, {self},
+};
+
+use lodemap_analysis::neighbourhood::Neighbourhood;
+use lodemap_analysis::survey::modules::Part;
+use lodemap_graph::CodeGraph;
+use lodemap_model::{EdgeKind, SymbolKind};
+
+use crate::text::is_hidden;
+
+/// Mermaid's default `maxEdges`.
+const MERMAID_EDGES: usize = 500;
+
+pub struct Drawing {
+    /// The boxes under the name of their frame. Those under the empty name have none.
+    frames: BTreeMap<String, Vec<Node>>,
+    arrows: Vec<Arrow>,
+}
+
+struct Node {
+    number: usize,
+    label: String,
+    is_target: bool,
+}
+
+struct Arrow {
+    from: usize,
+    to: usize,
+    label: String,
+    is_dashed: bool,
+}
+
+impl Drawing {
+    /// One frame a file, and one arrow for each kind of use. A call has no label, and a possible use is dashed.
+    pub fn of_symbols(graph: &CodeGraph, part: &Neighbourhood, has_target: bool) -> Drawing {
+        let mut uses = BTreeMap::new();
+        for edge in part.edges.iter().filter(|edge| edge.kind != EdgeKind::Contains) {
+            let label =
+                if edge.kind == EdgeKind::Calls { String::new() } else { format!("{:?}", edge.kind).to_lowercase() };
+            *uses.entry((edge.from, edge.to, label)).or_insert(true) &= !edge.confidence.is_asserted();
+        }
+        let joined: BTreeSet<_> = uses.keys().flat_map(|&(from, to, _)| [from, to]).collect();
+        let mut frames: BTreeMap<String, Vec<Node>> = BTreeMap::new();
+        let mut numbers = BTreeMap::new();
+        for symbol in graph.symbols() {
+            let is_inside = part.distance(symbol.id) == Some(0);
+            let is_file = symbol.kind == SymbolKind::File;
+            if joined.contains(&symbol.id) || is_inside && !is_file && symbol.language().is_some() {
+                let (number, label) = (numbers.len(), if is_file { symbol.name() } else { symbol.qualified() });
+                numbers.insert(symbol.id, number);
+                let node = Node { number, label: label.into(), is_target: has_target && is_inside };
+                frames.entry(symbol.path().into()).or_default().push(node);
+            }
+        }
+        let arrow = |((from, to, label), is_dashed)| Arrow { from: numbers[&from], to: numbers[&to], label, is_dashed };
+        Drawing { frames, arrows: uses.into_iter().map(arrow).collect() }
+    }
+
+    /// An arrow has the number of uses, and is dashed if it goes against the layers.
+    pub fn of_modules(modules: &[Part]) -> Drawing {
+        let numbers: BTreeMap<&str, usize> = modules.iter().map(|module| &*module.path).zip(0..).collect();
+        let node = |(number, module): (usize, &Part)| Node { number, label: module.path.clone(), is_target: false };
+        let uses = modules.iter().enumerate().flat_map(|(from, module)| module.uses.iter().map(move |it| (from, it)));
+        let arrows = uses.map(|(from, it)| Arrow {
+            from,
+            to: numbers[&*it.path],
+            label: it.count.to_string(),
+            is_dashed: it.upward,
+        });
+        Drawing {
+            frames: [(String::new(), modules.iter().enumerate().map(node).collect())].into(),
+            arrows: arrows.collect(),
+        }
+    }
+
+    pub fn dot(&self, out: &mut impl Write) -> io::Result<()> {
+        // Without `newrank`, Graphviz fails on some graphs with many clusters.
+        writeln!(out, "digraph lodemap {{\n  newrank=true;\n  rankdir=LR;\n  node [shape=box, style=rounded];")?;
+        for (index, (title, nodes)) in self.frames.iter().enumerate() {
+            let indent = if title.is_empty() { "  " } else { "    " };
+            if !title.is_empty() {
+                writeln!(out, "  subgraph cluster_{index} {{\n    label={};", dot_label(title))?;
+            }
+            for Node { number, label, is_target } in nodes {
+                writeln!(
+                    out,
+                    "{indent}n{number} [label={}{}];",
+                    dot_label(label),
+                    if *is_target { ", penwidth=3" } else { "" }
+                )?;
+            }
+            if !title.is_empty() {
+                writeln!(out, "  }}")?;
+            }
+        }
+        for Arrow { from, to, label, is_dashed } in &self.arrows {
+            let label = (!label.is_empty()).then(|| format!("label=\"{label}\""));
+            let style: Vec<String> = label.into_iter().chain(is_dashed.then(|| "style=dashed".into())).collect();
+            let style = if style.is_empty() { String::new() } else { format!(" [{}]", style.join(", ")) };
+            writeln!(out, "  n{from} -> n{to}{style};")?;
+        }
+        writeln!(out, "}}")
+    }
+
+    pub fn mermaid(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "flowchart LR")?;
+        if self.arrows.len() > MERMAID_EDGES {
+            writeln!(
+                out,
+                "  %% Mermaid draws {MERMAID_EDGES} edges unless maxEdges is raised. Export a target, or --modules."
+            )?;
+        }
+        for (index, (title, nodes)) in self.frames.iter().enumerate() {
+            let indent = if title.is_empty() { "  " } else { "    " };
+            if !title.is_empty() {
+                writeln!(out, "  subgraph f{index}[{}]", mermaid_label(title))?;
+            }
+            for Node { number, label, is_target } in nodes {
+                writeln!(
+                    out,
+                    "{indent}n{number}({}){}",
+                    mermaid_label(label),
+                    if *is_target { ":::target" } else { "" }
+                )?;
+            }
+            if !title.is_empty() {
+                writeln!(out, "  end")?;
+            }
+        }
+        for Arrow { from, to, label, is_dashed } in &self.arrows {
+            let label = if label.is_empty() { String::new() } else { format!("|{label}|") };
+            writeln!(out, "  n{from} {}{label} n{to}", if *is_dashed { "-.->" } else { "-->" })?;
+        }
+        writeln!(out, "  classDef target stroke-width:3px")
+    }
+}
+
+/// Graphviz reads both backslashes and HTML entities in a label.
+fn dot_label(text: &str) -> String {
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;");
+    format!("\"{}\"", escaped.replace(is_hidden, "\u{fffd}"))
+}
+
+/// Mermaid reads HTML, Markdown and directives in a label, so all but plain characters become entities.
+fn mermaid_label(text: &str) -> String {
+    let escape = |c: char| match c {
+        _ if c.is_alphanumeric() || " ./-".contains(c) => c.to_string(),
+        _ if is_hidden(c) => '\u{fffd}'.to_string(),
+        _ => format!("#{};", u32::from(c)),
+    };
+    // An underscore is only Markdown at the edge of a word.
+    let characters: Vec<char> = text.chars().collect();
+    let is_inner = |at: usize| {
+        at > 0 && characters[at - 1].is_alphanumeric() && characters.get(at + 1).is_some_and(|c| c.is_alphanumeric())
+    };
+    let escaped =
+        characters.iter().enumerate().map(|(at, &c)| if c == '_' && is_inner(at) { c.to_string() } else { escape(c) });
+    format!("\"{}\"", escaped.collect::<String>())
+}

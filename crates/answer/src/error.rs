@@ -1,0 +1,99 @@
+//! Why a request got no answer, and how to mend it.
+
+use lodemap_analysis::clip;
+use serde::Serialize;
+
+use crate::text::{
+    Text, {self},
+};
+use crate::{Channel, Code, Form, Step};
+
+/// An error may always take this much, so that its mend is not lost to a budget that is itself the mistake.
+const LEAST_BUDGET: usize = 500;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct Error {
+    pub code: Code,
+    pub message: String,
+    mend: String,
+    steps: Vec<Step>,
+    candidates: Vec<String>,
+}
+
+impl Error {
+    /// `message` gives the cause and `mend` what to do about it. Both start in lower case and end without a stop.
+    pub fn new(code: Code, message: impl Into<String>, mend: impl Into<String>) -> Error {
+        Error { code, message: message.into(), mend: mend.into(), steps: Vec::new(), candidates: Vec::new() }
+    }
+
+    /// Ends the mend with a request to make.
+    pub fn with_step(mut self, step: Step) -> Error {
+        self.steps.push(step);
+        self
+    }
+
+    /// Lists what the caller may have meant.
+    pub fn with_candidates(mut self, candidates: Vec<String>) -> Error {
+        self.candidates = candidates;
+        self
+    }
+
+    pub fn within(self, root: Option<&String>) -> Error {
+        Error { steps: self.steps.into_iter().map(|step| step.within(root)).collect(), ..self }
+    }
+
+    /// In the form that was asked for, and within the budget: the candidates go first, and then the longer text is cut.
+    pub fn render(&self, form: &Form) -> String {
+        let channel = form.channel;
+        let budget = if form.budget == 0 { usize::MAX } else { form.budget.max(LEAST_BUDGET) };
+        let next = self.next(channel);
+        let mut shown = Error { mend: next.clone(), steps: Vec::new(), ..self.clone() };
+        loop {
+            let body = if form.json { shown.to_json(channel) } else { shown.to_text(channel) };
+            if body.len() <= budget {
+                return body;
+            } else if shown.candidates.pop().is_some() {
+                shown.mend =
+                    format!("{next}; a larger budget lists {} more", self.candidates.len() - shown.candidates.len());
+            } else {
+                let longer = if shown.message.len() > shown.mend.len() { &mut shown.message } else { &mut shown.mend };
+                *longer = clip(longer, longer.chars().count() * 3 / 4 - 1).into_owned();
+            }
+        }
+    }
+
+    pub fn to_text(&self, channel: Channel) -> String {
+        let mut out = Text::default();
+        out.prose(&format!("error[{}]: {}", self.code.as_str(), self.message));
+        for candidate in &self.candidates {
+            out.line(format_args!("  {candidate}"));
+        }
+        out.line(format_args!("next: {}", self.next(channel)));
+        out.into_string()
+    }
+
+    pub fn to_json(&self, channel: Channel) -> String {
+        #[derive(Serialize)]
+        struct Wire<'a> {
+            code: &'static str,
+            message: &'a str,
+            next: String,
+            #[serde(skip_serializing_if = "<[_]>::is_empty")]
+            candidates: &'a [String],
+        }
+        #[derive(Serialize)]
+        struct Envelope<'a> {
+            error: Wire<'a>,
+        }
+        let (code, next) = (self.code.as_str(), self.next(channel));
+        text::json_line(&Envelope { error: Wire { code, message: &self.message, next, candidates: &self.candidates } })
+    }
+
+    pub fn next(&self, channel: Channel) -> String {
+        let steps: Vec<String> = self.steps.iter().map(|step| step.spell(channel)).collect();
+        if steps.is_empty() { self.mend.clone() } else { format!("{}: {}", self.mend, steps.join(" or ")) }
+    }
+}

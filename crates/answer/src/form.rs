@@ -1,0 +1,22 @@
+//! The form in which a caller wants an answer.
+
+pub const DEFAULT_BUDGET: usize = 8192;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channel {
+    Cli,
+    Mcp,
+}
+
+#[derive(Clone, Debug)]
+pub struct Form {
+    pub channel: Channel,
+    pub json: bool,
+    /// The most bytes. 0 is no bound.
+    pub budget: usize,
+    /// The most items in a list, if the caller chose that. 0 is all.
+    pub limit: Option<usize>,
+    pub offset: usize,
+    /// The root as the caller gave it, if it did.
+    pub named_root: Option<String>,
+}

@@ -1,0 +1,64 @@
+//! An affected symbol, with how it depends on the one before.
+
+use std::fmt;
+
+use lodemap_analysis::Brief;
+use lodemap_analysis::symbols::is_public;
+use lodemap_graph::{CodeGraph, HUB_DEPENDENTS, Reached};
+use lodemap_model::{Confidence, Flags};
+use serde::Serialize;
+
+use crate::link::Link;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Affected {
+    #[serde(flatten)]
+    pub symbol: Brief,
+    pub depth: u32,
+    /// That of the weakest step from the change.
+    pub confidence: Confidence,
+    /// `None` if it uses something that the graph does not hold: a removed symbol, a file that is not code.
+    pub edge: Option<Link>,
+    /// It is far away, or only a hub or weak steps lead to it.
+    pub remote: bool,
+    pub public: bool,
+    pub(crate) entry_point: bool,
+    pub(crate) test_code: bool,
+    /// How many symbols outside the tests use it directly.
+    pub dependents: usize,
+}
+
+impl Affected {
+    pub(crate) fn new(graph: &CodeGraph, reached: Reached) -> Affected {
+        let symbol = graph.symbol(reached.id);
+        Affected {
+            symbol: symbol.into(),
+            depth: reached.depth,
+            confidence: reached.confidence,
+            edge: reached.step.map(|step| Link::new(graph, step)),
+            remote: reached.is_remote(),
+            public: is_public(symbol),
+            entry_point: symbol.flags.has(Flags::ENTRY_POINT),
+            test_code: symbol.flags.has(Flags::TEST_CODE),
+            dependents: graph.fan_in(reached.id),
+        }
+    }
+}
+
+impl fmt::Display for Affected {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Affected { symbol, edge, .. } = self;
+        let line = edge.as_ref().filter(|edge| edge.path == symbol.path).map_or(symbol.line, |edge| edge.line);
+        let place = format!("{}:{line} {}", symbol.path, symbol.qualified());
+        write!(f, "{} {}", place.trim_end(), edge.as_ref().map_or("uses what changed", |edge| &edge.phrase))?;
+        let hub = format!("hub of {}", self.dependents);
+        let marks = [
+            (!self.confidence.is_asserted(), "possible"),
+            (self.entry_point, "entry point"),
+            (self.public, "public"),
+            (self.dependents > HUB_DEPENDENTS, &hub),
+        ];
+        let marks: Vec<_> = marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect();
+        if marks.is_empty() { Ok(()) } else { write!(f, " [{}]", marks.join(", ")) }
+    }
+}

@@ -1,0 +1,284 @@
+//! The answer of `impact`.
+
+mod affected;
+mod write;
+
+use either::Either;
+use lodemap_analysis::change::{
+    Change, Changed, OtherChange, Site, Stranded, {self},
+};
+use lodemap_analysis::impact::{Assessment, Module, Naming, Partner, Risk, modules};
+use lodemap_analysis::selection::Tests;
+use lodemap_analysis::symbols::short;
+use lodemap_analysis::unseen::{Mention, Origin};
+use lodemap_analysis::{Brief, Snapshot, Source};
+use lodemap_graph::{CodeGraph, Reached};
+use lodemap_model::Confidence;
+use lodemap_records::audit::Undermined;
+use lodemap_records::contracts::Provision;
+use lodemap_records::notes::Served;
+use lodemap_records::work::overlap::Touching;
+use lodemap_relevance::docs::Section;
+use serde::Serialize;
+
+use affected::Affected;
+
+use crate::notes::unasked;
+use crate::quotes::snippet;
+use crate::survey::DocSection;
+use crate::{Page, Quotable, Quotes, Result, Sheet, Step, commands};
+
+const ITEMS: usize = 20;
+const FEW_ITEMS: usize = 10;
+const DOC_SECTIONS: usize = 5;
+const MENTIONS: usize = 3;
+
+#[derive(Serialize)]
+pub struct Report {
+    risk: Risk,
+    targets: Page<String>,
+    changed: Page<Changed>,
+    dangling: Page<Use>,
+    unchanged_calls: Page<Use>,
+    /// Text that the map does not resolve, and that spells the name of what is changed.
+    mentions: Page<Use>,
+    beyond_graph: Page<OtherFile>,
+    affected: Page<Affected>,
+    /// Those with the most affected symbols that are neither remote nor test code.
+    modules: Vec<Module>,
+    tests: Page<Test>,
+    commands: Commands,
+    untested: Page<Brief>,
+    changed_together: Page<Partner>,
+    docs: Page<DocSection>,
+    /// Unclaimed work on the changed code, or on what depends on it directly.
+    work: Page<Touching>,
+    /// The audits' findings that rest on the changed code.
+    findings: Page<Undermined>,
+    /// What contracts say of the same code.
+    clauses: Page<Provision>,
+    notes: Page<Served>,
+    totals: Totals,
+    #[serde(skip)]
+    pub verbatim: Option<String>,
+    #[serde(skip)]
+    pub failed: bool,
+}
+
+/// A line that uses `target`, in the symbol `id`.
+#[derive(Serialize)]
+struct Use {
+    id: String,
+    path: String,
+    line: u32,
+    target: String,
+    confidence: Confidence,
+    source: String,
+}
+
+#[derive(Serialize)]
+struct OtherFile {
+    path: String,
+    change: OtherChange,
+    /// The first few of `mentions`.
+    named_by: Vec<Use>,
+    mentions: usize,
+}
+
+#[derive(Serialize)]
+struct Test {
+    #[serde(flatten)]
+    symbol: Brief,
+    tier: &'static str,
+    confidence: Confidence,
+    /// The ids from the test to the change, without the test's own.
+    chain: Vec<String>,
+    /// The chain ends where a process is started, which may be a program that the change reaches.
+    launches: bool,
+    #[serde(skip)]
+    names: Vec<String>,
+    #[serde(skip)]
+    is_changed: bool,
+}
+
+#[derive(Serialize)]
+struct Commands {
+    first: Vec<String>,
+    /// For the tests of both tiers. Empty if the first has them all.
+    safe: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Totals {
+    /// Affected symbols that are neither remote nor test code.
+    near: usize,
+    remote: usize,
+    tests: usize,
+    /// All tests in the map.
+    suite: usize,
+}
+
+/// What the history, the docs and the ledger have on the changed code.
+pub struct Background {
+    pub changed_together: Vec<Partner>,
+    pub docs: Vec<Section>,
+    pub work: Vec<Touching>,
+    pub findings: Vec<Undermined>,
+    pub clauses: Vec<Provision>,
+    pub notes: Vec<Served>,
+}
+
+impl Report {
+    /// `background` is read last, so that its gaps follow those that bear on the change itself.
+    pub fn new(
+        quotes: Quotes<'_>,
+        change: &Change,
+        assessment: &Assessment,
+        background: impl FnOnce() -> Result<Background>,
+    ) -> Result<Report> {
+        let Quotes { sheet, snapshot } = quotes;
+        let graph = snapshot.graph();
+        let Assessment { affected, near, tests, doubts, .. } = assessment;
+        suggest(sheet, graph, change, assessment.product());
+        let commands = Commands::new(sheet, snapshot, tests)?;
+        let background = background()?;
+
+        // As text, the tests have their own list.
+        let listed = if sheet.form.json { &affected[..] } else { assessment.product() };
+        let mut modules = modules(affected[..*near].iter().map(|reached| graph.symbol(reached.id)));
+        // A folder of hundreds of packages cannot be merged any further.
+        modules.truncate(if sheet.budget_bounds_lists() { ITEMS } else { usize::MAX });
+        let dangling = doubts.dangling.iter().map(Either::Right).chain(change.dangling.iter().map(Either::Left));
+        let other_files = change.other_files.iter().zip(&assessment.named_by).collect();
+        let subject = change.targets.first().map(|target| &target.name).or(change.paths.first());
+
+        let site = |site: &Site| usage(quotes, site);
+        let stranded = |Stranded { path, line, origin, target }: &Stranded| {
+            unmapped_use(quotes, path, *line, origin, target, Confidence::Exact)
+        };
+        let mention = |Mention { path, line, origin, sought }: &Mention| {
+            unmapped_use(quotes, path, *line, origin, &doubts.sought[*sought].target, Confidence::Possible)
+        };
+        Ok(Report {
+            risk: assessment.risk.clone(),
+            targets: sheet.page("targets", change.targets.iter().collect(), ITEMS, |target| Ok(target.name.clone()))?,
+            changed: sheet.page("changes", change.symbols.clone(), ITEMS, Ok)?,
+            dangling: sheet
+                .page("dangling references", dangling.collect(), ITEMS, |use_| use_.either(site, stranded))?,
+            unchanged_calls: sheet.page("unchanged calls", change.unchanged_calls.iter().collect(), ITEMS, site)?,
+            mentions: sheet.page("mentions", doubts.mentions.iter().collect(), FEW_ITEMS, mention)?,
+            beyond_graph: sheet
+                .page("other files", other_files, FEW_ITEMS, |(file, namings)| other_file(quotes, file, namings))?,
+            affected: sheet.page("affected", listed.to_vec(), ITEMS, |reached| Ok(Affected::new(graph, reached)))?,
+            modules,
+            tests: sheet
+                .page("tests", (0..tests.ranked.len()).collect(), FEW_ITEMS, |rank| Ok(test(graph, tests, rank)))?,
+            commands,
+            untested: sheet
+                .page("untested", assessment.untested.clone(), FEW_ITEMS, |id| Ok(graph.symbol(id).into()))?,
+            changed_together: sheet.page("files changed together", background.changed_together, FEW_ITEMS, Ok)?,
+            docs: sheet
+                .page("doc sections", background.docs, DOC_SECTIONS, |section| Ok(DocSection::new(graph, section)))?,
+            work: sheet.page("pieces of work", background.work, FEW_ITEMS, Ok)?,
+            findings: sheet.page("findings", background.findings, FEW_ITEMS, Ok)?,
+            clauses: sheet.page("clauses", background.clauses, FEW_ITEMS, Ok)?,
+            notes: unasked(sheet, background.notes, subject)?,
+            totals: Totals {
+                near: *near,
+                remote: assessment.in_product - near,
+                tests: tests.ranked.len(),
+                suite: tests.suite,
+            },
+            verbatim: None,
+            failed: false,
+        })
+    }
+}
+
+impl Commands {
+    fn new(sheet: &Sheet, snapshot: &Snapshot, tests: &Tests) -> Result<Commands> {
+        let safe = if tests.first < tests.ranked.len() { &tests.ranked[..] } else { &[] };
+        Ok(Commands {
+            first: commands::for_tests(sheet, snapshot, &tests.ranked[..tests.first])?,
+            safe: commands::for_tests(sheet, snapshot, safe)?,
+        })
+    }
+}
+
+fn suggest(sheet: &Sheet, graph: &CodeGraph, change: &Change, affected: &[Reached]) {
+    if let Some(site) = change.dangling.first().or(change.unchanged_calls.first()) {
+        let place = format!("{}:{}", graph.file(site.file).path, site.line);
+        sheet.suggest(Step::new("explore").arg("target", place).why("the first use to mend"));
+    } else if change.paths.is_empty() && change.targets.is_empty() {
+        sheet.suggest(Step::new("impact").option("since", "HEAD~1").why("the last commit"));
+    } else if let (Some(nearest), false) = (affected.first(), change.targets.is_empty()) {
+        sheet.suggest(Step::new("explore").arg("target", graph.symbol(nearest.id)).why("the nearest dependent"));
+    }
+}
+
+fn usage(quotes: Quotes<'_>, site: &Site) -> Result<Use> {
+    let graph = quotes.snapshot.graph();
+    Ok(Use {
+        id: graph.symbol(site.id).to_string(),
+        path: graph.file(site.file).path.to_string(),
+        line: site.line,
+        target: site.target.clone(),
+        confidence: site.confidence,
+        source: quotes.snippet(site.file, site.line)?,
+    })
+}
+
+fn unmapped_use(
+    quotes: Quotes<'_>,
+    path: &str,
+    line: u32,
+    origin: &Origin,
+    target: &str,
+    confidence: Confidence,
+) -> Result<Use> {
+    let target = target.to_owned();
+    match origin {
+        &Origin::Mapped(file) => usage(
+            quotes,
+            &Site { confidence, id: quotes.snapshot.graph().symbol_at(file, line).id, file, line, target },
+        ),
+        Origin::Stored(text) => {
+            let source = snippet(&Quotable::new(Source::new(path.into(), text.to_string()).into()), line);
+            Ok(Use { id: path.to_owned(), path: path.to_owned(), line, target, confidence, source })
+        }
+    }
+}
+
+fn other_file(quotes: Quotes<'_>, file: &change::OtherFile, mentions: &[Naming]) -> Result<OtherFile> {
+    let (graph, path, change) = (quotes.snapshot.graph(), &file.path, file.change);
+    let named_by = mentions.iter().take(MENTIONS).map(|&Naming { symbol: id, line }| {
+        let (file, confidence) = (graph.symbol(id).file, Confidence::Possible);
+        usage(quotes, &Site { confidence, id, file, line, target: path.to_owned() })
+    });
+    Ok(OtherFile {
+        path: path.to_owned(),
+        change,
+        named_by: named_by.collect::<Result<_>>()?,
+        mentions: mentions.len(),
+    })
+}
+
+fn test(graph: &CodeGraph, tests: &Tests, rank: usize) -> Test {
+    let id = tests.ranked[rank];
+    let chain: Vec<_> = tests.chains_of(rank).chain(id).map(|step| graph.symbol(step.on)).collect();
+    // The text leaves out the steps inside the test itself.
+    let inner = chain.iter().take_while(|it| it.ancestors().any(|around| around.id == id)).count();
+    Test {
+        symbol: graph.symbol(id).into(),
+        tier: if rank < tests.first { "first" } else { "safe" },
+        launches: tests.launches(rank),
+        confidence: tests
+            .chains_of(rank)
+            .get(id)
+            .filter(|_| !tests.launches(rank))
+            .map_or(Confidence::Possible, |it| it.confidence),
+        names: chain[inner..].iter().map(|&symbol| short(symbol).to_owned()).collect(),
+        is_changed: tests.chains_of(rank).get(id).is_some_and(|it| it.depth == 0),
+        chain: chain.iter().map(ToString::to_string).collect(),
+    }
+}

@@ -1,0 +1,42 @@
+//! How anything is said to the caller: budgets, paging, text, errors and next steps.
+//!
+//! An operation builds an [`Answer`] on a [`Sheet`], with source from its [`Quotes`]. The public modules hold the answers
+//! that are long or that several operations share. Nothing here reads a request, or writes to the ledger.
+
+pub mod audit;
+mod causes;
+mod code;
+pub mod commands;
+pub mod contract;
+pub mod drawing;
+mod error;
+mod form;
+pub mod impact;
+pub mod known;
+pub mod link;
+pub mod listing;
+mod masking;
+pub mod north;
+pub mod notes;
+mod page;
+mod quotes;
+mod reply;
+mod sheet;
+mod step;
+pub mod survey;
+mod text;
+pub mod work;
+
+pub use lodemap_analysis::{clip, count};
+
+pub use causes::PATCH_MEND;
+pub use code::Code;
+pub use error::{Error, Result};
+pub use form::{Channel, DEFAULT_BUDGET, Form};
+pub use masking::Quotable;
+pub use page::{Page, Rest, Window};
+pub use quotes::{Excerpt, MAX_SUMMARY_CHARS, Quotes, with_signature};
+pub use reply::{Answer, Reply};
+pub use sheet::Sheet;
+pub use step::{Step, status_of};
+pub use text::{GuardedJson, Text, json_line};

@@ -1,0 +1,56 @@
+//! One step of a chain of dependence, in words.
+
+use std::fmt;
+
+use lodemap_analysis::symbols::short;
+use lodemap_graph::{CodeGraph, Dependence, Route};
+use lodemap_model::{Confidence, EdgeKind, Via};
+use serde::Serialize;
+
+/// One step of a chain. It displays as what its user does: `calls Cart.total`.
+#[derive(Debug, Serialize)]
+pub struct Link {
+    pub kind: EdgeKind,
+    pub via: &'static str,
+    pub to: String,
+    pub path: String,
+    pub line: u32,
+    pub confidence: Confidence,
+    #[serde(skip)]
+    pub(crate) phrase: String,
+}
+
+impl Link {
+    pub fn new(graph: &CodeGraph, step: Dependence) -> Link {
+        let (edge, name) = (step.edge, short(graph.symbol(step.on)));
+        let verb = match (edge.kind, edge.via) {
+            (EdgeKind::References, Via::Direct | Via::Value | Via::Property | Via::Macro) => "uses",
+            (_, Via::Type | Via::Text) if edge.kind == EdgeKind::References => "names",
+            (_, Via::Constructor) => "builds",
+            (_, Via::Decorator) => "is decorated by",
+            (_, Via::Operator) => "implicitly calls",
+            (_, Via::Fixture) => "is set up by",
+            (_, Via::Callback) => "may be called back at",
+            (kind, _) => kind.as_str(),
+        };
+        let (via, phrase) = match step.route {
+            Route::Edge => (edge.via.as_str(), format!("{verb} {name}")),
+            Route::Dispatch => ("dispatch", format!("{verb} {name} through {}", short(graph.symbol(edge.to)))),
+            Route::Name => ("name", format!("{verb} something named like {name}")),
+            Route::Holds => ("definition", format!("holds {name}")),
+            Route::Registry => ("registry", format!("registers {name}")),
+            Route::Family | Route::Unclaimed => ("reflection", format!("may have a caller by name for {name}")),
+            Route::Suite => ("suite", format!("runs in {name}")),
+            Route::Load => ("load", format!("loads with {name}")),
+            Route::Lookup => ("lookup", format!("names the module of {name}")),
+        };
+        let (to, path) = (graph.symbol(step.on).to_string(), graph.file(edge.file).path.to_string());
+        Link { kind: edge.kind, via, to, path, line: edge.line, confidence: step.confidence(), phrase }
+    }
+}
+
+impl fmt::Display for Link {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.phrase)
+    }
+}

@@ -1,0 +1,75 @@
+//! What to make of a verdict, and what to ask next.
+
+use lodemap_analysis::Snapshot;
+use lodemap_graph::SymbolRef;
+use lodemap_relevance::{Ranking, Verdict};
+
+use crate::{Result, Sheet, Step, clip};
+
+const RIVALS: usize = 3;
+/// A rival is at least about a tenth as likely as the best.
+const RIVAL_MATCH: f32 = 0.7;
+const MAX_NAME_CHARS: usize = 60;
+/// A request with a longer target would crowd out the answer.
+const MAX_TARGET_BYTES: usize = 400;
+
+/// Returns the verdict in words, and adds the answer's gaps and next steps.
+pub(crate) fn give(sheet: &Sheet, snapshot: &Snapshot, ranking: &Ranking) -> Result<String> {
+    let graph = snapshot.graph();
+    if !ranking.unknown.is_empty() {
+        let names: Vec<_> = ranking.unknown.iter().take(RIVALS).map(|name| clip(name, MAX_NAME_CHARS)).collect();
+        sheet.gaps.add(format!("no file has {}", names.join(" or ")));
+    }
+    let verdict = ranking.judgement.verdict;
+    let Some(best) =
+        ranking.candidates.first().map(|best| graph.symbol(best.symbol)).filter(|_| verdict != Verdict::Abstain)
+    else {
+        sheet.suggest(Step::new("north").why("what it is about"));
+        return Ok("this repository does not seem to be about that".to_owned());
+    };
+    if best.language().is_none() {
+        sheet
+            .gaps
+            .add(format!("{} is searched as text, so it has no symbols or edges", clip(best.name(), MAX_NAME_CHARS)));
+    }
+    // To follow that step would print the file's credentials, which nobody has asked for.
+    if best.to_string().len() <= MAX_TARGET_BYTES && !lodemap_secrets::is_credential_file(best.path()) {
+        sheet.suggest(Step::new("explore").arg("target", best).why("all of it, with its callers and callees"));
+    }
+    if verdict == Verdict::Act {
+        sheet.suggest(Step::new("impact").why("after your edit: what it reaches, and the tests to run"));
+        return Ok("start here".to_owned());
+    }
+    Ok(match question(snapshot, ranking)? {
+        Some(question) => {
+            format!("is it about {question}? A name, an error message or a trace would tell")
+        }
+        None => "check these against the task. A name, an error message or a trace would tell".to_owned(),
+    })
+}
+
+/// The task's words that set apart the best candidate of each of the likeliest files.
+fn question(snapshot: &Snapshot, ranking: &Ranking) -> Result<Option<String>> {
+    let graph = snapshot.graph();
+    let mut rivals: Vec<SymbolRef> = Vec::new();
+    for symbol in ranking
+        .candidates
+        .iter()
+        .take_while(|it| it.matching >= RIVAL_MATCH)
+        .map(|candidate| graph.symbol(candidate.symbol))
+    {
+        if rivals.len() < RIVALS && rivals.iter().all(|rival| rival.file != symbol.file) {
+            rivals.push(symbol);
+        }
+    }
+    let text = |rival: &SymbolRef| {
+        Ok(format!("{} {} {}", rival.path(), rival.qualified(), rival.extent.of(&snapshot.source(rival.file)?)))
+    };
+    let texts = rivals.iter().map(text).collect::<Result<Vec<_>>>()?;
+    let words = ranking.telling_words(&texts);
+    let choice = |(rival, word): (&SymbolRef, Option<&str>)| {
+        Some(format!("\"{}\" ({})", clip(word?, MAX_NAME_CHARS), clip(rival.name(), MAX_NAME_CHARS)))
+    };
+    let choices: Vec<_> = rivals.iter().zip(words).filter_map(choice).collect();
+    Ok((choices.len() > 1).then(|| choices.join(" or ")))
+}

@@ -1,0 +1,182 @@
+//! The answer to a task, packed into the budget.
+
+use std::collections::BTreeMap;
+
+use lodemap_graph::SymbolId;
+use lodemap_relevance::{Feature, Form, Ranking, Verdict, pack};
+use serde::{Serialize, Serializer};
+
+use super::gather::Gather;
+use super::items::{Item, Subject, by_name, rounded, write_effects};
+use super::{Record, advice};
+use crate::{Answer, DEFAULT_BUDGET, Quotes, Reply, Rest, Result, Sheet, Step, Text, Window};
+
+const DEFAULT_LIMIT: usize = 10;
+/// When the task seems to be about something else, the nearest few are listed all the same.
+const LIMIT_ON_ABSTAINING: usize = 3;
+
+#[derive(Serialize)]
+struct WorkingSet {
+    verdict: &'static str,
+    confidence: f32,
+    advice: String,
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "serialize_features")]
+    features: Option<Vec<Feature>>,
+    files: Shelf,
+    focus: Shelf,
+    related: Shelf,
+    tests: Shelf,
+    memory: Shelf,
+    work: Shelf,
+    #[serde(skip)]
+    candidates: Window,
+    #[serde(skip)]
+    records: Option<Window>,
+}
+
+/// It serialises as the items that are shown.
+struct Shelf(Vec<Item>);
+
+pub fn working_set(
+    quotes: Quotes<'_>,
+    ranking: &Ranking,
+    pinned: &[SymbolId],
+    records: Vec<Record>,
+    explain: bool,
+) -> Result<Reply> {
+    let sheet = quotes.sheet;
+    let verdict = ranking.judgement.verdict;
+    let limit = sheet.list_limit(if verdict == Verdict::Abstain { LIMIT_ON_ABSTAINING } else { DEFAULT_LIMIT });
+    let gather = Gather { quotes, ranking, pinned, limit };
+    let records = gather.records(records)?;
+    let coldest = records.last().and_then(Item::record).map(|record| Rest::Among(record.fetch.clone()));
+    let records_window = coldest.map(|rest| Window::new("records", records.len(), 0, usize::MAX, rest));
+    let (work, memory) = records.into_iter().partition(|item| item.record().is_some_and(|record| record.is_work));
+    let shelf = |mut items: Vec<Item>| {
+        items.iter_mut().for_each(|item| item.features = explain.then(|| item.features.take().unwrap_or_default()));
+        Shelf(items)
+    };
+    let mut set = WorkingSet {
+        verdict: verdict.as_str(),
+        confidence: rounded(ranking.judgement.confidence),
+        advice: advice::give(sheet, quotes.snapshot, ranking)?,
+        features: explain.then(|| ranking.judgement.features.clone()),
+        files: shelf(gather.files()?),
+        focus: shelf(gather.focus()?),
+        related: shelf(gather.related()?),
+        tests: shelf(gather.tests()?),
+        memory: shelf(memory),
+        work: shelf(work),
+        candidates: Window::new(
+            "candidates",
+            ranking.candidates.len(),
+            sheet.form.offset,
+            limit,
+            Rest::Later(Step::again()),
+        ),
+        records: records_window,
+    };
+    if sheet.budget() == DEFAULT_BUDGET && set.size_of_pins(sheet) > sheet.budget() {
+        // Nobody chose this budget, so what the task only names gives way.
+        let named = set.focus.0.iter_mut().filter(|_| pinned.is_empty());
+        named.for_each(|item| item.least = Form::Count);
+    }
+    set.pack(sheet)?;
+    sheet.reply(&set)
+}
+
+impl WorkingSet {
+    fn items(&self) -> impl Iterator<Item = &Item> {
+        let shelves = [&self.focus, &self.work, &self.memory, &self.related, &self.tests, &self.files];
+        shelves.into_iter().flat_map(|shelf| &shelf.0)
+    }
+
+    fn pack(&self, sheet: &Sheet) -> Result<()> {
+        let needed = self.size_of_pins(sheet);
+        if needed > sheet.budget() && sheet.budget_bounds_lists() {
+            return Err(sheet.too_small(needed));
+        }
+        let claims: Vec<_> = self.items().map(Item::claim).collect();
+        let mut forms = pack(&claims, |forms| self.size(sheet, forms) <= sheet.budget());
+        if !sheet.budget_bounds_lists() {
+            forms.iter_mut().zip(&claims).for_each(|(form, claim)| *form = claim.most.min(Form::Line).max(*form));
+        }
+        self.show(&forms);
+        Ok(())
+    }
+
+    fn size_of_pins(&self, sheet: &Sheet) -> usize {
+        // The first candidate is as good as pinned, so that paging always advances.
+        let least = |(place, item): (usize, &Item)| {
+            if place == 0 { item.least.max(item.most.min(Form::Line)) } else { item.least }
+        };
+        self.size(sheet, &self.items().enumerate().map(least).collect::<Vec<_>>())
+    }
+
+    fn size(&self, sheet: &Sheet, forms: &[Form]) -> usize {
+        self.show(forms);
+        sheet.measure(self)
+    }
+
+    fn show(&self, forms: &[Form]) {
+        self.items().zip(forms).for_each(|(item, &form)| item.form.set(form));
+        self.candidates
+            .shown
+            .set(self.focus.0.iter().take(self.candidates.held).take_while(|item| item.is_shown()).count());
+        if let Some(records) = &self.records {
+            records.shown.set(self.work.shown().chain(self.memory.shown()).count());
+        }
+    }
+}
+
+impl Answer for WorkingSet {
+    fn write(&self, out: &mut Text) {
+        out.line(format_args!("{} (confidence {:.2}): {}", self.verdict, self.confidence, self.advice));
+        self.features.iter().for_each(|features| write_effects(features, out));
+        let has_source = |item: &&Item| item.focus().is_some_and(|focus| focus.has_source(item.form.get()));
+        for item in self.focus.shown().filter(has_source) {
+            out.blank();
+            item.write(out);
+        }
+        let in_focus = |path: &str| self.focus.shown().filter_map(Item::focus).any(|focus| focus.symbol.path == path);
+        let is_news = |item: &&Item| {
+            item.heat.form() == Form::Whole && matches!(&item.subject, Subject::File(path) if !in_focus(path))
+        };
+        let others = self.focus.shown().filter(|item| !has_source(item)).chain(self.files.shown().filter(is_news));
+        write_section("candidates:", others, out);
+        for (heading, shelf) in
+            [("work:", &self.work), ("known:", &self.memory), ("related:", &self.related), ("tests:", &self.tests)]
+        {
+            write_section(heading, shelf.shown(), out);
+        }
+    }
+
+    fn windows(&self) -> Vec<&Window> {
+        [&self.candidates].into_iter().chain(&self.records).collect()
+    }
+}
+
+impl Shelf {
+    fn shown(&self) -> impl Iterator<Item = &Item> {
+        self.0.iter().filter(|item| item.is_shown())
+    }
+}
+
+impl Serialize for Shelf {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.shown())
+    }
+}
+
+fn write_section<'i>(heading: &str, items: impl Iterator<Item = &'i Item>, out: &mut Text) {
+    for (place, item) in items.enumerate() {
+        if place == 0 {
+            out.heading(heading);
+        }
+        item.write(out);
+    }
+}
+
+fn serialize_features<S: Serializer>(features: &Option<Vec<Feature>>, serializer: S) -> Result<S::Ok, S::Error> {
+    features.as_deref().map_or_else(BTreeMap::new, by_name).serialize(serializer)
+}

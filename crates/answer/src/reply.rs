@@ -1,0 +1,151 @@
+//! Turning an answer into the bytes that are sent, within the budget.
+
+use serde::Serialize;
+
+use crate::page::Omitted;
+use crate::text::{
+    Text, {self},
+};
+use crate::{Channel, Code, Error, Result, Sheet, Step, Window};
+
+/// Under pressure, an answer keeps this many lines of source for each item of a list.
+const LINES_PER_ITEM: usize = 12;
+
+/// What an operation found. It serialises as an object, to which the keys of [`Envelope`] are added.
+pub trait Answer: Serialize {
+    /// Writes the text form: terse, with `path:line` first.
+    fn write(&self, out: &mut Text);
+
+    /// The lists and excerpts that the budget may shorten. What they leave out is reported with the way to get it.
+    fn windows(&self) -> Vec<&Window> {
+        Vec::new()
+    }
+
+    /// The answer in a format of its own, for other programs. Nothing is added to it or cut from it.
+    fn verbatim(&self) -> Option<String> {
+        None
+    }
+
+    /// Whether the answer is that a check failed, for which the command exits with 1.
+    fn failed(&self) -> bool {
+        false
+    }
+}
+
+/// An answer as it is sent.
+#[derive(Debug)]
+pub struct Reply {
+    pub body: String,
+    pub failed: bool,
+}
+
+/// What every answer says beside its own keys.
+#[derive(Serialize)]
+struct Envelope<'a, A> {
+    #[serde(flatten)]
+    answer: &'a A,
+    omitted: Vec<Omitted>,
+    gaps: Vec<String>,
+    next: Vec<String>,
+    root: String,
+    /// Null if the answer needed no map.
+    revision: Option<String>,
+}
+
+impl Sheet<'_> {
+    /// The bytes that `answer` would take if it were sent as it stands, for an operation that does its own packing.
+    ///
+    /// Where the budget bounds only source, it is the text form that is measured, so that both have the same source.
+    pub fn measure(&self, answer: &impl Answer) -> usize {
+        if self.budget_bounds_lists() { self.render(answer) } else { self.envelope(answer).to_text() }.len()
+    }
+
+    /// Renders an answer in the form that was asked for, within the budget.
+    pub fn reply(&self, answer: &impl Answer) -> Result<Reply> {
+        let body = match answer.verbatim().filter(|_| !self.form.json) {
+            Some(body) if self.form.channel == Channel::Mcp && body.len() > self.budget() => {
+                return Err(self.too_small(body.len()));
+            }
+            Some(body) => {
+                let mut out = Text::default();
+                out.prose(&body);
+                out.into_string()
+            }
+            None => self.fit(answer)?,
+        };
+        Ok(Reply { body, failed: answer.failed() })
+    }
+
+    /// The refusal of a budget that is less than `needed` bytes.
+    pub(crate) fn too_small(&self, needed: usize) -> Error {
+        let message = format!("the answer needs at least {needed} bytes, and the budget is {}", self.budget());
+        Error::new(Code::BudgetTooSmall, message, "raise it").with_step(Step::again().option("budget", needed))
+    }
+
+    /// Narrows all windows together until the answer fits.
+    fn fit(&self, answer: &impl Answer) -> Result<String> {
+        let whole = self.render(answer);
+        if whole.len() <= self.budget() {
+            return Ok(whole);
+        }
+        let mut windows = answer.windows();
+        windows.retain(|window| window.is_source || self.budget_bounds_lists());
+        let render_at = |lines: usize| {
+            for window in &windows {
+                window.narrow(if window.is_source { lines } else { lines.saturating_sub(1).div_ceil(LINES_PER_ITEM) });
+            }
+            self.render(answer)
+        };
+        let mut best = render_at(1);
+        let room = self.budget().saturating_add(if self.budget_bounds_lists() { 0 } else { best.len() });
+        if whole.len() <= room {
+            return Ok(whole);
+        } else if best.len() > room {
+            return Err(self.too_small(best.len().min(whole.len())));
+        }
+        let (mut fits, mut over) =
+            (1, windows.iter().map(|window| window.held).max().unwrap_or(0) * LINES_PER_ITEM + 1);
+        while fits + 1 < over {
+            let middle = fits.midpoint(over);
+            match render_at(middle) {
+                body if body.len() <= room => (fits, best) = (middle, body),
+                _ => over = middle,
+            }
+        }
+        Ok(best)
+    }
+
+    fn render(&self, answer: &impl Answer) -> String {
+        let envelope = self.envelope(answer);
+        if self.form.json { text::json_line(&envelope) } else { envelope.to_text() }
+    }
+
+    fn envelope<'a, A: Answer>(&self, answer: &'a A) -> Envelope<'a, A> {
+        Envelope {
+            answer,
+            omitted: answer.windows().iter().filter_map(|window| window.omitted(self)).collect(),
+            gaps: self.all_gaps(),
+            next: self.steps.borrow().iter().map(|step| self.spell(step.clone())).collect(),
+            root: self.root.display().to_string(),
+            revision: self.revision.get().cloned(),
+        }
+    }
+}
+
+impl<A: Answer> Envelope<'_, A> {
+    fn to_text(&self) -> String {
+        let mut out = Text::default();
+        self.answer.write(&mut out);
+        out.blank();
+        for Omitted { what, count, next } in &self.omitted {
+            out.line(format_args!("more {what} ({count}): {next}"));
+        }
+        self.gaps.iter().for_each(|gap| out.line(format_args!("gap: {gap}")));
+        self.next.iter().for_each(|step| out.line(format_args!("next: {step}")));
+        match &self.revision {
+            Some(revision) => out.line(format_args!("root {}, revision {revision}", self.root)),
+            None => out.line(format_args!("root {}", self.root)),
+        }
+        out.into_string()
+    }
+}

@@ -1,0 +1,85 @@
+//! What one answer is written on: its form and budget, and what it has to tell its caller beside the result.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::rc::Rc;
+
+use lodemap_analysis::{Gaps, clip, count};
+use lodemap_graph::FileId;
+
+use crate::{Channel, Form, Quotable, Step};
+
+const MAX_PATH_CHARS: usize = 100;
+
+pub struct Sheet<'a> {
+    pub form: Form,
+    /// What the answer does not know.
+    pub gaps: &'a Gaps,
+    pub root: &'a Path,
+    pub revision: OnceCell<String>,
+    pub steps: RefCell<Vec<Step>>,
+    /// The files that have been quoted.
+    pub quoted: RefCell<BTreeMap<FileId, Rc<Quotable>>>,
+}
+
+impl<'a> Sheet<'a> {
+    pub fn new(form: Form, root: &'a Path, gaps: &'a Gaps) -> Sheet<'a> {
+        Sheet { form, gaps, root, revision: OnceCell::new(), steps: RefCell::default(), quoted: RefCell::default() }
+    }
+
+    /// Names the revision of the map that the answer is about. The first stays.
+    pub fn set_revision(&self, revision: &str) {
+        self.revision.get_or_init(|| revision.to_owned());
+    }
+
+    /// Adds a request to the answer's `next`.
+    pub fn suggest(&self, step: Step) {
+        self.steps.borrow_mut().push(step);
+    }
+
+    /// Takes back all that was suggested.
+    pub fn forget_steps(&self) {
+        self.steps.borrow_mut().clear();
+    }
+
+    /// A step as this caller would make it.
+    pub fn spell(&self, step: Step) -> String {
+        step.within(self.form.named_root.as_ref()).spell(self.form.channel)
+    }
+
+    pub fn budget(&self) -> usize {
+        if self.form.budget == 0 { usize::MAX } else { self.form.budget }
+    }
+
+    /// JSON on the command line is for programs, so there the budget bounds only source, and `--limit` lists.
+    pub(crate) fn budget_bounds_lists(&self) -> bool {
+        !self.form.json || self.form.channel == Channel::Mcp
+    }
+
+    /// A stored text for an answer, of which no one text takes more than an eighth.
+    pub fn shortened(&self, text: &str) -> String {
+        let most = if self.budget_bounds_lists() { (self.budget() / 8).max(200) } else { usize::MAX };
+        if text.len() <= most {
+            return text.to_owned();
+        }
+        self.gaps.add("long texts are shortened; with a budget of 0, the record's status has them whole");
+        format!("{}…", &text[..text.floor_char_boundary(most)])
+    }
+
+    /// The answer's gaps, with one for the files in which it has masked something.
+    pub(crate) fn all_gaps(&self) -> Vec<String> {
+        let mut gaps = self.gaps.to_vec();
+        let quoted = self.quoted.borrow();
+        let mut masked = quoted.values().filter(|file| file.has_withheld());
+        if let Some(first) = masked.next() {
+            let others = match masked.count() {
+                0 => String::new(),
+                others => format!(" and {}", count(others, "other file")),
+            };
+            let path = clip(first.source().path(), MAX_PATH_CHARS);
+            gaps.push(format!("credentials in {path}{others} are masked with *, unless you ask for the file's source"));
+        }
+        gaps
+    }
+}

@@ -1,0 +1,167 @@
+//! What every answer about one piece of work says, around the detail that its operation adds.
+
+use std::fmt::{
+    Display, {self},
+};
+
+use lodemap_ledger::contract::Binding;
+use lodemap_ledger::work::{Action, Assurance, Drift, Kind, State, Work};
+use lodemap_records::headline;
+use lodemap_records::work::overlap::Touching;
+use serde::Serialize;
+
+use super::steps::{allowed, replan};
+use super::{effect, step, step_for};
+use crate::{Answer, Page, Result, Sheet, Text, Window};
+
+pub const SHOWN: usize = 20;
+
+#[derive(Serialize)]
+pub struct Report<D> {
+    id: String,
+    state: State,
+    assurance: Assurance,
+    kind: Kind,
+    pub request: String,
+    allowed: Vec<&'static str>,
+    pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    contract: Option<Bound>,
+    #[serde(flatten)]
+    pub detail: D,
+}
+
+#[derive(Serialize)]
+struct Bound {
+    id: String,
+    generation: usize,
+    drifted: bool,
+}
+
+#[derive(Serialize)]
+pub struct Baseline {
+    commit: Option<String>,
+    dirty: Vec<String>,
+    dirty_count: usize,
+    /// In JSON, the report has it.
+    #[serde(skip)]
+    contract: Option<Binding>,
+}
+
+impl<D> Report<D> {
+    pub fn new(sheet: &Sheet, work: &Work, detail: D) -> Report<D> {
+        suggest(sheet, work);
+        let drifted = work.drift() == Some(Drift::Contract);
+        Report {
+            id: work.id.clone(),
+            state: work.state,
+            assurance: work.assurance,
+            kind: work.terms.kind,
+            request: headline(&work.terms.request),
+            allowed: allowed(work),
+            warnings: warnings(work),
+            contract: work.contract.clone().map(|Binding { id, generation, .. }| Bound { id, generation, drifted }),
+            detail,
+        }
+    }
+}
+
+/// A list that goes on in the work's status, since a write must not be repeated for it.
+pub fn page<I, T>(
+    sheet: &Sheet,
+    work: &Work,
+    what: &'static str,
+    items: Vec<I>,
+    wire: impl FnMut(I) -> Result<T>,
+) -> Result<Page<T>> {
+    sheet.page_of(step("status", &work.id), what, items, SHOWN, wire)
+}
+
+/// An effect that may have happened comes before any verification.
+pub fn suggest_brief(sheet: &Sheet, work: &Work) {
+    if work.state == State::DoneClaimed && !work.effects.iter().any(|effect| effect.is_unknown()) {
+        sheet.suggest(step("brief", &work.id).why("for a verifier"));
+    }
+}
+
+fn warnings(work: &Work) -> Vec<String> {
+    let mut warnings = Vec::from_iter(work.drift().map(|drift| drift.to_string()));
+    if work.acceptance.as_ref().is_some_and(|(acceptance, _)| acceptance.unverified) {
+        warnings.push("it was accepted without being verified".into());
+    }
+    let keys: Vec<_> = work.unsettled_effects().map(|effect| effect.intent.key.as_str()).collect();
+    if !keys.is_empty() {
+        warnings.push(format!("effects that are not settled: {}", headline(&keys.join(", "))));
+    }
+    warnings
+}
+
+/// The usual next steps. `allowed` has them all.
+fn suggest(sheet: &Sheet, work: &Work) {
+    let next = |action| sheet.suggest(step_for(action, &work.id));
+    if let Some(unknown) = work.effects.iter().find(|effect| effect.is_unknown()) {
+        effect::suggest(sheet, &work.id, unknown, lodemap_ledger::work::effect::Step::Observe);
+    }
+    match work.state {
+        State::Planned | State::Active if work.drift().is_some() => sheet.suggest(replan(work)),
+        State::Planned | State::Active => [Action::Evidence, Action::Done].into_iter().for_each(next),
+        State::Paused | State::Blocked => next(Action::Resume),
+        State::DoneClaimed => {
+            let why = "by another actor, with the role verifier; RESULT: pass fail unverifiable";
+            sheet.suggest(step_for(Action::Verify, &work.id).why(why));
+        }
+        State::Closed | State::Cancelled => {}
+    }
+}
+
+impl Baseline {
+    pub fn of(work: &Work) -> Baseline {
+        let lodemap_ledger::Baseline { commit, dirty, .. } = &work.terms.baseline;
+        Baseline {
+            commit: commit.clone(),
+            dirty: dirty.iter().take(SHOWN).cloned().collect(),
+            dirty_count: dirty.len(),
+            contract: work.contract.clone(),
+        }
+    }
+}
+
+impl<D: Answer> Answer for Report<D> {
+    fn write(&self, out: &mut Text) {
+        out.heading(format_args!("work {} {}, {}: {}", self.id, self.state, self.assurance, self.request));
+        self.warnings.iter().for_each(|warning| out.line(format_args!("warning: {warning}")));
+        self.detail.write(out);
+        if !self.allowed.is_empty() {
+            out.heading(format_args!("allowed: {}", self.allowed.join(", ")));
+        }
+    }
+
+    fn windows(&self) -> Vec<&Window> {
+        self.detail.windows()
+    }
+}
+
+/// The detail of an operation that has none to add.
+impl Answer for () {
+    fn write(&self, _: &mut Text) {}
+}
+
+impl Display for Baseline {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.commit {
+            Some(commit) => write!(f, "baseline: commit {commit:.10}")?,
+            None => write!(f, "baseline: no commit")?,
+        }
+        if let Some(Binding { id, generation, .. }) = &self.contract {
+            write!(f, "; generation {generation} of contract {id}")?;
+        }
+        match self.dirty_count {
+            0 => Ok(()),
+            count => write!(f, "; already dirty ({count}): {}", headline(&self.dirty.join(", "))),
+        }
+    }
+}
+
+pub fn write_overlaps(out: &mut Text, overlaps: &[Touching]) {
+    out.section("warning: other work has a lease on this scope", overlaps);
+}

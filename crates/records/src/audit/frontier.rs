@@ -1,0 +1,91 @@
+//! The items with which an audit starts.
+
+use lodemap_analysis::change::Change;
+use lodemap_analysis::symbols::function_around;
+use lodemap_analysis::target::{Target, covered};
+use lodemap_graph::{ChangeKind, CodeGraph, SymbolRef};
+use lodemap_ledger::audit::{Audit, Item, Object, Survey as _};
+use lodemap_model::{EdgeKind, SymbolKind};
+
+use super::Survey;
+use crate::Result;
+
+impl Survey<'_, '_> {
+    /// What is worth inspecting in a target.
+    pub fn items_in(&self, target: &Target<'_>) -> Result<Vec<Item>> {
+        let graph = self.checkout.graph()?;
+        let mut symbols: Vec<SymbolRef<'_>> = covered(graph, target).into_iter().map(|id| graph.symbol(id)).collect();
+        if symbols.len() > 1 {
+            symbols.retain(|&symbol| is_worth_an_item(graph, symbol, target));
+        }
+        Ok(symbols.into_iter().map(|symbol| self.item(symbol, 0, "in scope", None)).collect())
+    }
+
+    /// What an earlier audit did not inspect, and what no longer holds of it.
+    pub fn items_left_by(&self, earlier: &Audit) -> Vec<Item> {
+        let is_left = |object: &&Object| {
+            let is_outdated = object.finding.iter().any(|(finding, _)| self.is_outdated(&object.item.symbol, finding));
+            object.superseded_by.is_none() && (object.pending || is_outdated)
+        };
+        let item = |object: &Object| {
+            let why = match &object.finding {
+                Some((finding, _)) => format!("edited since `{}`", finding.verdict),
+                None => "not inspected".into(),
+            };
+            Item { depth: 0, why: format!("{why} in {}", earlier.id), from: None, ..object.item.clone() }
+        };
+        earlier.objects.values().filter(is_left).map(item).collect()
+    }
+
+    /// What a diff edits, and what it may have broken.
+    pub fn items_of(&self, change: &Change) -> Result<Vec<Item>> {
+        let checkout = self.checkout;
+        let graph = checkout.graph()?;
+        let mut items = Vec::new();
+        for edit in checkout.edits_in(change)? {
+            let Some(symbol) = checkout.find(&edit.symbol) else { continue };
+            let is_whole = matches!(edit.kind, ChangeKind::Added | ChangeKind::Moved);
+            if is_whole
+                && !is_worth_an_item(graph, symbol, &Target::ROOT)
+                && change.symbols.iter().all(|it| it.id != Some(symbol.id))
+            {
+                continue;
+            }
+            items.push(self.item(symbol, 0, &format!("in the diff ({})", edit.kind.as_str()), None));
+            if edit.kind == ChangeKind::Signature {
+                let callers = self.callers(&edit.symbol).into_iter();
+                items.extend(callers.map(|(caller, why)| {
+                    self.item(caller, 1, &format!("{why} the changed signature of"), Some(edit.symbol.clone()))
+                }));
+            }
+        }
+        for site in &change.dangling {
+            let symbol = graph.symbol(site.id);
+            // A file that only imports the name has nothing to inspect but the symbols that use it, unless none does.
+            if symbol.kind != SymbolKind::File
+                || change.dangling.iter().all(|other| other.file != site.file || other.id == site.id)
+            {
+                items.push(self.item(symbol, 1, "still uses the removed", Some(checkout.stored(&site.target))));
+            }
+        }
+        items.extend(
+            change
+                .former_users
+                .iter()
+                .map(|&id| self.item(graph.symbol(id), 1, "used what is now removed or changed", None)),
+        );
+        Ok(items)
+    }
+}
+
+/// Within a larger target, fields and inner functions are read with what holds them, and a file for its own code.
+fn is_worth_an_item(graph: &CodeGraph, symbol: SymbolRef<'_>, target: &Target<'_>) -> bool {
+    match symbol.kind {
+        SymbolKind::Field | SymbolKind::Variant => false,
+        SymbolKind::File | SymbolKind::Module => match symbol.language() {
+            None => matches!(target, Target::Symbol(_)),
+            Some(_) => graph.outgoing(symbol.id).any(|edge| edge.kind == EdgeKind::Calls),
+        },
+        _ => function_around(symbol).is_none(),
+    }
+}

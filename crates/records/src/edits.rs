@@ -1,0 +1,143 @@
+//! What has been edited since a record began.
+
+use std::collections::BTreeMap;
+
+use lodemap_analysis::Error as Failure;
+use lodemap_analysis::change::{Change, OtherChange};
+use lodemap_analysis::symbols::{function_around, holds};
+use lodemap_graph::{ChangeKind, SymbolRef};
+use lodemap_ledger::{Baseline, lies_in};
+use lodemap_model::{AnchorHash, Flags};
+
+use super::Checkout;
+use crate::{Result, WorkTree};
+
+/// A baseline is stored, so it does not list more symbols than this.
+const MAX_DIRTY_SYMBOLS: usize = 5000;
+
+/// A symbol whose tokens differ. A comment or another layout is no edit.
+pub struct Edit {
+    pub symbol: String,
+    pub kind: ChangeKind,
+    pub is_test: bool,
+    /// Its id before it was renamed or moved.
+    pub was: Option<String>,
+    /// That of its own tokens, unless it is not in the map.
+    hash: Option<AnchorHash>,
+}
+
+/// The state from which later edits are told. A tree that equals its commit needs no map for it.
+pub fn baseline<'c>(tree: &WorkTree, checkout: impl FnOnce() -> Result<Checkout<'c>>) -> Result<Baseline> {
+    let commit = tree.head().cloned();
+    let dirty = tree.repository().and_then(|repository| {
+        let files = repository.uncommitted().ok()?.files.into_iter().take(MAX_DIRTY_SYMBOLS);
+        Some(files.map(|file| format!("{}{}", repository.prefix(), file.path)).collect::<Vec<_>>())
+    });
+    let is_clean = commit.is_some() && dirty.as_ref().is_some_and(Vec::is_empty);
+    let edits = if is_clean { Some(Vec::new()) } else { checkout()?.edits_against(commit.as_ref())? };
+    let edits = edits.filter(|edits| edits.len() <= MAX_DIRTY_SYMBOLS);
+    let symbols = edits.map(|edits| edits.into_iter().map(|edit| (edit.symbol, edit.hash)).collect());
+    Ok(Baseline { commit, dirty: dirty.unwrap_or_default(), symbols })
+}
+
+impl Checkout<'_> {
+    pub fn edits_since(&self, baseline: &Baseline) -> Result<Vec<Edit>> {
+        let mut before: BTreeMap<_, _> = baseline.symbols.iter().flatten().cloned().collect();
+        if baseline.symbols.is_none() {
+            self.gaps.add("what was uncommitted at the start is not on record, so it cannot be told from later edits");
+        }
+        let can_tell = baseline.symbols.is_some() || baseline.commit.is_some();
+        let Some(mut edits) = self.edits_against(baseline.commit.as_ref())?.filter(|_| can_tell) else {
+            return Ok(Vec::new());
+        };
+        edits.retain_mut(|edit| {
+            let was = before.remove(&edit.symbol);
+            if was.is_some() && edit.kind == ChangeKind::Added {
+                edit.kind = ChangeKind::Body;
+            }
+            match (was, &edit.hash) {
+                (Some(Some(then)), Some(now)) => !then.agrees_with(now),
+                (Some(None), None) => false,
+                _ => true,
+            }
+        });
+        // The rest differed from the commit then, and no longer do.
+        edits.extend(before.into_keys().filter(|symbol| self.can_see(symbol)).map(|symbol| match self.find(&symbol) {
+            Some(found) => self.edit(found, ChangeKind::Body),
+            None => Edit { symbol, kind: ChangeKind::Removed, is_test: false, was: None, hash: None },
+        }));
+        Ok(edits)
+    }
+
+    /// Without a commit, everything is new. Nothing is known without a map, or if git cannot compare.
+    fn edits_against(&self, commit: Option<&String>) -> Result<Option<Vec<Edit>>> {
+        let Ok(graph) = self.graph() else { return Ok(None) };
+        let Some(commit) = commit else {
+            let outermost = graph.symbols().filter(|&symbol| function_around(symbol).is_none());
+            return Ok(Some(outermost.map(|symbol| self.edit(symbol, ChangeKind::Added)).collect()));
+        };
+        match Change::since(self.snapshot()?, commit) {
+            Err(error @ (Failure::Git(_) | Failure::NoRepository(_))) => {
+                self.gaps.add(format!("edits since the start are not known: {error}"));
+                Ok(None)
+            }
+            change => self.edits_in(&change?).map(Some),
+        }
+    }
+
+    pub(crate) fn edits_in(&self, change: &Change) -> Result<Vec<Edit>> {
+        let (graph, mut edits) = (self.graph()?, BTreeMap::new());
+        let mut add = |edit: Edit| _ = edits.entry(edit.symbol.clone()).or_insert(edit);
+        let absent = |id, kind, is_test| Edit { symbol: self.stored(id), kind, is_test, was: None, hash: None };
+        for changed in change.symbols.iter().filter(|changed| changed.change != ChangeKind::Layout) {
+            let Some(symbol) = changed.id.map(|id| graph.symbol(id)) else {
+                add(absent(&changed.symbol.id, changed.change, changed.test_code));
+                continue;
+            };
+            add(Edit { was: changed.was.as_ref().map(|was| self.stored(was)), ..self.edit(symbol, changed.change) });
+            changed.was.iter().for_each(|was| add(absent(was, ChangeKind::Removed, changed.test_code)));
+            if matches!(changed.change, ChangeKind::Added | ChangeKind::Moved) {
+                let inside = graph.symbols_in(symbol.file).filter(|&inner| holds(symbol, inner));
+                inside.for_each(|inner| add(self.edit(inner, changed.change)));
+            }
+        }
+        // The files of a submodule that was read are in the change themselves.
+        let others = change.other_files.iter().filter(|file| file.is_unread || file.change != OtherChange::Submodule);
+        for path in others.map(|file| &file.path) {
+            add(match graph.file_at(path) {
+                Some(file) => self.edit(graph.file_symbol(file), ChangeKind::Body),
+                None if self.tree.root().join(path).exists() => absent(path, ChangeKind::Body, false),
+                None => absent(path, ChangeKind::Removed, false),
+            });
+        }
+        Ok(edits.into_values().collect())
+    }
+
+    fn edit(&self, symbol: SymbolRef<'_>, kind: ChangeKind) -> Edit {
+        let (symbol, kind) = function_around(symbol).map_or((symbol, kind), |function| (function, ChangeKind::Body));
+        Edit {
+            symbol: self.stored(symbol),
+            kind,
+            is_test: symbol.flags.has(Flags::TEST_CODE),
+            was: None,
+            hash: Some(own_hash(symbol)),
+        }
+    }
+}
+
+impl Edit {
+    pub fn path(&self) -> &str {
+        self.symbol.split("::").next().unwrap_or_default()
+    }
+
+    /// Whether it is within one of the stored targets. An edit there may also need an import in its file.
+    pub fn is_within(&self, targets: &[String]) -> bool {
+        let is_import = self.kind == ChangeKind::Imports;
+        targets.iter().any(|target| lies_in(&self.symbol, target) || is_import && lies_in(target, &self.symbol))
+    }
+}
+
+/// The hash of what no other symbol accounts for.
+pub fn own_hash(symbol: SymbolRef<'_>) -> AnchorHash {
+    AnchorHash::new(if symbol.kind.is_function() { symbol.hashes.whole } else { symbol.hashes.own })
+}

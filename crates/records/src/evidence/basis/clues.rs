@@ -1,0 +1,165 @@
+//! What the text of a file says of code and data that no edge leads to.
+
+use std::collections::HashSet;
+
+use lodemap_analysis::symbols::function_around;
+use lodemap_analysis::unseen::is_template;
+use lodemap_graph::{CodeGraph, FileId, MAX_POSSIBLE_TARGETS, SymbolId, SymbolRef};
+use lodemap_index::Map;
+use lodemap_index::text::{TextKind, text_kind};
+use lodemap_languages::{LookedUp, is_component, launch_words, loading_words, lookup_words, strings};
+use lodemap_model::{EdgeKind, Flags, Language, Name, Span, SymbolKind};
+
+use super::paths::{Speller, Spelt};
+use super::tree::Tree;
+use crate::Result;
+
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
+pub(crate) struct Clue {
+    /// The symbol whose text has it.
+    pub holder: SymbolId,
+    pub sign: Sign,
+}
+
+pub(crate) enum Sign {
+    Spells(Spelt),
+    /// A test starts a program of this family of languages.
+    Launches(Language),
+    /// It loads modules by their names.
+    Loads,
+    /// A test has a string that is this module's name.
+    NamesModule(FileId),
+    /// It looks functions up by their names, and has a string that is this one's or starts it.
+    LooksUp(SymbolId),
+}
+
+struct Reader<'a> {
+    graph: &'a CodeGraph,
+    speller: Speller<'a>,
+    file: SymbolRef<'a>,
+    text: &'a str,
+    by_start: Vec<SymbolRef<'a>>,
+    /// An import runs only those parts of a file that the graph has edges to, so its string is no clue.
+    imported: HashSet<FileId>,
+    launches: bool,
+}
+
+pub(crate) fn clues(map: &Map, tree: &Tree, file: FileId) -> Result<Vec<Clue>> {
+    let file = map.graph().file_symbol(file);
+    if text_kind(file.path()) != Some(TextKind::Source) && !is_template(file.path()) {
+        return Ok(Vec::new());
+    }
+    let text = map.source(file.file)?;
+    Ok(Reader::new(map.graph(), tree, file, &text).clues())
+}
+
+impl<'a> Reader<'a> {
+    fn new(graph: &'a CodeGraph, tree: &'a Tree, file: SymbolRef<'a>, text: &'a str) -> Reader<'a> {
+        let mut by_start: Vec<_> = graph.symbols_in(file.file).collect();
+        by_start.sort_by_key(|symbol| symbol.extent.start);
+        let edges = by_start.iter().flat_map(|symbol| graph.outgoing(symbol.id));
+        let imports = edges.filter(|edge| edge.kind == EdgeKind::Imports).map(|edge| graph.symbol(edge.to).file);
+        let imported = imports.chain([file.file]).collect();
+        let launches = file.language().map_or(&[][..], launch_words).iter().any(|word| text.contains(word));
+        let speller = Speller { tree, from: file.path() };
+        Reader { graph, speller, file, text, by_start, imported, launches }
+    }
+
+    fn clues(&self) -> Vec<Clue> {
+        let mut clues = Vec::new();
+        if let Some(language) = self.file.language() {
+            let tests = self.holders_of(launch_words(language)).filter(|holder| is_test_code(*holder));
+            clues.extend(tests.map(|test| Clue { holder: test.id, sign: Sign::Launches(language.family()) }));
+            let loaders = self.holders_of(loading_words(language));
+            clues.extend(loaders.map(|loader| Clue { holder: loader.id, sign: Sign::Loads }));
+        }
+        let lookers = self.holders_of(self.file.language().map_or(&[], lookup_words));
+        let lookers: Vec<_> = lookers.filter(|looker| looker.kind.is_function()).map(|looker| looker.extent).collect();
+        let in_strings = |strings: &[Span]| -> Vec<Clue> {
+            strings.iter().flat_map(|&string| self.in_string(string, &lookers)).collect()
+        };
+        // Parsing costs far more than splitting at quotes, so it only serves to rule out comments and documentation.
+        let mut spelt = in_strings(&self.between_quotes());
+        if (!spelt.is_empty() || self.text.contains("//go:embed"))
+            && let Some(strings) = strings(self.file.path(), self.text)
+        {
+            spelt = in_strings(&strings);
+        }
+        clues.extend(spelt);
+        clues
+    }
+
+    fn in_string(&self, span: Span, lookers: &[Span]) -> Vec<Clue> {
+        let string = span.of(self.text);
+        let spelt = self.speller.spelt_by(string).into_iter();
+        let mut signs: Vec<_> = spelt.filter(|spelt| self.may_read(spelt, string)).map(Sign::Spells).collect();
+        let modules = self.speller.tree.modules(string);
+        if modules.len() <= MAX_POSSIBLE_TARGETS && !modules.is_empty() && is_test_code(self.holder(span.start)) {
+            signs.extend(modules.iter().map(|&module| Sign::NamesModule(module)));
+        }
+        if is_component(self.file.path()) {
+            // Its imports leave the ending out.
+            let imported = string.rsplit_once('/').map_or(&[][..], |(_, name)| self.speller.tree.modules(name));
+            signs.extend(imported.iter().map(|&module| Sign::Spells(Spelt::Source(module))));
+        }
+        if lookers.iter().any(|looker| looker.range().contains(&span.range().start)) {
+            signs.extend(self.looked_up(string).into_iter().map(Sign::LooksUp));
+        }
+        if signs.is_empty() {
+            return Vec::new();
+        }
+        let holder = self.holder(span.start).id;
+        signs.into_iter().map(|sign| Clue { holder, sign }).collect()
+    }
+
+    /// The functions that are called `string`, or whose names a string such as `visit_{kind}` starts.
+    fn looked_up(&self, string: &str) -> Vec<SymbolId> {
+        let is_callable = |symbol: &SymbolRef<'_>| symbol.kind.is_function() && symbol.family() == self.file.family();
+        let start = match LookedUp::by(string) {
+            None => return Vec::new(),
+            Some(LookedUp::Name(name)) => {
+                return self.graph.named(Name::of(name)).filter(is_callable).map(|function| function.id).collect();
+            }
+            Some(LookedUp::Prefix(start)) => start,
+        };
+        // The methods of subclasses elsewhere are looked up by the same code.
+        let classes = self.graph.symbols_in(self.file.file).filter(|symbol| symbol.kind.is_type());
+        let heirs = classes.flat_map(|class| self.graph.below(class.id)).flat_map(|heir| self.graph.members(heir));
+        let near = self.graph.symbols_in(self.file.file).chain(heirs);
+        near.filter(|symbol| symbol.name().starts_with(start)).filter(is_callable).map(|function| function.id).collect()
+    }
+
+    /// A bare `app.py` in a product mostly means a file of its users. A test, or code that starts programs, means its own.
+    fn may_read(&self, spelt: &Spelt, string: &str) -> bool {
+        let Spelt::Source(source) = *spelt else { return true };
+        let is_ours = string.contains('/') || self.file.flags.has(Flags::TEST_CODE) || self.launches;
+        is_ours && !self.imported.contains(&source)
+    }
+
+    /// Every stretch between two quotes, inside a string or not.
+    fn between_quotes(&self) -> Vec<Span> {
+        let quotes: Vec<_> = self.text.match_indices(QUOTES).map(|(at, _)| at).collect();
+        quotes.windows(2).map(|pair| Span::from(pair[0] + 1..pair[1])).filter(|span| !span.is_empty()).collect()
+    }
+
+    fn holders_of(&self, words: &'static [&'static str]) -> impl Iterator<Item = SymbolRef<'a>> {
+        let mut seen = HashSet::new();
+        let offsets = words.iter().flat_map(|word| self.text.match_indices(word));
+        offsets.map(|(at, _)| self.holder(at as u32)).filter(move |holder| seen.insert(holder.id))
+    }
+
+    /// The symbol around a byte that evidence would be anchored to.
+    fn holder(&self, at: u32) -> SymbolRef<'a> {
+        let started = &self.by_start[..self.by_start.partition_point(|symbol| symbol.extent.start <= at)];
+        let last = started.last().copied().unwrap_or(self.file);
+        let innermost = [last].into_iter().chain(last.ancestors()).find(|symbol| at < symbol.extent.end);
+        let innermost = innermost.unwrap_or(self.file);
+        function_around(innermost).unwrap_or(innermost)
+    }
+}
+
+/// A file's own text is its imports, which start nothing.
+fn is_test_code(symbol: SymbolRef<'_>) -> bool {
+    symbol.flags.has(Flags::TEST_CODE) && symbol.kind != SymbolKind::File
+}

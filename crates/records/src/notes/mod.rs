@@ -1,0 +1,43 @@
+//! Notes: which a reader is served, and what they are still worth in this checkout.
+
+pub mod dates;
+pub mod duplicates;
+mod front_matter;
+pub mod grounds;
+pub mod recall;
+pub mod salience;
+mod served;
+pub mod shelf;
+
+use lodemap_ledger::memory::{Change, Note};
+use lodemap_ledger::{Event, Key, Record};
+use lodemap_store::View;
+
+pub use front_matter::FrontMatter;
+pub use served::{Doubted, Judge, Provenance, Served};
+
+use crate::Error;
+
+pub fn event(id: &str, change: Change) -> Event {
+    Event { record: id.into(), change: lodemap_ledger::Change::Note(change) }
+}
+
+/// The refusal to serve a note.
+pub fn withheld(note: &Note) -> Error {
+    let why = if note.is_tainted() { "from an untrusted source".into() } else { note.state().to_string() };
+    Error::NoteWithheld { id: note.id.clone(), why }
+}
+
+/// The ids of the notes that took a note's place with the same text, at any remove.
+pub fn copies_of(view: &View<'_>, record: &Record) -> Result<Vec<String>, lodemap_store::Error> {
+    let Record::Note(note) = record else { return Ok(Vec::new()) };
+    let (mut copies, mut ids) = (Vec::new(), view.all_holders(&Key::Against(note.id.clone()))?);
+    while let Some(id) = ids.pop() {
+        let is_copy = matches!(view.record(&id)?, Some(Record::Note(other)) if other.terms.text == note.terms.text);
+        if is_copy && id != note.id && !copies.contains(&id) {
+            ids.extend(view.all_holders(&Key::Against(id.clone()))?);
+            copies.push(id);
+        }
+    }
+    Ok(copies)
+}

@@ -1,0 +1,76 @@
+//! The order in which notes deserve a person's attention. It needs no model, and shows its parts.
+
+use lodemap_ledger::Role;
+use lodemap_ledger::memory::{Note, State, Wording, nearest_earlier};
+use serde::Serialize;
+
+use super::served::{Judge, Served};
+
+/// Each part is from 0 to 1.
+#[derive(Serialize)]
+pub struct Salience {
+    total: f32,
+    stakes: f32,
+    /// How unlike every earlier note it is.
+    novelty: f32,
+    /// How well it is vouched for.
+    source: f32,
+    /// How much other code leans on its code.
+    centrality: f32,
+}
+
+#[derive(Serialize)]
+pub struct Queued {
+    #[serde(flatten)]
+    pub note: Served,
+    pub flagged: bool,
+    pub salience: Salience,
+}
+
+/// What waits for a person on the judge's shelf, by salience, with the flagged first and the superseded last.
+pub fn queue(judge: &Judge<'_, '_>) -> Vec<Queued> {
+    let mut notes: Vec<&Note> = judge.shelf.all().collect();
+    notes.sort_by_key(|note| (note.state() == State::Staged, note.author.time));
+    let wordings: Vec<_> = notes.iter().map(|note| Wording::of(&note.terms)).collect();
+    let ranks = judge.checkout.graph().map(|graph| graph.centrality()).unwrap_or_default();
+    let greatest = ranks.iter().copied().fold(std::f32::consts::E, f32::max).ln();
+    let mut queue = Vec::new();
+    for ((note, wording), nearest) in notes.iter().zip(&wordings).zip(nearest_earlier(&wordings)) {
+        if note.summary().open {
+            let served = judge.disclose(note);
+            let centrality = served.symbols.iter().map(|id| ranks[id.index()].ln() / greatest).fold(0.0, f32::max);
+            let novelty = 1.0 - nearest.map_or(0.0, |other| wording.likeness(&wordings[other]));
+            let salience = Salience::new(note.terms.stakes.weight(), novelty, source(note), centrality);
+            queue.push(Queued { note: served, flagged: note.is_flagged(), salience });
+        }
+    }
+    let group = |queued: &Queued| (!queued.flagged, queued.note.superseded_by.is_some());
+    queue.sort_by(|a, b| group(a).cmp(&group(b)).then(b.salience.total.total_cmp(&a.salience.total)));
+    queue
+}
+
+/// Outside text comes last, so that whoever writes it cannot crowd the queue's head.
+fn source(note: &Note) -> f32 {
+    match note.author.role {
+        _ if note.terms.untrusted => 0.1,
+        Role::Person | Role::Verifier => 1.0,
+        Role::Worker if note.terms.source.is_some() || !note.depends_on().is_empty() => 0.7,
+        Role::Worker => 0.4,
+    }
+}
+
+impl Salience {
+    fn new(stakes: f32, novelty: f32, source: f32, centrality: f32) -> Salience {
+        let total = 0.4 * stakes + 0.25 * novelty + 0.15 * source + 0.2 * centrality;
+        let [total, stakes, novelty, source, centrality] =
+            [total, stakes, novelty, source, centrality].map(|part| (part * 100.0).round() / 100.0);
+        Salience { total, stakes, novelty, source, centrality }
+    }
+}
+
+impl std::fmt::Display for Salience {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Salience { total, stakes, novelty, source, centrality } = self;
+        write!(f, "salience {total}: stakes {stakes}, novelty {novelty}, source {source}, centrality {centrality}")
+    }
+}

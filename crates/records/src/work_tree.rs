@@ -1,0 +1,46 @@
+//! The folder that a request is about, and what git says of it.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use lodemap_analysis::target::Target;
+use lodemap_git::Repository;
+
+/// It serves one request and asks git each thing once, since a question starts a process, which costs more than a write.
+pub struct WorkTree {
+    root: PathBuf,
+    repository: OnceCell<Option<Repository>>,
+    head: OnceCell<Option<String>>,
+}
+
+impl WorkTree {
+    pub fn new(root: &Path) -> WorkTree {
+        WorkTree { root: root.to_owned(), repository: OnceCell::new(), head: OnceCell::new() }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn repository(&self) -> Option<&Repository> {
+        self.repository.get_or_init(|| Repository::discover(&self.root)).as_ref()
+    }
+
+    /// The commit that is checked out.
+    pub fn head(&self) -> Option<&String> {
+        self.head.get_or_init(|| self.repository()?.head().ok()?).as_ref()
+    }
+
+    /// The form in which the ledger stores a target.
+    pub fn stored_target(&self, target: &Target<'_>) -> String {
+        match target {
+            Target::Symbol(symbol) => format!("{}{symbol}", self.prefix()),
+            Target::Folder(folder) => format!("{}{folder}", self.prefix()),
+        }
+    }
+
+    /// The way from the top of the repository to the root: empty, or ending in `/`.
+    pub fn prefix(&self) -> &str {
+        self.repository().map_or("", Repository::prefix)
+    }
+}

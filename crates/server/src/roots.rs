@@ -1,0 +1,214 @@
+//! The roots that a server may answer about, each with one warm map.
+
+use std::path::{
+    Path, PathBuf, {self},
+};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use lodemap_answer::{Code, Error, Result, clip};
+use lodemap_git::Repository;
+use lodemap_records::settings::setting;
+use lodemap_service::{Workspace, existing_folder};
+
+/// How many maps stay in memory beside the server's own. The others are loaded from the cache again.
+const MAX_WARM: usize = 4;
+/// How far below an allowed folder repositories are looked for, when they are listed.
+const LISTED_DEPTH: usize = 3;
+
+pub struct Roots {
+    /// A host may start the server in the home folder, which leaves it without a root of its own.
+    own: Result<Own>,
+    /// Absolute, and with their links, which may come to lead elsewhere.
+    allowed: Vec<PathBuf>,
+    /// The most recently used last.
+    warm: Mutex<Vec<Arc<Workspace>>>,
+    max_warm: usize,
+}
+
+/// The server's own root.
+struct Own {
+    /// As it was given, with its links.
+    path: PathBuf,
+    /// Where that led last.
+    workspace: Mutex<Arc<Workspace>>,
+}
+
+/// Whether the caller may ask about a workspace.
+type Covers<'a> = &'a dyn Fn(&Workspace) -> bool;
+
+impl Roots {
+    /// Fails if `dir` or a folder of `allowed` was given and cannot be used.
+    pub fn new(dir: Option<&Path>, allowed: &[PathBuf]) -> Result<Roots> {
+        let own = match Workspace::open(dir) {
+            Err(error) if dir.is_some() => return Err(error),
+            own => own.map(|workspace| Own::new(dir, workspace)),
+        };
+        let checked = |folder: &PathBuf| existing_folder(folder).map(|real| path::absolute(folder).unwrap_or(real));
+        let allowed = allowed.iter().map(checked).collect::<Result<_>>()?;
+        Ok(Roots { own, allowed, warm: Mutex::default(), max_warm: MAX_WARM })
+    }
+
+    /// The roots of a server for many clients. Given folders to serve, it does not also serve wherever it was started.
+    pub fn shared(dir: Option<&Path>, allowed: &[PathBuf], max_warm: usize) -> Result<Roots> {
+        let mut roots = Roots { max_warm, ..Roots::new(dir, allowed)? };
+        if allowed.is_empty() {
+            roots.own()?;
+        } else if setting("LODEMAP_WORKSPACE").is_some() {
+            let message =
+                "LODEMAP_WORKSPACE would give all the repositories one ledger, and a token for one would cover all";
+            return Err(Error::new(Code::InvalidArgument, message, "unset it, or leave out --allow"));
+        } else if dir.is_none() {
+            roots.own = Err(Error::new(Code::WrongWorkspace, "this server has no root of its own", ""));
+        }
+        Ok(roots)
+    }
+
+    /// The workspace at `root` if that is served. Without one, the server's own, or else the caller's only repository.
+    pub fn workspace(&self, root: Option<&str>, covers: Covers) -> Result<Arc<Workspace>> {
+        let Some(root) = root else {
+            return match self.own() {
+                Ok(own) if covers(&own) => Ok(own),
+                _ => self.only_repository(covers),
+            };
+        };
+        let own = self.own().ok();
+        let own = own.as_deref();
+        let bases = own.map(Workspace::root).into_iter().chain(self.allowed.iter().map(PathBuf::as_path));
+        let is_served = |folder: &PathBuf| {
+            self.is_allowed(folder) || own.is_some_and(|own| own.root() == folder || is_worktree(own, folder))
+        };
+        // A folder that is missing gets the same answer as one that is not served, so nothing is learnt of the disk.
+        let folder = bases.filter_map(|base| base.join(root).canonicalize().ok()).find(is_served);
+        let message = format!("this server does not serve {}", clip(root, 400));
+        match folder.map(|folder| self.open(&folder)).transpose()?.filter(|workspace| covers(workspace)) {
+            Some(workspace) => Ok(self.keep_warm(workspace)),
+            None => Err(Error::new(Code::WrongWorkspace, message, self.mend())),
+        }
+    }
+
+    /// The server's own root and the repositories under the allowed folders, without their worktrees.
+    pub fn repositories(&self, covers: Covers) -> Vec<Arc<Workspace>> {
+        let mut folders: Vec<PathBuf> = self.own().iter().map(|own| own.root().to_owned()).collect();
+        for folder in self.allowed().flat_map(|allowed| repositories_under(&allowed, LISTED_DEPTH)) {
+            folders.extend((!folders.contains(&folder)).then_some(folder));
+        }
+        folders.iter().filter_map(|folder| self.open(folder).ok()).filter(|workspace| covers(workspace)).collect()
+    }
+
+    /// The other worktrees of a repository that the caller can name as its root.
+    pub fn worktrees(&self, workspace: &Workspace, covers: Covers) -> Vec<PathBuf> {
+        let Some(repository) = Repository::discover(workspace.root()) else { return Vec::new() };
+        let own = self.own();
+        let tops = repository.worktrees().unwrap_or_default().into_iter();
+        tops.filter_map(|top| top.join(repository.prefix()).canonicalize().ok())
+            .filter(|folder| folder != workspace.root())
+            .filter(|folder| self.is_allowed(folder) || own.as_ref().is_ok_and(|own| is_worktree(own, folder)))
+            .filter(|folder| self.open(folder).is_ok_and(|workspace| covers(&workspace)))
+            .collect()
+    }
+
+    /// Keeps the map that a workspace is about to build, and gives the one that all callers share.
+    pub fn keep_warm(&self, workspace: Arc<Workspace>) -> Arc<Workspace> {
+        if self.own().is_ok_and(|own| Arc::ptr_eq(&own, &workspace)) {
+            return workspace;
+        }
+        let mut warm = self.warm.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = warm.iter().position(|other| other.root() == workspace.root());
+        let workspace = known.map_or(workspace, |position| warm.remove(position));
+        warm.push(Arc::clone(&workspace));
+        if warm.len() > self.max_warm {
+            warm.remove(0);
+        }
+        workspace
+    }
+
+    fn only_repository(&self, covers: Covers) -> Result<Arc<Workspace>> {
+        let refusal = |message| Error::new(Code::WrongWorkspace, message, "set root to one that is served");
+        match (&self.repositories(covers)[..], self.own()) {
+            ([only], _) => Ok(self.keep_warm(Arc::clone(only))),
+            (_, Err(error)) if error.code != Code::WrongWorkspace => {
+                Err(Error::new(error.code, &error.message, self.mend()))
+            }
+            ([], _) => Err(refusal("the token covers none of the repositories that are served")),
+            (several, _) => {
+                let names = several.iter().take(20).map(|workspace| workspace.root().display().to_string());
+                Err(refusal("several repositories are served").with_candidates(names.collect()))
+            }
+        }
+    }
+
+    fn open(&self, folder: &Path) -> Result<Arc<Workspace>> {
+        match self.own() {
+            Ok(own) if own.root() == folder => Ok(own),
+            _ => Workspace::open(Some(folder)).map(Arc::new),
+        }
+    }
+
+    fn own(&self) -> Result<Arc<Workspace>> {
+        self.own.as_ref().map_err(Error::clone)?.workspace()
+    }
+
+    /// Where the allowed folders are now.
+    fn allowed(&self) -> impl Iterator<Item = PathBuf> {
+        self.allowed.iter().filter_map(|folder| folder.canonicalize().ok())
+    }
+
+    fn is_allowed(&self, folder: &Path) -> bool {
+        self.allowed().any(|allowed| folder.starts_with(allowed)) && folder.join(".git").exists()
+    }
+
+    fn mend(&self) -> String {
+        let own = self.own().into_iter().map(|own| format!("{} or one of its git worktrees", own.root().display()));
+        let allowed = self.allowed().map(|folder| format!("a repository under {}", folder.display()));
+        let restart = "start the server with -C DIR or --allow DIR";
+        match own.chain(allowed).collect::<Vec<_>>().join(", or ") {
+            served if served.is_empty() => restart.to_owned(),
+            served => format!("set root to {served}; for another, {restart}"),
+        }
+    }
+}
+
+impl Own {
+    fn new(given: Option<&Path>, workspace: Workspace) -> Own {
+        let path = given.and_then(|dir| path::absolute(dir).ok()).unwrap_or_else(|| workspace.root().to_owned());
+        Own { path, workspace: Mutex::new(Arc::new(workspace)) }
+    }
+
+    /// The workspace to which the path leads now.
+    fn workspace(&self) -> Result<Arc<Workspace>> {
+        let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
+        let leads_elsewhere = match self.path.canonicalize() {
+            Ok(folder) => folder != workspace.root(),
+            // A root that is gone itself still has its ledger, and its map says what is wrong.
+            Err(_) => workspace.root().is_dir(),
+        };
+        if leads_elsewhere {
+            *workspace = Arc::new(Workspace::open(Some(&self.path))?);
+        }
+        Ok(Arc::clone(&workspace))
+    }
+}
+
+/// In the order of their paths. Links are not followed, and a linked worktree is no repository of its own.
+fn repositories_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    if folder.join(".git").exists() || depth == 0 {
+        return Vec::from_iter(folder.join(".git").is_dir().then(|| folder.to_owned()));
+    }
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut inner: Vec<_> =
+        entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir())).map(|it| it.path()).collect();
+    inner.sort();
+    inner.iter().flat_map(|folder| repositories_under(folder, depth - 1)).collect()
+}
+
+/// Whether `folder` is the same part of another worktree as the workspace is of its own.
+fn is_worktree(own: &Workspace, folder: &Path) -> bool {
+    let (Some(ours), Some(theirs)) = (Repository::discover(own.root()), Repository::discover(folder)) else {
+        return false;
+    };
+    // Each side's files can claim the other, so both must.
+    let is_listed = |top: &PathBuf| top.canonicalize().is_ok_and(|top| top == theirs.top());
+    ours.prefix() == theirs.prefix()
+        && ours.worktrees().is_ok_and(|tops| tops.iter().any(is_listed))
+        && ours.common_dir().is_ok_and(|common| theirs.common_dir().is_ok_and(|other| other == common))
+}

@@ -1,0 +1,91 @@
+//! `export`: the graph or a part of it, for other programs.
+
+use std::io;
+use std::io::Write;
+
+use lodemap_analysis::Brief;
+use lodemap_analysis::neighbourhood::Neighbourhood;
+use lodemap_analysis::survey::modules::main_parts;
+use lodemap_analysis::target::Target;
+use lodemap_answer::drawing::Drawing;
+use lodemap_answer::{Code, Error, Result, json_line};
+use lodemap_graph::CodeGraph;
+use lodemap_model::{Confidence, EdgeKind, Via};
+use serde::Serialize;
+
+use crate::Context;
+
+#[derive(Debug, clap::Args)]
+pub struct Export {
+    /// Only this symbol, file or folder and its neighbours
+    target: Option<String>,
+    /// The form to write
+    #[arg(long, ignore_case = true, default_value = "jsonl")]
+    format: Format,
+    /// How many edges away a neighbour may be [default: 1]
+    #[arg(long, value_name = "N", requires = "target")]
+    depth: Option<u32>,
+    /// Draw the main parts and their dependencies, in place of symbols
+    #[arg(long, conflicts_with = "depth")]
+    modules: bool,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    /// One JSON object a line: the symbols, then the edges
+    Jsonl,
+    /// For Graphviz
+    Dot,
+    /// A Mermaid flowchart
+    Mermaid,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Record<'a> {
+    Symbol(Brief),
+    Edge { kind: EdgeKind, from: &'a str, to: &'a str, path: &'a str, line: u32, confidence: Confidence, via: Via },
+}
+
+impl Export {
+    /// Streams the graph, whatever the budget. The inner error is that of `out`.
+    pub fn run(&self, cx: &Context, out: &mut impl Write) -> Result<io::Result<()>> {
+        let graph = cx.graph()?;
+        let target = self.target.as_ref().map(|target| cx.target(target)).transpose()?;
+        let part = || Neighbourhood::new(graph, target.as_ref(), self.depth.unwrap_or(1));
+        let drawing = || -> Result<Drawing> {
+            Ok(match self.modules {
+                true => Drawing::of_modules(&main_parts(graph, target.as_ref().unwrap_or(&Target::ROOT))),
+                false => Drawing::of_symbols(graph, &part(), target.is_some()),
+            })
+        };
+        Ok(match self.format {
+            Format::Jsonl if self.modules => {
+                let mend = "give --format dot or mermaid, or ask `lodemap explore --view modules --json`";
+                return Err(Error::new(Code::InvalidArgument, "--modules is for drawings", mend));
+            }
+            Format::Jsonl => jsonl(graph, &part(), out),
+            Format::Dot => drawing()?.dot(out),
+            Format::Mermaid => drawing()?.mermaid(out),
+        })
+    }
+}
+
+fn jsonl(graph: &CodeGraph, part: &Neighbourhood, out: &mut impl Write) -> io::Result<()> {
+    let mut write = |record: Record| out.write_all(json_line(&record).as_bytes());
+    let mut symbols = graph.symbols().filter(|symbol| part.distance(symbol.id).is_some());
+    symbols.try_for_each(|symbol| write(Record::Symbol(symbol.into())))?;
+    let ids: Vec<String> = graph.symbols().map(|symbol| symbol.to_string()).collect();
+    part.edges.iter().try_for_each(|edge| {
+        let (from, to, path) = (&ids[edge.from.index()], &ids[edge.to.index()], &graph.file(edge.file).path);
+        write(Record::Edge {
+            kind: edge.kind,
+            from,
+            to,
+            path,
+            line: edge.line,
+            confidence: edge.confidence,
+            via: edge.via,
+        })
+    })
+}

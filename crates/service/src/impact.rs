@@ -1,0 +1,140 @@
+//! `impact`: what a change reaches, what it breaks, and which tests to run.
+
+use std::fs::File;
+use std::io::Read;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use lodemap_analysis::Snapshot;
+use lodemap_analysis::change::{Change, Comparison, new_side};
+use lodemap_analysis::impact::{Assessment, outdated_docs, partners};
+use lodemap_analysis::selection::runner_ids;
+use lodemap_answer::impact::{Background, Report};
+use lodemap_answer::{Channel, Code, Error, Form, PATCH_MEND, Reply, Result};
+use lodemap_graph::SymbolId;
+use lodemap_records::audit::undermined;
+use lodemap_records::contracts::binding;
+use lodemap_records::notes::recall::for_task;
+use lodemap_records::work::overlap::{touching_change, unclaimed};
+use lodemap_records::{Checkout, Near};
+
+use crate::Context;
+use crate::activity::beside;
+use crate::input::{read_bytes, stdin_bytes, too_long};
+
+const MAX_TARGETS: usize = 1000;
+const MAX_PATCH_BYTES: usize = 32 << 20;
+/// How many of the changed symbols and their direct dependents the ledger is asked about.
+const ASKED_ABOUT: usize = 200;
+
+#[derive(Debug, clap::Args)]
+pub struct Impact {
+    /// Symbols, files or folders that you mean to change (none: the uncommitted diff)
+    #[arg(group = "subject")]
+    target: Vec<String>,
+    /// The staged diff
+    #[arg(long, group = "subject")]
+    staged: bool,
+    /// All changes since the merge base with this ref
+    #[arg(long, group = "subject", value_name = "REF")]
+    since: Option<String>,
+    /// A patch, applied or not: a file or - for stdin; over MCP, its text
+    #[arg(long, group = "subject", value_name = "FILE")]
+    diff: Option<String>,
+    /// Fail on a certain dangling reference; a pass is no all-clear
+    #[arg(long, conflicts_with = "target", hide_short_help = true)]
+    check: bool,
+    /// Another form of the answer
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// Only the selected tests, one a line, as their runner names them
+    Tests,
+    /// For a pull-request comment
+    Markdown,
+}
+
+impl Impact {
+    pub(crate) fn run(&self, cx: &Context) -> Result<Reply> {
+        let (new_side, change) = self.change(cx)?;
+        let snapshot = match &new_side {
+            Some(new_side) => new_side,
+            None => cx.snapshot()?,
+        };
+        let assessment = Assessment::of(snapshot, &change, cx.gaps)?;
+        let background = || background(cx, snapshot, &change, &assessment);
+        let mut report = Report::new(cx.sheet.quotes(snapshot), &change, &assessment, background)?;
+        report.failed = self.check && assessment.is_broken(&change);
+        report.verbatim = match self.format {
+            Some(Format::Tests) => Some(test_list(&cx.sheet.form, snapshot, &assessment.tests.ranked)?),
+            Some(Format::Markdown) => Some(report.markdown(&cx.gaps.to_vec())),
+            None => None,
+        };
+        cx.sheet.reply(&report)
+    }
+
+    /// With the map of its new side, if that is not the work tree.
+    fn change(&self, cx: &Context) -> Result<(Option<Snapshot>, Change)> {
+        if self.target.len() > MAX_TARGETS {
+            let message = format!("there are more than {MAX_TARGETS} targets");
+            return Err(Error::new(Code::InputTooLong, message, "name their folder, or ask about a diff"));
+        }
+        if !self.target.is_empty() {
+            return Ok((None, Change::intended(cx.graph()?, &cx.targets(&self.target)?)));
+        }
+        let patch = self.diff.as_ref().map(|given| patch_bytes(cx.channel, given)).transpose()?;
+        let comparison = match (&self.since, &patch) {
+            _ if self.staged => Comparison::Staged,
+            (Some(reference), _) => Comparison::Since(reference),
+            (_, Some(patch)) => Comparison::Patch(patch),
+            (None, None) => Comparison::Uncommitted,
+        };
+        let root = cx.workspace.root();
+        let (diff, work_tree) = beside(|| comparison.read(root), || cx.snapshot());
+        let mut diff = diff?;
+        let work_tree = work_tree?;
+        let new_side = new_side(work_tree, &mut diff)?;
+        let change = Change::of(new_side.as_ref().unwrap_or(work_tree), diff)?;
+        Ok((new_side, change))
+    }
+}
+
+/// The patch that `--diff` names. It stays bytes, since the files that it changes may be in any encoding.
+fn patch_bytes(channel: Channel, given: &str) -> Result<Vec<u8>> {
+    let unreadable = |cause| Error::new(Code::InvalidPatch, format!("cannot read {given}: {cause}"), PATCH_MEND);
+    let saved = match channel {
+        Channel::Mcp if given.len() > MAX_PATCH_BYTES => return Err(too_long("patch", MAX_PATCH_BYTES)),
+        Channel::Mcp => return Ok(given.into()),
+        Channel::Cli if given == "-" => stdin_bytes("patch", MAX_PATCH_BYTES)?,
+        Channel::Cli => &read_bytes(File::open(given), "patch", MAX_PATCH_BYTES, unreadable)?,
+    };
+    // PowerShell redirects into UTF-16.
+    let mut patch = Vec::new();
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).build(saved).read_to_end(&mut patch).map_err(unreadable)?;
+    Ok(patch)
+}
+
+fn background(cx: &Context, snapshot: &Snapshot, change: &Change, assessment: &Assessment) -> Result<Background> {
+    let map = snapshot.map();
+    let checkout = Checkout::new(Ok(snapshot), cx.tree, cx.gaps)?;
+    let changed = assessment.seeds.iter().map(|seed| (seed.id, 1.0));
+    let direct = assessment.direct().map(|id| (id, 0.5));
+    let near = Near::new(&checkout, changed.chain(direct).take(ASKED_ABOUT))?;
+    Ok(Background {
+        findings: undermined(cx.ledger, &checkout, change, assessment.direct())?,
+        changed_together: partners(map, &change.paths, &cx.workspace.history_cache(), cx.gaps),
+        docs: outdated_docs(map, change)?,
+        work: touching_change(&checkout, &cx.ledger.glance(unclaimed), change, assessment.direct())?,
+        clauses: binding(cx.ledger, &near).into_iter().map(|bound| bound.clause).collect(),
+        notes: for_task(cx.ledger, &near, "")?,
+    })
+}
+
+/// A page of the tests, one a line, as their runners name them.
+fn test_list(form: &Form, snapshot: &Snapshot, tests: &[SymbolId]) -> Result<String> {
+    let limit = form.limit.filter(|&limit| limit > 0).unwrap_or(usize::MAX);
+    let chosen: Vec<_> = tests.iter().copied().skip(form.offset).take(limit).collect();
+    Ok(runner_ids(snapshot, &chosen)?.iter().map(|id| id.replace('\n', "\\n") + "\n").collect())
+}
