@@ -58,7 +58,7 @@ impl CodeGraph {
         let mut is_family = |prefix| {
             families.entry(class.id).or_insert_with(|| self.families(class, users)).binary_search(&prefix).is_ok()
         };
-        if matches!(method.name(), "__init__" | "__new__") {
+        if method.flags.has(Flags::INITIALISER) {
             Some(Route::Holds)
         } else if prefix(method).is_some_and(&mut is_family) {
             Some(Route::Family)

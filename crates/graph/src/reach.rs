@@ -1,6 +1,6 @@
 //! All that some code may run or read: impact, the other way round.
 
-use lodemap_model::{EdgeKind, Flags, Language, SymbolKind, Via};
+use lodemap_model::{EdgeKind, Flags, SymbolKind, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{CodeGraph, Edge, FileId, OpenSite, SymbolId, SymbolRef};
@@ -62,7 +62,7 @@ impl Search<'_> {
             graph.candidates(site).for_each(|candidate| self.add_candidate(candidate.id));
         }
         match symbol.kind {
-            SymbolKind::File if symbol.language() == Some(Language::Python) => self.load(symbol.file),
+            SymbolKind::File if symbol.flags.has(Flags::RUNS_ON_IMPORT) => self.load(symbol.file),
             // What a decorator such as `@app.route` hands to an object, the object may run.
             SymbolKind::Constant => {
                 let registered = graph.incoming(symbol.id).filter(|edge| edge.line < graph.symbol(edge.from).line);
@@ -73,11 +73,16 @@ impl Search<'_> {
     }
 
     fn follow(&mut self, edge: Edge) {
-        let (graph, to) = (self.graph, self.graph.symbol(edge.to));
+        let graph = self.graph;
+        let to = graph.symbol(edge.to);
         match edge.kind {
             EdgeKind::Contains | EdgeKind::Overrides => {}
-            EdgeKind::Imports if to.language() == Some(Language::Python) => self.add(graph.file_symbol(to.file).id),
-            EdgeKind::Imports => {}
+            EdgeKind::Imports => {
+                let file = graph.file_symbol(to.file);
+                if file.flags.has(Flags::RUNS_ON_IMPORT) {
+                    self.add(file.id);
+                }
+            }
             _ => {
                 self.add(edge.to);
                 // To name a type runs none of its subtypes, which count once something makes them.
@@ -94,7 +99,8 @@ impl Search<'_> {
     /// Importing a file runs its decorators, and the calls in its constants and class bodies.
     fn load(&mut self, file: FileId) {
         let graph = self.graph;
-        for symbol in graph.symbols_in(file).filter(|it| !it.ancestors().any(|around| around.kind.is_function())) {
+        let is_local = |symbol: &SymbolRef<'_>| symbol.ancestors().any(|around| around.kind.is_function());
+        for symbol in graph.symbols_in(file).filter(|symbol| !is_local(symbol)) {
             let runs = |edge: &Edge| {
                 edge.via == Via::Decorator
                     || edge.kind == EdgeKind::Calls && (!symbol.kind.is_function() || edge.line <= symbol.line)

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use lodemap_model::{CodeHash, Outline, Span, SymbolKind};
 
-use crate::Rules;
+use crate::profile::Profile;
 use crate::syntax::{MAX_DEPTH, Node};
 use crate::tokens::Tokens;
 
@@ -54,7 +54,7 @@ pub(crate) struct Scaffolding {
 pub fn dissect(path: &str, text: &str, bytes: &[u8]) -> Dissection {
     let mut scaffolding = Scaffolding::default();
     let (extraction, tokens) = crate::read(path, text, bytes, MAX_DEPTH, |language, root| {
-        (Rules::of(language).scaffolding)(root, &mut scaffolding);
+        (Profile::of(language).reading.scaffolding)(root, &mut scaffolding);
     });
     Dissection { anatomies: anatomies(&extraction.outline, &tokens, scaffolding), outline: extraction.outline }
 }

@@ -8,7 +8,8 @@ use lodemap_model::{Depth, Language, Span, SymbolKind};
 use tree_sitter::{ParseOptions, Query, QueryCursor, StreamingIterator};
 
 use crate::outlined::{Mark, Tag};
-use crate::syntax::{RawNode, Syntax};
+use crate::profile::Profile;
+use crate::syntax::{MAX_DEPTH, RawNode, Syntax};
 
 /// Tree-sitter reports progress about every hundred operations. Sound code needs under one report in twenty bytes;
 /// counting them instead of seconds makes the limit the same on every machine.
@@ -37,11 +38,17 @@ struct Kind {
 /// Parses one file and the fragments in it, within one work limit.
 pub(crate) struct Parser<'s> {
     source: &'s str,
+    respellings: fn(&str) -> Vec<Respelling>,
     grammar: &'static Grammar,
     parser: tree_sitter::Parser,
     matches: QueryCursor,
     reports_left: usize,
     max_depth: usize,
+}
+
+/// The tree of a whole file. `None` if it is too costly to parse.
+pub(crate) fn parse(language: Language, source: &str) -> Option<Syntax<'_>> {
+    Parser::new(language, source, MAX_DEPTH).parse_file()
 }
 
 impl Grammar {
@@ -52,7 +59,8 @@ impl Grammar {
 
     fn new(language: Language) -> Grammar {
         let patterns = lodemap_queries::definitions(language);
-        let (depth, language) = (language.depth(), language.grammar());
+        let depth = language.depth();
+        let language = language.grammar();
         let definitions = Query::new(&language, patterns).expect("the embedded queries suit their grammars");
         let roots: Vec<&str> = (0..definitions.pattern_count())
             .filter_map(|index| {
@@ -98,13 +106,15 @@ impl<'s> Parser<'s> {
         // Asking at single nodes costs a fraction of a query over the whole tree.
         matches.set_max_start_depth(Some(0));
         let reports_left = SPARE_REPORTS + source.len() / BYTES_PER_REPORT;
-        Parser { source, grammar, parser, matches, reports_left, max_depth }
+        let respellings = Profile::of(language).reading.respellings;
+        Parser { source, respellings, grammar, parser, matches, reports_left, max_depth }
     }
 
     /// `None` once the work limit is reached.
-    pub(crate) fn parse_file(&mut self, respellings: &[Respelling]) -> Option<Syntax<'s>> {
+    pub(crate) fn parse_file(&mut self) -> Option<Syntax<'s>> {
+        let respellings = (self.respellings)(self.source);
         let mut text = Cow::Borrowed(self.source.as_bytes());
-        for &(at, new) in respellings {
+        for &(at, new) in &respellings {
             text.to_mut()[at..at + new.len()].copy_from_slice(new.as_bytes());
         }
         let respelt = self.parse_fragment(&text, 0)?;
@@ -189,13 +199,15 @@ impl<'s> Parser<'s> {
     fn mark(&mut self, node: tree_sitter::Node<'_>, index: u32, text: &[u8], marks: &mut Vec<Mark>) {
         let query = &self.grammar.definitions;
         let mut matches = self.matches.matches(query, node, text);
-        let (earlier, mut first) = (marks.len(), usize::MAX);
+        let earlier = marks.len();
+        let mut first = usize::MAX;
         while let Some(found) = matches.next() {
             if found.pattern_index < first {
                 first = found.pattern_index;
                 marks.truncate(earlier);
             }
-            let captures = found.captures().iter().map(|it| (query.capture_names()[it.index as usize], it.node));
+            let captures =
+                found.captures().iter().map(|capture| (query.capture_names()[capture.index as usize], capture.node));
             let tag =
                 captures.clone().find_map(|(capture, _)| Tag::of(capture)).filter(|_| found.pattern_index == first);
             let name = captures.clone().find(|&(capture, _)| capture == "name");

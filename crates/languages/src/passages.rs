@@ -2,9 +2,8 @@
 
 use lodemap_model::{Language, Span};
 
-use crate::Rules;
-use crate::grammar::Parser;
-use crate::syntax::MAX_DEPTH;
+use crate::grammar::parse;
+use crate::profile::Profile;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Passage {
@@ -22,15 +21,15 @@ pub enum PassageKind {
 
 /// In order, and none within another.
 pub fn passages(language: Language, text: &str) -> Vec<Passage> {
-    let respellings = (Rules::of(language).respellings)(language, text);
-    let Some(syntax) = Parser::new(language, text, MAX_DEPTH).parse_file(&respellings) else { return Vec::new() };
+    let texts = &Profile::of(language).texts;
+    let Some(syntax) = parse(language, text) else { return Vec::new() };
     let mut passages: Vec<Passage> = Vec::new();
     for node in syntax.root().descendants() {
         let kind = match node.kind() {
             _ if passages.last().is_some_and(|last| node.span().start < last.span.end) => continue,
-            kind if node.is_comment() || kind == "jsx_text" => PassageKind::Prose,
+            kind if node.is_comment() || texts.prose.contains(&kind) => PassageKind::Prose,
             kind if kind.ends_with("_content") || kind.ends_with("_fragment") => PassageKind::String,
-            "verbatim_string_literal" | "nowdoc_string" => PassageKind::String,
+            kind if texts.string_contents.contains(&kind) => PassageKind::String,
             _ => continue,
         };
         passages.push(Passage { span: node.span(), kind });

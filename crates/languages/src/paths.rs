@@ -1,5 +1,9 @@
 //! Paths inside a workspace: relative, with `/`, and empty for its root.
 
+use std::sync::LazyLock;
+
+use crate::profile::Profile;
+
 /// The folder that holds `path`, and its last segment.
 pub(crate) fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
@@ -34,10 +38,41 @@ pub(crate) fn join(folder: &str, relative: &str) -> String {
     segments.join("/")
 }
 
+/// Whether the file's name is one of `names`, which spaces separate.
+pub(crate) fn has_name(path: &str, names: &str) -> bool {
+    let name = split(path).1;
+    names.split(' ').any(|known| known == name)
+}
+
+/// Whether what follows the last dot of the file's name is one of `endings`, which spaces separate.
+pub(crate) fn has_ending(path: &str, endings: &str) -> bool {
+    split(path).1.rsplit_once('.').is_some_and(|(_, ending)| endings.split(' ').any(|known| known == ending))
+}
+
 /// The name by which a source file is imported.
 pub fn module_name(path: &str) -> &str {
-    match stem(path) {
-        "__init__" | "mod" | "index" => split(split(path).0).1,
-        stem => stem,
-    }
+    name_among(path, folder_stems())
+}
+
+/// The name by which a source file is loaded, without its package.
+pub fn loaded_name(path: &str) -> &str {
+    static STEMS: LazyLock<Vec<&str>> =
+        LazyLock::new(|| Profile::all().flat_map(|profile| profile.loading.folder_stems).copied().collect());
+    name_among(path, &STEMS)
+}
+
+/// The stems of the files that some language imports by the name of their folder.
+///
+/// They count whatever a file's ending, since `index.vue` is imported as `index.ts` is.
+pub fn folder_stems() -> &'static [&'static str] {
+    static STEMS: LazyLock<Vec<&str>> =
+        LazyLock::new(|| Profile::all().flat_map(|profile| profile.modules.folder_stems).copied().collect());
+    &STEMS
+}
+
+/// The file's stem or, if that is one of `folder_stems`, the name of its folder.
+fn name_among<'p>(path: &'p str, folder_stems: &[&str]) -> &'p str {
+    let (folder, _) = split(path);
+    let stem = stem(path);
+    if folder_stems.contains(&stem) { split(folder).1 } else { stem }
 }

@@ -1,10 +1,19 @@
 //! How the files of a workspace fit together.
 
-use lodemap_model::{Depth, Language, Layout, Place, Summary, SymbolKey};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use lodemap_model::{Language, Layout, Place, Summary, SymbolKey};
 use rustc_hash::FxHashMap;
 
-use crate::testing::Runners;
-use crate::{CargoModule, go, java, outlined, paths, python, rust, typescript};
+use crate::profile::{ExtendedSettings, Profile, families, family_of};
+use crate::runner::Runner;
+use crate::{CargoModule, paths};
+
+/// The files of build tools that serve any language.
+const BUILD_FILES: &str = "Makefile makefile GNUmakefile BUILD WORKSPACE BUCK .bazelrc justfile Justfile Taskfile.yml \
+    Dockerfile Containerfile .tool-versions";
+const BUILD_ENDINGS: &str = "lock mk bazel bzl";
 
 /// Manifests that could not be read: the path and the cause.
 pub(crate) type Problems = Vec<(String, String)>;
@@ -13,71 +22,72 @@ pub(crate) type Problems = Vec<(String, String)>;
 pub struct Project {
     pub layout: Layout,
     pub problems: Problems,
-    pub(crate) cargo_modules: FxHashMap<String, CargoModule>,
-    pub(crate) runners: Runners,
+    pub(crate) cargo_modules: Arc<FxHashMap<String, CargoModule>>,
+    /// By family.
+    pub(crate) runners: BTreeMap<Language, Box<dyn Runner>>,
+}
+
+/// What the layout and the test runner of one family are made from. Every list is sorted by path.
+pub(crate) struct Sources<'f> {
+    pub(crate) family: Language,
+    /// The family's source files.
+    pub(crate) files: Vec<(&'f str, &'f Summary)>,
+    /// The source files and manifests of all languages.
+    pub(crate) workspace: &'f [(&'f str, &'f Summary)],
+    /// The folder and the content of each of the family's manifests in TOML.
+    pub(crate) tomls: Vec<(&'f str, toml::Value)>,
 }
 
 /// Whether the file declares packages, so that its [`Summary`] matters although it is no source file.
 pub fn is_manifest(path: &str) -> bool {
-    matches!(paths::split(path).1, "Cargo.toml" | "pyproject.toml" | "go.mod" | "go.work")
-        || python::is_settings(path)
-        || typescript::is_manifest(path)
-        || java::testing::is_manifest(path)
+    Profile::all().any(|profile| (profile.modules.is_manifest)(path))
 }
 
 /// Whether a file that is no source file may, by its text, change where an import leads.
 pub fn may_shape_layout(path: &str) -> bool {
-    is_manifest(path) || typescript::is_json(path)
+    is_manifest(path) || extended_settings().any(|settings| (settings.by_path)(path))
 }
 
 /// Whether the layout needs the file's text: that of a manifest, or of settings that one may extend under any name.
 pub(crate) fn shapes_layout(path: &str, text: &str) -> bool {
-    is_manifest(path) || typescript::may_be_extended(path, text)
+    is_manifest(path) || extended_settings().any(|settings| (settings.by_text)(path, text))
+}
+
+/// Whether the file says how the code is built or tested, or with which dependencies.
+pub fn configures_build(path: &str) -> bool {
+    is_manifest(path)
+        || paths::has_name(path, BUILD_FILES)
+        || paths::has_ending(path, BUILD_ENDINGS)
+        || paths::split(path).1.contains("-lock.")
+        || Profile::all().any(|profile| (profile.modules.configures_build)(path))
+}
+
+fn extended_settings() -> impl Iterator<Item = &'static ExtendedSettings> {
+    Profile::all().filter_map(|profile| profile.modules.extended_settings.as_ref())
 }
 
 impl Project {
-    /// `files` holds every source file and manifest, sorted by path.
-    pub fn new(files: &[(&str, &Summary)]) -> Project {
+    /// `workspace` holds every source file and manifest, sorted by path.
+    pub fn new(workspace: &[(&str, &Summary)]) -> Project {
         let mut project = Project::default();
-        for (path, summary) in files {
+        let mut by_family: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for &(path, summary) in workspace {
             for &name in &summary.published {
                 project.layout.add(Layout::GLOBAL, name, Place::of_file(SymbolKey::of(path)));
             }
+            by_family.entry(family_of(path)).or_default().push((path, summary));
         }
-        let of = |family| -> Vec<_> {
-            files
-                .iter()
-                .copied()
-                .filter(|(path, _)| Language::of_path(path).map(Language::family) == Some(family))
-                .collect()
-        };
-        let texts = |is_wanted: fn(&str) -> bool| -> Vec<_> {
-            files
-                .iter()
-                .filter(|(path, _)| is_wanted(path))
-                .filter_map(|(path, it)| Some((*path, it.manifest.as_deref()?)))
-                .collect()
-        };
-        let (layout, problems) = (&mut project.layout, &mut project.problems);
-        typescript::lay_out(&of(Language::TypeScript), &texts(typescript::is_json), layout, problems);
-        go::lay_out(&of(Language::Go), &texts(|path| paths::stem(path) == "go"), layout, problems);
-        java::lay_out(&of(Language::Java), layout);
-        for family in Language::ALL.into_iter().filter(|it| it.depth() == Depth::Outline && it.family() == *it) {
-            outlined::lay_out(family, &of(family), layout);
+        let mut families: Vec<_> = families().collect();
+        families.sort_by_key(|&family| Profile::of(family).modules.turn);
+        for family in families {
+            let Profile { modules, testing, .. } = Profile::of(family);
+            let files = by_family.remove(&Some(family)).unwrap_or_default();
+            let tomls = modules.toml_manifest.map(|name| project.read_tomls(workspace, name)).unwrap_or_default();
+            let sources = Sources { family, files, workspace, tomls };
+            (modules.lay_out)(&sources, &mut project);
+            let runner = (testing.runner.new)(sources, &project);
+            project.runners.insert(family, runner);
         }
-        let (python_files, rust_files) = (of(Language::Python), of(Language::Rust));
-        let pyprojects = project.manifests(files, "pyproject.toml");
-        let manifests = python::Manifests { pyprojects: &pyprojects, settings: &texts(python::is_settings) };
-        python::lay_out(&python_files, &manifests, &mut project.layout, &mut project.problems);
-        let cargo_manifests = project.manifests(files, "Cargo.toml");
-        project.cargo_modules = rust::lay_out(&rust_files, &cargo_manifests, &mut project.layout);
-        project.runners = Runners {
-            python: python::testing::Runner::of(python_files.iter().map(|(path, _)| *path), &pyprojects),
-            cargo: rust::testing::Cargo::new(cargo_manifests),
-            node: typescript::testing::Runners::new(files),
-            go: go::testing::Modules::new(files.iter().map(|(path, _)| *path)),
-            java: java::testing::Builds::new(files),
-        };
         project
     }
 
@@ -87,7 +97,7 @@ impl Project {
     }
 
     /// The folder and content of each manifest with this name. A broken one is reported and counts as empty.
-    fn manifests<'f>(&mut self, files: &[(&'f str, &Summary)], name: &str) -> Vec<(&'f str, toml::Value)> {
+    fn read_tomls<'f>(&mut self, files: &[(&'f str, &Summary)], name: &str) -> Vec<(&'f str, toml::Value)> {
         let mut manifests = Vec::new();
         for (path, summary) in files.iter().filter(|(path, _)| paths::split(path).1 == name) {
             let text = summary.manifest.as_deref().unwrap_or_default();
@@ -99,6 +109,14 @@ impl Project {
             manifests.push((paths::split(path).0, toml::Value::Table(table)));
         }
         manifests
+    }
+}
+
+impl<'f> Sources<'f> {
+    /// The path and the text of each manifest whose path is wanted.
+    pub(crate) fn manifests(&self, is_wanted: fn(&str) -> bool) -> Vec<(&'f str, &'f str)> {
+        let manifests = self.workspace.iter().filter_map(|&(path, summary)| Some((path, summary.manifest.as_deref()?)));
+        manifests.filter(|(path, _)| is_wanted(path)).collect()
     }
 }
 

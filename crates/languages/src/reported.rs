@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lodemap_model::Language;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::profile::{Profile, family_of};
+use crate::runner::CaseNaming;
 use crate::{TestName, paths};
 
 /// A longer name is some test's data, and is not searched for titles.
@@ -45,14 +46,15 @@ pub fn reported(tests: &[TestName], cases: &BTreeSet<Case>) -> BTreeSet<usize> {
 /// The candidates whose folders, file and classes the case spells the most of.
 fn best_fits(case: &Case, tests: &[TestName], candidates: BTreeSet<usize>) -> Vec<usize> {
     let spelt: FxHashSet<&str> =
-        [&case.classname, &case.file, &case.name].into_iter().flat_map(|it| words(it)).collect();
+        [&case.classname, &case.file, &case.name].into_iter().flat_map(|text| words(text)).collect();
     let fit = |test: &TestName| {
         let folders = || words(paths::split(test.path).0);
         let own = words(paths::stem(test.path)).chain(test.scope.iter().flat_map(|scope| words(scope)));
         let shared = own.chain(folders()).filter(|word| spelt.contains(word)).collect::<FxHashSet<_>>().len();
-        // Go's cases give the package alone, and that of the module's top has no folder to spell.
-        let is_in_package = family(test.path) == Some(Language::Go) && folders().all(|word| spelt.contains(word));
-        (shared, is_in_package, test.scope.iter().all(|scope| words(scope).all(|word| spelt.contains(word))))
+        // The package at a module's top has no folder to spell.
+        let is_in_package = naming(test) == CaseNaming::Package && folders().all(|word| spelt.contains(word));
+        let is_scope_spelt = test.scope.iter().all(|scope| words(scope).all(|word| spelt.contains(word)));
+        (shared, is_in_package, is_scope_spelt)
     };
     let possible: Vec<_> = candidates.into_iter().filter(|&place| !is_elsewhere(case, &tests[place])).collect();
     let best = possible.iter().map(|&place| fit(&tests[place])).max();
@@ -63,7 +65,7 @@ fn best_fits(case: &Case, tests: &[TestName], candidates: BTreeSet<usize>) -> Ve
 fn is_elsewhere(case: &Case, test: &TestName) -> bool {
     let is_other_file = |path: &str| {
         let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-        family(name) == family(test.path) && name != paths::split(test.path).1
+        family_of(name) == family_of(test.path) && name != paths::split(test.path).1
     };
     if has_title(test) {
         return is_other_file(&case.file) || !case.classname.contains(' ') && is_other_file(&case.classname);
@@ -73,8 +75,7 @@ fn is_elsewhere(case: &Case, test: &TestName) -> bool {
     };
     let is_own =
         |word: &str| words(test.path).any(|own| own == word) || test.scope.contains(&word) || word == test.name;
-    // Cargo's and Go's cases start with the name of a target or a module, which no path need spell.
-    let spells_its_place = !matches!(family(test.path), Some(Language::Rust | Language::Go));
+    let spells_its_place = naming(test) == CaseNaming::Path;
     spells_its_place && words(&case.classname).filter(is_suite).any(|word| !is_own(word))
 }
 
@@ -97,7 +98,7 @@ fn endings(name: &str) -> impl Iterator<Item = &str> {
 /// Whether the case is the test's title, alone or after those of its suites.
 fn is_titled(case: &Case, test: &TestName) -> bool {
     let mut rest = case.name.trim();
-    if let Some((_, after_file)) = rest.split_once(" > ").filter(|(first, _)| family(first).is_some()) {
+    if let Some((_, after_file)) = rest.split_once(" > ").filter(|(first, _)| family_of(first).is_some()) {
         rest = after_file;
     }
     if fills(test.name, rest) {
@@ -130,15 +131,15 @@ fn fills(title: &str, text: &str) -> bool {
 
 /// Whether the test is known by a sentence, and not by a function's name.
 fn has_title(test: &TestName) -> bool {
-    family(test.path) == Some(Language::TypeScript) || test.name.contains(' ')
+    naming(test) == CaseNaming::Title || test.name.contains(' ')
 }
 
 fn is_template(test: &TestName) -> bool {
     test.name.contains(['%', '$'])
 }
 
-fn family(path: &str) -> Option<Language> {
-    Language::of_path(path).map(Language::family)
+fn naming(test: &TestName) -> CaseNaming {
+    family_of(test.path).map_or(CaseNaming::Path, |family| (Profile::of(family).testing.runner.case_naming)())
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -3,15 +3,11 @@
 use std::sync::OnceLock;
 
 use lodemap_model::facts::{Facts, Namespace};
-use lodemap_model::{Language, Name, Symbol};
+use lodemap_model::{Language, Name};
 use rustc_hash::FxHashSet;
 
-use crate::anatomy::Scaffolding;
-use crate::builder::Builder;
-use crate::grammar::{Parser, Respelling};
-use crate::syntax::Node;
-use crate::tokens::Tokens;
-use crate::{extract, go, java, outlined, python, rust, typescript};
+use crate::extract;
+use crate::profile::Profile;
 
 pub struct Rules {
     /// The namespace that holds types.
@@ -42,12 +38,6 @@ pub struct Rules {
     pub has_overloads: bool,
     /// Whether a type's methods stand anywhere in its package, and having them is what implements an interface.
     pub has_method_sets: bool,
-    /// Mends for sound code that the grammar rejects.
-    pub(crate) respellings: fn(Language, &str) -> Vec<Respelling>,
-    /// Reads a file's tree into facts, completes the file's own symbol, and returns its tokens.
-    pub(crate) read: fn(&str, Node<'_>, &mut Parser<'_>, &mut Builder, &mut Symbol) -> Tokens,
-    /// Finds the statements of a file that run nothing by themselves.
-    pub(crate) scaffolding: fn(Node<'_>, &mut Scaffolding),
     /// Declarations, in the language itself, that say how the standard library passes types through.
     pub(crate) library: &'static str,
     /// The names that need no import, separated by white space.
@@ -61,38 +51,8 @@ pub struct Library {
 }
 
 impl Rules {
-    /// A language that has none of the features.
-    pub(crate) const PLAIN: Rules = Rules {
-        types: Namespace::Value,
-        constructors: &[],
-        call_method: None,
-        descriptor_method: None,
-        iteration: &[],
-        deref_target: None,
-        root_class: None,
-        function_class: None,
-        packages_in_scope: false,
-        has_packages: false,
-        is_static: false,
-        has_traits: false,
-        has_overloads: false,
-        has_method_sets: false,
-        respellings: |_, _| Vec::new(),
-        read: |_, _, _, _, _| Tokens::default(),
-        scaffolding: |_, _| {},
-        library: "",
-        builtins: "",
-    };
-
     pub fn of(language: Language) -> &'static Rules {
-        match language {
-            Language::Python => &python::RULES,
-            Language::Rust => &rust::RULES,
-            Language::TypeScript | Language::Tsx | Language::JavaScript => &typescript::RULES,
-            Language::Go => &go::RULES,
-            Language::Java => &java::RULES,
-            _ => &outlined::RULES,
-        }
+        &Profile::of(language).rules
     }
 }
 

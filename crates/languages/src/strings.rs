@@ -2,12 +2,9 @@
 
 use lodemap_model::{Language, Span};
 
-use crate::grammar::Parser;
-use crate::syntax::{MAX_DEPTH, Node};
-use crate::{Rules, paths};
-
-const STRINGS: [&str; 5] = ["string", "template_string", "encapsed_string", "heredoc_body", "nowdoc_body"];
-const EMBED: &str = "//go:embed ";
+use crate::grammar::parse;
+use crate::profile::Profile;
+use crate::syntax::Node;
 
 /// The functions that a string may stand for, in code that has one of the [`lookup_words`].
 pub enum LookedUp<'s> {
@@ -30,21 +27,25 @@ impl<'s> LookedUp<'s> {
 /// What stands between the quotes of each string that is no documentation. `None` if the file cannot be parsed.
 pub fn strings(path: &str, text: &str) -> Option<Vec<Span>> {
     let language = Language::of_path(path)?;
-    let respellings = (Rules::of(language).respellings)(language, text);
-    let syntax = Parser::new(language, text, MAX_DEPTH).parse_file(&respellings)?;
+    let texts = &Profile::of(language).texts;
+    let syntax = parse(language, text)?;
     let mut strings = Vec::new();
     let mut read_to = 0;
     for node in syntax.root().descendants().filter(|node| node.is_named()) {
-        if node.span().start < read_to {
+        let span = node.span();
+        if span.start < read_to {
             continue;
         }
-        if is_documentation(node) {
-            read_to = node.span().end;
-        } else if node.is_comment() && node.text().starts_with(EMBED) {
-            strings.push(Span { start: node.span().start + EMBED.len() as u32, end: node.span().end });
-        } else if STRINGS.contains(&node.kind()) || node.kind().ends_with("string_literal") {
+        if (texts.is_documentation)(node) {
+            read_to = span.end;
+        } else if let Some(directive) = texts.embed_directive
+            && node.is_comment()
+            && node.text().starts_with(directive)
+        {
+            strings.push(Span { start: span.start + directive.len() as u32, ..span });
+        } else if texts.strings.contains(&node.kind()) || node.kind().ends_with("string_literal") {
             strings.push(content(node));
-            read_to = node.span().end;
+            read_to = span.end;
         }
     }
     Some(strings)
@@ -52,40 +53,17 @@ pub fn strings(path: &str, text: &str) -> Option<Vec<Span>> {
 
 /// Words by which code loads a module whose name it is given.
 pub fn loading_words(language: Language) -> &'static [&'static str] {
-    match language.family() {
-        Language::Python => &["import_module(", "__import__(", "entry_points(", "run_module("],
-        Language::TypeScript => &["import(`", "require(`"],
-        Language::Java => &["forName(", "loadClass("],
-        _ => &[],
-    }
+    Profile::of(language).loading.loading_words
 }
 
 /// Words by which code looks a function up by its name.
 pub fn lookup_words(language: Language) -> &'static [&'static str] {
-    match language.family() {
-        Language::Python => &["getattr(", "globals()", "methodcaller("],
-        Language::TypeScript => &["this[", "Reflect.get("],
-        Language::Go => &["MethodByName("],
-        Language::Java => &["getMethod(", "getDeclaredMethod("],
-        _ => &["send(", "GetMethod(", "call_user_func", "dlsym("],
-    }
+    Profile::of(language).loading.lookup_words
 }
 
-/// The name by which a source file is loaded, without its package.
-pub fn loaded_name(path: &str) -> &str {
-    match paths::stem(path) {
-        "__init__" | "__main__" | "index" => paths::split(paths::split(path).0).1,
-        stem => stem,
-    }
-}
-
-/// A docstring, or an attribute such as `#![doc = include_str!("../README.md")]`.
-fn is_documentation(node: Node<'_>) -> bool {
-    match node.kind() {
-        "expression_statement" => node.children().all(|child| child.kind() == "string"),
-        "attribute_item" | "inner_attribute_item" => node.text().contains("doc ="),
-        _ => false,
-    }
+/// A statement of nothing but a string, as a docstring is.
+pub(crate) fn is_lone_string(node: Node<'_>) -> bool {
+    node.kind() == "expression_statement" && node.children().all(|child| child.kind() == "string")
 }
 
 /// Without the prefix and the quotes.

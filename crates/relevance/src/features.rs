@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_index::Changed;
 use lodemap_index::text::{Field, tokenize};
+use lodemap_languages::folder_stems;
 
 use crate::Role;
 use crate::evidence::Evidence;
@@ -55,7 +56,7 @@ impl Evidence<'_> {
         let (id, at) = (file.file, file.file.index());
         let symbols = file.id.index()..file.id.index() + self.graph.file(id).outline.symbols.len();
         let path = file.path().rsplit_once('.').map_or(file.path(), |(path, _)| path);
-        let path = path.trim_end_matches("/__init__").trim_end_matches("/mod").trim_end_matches("/index");
+        let path = without_folder_stems(path);
         let mut terms = tokenize(path.split_once('/').map_or(path, |(_, below_top)| below_top));
         terms.dedup();
         let mean = |weight: &dyn Fn(&str) -> f32| {
@@ -91,4 +92,14 @@ impl Evidence<'_> {
 /// What arrives by a walk falls off steeply with each step, so it is its logarithm that is weighed.
 fn reach(arrived: f32) -> f32 {
     (arrived * 500.0).ln_1p()
+}
+
+/// A path that has no ending, less the last segments that only stand for their folder.
+fn without_folder_stems(mut path: &str) -> &str {
+    for stem in folder_stems() {
+        while let Some(folder) = path.strip_suffix(stem).and_then(|rest| rest.strip_suffix('/')) {
+            path = folder;
+        }
+    }
+    path
 }

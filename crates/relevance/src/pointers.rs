@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
+use lodemap_languages::folder_stems;
 use lodemap_model::{Name, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -196,5 +197,5 @@ fn source_name(path: &str) -> (&str, &str) {
 /// The name by which code knows a file.
 pub(crate) fn module_name(path: &str) -> &str {
     let mut names = path.rsplit('/').map(|name| name.split('.').next().unwrap_or(name));
-    names.find(|name| !matches!(*name, "__init__" | "mod" | "index")).unwrap_or(path)
+    names.find(|name| !folder_stems().contains(name)).unwrap_or(path)
 }

@@ -3,8 +3,8 @@
 use lodemap_model::{Layout, Name, Place, Summary, SymbolKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::paths;
-use crate::project::{Problems, add_to_package, folder_place};
+use crate::project::{Problems, Sources, add_to_package, folder_place};
+use crate::{Project, paths};
 
 /// A `go.mod` or a `go.work`.
 #[derive(Default)]
@@ -25,16 +25,14 @@ struct Modules<'f> {
     packages: FxHashMap<&'f str, &'f str>,
 }
 
-pub(crate) fn lay_out(
-    files: &[(&str, &Summary)],
-    manifests: &[(&str, &str)],
-    layout: &mut Layout,
-    problems: &mut Problems,
-) {
-    let modules = Modules::new(files, manifests, problems);
+pub(super) fn lay_out(sources: &Sources<'_>, project: &mut Project) {
+    let Project { layout, problems, .. } = project;
+    let manifests = sources.manifests(|path| paths::stem(path) == "go");
+    let modules = Modules::new(&sources.files, &manifests, problems);
     let mut known: FxHashMap<(&str, &str), Option<(Place, Name)>> = FxHashMap::default();
-    for &(path, summary) in files {
-        let (file, folder) = (SymbolKey::of(path), paths::split(path).0);
+    for &(path, summary) in &sources.files {
+        let file = SymbolKey::of(path);
+        let (folder, _) = paths::split(path);
         add_to_package(layout, file, summary, package_place(folder, &summary.package));
         layout.add(file, Layout::SEARCH, Place::of_file(file));
         let unnamed: FxHashSet<_> = summary.unnamed_imports.iter().collect();
@@ -95,25 +93,22 @@ impl<'f> Modules<'f> {
         }
         // The longest module path that starts the import path holds the package.
         let in_module = std::iter::once(import).chain(paths::folders(import)).find_map(|module| {
-            let replaced =
-                [work, own].into_iter().flatten().flat_map(|(_, it)| &it.replaced).find(|(old, _)| old == module);
+            let mut replacements = [work, own].into_iter().flatten().flat_map(|(_, manifest)| &manifest.replaced);
+            let replaced = replacements.find(|(old, _)| old == module).map(|(_, folder)| folder.as_str());
             let homes = self.homes.get(module).map_or(&[][..], Vec::as_slice);
             let is_near = |home: &&&str| {
-                own.is_some_and(|(it, _)| it == **home)
-                    || work.is_some_and(|(_, it)| it.used.iter().any(|it| it == **home))
+                own.is_some_and(|(folder, _)| folder == **home)
+                    || work.is_some_and(|(_, manifest)| manifest.used.iter().any(|used| used == **home))
             };
-            let home = replaced.map(|(_, folder)| folder.as_str()).or(homes
-                .iter()
-                .find(is_near)
-                .or(homes.first())
-                .copied())?;
+            let home = replaced.or(homes.iter().find(is_near).or(homes.first()).copied())?;
             found(paths::join(home, &import[module.len()..]))
         });
         let vendored =
             || paths::folders(from).find_map(|folder| found(paths::join(folder, &format!("vendor/{import}"))));
         // Without a module's name, the end of a path that is not the standard library's is taken for a folder.
         let by_ending = || {
-            let is_nameless = own.is_none_or(|(_, it)| it.module.is_none()) && import.split('/').next()?.contains('.');
+            let is_nameless =
+                own.is_none_or(|(_, manifest)| manifest.module.is_none()) && import.split('/').next()?.contains('.');
             let mut endings = import.match_indices('/').map(|(at, _)| &import[at + 1..]).filter(|_| is_nameless);
             endings.find_map(|ending| found(paths::join(own.map_or("", |(folder, _)| folder), ending)))
         };
@@ -123,10 +118,11 @@ impl<'f> Modules<'f> {
 
 impl Manifest {
     fn read(folder: &str, text: &str) -> Manifest {
-        let (mut manifest, mut block) = (Manifest::default(), None);
+        let mut manifest = Manifest::default();
+        let mut block = None;
         for line in text.lines().map(|line| line.split("//").next().unwrap_or(line)) {
             let words: Vec<_> =
-                block.into_iter().chain(line.split_whitespace().map(|it| it.trim_matches(['"', '`']))).collect();
+                block.into_iter().chain(line.split_whitespace().map(|word| word.trim_matches(['"', '`']))).collect();
             match words[..] {
                 [verb, "("] => block = Some(verb),
                 [_, ")"] => block = None,

@@ -3,39 +3,25 @@
 mod definitions;
 mod expressions;
 mod layout;
+mod profile;
 mod scaffolding;
 mod statements;
-pub(crate) mod testing;
+mod testing;
 mod tokens;
 mod types;
 
 use lodemap_model::facts::{Access, Binding, DefId, Expr, ExprId, Namespace, Role, ScopeId};
-use lodemap_model::{Flags, Name, Symbol, Via};
+use lodemap_model::{Name, Symbol, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use layout::lay_out;
+pub(crate) use profile::PROFILE;
 
-use crate::Rules;
 use crate::builder::Builder;
 use crate::declarations::Item;
 use crate::grammar::Parser;
 use crate::locals::Locals;
 use crate::syntax::Node;
 use crate::tokens::Tokens;
-
-pub(crate) static RULES: Rules = Rules {
-    packages_in_scope: true,
-    has_packages: true,
-    is_static: true,
-    has_method_sets: true,
-    read,
-    scaffolding: scaffolding::add,
-    library: include_str!("library.go.txt"),
-    builtins: "any append bool byte cap clear close comparable complex complex128 complex64 copy delete error float32 \
-        float64 imag int int16 int32 int64 int8 len make max min new panic print println real recover rune string uint \
-        uint16 uint32 uint64 uint8 uintptr",
-    ..Rules::PLAIN
-};
 
 const MEMBER: Access = Access::In(Namespace::Value);
 
@@ -50,9 +36,7 @@ struct Reader<'a, 't> {
     imported: FxHashSet<ExprId>,
 }
 
-fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
-    facts.at.in_test_code = path.ends_with("_test.go");
-    file.flags |= Flags::TEST_CODE.when(facts.at.in_test_code);
+fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
     let mut reader = Reader {
         facts,
         locals: Locals::default(),
@@ -64,11 +48,12 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, fil
         match item.node.kind() {
             "package_clause" => {
                 let package = item.node.first().map_or("", Node::text);
-                (reader.facts.summary.package, reader.is_main, file.doc) =
-                    (package.to_owned(), package == "main", item.doc);
+                reader.facts.summary.package = package.to_owned();
+                reader.is_main = package == "main";
+                file.doc = item.doc;
             }
             "import_declaration" => {
-                item.node.descendants().filter(|it| it.kind() == "import_spec").for_each(|it| reader.import(it))
+                item.node.descendants().filter(|node| node.kind() == "import_spec").for_each(|spec| reader.import(spec))
             }
             _ => reader.declaration(item),
         }
@@ -87,7 +72,8 @@ impl<'t> Reader<'_, 't> {
             None => {
                 self.facts.summary.unnamed_imports.push(path.to_owned());
                 // The usual name is a guess. It is wrong if the file's own package declares that name.
-                let (name, own_package) = (Name::of(usual_name(path)), self.facts.own_package());
+                let name = Name::of(usual_name(path));
+                let own_package = self.facts.own_package();
                 let declared = self.facts.member(own_package, name, MEMBER);
                 package = self.facts.of_list(&[declared, package], Expr::First);
                 name

@@ -6,38 +6,24 @@ mod classes;
 mod expressions;
 mod layout;
 mod members;
+mod profile;
 mod scaffolding;
 mod statements;
-pub(crate) mod testing;
+mod testing;
 mod types;
 
 use lodemap_model::facts::{Access, Binding, DefId, Expr, ExprId, Namespace, Role, ScopeId};
-use lodemap_model::{Flags, Name, Symbol};
+use lodemap_model::{Name, Symbol};
 
-pub(crate) use layout::lay_out;
+pub(crate) use profile::PROFILE;
 
 use crate::builder::Builder;
 use crate::declarations::Item;
 use crate::grammar::Parser;
 use crate::locals::Locals;
+use crate::paths;
 use crate::syntax::Node;
 use crate::tokens::{Spelling, Tokens};
-use crate::{Rules, paths};
-
-pub(crate) static RULES: Rules = Rules {
-    types: Namespace::Type,
-    constructors: &[CONSTRUCTOR],
-    iteration: &[Name::of("iterator"), Name::of("next")],
-    root_class: Some(Name::of("Object")),
-    has_packages: true,
-    is_static: true,
-    has_overloads: true,
-    read,
-    scaffolding: scaffolding::add,
-    library: include_str!("library.java.txt"),
-    builtins: include_str!("builtins.txt"),
-    ..Rules::PLAIN
-};
 
 const CONSTRUCTOR: Name = Name::of("<init>");
 const METHOD: Access = Access::In(Namespace::Value);
@@ -63,10 +49,14 @@ struct Class {
 }
 
 fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
-    facts.at.in_test_code = is_test_file(path);
-    file.flags |= Flags::TEST_CODE.when(facts.at.in_test_code);
-    let (locals, types) = (Locals::default(), Locals::default());
-    let mut reader = Reader { facts, locals, types, classes: Vec::new(), result: ExprId::ABSENT, given: Vec::new() };
+    let mut reader = Reader {
+        facts,
+        locals: Locals::default(),
+        types: Locals::default(),
+        classes: Vec::new(),
+        result: ExprId::ABSENT,
+        given: Vec::new(),
+    };
     for item in Item::all_in(root) {
         match item.node.kind() {
             "package_declaration" => {
@@ -82,20 +72,11 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, fil
     Tokens::of_leaves(root, &Spelling::PLAIN)
 }
 
-fn is_test_file(path: &str) -> bool {
-    let is_suite = |folder| {
-        let (parent, name) = paths::split(folder);
-        let is_source_set = paths::split(parent).1 == "src" && name.to_lowercase().contains("test");
-        is_source_set || (matches!(name, "test" | "tests" | "javatests") && !path.contains("src/main/"))
-    };
-    paths::folders(path).any(is_suite)
-        || ["Test", "Tests"].iter().any(|it| paths::stem(path).ends_with(it) && !path.contains("src/main/"))
-}
-
 impl Reader<'_> {
     fn import(&mut self, node: Node<'_>) -> Option<()> {
         let names = segments(node.first()?);
-        let (is_static, last) = (node.child("static").is_some(), *names.last()?);
+        let is_static = node.child("static").is_some();
+        let last = *names.last()?;
         if node.child("asterisk").is_some() {
             let source = self.qualified(&names, names.len());
             self.facts.site(Role::Import, source, node);
@@ -122,9 +103,9 @@ impl Reader<'_> {
 
     /// A full name. Its package ends before the first capital letter, and has at most `most` segments.
     fn qualified(&mut self, names: &[Node<'_>], most: usize) -> ExprId {
-        let (package, types) =
-            names.split_at(names.iter().take(most).take_while(|it| !it.text().starts_with(char::is_uppercase)).count());
-        let package = layout::package_name(&package.iter().map(|it| it.text()).collect::<Vec<_>>().join("."));
+        let in_package = names.iter().take(most).take_while(|name| !name.text().starts_with(char::is_uppercase));
+        let (package, types) = names.split_at(in_package.count());
+        let package = layout::package_name(&package.iter().map(|segment| segment.text()).collect::<Vec<_>>().join("."));
         let package = self.facts.expr(Expr::Package(package));
         types.iter().fold(package, |owner, name| self.facts.member(owner, name.name(), Access::In(Namespace::Type)))
     }
@@ -142,12 +123,12 @@ impl Reader<'_> {
 fn segments(name: Node<'_>) -> Vec<Node<'_>> {
     std::iter::once(name)
         .chain(name.descendants())
-        .filter(|it| matches!(it.kind(), "identifier" | "type_identifier"))
+        .filter(|node| matches!(node.kind(), "identifier" | "type_identifier"))
         .collect()
 }
 
 fn dotted(name: Node<'_>) -> String {
-    segments(name).iter().map(|it| it.text()).collect::<Vec<_>>().join(".")
+    segments(name).iter().map(|segment| segment.text()).collect::<Vec<_>>().join(".")
 }
 
 /// By convention a constant has no small letter, and a variable or a package starts with one.
@@ -156,5 +137,5 @@ fn is_type_name(name: &str) -> bool {
 }
 
 fn has_modifier(node: Node<'_>, modifier: &str) -> bool {
-    node.child("modifiers").is_some_and(|it| it.child(modifier).is_some())
+    node.child("modifiers").is_some_and(|modifiers| modifiers.child(modifier).is_some())
 }

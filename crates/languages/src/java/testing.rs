@@ -1,23 +1,24 @@
 //! Running JUnit's tests under Maven or Gradle: one command a build, with the modules and the filters.
 
-use lodemap_model::{Language, Summary};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::paths;
+use crate::project::Sources;
+use crate::runner::{CaseNaming, PathFilter, Runner, is_concrete};
 use crate::testing::{Command, Grain, TestName, as_path, distinct, grouped};
+use crate::{Project, paths};
 
 const MAVEN: [&str; 1] = ["pom.xml"];
 const GRADLE: [&str; 2] = ["build.gradle", "build.gradle.kts"];
 const GRADLE_SETTINGS: [&str; 2] = ["settings.gradle", "settings.gradle.kts"];
 
-pub(crate) fn is_manifest(path: &str) -> bool {
+pub(super) fn is_manifest(path: &str) -> bool {
     [&MAVEN[..], &GRADLE, &GRADLE_SETTINGS, &["mvnw", "gradlew"]]
         .iter()
         .any(|names| names.contains(&paths::split(path).1))
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Builds {
+#[derive(Debug)]
+pub(super) struct Builds {
     manifests: FxHashSet<String>,
     /// Each file's package.
     packages: FxHashMap<String, String>,
@@ -37,17 +38,52 @@ struct Home<'p> {
     module: &'p str,
 }
 
-impl Builds {
-    pub(crate) fn new(files: &[(&str, &Summary)]) -> Builds {
-        let sources = files.iter().filter(|(path, _)| Language::of_path(path) == Some(Language::Java));
+impl Runner for Builds {
+    fn new(sources: Sources<'_>, _: &Project) -> Builds {
         Builds {
-            manifests: files.iter().filter(|(path, _)| is_manifest(path)).map(|&(path, _)| path.to_owned()).collect(),
-            packages: sources.map(|&(path, summary)| (path.to_owned(), summary.package.clone())).collect(),
+            manifests: sources.manifests(is_manifest).into_iter().map(|(path, _)| path.to_owned()).collect(),
+            packages: sources.files.iter().map(|&(path, summary)| (path.to_owned(), summary.package.clone())).collect(),
         }
     }
 
-    pub(crate) fn filter(&self, test: &TestName, grain: Grain) -> Option<String> {
-        let (package, tool) = (self.packages.get(test.path)?, self.home(test.path).map_or(Tool::Maven, |it| it.tool));
+    fn test_id(&self, test: &TestName) -> Option<String> {
+        self.filter(test, Grain::Test)
+    }
+
+    fn commands(&self, tests: &[&TestName], grain: Grain) -> Vec<Command> {
+        let builds = grouped(tests.iter().copied(), |test| self.home(test.path).map(|home| (home.tool, home.root)));
+        let commands = builds.into_iter().map(|((tool, root), tests)| match tool {
+            Tool::Maven => self.maven(root, &tests, grain),
+            Tool::Gradle => self.gradle(root, &tests, grain),
+        });
+        commands.collect()
+    }
+
+    fn built_with(&self, _: &str) -> Option<PathFilter<'_>> {
+        None
+    }
+
+    fn needs_headers(_: Grain) -> bool {
+        false
+    }
+
+    fn is_file_header(_: &str) -> bool {
+        false
+    }
+
+    fn is_collected(_: &str, lineage: &[String]) -> bool {
+        is_concrete(lineage)
+    }
+
+    fn case_naming() -> CaseNaming {
+        CaseNaming::Path
+    }
+}
+
+impl Builds {
+    fn filter(&self, test: &TestName, grain: Grain) -> Option<String> {
+        let package = self.packages.get(test.path)?;
+        let tool = self.home(test.path).map_or(Tool::Maven, |home| home.tool);
         let prefix = if package.is_empty() { String::new() } else { format!("{package}.") };
         Some(match (grain, tool) {
             (Grain::Test, Tool::Maven) => format!("{prefix}{}#{}", test.scope.join("$"), test.name),
@@ -56,15 +92,6 @@ impl Builds {
             (Grain::File, _) => format!("{prefix}{}*", test.scope.first()?),
             _ => format!("{prefix}*"),
         })
-    }
-
-    pub(crate) fn commands<'t>(&self, tests: impl Iterator<Item = &'t TestName<'t>>, grain: Grain) -> Vec<Command> {
-        let builds = grouped(tests, |test| self.home(test.path).map(|home| (home.tool, home.root)));
-        let command = |&((tool, root), ref tests): &((Tool, &str), Vec<&'t TestName<'t>>)| match tool {
-            Tool::Maven => self.maven(root, tests, grain),
-            Tool::Gradle => self.gradle(root, tests, grain),
-        };
-        builds.iter().map(command).collect()
     }
 
     fn maven(&self, root: &str, tests: &[&TestName], grain: Grain) -> Command {
@@ -86,7 +113,7 @@ impl Builds {
         command
     }
 
-    fn gradle<'t>(&self, root: &str, tests: &[&'t TestName<'t>], grain: Grain) -> Command {
+    fn gradle(&self, root: &str, tests: &[&TestName], grain: Grain) -> Command {
         let mut command = Command::new(root, &[if self.has(root, &["gradlew"]) { "./gradlew" } else { "gradle" }]);
         if grain == Grain::Suite {
             command.words.push("test".to_owned());
@@ -94,7 +121,9 @@ impl Builds {
         }
         for (task, tests) in grouped(tests.iter().copied(), |test| self.gradle_task(test.path)) {
             command.words.push(task);
-            command.words.extend(self.filters(&tests, grain).into_iter().flat_map(|it| ["--tests".to_owned(), it]));
+            command
+                .words
+                .extend(self.filters(&tests, grain).into_iter().flat_map(|filter| ["--tests".to_owned(), filter]));
         }
         command
     }
@@ -102,9 +131,10 @@ impl Builds {
     /// By convention, a project is named after its folders, and a task after its source set.
     fn gradle_task(&self, path: &str) -> Option<String> {
         let Home { root, module, .. } = self.home(path)?;
-        let source_set =
-            paths::below(module, paths::below(root, path)).strip_prefix("src/").and_then(|it| it.split_once("/java/"));
-        let names = module.split('/').filter(|it| !it.is_empty()).chain([source_set.map_or("test", |(name, _)| name)]);
+        let in_module = paths::below(module, paths::below(root, path));
+        let source_set = in_module.strip_prefix("src/").and_then(|in_sources| in_sources.split_once("/java/"));
+        let task = source_set.map_or("test", |(name, _)| name);
+        let names = module.split('/').filter(|folder| !folder.is_empty()).chain([task]);
         Some(names.flat_map(|name| [":", name]).collect())
     }
 
@@ -126,7 +156,7 @@ impl Builds {
         let module = path
             .split_once("/src/")
             .map(|(module, _)| module)
-            .filter(|it| it.len() > nearest.len() && !path.starts_with(&paths::join(nearest, "src")));
+            .filter(|module| module.len() > nearest.len() && !path.starts_with(&paths::join(nearest, "src")));
         Some(Home { tool: Tool::Gradle, root, module: paths::below(root, module.unwrap_or(nearest)) })
     }
 

@@ -1,15 +1,10 @@
 //! The macros with which C++ libraries export a class, as in `class SHOP_API Cart {`.
 
-use lodemap_model::Language;
-
 use crate::grammar::Respelling;
 
 /// Spaces in their place, since the grammar would read such a class as a function.
-pub(super) fn export_macros(language: Language, text: &str) -> Vec<Respelling> {
+pub(super) fn export_macros(text: &str) -> Vec<Respelling> {
     let mut blanks = Vec::new();
-    if !matches!(language, Language::Cpp | Language::Header) {
-        return blanks;
-    }
     for (start, keyword) in text.match_indices("class ").chain(text.match_indices("struct ")) {
         let start = start + keyword.len();
         let (word, rest) = split_word(&text[start..]);
@@ -25,5 +20,5 @@ pub(super) fn export_macros(language: Language, text: &str) -> Vec<Respelling> {
 }
 
 fn split_word(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|it: char| !it.is_alphanumeric() && it != '_').unwrap_or(text.len()))
+    text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()))
 }

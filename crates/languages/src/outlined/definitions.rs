@@ -1,7 +1,7 @@
 //! Definitions, and the scopes that they open.
 
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Receiver, ScopeId};
-use lodemap_model::{Flags, Language, Name, SymbolKind};
+use lodemap_model::{Flags, Name, SymbolKind};
 
 use super::tags::Named;
 use super::{Around, CONSTRUCTOR, Reader, Tag};
@@ -16,10 +16,11 @@ impl<'t> Reader<'_, 't> {
     pub(super) fn definitions(&mut self, node: Node<'t>, tag: Tag, names: Vec<Named<'t>>) {
         let start = self.prefix.take().unwrap_or(node.span().start);
         let item = Item { node, start, doc: self.doc_before(start, node.source()) };
-        let (outer, around) = (self.facts.at, self.around);
+        let outer = self.facts.at;
+        let around = self.around;
         let open_namespaces = self.namespaces.len();
         let mut first = None;
-        for named in names.into_iter().filter(|it| !it.text().is_empty() && !it.text().contains('\n')) {
+        for named in names.into_iter().filter(|named| !named.text().is_empty() && !named.text().contains('\n')) {
             self.taken.insert(named.word.span().start);
             let defined = self.define(item, tag, named);
             first = first.or(defined.map(|(def, kind)| (def, kind, named)));
@@ -29,21 +30,25 @@ impl<'t> Reader<'_, 't> {
         }
         self.children(node);
         self.namespaces.truncate(open_namespaces);
-        (self.facts.at, self.around) = (outer, around);
+        self.facts.at = outer;
+        self.around = around;
         if !around.in_function {
             self.locals.clear();
         }
     }
 
     fn define(&mut self, item: Item<'t>, tag: Tag, named: Named<'t>) -> Option<(DefId, SymbolKind)> {
-        let (name, around) = (Name::of(named.text()), self.around);
+        let name = Name::of(named.text());
+        let around = self.around;
         let kind = match tag {
             Tag::Definition(kind) if kind != SymbolKind::Function => kind,
             _ if around.in_class_body || named.owner.is_some() => SymbolKind::Method,
             _ => SymbolKind::Function,
         };
         if around.in_function && (tag == Tag::Declaration || kind == SymbolKind::Constant) {
-            self.locals.extend((tag != Tag::Declaration).then_some(name));
+            if tag != Tag::Declaration {
+                self.locals.insert(name);
+            }
             return None;
         }
         if tag == Tag::Declaration && !around.in_class_body && self.defined.contains(&name) {
@@ -89,39 +94,40 @@ impl<'t> Reader<'_, 't> {
     }
 
     fn describe(&mut self, def: DefId, kind: SymbolKind, tag: Tag, item: Item<'t>, named: Named<'t>) {
-        let (node, in_test_code) = (item.node, self.facts.at.in_test_code);
-        let ends_header = |it: &Node| {
-            matches!(it.role(), "body" | "block" | "accessors")
-                || it.is_comment() && it.span().start > named.span().start
+        let node = item.node;
+        let in_test_code = self.facts.at.in_test_code;
+        let ends_header = |part: &Node| {
+            matches!(part.role(), "body" | "block" | "accessors")
+                || part.is_comment() && part.span().start > named.span().start
         };
         let body = node.tokens().find(ends_header);
         let body = body.or_else(|| node.field("type")?.field("body"));
         let parameters = named.parameters.or(node.field("parameters"));
-        let is_plain =
-            tag != Tag::Declaration && parameters.is_none_or(|it| it.first().is_none_or(|it| it.text() == "void"));
+        let is_plain = tag != Tag::Declaration
+            && parameters.is_none_or(|list| list.first().is_none_or(|first| first.text() == "void"));
         let is_test =
             tag == Tag::Test || in_test_code && kind.is_function() && is_plain && named.text().starts_with("test");
         let symbol = self.facts.declare(def, kind, named.span(), item, body);
         let mut modifiers = symbol
             .signature
             .of(node.source())
-            .split(|it: char| !it.is_alphanumeric() && it != '_')
-            .take_while(|&it| it != named.text());
-        let is_hidden =
-            modifiers.any(|it| matches!(it, "private" | "internal") || it == "static" && !self.around.in_class_body);
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .take_while(|&word| word != named.text());
+        let is_hidden = modifiers
+            .any(|word| matches!(word, "private" | "internal") || word == "static" && !self.around.in_class_body);
         symbol.flags |= Flags::PUBLIC.when(!is_hidden && !self.around.in_function)
             | Flags::RECEIVER.when(kind == SymbolKind::Method)
             | Flags::DECLARATION.when(tag == Tag::Declaration)
             | Flags::ENTRY_POINT.when(kind.is_function() && matches!(named.text(), "main" | "Main"))
             | (Flags::TEST | Flags::TEST_CODE).when(is_test);
-        let types = parameters.into_iter().flat_map(Node::children).filter_map(|it| it.field("type"));
-        let types: Vec<_> = types.map(|it| it.text().split_whitespace().collect::<String>()).collect();
-        symbol.distinction = Some(types.join(",")).filter(|it| !it.is_empty());
+        let types = parameters.into_iter().flat_map(Node::children).filter_map(|parameter| parameter.field("type"));
+        let types: Vec<_> = types.map(|ty| ty.text().split_whitespace().collect::<String>()).collect();
+        symbol.distinction = Some(types.join(",")).filter(|types| !types.is_empty());
         if let Some(owner) = named.owner {
             symbol.home = Home::Named(owner.text().to_owned());
         }
         // Where the types of parameters tell methods apart, each is known by its text.
-        if kind == SymbolKind::Method && has_overloads(self.facts.facts.language) {
+        if kind == SymbolKind::Method && self.dialect.has_overloads {
             let labelled = |written: &String| Expr::Labelled { label: Name::of(written), value: ExprId::ABSENT };
             let params = types.iter().filter(|written| *written != "void").map(labelled);
             let params: Vec<_> = params.map(|param| self.facts.expr(param)).collect();
@@ -135,7 +141,8 @@ impl<'t> Reader<'_, 't> {
         if holds_members(kind) {
             let bindings = self.facts.members(def);
             self.see_members(def);
-            let (class, in_alias) = (Some((def, named.text())), kind == SymbolKind::Type);
+            let class = Some((def, named.text()));
+            let in_alias = kind == SymbolKind::Type;
             self.around = Around { bindings, class, in_class_body: true, in_function: false, in_alias, ..self.around };
         } else if kind.is_function() || kind == SymbolKind::Macro {
             if let Some(owner) = named.owner {
@@ -163,10 +170,6 @@ impl<'t> Reader<'_, 't> {
             class
         })
     }
-}
-
-fn has_overloads(language: Language) -> bool {
-    language == Language::CSharp || language.family() == Language::C
 }
 
 fn holds_members(kind: SymbolKind) -> bool {

@@ -8,38 +8,36 @@ mod definitions;
 mod imports;
 mod layout;
 mod namespaces;
+pub(crate) mod profiles;
 mod scaffolding;
 mod tags;
+mod testing;
 mod tokens;
 mod uses;
 
 use lodemap_model::facts::{DefId, Namespace, ScopeId};
-use lodemap_model::{Flags, Name, Span, Symbol};
+use lodemap_model::{Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use layout::lay_out;
 pub(crate) use tags::{Mark, Tag};
 
 use crate::builder::Builder;
-use crate::grammar::Parser;
 use crate::syntax::Node;
-use crate::tokens::Tokens;
-use crate::{Rules, paths};
+use crate::tokens::{Spelling, Tokens};
 use imports::Packages;
 use tags::Named;
 
-pub(crate) static RULES: Rules = Rules {
-    types: Namespace::Type,
-    constructors: &[CONSTRUCTOR],
-    respellings: attributes::export_macros,
-    read,
-    scaffolding: scaffolding::add,
-    ..Rules::PLAIN
-};
-
 const CONSTRUCTOR: Name = Name::of("<init>");
 
+/// What the reader must know of a language that its query cannot say.
+pub(crate) struct Dialect {
+    spelling: &'static Spelling,
+    /// Whether the types of parameters tell methods apart.
+    has_overloads: bool,
+}
+
 struct Reader<'a, 't> {
+    dialect: &'a Dialect,
     facts: &'a mut Builder,
     around: Around<'t>,
     /// The variables of the outermost function so far.
@@ -77,9 +75,7 @@ struct Around<'t> {
     in_alias: bool,
 }
 
-fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
-    facts.at.in_test_code = is_test_file(path);
-    file.flags |= Flags::TEST_CODE.when(facts.at.in_test_code);
+pub(crate) fn read(dialect: &Dialect, root: Node<'_>, facts: &mut Builder) -> Tokens {
     let functions = root
         .descendants()
         .flat_map(Node::marks)
@@ -87,6 +83,7 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, fil
     facts.enter_closed_block();
     let empty_scope = std::mem::take(&mut facts.at.scope);
     let mut reader = Reader {
+        dialect,
         facts,
         around: Around::default(),
         locals: FxHashSet::default(),
@@ -103,17 +100,7 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, fil
     };
     reader.children(root);
     reader.bind_packaged_types();
-    tokens::of(reader.facts.facts.language, root)
-}
-
-fn is_test_file(path: &str) -> bool {
-    let is_suite = |folder| {
-        let name = paths::split(folder).1;
-        matches!(name, "test" | "tests" | "spec" | "Test" | "Tests") || name.contains('.') && name.ends_with("Tests")
-    };
-    let stem = paths::stem(path);
-    paths::folders(path).any(is_suite)
-        || ["_test", "_unittest", "_spec", "Test", "Tests"].iter().any(|ending| stem.ends_with(ending))
+    Tokens::of_leaves(root, dialect.spelling)
 }
 
 impl<'t> Reader<'_, 't> {
@@ -127,8 +114,8 @@ impl<'t> Reader<'_, 't> {
         }
         let mut marks = node.marks().peekable();
         // The word that a pattern is known by, as `new` and `require` are in Ruby, is no call of its own.
-        let word = marks.peek().and_then(|&(_, name)| node.field("method").filter(|it| it.span() != name.span()));
-        self.taken.extend(word.map(|it| it.span().start));
+        let word = marks.peek().and_then(|&(_, name)| node.field("method").filter(|word| word.span() != name.span()));
+        self.taken.extend(word.map(|word| word.span().start));
         match marks.peek() {
             Some(&(tag @ (Tag::Definition(_) | Tag::Declaration | Tag::Test), _)) => {
                 return self.definitions(node, tag, marks.map(|(_, name)| Named::within(name)).collect());

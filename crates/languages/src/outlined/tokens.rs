@@ -1,28 +1,16 @@
 //! The tokens of the languages in outline, and the comments that their tools obey.
 
-use lodemap_model::Language;
+use crate::tokens::Spelling;
 
-use crate::syntax::Node;
-use crate::tokens::{Spelling, Tokens};
-
-const C_LIKE: Spelling = Spelling { unwritten: &["\n"], ..Spelling::PLAIN };
-const RUBY: Spelling =
+pub(super) const C_LIKE: Spelling = Spelling { unwritten: &["\n"], ..Spelling::PLAIN };
+pub(super) const RUBY: Spelling =
     Spelling { sequences: &["body_statement", "block_body", "then"], is_directive: is_magic, ..C_LIKE };
-const PHP: Spelling = Spelling { is_directive: has_annotation, ..C_LIKE };
+pub(super) const PHP: Spelling = Spelling { is_directive: has_annotation, ..C_LIKE };
 
 const MAGIC_WORDS: [&str; 6] =
     ["coding:", "frozen_string_literal:", "shareable_constant_value:", "warn_indent:", "typed:", ":nocov:"];
 const PHPUNIT_TAGS: [&str; 9] =
     ["test", "dataProvider", "depends", "before", "after", "beforeClass", "afterClass", "requires", "testWith"];
-
-pub(super) fn of(language: Language, root: Node<'_>) -> Tokens {
-    let spelling = match language {
-        Language::Ruby => &RUBY,
-        Language::Php => &PHP,
-        _ => &C_LIKE,
-    };
-    Tokens::of_leaves(root, spelling)
-}
 
 fn is_magic(comment: &str) -> bool {
     MAGIC_WORDS.iter().any(|word| comment.contains(word))

@@ -9,36 +9,24 @@ mod flow;
 mod functions;
 mod imports;
 mod layout;
+mod profile;
 mod roots;
 mod scaffolding;
-pub(crate) mod testing;
+mod testing;
 mod tokens;
 
 use lodemap_model::facts::{Access, DefId, Expr, ExprId, Namespace, ScopeId};
 use lodemap_model::{Flags, Name, Symbol};
 use rustc_hash::FxHashMap;
 
-pub(crate) use layout::{Manifests, lay_out};
-pub(crate) use roots::is_settings;
+pub(crate) use profile::PROFILE;
 
 use crate::builder::Builder;
 use crate::grammar::Parser;
 use crate::locals::Locals;
+use crate::paths;
 use crate::syntax::Node;
 use crate::tokens::Tokens;
-use crate::{Rules, paths};
-
-pub(crate) static RULES: Rules = Rules {
-    constructors: &[Name::of("__init__"), Name::of("__new__")],
-    call_method: Some(Name::of("__call__")),
-    descriptor_method: Some(Name::of("__get__")),
-    iteration: &[Name::of("__iter__"), Name::of("__next__")],
-    read,
-    scaffolding: scaffolding::add,
-    library: include_str!("library.pyi"),
-    builtins: include_str!("builtins.txt"),
-    ..Rules::PLAIN
-};
 
 const ATTRIBUTE: Access = Access::In(Namespace::Value);
 
@@ -82,7 +70,6 @@ enum FrameKind {
 }
 
 fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
-    facts.at.in_test_code = is_test_file(path);
     if paths::split(path).1 == "setup.py" {
         facts.summary.roots = roots::of_setup_script(root);
     }
@@ -99,18 +86,10 @@ fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder
     reader.block(root);
     let module = std::mem::take(&mut reader.frame);
     reader.bind_members(&module, ScopeId::FILE);
-    file.flags |= Flags::TEST_CODE.when(is_test_file(path));
     file.flags |= Flags::ENTRY_POINT.when(reader.has_main_guard || paths::stem(path) == "__main__");
     file.doc = definitions::docstring(root).map(Node::span).unwrap_or_default();
     reader.read_bodies(module.waiting);
     tokens::of(root)
-}
-
-fn is_test_file(path: &str) -> bool {
-    let stem = paths::stem(path);
-    let in_test_folder =
-        path.starts_with("test/") || paths::folders(path).any(|folder| paths::split(folder).1 == "tests");
-    in_test_folder || stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "tests" | "conftest")
 }
 
 impl<'t> Reader<'_, '_, 't> {

@@ -29,7 +29,7 @@ const PACKAGE_SETTINGS: [&str; 3] =
     ["tool.hatch.build.packages", "tool.hatch.build.targets.wheel.packages", "tool.scikit-build.wheel.packages"];
 
 /// Whether a file of this name may declare source roots, beside `pyproject.toml` and `setup.py`.
-pub(crate) fn is_settings(path: &str) -> bool {
+pub(super) fn is_settings(path: &str) -> bool {
     let name = paths::split(path).1;
     matches!(name, "setup.cfg" | "tox.ini" | "pyrightconfig.json")
         || matches!(name.strip_prefix('.').unwrap_or(name), "pytest.ini" | "pytest.toml" | "mypy.ini")

@@ -12,43 +12,25 @@ mod items;
 mod layout;
 mod macros;
 mod patterns;
+mod profile;
 mod scaffolding;
-pub(crate) mod testing;
+mod testing;
 mod tokens;
 mod types;
 
-use lodemap_model::facts::{ExprId, Namespace, Role, ScopeId};
+use lodemap_model::facts::{ExprId, Role, ScopeId};
 use lodemap_model::{Flags, Name, Span, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use cargo::{CargoTarget, TargetKind};
 pub use layout::CargoModule;
-pub(crate) use layout::lay_out;
+pub(crate) use profile::PROFILE;
 
 use crate::builder::Builder;
 use crate::grammar::Parser;
 use crate::locals::Locals;
 use crate::syntax::Node;
 use crate::tokens::Tokens;
-use crate::{Rules, paths};
-
-pub(crate) static RULES: Rules = Rules {
-    types: Namespace::Type,
-    deref_target: Some(Name::of("Target")),
-    packages_in_scope: true,
-    is_static: true,
-    has_traits: true,
-    // The grammar takes the name of a macro `str!` for the type.
-    respellings: |_, text| text.match_indices("str!").map(|(at, _)| (at, "S")).collect(),
-    read,
-    scaffolding: scaffolding::add,
-    library: include_str!("library.rsi"),
-    builtins: "AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Box Clone Copy Default DoubleEndedIterator Drop Eq Err \
-        ExactSizeIterator Extend Fn FnMut FnOnce From FromIterator Future Into IntoFuture IntoIterator Iterator None \
-        Ok Option Ord PartialEq PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin \
-        Vec align_of align_of_val drop size_of size_of_val",
-    ..Rules::PLAIN
-};
 
 struct Reader<'a, 's> {
     facts: &'a mut Builder,
@@ -70,11 +52,11 @@ struct Reader<'a, 's> {
     in_template: bool,
 }
 
-fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
-    let is_gated = root.children().any(|it| it.kind() == "inner_attribute_item" && it.text() == "#![cfg(test)]");
-    facts.at.in_test_code = is_gated || is_test_file(path);
-    file.flags |= Flags::TEST_CODE.when(facts.at.in_test_code);
-    let mut docs = root.tokens().filter(|it| it.is_comment() && it.field("inner").is_some()).map(Node::span);
+fn read(_: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
+    let is_gated = root.children().any(|item| item.kind() == "inner_attribute_item" && item.text() == "#![cfg(test)]");
+    facts.at.in_test_code |= is_gated;
+    file.flags |= Flags::TEST_CODE.when(is_gated);
+    let mut docs = root.tokens().filter(|node| node.is_comment() && node.field("inner").is_some()).map(Node::span);
     file.doc = docs.next().map(|first| Span { end: docs.last().unwrap_or(first).end, ..first }).unwrap_or_default();
     let mut reader = Reader {
         facts,
@@ -90,12 +72,6 @@ fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder
     };
     reader.items(root, &items::Container::module(ScopeId::FILE));
     tokens::of(root)
-}
-
-fn is_test_file(path: &str) -> bool {
-    let stem = paths::stem(path);
-    let in_test_folder = paths::folders(path).any(|folder| paths::split(folder).1 == "tests");
-    in_test_folder || matches!(stem, "tests" | "test") || stem.ends_with("_tests")
 }
 
 impl Reader<'_, '_> {

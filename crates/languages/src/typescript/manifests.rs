@@ -13,18 +13,18 @@ const MAX_SETTINGS_BYTES: usize = 64 << 10;
 /// At the start of a path, the folder of the settings that extend all the others.
 const CONFIG_DIR: &str = "${configDir}";
 
-pub(crate) fn is_manifest(path: &str) -> bool {
+pub(super) fn is_manifest(path: &str) -> bool {
     let (folder, name) = paths::split(path);
     let is_shared_settings = || matches!(paths::split(folder).1, "tsconfig" | "typescript-config");
     name.ends_with(".json") && (name == "package.json" || is_settings(name) || is_shared_settings())
 }
 
-pub(crate) fn is_json(path: &str) -> bool {
+pub(super) fn is_json(path: &str) -> bool {
     path.ends_with(".json") || path.ends_with(".jsonc")
 }
 
 /// Settings may have any name, so those that another file extends are told by their text.
-pub(crate) fn may_be_extended(path: &str, text: &str) -> bool {
+pub(super) fn may_be_extended(path: &str, text: &str) -> bool {
     is_json(path)
         && text.len() <= MAX_SETTINGS_BYTES
         && ["\"compilerOptions\"", "\"extends\""].iter().any(|key| text.contains(key))

@@ -14,42 +14,26 @@ mod layout;
 mod manifests;
 mod modules;
 mod objects;
+mod profile;
 mod respelling;
 mod scaffolding;
 mod suites;
-pub(crate) mod testing;
+mod testing;
 mod tokens;
 mod types;
 mod variables;
 
-use lodemap_model::facts::{Access, Binding, DefId, ExprId, Namespace, ScopeId};
+use lodemap_model::facts::{Access, DefId, ExprId, Namespace, ScopeId};
 use lodemap_model::{Flags, Language, Name, Symbol};
 use rustc_hash::FxHashMap;
 
-pub(crate) use layout::lay_out;
-pub(crate) use manifests::{is_json, is_manifest, may_be_extended};
+pub(crate) use profile::PROFILE;
 
-use crate::Rules;
 use crate::builder::Builder;
 use crate::grammar::Parser;
 use crate::locals::Locals;
 use crate::syntax::Node;
 use crate::tokens::Tokens;
-
-pub(crate) static RULES: Rules = Rules {
-    types: Namespace::Type,
-    constructors: &[CONSTRUCTOR],
-    call_method: Some(Binding::SIGNATURE),
-    iteration: &[Name::of("_item")],
-    root_class: Some(Name::of("Object")),
-    function_class: Some(Name::of("Function")),
-    respellings: respelling::of,
-    read,
-    scaffolding: scaffolding::add,
-    library: include_str!("library.ts.txt"),
-    builtins: include_str!("builtins.txt"),
-    ..Rules::PLAIN
-};
 
 const CONSTRUCTOR: Name = Name::of("constructor");
 const PROPERTY: Access = Access::In(Namespace::Value);
@@ -93,10 +77,8 @@ struct Class {
     superclass: ExprId,
 }
 
-fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
-    facts.at.in_test_code = suites::is_test_file(path);
-    file.flags |=
-        Flags::TEST_CODE.when(facts.at.in_test_code) | Flags::ENTRY_POINT.when(root.child("hash_bang_line").is_some());
+fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
+    file.flags |= Flags::ENTRY_POINT.when(root.child("hash_bang_line").is_some());
     facts.enter_closed_block();
     let mut reader = Reader {
         module: (facts.at.scope, ScopeId::FILE),
@@ -121,12 +103,13 @@ impl Reader<'_> {
     /// Runs `read` in a block of its own.
     fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
         let marks = [&self.locals, &self.annotations, &self.types].map(Locals::mark);
-        let (scope, generics) = (self.facts.at.scope, self.generics.len());
+        let scope = self.facts.at.scope;
+        let generics = self.generics.len();
         let result = read(self);
         [&mut self.locals, &mut self.annotations, &mut self.types]
             .into_iter()
             .zip(marks)
-            .for_each(|(it, mark)| it.undo(mark));
+            .for_each(|(locals, mark)| locals.undo(mark));
         self.facts.at.scope = scope;
         self.generics.truncate(generics);
         result

@@ -1,10 +1,8 @@
 //! Sound TypeScript that the grammar rejects, and text of the same length that it accepts in its place.
 
-use lodemap_model::Language;
-
 use crate::grammar::Respelling;
 
-pub(super) fn of(_: Language, text: &str) -> Vec<Respelling> {
+pub(super) fn of(text: &str) -> Vec<Respelling> {
     let type_exports = text.match_indices("export type *").map(|(at, _)| (at, "export     "));
     type_exports.chain(variances(text)).chain(call_signatures(text)).collect()
 }

@@ -1,0 +1,66 @@
+//! Go in the table of languages.
+
+use lodemap_model::facts::Namespace;
+
+use super::testing::GoTest;
+use super::{layout, read, scaffolding};
+use crate::profile::{Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::runner::RunnerKind;
+use crate::{Rules, paths};
+
+pub(crate) static PROFILE: Profile = Profile {
+    reading: Reading {
+        respellings: |_| Vec::new(),
+        extractor: Extractor::Own(read),
+        scaffolding: scaffolding::add,
+        above_banner: &[],
+    },
+    texts: Texts {
+        strings: &[],
+        string_contents: &[],
+        prose: &[],
+        is_documentation: |_| false,
+        embed_directive: Some("//go:embed "),
+    },
+    rules: Rules {
+        types: Namespace::Value,
+        constructors: &[],
+        call_method: None,
+        descriptor_method: None,
+        iteration: &[],
+        deref_target: None,
+        root_class: None,
+        function_class: None,
+        packages_in_scope: true,
+        has_packages: true,
+        is_static: true,
+        has_traits: false,
+        has_overloads: false,
+        has_method_sets: true,
+        library: include_str!("library.go.txt"),
+        builtins: "any append bool byte cap clear close comparable complex complex128 complex64 copy delete error float32 \
+        float64 imag int int16 int32 int64 int8 len make max min new panic print println real recover rune string uint \
+        uint16 uint32 uint64 uint8 uintptr",
+    },
+    modules: Modules {
+        lay_out: layout::lay_out,
+        turn: 1,
+        is_manifest: |path| paths::has_name(path, "go.mod go.work"),
+        toml_manifest: None,
+        extended_settings: None,
+        configures_build: |path| paths::has_name(path, "go.sum"),
+        folder_stems: &[],
+    },
+    loading: Loading {
+        imports_run_code: false,
+        initialisers: &[],
+        loading_words: &[],
+        folder_stems: &[],
+        lookup_words: &["MethodByName("],
+    },
+    testing: Testing {
+        is_test_file: |path| path.ends_with("_test.go"),
+        launch_words: &["exec.Command"],
+        runner: RunnerKind::of::<GoTest>(),
+    },
+};

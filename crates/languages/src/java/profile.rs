@@ -1,0 +1,70 @@
+//! Java in the table of languages.
+
+use lodemap_model::Name;
+use lodemap_model::facts::Namespace;
+
+use super::testing::{Builds, is_manifest};
+use super::{CONSTRUCTOR, layout, read, scaffolding};
+use crate::profile::{Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::runner::RunnerKind;
+use crate::{Rules, paths};
+
+pub(crate) static PROFILE: Profile = Profile {
+    reading: Reading {
+        respellings: |_| Vec::new(),
+        extractor: Extractor::Own(read),
+        scaffolding: scaffolding::add,
+        above_banner: &[],
+    },
+    texts: Texts { strings: &[], string_contents: &[], prose: &[], is_documentation: |_| false, embed_directive: None },
+    rules: Rules {
+        types: Namespace::Type,
+        constructors: &[CONSTRUCTOR],
+        call_method: None,
+        descriptor_method: None,
+        iteration: &[Name::of("iterator"), Name::of("next")],
+        deref_target: None,
+        root_class: Some(Name::of("Object")),
+        function_class: None,
+        packages_in_scope: false,
+        has_packages: true,
+        is_static: true,
+        has_traits: false,
+        has_overloads: true,
+        has_method_sets: false,
+        library: include_str!("library.java.txt"),
+        builtins: include_str!("builtins.txt"),
+    },
+    modules: Modules {
+        lay_out: layout::lay_out,
+        turn: 2,
+        is_manifest,
+        toml_manifest: None,
+        extended_settings: None,
+        configures_build,
+        folder_stems: &[],
+    },
+    loading: Loading {
+        imports_run_code: false,
+        initialisers: &[],
+        loading_words: &["forName(", "loadClass("],
+        folder_stems: &[],
+        lookup_words: &["getMethod(", "getDeclaredMethod("],
+    },
+    testing: Testing { is_test_file, launch_words: &["ProcessBuilder"], runner: RunnerKind::of::<Builds>() },
+};
+
+fn configures_build(path: &str) -> bool {
+    paths::has_name(path, "build.xml gradle.properties gradle-wrapper.properties libs.versions.toml")
+        || paths::has_ending(path, "gradle sbt")
+}
+
+fn is_test_file(path: &str) -> bool {
+    let is_suite = |folder| {
+        let (parent, name) = paths::split(folder);
+        let is_source_set = paths::split(parent).1 == "src" && name.to_lowercase().contains("test");
+        is_source_set || (matches!(name, "test" | "tests" | "javatests") && !path.contains("src/main/"))
+    };
+    paths::folders(path).any(is_suite)
+        || ["Test", "Tests"].iter().any(|ending| paths::stem(path).ends_with(ending) && !path.contains("src/main/"))
+}

@@ -1,0 +1,139 @@
+//! The languages in outline in the table of languages. Each says only how it differs from [`PLAIN`].
+
+use lodemap_model::facts::Namespace;
+
+use super::testing::NoRunner;
+use super::{CONSTRUCTOR, Dialect, attributes, layout, scaffolding, tokens};
+use crate::profile::{Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::runner::RunnerKind;
+use crate::strings::is_lone_string;
+use crate::{Rules, paths};
+
+/// Those of Ruby, C#, PHP and C.
+pub(crate) const LOOKUP_WORDS: &[&str] = &["send(", "GetMethod(", "call_user_func", "dlsym("];
+
+/// A language of which nothing is known but its query.
+pub(crate) const PLAIN: Profile = Profile {
+    reading: Reading {
+        respellings: |_| Vec::new(),
+        extractor: Extractor::Outlined(Dialect { spelling: &tokens::C_LIKE, has_overloads: false }),
+        scaffolding: scaffolding::add,
+        above_banner: &[],
+    },
+    texts: Texts { strings: &[], string_contents: &[], prose: &[], is_documentation: |_| false, embed_directive: None },
+    rules: Rules {
+        types: Namespace::Type,
+        constructors: &[CONSTRUCTOR],
+        call_method: None,
+        descriptor_method: None,
+        iteration: &[],
+        deref_target: None,
+        root_class: None,
+        function_class: None,
+        packages_in_scope: false,
+        has_packages: false,
+        is_static: false,
+        has_traits: false,
+        has_overloads: false,
+        has_method_sets: false,
+        library: "",
+        builtins: "",
+    },
+    modules: Modules {
+        lay_out: |sources, project| layout::lay_out(sources, project, None),
+        turn: 3,
+        is_manifest: |_| false,
+        toml_manifest: None,
+        extended_settings: None,
+        configures_build: |_| false,
+        folder_stems: &[],
+    },
+    loading: Loading {
+        imports_run_code: false,
+        initialisers: &[],
+        loading_words: &[],
+        folder_stems: &[],
+        lookup_words: LOOKUP_WORDS,
+    },
+    testing: Testing { is_test_file, launch_words: &[], runner: RunnerKind::of::<NoRunner>() },
+};
+
+pub(crate) const C: Profile = Profile {
+    reading: Reading {
+        extractor: Extractor::Outlined(Dialect { spelling: &tokens::C_LIKE, has_overloads: true }),
+        // Flex writes some directives there.
+        above_banner: &["preproc_call", "preproc_def"],
+        ..PLAIN.reading
+    },
+    modules: Modules { configures_build: configures_c_build, ..PLAIN.modules },
+    ..PLAIN
+};
+
+pub(crate) const CPP: Profile =
+    Profile { reading: Reading { respellings: attributes::export_macros, ..C.reading }, ..C };
+
+pub(crate) const C_SHARP: Profile = Profile {
+    reading: Reading {
+        extractor: Extractor::Outlined(Dialect { spelling: &tokens::C_LIKE, has_overloads: true }),
+        ..PLAIN.reading
+    },
+    texts: Texts { string_contents: &["verbatim_string_literal"], ..PLAIN.texts },
+    modules: Modules { configures_build: configures_dotnet_build, ..PLAIN.modules },
+    ..PLAIN
+};
+
+pub(crate) const RUBY: Profile = Profile {
+    reading: Reading {
+        extractor: Extractor::Outlined(Dialect { spelling: &tokens::RUBY, has_overloads: false }),
+        ..PLAIN.reading
+    },
+    texts: Texts { strings: &["string", "heredoc_body"], ..PLAIN.texts },
+    modules: Modules {
+        // Only Ruby leaves out the ending: in C++, `<string>` is not `string.h`.
+        lay_out: |sources, project| layout::lay_out(sources, project, Some(".rb")),
+        configures_build: |path| {
+            paths::has_name(path, "Gemfile Rakefile .rspec .ruby-version") || paths::has_ending(path, "gemspec")
+        },
+        ..PLAIN.modules
+    },
+    ..PLAIN
+};
+
+pub(crate) const PHP: Profile = Profile {
+    reading: Reading {
+        extractor: Extractor::Outlined(Dialect { spelling: &tokens::PHP, has_overloads: false }),
+        ..PLAIN.reading
+    },
+    texts: Texts {
+        strings: &["string", "encapsed_string", "heredoc_body", "nowdoc_body"],
+        string_contents: &["nowdoc_string"],
+        is_documentation: is_lone_string,
+        ..PLAIN.texts
+    },
+    modules: Modules {
+        configures_build: |path| paths::has_name(path, "composer.json phpunit.xml phpunit.xml.dist"),
+        ..PLAIN.modules
+    },
+    ..PLAIN
+};
+
+fn configures_c_build(path: &str) -> bool {
+    const FILES: &str = "Makefile.am Makefile.in configure configure.ac CMakeLists.txt CMakePresets.json meson.build \
+        meson.options meson_options.txt SConstruct SConscript conanfile.txt conanfile.py vcpkg.json";
+    paths::has_name(path, FILES) || paths::has_ending(path, "cmake vcxproj")
+}
+
+fn configures_dotnet_build(path: &str) -> bool {
+    paths::has_name(path, "global.json nuget.config NuGet.Config packages.config packages.lock.json")
+        || paths::has_ending(path, "csproj fsproj vbproj sln slnx props targets runsettings")
+}
+
+fn is_test_file(path: &str) -> bool {
+    let is_suite = |folder| {
+        let name = paths::split(folder).1;
+        matches!(name, "test" | "tests" | "spec" | "Test" | "Tests") || name.contains('.') && name.ends_with("Tests")
+    };
+    let stem = paths::stem(path);
+    paths::folders(path).any(is_suite)
+        || ["_test", "_unittest", "_spec", "Test", "Tests"].iter().any(|ending| stem.ends_with(ending))
+}

@@ -1,0 +1,75 @@
+//! Python in the table of languages.
+
+use lodemap_model::Name;
+use lodemap_model::facts::Namespace;
+
+use super::testing::PythonRunner;
+use super::{layout, read, roots, scaffolding};
+use crate::profile::{Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::runner::RunnerKind;
+use crate::strings::is_lone_string;
+use crate::{Rules, paths};
+
+pub(crate) static PROFILE: Profile = Profile {
+    reading: Reading {
+        respellings: |_| Vec::new(),
+        extractor: Extractor::Own(read),
+        scaffolding: scaffolding::add,
+        above_banner: &[],
+    },
+    texts: Texts {
+        strings: &["string"],
+        string_contents: &[],
+        prose: &[],
+        is_documentation: is_lone_string,
+        embed_directive: None,
+    },
+    rules: Rules {
+        types: Namespace::Value,
+        constructors: &[Name::of("__init__"), Name::of("__new__")],
+        call_method: Some(Name::of("__call__")),
+        descriptor_method: Some(Name::of("__get__")),
+        iteration: &[Name::of("__iter__"), Name::of("__next__")],
+        deref_target: None,
+        root_class: None,
+        function_class: None,
+        packages_in_scope: false,
+        has_packages: false,
+        is_static: false,
+        has_traits: false,
+        has_overloads: false,
+        has_method_sets: false,
+        library: include_str!("library.pyi"),
+        builtins: include_str!("builtins.txt"),
+    },
+    modules: Modules {
+        lay_out: layout::lay_out,
+        turn: 4,
+        is_manifest: |path| paths::has_name(path, "pyproject.toml") || roots::is_settings(path),
+        toml_manifest: Some("pyproject.toml"),
+        extended_settings: None,
+        configures_build,
+        folder_stems: &["__init__"],
+    },
+    loading: Loading {
+        imports_run_code: true,
+        initialisers: &["__init__", "__new__"],
+        loading_words: &["import_module(", "__import__(", "entry_points(", "run_module("],
+        folder_stems: &["__init__", "__main__"],
+        lookup_words: &["getattr(", "globals()", "methodcaller("],
+    },
+    testing: Testing { is_test_file, launch_words: &["subprocess"], runner: RunnerKind::of::<PythonRunner>() },
+};
+
+fn configures_build(path: &str) -> bool {
+    let (_, name) = paths::split(path);
+    let is_requirements = name.starts_with("requirements") && name.ends_with(".txt");
+    is_requirements || paths::has_name(path, "noxfile.py constraints.txt environment.yml")
+}
+
+fn is_test_file(path: &str) -> bool {
+    let stem = paths::stem(path);
+    let in_test_folder =
+        path.starts_with("test/") || paths::folders(path).any(|folder| paths::split(folder).1 == "tests");
+    in_test_folder || stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "tests" | "conftest")
+}

@@ -1,0 +1,83 @@
+//! Rust in the table of languages.
+
+use lodemap_model::Name;
+use lodemap_model::facts::Namespace;
+
+use super::testing::Cargo;
+use super::{layout, read, scaffolding};
+use crate::grammar::Respelling;
+use crate::outlined::profiles::LOOKUP_WORDS;
+use crate::profile::{Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::runner::RunnerKind;
+use crate::syntax::Node;
+use crate::{Rules, paths};
+
+pub(crate) static PROFILE: Profile = Profile {
+    reading: Reading {
+        respellings: str_macros,
+        extractor: Extractor::Own(read),
+        scaffolding: scaffolding::add,
+        above_banner: &[],
+    },
+    texts: Texts {
+        strings: &[],
+        string_contents: &[],
+        prose: &[],
+        is_documentation: is_doc_attribute,
+        embed_directive: None,
+    },
+    rules: Rules {
+        types: Namespace::Type,
+        constructors: &[],
+        call_method: None,
+        descriptor_method: None,
+        iteration: &[],
+        deref_target: Some(Name::of("Target")),
+        root_class: None,
+        function_class: None,
+        packages_in_scope: true,
+        has_packages: false,
+        is_static: true,
+        has_traits: true,
+        has_overloads: false,
+        has_method_sets: false,
+        library: include_str!("library.rsi"),
+        builtins: "AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Box Clone Copy Default DoubleEndedIterator Drop Eq Err \
+        ExactSizeIterator Extend Fn FnMut FnOnce From FromIterator Future Into IntoFuture IntoIterator Iterator None \
+        Ok Option Ord PartialEq PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin \
+        Vec align_of align_of_val drop size_of size_of_val",
+    },
+    modules: Modules {
+        lay_out: layout::lay_out,
+        turn: 5,
+        is_manifest: |path| paths::has_name(path, "Cargo.toml"),
+        toml_manifest: Some("Cargo.toml"),
+        extended_settings: None,
+        configures_build: |path| paths::has_name(path, "rust-toolchain.toml") || path.ends_with(".cargo/config.toml"),
+        folder_stems: &["mod"],
+    },
+    loading: Loading {
+        imports_run_code: false,
+        initialisers: &[],
+        loading_words: &[],
+        folder_stems: &[],
+        lookup_words: LOOKUP_WORDS,
+    },
+    testing: Testing { is_test_file, launch_words: &["CARGO_BIN_EXE", "cargo_bin"], runner: RunnerKind::of::<Cargo>() },
+};
+
+/// The grammar takes the name of a macro `str!` for the type.
+fn str_macros(text: &str) -> Vec<Respelling> {
+    text.match_indices("str!").map(|(at, _)| (at, "S")).collect()
+}
+
+/// As in `#![doc = include_str!("../README.md")]`.
+fn is_doc_attribute(node: Node<'_>) -> bool {
+    matches!(node.kind(), "attribute_item" | "inner_attribute_item") && node.text().contains("doc =")
+}
+
+fn is_test_file(path: &str) -> bool {
+    let stem = paths::stem(path);
+    let in_test_folder = paths::folders(path).any(|folder| paths::split(folder).1 == "tests");
+    in_test_folder || matches!(stem, "tests" | "test") || stem.ends_with("_tests")
+}
