@@ -17,6 +17,14 @@ pub(crate) struct Item<'t> {
     pub(crate) doc: Span,
 }
 
+/// A class whose body is being read.
+#[derive(Clone, Copy)]
+pub(crate) struct Class {
+    pub(crate) def: DefId,
+    pub(crate) members: ScopeId,
+    pub(crate) superclass: ExprId,
+}
+
 /// A function's parameters: each one's label and written type.
 pub(crate) type Parameters = Vec<(Name, ExprId)>;
 
@@ -36,7 +44,9 @@ impl<'t> Item<'t> {
     /// The children of a node, each with the comments on the lines right above it.
     pub(crate) fn all_in(parent: Node<'t>) -> Vec<Item<'t>> {
         let breaks = |from: u32, to: u32| Span { start: from, end: to }.of(parent.source()).matches('\n').count();
-        let (mut items, mut doc, mut code_end) = (Vec::new(), Span::default(), None);
+        let mut items = Vec::new();
+        let mut doc = Span::default();
+        let mut code_end = None;
         for node in parent.tokens() {
             let span = node.span();
             if !doc.is_empty() && breaks(doc.end, span.start) > 1 {
@@ -139,6 +149,11 @@ impl Builder {
 
     pub(crate) fn instance(&mut self, path: ExprId, args: &[ExprId]) -> ExprId {
         self.of_list(args, |args| Expr::Instance { path, args })
+    }
+
+    /// Gives a definition the scope of its members, as a class that extends nothing so far.
+    pub(crate) fn class(&mut self, def: DefId) -> Class {
+        Class { def, members: self.members(def), superclass: ExprId::ABSENT }
     }
 
     /// A value of a class of this file.

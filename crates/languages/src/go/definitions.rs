@@ -5,6 +5,7 @@ use lodemap_model::{Flags, Name, SymbolKind};
 
 use super::Reader;
 use crate::declarations::{Item, is_repeatable};
+use crate::expressions::ReadExpr;
 use crate::outline::Home;
 use crate::syntax::{Node, children_of};
 

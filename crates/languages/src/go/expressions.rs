@@ -4,18 +4,11 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Expr, ExprId, Role};
 
 use super::{MEMBER, Reader};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
-impl<'t> Reader<'_, 't> {
-    pub(super) fn optional(&mut self, node: Option<Node<'t>>) -> ExprId {
-        node.map_or(ExprId::ABSENT, |node| self.expr(node))
-    }
-
-    pub(super) fn expr(&mut self, node: Node<'t>) -> ExprId {
-        self.try_expr(node).unwrap_or_default()
-    }
-
-    fn try_expr(&mut self, node: Node<'t>) -> Option<ExprId> {
+impl<'t> ReadExpr<'t> for Reader<'_, 't> {
+    fn try_expr(&mut self, node: Node<'t>, _: ExprId) -> Option<ExprId> {
         Some(match node.kind() {
             "identifier" => self.used(node, Via::Value),
             "nil" => self.facts.expr(Expr::Nothing),
@@ -70,7 +63,9 @@ impl<'t> Reader<'_, 't> {
             }
         })
     }
+}
 
+impl<'t> Reader<'_, 't> {
     /// The parser cannot tell `f[T](x)` from a conversion, or from calling an item of `f`.
     fn call(&mut self, node: Node<'t>) -> Option<ExprId> {
         let written = node.field("function").or(node.field("type"))?;

@@ -18,6 +18,7 @@ pub(crate) use profile::PROFILE;
 
 use crate::builder::Builder;
 use crate::declarations::Item;
+use crate::expressions::ReadExpr;
 use crate::grammar::Parser;
 use crate::locals::Locals;
 use crate::syntax::Node;

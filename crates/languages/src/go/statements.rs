@@ -4,6 +4,7 @@ use lodemap_model::facts::{Expr, ExprId};
 
 use super::Reader;
 use crate::declarations::Item;
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 impl<'t> Reader<'_, 't> {

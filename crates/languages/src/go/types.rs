@@ -5,6 +5,7 @@ use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Role};
 
 use super::Reader;
 use crate::declarations::Parameters;
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 impl<'t> Reader<'_, 't> {

@@ -4,6 +4,7 @@ use lodemap_model::facts::{Access, Binding, DefId, Expr, Namespace, Role};
 use lodemap_model::{Flags, Via};
 
 use super::{CONSTRUCTOR, METHOD, Reader, segments};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 const TESTS: [&str; 6] = ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];

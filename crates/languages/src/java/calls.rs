@@ -4,6 +4,7 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Expr, ExprId, Namespace, Role};
 
 use super::{CONSTRUCTOR, METHOD, Reader};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 impl Reader<'_> {

@@ -3,8 +3,8 @@
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Receiver};
 use lodemap_model::{Flags, Name, SymbolKind};
 
-use super::{Class, Reader, annotations, has_modifier};
-use crate::declarations::Item;
+use super::{Reader, annotations, has_modifier};
+use crate::declarations::{Class, Item};
 use crate::outline::Draft;
 use crate::syntax::{Node, children_of};
 

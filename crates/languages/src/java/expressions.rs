@@ -4,23 +4,11 @@ use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role};
 use lodemap_model::{Name, Via};
 
 use super::{METHOD, Reader, is_type_name, segments};
+use crate::expressions::ReadExpr;
 use crate::syntax::Node;
 
-impl Reader<'_> {
-    pub(super) fn optional(&mut self, node: Option<Node<'_>>) -> ExprId {
-        self.expecting(node, ExprId::ABSENT)
-    }
-
-    pub(super) fn expr(&mut self, node: Node<'_>) -> ExprId {
-        self.optional(Some(node))
-    }
-
-    /// `expected` gives a lambda the types of its parameters.
-    pub(super) fn expecting(&mut self, node: Option<Node<'_>>, expected: ExprId) -> ExprId {
-        node.and_then(|node| self.try_expr(node, expected)).unwrap_or_default()
-    }
-
-    fn try_expr(&mut self, node: Node<'_>, expected: ExprId) -> Option<ExprId> {
+impl<'t> ReadExpr<'t> for Reader<'_> {
+    fn try_expr(&mut self, node: Node<'t>, expected: ExprId) -> Option<ExprId> {
         let has_suffix = |letter: char| node.text().ends_with([letter, letter.to_ascii_uppercase()]);
         Some(match node.kind() {
             "identifier" => self.identifier(node),
@@ -84,7 +72,9 @@ impl Reader<'_> {
             }
         })
     }
+}
 
+impl Reader<'_> {
     /// A variable if there is one, and else a type.
     fn identifier(&mut self, node: Node<'_>) -> ExprId {
         if let Some(local) = self.locals.get(node.name()) {

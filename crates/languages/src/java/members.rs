@@ -5,6 +5,7 @@ use lodemap_model::{Flags, SymbolKind, Via};
 
 use super::{CONSTRUCTOR, METHOD, Reader, annotations, has_modifier, segments};
 use crate::declarations::{Item, Parameters, is_repeatable};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 /// What the language and the collections call on any object.

@@ -12,13 +12,13 @@ mod statements;
 mod testing;
 mod types;
 
-use lodemap_model::facts::{Access, Binding, DefId, Expr, ExprId, Namespace, Role, ScopeId};
+use lodemap_model::facts::{Access, Binding, Expr, ExprId, Namespace, Role, ScopeId};
 use lodemap_model::{Name, Symbol};
 
 pub(crate) use profile::PROFILE;
 
 use crate::builder::Builder;
-use crate::declarations::Item;
+use crate::declarations::{Class, Item};
 use crate::grammar::Parser;
 use crate::locals::Locals;
 use crate::paths;
@@ -39,13 +39,6 @@ struct Reader<'a> {
     result: ExprId,
     /// What the innermost lambda returns, or `switch` yields.
     given: Vec<ExprId>,
-}
-
-#[derive(Clone, Copy)]
-struct Class {
-    def: DefId,
-    members: ScopeId,
-    superclass: ExprId,
 }
 
 fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {

@@ -5,6 +5,7 @@ use lodemap_model::{Name, Via};
 
 use super::{METHOD, Reader};
 use crate::declarations::Item;
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 impl Reader<'_> {

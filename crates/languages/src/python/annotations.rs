@@ -4,6 +4,7 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Expr, ExprId};
 
 use super::{Reader, last_name, plain_string};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 impl Reader<'_, '_, '_> {

@@ -4,6 +4,7 @@ use lodemap_model::facts::{Access, DefId, DefKind, Expr, ExprId, List, Namespace
 use lodemap_model::{Flags, Name, Span, SymbolKind, Via};
 
 use super::{ATTRIBUTE, FrameKind, Reader, keyword, last_name};
+use crate::expressions::ReadExpr;
 use crate::outline::Home;
 use crate::syntax::Node;
 
@@ -81,7 +82,7 @@ impl Reader<'_, '_, '_> {
             "attribute" => self.assign_attribute(target, value),
             "subscript" => {
                 target.fields("subscript").for_each(|index| _ = self.expr(index));
-                let container = self.optional_expr(target.field("value"));
+                let container = self.optional(target.field("value"));
                 self.operator(container, "__setitem__", &[], target);
                 if let Some(variable) = target.field("value") {
                     self.fill(variable, value);

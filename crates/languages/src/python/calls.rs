@@ -1,6 +1,7 @@
 //! Calls, and the operators that call a special method.
 
 use super::{ATTRIBUTE, Reader, last_name, plain_string};
+use crate::expressions::ReadExpr;
 use crate::syntax::Node;
 use lodemap_model::facts::{Expr, ExprId, Role};
 use lodemap_model::{Name, Via};
@@ -75,7 +76,7 @@ impl Reader<'_, '_, '_> {
             let passed = self.facts.expr(Expr::Parameter { callable: expected, index: index as u32 });
             self.frame.locals.set(param.name, if param.value == ExprId::ABSENT { passed } else { param.value });
         }
-        let result = self.optional_expr(node.field("body"));
+        let result = self.optional(node.field("body"));
         self.frame.locals.undo(start);
         self.facts.of_list(&[], |params| Expr::Callable { params, result })
     }

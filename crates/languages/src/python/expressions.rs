@@ -4,21 +4,14 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Expr, ExprId, Role};
 
 use super::{ATTRIBUTE, Reader, plain_string};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 /// The items of a literal that are asked for their type.
 const SAMPLED_ITEMS: usize = 6;
 
-impl Reader<'_, '_, '_> {
-    pub(super) fn expr(&mut self, node: Node<'_>) -> ExprId {
-        self.try_expr(node).unwrap_or_default()
-    }
-
-    pub(super) fn optional_expr(&mut self, node: Option<Node<'_>>) -> ExprId {
-        node.map(|node| self.expr(node)).unwrap_or_default()
-    }
-
-    fn try_expr(&mut self, node: Node<'_>) -> Option<ExprId> {
+impl<'t> ReadExpr<'t> for Reader<'_, '_, '_> {
+    fn try_expr(&mut self, node: Node<'t>, _: ExprId) -> Option<ExprId> {
         Some(match node.kind() {
             "identifier" | "attribute" => self.used(node, Via::Value),
             "call" => self.call(node)?,
@@ -84,7 +77,9 @@ impl Reader<'_, '_, '_> {
             }
         })
     }
+}
 
+impl Reader<'_, '_, '_> {
     pub(super) fn operands(&mut self, node: Node<'_>) -> Vec<ExprId> {
         node.children().map(|operand| self.expr(operand)).collect()
     }
@@ -195,7 +190,7 @@ impl Reader<'_, '_, '_> {
     }
 
     fn interpolation(&mut self, node: Node<'_>) {
-        self.optional_expr(node.field("expression"));
+        self.optional(node.field("expression"));
         children_of(node.field("format_specifier")).for_each(|nested| self.interpolation(nested));
     }
 }

@@ -5,6 +5,7 @@ use lodemap_model::{Name, Via};
 
 use super::definitions::is_overload_of;
 use super::{Reader, last_name};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 /// Whether control reaches the end of a statement.
@@ -71,7 +72,7 @@ impl<'t> Reader<'_, '_, 't> {
     }
 
     fn if_statement(&mut self, node: Node<'t>) -> Flow {
-        self.optional_expr(node.field("condition"));
+        self.optional(node.field("condition"));
         let start = self.frame.locals.mark();
         let mut branches = Vec::new();
         let mut flow = Flow::Continues;
@@ -96,7 +97,7 @@ impl<'t> Reader<'_, '_, 't> {
     }
 
     fn loop_statement(&mut self, node: Node<'t>) {
-        self.optional_expr(node.field("condition"));
+        self.optional(node.field("condition"));
         let item = node.field("right").map(|iterable| self.iterate(iterable));
         let body = self.branch(|this| {
             if let (Some(target), Some(item)) = (node.field("left"), item) {
@@ -171,7 +172,7 @@ impl<'t> Reader<'_, '_, 't> {
                         this.narrow(subject, class, true);
                     }
                 }
-                this.optional_expr(case.field("guard"));
+                this.optional(case.field("guard"));
                 this.optional_block(case.field("consequence"))
             }));
         }

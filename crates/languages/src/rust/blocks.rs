@@ -3,6 +3,7 @@
 use super::Reader;
 use super::attributes::with_attributes;
 use super::items::{Container, is_item};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 use lodemap_model::facts::{Expr, ExprId, List};
 
@@ -21,7 +22,7 @@ impl Reader<'_, '_> {
             if is_item(inner) {
                 self.item(inner, &attributes, &container);
             } else if Some(statement.span()) == last && statement.child(";").is_none() {
-                value = Some(self.expr_expecting(inner, expected));
+                value = Some(self.expecting(inner, expected));
             } else {
                 self.expr(inner);
             }
@@ -34,8 +35,8 @@ impl Reader<'_, '_> {
 
     pub(super) fn let_binding(&mut self, node: Node<'_>) {
         let declared = node.field("type").map(|it| self.ty(it));
-        let value = node.field("value").map(|it| self.expr_expecting(it, declared.unwrap_or_default()));
-        self.optional_expr(node.field("alternative"));
+        let value = node.field("value").map(|it| self.expecting(it, declared.unwrap_or_default()));
+        self.optional(node.field("alternative"));
         let has_holes = || node.field("type").into_iter().flat_map(Node::descendants).any(|it| it.text() == "_");
         let value = match (declared, value.unwrap_or_default()) {
             (Some(declared), value) if has_holes() => self.facts.expr(Expr::Assigned { declared, value }),
@@ -50,7 +51,7 @@ impl Reader<'_, '_> {
     /// A variable's type may be told only by what is later assigned to it.
     pub(super) fn assignment(&mut self, left: Node<'_>, right: Node<'_>) {
         let declared = self.expr(left);
-        let value = self.expr_expecting(right, declared);
+        let value = self.expecting(right, declared);
         if left.kind() == "identifier" && self.locals.get(left.name()).is_some() {
             let assigned = self.facts.expr(Expr::Assigned { declared, value });
             self.locals.refine(left.name(), assigned);
@@ -60,9 +61,9 @@ impl Reader<'_, '_> {
     pub(super) fn conditional(&mut self, node: Node<'_>, expected: ExprId) -> Option<ExprId> {
         let start = self.locals.mark();
         self.expr(node.field("condition")?);
-        let then = node.field("consequence").or(node.field("body")).map(|block| self.expr_expecting(block, expected));
+        let then = node.field("consequence").or(node.field("body")).map(|block| self.expecting(block, expected));
         self.locals.undo(start);
-        let otherwise = self.expr_expecting(node.field("alternative")?, expected);
+        let otherwise = self.expecting(node.field("alternative")?, expected);
         Some(self.facts.union(&[then?, otherwise]))
     }
 
@@ -74,9 +75,9 @@ impl Reader<'_, '_> {
             let start = self.locals.mark();
             if let Some(pattern) = arm.field("pattern") {
                 self.pattern(pattern, subject);
-                self.optional_expr(pattern.field("condition"));
+                self.optional(pattern.field("condition"));
             }
-            values.extend(arm.field("value").map(|value| self.expr_expecting(value, expected)));
+            values.extend(arm.field("value").map(|value| self.expecting(value, expected)));
             self.locals.undo(start);
         }
         Some(self.facts.union(&values))

@@ -1,6 +1,7 @@
 //! Calls, struct literals, and the operators that call a trait's method.
 
 use super::Reader;
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role};
 use lodemap_model::{Name, Via};
@@ -44,7 +45,7 @@ impl Reader<'_, '_> {
         for argument in arguments {
             let expected =
                 if wants_expected_type(argument) { self.facts.expected(callee, &args) } else { ExprId::ABSENT };
-            args.push(self.expr_expecting(argument, expected));
+            args.push(self.expecting(argument, expected));
         }
         let call = self.facts.call(callee, &args);
         if !matches!(name.text(), "Some" | "Ok" | "Err") {
@@ -77,13 +78,13 @@ impl Reader<'_, '_> {
                 .or(initializer.child("identifier").filter(|_| initializer.child("..").is_none()))
             else {
                 if let Some(base) = initializer.first() {
-                    self.expr_expecting(base, built);
+                    self.expecting(base, built);
                 }
                 continue;
             };
             let field = self.facts.member(built, name.name(), Access::In(Namespace::Field));
             self.site(Role::Use(Via::Value), field, name);
-            let value = self.expr_expecting(initializer.field("value").unwrap_or(name), field);
+            let value = self.expecting(initializer.field("value").unwrap_or(name), field);
             fields.push(self.facts.expr(Expr::Labelled { label: name.name(), value }));
         }
         Some(self.facts.call(path, &fields))

@@ -5,23 +5,11 @@ use lodemap_model::{Name, Via};
 
 use super::Reader;
 use super::items::{Container, is_item};
+use crate::expressions::ReadExpr;
 use crate::syntax::Node;
 
-impl Reader<'_, '_> {
-    pub(super) fn expr(&mut self, node: Node<'_>) -> ExprId {
-        self.expr_expecting(node, ExprId::ABSENT)
-    }
-
-    /// `expected` is the type that the code around wants, which is all that tells the type of some expressions.
-    pub(super) fn expr_expecting(&mut self, node: Node<'_>, expected: ExprId) -> ExprId {
-        self.try_expr(node, expected).unwrap_or_default()
-    }
-
-    pub(super) fn optional_expr(&mut self, node: Option<Node<'_>>) -> ExprId {
-        node.map(|node| self.expr(node)).unwrap_or_default()
-    }
-
-    fn try_expr(&mut self, node: Node<'_>, expected: ExprId) -> Option<ExprId> {
+impl<'t> ReadExpr<'t> for Reader<'_, '_> {
+    fn try_expr(&mut self, node: Node<'t>, expected: ExprId) -> Option<ExprId> {
         Some(match node.kind() {
             "identifier" | "self" | "scoped_identifier" | "generic_function" => {
                 self.used_path(node, Namespace::Value, Via::Value)
@@ -33,7 +21,7 @@ impl Reader<'_, '_> {
             "closure_expression" => self.closure(node, expected)?,
             "block" => self.block(node, expected),
             "unsafe_block" | "const_block" | "parenthesized_expression" | "else_clause" => {
-                self.expr_expecting(node.first()?, expected)
+                self.expecting(node.first()?, expected)
             }
             "async_block" => {
                 let output = self.expr(node.first()?);
@@ -50,7 +38,7 @@ impl Reader<'_, '_> {
                 let (item, start) = (self.associated(iterable, "Item"), self.locals.mark());
                 self.implicit_call(iterable, "next", &[], node);
                 self.pattern(node.field("pattern")?, item);
-                self.optional_expr(node.field("body"));
+                self.optional(node.field("body"));
                 self.locals.undo(start);
                 return None;
             }
@@ -123,7 +111,9 @@ impl Reader<'_, '_> {
             }
         })
     }
+}
 
+impl Reader<'_, '_> {
     pub(super) fn operands(&mut self, node: Node<'_>) -> Vec<ExprId> {
         node.children().filter(|it| it.kind() != "attribute_item").map(|operand| self.expr(operand)).collect()
     }

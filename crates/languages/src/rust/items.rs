@@ -6,6 +6,7 @@ use lodemap_model::{Flags, ModuleDeclaration, Name, Span, SymbolKind};
 use super::Reader;
 use super::attributes::{Attributes, with_attributes};
 use super::types::{SELF_TYPE, head};
+use crate::expressions::ReadExpr;
 use crate::outline::Home;
 use crate::syntax::{Node, children_of};
 
@@ -95,7 +96,7 @@ impl Reader<'_, '_> {
                 let namespace = if it.kind == SymbolKind::Field { Namespace::Field } else { Namespace::Value };
                 let def = self.define(it, DefKind::Variable, &[namespace], Flags::NONE);
                 self.facts.def_mut(def).declared = self.optional_ty(it.node.field("type"));
-                self.optional_expr(it.node.field("value"));
+                self.optional(it.node.field("value"));
             }
         }
     }
@@ -144,7 +145,7 @@ impl Reader<'_, '_> {
             None => self.facts.of_list(&[], Expr::Tuple),
         };
         if let Some(body) = it.node.field("body") {
-            self.expr_expecting(body, result);
+            self.expecting(body, result);
         }
         if it.node.child("function_modifiers").is_some_and(|modifiers| modifiers.child("async").is_some()) {
             result = self.facts.standard("Async", &[result]);
@@ -205,7 +206,7 @@ impl Reader<'_, '_> {
         if it.kind != SymbolKind::Enum {
             self.facts.def_mut(def).params = self.facts.list(&fields);
         }
-        self.optional_expr(it.node.field("value"));
+        self.optional(it.node.field("value"));
     }
 
     fn derive(&mut self, name: Node<'_>, own: ExprId, derived: &str) {

@@ -8,6 +8,7 @@ use super::formats::takes_format;
 use super::fragment::Fragment;
 use super::items::{Container, Item};
 use super::{Reader, is_capitalised};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, Syntax};
 
 /// Each level of nesting parses its text once more.
@@ -87,7 +88,7 @@ impl<'s> Reader<'_, 's> {
                 // The left of `name = value` is a label, and no use.
                 let is_labelled = |argument: &Node<'_>| argument.kind() == "assignment_expression";
                 for argument in body.children() {
-                    this.optional_expr(if is_labelled(&argument) { argument.field("right") } else { Some(argument) });
+                    this.optional(if is_labelled(&argument) { argument.field("right") } else { Some(argument) });
                 }
                 None
             }

@@ -4,6 +4,7 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role};
 
 use super::{Reader, is_capitalised};
+use crate::expressions::ReadExpr;
 use crate::syntax::Node;
 
 impl Reader<'_, '_> {

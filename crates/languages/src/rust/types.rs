@@ -4,6 +4,7 @@ use lodemap_model::facts::{Access, DefId, DefKind, Expr, ExprId, List, Namespace
 use lodemap_model::{Layout, Name, Via};
 
 use super::{Reader, is_capitalised};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 pub(super) const SELF_TYPE: Name = Name::of("Self");
@@ -47,7 +48,7 @@ impl Reader<'_, '_> {
                 self.facts.expr(Expr::Ref(target))
             }
             "array_type" => {
-                self.optional_expr(node.field("length"));
+                self.optional(node.field("length"));
                 let element = self.ty(node.field("element")?);
                 self.facts.standard(head(node), &[element])
             }

@@ -7,8 +7,9 @@ use super::blocks::Declaration;
 use super::functions::Member;
 use super::modules::is_exports;
 use super::variables::Place;
-use super::{Class, Reader, is_closure, property_of, unwrapped};
-use crate::declarations::Item;
+use super::{Reader, is_closure, property_of, unwrapped};
+use crate::declarations::{Class, Item};
+use crate::expressions::ReadExpr;
 use crate::outline::Home;
 use crate::syntax::Node;
 

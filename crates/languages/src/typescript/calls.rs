@@ -4,6 +4,7 @@ use lodemap_model::facts::{Expr, ExprId, Role};
 
 use super::modules::required;
 use super::{Reader, is_closure, property_of, unwrapped};
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 impl Reader<'_> {

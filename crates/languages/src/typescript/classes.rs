@@ -5,7 +5,9 @@ use lodemap_model::{Name, SymbolKind, Via};
 
 use super::blocks::Declaration;
 use super::functions::Member;
-use super::{Class, Frame, Reader, is_closure, key, unwrapped};
+use super::{Frame, Reader, is_closure, key, unwrapped};
+use crate::declarations::Class;
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 impl Reader<'_> {
@@ -49,7 +51,7 @@ impl Reader<'_> {
 
     fn class_body(&mut self, def: DefId, node: Node<'_>) {
         self.type_parameters(Some(def), node);
-        let mut class = Class { def, members: self.facts.members(def), superclass: ExprId::ABSENT };
+        let mut class = self.facts.class(def);
         self.add_prototype(class);
         for clause in children_of(node.child("class_heritage")) {
             if let Some(parent) = clause.field("value") {

@@ -4,6 +4,7 @@ use lodemap_model::Name;
 use lodemap_model::facts::{Expr, ExprId};
 
 use super::{Reader, property_of};
+use crate::expressions::ReadExpr;
 use crate::syntax::Node;
 
 type Narrowings = Vec<(Name, ExprId)>;

@@ -4,46 +4,11 @@ use lodemap_model::facts::{Expr, ExprId, Namespace, Role};
 use lodemap_model::{Name, Via};
 
 use super::{PROPERTY, Reader, is_closure, key, property_of};
+use crate::expressions::ReadExpr;
 use crate::syntax::Node;
 
-impl Reader<'_> {
-    pub(super) fn optional(&mut self, node: Option<Node<'_>>) -> ExprId {
-        self.expecting(node, ExprId::ABSENT)
-    }
-
-    pub(super) fn expr(&mut self, node: Node<'_>) -> ExprId {
-        self.optional(Some(node))
-    }
-
-    /// `expected` gives a closure the types of its parameters.
-    pub(super) fn expecting(&mut self, node: Option<Node<'_>>, expected: ExprId) -> ExprId {
-        node.and_then(|node| self.try_expr(node, expected)).unwrap_or_default()
-    }
-
-    pub(super) fn awaited(&mut self, value: ExprId) -> ExprId {
-        self.facts.expr(Expr::Unwrapped { value, wrapper: Name::of("Promise") })
-    }
-
-    /// What a name or a property means, without a site of its own.
-    pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {
-        match (node.kind(), property_of(node)) {
-            ("identifier" | "shorthand_property_identifier", _) => {
-                self.locals.get(node.name()).unwrap_or_else(|| self.facts.named(node.name(), Namespace::Value))
-            }
-            ("non_null_expression" | "parenthesized_expression", _) => {
-                node.first().map_or(ExprId::ABSENT, |it| self.callee(it))
-            }
-            _ if node.text() == "module.exports" => self.facts.expr(Expr::Module(self.module.1)),
-            (_, Some((object, property))) => {
-                let object = self.expr(object);
-                self.facts.member(object, property.name(), PROPERTY)
-            }
-            ("member_expression" | "nested_identifier", None) => ExprId::ABSENT,
-            _ => self.expr(node),
-        }
-    }
-
-    fn try_expr(&mut self, node: Node<'_>, expected: ExprId) -> Option<ExprId> {
+impl<'t> ReadExpr<'t> for Reader<'_> {
+    fn try_expr(&mut self, node: Node<'t>, expected: ExprId) -> Option<ExprId> {
         Some(match node.kind() {
             "identifier" if node.text() == "exports" && self.locals.get(node.name()).is_none() => {
                 self.facts.expr(Expr::Module(self.module.1))
@@ -104,6 +69,31 @@ impl Reader<'_> {
                 return None;
             }
         })
+    }
+}
+
+impl Reader<'_> {
+    pub(super) fn awaited(&mut self, value: ExprId) -> ExprId {
+        self.facts.expr(Expr::Unwrapped { value, wrapper: Name::of("Promise") })
+    }
+
+    /// What a name or a property means, without a site of its own.
+    pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {
+        match (node.kind(), property_of(node)) {
+            ("identifier" | "shorthand_property_identifier", _) => {
+                self.locals.get(node.name()).unwrap_or_else(|| self.facts.named(node.name(), Namespace::Value))
+            }
+            ("non_null_expression" | "parenthesized_expression", _) => {
+                node.first().map_or(ExprId::ABSENT, |it| self.callee(it))
+            }
+            _ if node.text() == "module.exports" => self.facts.expr(Expr::Module(self.module.1)),
+            (_, Some((object, property))) => {
+                let object = self.expr(object);
+                self.facts.member(object, property.name(), PROPERTY)
+            }
+            ("member_expression" | "nested_identifier", None) => ExprId::ABSENT,
+            _ => self.expr(node),
+        }
     }
 
     /// A cast to `any` hides the type from the compiler, but the value keeps it.

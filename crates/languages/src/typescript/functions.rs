@@ -5,8 +5,9 @@ use lodemap_model::{Flags, SymbolKind};
 
 use super::blocks::Declaration;
 use super::variables::Place;
-use super::{CONSTRUCTOR, Class, Frame, Reader, key};
-use crate::declarations::{Item, Parameters};
+use super::{CONSTRUCTOR, Frame, Reader, key};
+use crate::declarations::{Class, Item, Parameters};
+use crate::expressions::ReadExpr;
 use crate::outline::Home;
 use crate::syntax::{Node, children_of};
 
@@ -65,7 +66,7 @@ impl Reader<'_> {
         let def = self.facts.def(DefKind::Class, name.name(), name.span());
         self.declare(def, SymbolKind::Class, name, declaration, node.field("body"));
         self.holders.insert(name.name(), def);
-        let class = Class { def, members: self.facts.members(def), superclass: ExprId::ABSENT };
+        let class = self.facts.class(def);
         self.add_prototype(class);
         let own = self.facts.expr(Expr::This(def));
         self.inside(def, |this| this.in_class(class, |this| this.signature(node, None, own, ExprId::ABSENT)));

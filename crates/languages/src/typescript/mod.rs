@@ -30,6 +30,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use profile::PROFILE;
 
 use crate::builder::Builder;
+use crate::declarations::Class;
 use crate::grammar::Parser;
 use crate::locals::Locals;
 use crate::syntax::Node;
@@ -68,13 +69,6 @@ struct Frame {
     /// The type that a `return` must give.
     result: ExprId,
     returned: Vec<ExprId>,
-}
-
-#[derive(Clone, Copy)]
-struct Class {
-    def: DefId,
-    members: ScopeId,
-    superclass: ExprId,
 }
 
 fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {

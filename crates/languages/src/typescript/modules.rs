@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::blocks::Declaration;
 use super::{BOTH, PROPERTY, Reader, is_closure, key, property_of, unwrapped};
+use crate::expressions::ReadExpr;
 use crate::outline::Draft;
 use crate::syntax::{Node, children_of};
 

@@ -5,7 +5,9 @@ use lodemap_model::facts::{DefKind, Expr, ExprId, Namespace};
 
 use super::blocks::Declaration;
 use super::functions::Member;
-use super::{Class, PROPERTY, Reader, is_closure, key, unwrapped};
+use super::{PROPERTY, Reader, is_closure, key, unwrapped};
+use crate::declarations::Class;
+use crate::expressions::ReadExpr;
 use crate::outline::Home;
 use crate::syntax::Node;
 

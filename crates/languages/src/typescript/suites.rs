@@ -5,6 +5,7 @@ use lodemap_model::{Flags, Name, Span, SymbolKind, Via};
 
 use super::{Reader, is_closure, unwrapped};
 use crate::declarations::Item;
+use crate::expressions::ReadExpr;
 use crate::paths;
 use crate::syntax::Node;
 

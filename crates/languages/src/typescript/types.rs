@@ -5,7 +5,9 @@ use lodemap_model::{Name, SymbolKind, Via};
 
 use super::blocks::Declaration;
 use super::functions::Member;
-use super::{Class, PROPERTY, Reader, key};
+use super::{PROPERTY, Reader, key};
+use crate::declarations::Class;
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 /// A nameless type takes at most this many of the type parameters around it.
@@ -183,7 +185,7 @@ impl Reader<'_> {
     }
 
     fn type_members(&mut self, def: DefId, body: Node<'_>, is_hidden: bool) {
-        let class = Class { def, members: self.facts.members(def), superclass: ExprId::ABSENT };
+        let class = self.facts.class(def);
         self.in_class(class, |this| {
             Declaration::all_in(body).iter().for_each(|it| this.type_member(class, it, is_hidden))
         });

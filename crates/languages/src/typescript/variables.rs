@@ -7,6 +7,7 @@ use super::blocks::Declaration;
 use super::modules::{is_exports, required};
 use super::{BOTH, PROPERTY, Reader, is_closure, key, unwrapped};
 use crate::declarations::Item;
+use crate::expressions::ReadExpr;
 use crate::syntax::{Node, children_of};
 
 /// What the names in a pattern become.
