@@ -40,12 +40,16 @@ impl CodeGraph {
     pub fn compare(&self, old: &CodeGraph, files: &[FileId]) -> Vec<SymbolChange> {
         let mut gone: Vec<_> = old.symbols().collect();
         let mut come: Vec<_> = files.iter().flat_map(|&file| self.symbols_in(file)).collect();
-        let mut pairs = take_pairs(&mut gone, &mut come, |it| Some((it.path(), plain_id(it), it.hashes.whole)));
-        pairs.extend(take_pairs(&mut gone, &mut come, |it| Some((it.key, it.kind))));
-        pairs.extend(take_pairs(&mut gone, &mut come, |it| Some((it.path(), plain_id(it), it.kind))));
-        pairs.extend(take_pairs(&mut gone, &mut come, |it| Some((it.name(), it.kind, it.hashes.whole))));
-        pairs.extend(take_pairs(&mut gone, &mut come, |it| has_body(it).then_some((it.kind, it.hashes.whole))));
-        pairs.extend(take_pairs(&mut gone, &mut come, |it| Some(plain_id(it)).filter(|id| !id.is_empty())));
+        let mut pairs =
+            take_pairs(&mut gone, &mut come, |symbol| Some((symbol.path(), plain_id(symbol), symbol.hashes.whole)));
+        pairs.extend(take_pairs(&mut gone, &mut come, |symbol| Some((symbol.key, symbol.kind))));
+        pairs.extend(take_pairs(&mut gone, &mut come, |symbol| Some((symbol.path(), plain_id(symbol), symbol.kind))));
+        pairs
+            .extend(take_pairs(&mut gone, &mut come, |symbol| Some((symbol.name(), symbol.kind, symbol.hashes.whole))));
+        pairs.extend(take_pairs(&mut gone, &mut come, |symbol| {
+            has_body(symbol).then_some((symbol.kind, symbol.hashes.whole))
+        }));
+        pairs.extend(take_pairs(&mut gone, &mut come, |symbol| Some(plain_id(symbol)).filter(|id| !id.is_empty())));
 
         let paired = pairs.into_iter().map(|(old, new)| (kind_of(old, new), Some(old.id), Some(new.id)));
         let removed = gone.into_iter().map(|old| (ChangeKind::Removed, Some(old.id), None));

@@ -120,7 +120,9 @@ impl CodeGraph {
     fn each_dispatch(&self, declared: SymbolId, mut emit: impl FnMut(Edge, usize)) {
         let has_body = !self.traits(declared).flags.has(Flags::DECLARATION);
         let overriders = LazyCell::new(|| FxHashSet::from_iter(self.below(declared)));
-        for &edge in self.uses(declared).iter().filter(|it| it.kind != EdgeKind::Overrides && it.via != Via::Callback) {
+        for &edge in
+            self.uses(declared).iter().filter(|used| used.kind != EdgeKind::Overrides && used.via != Via::Callback)
+        {
             // Within an override, a use of the declared method is a call of `super`, which does not dispatch.
             let is_super = has_body && (self.parents(edge.from).contains(&declared) || overriders.contains(&edge.from));
             if !is_super {
@@ -143,8 +145,10 @@ impl Dependence {
 }
 
 fn closure<I: Iterator<Item = SymbolId>>(start: SymbolId, next: impl Fn(SymbolId) -> I) -> Vec<SymbolId> {
-    let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    let (mut current, mut done) = (Some(start), 0);
+    let mut found = Vec::new();
+    let mut seen = FxHashSet::default();
+    let mut current = Some(start);
+    let mut done = 0;
     while let Some(id) = current {
         found.extend(next(id).filter(|&id| id != start && seen.insert(id)));
         current = found.get(done).copied();

@@ -100,7 +100,8 @@ impl Dependencies {
             }
         }
         let back = |&(at, _): &(u32, Edge)| came_from.get(&at).copied().filter(|_| at != start);
-        let mut way: Vec<_> = std::iter::successors(came_from.get(&start).copied(), back).map(|step| step.1).collect();
+        let mut way: Vec<_> =
+            std::iter::successors(came_from.get(&start).copied(), back).map(|(_, edge)| edge).collect();
         way.reverse();
         way
     }

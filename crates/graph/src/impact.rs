@@ -70,10 +70,13 @@ const REMOTE: u32 = 1 << 12;
 impl CodeGraph {
     /// All that depends on the seeds, nearest first, but with what lies behind a hub or a weak step after the rest.
     pub fn impact(&self, seeds: &[Seed]) -> Impact {
-        let mut hub = (None, false);
+        // The steps from one symbol come together, so it is asked only once whether it is a hub.
+        let mut asked = None;
+        let mut is_hub = false;
         self.search(seeds, |here, step| {
-            if hub.0 != Some(here.id) {
-                hub = (Some(here.id), here.depth > 0 && self.is_hub(here.id));
+            if asked != Some(here.id) {
+                asked = Some(here.id);
+                is_hub = here.depth > 0 && self.is_hub(here.id);
             }
             if step.route == Route::Unclaimed {
                 return None;
@@ -83,7 +86,7 @@ impl CodeGraph {
                 || (step.route == Route::Name && step.choices > FEW_CHOICES);
             let doubt = u32::from(!step.confidence().is_asserted()) * 2 + u32::from(step.is_nominal());
             let is_far = here.depth >= NEAR_DEPTH || here.confidence.min(step.confidence()) == Confidence::Possible;
-            Some(if hub.1 || is_weak || is_far { REMOTE } else { 16 + doubt })
+            Some(if is_hub || is_weak || is_far { REMOTE } else { 16 + doubt })
         })
     }
 
@@ -131,7 +134,8 @@ impl CodeGraph {
                 if total < best[next.index()] {
                     best[next.index()] = total;
                     queue.push(Reverse(u64::from(total) << 32 | offers.len() as u64));
-                    let (depth, confidence) = (here.depth + 1, here.confidence.max(step.confidence()));
+                    let depth = here.depth + 1;
+                    let confidence = here.confidence.max(step.confidence());
                     offers.push(Reached { id: next, step: Some(step), depth, cost: total, confidence });
                 }
             });
@@ -152,7 +156,7 @@ impl Impact {
 
     /// The steps from a symbol to the seed that reaches it.
     pub fn chain(&self, from: SymbolId) -> impl Iterator<Item = Dependence> {
-        std::iter::successors(self.get(from).and_then(|it| it.step), |step| self.get(step.on)?.step)
+        std::iter::successors(self.get(from).and_then(|reached| reached.step), |step| self.get(step.on)?.step)
     }
 }
 

@@ -9,7 +9,8 @@ use crate::{CodeGraph, Edge, Route, SymbolRef};
 impl CodeGraph {
     pub(crate) fn each_implied(&self, symbol: SymbolRef<'_>, shared: &mut Shared, mut emit: impl FnMut(Route, Edge)) {
         let edge = |from: SymbolRef<'_>, confidence| {
-            let (kind, via) = (EdgeKind::References, Via::Direct);
+            let kind = EdgeKind::References;
+            let via = Via::Direct;
             Edge { from: from.id, to: symbol.id, kind, confidence, via, file: from.file, line: from.line }
         };
         let here = |from, confidence| Edge { file: symbol.file, line: symbol.line, ..edge(from, confidence) };
@@ -21,18 +22,19 @@ impl CodeGraph {
             emit(Route::Holds, Edge { kind: EdgeKind::Contains, ..here(parent, Confidence::Exact) });
         }
         if symbol.flags.has(Flags::DECORATED) {
-            let named = self.outgoing(symbol.id).filter(|it| it.line < symbol.line).map(|it| self.symbol(it.to));
-            let registries = named.filter(|it| it.kind == SymbolKind::Constant);
+            let named =
+                self.outgoing(symbol.id).filter(|used| used.line < symbol.line).map(|used| self.symbol(used.to));
+            let registries = named.filter(|target| target.kind == SymbolKind::Constant);
             registries.for_each(|registry| emit(Route::Registry, here(registry, Confidence::Possible)));
         }
         if parent.kind == SymbolKind::File && symbol.flags.has(Flags::PUBLIC) && shared.modules.insert(parent.id) {
-            let handles = self.uses(parent.id).iter().filter(|it| matches!(it.via, Via::Text | Via::Value));
-            handles.for_each(|&it| emit(Route::Lookup, Edge { confidence: Confidence::Possible, ..it }));
+            let handles = self.uses(parent.id).iter().filter(|used| matches!(used.via, Via::Text | Via::Value));
+            handles.for_each(|&handle| emit(Route::Lookup, Edge { confidence: Confidence::Possible, ..handle }));
         }
         match (symbol.kind, parent.kind) {
             (SymbolKind::Enum, _) => {
                 let variants = symbol.children().flat_map(|variant| self.uses(variant.id));
-                variants.for_each(|&it| emit(Route::Edge, Edge { to: symbol.id, ..it }));
+                variants.for_each(|&used| emit(Route::Edge, Edge { to: symbol.id, ..used }));
             }
             (SymbolKind::Class, _) if symbol.flags.has(Flags::TEST_CODE) => {
                 let tests = tests_of(symbol).chain(self.inherited_tests(symbol));
@@ -72,9 +74,10 @@ impl CodeGraph {
 
     /// The prefixes that several methods of a class share, none of which anything names. Sorted.
     fn families(&self, class: SymbolRef<'_>, users: &mut KnownUsers) -> Vec<Name> {
-        let methods = class.children().filter(|it| it.kind == SymbolKind::Method && !it.flags.has(Flags::TEST));
+        let methods =
+            class.children().filter(|member| member.kind == SymbolKind::Method && !member.flags.has(Flags::TEST));
         let mut prefixes: Vec<_> =
-            methods.filter(|it| self.users(it.id, users) == Users::Nobody).filter_map(prefix).collect();
+            methods.filter(|method| self.users(method.id, users) == Users::Nobody).filter_map(prefix).collect();
         prefixes.sort_unstable();
         prefixes.chunk_by(Name::eq).filter(|family| family.len() > 1).map(|family| family[0]).collect()
     }
@@ -86,7 +89,7 @@ impl CodeGraph {
 }
 
 fn tests_of(class: SymbolRef<'_>) -> impl Iterator<Item = SymbolRef<'_>> {
-    class.children().filter(|it| it.flags.has(Flags::TEST))
+    class.children().filter(|member| member.flags.has(Flags::TEST))
 }
 
 fn prefix(method: SymbolRef<'_>) -> Option<Name> {

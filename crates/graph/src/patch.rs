@@ -41,7 +41,8 @@ impl Patch {
 fn has_same_shape(old: &File, new: &File) -> bool {
     let shape = |symbol: &Symbol| (symbol.key, symbol.kind, symbol.flags, symbol.parent);
     let hierarchy = |file: &File| {
-        let links = file.links.links.iter().filter(|it| matches!(it.kind, EdgeKind::Inherits | EdgeKind::Overrides));
+        let links =
+            file.links.links.iter().filter(|link| matches!(link.kind, EdgeKind::Inherits | EdgeKind::Overrides));
         links.map(|link| (link.from, link.to)).collect::<Vec<_>>()
     };
     let is_same = |(a, b)| shape(a) == shape(b) && old.outline.name(a) == new.outline.name(b);
@@ -61,14 +62,14 @@ impl CodeGraph {
     }
 
     pub(crate) fn patched_uses(&self, of: SymbolId) -> Option<&[Edge]> {
-        let make = || self.edge_lists(|it| it.is_use().then_some(it.to), |id| self.base_uses(id).iter().copied());
+        let make = || self.edge_lists(|edge| edge.is_use().then_some(edge.to), |id| self.base_uses(id).iter().copied());
         self.patch.uses.get_or_init(make).get(&of).map(Vec::as_slice)
     }
 
     pub(crate) fn patched_open_sites(&self, name: Name) -> Option<&[OpenSite]> {
         let make = || {
             let [old, new] = self.before_and_after(|file, version| self.open_sites_of(file, version).collect());
-            let base = |name| self.base_open_sites(name).iter().copied().filter(|it| !self.is_edited(it.file));
+            let base = |name| self.base_open_sites(name).iter().copied().filter(|site| !self.is_edited(site.file));
             lists(old, new, |site| Some(site.name), base, |site| site.file)
         };
         self.patch.open.get_or_init(make).get(&name).map(Vec::as_slice)

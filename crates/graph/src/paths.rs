@@ -26,7 +26,8 @@ impl CodeGraph {
         let (starts, ends): (FxHashSet<_>, FxHashSet<_>) = (from.iter().collect(), to.iter().collect());
         // For each symbol, the steps that bring it one nearer.
         let mut onward: FxHashMap<SymbolId, Vec<Dependence>> = to.iter().map(|&id| (id, Vec::new())).collect();
-        let (mut layer, mut shared) = (to.to_vec(), Shared::default());
+        let mut layer = to.to_vec();
+        let mut shared = Shared::default();
         while !layer.is_empty() {
             let mut steps = Vec::new();
             for &id in &layer {

@@ -17,12 +17,12 @@ pub(crate) struct Traits {
 impl CodeGraph {
     /// The symbols that have any of `flags`, in order.
     pub fn flagged(&self, flags: Flags) -> impl Iterator<Item = SymbolRef<'_>> {
-        self.symbols_where(move |it| it.flags.has(flags))
+        self.symbols_where(move |traits| traits.flags.has(flags))
     }
 
     /// All files and the symbols with a wanted name, in order. It needs no index of names, which takes long to build.
     pub fn files_and_named(&self, is_wanted: impl Fn(Name) -> bool) -> impl Iterator<Item = SymbolRef<'_>> {
-        self.symbols_where(move |it| it.kind == SymbolKind::File || is_wanted(it.name))
+        self.symbols_where(move |traits| traits.kind == SymbolKind::File || is_wanted(traits.name))
     }
 
     pub(crate) fn traits(&self, of: SymbolId) -> Traits {
@@ -46,6 +46,6 @@ impl CodeGraph {
     }
 
     fn symbols_where(&self, holds: impl Fn(&Traits) -> bool) -> impl Iterator<Item = SymbolRef<'_>> {
-        (0..).zip(self.all_traits()).filter(move |(_, it)| holds(it)).map(|(id, _)| self.symbol(SymbolId(id)))
+        (0..).zip(self.all_traits()).filter(move |(_, traits)| holds(traits)).map(|(id, _)| self.symbol(SymbolId(id)))
     }
 }

@@ -99,8 +99,10 @@ impl Cache {
 
     /// The latest map of any of these roots, as a start for this one's. The two then share one base on disk.
     pub(crate) fn borrow(&self, roots: &[PathBuf]) -> Option<(Listing, Saved)> {
-        let (maps, build) = (self.folder.parent()?, self.build?);
-        let saved_at = |cache: &Cache| fs::metadata(cache.manifest(build)).and_then(|it| it.modified()).ok();
+        let maps = self.folder.parent()?;
+        let build = self.build?;
+        let saved_at =
+            |cache: &Cache| fs::metadata(cache.manifest(build)).and_then(|metadata| metadata.modified()).ok();
         let lender = roots.iter().map(|root| Cache::among(maps, root)).max_by_key(saved_at)?;
         let (listing, saved) = lender.open()?;
         let base = &saved.overlay.base.name;
@@ -118,7 +120,7 @@ impl Cache {
         let build = self.build.ok_or_else(|| io::Error::other("the running program's file cannot be found"))?;
         self.prepare_folder();
         let lock = private::create(&self.folder.join(tidy::LOCK));
-        let lock = lock.map_err(|it| io::Error::new(it.kind(), format!("{}: {it}", self.folder.display())))?;
+        let lock = lock.map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", self.folder.display())))?;
         match lock.try_lock() {
             Ok(()) => Ok(Writer { cache: self, build, _lock: lock }),
             Err(TryLockError::WouldBlock) => Err(io::Error::other("another process is writing the cache")),
@@ -210,7 +212,8 @@ impl Writer<'_> {
     fn compacted(&self, mut contents: Contents) -> io::Result<Contents> {
         let file = self.new_file(".base")?;
         let mut writer = BaseWriter::new(file.as_file());
-        let of_records = contents.records.iter_mut().flat_map(|it| it.facts.iter_mut().chain(&mut it.reads));
+        let of_records =
+            contents.records.iter_mut().flat_map(|record| record.facts.iter_mut().chain(&mut record.reads));
         for blob in of_records.chain(contents.segments.iter_mut().map(|segment| &mut segment.blob)) {
             *blob = Blob::InBase(writer.append(&blob.read(contents.base.as_deref())?)?);
         }
@@ -272,5 +275,8 @@ fn read_part<T: DecodeOwned>(file: &mut File) -> Option<T> {
     let [length, checksum] = header.map(u64::from_le_bytes);
     let mut bytes = vec![0; length.min(file.metadata().ok()?.len()) as usize];
     file.read_exact(&mut bytes).ok()?;
-    (xxh3_64(&bytes) == checksum).then(|| bitcode::decode(&bytes).ok())?
+    if xxh3_64(&bytes) != checksum {
+        return None;
+    }
+    bitcode::decode(&bytes).ok()
 }

@@ -57,7 +57,7 @@ impl Contents {
 
     pub(crate) fn project(&self) -> &Project {
         self.project.get_or_init(|| {
-            let summaries = self.records.iter().filter_map(|it| Some((&*it.path, it.summary.as_deref()?)));
+            let summaries = self.records.iter().filter_map(|record| Some((&*record.path, record.summary.as_deref()?)));
             Project::new(&summaries.collect::<Vec<_>>())
         })
     }

@@ -44,10 +44,11 @@ impl Update<'_> {
         let bytes: u64 = edits.iter().map(|edit| edit.input.bytes()).sum();
         let workers = rayon::current_num_threads().min(1 + (bytes / MIN_WORKER_BYTES) as usize);
         let queue = Queue::new(&edits, Phase::Parsing, self.control);
-        let next_segment = AtomicU32::new(self.old.segments.iter().map(|it| it.id + 1).max().unwrap_or(0));
+        let next_segment = AtomicU32::new(self.old.segments.iter().map(|segment| segment.id + 1).max().unwrap_or(0));
         let work = |_| {
             let mut text = SegmentWriter::new(&next_segment);
-            let (mut outcomes, mut recent) = (Vec::new(), Recent::default());
+            let mut outcomes = Vec::new();
+            let mut recent = Recent::default();
             while let Some(edit) = queue.take()? {
                 let outcome = self.outcome(edit, retiring, &mut text, &mut recent)?;
                 outcomes.extend(outcome.map(|outcome| (Arc::clone(&edit.path), outcome)));
@@ -69,9 +70,11 @@ impl Update<'_> {
         writer: &mut SegmentWriter,
         recent: &mut Recent,
     ) -> Result<Option<Outcome>, Error> {
-        let (path, old) = (&edit.path, self.old.record(&edit.path));
-        let skip =
-            |reason| Ok(self.old.skip(path).is_none_or(|it| it.reason != reason).then_some(Outcome::Skipped(reason)));
+        let path = &edit.path;
+        let old = self.old.record(&edit.path);
+        let skip = |reason| {
+            Ok(self.old.skip(path).is_none_or(|skipped| skipped.reason != reason).then_some(Outcome::Skipped(reason)))
+        };
         let bytes = match &edit.input {
             Input::Disk { .. } => read_bytes(&self.root.join(&**path)).map(Cow::Owned),
             Input::Supposed(bytes) => Ok(Cow::Borrowed(&**bytes)),

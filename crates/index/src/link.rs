@@ -126,7 +126,8 @@ impl Workspace<'_> {
     fn resolve(&self, record: &Record) -> Record {
         let program = Resolving { workspace: self, file: SymbolKey::of(&record.path), own: OnceLock::new() };
         let resolve = AssertUnwindSafe(|| lodemap_resolve::resolve(&program, program.file));
-        let (links, reads) = catch_unwind(resolve).map(|it| (it.links, Some(Blob::of(&it.reads)))).unwrap_or_default();
+        let (links, reads) =
+            catch_unwind(resolve).map(|resolved| (resolved.links, Some(Blob::of(&resolved.reads)))).unwrap_or_default();
         Record { links: Arc::new(links), reads, slot: None, ..record.clone() }
     }
 }

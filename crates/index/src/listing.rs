@@ -80,8 +80,8 @@ impl Listing {
     /// An edit for each file that may differ from the one in `old`, of which `skipped` were left out.
     pub(crate) fn edits_since(&self, old: &Listing, skipped: &[Skipped]) -> Vec<Edit> {
         // A read can fail for a passing reason, such as too many open files.
-        let unreadable = skipped.iter().filter(|it| it.reason == SkipReason::Unreadable);
-        let unreadable: FxHashSet<_> = unreadable.map(|it| &it.path).collect();
+        let unreadable = skipped.iter().filter(|file| file.reason == SkipReason::Unreadable);
+        let unreadable: FxHashSet<_> = unreadable.map(|file| &file.path).collect();
         let gone = |file: &Listed| Edit { path: Arc::clone(&file.path), input: Input::Gone };
         let mut edits = Vec::new();
         let mut known = old.files.iter().peekable();

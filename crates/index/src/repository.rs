@@ -47,8 +47,10 @@ pub(crate) fn surroundings(root: &Path) -> Vec<PathBuf> {
     paths.extend(variables.into_iter().map(PathBuf::from));
     if let Some(repository) = Repository::discover(root) {
         let top = repository.top();
-        paths.extend(root.ancestors().take_while(|it| it.starts_with(top)).map(|it| it.join(".gitignore")));
-        paths.extend(GitFolders::at(top).into_iter().flat_map(|it| it.rule_files()));
+        paths.extend(
+            root.ancestors().take_while(|folder| folder.starts_with(top)).map(|folder| folder.join(".gitignore")),
+        );
+        paths.extend(GitFolders::at(top).into_iter().flat_map(|folders| folders.rule_files()));
     }
     paths
 }
@@ -62,12 +64,16 @@ pub fn may_lack_files(top: &Path) -> bool {
 /// The same folder in the repository's other worktrees.
 pub(crate) fn sibling_roots(root: &Path) -> Vec<PathBuf> {
     let Some(repository) = Repository::discover(root) else { return Vec::new() };
-    let has_worktrees = GitFolders::at(repository.top()).is_some_and(|it| it.common.join("worktrees").exists());
+    let has_worktrees =
+        GitFolders::at(repository.top()).is_some_and(|folders| folders.common.join("worktrees").exists());
     let tops = has_worktrees.then(|| repository.worktrees().ok()).flatten().unwrap_or_default();
-    tops.iter().filter_map(|top| top.join(repository.prefix()).canonicalize().ok()).filter(|it| it != root).collect()
+    tops.iter()
+        .filter_map(|top| top.join(repository.prefix()).canonicalize().ok())
+        .filter(|sibling| sibling != root)
+        .collect()
 }
 
 fn pointer(file: &Path) -> Option<String> {
-    fs::metadata(file).ok().filter(|it| it.is_file() && it.len() <= MAX_POINTER_BYTES)?;
+    fs::metadata(file).ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_POINTER_BYTES)?;
     Some(fs::read_to_string(file).ok()?.trim_end().to_owned())
 }

@@ -25,7 +25,7 @@ struct Kept {
 
 /// Looks over the cache when a root is new to it, and then once in a while.
 pub(crate) fn after_saving(folder: &Path, root: &Path) -> io::Result<()> {
-    let age = fs::metadata(folder.join(ROOT)).and_then(|it| it.modified()).map(|time| time.elapsed());
+    let age = fs::metadata(folder.join(ROOT)).and_then(|metadata| metadata.modified()).map(|time| time.elapsed());
     if !matches!(age, Ok(Ok(age)) if age < INTERVAL) {
         private::create(&folder.join(ROOT))?.write_all(root.to_str().unwrap_or_default().as_bytes())?;
         tidy(folder, MAX_CACHE_BYTES)?;
@@ -52,7 +52,8 @@ pub(crate) fn tidy(own: &Path, max_bytes: u64) -> io::Result<()> {
 
 impl Kept {
     fn at(folder: PathBuf) -> Option<Kept> {
-        let (mut bytes, mut used) = (0, SystemTime::UNIX_EPOCH);
+        let mut bytes = 0;
+        let mut used = SystemTime::UNIX_EPOCH;
         for entry in fs::read_dir(&folder).ok()?.flatten().filter(|entry| entry.file_name() != ROOT) {
             let Ok(file) = entry.metadata() else { continue };
             bytes += file.len();

@@ -65,8 +65,8 @@ impl Update<'_> {
 
         let mut changes = self.changed_facts(&outcomes)?;
         let keeps_layout = outcomes.iter().all(|(path, outcome)| {
-            self.old.record(path).and_then(|it| it.summary.as_ref())
-                == outcome.record().and_then(|it| it.summary.as_ref())
+            self.old.record(path).and_then(|old| old.summary.as_ref())
+                == outcome.record().and_then(|new| new.summary.as_ref())
         });
         let parsed = outcomes.iter().filter(|(_, outcome)| matches!(outcome, Outcome::New(_))).count();
         let mut new = self.merge(outcomes);
@@ -88,7 +88,11 @@ impl Update<'_> {
     /// The files in retiring segments are read again, for their text alone.
     fn add_rereads(&self, edits: &mut Vec<Edit>, retiring: &[u32]) {
         let edited: FxHashSet<_> = edits.iter().map(|edit| Arc::clone(&edit.path)).collect();
-        let moving = self.old.records.iter().filter(|it| it.documents.is_some_and(|it| retiring.contains(&it.segment)));
+        let moving = self
+            .old
+            .records
+            .iter()
+            .filter(|record| record.documents.is_some_and(|documents| retiring.contains(&documents.segment)));
         edits.extend(moving.filter(|record| !edited.contains(&record.path)).map(|record| Edit {
             path: Arc::clone(&record.path),
             input: Input::Disk { bytes: record.outline.symbols[0].extent.end.into() },

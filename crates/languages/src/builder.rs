@@ -259,5 +259,6 @@ impl Builder {
 
 fn grouped(mut pairs: Vec<(DefId, ExprId)>) -> Vec<(DefId, Vec<ExprId>)> {
     pairs.sort_by_key(|&(def, _)| def);
-    pairs.chunk_by(|a, b| a.0 == b.0).map(|run| (run[0].0, run.iter().map(|pair| pair.1).collect())).collect()
+    let runs = pairs.chunk_by(|(def, _), (next, _)| def == next);
+    runs.map(|run| (run[0].0, run.iter().map(|&(_, value)| value).collect())).collect()
 }

@@ -74,7 +74,8 @@ impl Builder {
         item: Item<'_>,
         body: Option<Node<'_>>,
     ) -> &mut Draft {
-        let (whole, source) = (item.node.span(), item.node.source());
+        let whole = item.node.span();
+        let source = item.node.source();
         let header = Span { end: body.map_or(whole.end, |body| body.span().start), ..whole };
         let length = header.of(source).trim_end_matches(|it: char| it.is_whitespace() || matches!(it, '=' | ';')).len();
         let start = if item.doc.is_empty() { item.start } else { item.doc.start };
@@ -86,7 +87,8 @@ impl Builder {
 
     /// Binds a definition under its own name, for all to see.
     pub(crate) fn bind_def(&mut self, scope: ScopeId, namespace: Namespace, def: DefId) {
-        let (name, value) = (self.facts.def(def).name, self.expr(Expr::Def(def)));
+        let name = self.facts.def(def).name;
+        let value = self.expr(Expr::Def(def));
         self.bind(scope, namespace, name, value, true);
     }
 

@@ -154,7 +154,8 @@ impl<'s> Parser<'s> {
         let mut open = Vec::new();
         loop {
             let node = cursor.node();
-            let (kind, index) = (node.kind_id(), syntax.nodes.len());
+            let kind = node.kind_id();
+            let index = syntax.nodes.len();
             let span = Span { start: in_source(node.start_byte()), end: in_source(node.end_byte()) };
             let field = cursor.field_id().map_or(0, |id| id.get());
             let may_define = self.grammar.kinds.get(kind as usize).is_some_and(|kind| kind.may_define);
@@ -185,7 +186,8 @@ impl<'s> Parser<'s> {
     fn definition(&mut self, node: tree_sitter::Node<'_>, text: &[u8], offset: u32) -> Option<(SymbolKind, u32)> {
         let query = &self.grammar.definitions;
         let mut matches = self.matches.matches(query, node, text);
-        let (mut kind, mut name) = (None, None);
+        let mut kind = None;
+        let mut name = None;
         for capture in matches.next()?.captures() {
             match query.capture_names()[capture.index as usize] {
                 "name" => name = Some(offset + capture.node.start_byte() as u32),

@@ -67,7 +67,8 @@ pub fn sections_naming(map: &Map, symbols: &BTreeSet<SymbolId>) -> Result<Vec<Se
     let index = map.text()?;
     let holders =
         terms.iter().flat_map(|term| index.postings(Field::Body, term)).map(|(symbol, _)| graph.symbol(symbol));
-    let files: BTreeSet<_> = holders.filter(|it| it.language().is_none() && is_manual(*it)).map(|it| it.file).collect();
+    let files: BTreeSet<_> =
+        holders.filter(|holder| holder.language().is_none() && is_manual(*holder)).map(|holder| holder.file).collect();
     let mut found = Vec::new();
     for file in files {
         let source = map.source(file)?;
@@ -119,8 +120,8 @@ fn bind_name(map: &Map, code: &str) -> Result<Binding, Changed> {
         return Ok(Binding::To(symbol.id));
     }
     let Some((holder, outer)) = before.split_last() else { return Ok(Binding::Unknown) };
-    let is_ours =
-        only(graph, holder, outer).is_some_and(|it| it.kind.is_type()) || !outer.is_empty() && is_module(graph, before);
+    let is_ours = only(graph, holder, outer).is_some_and(|symbol| symbol.kind.is_type())
+        || !outer.is_empty() && is_module(graph, before);
     Ok(if is_ours && !is_in_code(map, name)? { Binding::Gone } else { Binding::Unknown })
 }
 

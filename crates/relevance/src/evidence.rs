@@ -103,8 +103,8 @@ impl<'m> Evidence<'m> {
         let mut found = by_role(&self.rough, ROUGH_CANDIDATES);
         let in_best_files =
             files_of(graph, found.clone()).into_iter().take(FILES_IN_FULL).map(|file| graph.symbols_in(file));
-        let functions =
-            in_best_files.flat_map(|symbols| symbols.filter(|it| it.kind.is_function()).take(ROUGH_CANDIDATES / 2));
+        let functions = in_best_files
+            .flat_map(|symbols| symbols.filter(|symbol| symbol.kind.is_function()).take(ROUGH_CANDIDATES / 2));
         found.extend(functions.map(|function| function.id));
         found.extend(best(self.rough.iter().copied(), SEEDS));
         for scores in
@@ -128,13 +128,17 @@ pub(crate) fn best(scores: impl Iterator<Item = f32>, most: usize) -> Vec<Symbol
 }
 
 pub(crate) fn strongest(scores: impl IntoIterator<Item = (SymbolId, f32)>, most: usize) -> Vec<SymbolId> {
-    let order = |a: &(SymbolId, f32), b: &(SymbolId, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-    let (mut scored, mut least) = (Vec::new(), f32::MIN_POSITIVE);
-    for it in scores {
-        if it.1 >= least {
-            scored.push(it);
+    let order = |(symbol, score): &(SymbolId, f32), (other, other_score): &(SymbolId, f32)| {
+        other_score.total_cmp(score).then(symbol.cmp(other))
+    };
+    let mut scored = Vec::new();
+    let mut least = f32::MIN_POSITIVE;
+    for (symbol, score) in scores {
+        if score >= least {
+            scored.push((symbol, score));
             if scored.len() > 4 * most {
-                least = scored.select_nth_unstable_by(most, order).1.1;
+                let (_, &mut (_, best_dropped), _) = scored.select_nth_unstable_by(most, order);
+                least = best_dropped;
                 scored.truncate(most);
             }
         }

@@ -26,7 +26,9 @@ impl Ranking {
     /// `source` is the text of the symbol's file. Lines longer than `widest` are taken to be clipped.
     pub fn passage(&self, symbol: SymbolRef<'_>, source: &str, widest: usize) -> Passage {
         let mut words = FxHashMap::default();
-        let (mut costs, mut worth, mut header) = (Vec::new(), Vec::new(), Vec::new());
+        let mut costs = Vec::new();
+        let mut worth = Vec::new();
+        let mut header = Vec::new();
         let mut end = 0;
         for (number, line) in (1..=symbol.end_line).zip(source.split_inclusive('\n')) {
             let start = end;

@@ -19,7 +19,8 @@ const PROSE_WORDS: [&str; 4] = ["doc", "document", "readm", "changelog"];
 
 impl Evidence<'_> {
     pub(crate) fn symbol_features(&self, symbol: SymbolRef<'_>) -> Result<Vec<Feature>, Changed> {
-        let (id, at) = (symbol.id, symbol.id.index());
+        let id = symbol.id;
+        let at = symbol.id.index();
         let of = |values: &BTreeMap<SymbolId, f32>| values.get(&id).copied().unwrap_or(0.0);
         let [in_title, in_prose, ..] = self.pointers.named.get(&id).copied().unwrap_or_default();
         let is = |role| f32::from(self.roles[at] == role);
@@ -53,7 +54,8 @@ impl Evidence<'_> {
 
     /// Those that all candidates in a file share.
     pub(crate) fn file_features(&self, file: SymbolRef<'_>, candidates: &[SymbolRef<'_>]) -> Vec<Feature> {
-        let (id, at) = (file.file, file.file.index());
+        let id = file.file;
+        let at = file.file.index();
         let symbols = file.id.index()..file.id.index() + self.graph.file(id).outline.symbols.len();
         let path = file.path().rsplit_once('.').map_or(file.path(), |(path, _)| path);
         let path = without_folder_stems(path);
@@ -67,7 +69,7 @@ impl Evidence<'_> {
             ("file_title_words", self.matches.files.title[at]),
             (
                 "file_rivals",
-                candidates.iter().map(|it| self.matches.symbols.task[it.id.index()].powi(4)).sum::<f32>().ln_1p(),
+                candidates.iter().map(|rival| self.matches.symbols.task[rival.id.index()].powi(4)).sum::<f32>().ln_1p(),
             ),
             ("path_in_title", mean(&|term| self.query.term(term).map_or(0.0, |term| term.title_weight))),
             ("path_in_task", mean(&|term| self.query.loose_weight(term))),

@@ -48,7 +48,9 @@ impl Pointers {
         }
         let mut finder = Finder { graph, roles, by_name, found: Pointers::default() };
         let mut seen = FxHashSet::default();
-        for mention in task.mentions.iter().filter(|it| seen.insert((&it.parts, it.zone, it.marked))) {
+        for mention in
+            task.mentions.iter().filter(|mention| seen.insert((&mention.parts, mention.zone, mention.marked)))
+        {
             (0..mention.parts.len()).for_each(|index| finder.follow_name(mention, index));
         }
         finder.follow_places(&task.places);
@@ -75,7 +77,8 @@ impl Pointers {
 
 impl Finder<'_> {
     fn follow_name(&mut self, mention: &Mention, index: usize) {
-        let (name, before) = (mention.parts[index].as_str(), &mention.parts[..index]);
+        let name = mention.parts[index].as_str();
+        let before = &mention.parts[..index];
         let strength = match mention.zone {
             _ if mention.marked => 1.0,
             _ if name.starts_with(char::is_uppercase) => 0.5,

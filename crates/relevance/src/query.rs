@@ -56,7 +56,7 @@ impl Query {
             terms.retain(|term| !says_little(term));
         }
         terms.truncate(MAX_TERMS);
-        let prose = task.lines.iter().filter(|(zone, _)| *zone <= Zone::Prose);
+        let prose = task.lines.iter().filter(|(zone, _)| matches!(zone, Zone::Title | Zone::Prose));
         terms.extend(weighted(prose.map(|(zone, line)| (*zone, joined_pairs(line))), true).into_iter().take(MAX_TERMS));
         terms.sort_by(|a, b| a.text.cmp(&b.text));
         terms.dedup_by(|joined, said| joined.text == said.text);
@@ -82,8 +82,9 @@ impl Query {
         let part = |part: &str| {
             if part.len() >= 4 { self.term(part).map_or(0.0, |term| term.weight) * part.len() as f32 } else { 0.0 }
         };
-        let (head, tail) =
-            splits.fold((0f32, 0f32), |best, (head, tail)| (best.0.max(part(head)), best.1.max(part(tail))));
+        let (head, tail) = splits.fold((0f32, 0f32), |(best_head, best_tail), (head, tail)| {
+            (best_head.max(part(head)), best_tail.max(part(tail)))
+        });
         weight(text).max(cut_short).max((head + tail) / text.len().max(1) as f32)
     }
 
@@ -119,7 +120,8 @@ fn weighted(lines: impl Iterator<Item = (Zone, Vec<String>)>, is_joined: bool) -
     }
     let share = if is_joined { JOINED_SHARE } else { 1.0 };
     let term = |(text, (count, in_title)): (String, (f32, bool))| {
-        let (weight, title_weight) = (share * count / (count + SATURATION), share * f32::from(in_title));
+        let weight = share * count / (count + SATURATION);
+        let title_weight = share * f32::from(in_title);
         Term { text, weight, title_weight, is_joined, files: 0, rarity: 0.0 }
     };
     let mut terms: Vec<Term> = counts.into_iter().map(term).collect();

@@ -64,7 +64,9 @@ fn shares(holders: Holders) -> BTreeMap<SymbolId, f32> {
 
 /// At the end of each word, calls `found` with hashes of the last two and three, whatever their case and punctuation.
 fn runs(text: &str, mut found: impl FnMut([u64; 2], usize)) {
-    let (mut word, mut last_word, mut last_pair) = (0u64, 0u64, 0u64);
+    let mut word = 0u64;
+    let mut last_word = 0u64;
+    let mut last_pair = 0u64;
     for (at, byte) in text.bytes().chain([b' ']).enumerate() {
         if byte.is_ascii_alphabetic() || byte == b'_' || !byte.is_ascii() {
             word = (word ^ u64::from(byte | 0x20)).wrapping_mul(0x0100_0000_01b3);

@@ -52,9 +52,12 @@ pub fn rank(map: &Map, task: &Task, hints: &Hints) -> Result<Ranking, Changed> {
         *files.entry(evidence.graph.symbol(candidate.symbol).file).or_default() += candidate.chance;
     }
     let mut files: Vec<_> = files.into_iter().collect();
-    files.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut named: Vec<_> =
-        candidates.iter().map(|it| it.symbol).filter(|&it| evidence.pointers.is_sure_of(it)).collect();
+    files.sort_by(|(_, chance), (_, other)| other.total_cmp(chance));
+    let mut named: Vec<_> = candidates
+        .iter()
+        .map(|candidate| candidate.symbol)
+        .filter(|&symbol| evidence.pointers.is_sure_of(symbol))
+        .collect();
     named.truncate(MAX_NAMED);
     let likeliest = files.first().map_or(1.0, |&(_, chance)| chance);
     Ok(Ranking {
@@ -103,7 +106,9 @@ impl Ranking {
 impl Candidate {
     /// What speaks for it beyond its words and its place in the graph.
     pub fn reasons(&self) -> Vec<&'static str> {
-        let has = |prefix, least| self.features.iter().any(|it| it.name.starts_with(prefix) && it.value >= least);
+        let has = |prefix, least| {
+            self.features.iter().any(|feature| feature.name.starts_with(prefix) && feature.value >= least)
+        };
         let reasons = [
             ("named", 0.5, "named"),
             ("cited", 0.5, "cited"),

@@ -82,7 +82,7 @@ impl Role {
             let mut roles = Vec::with_capacity(graph.symbol_count());
             for (file, _) in graph.files() {
                 let of_file = Role::of(graph.file_symbol(file));
-                let role = |it: SymbolRef| if it.flags.has(Flags::TEST_CODE) { Role::Test } else { of_file };
+                let role = |symbol: SymbolRef| if symbol.flags.has(Flags::TEST_CODE) { Role::Test } else { of_file };
                 roles.extend(graph.symbols_in(file).map(role));
             }
             roles

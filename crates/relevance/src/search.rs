@@ -27,7 +27,7 @@ pub fn search(map: &Map, words: &str) -> Result<Vec<(SymbolId, f32)>, Changed> {
         (symbol.id, score * roles[symbol.id.index()].prior())
     });
     let mut found: Vec<_> = scored.collect();
-    found.sort_by(|a, b| b.1.total_cmp(&a.1));
+    found.sort_by(|(_, score), (_, other)| other.total_cmp(score));
     Ok(found)
 }
 
@@ -50,16 +50,20 @@ pub(crate) struct Scores {
 
 impl Matches {
     pub(crate) fn new(map: &Map, query: &mut Query) -> Result<Matches, Changed> {
-        let (graph, index) = (map.graph(), map.text()?);
-        let homes = graph.derived(|| Homes(graph.symbols().map(|it| (unit(it).id.0, it.file.0)).collect()));
+        let graph = map.graph();
+        let index = map.text()?;
+        let homes = graph.derived(|| Homes(graph.symbols().map(|symbol| (unit(symbol).id.0, symbol.file.0)).collect()));
         let sizes = map.derived(|| Sizes::new(graph, index, &homes));
-        let (mut symbols, mut files) = (Scores::new(graph.symbol_count()), Scores::new(graph.files().len()));
+        let mut symbols = Scores::new(graph.symbol_count());
+        let mut files = Scores::new(graph.files().len());
         for term in &mut query.terms {
             for (field, in_symbol, in_file) in FIELD_WEIGHTS {
                 let is_label = matches!(field, Field::Name | Field::Path);
                 for (symbol, count) in index.postings(field, &term.text) {
                     let (unit, file) = homes.0[symbol.index()];
-                    let (unit, file, count) = (unit as usize, file as usize, count as f32);
+                    let unit = unit as usize;
+                    let file = file as usize;
+                    let count = count as f32;
                     let is_own_label = is_label && unit == symbol.index();
                     symbols.count(
                         unit,

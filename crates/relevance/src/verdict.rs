@@ -44,7 +44,7 @@ impl Judgement {
         let on_topic = if candidates.is_empty() { 0.0 } else { chance(&topic) };
         let confidence = on_topic * chance(&right);
         // The words of a trace may be mostly a runtime's, but its frame here is still a lead.
-        let leads_here = topic.iter().any(|it| it.name == "topic.place" && it.value >= 1.0);
+        let leads_here = topic.iter().any(|feature| feature.name == "topic.place" && feature.value >= 1.0);
         let verdict = if on_topic < weight("limit.abstain") && !leads_here {
             Verdict::Abstain
         } else if confidence < weight("limit.act") {
@@ -71,7 +71,8 @@ fn topic_features(evidence: &Evidence, task: &Task, candidates: &[Candidate]) ->
     let total = |worth: fn(&Term) -> f32| query.said().map(worth).sum::<f32>().max(f32::MIN_POSITIVE);
     let (defined, unknown) = compound_names(evidence, task)?;
     let features = candidates.iter().flat_map(|candidate| &candidate.features);
-    let best = |name| features.clone().filter(|it| it.name == name).map(|it| it.value).fold(0.0, f32::max);
+    let best =
+        |name| features.clone().filter(|feature| feature.name == name).map(|feature| feature.value).fold(0.0, f32::max);
     let unknown_words = total(|term| if term.files == 0 { term.weight } else { 0.0 }) / total(|term| term.weight);
     let size = (evidence.graph.symbol_count() as f32).ln_1p();
     Ok(named([
@@ -95,7 +96,8 @@ fn topic_features(evidence: &Evidence, task: &Task, candidates: &[Candidate]) ->
 
 /// Of the names such as `snake_case` that the task takes for granted: those that are defined here, and those that no file has.
 fn compound_names(evidence: &Evidence, task: &Task) -> Result<(f32, f32), Changed> {
-    let own: BTreeSet<_> = task.mentions.iter().filter(|it| it.defined).flat_map(|it| &it.parts).collect();
+    let own: BTreeSet<_> =
+        task.mentions.iter().filter(|mention| mention.defined).flat_map(|mention| &mention.parts).collect();
     let mut names = BTreeMap::<String, f32>::new();
     for mention in task.mentions.iter().filter(|mention| mention.marked).take(MAX_NAMES) {
         for name in mention.parts.iter().filter(|name| !own.contains(name)) {

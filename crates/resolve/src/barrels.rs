@@ -118,7 +118,8 @@ impl<'a> Resolver<'a> {
                 continue;
             }
             let is_visible = |binding: &Binding| binding.exported || sees_private;
-            let (facts, scope) = (self.facts(place.file)?, ScopeId(place.scope));
+            let facts = self.facts(place.file)?;
+            let scope = ScopeId(place.scope);
             let Some(value) = self.declared(facts, scope, search.name, search.namespace, is_visible) else { continue };
             found.push(value);
             hidden_before = after;

@@ -56,7 +56,7 @@ impl<'a> Resolver<'a> {
         let args = self.tys(facts, args);
         let args = self.map(args, Self::as_value);
         if is_one_of_many && !overloads.iter().any(|&overload| self.accepts(overload, args)) {
-            let owner = if let Ty::Function(it) = overloads[0] { it.subst.this } else { None };
+            let owner = if let Ty::Function(first) = overloads[0] { first.subst.this } else { None };
             return Ty::ForeignFunction(owner.unwrap_or(&Ty::Unknown));
         }
         self.prefer(&mut overloads, |this, overload| this.accepts(overload, args));
@@ -73,7 +73,7 @@ impl<'a> Resolver<'a> {
         let block = self.parent(function.def);
         let interface =
             if block.kind == DefKind::Impl && !self.is_library(block) { self.interface_of(block) } else { None };
-        interface.is_some_and(|it| self.is_foreign_type(it) && !it.arguments().is_empty())
+        interface.is_some_and(|interface| self.is_foreign_type(interface) && !interface.arguments().is_empty())
     }
 
     fn accepts(&mut self, function: Ty<'a>, args: &[Ty<'a>]) -> bool {
@@ -94,8 +94,9 @@ impl<'a> Resolver<'a> {
     fn implementation(&mut self, facts: &'a Facts, callee: ExprId, ty: Ty<'a>, args: List) -> Option<Ty<'a>> {
         let Expr::Member { base, name, .. } = facts.expr(callee) else { return None };
         let interface = match ty {
-            Ty::Function(it)
-                if it.subst.this == Some(&Ty::Unknown) && it.def.kind == DefKind::Function(Receiver::Instance) =>
+            Ty::Function(method)
+                if method.subst.this == Some(&Ty::Unknown)
+                    && method.def.kind == DefKind::Function(Receiver::Instance) =>
             {
                 let path = self.ty(facts, base);
                 self.instance(path, &[])
@@ -108,8 +109,10 @@ impl<'a> Resolver<'a> {
         let lookup = Lookup { name, through: Through::Type, scope: None, arguments: None };
         self.deref_steps(receiver).into_iter().find_map(|step| {
             let found = self.trait_method(step, interface, lookup);
-            let implemented =
-                found.targets.iter().any(|&it| self.parent(it).kind == DefKind::Impl && !self.is_library(it));
+            let implemented = found
+                .targets
+                .iter()
+                .any(|&target| self.parent(target).kind == DefKind::Impl && !self.is_library(target));
             implemented.then_some(found.ty)
         })
     }
@@ -154,9 +157,9 @@ impl<'a> Resolver<'a> {
     /// The parameters and result of a closure, or of a value that is bounded by a function type.
     pub(crate) fn signature(&mut self, ty: Ty<'a>) -> Option<(&'a [Ty<'a>], Ty<'a>)> {
         self.deref_steps(ty).into_iter().find_map(|step| {
-            self.ancestors(step)
-                .iter()
-                .find_map(|&it| if let Ty::Callable(params, &result) = it { Some((params, result)) } else { None })
+            self.ancestors(step).iter().find_map(|&alternative| {
+                if let Ty::Callable(params, &result) = alternative { Some((params, result)) } else { None }
+            })
         })
     }
 
@@ -187,7 +190,9 @@ impl<'a> Resolver<'a> {
     /// What calling a class runs first.
     fn constructor(&mut self, class: Ty<'a>) -> Option<Ty<'a>> {
         let mut names = self.rules.constructors.iter();
-        names.find_map(|&name| self.inherited(class, name, Namespace::Value, Through::Value)).map(|it| it.ty)
+        names
+            .find_map(|&name| self.inherited(class, name, Namespace::Value, Through::Value))
+            .map(|constructor| constructor.ty)
     }
 
     fn construct(&mut self, instance: Ty<'a>, args: Arguments<'a>) -> Ty<'a> {
@@ -258,7 +263,7 @@ impl<'a> Resolver<'a> {
         for (position, &arg) in args.exprs.iter().enumerate() {
             let (param, arg) = match args.facts.expr(arg) {
                 Expr::Labelled { label, value } => {
-                    (params.iter().find(|it| matches!(it, Ty::Labelled(name, _) if *name == label)), value)
+                    (params.iter().find(|param| matches!(param, Ty::Labelled(name, _) if *name == label)), value)
                 }
                 _ => (parameter_at(params, position), arg),
             };

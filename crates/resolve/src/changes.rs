@@ -35,13 +35,15 @@ fn fingerprints(facts: &Facts) -> FxHashMap<Dependency, u64> {
     };
     for def in &facts.defs {
         let lists = [def.generics, def.params, def.bases].map(|list| prints.list(list));
-        let (parent, members) = (prints.def(def.parent), def.members.map(|scope| prints.scope(scope)));
+        let parent = prints.def(def.parent);
+        let members = def.members.map(|scope| prints.scope(scope));
         let types = [def.declared, def.value].map(|id| prints.expr(id));
         add(Dependency::definition(def.key), hash((def.kind, def.name, def.is_symbol, parent, members, lists, types)));
     }
-    for it in &facts.bindings {
-        let print = hash((prints.scope(it.scope), it.namespace, it.exported, prints.expr(it.value)));
-        add(Dependency::binding(facts.file, it.name), print);
+    for binding in &facts.bindings {
+        let print =
+            hash((prints.scope(binding.scope), binding.namespace, binding.exported, prints.expr(binding.value)));
+        add(Dependency::binding(facts.file, binding.name), print);
     }
     all
 }
@@ -67,7 +69,8 @@ impl<'f> Prints<'f> {
     }
 
     fn operands(&self, expr: Expr) -> u64 {
-        let (of, all) = (|id| self.expr(id), |list| self.list(list));
+        let of = |id| self.expr(id);
+        let all = |list| self.list(list);
         match expr {
             Expr::Unknown | Expr::Nothing => 0,
             Expr::Def(def) | Expr::This(def) | Expr::Super(def) => self.def(def),

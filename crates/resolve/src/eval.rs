@@ -24,7 +24,8 @@ impl<'a> Resolver<'a> {
                 self.fixture(function, name)
             }
             Expr::Applied { path, args } => {
-                let (path, args) = (self.value(facts, path), self.tys(facts, args));
+                let path = self.value(facts, path);
+                let args = self.tys(facts, args);
                 Value { ty: self.map_union(path.ty, |this, ty| this.apply(ty, args)), ..path }
             }
             Expr::Union(list) => self.any_of(facts, facts.list(list)),
@@ -51,7 +52,8 @@ impl<'a> Resolver<'a> {
                 Ty::Callable(self.tys(facts, params), result)
             }
             Expr::Instance { path, args } => {
-                let (path, args) = (*of(path), self.tys(facts, args));
+                let path = *of(path);
+                let args = self.tys(facts, args);
                 self.instance(path, args)
             }
             Expr::Standard { name, args } => {
@@ -123,7 +125,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(crate) fn value_of(&mut self, def: DefRef<'a>) -> Value<'a> {
-        let def = self.counterpart(def, Layout::IMPLEMENTATION).filter(|it| it.kind == def.kind).unwrap_or(def);
+        let def = self.counterpart(def, Layout::IMPLEMENTATION).filter(|other| other.kind == def.kind).unwrap_or(def);
         let ty = match def.kind {
             DefKind::Module => Ty::Module(Place { file: def.facts.file, scope: def.members.unwrap_or_default().0 }),
             DefKind::Class | DefKind::Interface | DefKind::Variant | DefKind::Alias => {
@@ -157,7 +159,7 @@ impl<'a> Resolver<'a> {
                 }
                 if own.tells_nothing() && otherwise != Ty::Unknown { self.force(otherwise) } else { own }
             }
-            Ty::Union(members) if members.iter().any(|it| matches!(it, Ty::Pending(_))) => {
+            Ty::Union(members) if members.iter().any(|member| matches!(member, Ty::Pending(_))) => {
                 self.map_union(ty, Self::force)
             }
             other => other,
@@ -184,7 +186,8 @@ impl<'a> Resolver<'a> {
     pub(crate) fn instance(&mut self, path: Ty<'a>, args: &'a [Ty<'a>]) -> Ty<'a> {
         match path {
             Ty::Type(&Ty::Named(def, [])) if def.kind == DefKind::Alias => {
-                let (args, target) = (self.with_defaults(def, args), self.ty(def.facts, def.declared));
+                let args = self.with_defaults(def, args);
+                let target = self.ty(def.facts, def.declared);
                 let subst = self.subst_of(def, args);
                 self.substitute(target, subst)
             }
@@ -195,7 +198,7 @@ impl<'a> Resolver<'a> {
             // A module may stand for a union that holds the module again.
             Ty::Module(module) => self
                 .whole_module(module)
-                .filter(|it| !matches!(it, Ty::Module(_)))
+                .filter(|alternative| !matches!(alternative, Ty::Module(_)))
                 .and_then(|class| self.step(|this| this.instance(class, args)))
                 .unwrap_or_default(),
             Ty::Tuple(classes) => self.instance(self.union(classes), args),

@@ -16,7 +16,7 @@ impl<'a> Resolver<'a> {
         let mut params = Vec::new();
         for &id in def.facts.list(def.generics) {
             let named = self.value(def.facts, id).targets.first();
-            params.extend(named.filter(|it| it.kind == DefKind::TypeParam && !params.contains(*it)));
+            params.extend(named.filter(|param| param.kind == DefKind::TypeParam && !params.contains(*param)));
         }
         params
     }
@@ -34,8 +34,11 @@ impl<'a> Resolver<'a> {
             return args;
         }
         let mut all = args.to_vec();
-        for param in self.generics(def).into_iter().skip(args.len()).take_while(|it| it.declared != ExprId::ABSENT) {
-            let (default, subst) = (self.ty(param.facts, param.declared), self.subst_of(def, &all));
+        for param in
+            self.generics(def).into_iter().skip(args.len()).take_while(|param| param.declared != ExprId::ABSENT)
+        {
+            let default = self.ty(param.facts, param.declared);
+            let subst = self.subst_of(def, &all);
             all.push(self.substitute(default, subst));
         }
         self.slice(&all)
@@ -104,7 +107,7 @@ impl<'a> Resolver<'a> {
             (Ty::Ref(&pattern), _) => this.infer(pattern, actual, solution),
             (Ty::Tuple(patterns), Ty::Tuple(parts)) => this.infer_all(patterns, parts, solution),
             (Ty::Bounded(patterns) | Ty::Union(patterns), _) => {
-                patterns.iter().for_each(|&it| this.infer(it, actual, solution))
+                patterns.iter().for_each(|&pattern| this.infer(pattern, actual, solution))
             }
             (Ty::Callable(_, &result), _) => {
                 let actual = this.call_ty(actual);
@@ -133,7 +136,8 @@ impl<'a> Resolver<'a> {
             }
         }
         let steps = self.deref_steps(actual);
-        let as_pattern = steps.iter().find_map(|&step| self.ancestors(step).iter().find(|&&it| same_head(it, pattern)));
+        let as_pattern =
+            steps.iter().find_map(|&step| self.ancestors(step).iter().find(|&&ancestor| same_head(ancestor, pattern)));
         match (as_pattern, args) {
             (Some(found), _) => self.infer_all(args, found.arguments(), solution),
             // Being iterable takes no base class.

@@ -26,7 +26,7 @@ impl<'a> Resolver<'a> {
         self.inferred = inferred;
         let ancestors: Vec<_> = own
             .into_iter()
-            .chain(inherited.into_iter().filter(|&it| !same_head(it, own.unwrap_or_default())))
+            .chain(inherited.into_iter().filter(|&ancestor| !same_head(ancestor, own.unwrap_or_default())))
             .collect();
         let lineage = self.slice(&ancestors);
         self.lineages.insert(def.key, lineage);
@@ -58,7 +58,10 @@ impl<'a> Resolver<'a> {
                     return ancestors;
                 }
                 let subst = self.subst_of(def, args);
-                self.map(ancestors, |this, it| if same_head(it, ty) { ty } else { this.substitute(it, subst) })
+                self.map(
+                    ancestors,
+                    |this, ancestor| if same_head(ancestor, ty) { ty } else { this.substitute(ancestor, subst) },
+                )
             }
             Ty::Qualified(&value, &interface) => self.ancestors(Ty::Bounded(self.slice(&[value, interface]))),
             Ty::Super(class) => self.lineage(class).get(1..).unwrap_or_default(),

@@ -47,7 +47,9 @@ impl<'a> Resolver<'a> {
         if let Some(known) = self.impls.blocks.get(&head) {
             return known;
         }
-        let (mut names, mut blocks, mut next) = (vec![head.name], Vec::new(), 0);
+        let mut names = vec![head.name];
+        let mut blocks = Vec::new();
+        let mut next = 0;
         while let Some(&name) = names.get(next) {
             next += 1;
             for def in self.published(name, Namespace::Impl, head.home) {
@@ -101,7 +103,7 @@ impl<'a> Resolver<'a> {
             // `impl Trait for &T` only forwards, and the step that has `T`'s own method wins.
             Ty::Param(_) if matches!(own, Ty::Ref(_)) => false,
             Ty::Bounded(bounds) => {
-                matches!(ty, Ty::Bounded(_) | Ty::Named(..)) && bounds.iter().any(|&it| self.derives_from(ty, it))
+                matches!(ty, Ty::Bounded(_) | Ty::Named(..)) && bounds.iter().any(|&bound| self.derives_from(ty, bound))
             }
             own => own != Ty::Unknown && self.matches(own, ty, &mut solution),
         });
@@ -112,7 +114,7 @@ impl<'a> Resolver<'a> {
     pub(crate) fn meets_bounds(&mut self, solution: &[(DefRef<'a>, Ty<'a>)]) -> bool {
         solution.iter().all(|&(param, ty)| {
             let bounds =
-                self.lineage(param).iter().filter(|it| matches!(it, Ty::Named(def, _) if !self.is_library(*def)));
+                self.lineage(param).iter().filter(|bound| matches!(bound, Ty::Named(def, _) if !self.is_library(*def)));
             bounds
                 .copied()
                 .collect::<Vec<_>>()
@@ -129,9 +131,12 @@ impl<'a> Resolver<'a> {
         let heads = self.heads(ty).into_iter().chain([Head::EVERY]);
         heads.into_iter().any(|head| {
             self.blocks(head).iter().any(|&block| {
-                let is_for_it = self.interface_of(block).is_some_and(|it| same_head(it, interface));
+                let is_for_it = self.interface_of(block).is_some_and(|implemented| same_head(implemented, interface));
                 // The bounds of a blanket `impl` may ask for this very trait, so they are taken as met one level down.
-                is_for_it && self.applies(block, ty).is_some_and(|it| head == Head::EVERY || self.meets_bounds(&it))
+                is_for_it
+                    && self
+                        .applies(block, ty)
+                        .is_some_and(|solution| head == Head::EVERY || self.meets_bounds(&solution))
             })
         })
     }

@@ -77,7 +77,8 @@ impl<'a> Resolver<'a> {
     /// What was put on a function, or else what all functions have.
     fn function_member(&mut self, function: Ty<'a>, class: Name, name: Name) -> Value<'a> {
         if let Ty::Function(&Function { def, .. }) = function
-            && let Some(own) = def.members.and_then(|it| self.declared(def.facts, it, name, Namespace::Value, |_| true))
+            && let Some(own) =
+                def.members.and_then(|scope| self.declared(def.facts, scope, name, Namespace::Value, |_| true))
         {
             return own;
         }
@@ -116,7 +117,7 @@ impl<'a> Resolver<'a> {
     fn foreign_associated_value(&mut self, owner: Name, lookup: Lookup<'a>) -> Value<'a> {
         let owner = Ty::Foreign(owner, &[]);
         match self.method(owner, lookup) {
-            extension if extension.targets.iter().any(|&it| !self.is_library(it)) => extension,
+            extension if extension.targets.iter().any(|&target| !self.is_library(target)) => extension,
             _ if lookup.name.is_capitalised() => Ty::ForeignItem(lookup.name).into(),
             _ => Ty::ForeignFunction(self.alloc(owner)).into(),
         }
@@ -133,7 +134,7 @@ impl<'a> Resolver<'a> {
     fn variant(&mut self, owner: Ty<'a>, name: Name, namespace: Namespace) -> Option<Value<'a>> {
         let Ty::Named(def, args) = owner else { return None };
         let variants = if self.rules.has_traits { self.own_members(def, name, namespace) } else { Vec::new() };
-        let &variant = variants.first().filter(|it| it.kind == DefKind::Variant)?;
+        let &variant = variants.first().filter(|member| member.kind == DefKind::Variant)?;
         Some(Value { ty: Ty::Type(self.alloc(Ty::Named(variant, args))), targets: self.slice(&variants), gap: None })
     }
 
@@ -201,12 +202,12 @@ impl<'a> Resolver<'a> {
 
     /// The class from which these derive without saying so, if they are all known.
     pub(crate) fn root_class(&mut self, ancestors: &[Ty<'a>]) -> Option<Ty<'a>> {
-        let name = self.rules.root_class.filter(|_| !ancestors.iter().any(|it| it.tells_nothing()))?;
+        let name = self.rules.root_class.filter(|_| !ancestors.iter().any(|ancestor| ancestor.tells_nothing()))?;
         Some(self.standard(name, &[]))
     }
 
     pub(crate) fn has_foreign_base(&mut self, class: Ty<'a>) -> bool {
-        self.ancestors(class).iter().any(|&it| self.is_foreign_type(it))
+        self.ancestors(class).iter().any(|&ancestor| self.is_foreign_type(ancestor))
     }
 
     pub(crate) fn first_in(
@@ -240,7 +241,7 @@ impl<'a> Resolver<'a> {
             }
             otherwise = base.ty;
         }
-        Some(Value { ty: self.map_union(value.ty, |it, ty| it.bind(ty, subst, through, otherwise)), ..value })
+        Some(Value { ty: self.map_union(value.ty, |this, ty| this.bind(ty, subst, through, otherwise)), ..value })
     }
 
     /// A member's type as it is seen from one owner.
@@ -278,14 +279,15 @@ impl<'a> Resolver<'a> {
     /// What it means that no member was found: it is foreign if the type, or something that the type derives from, is.
     pub(crate) fn not_found(&mut self, owner: Ty<'a>) -> Value<'a> {
         let ancestors = self.ancestors(owner);
-        let is_known = !ancestors.iter().any(|it| it.tells_nothing());
-        let is_foreign = matches!(owner, Ty::Tuple(_)) || ancestors.iter().any(|&it| self.is_foreign_type(it));
+        let is_known = !ancestors.iter().any(|ancestor| ancestor.tells_nothing());
+        let is_foreign =
+            matches!(owner, Ty::Tuple(_)) || ancestors.iter().any(|&ancestor| self.is_foreign_type(ancestor));
         if !is_known || !is_foreign {
             return Value::open(Gap::Receiver);
         }
         let gap = match owner {
             // A foreign wrapper may lead to what it holds.
-            Ty::Foreign(_, held) if self.rules.has_traits && !held.iter().all(|&it| self.is_wholly_foreign(it)) => {
+            Ty::Foreign(_, held) if self.rules.has_traits && !held.iter().all(|&part| self.is_wholly_foreign(part)) => {
                 Some(Gap::Receiver)
             }
             Ty::Foreign(name, _) if self.rules.has_traits && self.is_vague(name) => Some(Gap::ForeignReceiver),

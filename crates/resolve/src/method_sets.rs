@@ -38,7 +38,10 @@ impl<'a> Resolver<'a> {
 
     fn package_of(&mut self, class: DefRef<'a>) -> Option<Place> {
         let has_set = self.rules.has_method_sets && class.kind == DefKind::Class && class.is_symbol;
-        has_set.then(|| self.layout_step(class.facts.file, Layout::PARENT).first().copied())?
+        if !has_set {
+            return None;
+        }
+        self.layout_step(class.facts.file, Layout::PARENT).first().copied()
     }
 
     /// With those of what it embeds.
@@ -58,7 +61,8 @@ impl<'a> Resolver<'a> {
 
     fn implementation_in(&mut self, class: DefRef<'a>, wanted: DefRef<'a>) -> Option<DefRef<'a>> {
         let found = self.inherited(Ty::Named(class, &[]), wanted.name, Namespace::Value, Through::Value)?;
-        let &method = found.targets.iter().find(|it| it.is_function() && it.params.len == wanted.params.len)?;
+        let &method =
+            found.targets.iter().find(|target| target.is_function() && target.params.len == wanted.params.len)?;
         let is_visible = wanted.name.is_capitalised()
             || self.layout_step(wanted.facts.file, Layout::PARENT)
                 == self.layout_step(method.facts.file, Layout::PARENT);

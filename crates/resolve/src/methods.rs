@@ -48,10 +48,10 @@ impl<'a> Resolver<'a> {
             let mut candidates = self.specific(step, lookup);
             if lookup.through == Through::Value {
                 let pointer = index.checked_sub(1).map(|before| steps[before]);
-                candidates.retain(|it| self.takes(it.member, step, pointer));
+                candidates.retain(|candidate| self.takes(candidate.member, step, pointer));
             }
-            if candidates.iter().any(|it| it.interface.is_none()) {
-                candidates.retain(|it| it.interface.is_none());
+            if candidates.iter().any(|candidate| candidate.interface.is_none()) {
+                candidates.retain(|candidate| candidate.interface.is_none());
             } else if let Some(declared) = self.inherited(step, lookup.name, Namespace::Value, lookup.through) {
                 return declared;
             }
@@ -63,7 +63,7 @@ impl<'a> Resolver<'a> {
         for of_library in [false, true] {
             for &step in &known {
                 let mut candidates = self.candidates(Head::EVERY, step, lookup);
-                candidates.retain(|it| self.is_library(it.block) == of_library);
+                candidates.retain(|candidate| self.is_library(candidate.block) == of_library);
                 if let Some(found) = self.choose(candidates, lookup, is_ref) {
                     return found;
                 }
@@ -93,7 +93,9 @@ impl<'a> Resolver<'a> {
         if !own.is_abstract() && own != Ty::Unknown && candidates.is_empty() {
             candidates = self.candidates(Head::EVERY, own, lookup);
         }
-        candidates.retain(|it| it.interface.is_some_and(|found| self.matches(found, interface, &mut Solution::new())));
+        candidates.retain(|candidate| {
+            candidate.interface.is_some_and(|found| self.matches(found, interface, &mut Solution::new()))
+        });
         let found = self.choose(candidates, lookup, matches!(value, Ty::Ref(_)));
         let declared = |this: &mut Self| {
             this.inherited(Ty::Bounded(this.slice(&[interface])), lookup.name, Namespace::Value, lookup.through)
@@ -147,21 +149,24 @@ impl<'a> Resolver<'a> {
 
     /// Narrows candidates by what tells them apart here. The arguments may tell the rest.
     fn choose(&mut self, mut candidates: Vec<Candidate<'a>>, lookup: Lookup<'a>, is_ref: bool) -> Option<Value<'a>> {
-        self.prefer(&mut candidates, |this, it| this.sees(lookup, it.interface));
-        self.prefer(&mut candidates, |this, it| {
-            let takes_ref = matches!(this.params(it.member).first(), Some(Ty::Labelled(_, Ty::Ref(Ty::Ref(_)))));
-            let is_for_ref = matches!(this.ty(it.block.facts, it.block.declared), Ty::Ref(_));
+        self.prefer(&mut candidates, |this, candidate| this.sees(lookup, candidate.interface));
+        self.prefer(&mut candidates, |this, candidate| {
+            let takes_ref = matches!(this.params(candidate.member).first(), Some(Ty::Labelled(_, Ty::Ref(Ty::Ref(_)))));
+            let is_for_ref = matches!(this.ty(candidate.block.facts, candidate.block.declared), Ty::Ref(_));
             is_for_ref == (is_ref && !takes_ref)
         });
-        self.prefer(&mut candidates, |this, it| this.meets_bounds(it.subst.params));
+        self.prefer(&mut candidates, |this, candidate| this.meets_bounds(candidate.subst.params));
         let mut values = Vec::new();
         for candidate in candidates {
             let member = self.value_of(candidate.member);
             values.push(Value { ty: self.bind(member.ty, candidate.subst, lookup.through, Ty::Unknown), ..member });
         }
+        if values.is_empty() {
+            return None;
+        }
         // Unlike a union, a set of overloads has no size limit.
         let tys: Vec<_> = values.iter().map(|value| value.ty).collect();
-        let joined = (!values.is_empty()).then(|| self.join(&values))?;
+        let joined = self.join(&values);
         Some(if joined.ty == Ty::Unknown && tys.len() > 1 {
             Value { ty: Ty::Union(self.slice(&tys)), ..joined }
         } else {

@@ -49,7 +49,8 @@ impl<'a> Resolver<'a> {
         name: Name,
         through: Through,
     ) -> Option<Value<'a>> {
-        let (mut tys, mut targets) = (Vec::new(), Vec::new());
+        let mut tys = Vec::new();
+        let mut targets = Vec::new();
         for ancestor in ancestors.iter().copied().chain(self.root_class(ancestors)) {
             let Ty::Named(class, args) = ancestor else { continue };
             let nearer = tys.len();
@@ -101,8 +102,8 @@ impl<'a> Resolver<'a> {
             && !self.rules.constructors.contains(&first.def.name)
             && self.has_foreign_base(owner);
         let mut possible = all.to_vec();
-        possible.retain(|&it| {
-            [Phase::Strict, Phase::Spreading].iter().any(|&phase| self.spread(it, args.len(), phase).is_some())
+        possible.retain(|&overload| {
+            [Phase::Strict, Phase::Spreading].iter().any(|&phase| self.spread(overload, args.len(), phase).is_some())
         });
         if possible.len() > 1 || has_unseen {
             let args: Vec<_> = args.iter().map(|&arg| self.argument(facts, arg)).collect();
@@ -112,7 +113,7 @@ impl<'a> Resolver<'a> {
             [_, ..] => self.one_of(&possible),
             // The library leaves out parameters that pass no type on.
             [] if let Some(&known) =
-                all.iter().find(|it| matches!(it, Ty::Function(it) if self.is_library(it.def))) =>
+                all.iter().find(|ty| matches!(ty, Ty::Function(function) if self.is_library(function.def))) =>
             {
                 known
             }
@@ -143,12 +144,12 @@ impl<'a> Resolver<'a> {
                 let Some(params) = self.spread(overload, args.len(), phase) else { continue };
                 let fits = args.iter().zip(params).map(|(&arg, &param)| self.fit(arg, param, phase));
                 let fit = fits.min().unwrap_or(Fit::Yes);
-                found.retain(|it| it.overload != overload || it.fit >= fit);
-                if fit != Fit::No && !found.iter().any(|it| it.overload == overload) {
+                found.retain(|earlier| earlier.overload != overload || earlier.fit >= fit);
+                if fit != Fit::No && !found.iter().any(|earlier| earlier.overload == overload) {
                     found.push(Applicable { overload, params, fit });
                 }
             }
-            if found.iter().any(|it| it.fit == Fit::Yes) {
+            if found.iter().any(|candidate| candidate.fit == Fit::Yes) {
                 break;
             }
         }
@@ -159,7 +160,7 @@ impl<'a> Resolver<'a> {
                 found.remove(last);
             }
         }
-        found.into_iter().map(|it| it.overload).collect()
+        found.into_iter().map(|candidate| candidate.overload).collect()
     }
 
     /// Whether `best` fits wherever `other` does, and is at least as specific.
@@ -187,7 +188,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn has_same_parameters(&mut self, a: Ty<'a>, b: Ty<'a>) -> bool {
-        let [a, b] = [a, b].map(|it| if let Ty::Function(&it) = it { self.written_params(it) } else { &[] });
+        let [a, b] =
+            [a, b].map(|ty| if let Ty::Function(&function) = ty { self.written_params(function) } else { &[] });
         let is_open = |ty| matches!(ty, Ty::Unknown | Ty::Param(_));
         let is_same = |(&a, &b): (&Ty<'a>, &Ty<'a>)| {
             is_same_type(a, b) || b == Ty::Unknown || (is_open(b) && (is_open(a) || self.is_root(a)))
@@ -196,11 +198,11 @@ impl<'a> Resolver<'a> {
     }
 
     fn fit(&mut self, arg: Ty<'a>, param: Ty<'a>, phase: Phase) -> Fit {
-        let [is_primitive, wants_primitive] = [arg, param].map(|it| self.is_marked(it, PRIMITIVE));
+        let [is_primitive, wants_primitive] = [arg, param].map(|ty| self.is_marked(ty, PRIMITIVE));
         match (arg, param) {
             (Ty::Union(members), _) if !matches!(members[0], Ty::Function(_)) => {
                 let fits: Vec<_> = members.iter().map(|&member| self.fit(member, param, phase)).collect();
-                if fits.iter().all(|&it| it == fits[0]) { fits[0] } else { Fit::Maybe }
+                if fits.iter().all(|&fit| fit == fits[0]) { fits[0] } else { Fit::Maybe }
             }
             (Ty::Nothing, _) => certain(!wants_primitive),
             (_, Ty::Param(param)) if param.kind == DefKind::TypeParam && arg != Ty::Param(param) => {
@@ -231,7 +233,7 @@ impl<'a> Resolver<'a> {
                 maybe(self.ancestors(arg).contains(&Ty::Unknown))
             }
             _ => maybe(
-                self.ancestors(arg).iter().any(|it| matches!(it, Ty::Foreign(..) | Ty::Unknown))
+                self.ancestors(arg).iter().any(|ancestor| matches!(ancestor, Ty::Foreign(..) | Ty::Unknown))
                     || (matches!(param, Ty::Foreign(..))
                         && self.has_foreign_base(arg)
                         && !self.is_marked(arg, FINAL)
@@ -246,7 +248,8 @@ impl<'a> Resolver<'a> {
 
     fn is_marked(&mut self, ty: Ty<'a>, mark: Name) -> bool {
         let Ty::Named(def, _) = ty else { return false };
-        self.is_library(def) && self.lineage(def).iter().any(|it| matches!(it, Ty::Named(base, _) if base.name == mark))
+        self.is_library(def)
+            && self.lineage(def).iter().any(|ancestor| matches!(ancestor, Ty::Named(base, _) if base.name == mark))
     }
 }
 

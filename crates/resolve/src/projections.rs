@@ -26,8 +26,8 @@ impl<'a> Resolver<'a> {
 
     /// The associated type `name` of a type.
     pub(crate) fn project(&mut self, ty: Ty<'a>, name: Name) -> Ty<'a> {
-        let (written, ty) =
-            (ty, if let Ty::Qualified(value, _) = ty { value.without_refs() } else { ty.without_refs() });
+        let written = ty;
+        let ty = if let Ty::Qualified(value, _) = ty { value.without_refs() } else { ty.without_refs() };
         match self.known_projection(ty, name) {
             Some(found) => found,
             // The trait's own bounds on it still hold.
@@ -40,8 +40,10 @@ impl<'a> Resolver<'a> {
 
     /// An associated type that a bound or an `impl` states.
     pub(crate) fn known_projection(&mut self, ty: Ty<'a>, name: Name) -> Option<Ty<'a>> {
-        let mut stated = self.ancestors(ty).iter().flat_map(|it| it.arguments());
-        if let Some(Ty::Labelled(_, found)) = stated.find(|it| matches!(it, Ty::Labelled(label, _) if *label == name)) {
+        let mut stated = self.ancestors(ty).iter().flat_map(|ancestor| ancestor.arguments());
+        if let Some(Ty::Labelled(_, found)) =
+            stated.find(|argument| matches!(argument, Ty::Labelled(label, _) if *label == name))
+        {
             return Some(**found);
         }
         if let Ty::Union(twins) = ty {
@@ -50,8 +52,8 @@ impl<'a> Resolver<'a> {
         for head in self.heads(ty) {
             for &(block, alias) in self.offers(head, name, Namespace::Type) {
                 if let Some(solution) = self.applies(block, ty) {
-                    let (target, subst) =
-                        (self.ty(alias.facts, alias.declared), Subst { params: self.slice(&solution), this: None });
+                    let target = self.ty(alias.facts, alias.declared);
+                    let subst = Subst { params: self.slice(&solution), this: None };
                     return self.step(|this| this.instantiate(target, subst));
                 }
             }

@@ -29,20 +29,24 @@ impl<'a> Resolver<'a> {
                 self.map_union(value, |this, value| this.part(value, index as usize))
             }
             Expr::Matched { value, path } => {
-                let (value, path) = (of(value), of(path));
+                let value = of(value);
+                let path = of(path);
                 self.matched(value, path)
             }
             Expr::Narrowed { value, class, holds } => {
-                let (value, class) = (of(value), of(class));
+                let value = of(value);
+                let class = of(class);
                 let class = self.instance(class, &[]);
                 self.narrow(value, class, holds)
             }
             Expr::Assigned { declared, value } => {
-                let (declared, value) = (of(declared), of(value));
+                let declared = of(declared);
+                let value = of(value);
                 if self.rules.is_static { self.merge(declared, value) } else { self.assigned(declared, value) }
             }
             Expr::Filled { container, items } => {
-                let (container, items) = (of(container), self.tys(facts, items));
+                let container = of(container);
+                let items = self.tys(facts, items);
                 self.filled(container, items)
             }
             Expr::Inherited { function, name } => {
@@ -123,7 +127,8 @@ impl<'a> Resolver<'a> {
             let part = match step {
                 Ty::Tuple(parts) => parts.get(index).copied(),
                 Ty::Named(def, args) if let Some(&field) = def.facts.list(def.params).get(index) => {
-                    let (field, subst) = (self.ty(def.facts, field), self.subst_of(def, args));
+                    let field = self.ty(def.facts, field);
+                    let subst = self.subst_of(def, args);
                     let Ty::Labelled(_, &field) = field else { continue };
                     Some(self.substitute(field, subst))
                 }
@@ -208,8 +213,9 @@ impl<'a> Resolver<'a> {
         let (first, second) = (self.as_value(first), self.as_value(second));
         let mut merge_all = |first: &[Ty<'a>], second: &[Ty<'a>]| {
             let at = |list: &[Ty<'a>], index| list.get(index).copied().unwrap_or_default();
-            let merged: Vec<Ty<'a>> =
-                (0..first.len().max(second.len())).map(|it| self.merge(at(first, it), at(second, it))).collect();
+            let merged: Vec<Ty<'a>> = (0..first.len().max(second.len()))
+                .map(|index| self.merge(at(first, index), at(second, index)))
+                .collect();
             self.slice(&merged)
         };
         match (first, second) {

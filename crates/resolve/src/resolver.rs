@@ -130,7 +130,8 @@ impl<'a> Resolver<'a> {
             return memo.value.copied().unwrap_or_default();
         }
         self.values.insert(key, Memo { value: None, inferred: false, met_cycle: true });
-        let outer = (std::mem::take(&mut self.inferred), std::mem::take(&mut self.met_cycle));
+        let was_inferred = std::mem::take(&mut self.inferred);
+        let had_met_cycle = std::mem::take(&mut self.met_cycle);
         let mut value = self.step(work).unwrap_or_default();
         value.ty = value.ty.within_size_limit();
         // An expression that is asked for by a site is as good as it will get, and later sites build on it.
@@ -139,8 +140,8 @@ impl<'a> Resolver<'a> {
         if met_cycle {
             self.provisional.push(key);
         }
-        self.inferred |= outer.0;
-        self.met_cycle |= outer.1;
+        self.inferred |= was_inferred;
+        self.met_cycle |= had_met_cycle;
         value
     }
 

@@ -32,10 +32,10 @@ impl<'a> Resolver<'a> {
     pub(crate) fn name(&mut self, facts: &'a Facts, scope: ScopeId, name: Name, namespace: Namespace) -> Value<'a> {
         if namespace == Namespace::Macro {
             let named = self.macro_named(facts, name);
-            let is_local = named.targets.iter().all(|it| std::ptr::eq(it.facts, facts));
+            let is_local = named.targets.iter().all(|target| std::ptr::eq(target.facts, facts));
             let imported =
                 if is_local { None } else { self.declared(facts, ScopeId::FILE, name, Namespace::Type, |_| true) };
-            return imported.filter(|it| matches!(it.ty, Ty::ForeignItem(_))).map_or(named, |_| Value::default());
+            return imported.filter(|value| matches!(value.ty, Ty::ForeignItem(_))).map_or(named, |_| Value::default());
         }
         let may_be_package = self.rules.packages_in_scope && namespace == self.rules.types;
         let mut search = Search::new(name, namespace);
@@ -62,13 +62,19 @@ impl<'a> Resolver<'a> {
         namespace: Namespace,
         is_visible: impl Fn(&Binding) -> bool,
     ) -> Option<Value<'a>> {
-        let bindings = self.bound(facts, scope, name).iter().filter(|it| it.namespace == namespace && is_visible(it));
+        let bindings = self
+            .bound(facts, scope, name)
+            .iter()
+            .filter(|binding| binding.namespace == namespace && is_visible(binding));
         let is_definition = |binding: &Binding| matches!(facts.expr(binding.value), Expr::Def(_));
         let has_definition = bindings.clone().any(is_definition);
-        let values = bindings.filter(|it| !has_definition || is_definition(it)).map(|it| self.value(facts, it.value));
+        let values = bindings
+            .filter(|binding| !has_definition || is_definition(binding))
+            .map(|binding| self.value(facts, binding.value));
         // An import that leads back to itself, as `use log::log` does, has neither a type nor a target.
-        let values: Vec<_> =
-            values.filter(|it| !it.is_missing() && (it.ty != Ty::Unknown || !it.targets.is_empty())).collect();
+        let values: Vec<_> = values
+            .filter(|value| !value.is_missing() && (value.ty != Ty::Unknown || !value.targets.is_empty()))
+            .collect();
         (!values.is_empty()).then(|| self.join(&values))
     }
 
@@ -121,9 +127,9 @@ impl<'a> Resolver<'a> {
     /// What the files of a package declare under a name. Of a package in several projects, the nearest part is taken.
     pub(crate) fn package_member(&mut self, package: Place, name: Name, namespace: Namespace) -> Option<Value<'a>> {
         let mut files: Vec<_> =
-            self.layout_step(package.key(), name).iter().filter_map(|it| self.facts(it.file)).collect();
+            self.layout_step(package.key(), name).iter().filter_map(|place| self.facts(place.file)).collect();
         self.prefer(&mut files, |this, facts| this.root(facts.file) == this.root(this.file.file));
-        let declared = |facts| self.declared(facts, ScopeId::FILE, name, namespace, |it| it.exported);
+        let declared = |facts| self.declared(facts, ScopeId::FILE, name, namespace, |binding| binding.exported);
         let values: Vec<_> = files.into_iter().filter_map(declared).collect();
         (!values.is_empty()).then(|| self.join(&values))
     }
@@ -172,7 +178,7 @@ impl<'a> Resolver<'a> {
                 def = self.parent(def);
             }
             modules.push(Place::of_file(facts.file));
-            let parent = self.layout_step(facts.file, Layout::PARENT).first().filter(|it| !modules.contains(it));
+            let parent = self.layout_step(facts.file, Layout::PARENT).first().filter(|place| !modules.contains(place));
             next = parent.and_then(|parent| Some((self.facts(parent.file)?, ScopeId(parent.scope))));
         }
         modules
@@ -209,9 +215,11 @@ impl<'a> Resolver<'a> {
             }
             _ => self.glob_source(source).filter(|&place| search.visited.insert(place))?,
         };
-        let (facts, scope) = (self.facts(place.file)?, ScopeId(place.scope));
+        let facts = self.facts(place.file)?;
+        let scope = ScopeId(place.scope);
         let sees_private = search.enclosing.contains(&place);
-        let declared = self.declared(facts, scope, search.name, search.namespace, |it| it.exported || sees_private);
+        let declared =
+            self.declared(facts, scope, search.name, search.namespace, |binding| binding.exported || sees_private);
         declared.or_else(|| self.step(|this| this.through_globs(facts, scope, search, sees_private))?)
     }
 
@@ -255,7 +263,7 @@ impl<'a> Resolver<'a> {
     /// All that files of this language have published under a name, and what `home` and the library hold under it.
     pub(crate) fn published(&mut self, name: Name, namespace: Namespace, home: Option<SymbolKey>) -> Vec<DefRef<'a>> {
         let mut files: Vec<_> =
-            self.layout_step(Layout::GLOBAL, name).iter().take(MAX_PUBLISHERS + 1).map(|it| it.file).collect();
+            self.layout_step(Layout::GLOBAL, name).iter().take(MAX_PUBLISHERS + 1).map(|place| place.file).collect();
         if files.len() > MAX_PUBLISHERS {
             self.limited = true;
             files = vec![self.file.file];
@@ -268,7 +276,7 @@ impl<'a> Resolver<'a> {
         let files: Vec<_> = files
             .into_iter()
             .filter_map(|file| self.facts(file))
-            .filter(|it| it.language.family() == self.file.language.family())
+            .filter(|publisher| publisher.language.family() == self.file.language.family())
             .collect();
         files.into_iter().flat_map(|facts| self.definitions(facts, ScopeId::FILE, name, namespace)).collect()
     }
@@ -281,8 +289,9 @@ impl<'a> Resolver<'a> {
         name: Name,
         namespace: Namespace,
     ) -> Vec<DefRef<'a>> {
-        let bindings = self.bound(facts, scope, name).iter().filter(|it| it.namespace == namespace);
-        let ids = bindings.filter_map(|it| if let Expr::Def(id) = facts.expr(it.value) { Some(id) } else { None });
+        let bindings = self.bound(facts, scope, name).iter().filter(|binding| binding.namespace == namespace);
+        let ids =
+            bindings.filter_map(|binding| if let Expr::Def(id) = facts.expr(binding.value) { Some(id) } else { None });
         ids.map(|id| self.def(facts, id)).collect()
     }
 
@@ -340,7 +349,10 @@ impl<'a> Resolver<'a> {
             let value =
                 imported.or_else(|| self.through_globs(facts, scope, &mut Search::new(name, Namespace::Fixture), true));
             found.extend(
-                value.iter().flat_map(|it| it.targets).filter(|it| it.kind == DefKind::Fixture && **it != function),
+                value
+                    .iter()
+                    .flat_map(|value| value.targets)
+                    .filter(|target| target.kind == DefKind::Fixture && **target != function),
             );
             if !found.is_empty() && name != Binding::EVERY {
                 break;

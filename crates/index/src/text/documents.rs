@@ -48,7 +48,7 @@ pub fn is_unparsed(path: &str) -> bool {
     let ending = path.rsplit('.').next().unwrap_or(path);
     text_kind(path) == Some(TextKind::Source)
         && Language::of_path(path).is_none()
-        && !NO_PROGRAM.split(' ').any(|it| it.eq_ignore_ascii_case(ending))
+        && !NO_PROGRAM.split(' ').any(|known| known.eq_ignore_ascii_case(ending))
 }
 
 pub(super) fn is_indexed(path: &str, text: &str, outline: &Outline) -> bool {

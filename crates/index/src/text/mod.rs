@@ -50,17 +50,19 @@ impl Field {
 
 impl TextIndex {
     pub(crate) fn open(contents: &Contents) -> Result<TextIndex, Damaged> {
-        let segments = contents.segments.iter().map(|it| Ok((it.open(contents)?, vec![None; it.size as usize])));
+        let segments =
+            contents.segments.iter().map(|segment| Ok((segment.open(contents)?, vec![None; segment.size as usize])));
         let mut segments: Vec<_> = segments.collect::<Result<_, Damaged>>()?;
-        let mut lengths = Vec::with_capacity(contents.records.iter().map(|it| it.outline.symbols.len()).sum());
+        let mut lengths = Vec::with_capacity(contents.records.iter().map(|record| record.outline.symbols.len()).sum());
         let mut documents = 0;
         for record in &contents.records {
-            let (first, count) = (lengths.len(), record.outline.symbols.len());
+            let first = lengths.len();
+            let count = record.outline.symbols.len();
             if let Some(place) = record.documents {
-                let at = contents.segments.iter().position(|it| it.id == place.segment).ok_or(Damaged)?;
+                let at = contents.segments.iter().position(|segment| segment.id == place.segment).ok_or(Damaged)?;
                 let (segment, symbols) = &mut segments[at];
                 let range = place.first as usize..place.first as usize + count;
-                symbols[range.clone()].iter_mut().zip(first as u32..).for_each(|(it, id)| *it = Some(SymbolId(id)));
+                symbols[range.clone()].iter_mut().zip(first as u32..).for_each(|(slot, id)| *slot = Some(SymbolId(id)));
                 lengths.extend_from_slice(&segment.lengths[range]);
                 documents += count;
             }

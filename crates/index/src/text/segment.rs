@@ -69,10 +69,11 @@ pub(super) struct OpenSegment {
 /// The segments whose live files the next update should index again, so that they can be dropped.
 pub(crate) fn retiring(contents: &Contents) -> Vec<u32> {
     let live = live_documents(contents);
-    let mut small: Vec<_> = contents.segments.iter().filter(|it| it.size < SMALL_SEGMENT_DOCUMENTS).collect();
+    let mut small: Vec<_> = contents.segments.iter().filter(|segment| segment.size < SMALL_SEGMENT_DOCUMENTS).collect();
     small.sort_by_key(|segment| segment.size);
     small.truncate(if small.len() > MAX_SMALL_SEGMENTS { MAX_SMALL_SEGMENTS / 2 } else { 0 });
-    let mostly_dead = contents.segments.iter().filter(|it| live.get(&it.id).is_none_or(|&live| live < it.size / 2));
+    let mostly_dead =
+        contents.segments.iter().filter(|segment| live.get(&segment.id).is_none_or(|&live| live < segment.size / 2));
     mostly_dead.chain(small).map(|segment| segment.id).collect()
 }
 
@@ -98,12 +99,13 @@ impl Segment {
         lengths: Vec<PerField<u32>>,
         fill: impl FnOnce(&mut InvertedIndexSerializer) -> std::io::Result<()>,
     ) -> tantivy::Result<Segment> {
-        let (filled, empty) = (InMemory::new(schema())?, InMemory::new(Schema::builder().build())?);
+        let filled = InMemory::new(schema())?;
+        let empty = InMemory::new(Schema::builder().build())?;
         let mut serializer = InvertedIndexSerializer::open(&filled.segment)?;
         fill(&mut serializer)?;
         serializer.close()?;
         tantivy::indexer::SegmentWriter::for_segment(EMPTY_WRITER_BYTES, empty.segment.clone())?.finalize()?;
-        let files = INVERTED.map(|it| filled.read(it)).into_iter().chain(EMPTY.map(|it| empty.read(it)));
+        let files = INVERTED.map(|part| filled.read(part)).into_iter().chain(EMPTY.map(|part| empty.read(part)));
         let packed = Packed { files: files.collect::<Result<_, _>>()?, lengths };
         Ok(Segment { id, size: packed.lengths.len() as u32, blob: Blob::of(&packed), opened: Arc::default() })
     }

@@ -83,7 +83,8 @@ impl Piece<'_> {
 fn runs(text: &str) -> impl Iterator<Item = &str> {
     static IN_WORD: LazyLock<[bool; 256]> =
         LazyLock::new(|| std::array::from_fn(|byte| byte >= 0x80 || is_in_word(char::from(byte as u8))));
-    let (in_word, mut rest) = (&*IN_WORD, text);
+    let in_word = &*IN_WORD;
+    let mut rest = text;
     std::iter::from_fn(move || {
         rest = &rest[rest.bytes().position(|byte| in_word[usize::from(byte)])?..];
         let run;
@@ -104,7 +105,7 @@ pub fn word_offsets(text: &str, word: &str) -> impl Iterator<Item = usize> {
 
 fn pieces(text: &str, mut emit: impl FnMut(Piece)) {
     let mut whole = String::with_capacity(MAX_WORD_BYTES);
-    for word in text.split(|it| !is_in_word(it)).filter(|word| word.len() <= MAX_WORD_BYTES) {
+    for word in text.split(|c| !is_in_word(c)).filter(|word| word.len() <= MAX_WORD_BYTES) {
         whole.clear();
         let mut count = 0;
         for part in word.split(['_']).flat_map(parts) {

@@ -112,7 +112,8 @@ impl Draft {
     fn add_document<'t>(&mut self, texts: impl Iterator<Item = (Field, &'t str)>) {
         let mut lengths = PerField::default();
         for (field, text) in texts {
-            let (postings, length) = (&mut self.fields[field as usize], &mut lengths[field as usize]);
+            let postings = &mut self.fields[field as usize];
+            let length = &mut lengths[field as usize];
             let start = postings.ends.last().copied().unwrap_or(0);
             self.vocabulary.scan(text, |term| {
                 postings.count(term, start);

@@ -139,8 +139,8 @@ impl Walk {
 
     fn file(&self, path: &Path, metadata: Option<Metadata>) -> Listed {
         match metadata {
-            Some(it) if it.is_file() => self.listed(path, &it),
-            Some(it) if it.is_symlink() => self.skipped(path, SkipReason::Link),
+            Some(metadata) if metadata.is_file() => self.listed(path, &metadata),
+            Some(metadata) if metadata.is_symlink() => self.skipped(path, SkipReason::Link),
             Some(_) => self.skipped(path, SkipReason::Special),
             None => self.skipped(path, SkipReason::Unreadable),
         }

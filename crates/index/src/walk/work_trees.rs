@@ -94,13 +94,16 @@ impl Walk {
     fn builder(&self, start: &Path, repository: &Repository) -> WalkBuilder {
         let guess = || IgnoreSettings { excludes_file: gitconfig_excludes_path(), ..IgnoreSettings::default() };
         let settings = self.answer(repository.ignore_settings()).unwrap_or_else(guess);
-        let head = GitFolders::at(repository.top()).filter(|_| settings.follows_branch).map(|it| it.head_file());
+        let head =
+            GitFolders::at(repository.top()).filter(|_| settings.follows_branch).map(|folders| folders.head_file());
         let named = settings.excludes_file.iter().chain(&settings.included).chain(&head);
         named.filter(|path| !path.is_dir()).for_each(|file| self.guard(file));
 
         let mut builder = WalkBuilder::new(start);
         builder.hidden(false).ignore(false).git_global(false).git_ignore(self.has_sound_rules(&self.root));
-        let is_sound = |file: &PathBuf| fs::metadata(file).is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
+        let is_sound = |file: &PathBuf| {
+            fs::metadata(file).is_ok_and(|metadata| metadata.is_file() && metadata.len() <= MAX_FILE_BYTES)
+        };
         if let Some(file) = settings.excludes_file.filter(is_sound) {
             builder.current_dir(repository.top()).add_ignore(file);
         }
@@ -131,5 +134,6 @@ impl Walk {
 
 /// Git would wait for ever on such a `.gitignore`.
 fn has_piped_rules(folder: &Path) -> bool {
-    fs::symlink_metadata(folder.join(".gitignore")).is_ok_and(|it| !(it.is_file() || it.is_dir() || it.is_symlink()))
+    fs::symlink_metadata(folder.join(".gitignore"))
+        .is_ok_and(|entry| !(entry.is_file() || entry.is_dir() || entry.is_symlink()))
 }

@@ -27,7 +27,7 @@ impl Queue {
     /// The folder's watch, which is the same as long as the folder is. `None` if it is no folder that can be read.
     pub(super) fn watch(&self, folder: &Path) -> Result<Option<i32>, Unwatchable> {
         match inotify::add_watch(&self.0, folder, CHANGES | WatchFlags::ONLYDIR | WatchFlags::DONT_FOLLOW) {
-            Ok(watch) if rustix::fs::statfs(folder).is_ok_and(|it| LOCAL.contains(&(it.f_type as u32))) => Ok(Some(watch)),
+            Ok(watch) if rustix::fs::statfs(folder).is_ok_and(|system| LOCAL.contains(&(system.f_type as u32))) => Ok(Some(watch)),
             Err(Errno::NOTDIR | Errno::NOENT | Errno::ACCESS) => Ok(None),
             _ => Err(Unwatchable),
         }

@@ -67,7 +67,8 @@ impl<'t> Reader<'_, 't> {
 
     fn function(&mut self, item: Item<'t>) {
         let Some((kind, name)) = item.node.definition() else { return };
-        let (start, outer) = (self.locals.mark(), self.facts.at);
+        let start = self.locals.mark();
+        let outer = self.facts.at;
         let receiver = children_of(item.node.field("receiver")).next();
         let written = receiver.and_then(|it| it.field("type"));
         let owner = written
@@ -132,7 +133,8 @@ impl<'t> Reader<'_, 't> {
 
     /// A type is a symbol unless a function declares it.
     pub(super) fn type_definition(&mut self, item: Item<'t>) -> Option<()> {
-        let (name, written) = (item.node.definition()?.1, item.node.field("type")?);
+        let name = item.node.definition()?.1;
+        let written = item.node.field("type")?;
         let (kind, symbol, body) = match written.kind() {
             _ if item.node.kind() == "type_alias" => (DefKind::Alias, SymbolKind::Type, None),
             "struct_type" => (DefKind::Class, SymbolKind::Struct, written.first()),
@@ -148,7 +150,8 @@ impl<'t> Reader<'_, 't> {
         } else {
             self.locals.set(name.name(), self.facts.expr(Expr::Def(def)));
         }
-        let (start, outer) = (self.locals.mark(), self.facts.enter(def));
+        let start = self.locals.mark();
+        let outer = self.facts.enter(def);
         self.type_parameters(def, item.node);
         match (kind, body) {
             (DefKind::Alias, _) => self.facts.def_mut(def).declared = self.ty(written),
@@ -175,7 +178,8 @@ impl<'t> Reader<'_, 't> {
                     let flags = Flags::PUBLIC.when(is_exported(name.text())) | Flags::RECEIVER | Flags::DECLARATION;
                     self.facts.declare(def, kind, name.span(), item, None).flags |= flags;
                 }
-                let (start, outer) = (self.locals.mark(), self.facts.enter(def));
+                let start = self.locals.mark();
+                let outer = self.facts.enter(def);
                 let (params, result) = self.signature(item.node);
                 self.facts.set_signature(def, &params, result);
                 self.locals.undo(start);
@@ -186,7 +190,8 @@ impl<'t> Reader<'_, 't> {
                     .for_each(|it| self.facts.bind(scope, Namespace::Value, it, method, true));
                 longest = longest.filter(|it| it.text().len() >= name.text().len()).or(Some(name));
             } else if item.node.field("name").is_some() {
-                let (written, mut declared) = (item.node.field("type"), None);
+                let written = item.node.field("type");
+                let mut declared = None;
                 let is_repeatable = is_repeatable(written);
                 for name in item.node.fields("name") {
                     let field = self.variable(name, are_symbols.then_some((SymbolKind::Field, item)));
@@ -212,9 +217,11 @@ impl<'t> Reader<'_, 't> {
     }
 
     fn variables(&mut self, item: Item<'t>, repeated: ExprId) {
-        let (written, values) = (item.node.field("type"), item.node.field("value"));
+        let written = item.node.field("type");
+        let values = item.node.field("value");
         let names: Vec<_> = item.node.fields("name").collect();
-        let (mut declared, mut assigned) = (repeated, Vec::new());
+        let mut declared = repeated;
+        let mut assigned = Vec::new();
         for (index, &name) in names.iter().enumerate() {
             let def = self.variable(name, (name.text() != "_").then_some((SymbolKind::Constant, item)));
             if name.text() != "_" {

@@ -84,7 +84,8 @@ impl<'f> Modules<'f> {
     fn package(&self, from: &str, import: &str) -> Option<(Place, Name)> {
         let nearest =
             |name| paths::folders(from).find_map(|folder| Some((folder, self.manifests.get(&(folder, name))?)));
-        let (own, work) = (nearest("go.mod"), nearest("go.work"));
+        let own = nearest("go.mod");
+        let work = nearest("go.work");
         let found = |folder: String| {
             self.packages.get(folder.as_str()).map(|name| (package_place(&folder, name), Name::of(name)))
         };

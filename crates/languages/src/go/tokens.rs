@@ -44,7 +44,8 @@ fn mark_output(example: Node<'_>, tokens: &mut Tokens) {
 
 /// A constant without a value repeats the type and the expression before it, and `iota` is its place in the group.
 fn mark_constants(declaration: Node<'_>, tokens: &mut Tokens) {
-    let (mut repeated, mut is_counted) = (0, false);
+    let mut repeated = 0;
+    let mut is_counted = false;
     for (place, spec) in declaration.children().enumerate() {
         let start = spec.span().start;
         match spec.field("value") {

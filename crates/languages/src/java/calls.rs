@@ -48,7 +48,8 @@ impl Reader<'_> {
 
     /// `this(…)` or `super(…)`.
     pub(super) fn delegation(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let (class, keyword) = (*self.classes.last()?, node.field("constructor")?);
+        let class = *self.classes.last()?;
+        let keyword = node.field("constructor")?;
         self.optional(node.field("object"));
         let target = match keyword.kind() {
             "this" => self.facts.instance_of(class.def),
@@ -103,7 +104,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn method_reference(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let (written, name) = (node.first()?, node.tokens().last()?);
+        let written = node.first()?;
+        let name = node.tokens().last()?;
         let owner = if written.kind().contains("type") {
             let instance = self.ty(written);
             self.facts.expr(Expr::TypeOf(instance))

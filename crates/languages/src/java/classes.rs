@@ -72,7 +72,8 @@ impl Reader<'_> {
 
     fn enum_methods(&mut self, def: DefId) {
         let one = self.facts.instance_of(def);
-        let (all, text) = (self.facts.standard("_array", &[one]), self.facts.standard("String", &[]));
+        let all = self.facts.standard("_array", &[one]);
+        let text = self.facts.standard("String", &[]);
         for (name, params, result) in [("values", &[][..], all), ("valueOf", &[(Binding::EVERY, text)], one)] {
             let method = self.facts.def(DefKind::Function(Receiver::None), Name::of(name), Default::default());
             self.facts.set_signature(method, params, result);

@@ -90,7 +90,8 @@ impl Reader<'_> {
     }
 
     fn field_access(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let (object, name) = (node.field("object")?, node.field("field")?);
+        let object = node.field("object")?;
+        let name = node.field("field")?;
         if name.kind() == "this" {
             let wanted = segments(object).last()?.name();
             let class = self.classes.iter().rfind(|it| self.facts.facts.def(it.def).name == wanted)?;

@@ -34,8 +34,10 @@ impl Reader<'_> {
     }
 
     fn method(&mut self, item: Item<'_>, name: Node<'_>) {
-        let (node, body) = (item.node, item.node.field("body"));
-        let (is_constructor, is_static) = (node.kind().contains("constructor"), has_modifier(node, "static"));
+        let node = item.node;
+        let body = item.node.field("body");
+        let is_constructor = node.kind().contains("constructor");
+        let is_static = has_modifier(node, "static");
         let kind = DefKind::Function(if is_static { Receiver::None } else { Receiver::Instance });
         let def = self.facts.def(kind, if is_constructor { CONSTRUCTOR } else { name.name() }, name.span());
         let flags = annotations::flags(node)
@@ -63,7 +65,8 @@ impl Reader<'_> {
         }
         self.scoped(|this| {
             this.type_parameters(def, node);
-            let (params, result) = (this.parameters(node.field("parameters")), this.declared_type(node, node));
+            let params = this.parameters(node.field("parameters"));
+            let result = this.declared_type(node, node);
             this.facts.set_signature(def, &params, result);
             children_of(node.child("throws")).for_each(|it| _ = this.ty(it));
             let around = (std::mem::replace(&mut this.result, result), std::mem::take(&mut this.given));

@@ -105,7 +105,8 @@ impl Reader<'_> {
 
     /// Runs `read` in a block of its own.
     fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> T) -> T {
-        let (locals, types) = (self.locals.mark(), self.types.mark());
+        let locals = self.locals.mark();
+        let types = self.types.mark();
         let result = read(self);
         self.locals.undo(locals);
         self.types.undo(types);

@@ -19,7 +19,8 @@ impl Reader<'_> {
                 self.implicit_call(resource, "close", node);
             }
             "enhanced_for_statement" => self.scoped(|this| {
-                let (declared, iterable) = (this.declared_type(node, node), this.optional(node.field("value")));
+                let declared = this.declared_type(node, node);
+                let iterable = this.optional(node.field("value"));
                 this.implicit_call(iterable, "iterator", node);
                 let item = if declared == ExprId::ABSENT { this.facts.expr(Expr::Item(iterable)) } else { declared };
                 this.introduce(node.field("name"), item);
@@ -72,7 +73,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn switch(&mut self, node: Node<'_>) -> ExprId {
-        let (subject, start) = (self.optional(node.field("condition")), self.given.len());
+        let subject = self.optional(node.field("condition"));
+        let start = self.given.len();
         let mut values = Vec::new();
         self.scoped(|this| {
             for part in children_of(node.field("body")).flat_map(Node::children) {

@@ -90,7 +90,8 @@ impl<'t> Reader<'_, 't> {
 
     /// What the layout makes of an import. One that leads nowhere must not make every unknown name a foreign one.
     fn step(&mut self, import: String) -> ExprId {
-        let (file, name) = (self.facts.expr(Expr::Module(ScopeId::FILE)), Layout::import(&import));
+        let file = self.facts.expr(Expr::Module(ScopeId::FILE));
+        let name = Layout::import(&import);
         self.facts.summary.imports.push(import);
         self.facts.member(file, name, Access::Step)
     }

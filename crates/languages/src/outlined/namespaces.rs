@@ -23,7 +23,8 @@ pub(super) struct Open {
 
 impl<'t> Reader<'_, 't> {
     pub(super) fn namespace(&mut self, node: Node<'t>, name: Node<'t>) {
-        let (outer, around) = (self.facts.at, self.around);
+        let outer = self.facts.at;
+        let around = self.around;
         let already_open = self.namespaces.len();
         for segment in segments(name) {
             let path = within(self.around.namespace, segment);

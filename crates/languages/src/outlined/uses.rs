@@ -13,7 +13,8 @@ impl<'t> Reader<'_, 't> {
     /// Reads what the query says of `node`, other than that it defines something.
     pub(super) fn mark(&mut self, node: Node<'t>, tag: Tag, captured: Node<'t>) {
         let named = Named::within(captured);
-        let (word, is_local) = (named.word, named.owner.is_none() && self.locals.contains(&named.word.name()));
+        let word = named.word;
+        let is_local = named.owner.is_none() && self.locals.contains(&named.word.name());
         if !self.taken.insert(word.span().start) {
             return;
         }

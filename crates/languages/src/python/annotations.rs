@@ -68,7 +68,8 @@ impl Reader<'_, '_, '_> {
                 self.facts.of_list(&items, Expr::Tuple)
             }
             _ => {
-                let (path, args) = (self.used(name, Via::Type), self.annotations(arguments));
+                let path = self.used(name, Via::Type);
+                let args = self.annotations(arguments);
                 self.facts.of_list(&args, |args| Expr::Instance { path, args })
             }
         })

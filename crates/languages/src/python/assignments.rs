@@ -197,7 +197,8 @@ impl Reader<'_, '_, '_> {
     /// The field that `target` is if it has the form `self.name`. Its first assignment defines it.
     fn instance_variable(&mut self, target: Node<'_>) -> Option<DefId> {
         let object = target.field("object").filter(|object| object.kind() == "identifier")?;
-        let (name, object) = (target.field("attribute")?, self.lookup(object.name()));
+        let name = target.field("attribute")?;
+        let object = self.lookup(object.name());
         let class = match self.facts.facts.expr(object) {
             Expr::This(class) => class,
             Expr::TypeOf(instance) if let Expr::This(class) = self.facts.facts.expr(instance) => class,

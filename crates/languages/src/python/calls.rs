@@ -8,7 +8,8 @@ use lodemap_model::{Name, Via};
 
 impl Reader<'_, '_, '_> {
     pub(super) fn call(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let (function, list) = (node.field("function")?, node.field("arguments")?);
+        let function = node.field("function")?;
+        let list = node.field("arguments")?;
         let (callee, at) = self.named(function).unwrap_or_else(|| (self.expr(function), list));
         if list.kind() == "argument_list"
             && let Some(value) = self.special_form(function, list)
@@ -54,7 +55,8 @@ impl Reader<'_, '_, '_> {
                 Some(self.facts.expr(Expr::TypeOf(value)))
             }
             ("getattr", Some(object), Some(name), default) => {
-                let (name, object) = (plain_string(name)?, self.expr(object));
+                let name = plain_string(name)?;
+                let object = self.expr(object);
                 let member = self.facts.member(object, name.name(), ATTRIBUTE);
                 self.facts.site(Role::Use(Via::Value), member, name);
                 let values: Vec<_> = [member].into_iter().chain(default.map(|it| self.expr(it))).collect();
@@ -82,7 +84,8 @@ impl Reader<'_, '_, '_> {
     }
 
     pub(super) fn subscript(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let (base, index) = (node.field("value")?, node.field("subscript")?);
+        let base = node.field("value")?;
+        let index = node.field("subscript")?;
         let name = last_name(base);
         let is_class = matches!(name, "list" | "dict" | "set" | "tuple" | "type")
             || (name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase));

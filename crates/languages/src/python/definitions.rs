@@ -124,7 +124,8 @@ impl<'t> Reader<'_, '_, 't> {
     }
 
     fn declare_symbol(&mut self, def: DefId, it: Definition<'t>, first: Node<'t>, in_class: bool) -> Flags {
-        let (name, def_kind) = (it.name.text(), self.facts.facts.def(def).kind);
+        let name = it.name.text();
+        let def_kind = self.facts.facts.def(def).kind;
         let is_function = it.kind == SymbolKind::Function;
         let is_collected = is_function && self.facts.at.in_test_code && (in_class || !self.in_function());
         let is_fixture = def_kind == DefKind::Fixture;
@@ -167,7 +168,8 @@ impl<'t> Reader<'_, '_, 't> {
 
     fn class(&mut self, def: DefId, it: Definition<'t>) {
         let mut kind = FrameKind::Class;
-        let (mut stated, mut mentioned) = (Vec::new(), Vec::new());
+        let mut stated = Vec::new();
+        let mut mentioned = Vec::new();
         for base in children_of(it.node.field("superclasses")) {
             let arguments = base.fields("subscript").filter(|node| matches!(node.kind(), "identifier" | "attribute"));
             let arguments: Vec<_> = arguments.map(|node| self.reference(node)).collect();

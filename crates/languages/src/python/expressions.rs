@@ -33,7 +33,9 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_, '_> {
             }
             "conditional_expression" => {
                 let mut parts = node.children();
-                let (then, condition, otherwise) = (parts.next()?, parts.next()?, parts.next()?);
+                let then = parts.next()?;
+                let condition = parts.next()?;
+                let otherwise = parts.next()?;
                 self.expr(condition);
                 let values =
                     [self.expr_assuming(then, condition, true), self.expr_assuming(otherwise, condition, false)];
@@ -104,7 +106,8 @@ impl Reader<'_, '_, '_> {
             "identifier" => Some((self.lookup(node.name()), node)),
             "dotted_name" => Some((self.reference(node), node)),
             "attribute" | "member_type" => {
-                let (object, name) = (node.first()?, node.children().last()?);
+                let object = node.first()?;
+                let name = node.children().last()?;
                 let object = self.expr(if object.kind() == "type" { object.first()? } else { object });
                 let member = Expr::Member { base: object, name: name.name(), access: ATTRIBUTE };
                 Some((self.facts.expr(if name.text() == "__class__" { Expr::TypeOf(object) } else { member }), name))

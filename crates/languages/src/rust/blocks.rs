@@ -9,7 +9,8 @@ use lodemap_model::facts::{Expr, ExprId, List};
 
 impl Reader<'_, '_> {
     pub(super) fn block(&mut self, node: Node<'_>, expected: ExprId) -> ExprId {
-        let (outer, start) = (self.facts.at.scope, self.locals.mark());
+        let outer = self.facts.at.scope;
+        let start = self.locals.mark();
         if node.children().any(is_item) {
             self.facts.enter_block();
         }

@@ -20,7 +20,8 @@ impl Reader<'_, '_> {
         let arguments = children_of(node.field("arguments")).filter(|it| it.kind() != "attribute_item");
         let (callee, name) = match function.kind() {
             _ if plain.kind() == "field_expression" => {
-                let (receiver, name) = (self.expr(plain.field("value")?), plain.field("field")?);
+                let receiver = self.expr(plain.field("value")?);
+                let name = plain.field("field")?;
                 let count = arguments.clone().count();
                 let method = self.method(receiver, name.name(), count);
                 let args = self.types(function.field("type_arguments"));

@@ -35,7 +35,8 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_> {
             }
             "for_expression" => {
                 let iterable = self.expr(node.field("value")?);
-                let (item, start) = (self.associated(iterable, "Item"), self.locals.mark());
+                let item = self.associated(iterable, "Item");
+                let start = self.locals.mark();
                 self.implicit_call(iterable, "next", &[], node);
                 self.pattern(node.field("pattern")?, item);
                 self.optional(node.field("body"));
@@ -124,7 +125,8 @@ impl Reader<'_, '_> {
     }
 
     fn field(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let (value, name) = (self.expr(node.field("value")?), node.field("field")?);
+        let value = self.expr(node.field("value")?);
+        let name = node.field("field")?;
         if let Ok(index) = name.text().parse() {
             return Some(self.facts.expr(Expr::Part { value, index }));
         }

@@ -42,7 +42,8 @@ impl Fragment {
     pub(super) fn template(tree: Node<'_>) -> Fragment {
         let mut fragment = Fragment::of(tree);
         for node in tree.descendants() {
-            let (start, text) = (node.span().start, node.text());
+            let start = node.span().start;
+            let text = node.text();
             match node.kind() {
                 "metavariable" => fragment.write(start, 1, "_"),
                 "token_repetition" if let Some((opening, closing)) = text.find('(').zip(text.rfind(')')) => {
@@ -58,7 +59,8 @@ impl Fragment {
     /// `matches!(value, pattern if guard)` as `match value { pattern if guard => 0 }`.
     fn pattern_test(name: Node<'_>, tree: Node<'_>, tokens: &[Node<'_>]) -> Option<Fragment> {
         let mut commas = tokens.iter().filter(|it| it.text() == ",");
-        let (first, end) = (commas.next()?, commas.next().or(tokens.last())?);
+        let first = commas.next()?;
+        let end = commas.next().or(tokens.last())?;
         let padding = (tree.span().start - name.span().start) as usize + 1;
         let arguments = tree.text().get(1..(end.span().start - tree.span().start) as usize)?;
         let text = format!("{}{arguments}=>0}};", " ".repeat(padding)).into_bytes();

@@ -63,7 +63,8 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn item<'t>(&mut self, node: Node<'t>, attributes: &Attributes<'t>, container: &Container) {
-        let (outer, generics) = (self.facts.at, self.generics.mark());
+        let outer = self.facts.at;
+        let generics = self.generics.mark();
         self.facts.at.in_test_code |= attributes.is_for_tests_only() || attributes.is_test();
         match (node.definition(), node.kind()) {
             (Some((kind, name)), _) => self.named_item(Item { node, name, kind, attributes, container }),
@@ -177,7 +178,8 @@ impl Reader<'_, '_> {
         if kind == DefKind::Class {
             self.data_types.insert((it.container.scope, it.name.name()));
             let generics = self.type_parameters(def, it.node);
-            let (path, args) = (self.facts.expr(Expr::Def(def)), self.instances(&generics));
+            let path = self.facts.expr(Expr::Def(def));
+            let args = self.instances(&generics);
             let own = self.facts.expr(Expr::Instance { path, args });
             let own_type = self.facts.expr(Expr::TypeOf(own));
             self.generics.set(SELF_TYPE, own_type);
@@ -233,7 +235,8 @@ impl Reader<'_, '_> {
 
     fn impl_block(&mut self, node: Node<'_>, attributes: &Attributes<'_>, outer: &Container) {
         let Some(type_node) = node.field("type").filter(|_| node.child("!").is_none()) else { return };
-        let (type_name, interface) = (head(type_node), node.field("trait"));
+        let type_name = head(type_node);
+        let interface = node.field("trait");
         let header = format!("{} {}", interface.map_or("", Node::text), type_node.text());
         let def = self.facts.def(DefKind::Impl, Name::of(&header), type_node.span());
         self.facts.enter(def);

@@ -76,7 +76,8 @@ impl<'s> Reader<'_, 's> {
     }
 
     pub(super) fn expression_macro(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let (name, tree) = (macro_name(node)?, node.child("token_tree")?);
+        let name = macro_name(node)?;
+        let tree = node.child("token_tree")?;
         let expansion = self.macro_use(node);
         let is_quoting = QUOTING.contains(&name.text());
         if !is_quoting && tree.text().contains('{') {

@@ -75,7 +75,8 @@ impl Reader<'_, '_> {
             }
             "bracketed_type" => self.ty(node.first()?),
             "qualified_type" => {
-                let (value, interface) = (self.ty(node.field("type")?), self.ty(node.field("alias")?));
+                let value = self.ty(node.field("type")?);
+                let interface = self.ty(node.field("alias")?);
                 self.facts.expr(Expr::Qualified { value, interface })
             }
             _ => return None,
@@ -190,7 +191,8 @@ impl Reader<'_, '_> {
     pub(super) fn type_parameters(&mut self, owner: DefId, item: Node<'_>) -> Vec<ExprId> {
         let nodes = children_of(item.field("type_parameters"))
             .filter(|it| matches!(it.kind(), "type_parameter" | "const_parameter"));
-        let (mut declared, mut generics) = (Vec::new(), Vec::new());
+        let mut declared = Vec::new();
+        let mut generics = Vec::new();
         for node in nodes {
             let name = node.field("name").unwrap_or(node);
             let def = self.facts.def(DefKind::TypeParam, name.name(), name.span());

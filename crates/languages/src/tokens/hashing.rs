@@ -43,7 +43,9 @@ impl Tokens {
 
     /// `holes` are ordered by their starts, and may overlap.
     pub(crate) fn excerpt(&self, span: Span, holes: &[Span]) -> Excerpt<'_> {
-        let (mut pieces, mut start, mut words_before) = (Vec::with_capacity(holes.len() + 1), span.start, 0);
+        let mut pieces = Vec::with_capacity(holes.len() + 1);
+        let mut start = span.start;
+        let mut words_before = 0;
         for hole in holes.iter().chain([&Span { start: span.end, end: span.end }]) {
             let bytes = start..hole.start.min(span.end);
             start = start.max(hole.end);
@@ -134,7 +136,8 @@ impl Excerpt<'_> {
 
     /// The groups within it, counted in its own words.
     fn groups(&self) -> Vec<Group> {
-        let (all, length) = (&self.tokens.groups, self.words_before(self.words.end));
+        let all = &self.tokens.groups;
+        let length = self.words_before(self.words.end);
         let from = all.partition_point(|group| group.end <= self.words.start);
         let ending_here = all[from..].iter().take_while(|group| group.end <= self.words.end);
         let mut groups: Vec<_> = ending_here

@@ -88,7 +88,8 @@ impl Tokens {
 
     /// Adds a node's text as one token.
     pub(crate) fn leaf(&mut self, node: Node<'_>) {
-        let (text, start) = (node.text(), node.span().start);
+        let text = node.text();
+        let start = node.span().start;
         match text {
             "" => {}
             "," => {

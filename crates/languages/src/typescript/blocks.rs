@@ -90,7 +90,8 @@ impl Reader<'_> {
 
     /// What a block declares hides outer names in all of it, also in the closures above the declaration.
     fn hoist(&mut self, declarations: &[Declaration<'_>]) {
-        let (mut defined, mut variables) = (Vec::new(), Vec::new());
+        let mut defined = Vec::new();
+        let mut variables = Vec::new();
         for node in declarations.iter().map(|it| it.node) {
             defined.extend(node.definition());
             for declarator in node.children().filter(|it| it.kind() == "variable_declarator") {

@@ -55,7 +55,8 @@ impl Reader<'_> {
         self.add_prototype(class);
         for clause in children_of(node.child("class_heritage")) {
             if let Some(parent) = clause.field("value") {
-                let (path, args) = (self.expr(parent), self.type_arguments(clause));
+                let path = self.expr(parent);
+                let args = self.type_arguments(clause);
                 class.superclass = self.facts.instance(path, &args);
                 self.facts.add_base(def, class.superclass);
                 continue;
@@ -97,7 +98,8 @@ impl Reader<'_> {
     }
 
     pub(super) fn field(&mut self, class: Class, declaration: &Declaration<'_>, name: Node<'_>, is_hidden: bool) {
-        let (def, value) = (self.facts.def(DefKind::Variable, key(name), name.span()), declaration.node.field("value"));
+        let def = self.facts.def(DefKind::Variable, key(name), name.span());
+        let value = declaration.node.field("value");
         if !is_hidden {
             self.declare(def, SymbolKind::Field, name, declaration, value);
         }
@@ -115,10 +117,12 @@ impl Reader<'_> {
     }
 
     pub(super) fn enumeration(&mut self, declaration: &Declaration<'_>, name: Node<'_>) -> DefId {
-        let (def, body) = (self.facts.def(DefKind::Class, name.name(), name.span()), declaration.node.field("body"));
+        let def = self.facts.def(DefKind::Class, name.name(), name.span());
+        let body = declaration.node.field("body");
         self.declare(def, SymbolKind::Enum, name, declaration, body);
-        let (members, own, base) =
-            (self.facts.members(def), self.facts.instance_of(def), self.facts.standard("String", &[]));
+        let members = self.facts.members(def);
+        let own = self.facts.instance_of(def);
+        let base = self.facts.standard("String", &[]);
         self.facts.add_base(def, base);
         self.inside(def, |this| {
             for member in body.map(Declaration::all_in).unwrap_or_default() {

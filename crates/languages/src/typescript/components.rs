@@ -24,7 +24,8 @@ pub fn component_script(path: &str, text: &str) -> Option<String> {
         "astro" => ("---", "\n---"),
         _ => return None,
     };
-    let (mut script, mut rest) = (String::new(), text);
+    let mut script = String::new();
+    let mut rest = text;
     while let Some((markup, tag)) = rest.split_once(opening) {
         let (attributes, code) = if ending == "astro" { ("", tag) } else { tag.split_once('>')? };
         script.extend(markup.matches('\n').chain(attributes.matches('\n')));

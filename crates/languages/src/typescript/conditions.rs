@@ -70,7 +70,8 @@ impl Reader<'_> {
     }
 
     fn binary(&mut self, node: Node<'_>, expected: ExprId) -> Option<Test> {
-        let (written, right) = (node.field("left")?, node.field("right")?);
+        let written = node.field("left")?;
+        let right = node.field("right")?;
         let left = self.condition_expecting(written, expected);
         let both =
             |first: Narrowings, second: Narrowings| first.into_iter().chain(second).take(MAX_NARROWINGS).collect();
@@ -85,7 +86,8 @@ impl Reader<'_> {
                 Test { value, when_false: both(left.when_false, right.when_false), ..Test::default() }
             }
             operator => {
-                let (right, value) = (self.expr(right), self.facts.standard("String", &[]));
+                let right = self.expr(right);
+                let value = self.facts.standard("String", &[]);
                 let test = if operator == "instanceof" { self.narrowing(written, right) } else { None };
                 Test { value, ..test.unwrap_or_default() }
             }

@@ -104,7 +104,8 @@ impl Reader<'_> {
     }
 
     fn subscript(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let (object, index) = (self.optional(node.field("object")), node.field("index")?);
+        let object = self.optional(node.field("object"));
+        let index = node.field("index")?;
         self.expr(index);
         Some(match (index.kind(), index.text().parse()) {
             ("string", _) => self.facts.member(object, key(index), PROPERTY),

@@ -47,8 +47,8 @@ impl Reader<'_> {
         if is_outermost && self.survey.constructors.contains(&name.name()) {
             return self.constructor_function(declaration, node, name);
         }
-        let (def, body) =
-            (self.facts.def(DefKind::Function(Receiver::None), name.name(), name.span()), node.field("body"));
+        let def = self.facts.def(DefKind::Function(Receiver::None), name.name(), name.span());
+        let body = node.field("body");
         self.declare(def, SymbolKind::Function, name, declaration, body).flags |=
             Flags::DECLARATION.when(body.is_none());
         if is_outermost {
@@ -76,7 +76,8 @@ impl Reader<'_> {
     /// A method of the current class.
     pub(super) fn method(&mut self, declaration: &Declaration<'_>, node: Node<'_>, name: Node<'_>, member: Member) {
         let Some(class) = self.class else { return };
-        let (is_setter, body) = (node.child("set").is_some(), node.field("body"));
+        let is_setter = node.child("set").is_some();
+        let body = node.field("body");
         let is_accessor = is_setter || node.child("get").is_some();
         let receiver = match () {
             _ if is_accessor => Receiver::Property,

@@ -209,7 +209,8 @@ impl Reader<'_> {
     /// Binds a definition in the block that declares it, and among the exports if it is one.
     pub(super) fn bind_declared(&mut self, declaration: &Declaration<'_>, def: DefId, namespaces: &[Namespace]) {
         let is_default = declaration.is_exported() && declaration.item.node.child("default").is_some();
-        let (name, value) = (self.facts.facts.def(def).name, self.facts.expr(Expr::Def(def)));
+        let name = self.facts.facts.def(def).name;
+        let value = self.facts.expr(Expr::Def(def));
         namespaces.iter().for_each(|&it| self.facts.bind_def(self.facts.at.scope, it, def));
         if declaration.is_exported() {
             let readings = BOTH.map(|it| if namespaces.contains(&it) { value } else { ExprId::ABSENT });
@@ -247,9 +248,11 @@ impl Reader<'_> {
     }
 
     pub(super) fn namespace(&mut self, declaration: &Declaration<'_>, name: Node<'_>) -> DefId {
-        let (def, body) = (self.facts.def(DefKind::Module, name.name(), name.span()), declaration.node.field("body"));
+        let def = self.facts.def(DefKind::Module, name.name(), name.span());
+        let body = declaration.node.field("body");
         self.declare(def, SymbolKind::Module, name, declaration, body);
-        let (outer, exports) = (self.module, self.facts.members(def));
+        let outer = self.module;
+        let exports = self.facts.members(def);
         self.inside(def, |this| {
             this.facts.enter_block();
             this.module = (this.facts.at.scope, exports);

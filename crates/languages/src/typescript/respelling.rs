@@ -19,7 +19,9 @@ pub(super) fn variances(text: &str) -> impl Iterator<Item = Respelling> {
 
 /// A semicolon before each `<T>(…)` that starts a line, which would otherwise continue the type on the line before.
 fn call_signatures(text: &str) -> Vec<Respelling> {
-    let (mut found, mut start, mut has_ended) = (Vec::new(), 0, false);
+    let mut found = Vec::new();
+    let mut start = 0;
+    let mut has_ended = false;
     for line in text.split_inclusive('\n') {
         let code = line.trim();
         let is_signature = code == "<" || code.contains(">(") && (code.ends_with('(') || code.contains("):"));

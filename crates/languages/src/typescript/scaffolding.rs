@@ -19,7 +19,8 @@ pub(super) fn add(root: Node<'_>, scaffolding: &mut Scaffolding) {
 
 fn of_clause(statement: Node<'_>) -> Vec<Import> {
     let text_of = |node: Option<Node<'_>>| node.map_or(String::new(), |node| node.text().to_owned());
-    let (kind, source) = (text_of(statement.child("type")), text_of(statement.field("source")));
+    let kind = text_of(statement.child("type"));
+    let source = text_of(statement.field("source"));
     let attributes = text_of(statement.child("import_attribute"));
     let import = |name: Node<'_>, item: Node<'_>| {
         Import::new(name.text(), &[statement.kind(), &kind, &source, &attributes, item.text()])

@@ -29,11 +29,13 @@ fn words(callee: Node<'_>) -> impl Iterator<Item = Node<'_>> {
 impl Reader<'_> {
     /// Reads a call that declares a test, a suite or a hook. `None` if it is another call.
     pub(super) fn suite_call(&mut self, node: Node<'_>) -> Option<()> {
-        let (callee, arguments) = (node.field("function").filter(|_| !self.in_test)?, node.field("arguments")?);
+        let callee = node.field("function").filter(|_| !self.in_test)?;
+        let arguments = node.field("arguments")?;
         let is_known = |word: &Node<'_>| [&TESTS[..], &SUITES, &HOOKS].iter().any(|it| it.contains(&word.text()));
         words(callee).last().filter(is_known)?;
         let word = words(callee).find(is_known)?;
-        let (is_suite, is_hook) = (SUITES.contains(&word.text()), HOOKS.contains(&word.text()));
+        let is_suite = SUITES.contains(&word.text());
+        let is_hook = HOOKS.contains(&word.text());
         let callback = arguments.children().map(unwrapped).find(|&it| is_closure(it));
         let title = if is_hook {
             word

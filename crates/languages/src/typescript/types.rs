@@ -116,7 +116,8 @@ impl Reader<'_> {
 
     /// `Owner["name"]` or `Items[number]`.
     fn lookup(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let (owner, index) = (*self.tys(Some(node)).first()?, node.children().nth(1)?);
+        let owner = *self.tys(Some(node)).first()?;
+        let index = node.children().nth(1)?;
         Some(match index.first().filter(|it| it.kind() == "string") {
             Some(name) => self.facts.member(owner, key(name), PROPERTY),
             None => self.facts.protocol(owner, "_at"),
@@ -140,7 +141,8 @@ impl Reader<'_> {
 
     /// An interface or an alias. An alias of an object type is as good as an interface.
     pub(super) fn named_type(&mut self, declaration: &Declaration<'_>, kind: SymbolKind, name: Node<'_>) -> DefId {
-        let (node, value) = (declaration.node, declaration.node.field("value"));
+        let node = declaration.node;
+        let value = declaration.node.field("value");
         let body = node.field("body").or(value.filter(|&it| it.kind() == "object_type" && mapping(it).is_none()));
         let def =
             self.facts.def(if body.is_some() { DefKind::Interface } else { DefKind::Alias }, name.name(), name.span());
@@ -176,7 +178,8 @@ impl Reader<'_> {
     /// A mapping over the keys of a type is taken for that type, and any other for a record.
     fn mapped(&mut self, clause: Node<'_>, signature: Node<'_>) -> Option<ExprId> {
         self.types.set(clause.field("name")?.name(), ExprId::ABSENT);
-        let (keys, value) = (clause.field("type")?, self.annotation(signature.field("type")));
+        let keys = clause.field("type")?;
+        let value = self.annotation(signature.field("type"));
         if keys.kind() == "index_type_query" {
             return Some(self.annotation(keys.first()));
         }

@@ -41,7 +41,8 @@ impl Reader<'_> {
 
     /// The name and the function or class that a declarator defines. In a named function, it is only a closure.
     pub(super) fn defined_by<'t>(&self, declarator: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
-        let (name, value) = (declarator.field("name")?, unwrapped(declarator.field("value")?));
+        let name = declarator.field("name")?;
+        let value = unwrapped(declarator.field("value")?);
         let is_outermost = self.facts.facts.def(self.facts.at.owner).kind == DefKind::Module;
         (name.kind() == "identifier" && (value.kind() == "class" || (is_outermost && is_closure(value))))
             .then_some((name, value))
@@ -69,7 +70,8 @@ impl Reader<'_> {
     }
 
     fn local_variable(&mut self, declarator: Node<'_>, is_hoisted: bool) -> Option<()> {
-        let (name, declared) = (declarator.field("name")?, self.annotation(declarator.field("type")));
+        let name = declarator.field("name")?;
+        let declared = self.annotation(declarator.field("type"));
         let value = match declarator.field("value") {
             Some(value) => self.expecting(Some(value), declared),
             None => self.facts.expr(Expr::Nothing),
@@ -84,7 +86,8 @@ impl Reader<'_> {
     }
 
     fn module_variable(&mut self, declaration: &Declaration<'_>, declarator: Node<'_>) -> Option<()> {
-        let (name, mut value) = (declarator.field("name")?, declarator.field("value"));
+        let name = declarator.field("name")?;
+        let mut value = declarator.field("value");
         let mut steps = std::iter::successors(value.map(unwrapped), |it| it.field("object"));
         let is_import = steps.any(|it| required(it).is_some()) && !declaration.is_exported();
         if is_import || name.kind() != "identifier" {

@@ -23,7 +23,8 @@ pub(super) struct Spelt<'l> {
 
 pub(super) fn find(lines: &[(Zone, &str)]) -> Vec<Place> {
     let mut places: Vec<Place> = Vec::new();
-    let (mut trace, mut trace_start) = (0, 0);
+    let mut trace = 0;
+    let mut trace_start = 0;
     let mut previous = "";
     for &(_, line) in lines {
         if starts_trace(line, previous) {

@@ -95,7 +95,8 @@ fn looks_like_code(line: &str) -> bool {
     let trimmed = line.trim();
     let words = trimmed.split_whitespace();
     let plain = |word: &&str| word.trim_end_matches(['.', ',', ':']).chars().all(char::is_alphabetic);
-    let (plain, all) = (words.clone().filter(plain).count(), words.count());
+    let plain = words.clone().filter(plain).count();
+    let all = words.count();
     let has_syntax = trimmed.contains(['=', '(', '{', '[', ';']) && !trimmed.contains("://");
     let imports = trimmed.starts_with("from ") && trimmed.contains(" import ");
     let opens = OPENERS.iter().any(|opener| trimmed.starts_with(opener)) && (has_syntax || all <= 4);
