@@ -86,33 +86,33 @@ pub(super) fn docstring(body: Node<'_>) -> Option<Node<'_>> {
 impl<'t> Reader<'_, '_, 't> {
     /// Reads a function or class, which starts at `overload` if it has overloads.
     pub(super) fn definition(&mut self, statement: Node<'t>, overload: Option<Node<'t>>) {
-        let Some(it) = Definition::of(statement) else { return };
+        let Some(definition) = Definition::of(statement) else { return };
         let class = matches!(self.frame.kind, FrameKind::Class | FrameKind::Enum).then_some(self.frame.def);
-        let fixture = it.decorator(|name| name == "fixture");
-        let kind = match it.kind {
+        let fixture = definition.decorator(|name| name == "fixture");
+        let kind = match definition.kind {
             SymbolKind::Class => DefKind::Class,
             _ if fixture.is_some() => DefKind::Fixture,
-            _ => DefKind::Function(class.map_or(Receiver::None, |_| it.receiver())),
+            _ => DefKind::Function(class.map_or(Receiver::None, |_| definition.receiver())),
         };
-        let def = self.facts.def(kind, it.name.name(), it.name.span());
-        let flags = self.declare_symbol(def, it, overload.unwrap_or(statement), class.is_some());
+        let def = self.facts.def(kind, definition.name.name(), definition.name.span());
+        let flags = self.declare_symbol(def, definition, overload.unwrap_or(statement), class.is_some());
         let outer = self.facts.enter(def);
-        let wrappers: Vec<_> = it.decorators().filter_map(|decorator| self.decorator(decorator)).collect();
-        self.type_parameters(def, it.node.field("type_parameters"));
+        let wrappers: Vec<_> = definition.decorators().filter_map(|decorator| self.decorator(decorator)).collect();
+        self.type_parameters(def, definition.node.field("type_parameters"));
         match kind {
-            DefKind::Class => self.class(def, it),
-            _ => self.function(def, it, class, flags, overload.and_then(Definition::of), wrappers),
+            DefKind::Class => self.class(def, definition),
+            _ => self.function(def, definition, class, flags, overload.and_then(Definition::of), wrappers),
         }
         self.facts.at = outer;
 
         let value = self.facts.expr(Expr::Def(def));
         let members = self.facts.facts.def(self.frame.def).members;
         match (members, fixture) {
-            (Some(scope), _) if it.accessor().is_some() => {
-                return self.facts.bind(scope, Namespace::Field, it.name.name(), value, false);
+            (Some(scope), _) if definition.accessor().is_some() => {
+                return self.facts.bind(scope, Namespace::Field, definition.name.name(), value, false);
             }
             (Some(scope), Some(fixture)) => {
-                let name = keyword(fixture, "name").and_then(plain_string).unwrap_or(it.name).name();
+                let name = keyword(fixture, "name").and_then(plain_string).unwrap_or(definition.name).name();
                 self.facts.bind(scope, Namespace::Fixture, name, value, true);
                 if keyword(fixture, "autouse").is_some_and(|flag| flag.kind() == "true") {
                     self.facts.bind(scope, Namespace::Fixture, Binding::EVERY, value, true);
@@ -120,13 +120,13 @@ impl<'t> Reader<'_, '_, 't> {
             }
             _ => {}
         }
-        self.introduce(it.name, value);
+        self.introduce(definition.name, value);
     }
 
-    fn declare_symbol(&mut self, def: DefId, it: Definition<'t>, first: Node<'t>, in_class: bool) -> Flags {
-        let name = it.name.text();
+    fn declare_symbol(&mut self, def: DefId, definition: Definition<'t>, first: Node<'t>, in_class: bool) -> Flags {
+        let name = definition.name.text();
         let def_kind = self.facts.facts.def(def).kind;
-        let is_function = it.kind == SymbolKind::Function;
+        let is_function = definition.kind == SymbolKind::Function;
         let is_collected = is_function && self.facts.at.in_test_code && (in_class || !self.in_function());
         let is_fixture = def_kind == DefKind::Fixture;
         let is_special = name.starts_with("__") && name.ends_with("__");
@@ -135,8 +135,8 @@ impl<'t> Reader<'_, '_, 't> {
             | Flags::FIXTURE.when(is_fixture || (in_class && TEST_HOOKS.contains(&name)))
             | Flags::ENTRY_POINT.when(name == "main" && self.frame.kind == FrameKind::Module && !is_collected)
             | Flags::PROPERTY.when(def_kind == DefKind::Function(Receiver::Property))
-            | Flags::DECLARATION.when(it.decorator(|name| name == "abstractmethod").is_some())
-            | Flags::DECORATED.when(it.decorator(|name| !INERT_DECORATORS.contains(&name)).is_some())
+            | Flags::DECLARATION.when(definition.decorator(|name| name == "abstractmethod").is_some())
+            | Flags::DECORATED.when(definition.decorator(|name| !INERT_DECORATORS.contains(&name)).is_some())
             | Flags::RECEIVER.when(is_function && in_class);
         self.facts.def_mut(def).reach = match name {
             "__init__" | "__new__" => Reach::Nobody,
@@ -144,14 +144,18 @@ impl<'t> Reader<'_, '_, 't> {
             _ if flags.has(Flags::TEST | Flags::FIXTURE) => Reach::Nobody,
             _ => Reach::ForeignBase,
         };
-        let kind = if is_function && in_class { SymbolKind::Method } else { it.kind };
-        let body = it.node.field("body");
-        let last = body.and_then(last_token).unwrap_or(it.node);
-        let symbol = self.facts.symbol(def, kind, it.name, Span { start: first.span().start, end: last.span().end });
+        let kind = if is_function && in_class { SymbolKind::Method } else { definition.kind };
+        let body = definition.node.field("body");
+        let last = body.and_then(last_token).unwrap_or(definition.node);
+        let symbol =
+            self.facts.symbol(def, kind, definition.name, Span { start: first.span().start, end: last.span().end });
         symbol.flags |= flags;
-        symbol.signature = Span { start: it.node.span().start, end: it.node.child(":").unwrap_or(it.name).span().end };
+        symbol.signature = Span {
+            start: definition.node.span().start,
+            end: definition.node.child(":").unwrap_or(definition.name).span().end,
+        };
         symbol.doc = body.and_then(docstring).map(Node::span).unwrap_or_default();
-        symbol.distinction = it.accessor().map(str::to_owned);
+        symbol.distinction = definition.accessor().map(str::to_owned);
         flags
     }
 
@@ -166,11 +170,11 @@ impl<'t> Reader<'_, '_, 't> {
         (!INERT_DECORATORS.contains(&last_name(node))).then_some(decorator)
     }
 
-    fn class(&mut self, def: DefId, it: Definition<'t>) {
+    fn class(&mut self, def: DefId, definition: Definition<'t>) {
         let mut kind = FrameKind::Class;
         let mut stated = Vec::new();
         let mut mentioned = Vec::new();
-        for base in children_of(it.node.field("superclasses")) {
+        for base in children_of(definition.node.field("superclasses")) {
             let arguments = base.fields("subscript").filter(|node| matches!(node.kind(), "identifier" | "attribute"));
             let arguments: Vec<_> = arguments.map(|node| self.reference(node)).collect();
             match (base.kind(), last_name(base)) {
@@ -187,13 +191,13 @@ impl<'t> Reader<'_, '_, 't> {
                 }
             }
         }
-        if it.node.field("type_parameters").is_none() {
+        if definition.node.field("type_parameters").is_none() {
             self.facts.def_mut(def).generics = self.facts.list(if stated.is_empty() { &mentioned } else { &stated });
         }
         let scope = self.facts.members(def);
         self.push_frame(kind, def, Some(def));
-        self.frame.has_bases = it.node.field("superclasses").is_some();
-        if let Some(body) = it.node.field("body") {
+        self.frame.has_bases = definition.node.field("superclasses").is_some();
+        if let Some(body) = definition.node.field("body") {
             self.block(body);
         }
         let frame = self.pop_frame();
@@ -222,5 +226,5 @@ impl<'t> Reader<'_, '_, 't> {
 
 /// The last token that is no comment: the parser hands a block the comments that follow it.
 fn last_token(node: Node<'_>) -> Option<Node<'_>> {
-    std::iter::successors(Some(node), |node| node.tokens().filter(|it| !it.is_comment()).last()).last()
+    std::iter::successors(Some(node), |node| node.tokens().filter(|token| !token.is_comment()).last()).last()
 }

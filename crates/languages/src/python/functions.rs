@@ -52,15 +52,15 @@ impl<'t> Reader<'_, '_, 't> {
     pub(super) fn function(
         &mut self,
         def: DefId,
-        it: Definition<'t>,
+        definition: Definition<'t>,
         class: Option<DefId>,
         flags: Flags,
         overload: Option<Definition<'t>>,
         wrappers: Vec<ExprId>,
     ) {
-        let mut params = self.params(it.node.field("parameters"));
+        let mut params = self.params(definition.node.field("parameters"));
         let this = class.map(|class| self.facts.expr(Expr::This(class)));
-        let receiver = this.and_then(|this| match it.receiver() {
+        let receiver = this.and_then(|this| match definition.receiver() {
             Receiver::None => None,
             Receiver::Class => Some(self.facts.expr(Expr::TypeOf(this))),
             Receiver::Instance | Receiver::Property => Some(this),
@@ -70,7 +70,7 @@ impl<'t> Reader<'_, '_, 't> {
         }
         if flags.has(Flags::TEST) || self.facts.facts.def(def).kind == DefKind::Fixture {
             for param in params.iter_mut().skip(receiver.iter().count()) {
-                let provided = self.fixture(param.name, it.name);
+                let provided = self.fixture(param.name, definition.name);
                 if param.declared == ExprId::ABSENT {
                     param.value = self.facts.inferred(provided);
                 }
@@ -82,20 +82,23 @@ impl<'t> Reader<'_, '_, 't> {
             }
         }
         if flags.has(Flags::TEST) {
-            self.test_hooks(this, it.name);
+            self.test_hooks(this, definition.name);
         }
-        let labelled: Vec<_> =
-            params.iter().map(|it| self.facts.expr(Expr::Labelled { label: it.name, value: it.declared })).collect();
+        let labelled: Vec<_> = params
+            .iter()
+            .map(|param| self.facts.expr(Expr::Labelled { label: param.name, value: param.declared }))
+            .collect();
         self.facts.def_mut(def).params = self.facts.list(&labelled);
 
         let yields = match self.facts.facts.def(def).kind {
             DefKind::Fixture => Yields::Value,
-            _ if it.decorator(|name| name.ends_with("contextmanager")).is_some() => Yields::Context,
+            _ if definition.decorator(|name| name.ends_with("contextmanager")).is_some() => Yields::Context,
             _ => Yields::Iterator,
         };
-        if let Some(result) = it.node.field("return_type").or_else(|| overload?.node.field("return_type")) {
+        if let Some(result) = definition.node.field("return_type").or_else(|| overload?.node.field("return_type")) {
             let declared = self.annotation(result);
-            let is_generator = yields != Yields::Iterator && it.node.descendants().any(|node| node.kind() == "yield");
+            let is_generator =
+                yields != Yields::Iterator && definition.node.descendants().any(|node| node.kind() == "yield");
             let result = if is_generator {
                 let item = self.item_of(declared);
                 self.generator(yields, item)
@@ -104,7 +107,7 @@ impl<'t> Reader<'_, '_, 't> {
             };
             self.facts.def_mut(def).declared = self.decorated(result, &wrappers);
         }
-        if let Some(node) = it.node.field("body") {
+        if let Some(node) = definition.node.field("body") {
             self.frame.waiting.push(Body {
                 node,
                 at: self.facts.at,
@@ -119,12 +122,13 @@ impl<'t> Reader<'_, '_, 't> {
     pub(super) fn params(&mut self, list: Option<Node<'_>>) -> Vec<Param> {
         let mut params = Vec::new();
         for node in children_of(list) {
-            let Some(name) = std::iter::successors(Some(node), |it| it.first()).find(|it| it.kind() == "identifier")
+            let Some(name) =
+                std::iter::successors(Some(node), |part| part.first()).find(|part| part.kind() == "identifier")
             else {
                 continue;
             };
-            let declared = node.field("type").map_or(ExprId::ABSENT, |it| self.annotation(it));
-            let default = node.field("value").map(|it| self.expr(it));
+            let declared = node.field("type").map_or(ExprId::ABSENT, |written| self.annotation(written));
+            let default = node.field("value").map(|value| self.expr(value));
             let value = match default {
                 _ if node.text().starts_with("**") => {
                     let key = self.facts.standard("str", &[]);

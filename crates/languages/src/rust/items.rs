@@ -45,7 +45,7 @@ impl Item<'_, '_> {
     }
 
     fn is_public(self) -> bool {
-        let is_pub = self.node.child("visibility_modifier").is_some_and(|it| it.text() == "pub");
+        let is_pub = self.node.child("visibility_modifier").is_some_and(|modifier| modifier.text() == "pub");
         is_pub || self.container.is_public || self.attributes.has("macro_export")
     }
 }
@@ -85,70 +85,77 @@ impl Reader<'_, '_> {
         self.facts.at = outer;
     }
 
-    fn named_item(&mut self, it: Item<'_, '_>) {
-        match it.kind {
-            SymbolKind::Function => self.function(it),
-            SymbolKind::Struct | SymbolKind::Enum | SymbolKind::Variant => self.data_type(it),
-            SymbolKind::Trait => self.trait_item(it),
-            SymbolKind::Type => self.alias(it),
-            SymbolKind::Module => self.module(it),
-            SymbolKind::Macro => self.macro_definition(it),
+    fn named_item(&mut self, item: Item<'_, '_>) {
+        match item.kind {
+            SymbolKind::Function => self.function(item),
+            SymbolKind::Struct | SymbolKind::Enum | SymbolKind::Variant => self.data_type(item),
+            SymbolKind::Trait => self.trait_item(item),
+            SymbolKind::Type => self.alias(item),
+            SymbolKind::Module => self.module(item),
+            SymbolKind::Macro => self.macro_definition(item),
             _ => {
-                let namespace = if it.kind == SymbolKind::Field { Namespace::Field } else { Namespace::Value };
-                let def = self.define(it, DefKind::Variable, &[namespace], Flags::NONE);
-                self.facts.def_mut(def).declared = self.optional_ty(it.node.field("type"));
-                self.optional(it.node.field("value"));
+                let namespace = if item.kind == SymbolKind::Field { Namespace::Field } else { Namespace::Value };
+                let def = self.define(item, DefKind::Variable, &[namespace], Flags::NONE);
+                self.facts.def_mut(def).declared = self.optional_ty(item.node.field("type"));
+                self.optional(item.node.field("value"));
             }
         }
     }
 
     /// Adds an item's definition and symbol, binds its name, and moves into it.
-    pub(super) fn define(&mut self, it: Item<'_, '_>, kind: DefKind, namespaces: &[Namespace], flags: Flags) -> DefId {
-        let def = self.facts.def(kind, it.name.name(), it.name.span());
+    pub(super) fn define(
+        &mut self,
+        item: Item<'_, '_>,
+        kind: DefKind,
+        namespaces: &[Namespace],
+        flags: Flags,
+    ) -> DefId {
+        let def = self.facts.def(kind, item.name.name(), item.name.span());
         let value = self.facts.expr(Expr::Def(def));
         for &namespace in namespaces {
-            self.facts.bind(it.container.scope, namespace, it.name.name(), value, it.is_exported());
+            self.facts.bind(item.container.scope, namespace, item.name.name(), value, item.is_exported());
         }
-        if !self.in_template && it.name.text() != "_" {
-            let span = it.node.span();
-            let start = it.attributes.start().unwrap_or(span.start);
-            let extent = Span { start: it.attributes.doc.map_or(start, |doc| doc.start.min(start)), ..span };
-            let is_method = it.kind == SymbolKind::Function && it.container.is_associated;
-            let symbol = self.facts.symbol(def, if is_method { SymbolKind::Method } else { it.kind }, it.name, extent);
+        if !self.in_template && item.name.text() != "_" {
+            let span = item.node.span();
+            let start = item.attributes.start().unwrap_or(span.start);
+            let extent = Span { start: item.attributes.doc.map_or(start, |doc| doc.start.min(start)), ..span };
+            let is_method = item.kind == SymbolKind::Function && item.container.is_associated;
+            let symbol =
+                self.facts.symbol(def, if is_method { SymbolKind::Method } else { item.kind }, item.name, extent);
             symbol.flags |=
-                flags | Flags::PUBLIC.when(it.is_public()) | Flags::DECORATED.when(it.attributes.may_register());
+                flags | Flags::PUBLIC.when(item.is_public()) | Flags::DECORATED.when(item.attributes.may_register());
             symbol.start = start;
-            symbol.doc = it.attributes.doc.unwrap_or_default();
-            symbol.signature = signature(it);
-            symbol.home = it.container.type_name.clone().map_or(Home::Parent, Home::Named);
-            symbol.distinction = joined(it.container.distinction.clone(), it.attributes.cfg());
+            symbol.doc = item.attributes.doc.unwrap_or_default();
+            symbol.signature = signature(item);
+            symbol.home = item.container.type_name.clone().map_or(Home::Parent, Home::Named);
+            symbol.distinction = joined(item.container.distinction.clone(), item.attributes.cfg());
         }
         self.facts.enter(def);
         def
     }
 
-    fn function(&mut self, it: Item<'_, '_>) {
-        let params =
-            children_of(it.node.field("parameters")).filter(|it| matches!(it.kind(), "parameter" | "self_parameter"));
+    fn function(&mut self, item: Item<'_, '_>) {
+        let params = children_of(item.node.field("parameters"))
+            .filter(|child| matches!(child.kind(), "parameter" | "self_parameter"));
         let has_self = params.clone().next().is_some_and(|first| first.child("self").is_some());
-        let flags = Flags::TEST.when(it.attributes.is_test())
+        let flags = Flags::TEST.when(item.attributes.is_test())
             | Flags::RECEIVER.when(has_self)
-            | Flags::DECLARATION.when(it.node.field("body").is_none())
-            | Flags::ENTRY_POINT.when(it.name.text() == "main" && self.facts.at.def == DefId::FILE);
+            | Flags::DECLARATION.when(item.node.field("body").is_none())
+            | Flags::ENTRY_POINT.when(item.name.text() == "main" && self.facts.at.def == DefId::FILE);
         let receiver = if has_self { Receiver::Instance } else { Receiver::None };
-        let def = self.define(it, DefKind::Function(receiver), &[Namespace::Value], flags);
-        self.type_parameters(def, it.node);
+        let def = self.define(item, DefKind::Function(receiver), &[Namespace::Value], flags);
+        self.type_parameters(def, item.node);
         let outer_locals = std::mem::take(&mut self.locals);
         let params: Vec<_> = params.map(|param| self.param(param)).collect();
         self.facts.def_mut(def).params = self.facts.list(&params);
-        let mut result = match it.node.field("return_type") {
+        let mut result = match item.node.field("return_type") {
             Some(result) => self.ty(result),
             None => self.facts.of_list(&[], Expr::Tuple),
         };
-        if let Some(body) = it.node.field("body") {
+        if let Some(body) = item.node.field("body") {
             self.expecting(body, result);
         }
-        if it.node.child("function_modifiers").is_some_and(|modifiers| modifiers.child("async").is_some()) {
+        if item.node.child("function_modifiers").is_some_and(|modifiers| modifiers.child("async").is_some()) {
             result = self.facts.standard("Async", &[result]);
         }
         self.facts.def_mut(def).declared = result;
@@ -169,15 +176,15 @@ impl Reader<'_, '_> {
         self.facts.expr(Expr::Labelled { label: pattern.name(), value })
     }
 
-    fn data_type(&mut self, it: Item<'_, '_>) {
-        let body = it.node.field("body");
+    fn data_type(&mut self, item: Item<'_, '_>) {
+        let body = item.node.field("body");
         let has_named_fields = body.is_some_and(|body| body.kind() != "ordered_field_declaration_list");
         let namespaces = &[Namespace::Type, Namespace::Value][..if has_named_fields { 1 } else { 2 }];
-        let kind = if it.kind == SymbolKind::Variant { DefKind::Variant } else { DefKind::Class };
-        let def = self.define(it, kind, namespaces, Flags::NONE);
+        let kind = if item.kind == SymbolKind::Variant { DefKind::Variant } else { DefKind::Class };
+        let def = self.define(item, kind, namespaces, Flags::NONE);
         if kind == DefKind::Class {
-            self.data_types.insert((it.container.scope, it.name.name()));
-            let generics = self.type_parameters(def, it.node);
+            self.data_types.insert((item.container.scope, item.name.name()));
+            let generics = self.type_parameters(def, item.node);
             let path = self.facts.expr(Expr::Def(def));
             let args = self.instances(&generics);
             let own = self.facts.expr(Expr::Instance { path, args });
@@ -185,12 +192,12 @@ impl Reader<'_, '_> {
             self.generics.set(SELF_TYPE, own_type);
             // The other derivable traits pass no type through.
             for derived in ["Clone", "Default"] {
-                if it.attributes.derives(derived) && !self.in_template {
-                    self.derive(it.name, own, derived);
+                if item.attributes.derives(derived) && !self.in_template {
+                    self.derive(item.name, own, derived);
                 }
             }
         }
-        let is_public = it.kind != SymbolKind::Struct && it.is_public();
+        let is_public = item.kind != SymbolKind::Struct && item.is_public();
         let container = Container { is_public, ..Container::module(self.facts.members(def)) };
         let mut fields = Vec::new();
         for (field, attributes) in body.into_iter().flat_map(with_attributes) {
@@ -205,10 +212,10 @@ impl Reader<'_, '_> {
             };
             fields.push(self.facts.expr(Expr::Labelled { label, value }));
         }
-        if it.kind != SymbolKind::Enum {
+        if item.kind != SymbolKind::Enum {
             self.facts.def_mut(def).params = self.facts.list(&fields);
         }
-        self.optional(it.node.field("value"));
+        self.optional(item.node.field("value"));
     }
 
     fn derive(&mut self, name: Node<'_>, own: ExprId, derived: &str) {
@@ -219,16 +226,19 @@ impl Reader<'_, '_> {
         self.facts.register(Namespace::Impl, name.name(), block);
     }
 
-    fn trait_item(&mut self, it: Item<'_, '_>) {
-        let def = self.define(it, DefKind::Interface, &[Namespace::Type], Flags::NONE);
+    fn trait_item(&mut self, item: Item<'_, '_>) {
+        let def = self.define(item, DefKind::Interface, &[Namespace::Type], Flags::NONE);
         let this = self.facts.expr(Expr::This(def));
         let this = self.facts.expr(Expr::TypeOf(this));
         self.generics.set(SELF_TYPE, this);
-        self.type_parameters(def, it.node);
-        self.bounds(def, it.node.field("bounds"));
-        let container =
-            Container { is_associated: true, is_public: it.is_public(), ..Container::module(self.facts.members(def)) };
-        if let Some(body) = it.node.field("body") {
+        self.type_parameters(def, item.node);
+        self.bounds(def, item.node.field("bounds"));
+        let container = Container {
+            is_associated: true,
+            is_public: item.is_public(),
+            ..Container::module(self.facts.members(def))
+        };
+        if let Some(body) = item.node.field("body") {
             self.items(body, &container);
         }
     }
@@ -254,7 +264,7 @@ impl Reader<'_, '_> {
         if !self.in_template {
             self.publish_impl(def, type_node);
         }
-        let written = interface.map(|it| it.text().replace(char::is_whitespace, "").replace("::", "."));
+        let written = interface.map(|path| path.text().replace(char::is_whitespace, "").replace("::", "."));
         let container = Container {
             scope: self.facts.members(def),
             is_associated: true,
@@ -280,13 +290,13 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn alias(&mut self, it: Item<'_, '_>) {
-        let def = self.define(it, DefKind::Alias, &[Namespace::Type], Flags::NONE);
-        self.type_parameters(def, it.node);
-        self.bounds(def, it.node.field("bounds"));
-        let Some(target) = it.node.field("type") else { return };
+    fn alias(&mut self, item: Item<'_, '_>) {
+        let def = self.define(item, DefKind::Alias, &[Namespace::Type], Flags::NONE);
+        self.type_parameters(def, item.node);
+        self.bounds(def, item.node.field("bounds"));
+        let Some(target) = item.node.field("type") else { return };
         self.facts.def_mut(def).declared = self.ty(target);
-        if !it.container.is_associated {
+        if !item.container.is_associated {
             self.publish_alias(def, Name::of(head(target)));
         }
     }
@@ -298,47 +308,47 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn module(&mut self, it: Item<'_, '_>) {
-        let Some(body) = it.node.field("body") else { return self.module_declaration(it) };
-        let def = self.define(it, DefKind::Module, &[Namespace::Type], Flags::NONE);
+    fn module(&mut self, item: Item<'_, '_>) {
+        let Some(body) = item.node.field("body") else { return self.module_declaration(item) };
+        let def = self.define(item, DefKind::Module, &[Namespace::Type], Flags::NONE);
         let scope = self.facts.members(def);
         self.facts.at.scope = scope;
-        self.modules.push((scope, it.attributes.path().unwrap_or(it.name.identifier()).to_owned()));
+        self.modules.push((scope, item.attributes.path().unwrap_or(item.name.identifier()).to_owned()));
         self.items(body, &Container::module(scope));
         self.modules.pop();
     }
 
-    fn module_declaration(&mut self, it: Item<'_, '_>) {
+    fn module_declaration(&mut self, item: Item<'_, '_>) {
         if self.in_template {
             return;
         }
         let scope = self.modules.last().map_or(ScopeId::FILE, |(scope, _)| *scope);
         let names =
-            self.modules.iter().map(|(_, name)| name.clone()).chain([it.name.identifier().to_owned()]).collect();
+            self.modules.iter().map(|(_, name)| name.clone()).chain([item.name.identifier().to_owned()]).collect();
         self.facts.summary.modules.push(ModuleDeclaration {
             scope: scope.0,
             names,
-            path: it.attributes.path().map(str::to_owned),
+            path: item.attributes.path().map(str::to_owned),
         });
         let here = self.facts.expr(Expr::Module(scope));
-        let module = self.facts.member(here, it.name.name(), Access::Step);
-        self.facts.bind(it.container.scope, Namespace::Type, it.name.name(), module, it.is_exported());
-        self.site(Role::Submodule, module, it.name);
+        let module = self.facts.member(here, item.name.name(), Access::Step);
+        self.facts.bind(item.container.scope, Namespace::Type, item.name.name(), module, item.is_exported());
+        self.site(Role::Submodule, module, item.name);
     }
 }
 
 /// An item up to its body or value.
-fn signature(it: Item<'_, '_>) -> Span {
-    let starts_body = |token: &Node<'_>| match it.kind {
+fn signature(item: Item<'_, '_>) -> Span {
+    let starts_body = |token: &Node<'_>| match item.kind {
         SymbolKind::Type => false,
         _ if token.kind() == "ordered_field_declaration_list" => false,
         _ => {
             token.role() == "body"
-                || matches!(token.kind(), "=" | "{" | "(" | "!" if token.span().start > it.name.span().start)
+                || matches!(token.kind(), "=" | "{" | "(" | "!" if token.span().start > item.name.span().start)
         }
     };
-    let last = it.node.tokens().take_while(|token| !starts_body(token)).filter(|token| !token.is_comment()).last();
-    Span { end: last.unwrap_or(it.node).span().end, ..it.node.span() }
+    let last = item.node.tokens().take_while(|token| !starts_body(token)).filter(|token| !token.is_comment()).last();
+    Span { end: last.unwrap_or(item.node).span().end, ..item.node.span() }
 }
 
 fn joined(first: Option<String>, second: Option<String>) -> Option<String> {

@@ -19,18 +19,18 @@ const QUOTING: [&str; 9] =
     ["quote", "quote_spanned", "parse_quote", "stringify", "cfg", "concat", "env", "compile_error", "asm"];
 
 impl<'s> Reader<'_, 's> {
-    pub(super) fn macro_definition(&mut self, it: Item<'_, '_>) {
-        self.macros.insert(it.name.name(), it.node.text().contains("test]"));
-        let def = self.define(it, DefKind::Macro, &[], Flags::NONE);
+    pub(super) fn macro_definition(&mut self, item: Item<'_, '_>) {
+        self.macros.insert(item.name.name(), item.node.text().contains("test]"));
+        let def = self.define(item, DefKind::Macro, &[], Flags::NONE);
         if self.in_template {
             return;
         }
-        self.facts.publish(Namespace::Macro, it.name.name(), def);
-        if unwraps(it.node) {
-            self.declare_unwrapping(def, it.name);
+        self.facts.publish(Namespace::Macro, item.name.name(), def);
+        if unwraps(item.node) {
+            self.declare_unwrapping(def, item.name);
         }
         self.in_template = true;
-        for template in it.node.children().filter_map(|rule| rule.field("right")) {
+        for template in item.node.children().filter_map(|rule| rule.field("right")) {
             self.within(&Fragment::template(template), |this, body| this.expr(body));
         }
         self.in_template = false;
@@ -49,8 +49,8 @@ impl<'s> Reader<'_, 's> {
     pub(super) fn item_macro<'t>(&mut self, node: Node<'t>, attributes: &Attributes<'t>, container: &Container) {
         let (Some(name), Some(tree)) = (macro_name(node), node.child("token_tree")) else { return };
         if let Some(test) = self.test_name(name, tree) {
-            let it = Item { node, name: test, kind: SymbolKind::Function, attributes, container };
-            self.define(it, DefKind::Function(Receiver::None), &[], Flags::TEST | Flags::TEST_CODE);
+            let item = Item { node, name: test, kind: SymbolKind::Function, attributes, container };
+            self.define(item, DefKind::Function(Receiver::None), &[], Flags::TEST | Flags::TEST_CODE);
             self.expression_macro(node);
             return;
         }
@@ -68,7 +68,7 @@ impl<'s> Reader<'_, 's> {
 
     /// The name of the test that a call such as `check!(name, input, expected)` writes.
     fn test_name<'t>(&self, name: Node<'_>, tree: Node<'t>) -> Option<Node<'t>> {
-        let mut tokens = tree.tokens().filter(|it| !it.is_comment()).skip(1);
+        let mut tokens = tree.tokens().filter(|token| !token.is_comment()).skip(1);
         let first = tokens.next().filter(|first| first.kind() == "identifier" && !is_capitalised(*first))?;
         let is_argument = tokens.next().is_some_and(|next| matches!(next.text(), "," | ":" | ";" | "=>" | ")"));
         let writes_test = self.macros.get(&name.name()).copied().unwrap_or(self.facts.at.in_test_code);
@@ -83,7 +83,7 @@ impl<'s> Reader<'_, 's> {
         if !is_quoting && tree.text().contains('{') {
             self.format_string(name, tree);
         }
-        let has_code = !is_quoting && tree.descendants().any(|it| matches!(it.kind(), "identifier" | "self"));
+        let has_code = !is_quoting && tree.descendants().any(|token| matches!(token.kind(), "identifier" | "self"));
         let read = |this: &mut Self, body: Node<'_>| match body.kind() {
             "array_expression" if takes_format(name) => {
                 // The left of `name = value` is a label, and no use.
@@ -127,7 +127,7 @@ impl<'s> Reader<'_, 's> {
         }
         let syntax: Syntax<'s> = self.parser.parse_fragment(&fragment.text, fragment.offset)?;
         let root = syntax.root();
-        let whole = root.first().filter(|it| it.kind() == "expression_statement").and_then(Node::first);
+        let whole = root.first().filter(|statement| statement.kind() == "expression_statement").and_then(Node::first);
         let whole = whole.filter(|_| root.children().count() == 1);
         self.macro_depth += 1;
         let result = read(self, whole.unwrap_or(root));
@@ -138,10 +138,10 @@ impl<'s> Reader<'_, 's> {
 
 /// Whether a macro is a hand-written `?`: a `match` of its argument with the arm `Ok(x) => x` or `Some(x) => x`.
 fn unwraps(definition: Node<'_>) -> bool {
-    let tokens: Vec<_> = definition.descendants().filter(|it| it.is_leaf()).map(Node::text).collect();
+    let tokens: Vec<_> = definition.descendants().filter(|token| token.is_leaf()).map(Node::text).collect();
     let has = |test: fn(&[&str]) -> bool, length| tokens.windows(length).any(test);
-    has(|it| it[0] == "match" && it[1].starts_with('$'), 2)
-        && has(|it| matches!(it, ["Ok" | "Some", "(", bound, ")", "=>", result, ","] if bound == result), 7)
+    has(|words| words[0] == "match" && words[1].starts_with('$'), 2)
+        && has(|words| matches!(words, ["Ok" | "Some", "(", bound, ")", "=>", result, ","] if bound == result), 7)
 }
 
 fn macro_name(invocation: Node<'_>) -> Option<Node<'_>> {
