@@ -9,7 +9,7 @@ read-only  The same file system, mounted read-only after the map has gone out of
 damage     One file of the cache, the ledger's projection included, is cut short, emptied or removed
 crowd      Eight processes ask at once, after some edits
 versions   Two binaries take turns on one cache, and ask at once
-changing   Files are rewritten for as long as a build runs
+changing   Files are rewritten while a build runs, each only once, so that no later write mends what it missed
 host       An MCP server is left idle, and then its host is killed: when it is idle, or in the middle of a build
 
 It needs Linux. `full` and `read-only` mount their file system in a user namespace, which only this script sees.
@@ -21,6 +21,7 @@ import json
 import os
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -29,6 +30,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import cycle
 from pathlib import Path
 
 from corpus import fetch
@@ -37,6 +39,7 @@ from driver import LODEMAP, Checkout, Server
 QUESTIONS = (["export"], ["north", "parse the version and report an error"])
 MOUNTING = {"full", "read-only"}
 IN_NAMESPACE = "LODEMAP_FAULTS_IN_NAMESPACE"
+OTHER_LETTERS = bytes.maketrans(b"qvz", b"vzq")
 IDLE_SECONDS = 2
 PATIENCE_SECONDS = 30
 
@@ -53,6 +56,7 @@ class Trial:
         self.originals = {path: path.read_bytes() for path in self.sources}
         self.other = other
         self.written: list[str] = []
+        self.turns = cycle([False, True])  # Two rounds are then enough to try both ways.
 
     def start(self, *words: str) -> subprocess.Popen[bytes]:
         root, env = self.checkout.root, self.checkout.env
@@ -113,7 +117,8 @@ class Trial:
         process = self.start(*words)
         time.sleep(usual * self.coin.uniform(self.coin.choice([0, 0.7]), 1))
         process.kill()
-        return process.wait() != 0
+        assert process.wait() in (0, -signal.SIGKILL), f"`lodemap {words[0]}` failed before it was killed"
+        return process.returncode != 0
 
     def kills(self) -> Iterator[str]:
         for name, prepare in (("build", self.clear_cache), ("update", self.edit)):
@@ -158,8 +163,9 @@ class Trial:
             subprocess.run(["mount", "-o", "remount,bind,ro", self.disk], check=True)
             self.check_map()
             write, outcome = self.try_to_write()
+            assert outcome != "stored", "a write to a read-only store was acknowledged"
             subprocess.run(["mount", "-o", "remount,bind,rw", self.disk], check=True)
-            self.check_ledger(write, acknowledged=outcome == "stored")
+            self.check_ledger(write, acknowledged=False)
         yield f"write {outcome}"
 
     def damage(self) -> Iterator[str]:
@@ -197,14 +203,20 @@ class Trial:
         yield from ["right"] * 6
 
     def changing(self) -> Iterator[str]:
-        if self.coin.randrange(2):
-            self.clear_cache()
+        prepare = self.coin.choice([self.clear_cache, self.edit])
+        prepare()
+        pause = self.seconds("index") / len(self.sources)
+        prepare()
         build = self.start("index")
-        while build.poll() is None:
-            self.edit(1)
-        assert build.returncode == 0
+        for path in self.coin.sample(self.sources, len(self.sources)):
+            if build.poll() is not None:
+                break
+            # The size stays, so that only the file's times tell of the write.
+            path.write_bytes(path.read_bytes().translate(OTHER_LETTERS))
+            yield "written during a build"
+            time.sleep(pause)
+        assert build.wait() == 0
         self.check_map()
-        yield "right"
 
     def host(self) -> Iterator[str]:
         server = Server(self.checkout)
@@ -217,11 +229,13 @@ class Trial:
 
         def sleeps() -> bool:
             before = wakings()
+            assert before, "the server has gone, or /proc does not count its wakings"
             time.sleep(IDLE_SECONDS)
             return wakings() == before
 
         assert any(sleeps() for _ in range(PATIENCE_SECONDS // IDLE_SECONDS)), "the idle server keeps waking"
-        if is_building := self.coin.randrange(2):
+        assert str(server.process.pid) in self.processes(), "/proc does not show what works in the checkout"
+        if is_building := next(self.turns):
             self.edit(len(self.sources))
             server.send(id=2, method="tools/call", params={"name": "north", "arguments": {}})
         # All that a server sees of its host's death is that the pipes close.
@@ -230,7 +244,8 @@ class Trial:
             pipe.close()
         server.process.wait(PATIENCE_SECONDS)
         assert not self.processes(), f"processes are left: {self.processes()}"
-        self.edit(1)
+        with self.sources[0].open("ab") as source:
+            source.write(b"\n")  # `edit` may leave a file as it was, and then there is nothing to save.
         self.checkout.ask("index")
         saved = self.checkout.ask("status")["revision"]
         assert saved == self.checkout.ask("north")["revision"], "the next process could not write the cache"
