@@ -88,6 +88,8 @@ test("the link signs its owner in, and an address can be shared without the toke
   }
   await other.getByText("Sign out").click();
   await sees(other, "h2", "Sign in to lodemap");
+  await other.reload();
+  await sees(other, "h2", "Sign in to lodemap");
   await other.close();
 });
 
@@ -217,6 +219,7 @@ test("a worker is offered no decision", async (t) => {
   run("memory", "remember", "Prices are in cents.");
   await page.keyboard.press("5");
   await sees(page, "article .actions", "Reviewing it takes a person's token");
+  assert.equal(await page.locator("article button").count(), 0);
 });
 
 test("markup and control characters in names and source stay text", async (t) => {
@@ -234,12 +237,15 @@ test("markup and control characters in names and source stay text", async (t) =>
 
 test("loading, a refusal and a server that has gone are each explained", async (t) => {
   const { page, url, server } = await open(t);
+  let saidLoading = false;
   await page.route("**/api/explore", async (route) => {
     await page.getByText("Loading").waitFor();
+    saidLoading = true;
     await route.continue();
   });
   await page.goto(`${url}/#/code?target=totl`);
   await sees(page, ".failure li", "cart/total.py::total");
+  assert.ok(saidLoading);
   server.kill();
   await once(server, "exit");
   await page.keyboard.press("3");
