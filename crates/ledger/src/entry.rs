@@ -2,10 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 
-use crate::words::words;
-use crate::{Event, Stamp, Time};
+use crate::sealed::canonical;
+use crate::{Event, Role, Sealed, Stamp, Time, digest};
 
 /// The version of an entry's envelope. Each event has a version of its own.
 pub const FORMAT: u32 = 1;
@@ -41,30 +40,12 @@ pub struct Origin {
     pub hash: String,
 }
 
-/// An event as it is stored. The chain covers its header and `digest`, so `salt` and `content` can be removed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Sealed {
-    #[serde(rename = "type")]
-    pub kind: String,
-    pub version: u32,
-    /// The record that the event belongs to, then any that it refers to.
-    pub records: Vec<String>,
-    pub digest: String,
-    pub salt: Option<String>,
-    pub content: Option<Value>,
-}
-
 /// The last entry of a log. The default is that of an empty one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Head {
     pub seq: i64,
     pub hash: String,
     pub time: Time,
-}
-
-words! {
-    Role { Worker = "worker", Verifier = "verifier", Person = "person" }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,11 +72,6 @@ pub struct Draft {
 pub struct Damage {
     pub seq: i64,
     pub fault: &'static str,
-}
-
-/// SHA-256 in hexadecimal.
-pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    format!("{:x}", Sha256::digest(bytes))
 }
 
 impl Entry {
@@ -204,48 +180,8 @@ impl Entry {
     }
 }
 
-impl Sealed {
-    pub(crate) fn new(kind: String, version: u32, records: Vec<String>, salt: String, content: Value) -> Sealed {
-        let digest = content_digest(&salt, &content);
-        Sealed { kind, version, records, digest, salt: Some(salt), content: Some(content) }
-    }
-
-    /// The record that it belongs to.
-    pub fn record(&self) -> Option<&String> {
-        self.records.first()
-    }
-
-    pub fn is_erasure(&self) -> bool {
-        self.kind == "erased"
-    }
-
-    /// Removes the content and its salt, unless this is the erasure itself.
-    pub fn scrub(&mut self) {
-        if !self.is_erasure() {
-            (self.salt, self.content) = (None, None);
-        }
-    }
-
-    fn is_intact(&self) -> bool {
-        match (&self.salt, &self.content) {
-            (Some(salt), Some(content)) => content_digest(salt, content) == self.digest,
-            (salt, content) => salt.is_none() && content.is_none(),
-        }
-    }
-}
-
 fn request_digest(events: &[Sealed], request: &str) -> Option<String> {
     Some(digest(format!("{}{request}", events.first()?.salt.as_ref()?)))
-}
-
-fn content_digest(salt: &str, content: &Value) -> String {
-    digest(format!("{salt}{}", canonical(content.clone())))
-}
-
-/// JSON with sorted keys and no spaces.
-fn canonical(mut value: Value) -> String {
-    value.sort_all_objects();
-    value.to_string()
 }
 
 #[cfg(test)]

@@ -1,6 +1,5 @@
 //! Events, and the records that they fold into.
 
-use lodemap_model::Anchor;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -8,9 +7,8 @@ use crate::audit::{self, Audit};
 use crate::contract::{self, Contract};
 use crate::memory::{self, Handoff, Note, Parting};
 use crate::token::{self, Token};
-use crate::words::words;
 use crate::work::{self, Work};
-use crate::{Posting, Role, Sealed, Tenant, Time};
+use crate::{Mark, Posting, Sealed, Stamp, Summary, Tenant};
 
 /// The version of every event type so far. Later ones convert these on reading.
 const VERSION: u32 = 1;
@@ -48,14 +46,6 @@ pub enum Change {
     Token(token::Change),
 }
 
-/// Who did something, and when.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stamp {
-    pub actor: String,
-    pub role: Role,
-    pub time: Time,
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Record {
     Audit(Box<Audit>),
@@ -74,43 +64,19 @@ pub struct Tombstone {
     pub by: Stamp,
 }
 
-words! {
-    RecordKind { Audit = "audit", Work = "work", Note = "note", Handoff = "handoff", Contract = "contract", Token = "token" }
-}
-
-/// A record in one line of a list.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Summary {
-    pub id: String,
-    pub kind: RecordKind,
-    pub state: String,
-    pub open: bool,
-    pub title: String,
-    /// What it is looked up by, beside its id.
-    pub name: Option<String>,
-    /// The targets that it is going to edit.
-    pub scope: Vec<String>,
-    pub updated: Stamp,
-}
-
-/// Something that a record has to say to whoever looks at a symbol.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mark {
-    pub record: String,
-    pub anchor: Anchor,
-    pub footing: Option<audit::Footing>,
-    pub state: String,
-    pub text: String,
-    pub by: Stamp,
-}
-
-impl Stamp {
-    pub fn owner(&self) -> &str {
-        self.actor.split('/').next().unwrap_or_default()
-    }
-}
-
 impl Event {
+    pub fn of_work(id: &str, change: work::Change) -> Event {
+        Event { record: id.into(), change: Change::Work(change) }
+    }
+
+    pub fn of_audit(id: &str, change: audit::Change) -> Event {
+        Event { record: id.into(), change: Change::Audit(change) }
+    }
+
+    pub fn of_note(id: &str, change: memory::Change) -> Event {
+        Event { record: id.into(), change: Change::Note(change) }
+    }
+
     pub(crate) fn seal(&self, salt: String) -> Sealed {
         let mut stored = json!(self.change);
         let kind = stored["type"].as_str().unwrap_or_default().to_owned();

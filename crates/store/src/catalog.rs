@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use lodemap_ledger::{Author, Change, Draft, Entry, Event, Tenant, Time};
 use serde_json::Value;
 
-use crate::links::link_in;
+use crate::ledger::links::link_in;
 use crate::log::Select;
 use crate::{Error, Ledger, Store, random};
 

@@ -7,6 +7,9 @@ use serde_json::Value;
 
 use crate::Error;
 
+/// How long the store may be silent.
+pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
+
 /// One workspace's log, and how long to wait for each answer about it.
 #[derive(Clone, Copy)]
 pub(crate) struct At<'a> {

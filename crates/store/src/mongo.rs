@@ -15,8 +15,7 @@ use serde_json::Value;
 use tokio::sync::OnceCell;
 
 use crate::Error;
-use crate::ledger::PATIENCE;
-use crate::log::{Appended, At, BATCH, Document, Log, Select, decode};
+use crate::log::{Appended, At, BATCH, Document, Log, PATIENCE, Select, decode};
 use crate::waiting::{connection_observer, wait_for};
 
 const COLLECTION: &str = "lodemap_entries";

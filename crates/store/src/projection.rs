@@ -7,7 +7,7 @@ use lodemap_ledger::{Entry, Event, Head, Mark, Posting, Record, Stamp, Summary, 
 use rusqlite::{Connection, TransactionBehavior, params};
 use serde::Serialize;
 
-use crate::ledger::PATIENCE;
+use crate::log::PATIENCE;
 use crate::{Error, View, sqlite};
 
 /// Part of the file's name. Raise it when the fold, a record's fields or the tables change.

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{Audit, Barrier, Change, Finding, Impact, Item, Object, State, Terms};
-use crate::{Event, Stamp};
+use crate::Stamp;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
@@ -77,9 +77,8 @@ impl<'a> Session<'a> {
         &self.audit
     }
 
-    pub fn into_events(self) -> Vec<Event> {
-        let event = |change| Event { record: self.audit.id.clone(), change: crate::Change::Audit(change) };
-        self.changes.into_iter().map(event).collect()
+    pub fn into_changes(self) -> Vec<Change> {
+        self.changes
     }
 
     /// Puts the findings whose code has been edited back on the frontier, and says how many they are.
@@ -208,10 +207,9 @@ impl<'a> Session<'a> {
 }
 
 impl Audit {
-    /// What a finding on `symbol` means for the audit that this one takes up.
-    pub fn supersedes(&self, symbol: &str) -> Option<Event> {
-        let change = Change::Superseded { symbol: symbol.to_owned(), audit: self.id.clone() };
-        Some(Event { record: self.terms.from.clone()?, change: crate::Change::Audit(change) })
+    /// The id of the audit that this one takes up, and what a finding on `symbol` means for it.
+    pub fn supersedes(&self, symbol: &str) -> Option<(&str, Change)> {
+        Some((self.terms.from.as_ref()?, Change::Superseded { symbol: symbol.to_owned(), audit: self.id.clone() }))
     }
 
     /// Why an audit with something on its frontier cannot close.

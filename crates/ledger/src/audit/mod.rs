@@ -7,13 +7,14 @@ mod tests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use lodemap_model::Anchor;
 use serde::{Deserialize, Serialize};
 
 pub use decide::{Neighbour, Observation, Reach, Refusal, Session, Survey};
 pub use events::{Barrier, Change, Finding, Follow, Footing, Impact, Item, Kind, Terms, Verdict};
 
 use crate::words::words;
-use crate::{Key, LEASE, Mark, Posting, RecordKind, Stamp, Summary, Time};
+use crate::{Key, LEASE, Posting, RecordKind, Stamp, Summary, Time};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Audit {
@@ -57,6 +58,17 @@ pub struct Object {
 pub struct Lease {
     pub actor: String,
     pub until: Time,
+}
+
+/// Something that a record has to say to whoever looks at a symbol.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Mark {
+    pub record: String,
+    pub anchor: Anchor,
+    pub footing: Option<Footing>,
+    pub state: String,
+    pub text: String,
+    pub by: Stamp,
 }
 
 impl Audit {

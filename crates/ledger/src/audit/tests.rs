@@ -45,7 +45,9 @@ fn stamp(actor: &str, time: Time) -> Stamp {
 /// Folds a session's events from their stored form, which must give what the session itself saw.
 fn commit(before: Option<Audit>, session: Session<'_>, by: &Stamp) -> Audit {
     let expected = session.audit().clone();
-    let stored = session.into_events().into_iter().map(|event| Event::open(&event.seal("salt".into())).unwrap());
+    let id = session.audit().id.clone();
+    let events = session.into_changes().into_iter().map(|change| Event::of_audit(&id, change));
+    let stored = events.map(|event| Event::open(&event.seal("salt".into())).unwrap());
     let folded =
         stored.fold(before.map(|audit| Record::Audit(audit.into())), |record, event| Record::fold(record, event, by));
     assert_eq!(folded, Some(Record::Audit(expected.clone().into())));
@@ -144,7 +146,8 @@ fn a_merge_that_brings_more_to_inspect_reopens_a_closed_audit() {
     let closed = finish(started.clone(), &graph, &mut Rng::with_seed(0), &[Impact::None]);
     let mut apart = Session::resume(started, &by).unwrap();
     apart.record(observe("0", Impact::Expand), &graph).unwrap();
-    let mut events = apart.into_events().into_iter();
+    let id = apart.audit().id.clone();
+    let mut events = apart.into_changes().into_iter().map(|change| Event::of_audit(&id, change));
     let merged = events.try_fold(Record::Audit(closed.into()), |record, event| Record::fold(Some(record), event, &by));
     assert_eq!(merged.unwrap().summary().unwrap().state, "open");
 }

@@ -1,5 +1,7 @@
 //! How critical a clause is, by its words and its heading. In doubt it binds, since that only costs room.
 
+use Criticality::{C0, C1, C2, C3};
+
 use crate::words::words;
 
 words! {
@@ -14,8 +16,6 @@ words! {
         C3 = "c3",
     }
 }
-
-use Criticality::{C0, C1, C2, C3};
 
 /// A phrase that starts with `.` starts a sentence. Its words count for the first row that has them, and no other.
 /// Those of a row with `true` are common in explanations too, so they do not count under a heading of background.

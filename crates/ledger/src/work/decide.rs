@@ -3,7 +3,7 @@
 use super::effect::{self, Advance};
 use super::{Acceptance, Action, Assurance, Change, Check, Evidence, Hashes, Kind, Outcome, Packet, State, Work};
 use crate::words::words;
-use crate::{Event, Role, Stamp};
+use crate::{Role, Stamp};
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Refusal {
@@ -69,7 +69,7 @@ impl Work {
     }
 
     /// A worker's step.
-    pub fn step(&self, change: Change) -> Result<Event, Refusal> {
+    pub fn step(&self, change: Change) -> Result<Change, Refusal> {
         let action = change.action().unwrap_or(Action::Plan);
         match &change {
             Change::Entered(_) | Change::Verified(_) | Change::Accepted(_) | Change::Rejected { .. } => {
@@ -82,7 +82,7 @@ impl Work {
         if !change.is_report() {
             self.require_ready(action)?;
         }
-        Ok(self.event(change))
+        Ok(change)
     }
 
     /// `freshness` tells what each piece of evidence is worth at this moment.
@@ -91,7 +91,7 @@ impl Work {
         verdict: Verdict,
         freshness: impl Fn(&Evidence) -> Freshness,
         by: &Stamp,
-    ) -> Result<Event, Refusal> {
+    ) -> Result<Change, Refusal> {
         self.require_role(Action::Verify, Role::Verifier, by)?;
         if self.workers.contains(&by.actor) {
             return Err(Refusal::NotIndependent(by.actor.clone()));
@@ -114,7 +114,7 @@ impl Work {
         if assurance == Assurance::Verified {
             self.require_effects()?;
         }
-        Ok(self.event(Change::Verified(Check { criterion, result, observed, evidence, code, assurance })))
+        Ok(Change::Verified(Check { criterion, result, observed, evidence, code, assurance }))
     }
 
     pub fn accept(
@@ -123,18 +123,18 @@ impl Work {
         reason: Option<String>,
         freshness: impl Fn(&Evidence) -> Freshness,
         by: &Stamp,
-    ) -> Result<Event, Refusal> {
+    ) -> Result<Change, Refusal> {
         self.require_role(Action::Accept, Role::Person, by)?;
         self.require_effects()?;
         let is_settled = |criterion| waived.contains(criterion) || self.has_passed(criterion, &freshness);
         let is_shown = self.assurance == Assurance::Partial && self.criteria.iter().all(is_settled);
         let unverified = self.assurance != Assurance::Verified && !is_shown;
-        Ok(self.event(Change::Accepted(Acceptance { waived, unverified, reason })))
+        Ok(Change::Accepted(Acceptance { waived, unverified, reason }))
     }
 
-    pub fn reject(&self, reason: Option<String>, by: &Stamp) -> Result<Event, Refusal> {
+    pub fn reject(&self, reason: Option<String>, by: &Stamp) -> Result<Change, Refusal> {
         self.require_role(Action::Reject, Role::Person, by)?;
-        Ok(self.event(Change::Rejected { reason }))
+        Ok(Change::Rejected { reason })
     }
 
     /// The evidence that a pass rests on. All that speaks for the work must still hold.
@@ -198,9 +198,5 @@ impl Work {
     fn require_role(&self, action: Action, needed: Role, by: &Stamp) -> Result<(), Refusal> {
         self.require(action)?;
         if by.role == needed { Ok(()) } else { Err(Refusal::WrongRole { action, needed, actual: by.role }) }
-    }
-
-    fn event(&self, change: Change) -> Event {
-        Event { record: self.id.clone(), change: crate::Change::Work(change) }
     }
 }

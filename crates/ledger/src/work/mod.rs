@@ -16,11 +16,10 @@ use serde::{Deserialize, Serialize};
 
 pub use decide::{Drift, Freshness, Refusal, Verdict};
 pub use delegation::{Debrief, Delegation, Grade, Outdated, Packet};
+use effect::Effect;
 pub use events::{Acceptance, Assurance, Change, Check, Evidence, Hashes, Inputs, Kind, Outcome, Terms, TestRun};
 pub use receipt::{Effort, Receipt};
 pub use states::{Action, State};
-
-use effect::Effect;
 
 use crate::contract::Binding;
 use crate::{Key, Posting, RecordKind, Role, Stamp, Summary};

@@ -38,7 +38,7 @@ impl World {
         anchors.iter().all(|anchor| (0..FILES.len()).any(|file| self.state_of(file) == *anchor))
     }
 
-    fn command(&self, rng: &mut Rng, by: &Stamp) -> Result<Event, Refusal> {
+    fn command(&self, rng: &mut Rng, by: &Stamp) -> Result<Change, Refusal> {
         let (work, reason) = (&self.work, None);
         let criterion = rng.choice(&work.criteria).filter(|_| rng.bool()).cloned();
         match rng.u8(..40) {
@@ -109,7 +109,8 @@ fn nothing_is_verified_without_an_independent_verifier_and_fresh_evidence() {
         for _ in 0..80 {
             world.edits[rng.usize(..2)] += u64::from(rng.u8(..8) == 0);
             let (by, before) = (actor(rng), world.work.clone());
-            let Ok(event) = world.command(rng, &by) else { continue };
+            let Ok(decided) = world.command(rng, &by) else { continue };
+            let event = Event::of_work("w-1", decided);
             let Some(crate::Change::Work(change)) = Event::open(&event.seal("salt".into())).map(|it| it.change) else {
                 panic!()
             };
@@ -155,12 +156,12 @@ fn nothing_is_sent_while_it_may_have_happened_and_nothing_closes_without_it() {
         while work.state.is_open() && rng.u8(..60) > 0 {
             let step = *rng.choice(Step::ALL).unwrap();
             let outcome = step.is_report().then(|| *rng.choice(Outcome::ALL).unwrap());
-            let event = match rng.u8(..8) {
+            let decided = match rng.u8(..8) {
                 0 => work.step(Change::Claimed { text: None, receipt: None }),
                 1 => work.accept(Vec::new(), None, |_| Freshness::Reusable, &by),
                 _ => work.step(Change::EffectAdvanced(Advance { key: "k".into(), step, outcome, text: None })),
             };
-            let Ok(Event { change: crate::Change::Work(change), .. }) = event else { continue };
+            let Ok(change) = decided else { continue };
             match (&change, step) {
                 (Change::EffectAdvanced(_), Step::Authorise) => authorised = true,
                 (Change::EffectAdvanced(_), Step::Dispatch) => {

@@ -9,18 +9,14 @@ pub mod salience;
 mod served;
 pub mod shelf;
 
-use lodemap_ledger::memory::{Change, Note};
-use lodemap_ledger::{Event, Key, Record};
+use lodemap_ledger::memory::Note;
+use lodemap_ledger::{Key, Record};
 use lodemap_store::View;
 
 pub use front_matter::FrontMatter;
 pub use served::{Doubted, Judge, Provenance, Served};
 
 use crate::Error;
-
-pub fn event(id: &str, change: Change) -> Event {
-    Event { record: id.into(), change: lodemap_ledger::Change::Note(change) }
-}
 
 /// The refusal to serve a note.
 pub fn withheld(note: &Note) -> Error {

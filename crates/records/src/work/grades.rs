@@ -44,5 +44,5 @@ pub fn note(checkout: &Checkout<'_>, packet: &Packet, id: &str, text: &str) -> E
             None => {}
         }
     }
-    crate::notes::event(id, notes::Change::Remembered(terms))
+    Event::of_note(id, notes::Change::Remembered(terms))
 }

@@ -2,8 +2,8 @@
 
 use lodemap_answer::audit::{hand_out, handout, refused};
 use lodemap_answer::{Code, Error, Reply, Result};
-use lodemap_ledger::Stamp;
 use lodemap_ledger::audit::{Audit, Finding, Impact, Observation, Verdict};
+use lodemap_ledger::{Event, Stamp};
 use lodemap_records::audit::{Survey, footing};
 use lodemap_records::{Checkout, new_id};
 use lodemap_store::View;
@@ -89,7 +89,8 @@ impl Inspected {
             for (target, finding) in &rows {
                 let symbol = item_named(cx, &checkout, session.audit(), target)?;
                 own_lease = own_lease.or(session.own_lease(&symbol));
-                superseded.extend(session.audit().supersedes(&symbol));
+                let replaced = session.audit().supersedes(&symbol);
+                superseded.extend(replaced.map(|(earlier, change)| Event::of_audit(earlier, change)));
                 let inspected = checkout.find(&symbol);
                 let finding = Finding {
                     anchor: inspected.map(|symbol| checkout.anchor(symbol)),

@@ -8,7 +8,7 @@ use lodemap_analysis::count;
 use lodemap_answer::audit::{Report, refused};
 use lodemap_answer::{Code, Error, Reply, Result, Step};
 use lodemap_ledger::audit::{Audit, Session, State};
-use lodemap_ledger::{Record, Stamp};
+use lodemap_ledger::{Event, Record, Stamp};
 use lodemap_records::audit::{Survey, strayed};
 use lodemap_store::{Decision, View};
 
@@ -124,5 +124,7 @@ fn resume<'a>(view: &View<'_>, id: &str, by: &'a Stamp) -> Result<Session<'a>> {
 }
 
 fn decision(session: Session<'_>) -> Decision {
-    Decision { record: session.audit().id.clone(), events: session.into_events() }
+    let record = session.audit().id.clone();
+    let events = session.into_changes().into_iter().map(|change| Event::of_audit(&record, change)).collect();
+    Decision { record, events }
 }

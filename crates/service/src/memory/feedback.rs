@@ -1,11 +1,11 @@
 //! `memory feedback`: what a reader found a note to be worth.
 
 use lodemap_answer::{Code, Error, Reply, Result};
-use lodemap_ledger::Stamp;
 use lodemap_ledger::memory::Change;
+use lodemap_ledger::{Event, Stamp};
 use lodemap_records::Log;
 use lodemap_records::notes::grounds::{about, anew, regrounded};
-use lodemap_records::notes::{event, withheld};
+use lodemap_records::notes::withheld;
 use lodemap_store::{Decision, View};
 
 use super::remember::ids;
@@ -61,7 +61,7 @@ impl Feedback {
                 },
                 rating => Change::Rated { helpful: rating == Rating::Helpful, reason },
             };
-            Ok(Decision { record: id.clone(), events: vec![event(&id, change)] })
+            Ok(Decision { record: id.clone(), events: vec![Event::of_note(&id, change)] })
         };
         cx.write_log(log, &(self, &reason), decide, |record, _| show::reply(cx, as_note(record, &id)?))
     }

@@ -15,9 +15,8 @@ use std::path::PathBuf;
 
 use lodemap_answer::{Error, Reply, Result};
 use lodemap_ledger::memory::{Change, Note, Terms};
-use lodemap_ledger::{Draft, Record, Stamp};
+use lodemap_ledger::{Draft, Event, Record, Stamp};
 use lodemap_records::Log;
-use lodemap_records::notes::event;
 use lodemap_store::{Decision, View};
 
 pub(crate) use boot::Boot;
@@ -107,7 +106,7 @@ fn stage(cx: &Context, notes: &[(String, Terms)]) -> Result<()> {
                     return Err(tombstone.into());
                 }
             }
-            let events = some.iter().map(|(id, terms)| event(id, Change::Remembered(terms.clone())));
+            let events = some.iter().map(|(id, terms)| Event::of_note(id, Change::Remembered(terms.clone())));
             Ok(Decision { record: String::new(), events: events.collect() })
         };
         let events = cx

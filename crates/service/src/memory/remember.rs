@@ -3,11 +3,11 @@
 use lodemap_answer::notes::{label, shortened, step, write_notes};
 use lodemap_answer::{Answer, Page, Reply, Rest, Result, Text, Window};
 use lodemap_ledger::memory::{Change, Kind, Note, Stakes, Terms, Wording, terms};
-use lodemap_ledger::{Audience, Key, Stamp};
+use lodemap_ledger::{Audience, Event, Key, Stamp};
 use lodemap_records::notes::grounds::{about, admitted, inherited};
 use lodemap_records::notes::recall::CLOSELY;
 use lodemap_records::notes::shelf::{Order, Shelf};
-use lodemap_records::notes::{Judge, Served, dates, event};
+use lodemap_records::notes::{Judge, Served, dates};
 use lodemap_records::{Checkout, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
@@ -95,7 +95,7 @@ impl Remember {
             if terms.about.is_empty() {
                 terms.about = inherited(&checkout, &shelf, &terms.supersedes);
             }
-            Ok(Decision { record: id.clone(), events: vec![event(&id, Change::Remembered(terms))] })
+            Ok(Decision { record: id.clone(), events: vec![Event::of_note(&id, Change::Remembered(terms))] })
         };
         cx.write(&(self, &given.text), remember, |record, _| reply(cx, &checkout, as_note(record, &id)?))
     }

@@ -4,11 +4,11 @@ use lodemap_analysis::count;
 use lodemap_answer::notes::write_note;
 use lodemap_answer::{Answer, Page, Reply, Result, Step, Text, Window};
 use lodemap_ledger::memory::{Change, Decision, Note, Terms};
-use lodemap_ledger::{Key, Record, Stamp};
+use lodemap_ledger::{Event, Key, Record, Stamp};
 use lodemap_records::Log;
+use lodemap_records::notes::Judge;
 use lodemap_records::notes::salience::{Queued, queue};
 use lodemap_records::notes::shelf::{Order, Shelf};
-use lodemap_records::notes::{Judge, event};
 use lodemap_store::View;
 use serde::Serialize;
 
@@ -124,7 +124,7 @@ fn one_by_one(cx: &Context, ask: Ask) -> Result<Reply> {
 /// The shared copy follows its original. Each step can be repeated, so doing it again mends an interruption.
 fn decide(cx: &Context, id: &str, decision: Decision, reason: &Option<String>) -> Result<Note> {
     let (id, (log, _)) = (record_id(id)?, stored(cx, id)?);
-    let reviewed = |id: &str, decision, reason| event(id, Change::Reviewed { decision, reason });
+    let reviewed = |id: &str, decision, reason| Event::of_note(id, Change::Reviewed { decision, reason });
     let original = |view: &View<'_>, _: &Stamp| {
         as_note(view.record(&id)?, &id)?;
         Ok(lodemap_store::Decision { record: id.clone(), events: vec![reviewed(&id, decision, reason.clone())] })
@@ -134,7 +134,10 @@ fn decide(cx: &Context, id: &str, decision: Decision, reason: &Option<String>) -
         let mut events = Vec::new();
         match (view.record(&id)?, decision) {
             (None, Decision::Share) => {
-                events.extend([event(&id, Change::Remembered(copy(&note))), reviewed(&id, decision, reason.clone())]);
+                events.extend([
+                    Event::of_note(&id, Change::Remembered(copy(&note))),
+                    reviewed(&id, decision, reason.clone()),
+                ]);
             }
             (Some(Record::Note(_)), Decision::Share | Decision::Reject) => {
                 events.push(reviewed(&id, decision, reason.clone()));

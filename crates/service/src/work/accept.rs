@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 
 use lodemap_answer::work::refused;
 use lodemap_answer::{Code, Error, Reply, Result, Text};
-use lodemap_ledger::Stamp;
 use lodemap_ledger::work::Work;
+use lodemap_ledger::{Event, Stamp};
 use lodemap_records::evidence::Support;
 use lodemap_records::headline;
 
@@ -54,12 +54,12 @@ impl Accept {
             let waived =
                 self.waive.iter().map(|typed| choose("criterion", &work.criteria, typed)).collect::<Result<_>>()?;
             let support = Support::new(&checkout, work)?;
-            let event = if self.reject {
+            let decided = if self.reject {
                 work.reject(reason.clone(), by)
             } else {
                 work.accept(waived, reason.clone(), |it| support.freshness(it), by)
             };
-            event.map_err(|refusal| refused(work, refusal))
+            Ok(Event::of_work(&work.id, decided.map_err(|refusal| refused(work, refusal))?))
         };
         act(cx, self, &self.id, decide, |work| verify::reply(cx.sheet, &checkout, work))
     }

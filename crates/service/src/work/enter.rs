@@ -114,8 +114,7 @@ impl Enter {
             let same = view.named(&request_key(&request))?;
             let existing = same.as_ref().filter(|_| !self.new).map(|work| work.id.clone());
             alike.replace((same, view.list(RecordKind::Work, COMPARED)?));
-            let entered =
-                Event { record: id.clone(), change: lodemap_ledger::Change::Work(Change::Entered(terms.clone())) };
+            let entered = Event::of_work(&id, Change::Entered(terms.clone()));
             Ok(existing.map_or(Decision { record: id.clone(), events: vec![entered] }, |record| Decision {
                 record,
                 events: Vec::new(),

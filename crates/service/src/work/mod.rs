@@ -231,7 +231,7 @@ fn act(
 }
 
 fn take(work: &Work, change: Change) -> Result<Event> {
-    work.step(change).map_err(|refusal| refused(work, refusal))
+    Ok(Event::of_work(&work.id, work.step(change).map_err(|refusal| refused(work, refusal))?))
 }
 
 /// One of a numbered list, by its number or its text.

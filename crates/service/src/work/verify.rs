@@ -40,7 +40,8 @@ impl Verify {
         let work = support.work;
         let criterion = self.criterion.as_ref().map(|typed| choose("criterion", &work.criteria, typed)).transpose()?;
         let verdict = Verdict { criterion, result: self.result, observed, code: edited(support.checkout, work)? };
-        work.verify(verdict, |evidence| support.freshness(evidence), by).map_err(|refusal| explained(support, refusal))
+        let verified = work.verify(verdict, |evidence| support.freshness(evidence), by);
+        Ok(Event::of_work(&work.id, verified.map_err(|refusal| explained(support, refusal))?))
     }
 }
 

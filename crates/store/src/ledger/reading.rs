@@ -2,7 +2,7 @@
 
 use lodemap_ledger::{Damage, Entry, Head, Time, is_ahead};
 
-use crate::links::Tail;
+use super::links::Tail;
 use crate::log::Select;
 use crate::projection::{Advance, Projection};
 use crate::{Error, Ledger, Store, View, lock};

@@ -4,9 +4,9 @@ use lodemap_model::facts::{Binding, DefKind, Namespace};
 use lodemap_model::{Name, SymbolKey};
 use rustc_hash::FxHashMap;
 
-use crate::generics::Solution;
-use crate::hierarchy::same_head;
-use crate::resolver::Resolver;
+use super::Resolver;
+use super::generics::Solution;
+use super::hierarchy::same_head;
 use crate::ty::{DefRef, Ty};
 
 /// Where the `impl` blocks of a type are found: under its name, in its own file and in those that publish the name.

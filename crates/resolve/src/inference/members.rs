@@ -3,8 +3,8 @@
 use lodemap_model::facts::{Access, DefKind, ExprId, Facts, Namespace, Receiver};
 use lodemap_model::{Depth, Name};
 
-use crate::methods::Lookup;
-use crate::resolver::Resolver;
+use super::Resolver;
+use super::methods::Lookup;
 use crate::ty::{DefRef, Function, Gap, SOME_FOREIGN_TYPE, Subst, Ty, Value};
 
 /// The type of a number whose literal does not say which.

@@ -4,8 +4,8 @@ use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, Facts, Namespa
 use lodemap_model::{Layout, Name, Place, SymbolKey};
 use rustc_hash::FxHashSet;
 
-use crate::members::Through;
-use crate::resolver::Resolver;
+use super::Resolver;
+use super::members::Through;
 use crate::ty::{DefRef, Gap, Subst, Ty, Value};
 
 /// A name that more files publish, as in generated code, is only looked for nearby.

@@ -3,9 +3,9 @@
 use lodemap_model::facts::{Binding, DefKind, Namespace, ScopeId};
 use lodemap_model::{Layout, Name, Place};
 
-use crate::hierarchy::same_head;
-use crate::members::Through;
-use crate::resolver::Resolver;
+use super::Resolver;
+use super::hierarchy::same_head;
+use super::members::Through;
 use crate::ty::{DefRef, Ty, Value};
 
 /// An interface, and each of its methods with the one that implements it.

@@ -3,7 +3,7 @@
 use lodemap_model::{EdgeKind, Flags};
 use rustc_hash::FxHashMap;
 
-use crate::traits::Traits;
+use crate::symbols::traits::Traits;
 use crate::{CodeGraph, Edge, SymbolId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,9 +6,9 @@
 use lodemap_model::Name;
 use lodemap_model::facts::{Binding, DefKind, Expr, ExprId, Facts, List, Namespace};
 
-use crate::hierarchy::same_head;
-use crate::members::Through;
-use crate::resolver::Resolver;
+use super::Resolver;
+use super::hierarchy::same_head;
+use super::members::Through;
 use crate::ty::{DefRef, Function, Subst, Ty, Value};
 
 const PRIMITIVE: Name = Name::of("_primitive");

@@ -3,9 +3,9 @@
 use lodemap_model::Name;
 use lodemap_model::facts::{DefKind, Expr, ExprId, Facts, Namespace};
 
-use crate::hierarchy::same_head;
-use crate::members::Through;
-use crate::resolver::Resolver;
+use super::Resolver;
+use super::hierarchy::same_head;
+use super::members::Through;
 use crate::ty::{DefRef, SOME_FOREIGN_TYPE, Ty};
 
 impl<'a> Resolver<'a> {

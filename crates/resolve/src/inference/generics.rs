@@ -2,8 +2,8 @@
 
 use lodemap_model::facts::{DefKind, ExprId};
 
-use crate::hierarchy::same_head;
-use crate::resolver::Resolver;
+use super::Resolver;
+use super::hierarchy::same_head;
 use crate::ty::{DefRef, Subst, Ty};
 
 /// What type parameters have been found to stand for.

@@ -3,9 +3,9 @@
 use lodemap_model::Name;
 use lodemap_model::facts::{DefKind, Namespace};
 
-use crate::hierarchy::{MAX_ANCESTORS, same_head};
-use crate::members::Through;
-use crate::resolver::Resolver;
+use super::Resolver;
+use super::hierarchy::{MAX_ANCESTORS, same_head};
+use super::members::Through;
 use crate::ty::{DefRef, Ty, Value};
 
 /// A type at some depth of embedding.

@@ -1,4 +1,23 @@
-//! The state of resolving one file: what has been evaluated, what has been read, and the work that is left.
+//! Type inference on demand: the state of resolving one file, with what has been evaluated, what has been read, and the
+//! work that is left.
+//!
+//! Each module here adds one kind of question to [`Resolver`]. They call each other freely, as the type of a call needs
+//! that of a member, which may need that of a call.
+
+pub(crate) mod barrels;
+mod calls;
+mod eval;
+mod generics;
+mod hierarchy;
+mod impls;
+pub(crate) mod members;
+pub(crate) mod method_sets;
+mod methods;
+mod overloads;
+mod projections;
+mod promotion;
+mod refine;
+mod scopes;
 
 use std::sync::{Arc, OnceLock};
 
@@ -8,9 +27,10 @@ use lodemap_model::facts::{Binding, DefId, ExprId, Facts, List, ScopeId};
 use lodemap_model::{Dependency, Name, Place, SymbolKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use barrels::{Barrel, View};
+use impls::KnownImpls;
+
 use crate::Program;
-use crate::barrels::{Barrel, View};
-use crate::impls::KnownImpls;
 use crate::ty::{DefRef, Ty, Value};
 
 /// The steps that one call or other use may take.

@@ -1,5 +1,9 @@
 //! The resolved edges, held in petgraph.
 
+pub(crate) mod open;
+pub(crate) mod patch;
+pub(crate) mod uses;
+
 use either::Either::{Left, Right};
 use lodemap_model::{Confidence, EdgeKind, Link, Via};
 use petgraph::Direction;

@@ -1,5 +1,7 @@
 //! Ranks symbols and files together: each candidate gets the chance that it is the place to work, and a file their sum.
 
+pub(crate) mod verdict;
+
 use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -2,8 +2,8 @@
 
 use lodemap_model::{Confidence, EdgeKind, Flags, Name, SymbolKind, Via};
 
-use crate::dependence::Shared;
-use crate::users::{KnownUsers, Users};
+use super::Shared;
+use super::users::{KnownUsers, Users};
 use crate::{CodeGraph, Edge, Route, SymbolRef};
 
 impl CodeGraph {

@@ -7,7 +7,7 @@ use lodemap_model::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::traits::Traits;
+use crate::symbols::traits::Traits;
 use crate::{CodeGraph, Edge, File, FileId, SymbolId, SymbolRef};
 
 /// An unresolved call with more namesakes than this says too little to be listed as `possible` edges.

@@ -1,12 +1,16 @@
 //! One step of impact: the symbols whose behaviour rests on a given one, by an edge or in a way that no edge spells.
 
+mod implied;
+mod users;
+
 use std::cell::LazyCell;
 
 use lodemap_model::{Confidence, EdgeKind, Flags, Name, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::traits::Traits;
-use crate::users::KnownUsers;
+use users::KnownUsers;
+
+use crate::symbols::traits::Traits;
 use crate::{CodeGraph, Edge, SymbolId, SymbolRef};
 
 /// `edge.from` depends on `on`.

@@ -1,5 +1,10 @@
 //! One workspace's log, and the loop that writes to it.
 
+mod erasure;
+pub(crate) mod links;
+mod reading;
+pub(crate) mod transfer;
+
 use std::fs::File;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -7,12 +12,11 @@ use std::time::{Duration, Instant};
 use lodemap_ledger::{Draft, Entry, Event, Record, Sealed, Stamp, digest};
 use lodemap_secrets::private;
 
-use crate::links::Tail;
-use crate::log::{Appended, At, Select};
+use links::Tail;
+
+use crate::log::{Appended, At, PATIENCE, Select};
 use crate::{Error, Store, View, random};
 
-/// How long the store may be silent.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(5);
 /// How long a write goes on losing to other writers.
 const CONTENTION: Duration = Duration::from_secs(20);
 /// Over a slow link, the first round alone can take longer than that.

@@ -3,7 +3,7 @@
 use lodemap_model::Name;
 use lodemap_model::facts::{DefKind, Namespace};
 
-use crate::resolver::Resolver;
+use super::Resolver;
 use crate::ty::{DefRef, Subst, Ty};
 
 /// Further ancestors are not searched.

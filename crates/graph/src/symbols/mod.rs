@@ -1,5 +1,7 @@
 //! Looking up files and symbols.
 
+pub(crate) mod traits;
+
 use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Deref;

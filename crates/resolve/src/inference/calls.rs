@@ -3,10 +3,10 @@
 use lodemap_model::Name;
 use lodemap_model::facts::{Binding, DefKind, Expr, ExprId, Facts, List, Namespace, Receiver};
 
-use crate::generics::Solution;
-use crate::members::Through;
-use crate::methods::Lookup;
-use crate::resolver::Resolver;
+use super::Resolver;
+use super::generics::Solution;
+use super::members::Through;
+use super::methods::Lookup;
 use crate::ty::{DefRef, Function, SOME_FOREIGN_TYPE, Subst, Ty};
 
 /// A call's arguments. They are evaluated only if the result depends on them.

@@ -5,8 +5,8 @@ use std::io::Write;
 
 use lodemap_ledger::{Author, Change, Damage, Draft, Entry, Event, Head, Sealed, digest};
 
-use crate::ledger::back_off;
-use crate::links::link_in;
+use super::back_off;
+use super::links::link_in;
 use crate::log::{Appended, BATCH, Document, Select, decode};
 use crate::{Error, Ledger, random};
 

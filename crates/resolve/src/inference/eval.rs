@@ -3,7 +3,7 @@
 use lodemap_model::facts::{DefKind, Expr, ExprId, Facts, Receiver};
 use lodemap_model::{Layout, Name, Place};
 
-use crate::resolver::Resolver;
+use super::Resolver;
 use crate::ty::{DefRef, Function, Pending, Subst, Ty, Value};
 
 impl<'a> Resolver<'a> {

@@ -1,13 +1,14 @@
 //! Which method a call on a value, or a path through a type, means where methods come from `impl` blocks.
 
-use crate::generics::Solution;
-use crate::hierarchy::same_head;
-use crate::impls::Head;
-use crate::members::Through;
-use crate::resolver::Resolver;
-use crate::ty::{DefRef, Gap, Subst, Ty, Value};
 use lodemap_model::Name;
 use lodemap_model::facts::{DefKind, Facts, Namespace, Receiver, ScopeId};
+
+use super::Resolver;
+use super::generics::Solution;
+use super::hierarchy::same_head;
+use super::impls::Head;
+use super::members::Through;
+use crate::ty::{DefRef, Gap, Subst, Ty, Value};
 
 /// A search for a method or another associated value.
 #[derive(Clone, Copy)]

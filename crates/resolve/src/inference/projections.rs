@@ -1,9 +1,10 @@
 //! Associated types, and auto-deref, which follows one.
 
-use crate::resolver::Resolver;
-use crate::ty::{Subst, Ty};
 use lodemap_model::Name;
 use lodemap_model::facts::Namespace;
+
+use super::Resolver;
+use crate::ty::{Subst, Ty};
 
 const MAX_DEREFS: usize = 8;
 

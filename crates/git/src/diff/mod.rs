@@ -1,7 +1,9 @@
 //! Which files differ between two states of the tree. Contents are read only on request.
 
+mod lfs;
+
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::status::{Entry, Mode, Status, Statuses, Tracked};
 use crate::{Blob, Error, Repository};
@@ -88,13 +90,6 @@ impl Repository {
             return Err(error(reference.to_owned()));
         };
         self.to_work_tree(Some(&base))
-    }
-
-    /// The repository that is checked out in a folder under the root.
-    pub(crate) fn nested(&self, folder: &str) -> Option<Repository> {
-        let top = self.on_disk(folder);
-        let is_folder = top.symlink_metadata().is_ok_and(|metadata| metadata.is_dir());
-        Repository::discover(&top).filter(|nested| is_folder && nested.top == top)
     }
 
     /// From `base`, or else from HEAD.
@@ -191,10 +186,6 @@ impl Repository {
             Mode::Plain | Mode::Executable => Version::Blob(self.blob(entry.id.clone())),
             Mode::Link | Mode::Submodule => Version::Opaque,
         }
-    }
-
-    pub(crate) fn on_disk(&self, path: &str) -> PathBuf {
-        self.top.join(&self.prefix).join(path)
     }
 }
 

@@ -10,8 +10,8 @@ use lodemap_model::facts::{Access, Binding, Expr, Facts, Namespace, ScopeId};
 use lodemap_model::{Dependency, Name, Place, SymbolKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::resolver::Resolver;
-use crate::scopes::Search;
+use super::Resolver;
+use super::scopes::Search;
 use crate::ty::{Ty, Value};
 
 /// A barrel of more modules is wide: its users depend on it as a whole, and not on each of its modules.
