@@ -139,11 +139,34 @@ impl Program for Resolving<'_> {
 
     fn facts(&self, file: SymbolKey) -> Option<&Facts> {
         let SharedFacts { blob, decoded } = self.workspace.facts.get(&file)?;
-        let decoded = if file == self.file && decoded.get().is_none() { &self.own } else { decoded };
+        // The resolver tells definitions apart by their addresses, so it must go on getting the copy that it got first,
+        // even if another thread has decoded the shared one since.
+        let is_own = file == self.file && (self.own.get().is_some() || decoded.get().is_none());
+        let decoded = if is_own { &self.own } else { decoded };
         decoded.get_or_init(|| self.workspace.contents.decode(blob).ok().map(Box::new)).as_deref()
     }
 
     fn barrels(&self) -> &Barrels {
         &self.workspace.barrels
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Index;
+
+    #[test]
+    fn a_file_keeps_its_facts_while_another_thread_needs_them() {
+        let (root, cache) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        std::fs::write(root.path().join("a.py"), "def f(): pass\n").unwrap();
+        let map = Index::new(root.path(), cache.path()).refresh(&Control::default()).unwrap();
+        let workspace = &Workspace::new(&map.contents);
+        let resolving = |path| Resolving { workspace, file: SymbolKey::of(path), own: OnceLock::new() };
+        let (own, other) = (resolving("a.py"), resolving("b.py"));
+
+        let first = own.facts(own.file).unwrap();
+        other.facts(own.file).unwrap();
+        assert!(std::ptr::eq(first, own.facts(own.file).unwrap()));
     }
 }
