@@ -26,7 +26,7 @@ const MAX_PATCH_BYTES: usize = 32 << 20;
 /// How many of the changed symbols and their direct dependents the ledger is asked about.
 const ASKED_ABOUT: usize = 200;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Impact {
     /// Symbols, files or folders that you mean to change (none: the uncommitted diff)
     #[arg(group = "subject")]
@@ -48,7 +48,8 @@ pub struct Impact {
     format: Option<Format>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum Format {
     /// Only the selected tests, one a line, as their runner names them
     Tests,

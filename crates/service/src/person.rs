@@ -8,7 +8,7 @@ use crate::{Call, Context};
 /// Puts a question to whoever is at the terminal, and gives the line that they type, or nothing at the end of input.
 pub type Ask<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub(crate) struct Consent {
     /// On a terminal, do not ask
     #[arg(long)]

@@ -8,7 +8,8 @@ use crate::{Context, audit, explore, find, impact, memory, north, work};
 ///
 /// A variant's doc comment is the tool's description, and a field's the description of its key. A nested subcommand
 /// becomes the key `op`. A field with `hide_short_help = true` is left out of the schema, and goes in `args`.
-#[derive(Debug, clap::Subcommand)]
+#[derive(Debug, clap::Subcommand, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Tool {
     /// Start here: where to work on a task, with the source there. No task: the repository at a glance
     North(north::North),

@@ -13,10 +13,11 @@ use super::{decision, found, resume};
 use crate::Context;
 use crate::choice::one_of;
 use crate::input::{MAX_TEXT_BYTES, checked, record_id};
+use crate::rule::Ruled;
 
 const MAX_BATCH_BYTES: usize = 1 << 20;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, Deserialize)]
 pub struct Next {
     /// The audit
     id: String,
@@ -25,21 +26,21 @@ pub struct Next {
     lease: Option<String>,
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, Deserialize)]
 pub struct Inspected {
     /// The audit
     id: String,
     /// Items of the frontier
-    #[arg(required_unless_present = "batch", requires_all = ["finding", "impact"])]
+    #[arg(needed_unless = "batch", needs = "finding", needs = "impact")]
     target: Vec<String>,
     /// What was found
-    #[arg(long, ignore_case = true, requires = "target", value_parser = one_of::<Verdict>(Verdict::WORDS))]
+    #[arg(long, ignore_case = true, needs = "target", value_parser = one_of::<Verdict>(Verdict::WORDS))]
     finding: Option<Verdict>,
     /// Where it matters: `expand` adds the neighbours to the frontier
-    #[arg(long, ignore_case = true, requires = "target", value_parser = one_of::<Impact>(Impact::WORDS))]
+    #[arg(long, ignore_case = true, needs = "target", value_parser = one_of::<Impact>(Impact::WORDS))]
     impact: Option<Impact>,
     /// The finding in words
-    #[arg(long, requires = "target")]
+    #[arg(long, needs = "target")]
     text: Option<String>,
     /// Several findings: a JSON array, or lines, of objects with `target`, `finding`, `impact` and `text`
     #[arg(long, value_name = "JSON", hide_short_help = true)]

@@ -14,8 +14,10 @@ use lodemap_store::{Decision, View};
 
 use crate::Context;
 use crate::input::record_id;
+use crate::rule::Ruled;
 
-#[derive(Debug, clap::Subcommand)]
+#[derive(Debug, clap::Subcommand, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Op {
     /// Start an audit of the targets, or of the uncommitted diff
     Start(start::Start),
@@ -28,7 +30,7 @@ pub enum Op {
         /// The audit
         id: Option<String>,
         /// The form of the report
-        #[arg(long, ignore_case = true, requires = "id", hide_short_help = true)]
+        #[arg(long, ignore_case = true, needs = "id", hide_short_help = true)]
         format: Option<status::Format>,
     },
     /// End an audit whose frontier is empty

@@ -14,10 +14,11 @@ use lodemap_store::View;
 use super::{decision, found, read};
 use crate::Context;
 use crate::choice::one_of;
+use crate::rule::Ruled;
 
 const MAX_OBJECTS: u32 = 10_000;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Start {
     /// Symbols, files or folders to inspect (none: the uncommitted diff)
     target: Vec<String>,
@@ -31,7 +32,7 @@ pub struct Start {
     #[arg(long, value_name = "N", hide_short_help = true)]
     depth: Option<u32>,
     /// Most symbols to inspect [default: 200]
-    #[arg(long, value_name = "N", hide_short_help = true, value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_OBJECTS)))]
+    #[arg(long, value_name = "N", hide_short_help = true, within = 1..=MAX_OBJECTS)]
     max_objects: Option<u32>,
     /// Which neighbours an expansion adds [default: callers]
     #[arg(long, ignore_case = true, hide_short_help = true, value_parser = one_of::<Follow>(Follow::WORDS))]

@@ -9,7 +9,8 @@ use lodemap_records::audit::strayed;
 
 use crate::{Call, Context, Options};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Format {
     Text,
     Json,

@@ -16,11 +16,12 @@ use lodemap_graph::SymbolRef;
 use lodemap_model::SymbolKind;
 use serde::Serialize;
 
+use crate::rule::Ruled;
 use crate::{Context, survey};
 
 const LINES_AROUND: u32 = 20;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Explore {
     /// A name (Flask.run, app::Server::new), a path, PATH:LINE or an id
     #[arg(default_value = ".", hide_default_value = true)]
@@ -29,11 +30,12 @@ pub struct Explore {
     #[arg(long, ignore_case = true)]
     view: Option<View>,
     /// Where a path ends
-    #[arg(long, value_name = "TARGET", required_if_eq("view", "path"))]
+    #[arg(long, value_name = "TARGET", needed_if("view", "path"))]
     to: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum View {
     /// The source alone
     Source,

@@ -12,7 +12,7 @@ use crate::Context;
 
 pub(crate) const MAX_QUERY_BYTES: usize = 4096;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Find {
     /// A name, or words for what the code does
     query: String,

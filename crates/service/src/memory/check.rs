@@ -16,7 +16,7 @@ use crate::Context;
 
 const SHOWN: usize = 20;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Check {
     /// Stage one note in place of each group of duplicates
     #[arg(long, hide_short_help = true)]

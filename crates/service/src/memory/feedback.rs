@@ -13,7 +13,7 @@ use super::{as_note, show, stored};
 use crate::Context;
 use crate::input::{few, record_id, secrets};
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Feedback {
     /// The note
     id: String,
@@ -31,7 +31,8 @@ pub struct Feedback {
     depends_on: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum Rating {
     Helpful,
     Misleading,

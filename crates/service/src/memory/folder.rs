@@ -20,7 +20,7 @@ use crate::Context;
 
 const MAX_FILES: usize = 20_000;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Import {
     /// A folder, or one file
     folder: PathBuf,

@@ -12,7 +12,7 @@ use crate::input::secrets::MAX_NOTE_BYTES;
 use crate::input::{few, secrets};
 use crate::{Context, work};
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Leave {
     /// Where you stopped
     text: String,

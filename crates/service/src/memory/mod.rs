@@ -25,7 +25,8 @@ pub use review::Review;
 use crate::Context;
 use crate::input::record_id;
 
-#[derive(Debug, clap::Subcommand)]
+#[derive(Debug, clap::Subcommand, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum MemoryOp {
     /// Store a note, staged for a person's review
     Remember(remember::Remember),

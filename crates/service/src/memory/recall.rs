@@ -16,7 +16,7 @@ use crate::input::few;
 
 const SHOWN: usize = 10;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Recall {
     /// Words to look for
     query: Option<String>,

@@ -21,7 +21,7 @@ use crate::input::{few, record_id, secrets};
 pub(super) const MAX_SOURCE_BYTES: usize = 500;
 const SHOWN: usize = 5;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Remember {
     /// What the next agent should know
     text: String,

@@ -15,32 +15,33 @@ use serde::Serialize;
 use super::{as_note, show, stored};
 use crate::input::{record_id, secrets};
 use crate::person::Consent;
+use crate::rule::Ruled;
 use crate::{Ask, Context};
 
-#[derive(Debug, clap::Args)]
-#[command(group = clap::ArgGroup::new("decision").requires("id"))]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Review {
     /// A note [default: the queue, one by one on a terminal]
     id: Option<String>,
     /// Serve it to everyone in the workspace, and clear its taint
-    #[arg(long, group = "decision")]
+    #[arg(long, group = "decision", needs = "id")]
     promote: bool,
     /// Serve it to nobody
-    #[arg(long, group = "decision", requires = "reason")]
+    #[arg(long, group = "decision", needs = "id", needs = "reason")]
     reject: bool,
     /// Put it at the head of the queue
-    #[arg(long, group = "decision")]
+    #[arg(long, group = "decision", needs = "id")]
     flag: bool,
     /// Promote it, and serve it to every workspace in the store
-    #[arg(long, group = "decision")]
+    #[arg(long, group = "decision", needs = "id")]
     share: bool,
     /// Promote it as the charter, with which the boot pack starts
-    #[arg(long, group = "decision")]
+    #[arg(long, group = "decision", needs = "id")]
     charter: bool,
     /// Why
-    #[arg(long, value_name = "TEXT", requires = "decision")]
+    #[arg(long, value_name = "TEXT", needs = "decision")]
     reason: Option<String>,
     #[command(flatten)]
+    #[serde(flatten)]
     consent: Consent,
 }
 

@@ -13,7 +13,7 @@ const MAX_TASK_BYTES: usize = 64 << 10;
 /// How many of the likeliest symbols the ledger is asked about.
 const ASKED_ABOUT: usize = 64;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args, serde::Deserialize)]
 pub struct North {
     /// What you are to do, in any words: a sentence, a whole issue, a traceback
     task: Option<String>,

@@ -13,7 +13,7 @@ use super::{act, choose, read, verify};
 use crate::person::Consent;
 use crate::{Ask, Context};
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Accept {
     /// The work
     id: String,
@@ -27,6 +27,7 @@ pub struct Accept {
     #[arg(long, value_name = "TEXT")]
     reason: Option<String>,
     #[command(flatten)]
+    #[serde(flatten)]
     consent: Consent,
 }
 

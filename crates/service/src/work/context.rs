@@ -24,7 +24,7 @@ use crate::{Context, contract};
 
 const NOTES: usize = 3;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Compile {
     /// The work, or a contract
     id: String,

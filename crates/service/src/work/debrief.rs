@@ -21,7 +21,7 @@ use crate::input::{few, record_id, secrets};
 const SHOWN: usize = 50;
 const NAMED: usize = 5;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Request {
     /// The work
     id: String,
@@ -34,6 +34,7 @@ pub struct Request {
     #[arg(long, value_name = "TEXT", hide_short_help = true)]
     finding: Vec<String>,
     #[command(flatten)]
+    #[serde(flatten)]
     receipt: Receipt,
 }
 

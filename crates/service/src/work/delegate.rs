@@ -29,7 +29,7 @@ const SOURCES: usize = 5;
 const LISTED: usize = 8;
 const STORED: usize = 2000;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Delegate {
     /// The work
     id: String,

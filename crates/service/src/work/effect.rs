@@ -17,7 +17,7 @@ use crate::choice::one_of;
 use crate::input::{checked, record_id};
 use crate::{Call, Context};
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Request {
     /// The work
     id: String,

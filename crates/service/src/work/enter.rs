@@ -21,7 +21,7 @@ use crate::{Context, contract};
 const COMPARED: usize = 500;
 const SHOWN: usize = 5;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Reconcile {
     /// What was asked for
     request: String,
@@ -30,7 +30,7 @@ pub struct Reconcile {
     scope: Vec<String>,
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Enter {
     /// What was asked for
     request: String,

@@ -11,20 +11,21 @@ use lodemap_records::{Checkout, new_id};
 
 use super::{act, junit, take};
 use crate::input::few;
+use crate::rule::Ruled;
 use crate::{Context, audit};
 
 const MAX_DIGEST_BYTES: usize = 256;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 #[command(group = clap::ArgGroup::new("observation").required(true).multiple(true))]
 pub struct Observed {
     /// The work
     id: String,
     /// The command that you ran
-    #[arg(long, value_name = "CMD", group = "observation", requires = "exit_code")]
+    #[arg(long, value_name = "CMD", group = "observation", needs = "exit_code")]
     command: Option<String>,
     /// Its exit status
-    #[arg(long, value_name = "N", requires = "command", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", needs = "command", allow_negative_numbers = true)]
     exit_code: Option<i32>,
     /// The tests that it ran, or the code that it checked
     #[arg(long, value_name = "TARGET", num_args = 1..)]
@@ -33,7 +34,7 @@ pub struct Observed {
     #[arg(long, value_name = "FILE", group = "observation", hide_short_help = true)]
     junit: Option<String>,
     /// A digest of its output
-    #[arg(long, requires = "command", hide_short_help = true)]
+    #[arg(long, needs = "command", hide_short_help = true)]
     digest: Option<String>,
     /// A closed audit, which covers what it inspected
     #[arg(long, value_name = "ID", group = "observation", hide_short_help = true)]

@@ -37,7 +37,8 @@ use crate::input::record_id;
 /// How many changed clauses a refusal lists.
 const LISTED_CHANGES: usize = 12;
 
-#[derive(Debug, clap::Subcommand)]
+#[derive(Debug, clap::Subcommand, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum WorkOp {
     /// Look for work that a request already is. This only reads
     Reconcile(enter::Reconcile),
@@ -64,6 +65,7 @@ pub enum WorkOp {
         /// A word for the verifier
         text: Option<String>,
         #[command(flatten)]
+        #[serde(flatten)]
         receipt: stats::Receipt,
     },
     /// Show a verifier the criteria, the evidence and the diff since the baseline
@@ -91,6 +93,7 @@ pub enum WorkOp {
     /// Replace the acceptance criteria
     Amend {
         #[command(flatten)]
+        #[serde(flatten)]
         turn: Turn,
         /// An acceptance criterion
         #[arg(long, required = true, value_name = "TEXT")]
@@ -106,7 +109,7 @@ pub enum WorkOp {
     Cancel(Turn),
 }
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Turn {
     /// The work
     id: String,

@@ -14,7 +14,7 @@ use super::{act, take};
 use crate::Context;
 use crate::input::few;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Plan {
     /// The work
     id: String,

@@ -14,7 +14,7 @@ use crate::input::checked;
 
 const MILLION: f64 = 1e6;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Receipt {
     /// The model that did it, as the host reports it
     #[arg(long, value_name = "NAME", hide_short_help = true)]

@@ -14,7 +14,7 @@ use crate::choice::one_of;
 /// A verification keeps the hashes of this many edited symbols. Its evidence has those of the rest.
 const MAX_EDITS: usize = 5000;
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Verify {
     /// The work
     id: String,
