@@ -3,12 +3,11 @@
 use std::env;
 use std::path::PathBuf;
 
-use clap::Parser;
 use lodemap_answer::{Channel, Result};
-use lodemap_service::{Call, Control, Workspace};
+use lodemap_service::{Call, Control, North, Tool, Workspace};
 
 use super::host::{Host, Scope};
-use crate::arguments::{Arguments, Command};
+use crate::arguments::Arguments;
 
 /// Always a valid answer, since a hook that fails can hold up the session.
 pub(super) fn output(host: Host, arguments: &Arguments) -> String {
@@ -27,7 +26,7 @@ fn boot_pack(host: Host, arguments: &Arguments) -> Result<Option<String>> {
     // A user's hook also fires in folders that nobody wants mapped.
     let is_project =
         root.ancestors().any(|folder| folder.join(".git").exists()) || host.hooks_file(Scope::Project(root)).exists();
-    let Command::Tool(north) = Arguments::parse_from(["lodemap", "north"]).command else { return Ok(None) };
+    let north = Tool::North(North::default());
     let mut options = arguments.options.clone();
     options.json = false;
     let call = Call { workspace: &workspace, options: &options, channel: Channel::Mcp, control: &Control::default() };
