@@ -6,6 +6,7 @@ use std::time::Instant;
 use lodemap_answer::{Channel, Code, Error, Reply, Result};
 use lodemap_service::{Bearer, Call, Context, Control, Options, Tool, Workspace};
 use rmcp::model::JsonObject;
+use serde::de::DeserializeOwned;
 use tokio::sync::Semaphore;
 
 use crate::Roots;
@@ -78,7 +79,7 @@ impl Server {
     }
 
     /// Reads the arguments as a request of `command`, and hands that to `run`.
-    pub(crate) fn respond<T: clap::Subcommand>(
+    pub(crate) fn respond<T: DeserializeOwned>(
         &self,
         command: &clap::Command,
         arguments: JsonObject,

@@ -1,6 +1,7 @@
 //! A command's arguments, seen as the keys of a tool.
 
 use std::any::TypeId;
+use std::ops::RangeInclusive;
 
 use clap::{Arg, ArgAction, Command};
 use lodemap_service::Tool;
@@ -30,8 +31,13 @@ impl<'a> Key<'a> {
         command.get_arguments().filter(|arg| !arg.is_hide_set()).map(Key)
     }
 
+    /// The name of the request's field.
+    pub(crate) fn field(self) -> &'a str {
+        self.0.get_id().as_str()
+    }
+
     pub(crate) fn long(self) -> &'a str {
-        self.0.get_long().unwrap_or(self.0.get_id().as_str())
+        self.0.get_long().unwrap_or(self.field())
     }
 
     pub(crate) fn name(self) -> String {
@@ -58,13 +64,20 @@ impl<'a> Key<'a> {
         self.0.get_value_names().is_some_and(|names| names == ["JSON"])
     }
 
-    /// The JSON type of one value.
-    pub(crate) fn value_type(self) -> &'static str {
-        let integers = [TypeId::of::<usize>(), TypeId::of::<u64>(), TypeId::of::<u32>(), TypeId::of::<i32>()];
-        match self.0.get_value_parser().type_id() {
-            _ if self.is_flag() => "boolean",
-            parsed if integers.iter().any(|integer| parsed == *integer) => "integer",
-            _ => "string",
+    pub(crate) fn value_type(self) -> ValueType {
+        let parsed = self.0.get_value_parser().type_id();
+        if self.is_flag() {
+            ValueType::Switch
+        } else if parsed == TypeId::of::<i32>() {
+            ValueType::Integer(i32::MIN.into()..=i32::MAX.into())
+        } else if parsed == TypeId::of::<u32>() {
+            ValueType::Integer(0..=u32::MAX.into())
+        } else if parsed == TypeId::of::<u64>() || parsed == TypeId::of::<usize>() {
+            ValueType::Integer(0..=i64::MAX)
+        } else if parsed == TypeId::of::<f64>() {
+            ValueType::Fraction
+        } else {
+            ValueType::Text
         }
     }
 
@@ -72,5 +85,23 @@ impl<'a> Key<'a> {
     pub(crate) fn choices(self) -> Vec<String> {
         let values = if self.is_flag() { Vec::new() } else { self.0.get_possible_values() };
         values.iter().filter(|value| !value.is_hide_set()).map(|value| value.get_name().to_owned()).collect()
+    }
+}
+
+/// What one value of a key is.
+pub(crate) enum ValueType {
+    Switch,
+    Integer(RangeInclusive<i64>),
+    Fraction,
+    Text,
+}
+
+impl ValueType {
+    pub(crate) fn in_schema(&self) -> &'static str {
+        match self {
+            ValueType::Switch => "boolean",
+            ValueType::Integer(_) => "integer",
+            ValueType::Fraction | ValueType::Text => "string",
+        }
     }
 }

@@ -18,11 +18,11 @@ pub(crate) fn help(tool: &Command) -> String {
     lines.push("Every write takes idempotency_key (string), with which a retry happens once.".into());
     for operation in keys::operations(tool) {
         lines.push(format!("{OP}={}: {}", operation.get_name(), about(operation)));
-        for key in Key::all_of(operation).chain(Key::all_of(tool)) {
+        for key in Key::all_of(operation) {
             let values = Some(key.choices().join("|")).filter(|choices| !choices.is_empty());
             let (required, list) =
                 (if key.0.is_required_set() { "*" } else { "" }, if key.is_list() { "[]" } else { "" });
-            let values = values.as_deref().unwrap_or(key.value_type());
+            let values = values.as_deref().unwrap_or(key.value_type().in_schema());
             lines.push(format!("  {}{required} ({values}{list}): {}", key.name(), key.description()));
         }
     }
@@ -72,7 +72,7 @@ fn schema(tool: &Command) -> JsonObject {
 /// One key, which several operations may have: it takes whatever any of them takes.
 fn property(tool: &Command, namesakes: &[Key]) -> Value {
     let first = namesakes[0];
-    let mut property = json!({"type": first.value_type()});
+    let mut property = json!({"type": first.value_type().in_schema()});
     if namesakes.iter().all(|key| !key.choices().is_empty()) {
         let mut choices: Vec<String> =
             if first.long() == FORMAT { vec!["text".into(), "json".into()] } else { Vec::new() };

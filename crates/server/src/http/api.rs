@@ -18,7 +18,8 @@ use crate::keys::{
 };
 
 /// What the page can ask and MCP cannot.
-#[derive(clap::Subcommand)]
+#[derive(Debug, clap::Subcommand, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 enum Own {
     /// Who is signed in, and the roots that they may choose
     Session,
@@ -84,4 +85,12 @@ fn session(server: &Server, asker: &Asker) -> String {
     let roots: Vec<String> = roots.map(|root| root.display().to_string()).collect();
     let bearer = asker.bearer.as_ref();
     json!({"actor": bearer.map(|it| it.actor()), "role": bearer.map(|it| it.role()), "roots": roots}).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_page_makes_the_same_requests_as_the_command_line() {
+        crate::request::parity::check::<super::Own>();
+    }
 }
