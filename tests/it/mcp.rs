@@ -166,6 +166,46 @@ fn bad_arguments_are_named_as_keys() {
 }
 
 #[test]
+fn a_wrong_value_or_a_broken_rule_is_named_by_its_keys() {
+    check(
+        &Workspace::new(NOTES),
+        "mcp",
+        &[
+            ("explore", json!({"view": "PATH"})),
+            ("explore", json!({"target": ["notes.md", "tea"]})),
+            ("impact", json!({"format": "xml"})),
+            ("audit", json!({"op": "start", "max_objects": 0})),
+            ("audit", json!({"op": "record", "id": "a-1", "finding": "no-issue"})),
+            ("work", json!({"op": "evidence", "id": "w-1"})),
+            ("work", json!({"op": "done", "id": "w-1", "cost": "NaN"})),
+        ],
+        expect![[r#"
+            > {"view":"PATH"}
+            error[INVALID_ARGUMENT]: the following required arguments were not provided: `to`
+            next: the keys are target, view, to, with budget, limit, offset, format and root
+            > {"target":["notes.md","tea"]}
+            error[INVALID_ARGUMENT]: the argument `target` cannot be used multiple times
+            next: the keys are target, view, to, with budget, limit, offset, format and root
+            > {"format":"xml"}
+            error[INVALID_ARGUMENT]: invalid value 'xml' for `format` [possible values: tests, markdown]
+            next: the keys are target, staged, since, diff, check, format, with budget, limit, offset, format and root
+            > {"max_objects":0,"op":"start"}
+            error[INVALID_ARGUMENT]: invalid value '0' for `max_objects`: 0 is not in 1..=10000
+            next: the keys are target, goal, kind, depth, max_objects, follow, repair, from, with budget, limit, offset, format and root
+            > {"finding":"no-issue","id":"a-1","op":"record"}
+            error[INVALID_ARGUMENT]: the following required arguments were not provided: `target` `impact`
+            next: the keys are id, target, finding, impact, text, batch, lease, with budget, limit, offset, format and root
+            > {"id":"w-1","op":"evidence"}
+            error[INVALID_ARGUMENT]: the following required arguments were not provided: (`command` or `junit` or `audit` or `text`)
+            next: the keys are id, command, exit_code, covers, junit, digest, audit, text, with budget, limit, offset, format and root
+            > {"cost":"NaN","id":"w-1","op":"done"}
+            error[INVALID_ARGUMENT]: invalid value 'NaN' for `cost`: it is no finite number
+            next: the keys are id, text, model, tokens, cost, seconds, with budget, limit, offset, format and root
+        "#]],
+    );
+}
+
+#[test]
 fn the_budget_bounds_json_too() {
     let workspace = Workspace::new("");
     workspace.write("long.txt", "a line of text\n".repeat(500));
@@ -274,7 +314,7 @@ fn an_idle_server_never_wakes_and_leaves_nothing_once_its_host_has_gone() {
         before.contains("voluntary") && switches() == before
     };
     assert!((0..15).any(is_asleep), "it keeps waking");
-    assert_eq!(shell(format!("cat /proc/{}/task/*/children", server.id())), "");
-    assert_eq!(shell(format!("grep -h '^lock.*WRITE' /proc/{}/fdinfo/*", server.id())), "");
+    assert_eq!(shell(format!("cat /proc/{}/task/*/children 2>&1", server.id())), "");
+    assert_eq!(shell(format!("grep -h '^lock.*WRITE' /proc/{}/fdinfo/* 2>&1", server.id())), "");
     assert_eq!(server.close(), Some(0));
 }
