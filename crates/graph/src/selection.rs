@@ -2,15 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use lodemap_model::{EdgeKind, Flags, SymbolKind, Via};
-use rustc_hash::FxHashSet;
+use lodemap_model::Flags;
 
-use crate::dependence::Shared;
-use crate::{CodeGraph, Dependence, Impact, Reached, Route, Seed, SymbolId};
-
-/// The most that it counts against a test to be far from building the type that its chain needs.
-const FAR_FROM_TYPE: u32 = 400;
-const WITHOUT_TYPE: u32 = 525;
+use crate::{CodeGraph, Costs, Dependence, Impact, Reached, Route, Seed, SymbolId};
 
 #[derive(Debug)]
 pub struct Selection {
@@ -31,90 +25,60 @@ pub struct Candidate {
     pub is_sure: bool,
 }
 
+/// Where a symbol's chain ends.
+#[derive(Clone, Copy)]
+struct Origin {
+    seed: SymbolId,
+    /// Of the types that must be built for the chain to run, the nearest to the seed.
+    needed_type: Option<SymbolId>,
+}
+
 impl CodeGraph {
     /// A method mostly runs only where its type is built, so a test pays for its distance from that as well.
-    pub fn select_tests(&self, seeds: &[Seed]) -> Selection {
-        let chains = self.search(seeds, |_, step| self.run_cost(step));
-        // By symbol, its chain's seed and the type that the chain needs nearest to that.
-        let mut origins = vec![(SymbolId(0), None); self.symbol_count()];
-        for it in chains.reached() {
-            origins[it.id.index()] = match it.step.map(|step| (step, origins[step.on.index()])) {
-                None => (it.id, self.type_of_member(it.id).filter(|_| !self.symbol(it.id).flags.has(Flags::TEST_CODE))),
-                Some((step, (seed, needed))) => (seed, needed.or_else(|| self.type_needed(&step))),
+    pub fn select_tests(&self, seeds: &[Seed], costs: &Costs) -> Selection {
+        let chains_to = |seeds: &[Seed]| self.search(seeds, |_, step| costs.of_step(self, step));
+        let chains = chains_to(seeds);
+        let origins = self.origins(&chains);
+        let is_test = |reached: &&Reached| self.traits(reached.id).flags.has(Flags::TEST);
+        let tests: Vec<_> = chains.reached().iter().filter(is_test).collect();
+
+        let needed_types: BTreeSet<_> = tests.iter().filter_map(|test| origins[test.id.index()].needed_type).collect();
+        let type_seeds: Vec<_> = needed_types.into_iter().map(Seed::body).collect();
+        let builders = chains_to(&type_seeds);
+
+        let candidate = |test: &Reached| {
+            let Origin { seed, needed_type } = origins[test.id.index()];
+            let building = match needed_type {
+                Some(_) => costs.of_building(builders.get(test.id).map(|builder| builder.cost)),
+                None => 0,
             };
-        }
-        let tests = || chains.reached().iter().filter(|it| self.traits(it.id).flags.has(Flags::TEST));
-        let types: BTreeSet<_> = tests().filter_map(|it| origins[it.id.index()].1).collect();
-        let builders = self.search(&types.into_iter().map(Seed::body).collect::<Vec<_>>(), |_, it| self.run_cost(it));
-        let candidate = |it: &Reached| {
-            let (seed, needed) = origins[it.id.index()];
-            let building = needed.map(|_| builders.get(it.id).map_or(WITHOUT_TYPE, |it| it.cost.min(FAR_FROM_TYPE)));
-            Candidate { test: it.id, seed, cost: it.cost + building.unwrap_or(0), is_sure: it.confidence.is_asserted() }
+            Candidate { test: test.id, seed, cost: test.cost + building, is_sure: test.confidence.is_asserted() }
         };
-        let mut tests: Vec<_> = tests().map(candidate).collect();
-        tests.sort_unstable_by_key(|it| it.test);
+        let mut tests: Vec<_> = tests.into_iter().map(candidate).collect();
+        tests.sort_unstable_by_key(|candidate| candidate.test);
         Selection { tests, chains }
     }
 
-    /// Those of `symbols` to which no chain leads from any test, nor from the entry points that tests `launch`.
-    pub fn untested(&self, symbols: &[SymbolId], launch: &[SymbolId]) -> Vec<SymbolId> {
-        let mut known = FxHashSet::default();
-        symbols.iter().copied().filter(|&id| !self.is_tested(id, launch, &mut known)).collect()
-    }
-
-    /// `untested` spares a later search what an earlier one found to lead nowhere.
-    fn is_tested(&self, id: SymbolId, launch: &[SymbolId], untested: &mut FxHashSet<SymbolId>) -> bool {
-        let (mut seen, mut shared) = (FxHashSet::from_iter([id]), Shared::default());
-        let (mut queue, mut done) = (vec![id], 0);
-        while let Some(&id) = queue.get(done) {
-            if self.traits(id).flags.has(Flags::TEST) || launch.contains(&id) {
-                return true;
-            }
-            self.each_dependent(id, &mut shared, |step| {
-                let may_run = !step.is_nominal() && step.route != Route::Unclaimed;
-                if may_run && !untested.contains(&step.edge.from) && seen.insert(step.edge.from) {
-                    queue.push(step.edge.from);
+    /// By symbol. The entry of one that is not reached means nothing.
+    fn origins(&self, chains: &Impact) -> Vec<Origin> {
+        let mut origins = vec![Origin { seed: SymbolId(0), needed_type: None }; self.symbol_count()];
+        for &Reached { id, step, .. } in chains.reached() {
+            origins[id.index()] = match step {
+                None => Origin { seed: id, needed_type: self.type_needed_by_seed(id) },
+                Some(step) => {
+                    let Origin { seed, needed_type } = origins[step.on.index()];
+                    Origin { seed, needed_type: needed_type.or_else(|| self.type_needed_by_step(&step)) }
                 }
-            });
-            done += 1;
+            };
         }
-        untested.extend(queue);
-        false
+        origins
     }
 
-    fn type_needed(&self, step: &Dependence) -> Option<SymbolId> {
-        matches!(step.route, Route::Dispatch | Route::Name).then(|| self.type_of_member(step.on)).flatten()
+    fn type_needed_by_seed(&self, seed: SymbolId) -> Option<SymbolId> {
+        if self.symbol(seed).flags.has(Flags::TEST_CODE) { None } else { self.type_of_member(seed) }
     }
 
-    /// The figures are fitted to traced test suites.
-    fn run_cost(&self, step: &Dependence) -> Option<u32> {
-        let (on, from) = (self.traits(step.on), self.traits(step.edge.from));
-        let choice = |weight: f32| (weight * (step.choices.max(1) as f32).log2()) as u32;
-        Some(match step.route {
-            Route::Edge => match (step.edge.kind, step.edge.via) {
-                (EdgeKind::Imports, _) => return None,
-                (EdgeKind::Overrides, _) if on.flags.has(Flags::DECLARATION) => 100,
-                (EdgeKind::Overrides, _) => return None,
-                (_, Via::Type) if on.kind == SymbolKind::Class => 300,
-                (_, Via::Type) => 25,
-                _ if from.kind == SymbolKind::File => 125,
-                (EdgeKind::Inherits | EdgeKind::Implements, _) => 95,
-                (_, Via::Callback) => 140,
-                (_, Via::Value) if on.kind.is_function() || on.kind.is_type() => 60,
-                (_, Via::Value | Via::Text) => 15,
-                _ if from.flags.has(Flags::TEST_CODE) => 2,
-                _ => 12,
-            },
-            _ if step.is_nominal() => return None,
-            Route::Dispatch => 11 + choice(21.0),
-            Route::Name if step.edge.kind == EdgeKind::Calls => 18 + choice(18.0),
-            Route::Name => 38 + choice(18.0),
-            Route::Holds => 11,
-            Route::Lookup => 20,
-            Route::Suite => 32,
-            Route::Family => 41,
-            Route::Load => 104,
-            Route::Registry | Route::Unclaimed => 300,
-        })
+    fn type_needed_by_step(&self, step: &Dependence) -> Option<SymbolId> {
+        if matches!(step.route, Route::Dispatch | Route::Name) { self.type_of_member(step.on) } else { None }
     }
 }

@@ -6,6 +6,7 @@ use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_index::text::{Field, TextIndex, tokenize};
 use lodemap_model::{Flags, SymbolKind};
 
+use super::weights::WordWeights;
 use crate::{Result, Snapshot, clip};
 
 /// Of a longer definition, only the start is compared.
@@ -23,106 +24,154 @@ enum Part {
     Place,
 }
 
-/// Words, where they are looked for, and what the best match is worth. The weights are fitted to traced test suites.
-type Comparison = (BTreeSet<String>, Part, f32);
+struct Comparison {
+    words: BTreeSet<String>,
+    part: Part,
+    /// What the best match is worth.
+    weight: f32,
+}
 
-pub(crate) struct Affinity<'a> {
+pub(super) struct Affinity<'a> {
     snapshot: &'a Snapshot,
     /// All tests, in the order of ids.
     suite: &'a [SymbolId],
+    weights: &'a WordWeights,
     /// The places in `suite` of the tests that have a word.
     holders: HashMap<(Part, String), Vec<usize>>,
 }
 
+/// What the words that it shares with one symbol add to each test's score.
+pub(super) struct WordScores<'a> {
+    suite: &'a [SymbolId],
+    /// In the order of `suite`.
+    scores: Vec<f32>,
+}
+
+impl WordScores<'_> {
+    pub(super) fn of(&self, test: SymbolId) -> f32 {
+        self.suite.binary_search(&test).map_or(0.0, |place| self.scores[place])
+    }
+}
+
 impl<'a> Affinity<'a> {
-    pub(crate) fn new(snapshot: &'a Snapshot, suite: &'a [SymbolId]) -> Affinity<'a> {
-        Affinity { snapshot, suite, holders: HashMap::new() }
+    pub(super) fn new(snapshot: &'a Snapshot, suite: &'a [SymbolId], weights: &'a WordWeights) -> Affinity<'a> {
+        Affinity { snapshot, suite, weights, holders: HashMap::new() }
     }
 
     /// Scores tests by the names of a symbol, its type and its module.
-    pub(crate) fn by_name(&mut self, id: SymbolId) -> Result<Box<dyn Fn(SymbolId) -> f32 + 'a>> {
-        self.score(names(self.snapshot.graph(), id))
+    pub(super) fn by_name(&mut self, id: SymbolId) -> Result<WordScores<'a>> {
+        self.score(self.name_comparisons(id))
     }
 
     /// Scores tests by those names and by the symbol's text.
-    pub(crate) fn by_text(&mut self, id: SymbolId) -> Result<Box<dyn Fn(SymbolId) -> f32 + 'a>> {
-        let graph = self.snapshot.graph();
-        let (symbol, mut comparisons) = (graph.symbol(id), names(graph, id));
+    pub(super) fn by_text(&mut self, id: SymbolId) -> Result<WordScores<'a>> {
+        let symbol = self.snapshot.graph().symbol(id);
+        let mut comparisons = self.name_comparisons(id);
         if symbol.kind != SymbolKind::File {
-            let source = self.snapshot.source(symbol.file)?;
-            let (text, doc) = (symbol.extent.of(&source), symbol.doc.of(&source));
-            let code = terms(&clip(&text.replacen(doc, "", 1), MAX_TEXT_CHARS));
-            let all = &code | &terms(&clip(doc, MAX_TEXT_CHARS));
-            comparisons.extend([(code, Part::Body, 0.35), (all, Part::Name, 0.55)]);
+            comparisons.extend(self.text_comparisons(symbol)?);
         }
         self.score(comparisons)
     }
 
-    fn score(&mut self, comparisons: Vec<Comparison>) -> Result<Box<dyn Fn(SymbolId) -> f32 + 'a>> {
-        let (graph, index, suite) = (self.snapshot.graph(), self.snapshot.map().text()?, self.suite);
-        let (mut scores, size) = (vec![0.0; suite.len()], suite.len() as f32 + 1.0);
-        for (words, part, weight) in comparisons {
-            let mut sums = vec![0.0_f32; suite.len()];
-            for word in words {
-                let entry = self.holders.entry((part, word));
-                let holders = entry.or_insert_with_key(|(_, word)| holders(graph, index, suite, part, word));
-                let rarity = (size / (holders.len() as f32 + 1.0)).ln() / size.ln();
-                holders.iter().for_each(|&place| sums[place] += rarity);
-            }
-            let best = sums.iter().copied().fold(1.0, f32::max);
-            scores.iter_mut().zip(sums).for_each(|(score, sum)| *score += weight * sum / best);
-        }
-        Ok(Box::new(move |test| suite.binary_search(&test).map_or(0.0, |place| scores[place])))
+    fn name_comparisons(&self, id: SymbolId) -> Vec<Comparison> {
+        let graph = self.snapshot.graph();
+        let symbol = graph.symbol(id);
+        let owner = graph.type_of_member(id).map(|id| graph.symbol(id)).or(symbol.parent());
+        let owner = terms(owner.filter(|owner| owner.kind != SymbolKind::File).map_or("", SymbolRef::name));
+        let own_name = terms(symbol.name());
+        let module = terms(lodemap_languages::module_name(symbol.path()));
+        let names = &(&own_name | &owner) | &module;
+        vec![
+            Comparison { words: names.clone(), part: Part::Name, weight: self.weights.names_in_name },
+            Comparison { words: names.clone(), part: Part::Body, weight: self.weights.names_in_body },
+            Comparison { words: names, part: Part::Place, weight: self.weights.names_in_place },
+            Comparison { words: own_name, part: Part::Name, weight: self.weights.own_name_in_name },
+            Comparison { words: owner, part: Part::Place, weight: self.weights.owner_in_place },
+            Comparison { words: module, part: Part::Body, weight: self.weights.module_in_body },
+        ]
     }
-}
 
-fn names(graph: &CodeGraph, id: SymbolId) -> Vec<Comparison> {
-    let symbol = graph.symbol(id);
-    let owner = graph.type_of_member(id).map(|id| graph.symbol(id)).or(symbol.parent());
-    let owner = terms(owner.filter(|it| it.kind != SymbolKind::File).map_or("", SymbolRef::name));
-    let (own, module) = (terms(symbol.name()), terms(lodemap_languages::module_name(symbol.path())));
-    let all = &(&own | &owner) | &module;
-    vec![
-        (all.clone(), Part::Name, 0.7),
-        (all.clone(), Part::Body, 1.25),
-        (all, Part::Place, 1.1),
-        (own, Part::Name, 0.2),
-        (owner, Part::Place, 1.0),
-        (module, Part::Body, 0.45),
-    ]
+    fn text_comparisons(&self, symbol: SymbolRef) -> Result<[Comparison; 2]> {
+        let source = self.snapshot.source(symbol.file)?;
+        let doc = symbol.doc.of(&source);
+        let without_doc = symbol.extent.of(&source).replacen(doc, "", 1);
+        let code = terms(&clip(&without_doc, MAX_TEXT_CHARS));
+        let text = &code | &terms(&clip(doc, MAX_TEXT_CHARS));
+        Ok([
+            Comparison { words: code, part: Part::Body, weight: self.weights.code_in_body },
+            Comparison { words: text, part: Part::Name, weight: self.weights.text_in_name },
+        ])
+    }
+
+    fn score(&mut self, comparisons: Vec<Comparison>) -> Result<WordScores<'a>> {
+        let mut scores = vec![0.0; self.suite.len()];
+        for Comparison { words, part, weight } in comparisons {
+            let matches = self.matches(words, part)?;
+            // A best match of only common words does not earn the whole weight.
+            let best = matches.iter().copied().fold(1.0, f32::max);
+            for (score, matched) in scores.iter_mut().zip(matches) {
+                *score += weight * matched / best;
+            }
+        }
+        Ok(WordScores { suite: self.suite, scores })
+    }
+
+    /// For each test, the summed rarity of those of `words` that it has in `part`. A rarity lies between 0 and 1.
+    fn matches(&mut self, words: BTreeSet<String>, part: Part) -> Result<Vec<f32>> {
+        let graph = self.snapshot.graph();
+        let index = self.snapshot.map().text()?;
+        let size = self.suite.len() as f32 + 1.0;
+        let mut sums = vec![0.0; self.suite.len()];
+        for word in words {
+            let entry = self.holders.entry((part, word));
+            let holders = entry.or_insert_with_key(|(_, word)| holders(graph, index, self.suite, part, word));
+            let rarity = (size / (holders.len() as f32 + 1.0)).ln() / size.ln();
+            for &place in holders.iter() {
+                sums[place] += rarity;
+            }
+        }
+        Ok(sums)
+    }
 }
 
 fn terms(text: &str) -> BTreeSet<String> {
     tokenize(text).into_iter().collect()
 }
 
+/// The places in `suite` of the tests that have `word` in `part`.
 fn holders(graph: &CodeGraph, index: &TextIndex, suite: &[SymbolId], part: Part, word: &str) -> Vec<usize> {
     let having = |field| {
         let postings = Some(index.postings(field, word)).filter(|postings| postings.len() <= MAX_POSTINGS);
         postings.into_iter().flatten().map(|(id, _)| graph.symbol(id))
     };
-    let is_test = |it: &SymbolRef| it.flags.has(Flags::TEST);
+    let is_group = |symbol: &SymbolRef| matches!(symbol.kind, SymbolKind::Class | SymbolKind::Module);
+    let is_test_code = |symbol: &SymbolRef| symbol.flags.has(Flags::TEST_CODE);
     let mut scopes: Vec<SymbolRef> = match part {
         Part::Name => having(Field::Name).filter(is_test).collect(),
-        Part::Place => {
-            let groups = having(Field::Name).filter(|it| matches!(it.kind, SymbolKind::Class | SymbolKind::Module));
-            having(Field::Path).chain(groups).collect()
-        }
-        Part::Body => (having(Field::Body).filter(|it| it.flags.has(Flags::TEST_CODE)))
-            .filter_map(|it| {
-                let around = || [it].into_iter().chain(it.ancestors());
-                around().find(is_test).or_else(|| around().find(|it| it.kind == SymbolKind::Class))
-            })
-            .collect(),
+        Part::Place => having(Field::Path).chain(having(Field::Name).filter(is_group)).collect(),
+        Part::Body => having(Field::Body).filter(is_test_code).filter_map(test_or_class_around).collect(),
     };
     scopes.dedup_by_key(|scope| scope.id);
-    let inside = |scope: SymbolRef| {
-        let (file, end, first) = (scope.file, scope.extent.end, suite.partition_point(|&test| test < scope.id));
-        let is_inside = move |test: SymbolRef| test.file == file && test.extent.start < end;
-        (first..suite.len()).take_while(move |&place| is_inside(graph.symbol(suite[place])))
-    };
-    let mut places: Vec<_> = scopes.into_iter().flat_map(inside).collect();
+    let mut places: Vec<_> = scopes.into_iter().flat_map(|scope| places_inside(graph, suite, scope)).collect();
     places.sort_unstable();
     places.dedup();
     places
+}
+
+fn is_test(symbol: &SymbolRef) -> bool {
+    symbol.flags.has(Flags::TEST)
+}
+
+fn test_or_class_around(symbol: SymbolRef<'_>) -> Option<SymbolRef<'_>> {
+    let outwards = || [symbol].into_iter().chain(symbol.ancestors());
+    outwards().find(is_test).or_else(|| outwards().find(|around| around.kind == SymbolKind::Class))
+}
+
+/// The places in `suite` of the tests in the text of `scope`. Their ids follow its own.
+fn places_inside(graph: &CodeGraph, suite: &[SymbolId], scope: SymbolRef) -> impl Iterator<Item = usize> {
+    let first = suite.partition_point(|&test| test < scope.id);
+    (first..suite.len()).take_while(move |&place| {
+        let test = graph.symbol(suite[place]);
+        test.file == scope.file && test.extent.start < scope.extent.end
+    })
 }

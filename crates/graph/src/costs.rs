@@ -1,0 +1,81 @@
+//! How much each step of a chain counts against a test's running the code at its end.
+
+use lodemap_model::{EdgeKind, Flags, SymbolKind, Via};
+
+use crate::{CodeGraph, Dependence, Route};
+
+/// Logarithms of odds, in hundredths. The analysis crate's `selection/weights.txt` has the numbers, and says what each
+/// is paid for.
+#[derive(Clone, Debug)]
+pub struct Costs {
+    pub call: u32,
+    pub call_in_test: u32,
+    pub top_level: u32,
+    pub callback: u32,
+    pub code_as_value: u32,
+    pub data: u32,
+    pub inherits: u32,
+    pub overrides_declaration: u32,
+    pub class_as_type: u32,
+    pub other_type: u32,
+
+    pub dispatch: u32,
+    pub dispatch_choice: f32,
+    pub call_by_name: u32,
+    pub use_by_name: u32,
+    pub name_choice: f32,
+
+    pub holds: u32,
+    pub lookup: u32,
+    pub suite: u32,
+    pub family: u32,
+    pub load: u32,
+    pub unseen_caller: u32,
+
+    pub far_from_type: u32,
+    pub without_type: u32,
+}
+
+impl Costs {
+    /// `None` if the step runs nothing.
+    pub(crate) fn of_step(&self, graph: &CodeGraph, step: &Dependence) -> Option<u32> {
+        let for_choices = |per_doubling: f32| (per_doubling * (step.choices.max(1) as f32).log2()) as u32;
+        Some(match step.route {
+            Route::Edge => return self.of_edge(graph, step),
+            _ if step.is_nominal() => return None,
+            Route::Dispatch => self.dispatch + for_choices(self.dispatch_choice),
+            Route::Name if step.edge.kind == EdgeKind::Calls => self.call_by_name + for_choices(self.name_choice),
+            Route::Name => self.use_by_name + for_choices(self.name_choice),
+            Route::Holds => self.holds,
+            Route::Lookup => self.lookup,
+            Route::Suite => self.suite,
+            Route::Family => self.family,
+            Route::Load => self.load,
+            Route::Registry | Route::Unclaimed => self.unseen_caller,
+        })
+    }
+
+    fn of_edge(&self, graph: &CodeGraph, step: &Dependence) -> Option<u32> {
+        let used = graph.traits(step.on);
+        let user = graph.traits(step.edge.from);
+        Some(match (step.edge.kind, step.edge.via) {
+            (EdgeKind::Imports, _) => return None,
+            (EdgeKind::Overrides, _) if used.flags.has(Flags::DECLARATION) => self.overrides_declaration,
+            (EdgeKind::Overrides, _) => return None,
+            (_, Via::Type) if used.kind == SymbolKind::Class => self.class_as_type,
+            (_, Via::Type) => self.other_type,
+            _ if user.kind == SymbolKind::File => self.top_level,
+            (EdgeKind::Inherits | EdgeKind::Implements, _) => self.inherits,
+            (_, Via::Callback) => self.callback,
+            (_, Via::Value) if used.kind.is_function() || used.kind.is_type() => self.code_as_value,
+            (_, Via::Value | Via::Text) => self.data,
+            _ if user.flags.has(Flags::TEST_CODE) => self.call_in_test,
+            _ => self.call,
+        })
+    }
+
+    /// What a test pays for the type that its chain needs, given the cost of its chain to that type, if it has one.
+    pub(crate) fn of_building(&self, chain_to_type: Option<u32>) -> u32 {
+        chain_to_type.map_or(self.without_type, |cost| cost.min(self.far_from_type))
+    }
+}
