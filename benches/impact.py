@@ -33,6 +33,12 @@ from corpus import fetch
 Json = dict[str, Any]
 Selector = Callable[[Json], Iterator[list[Json]]]  # a gold file -> the ranked tests for each of its functions
 METRICS = ("recall", "share", "ideal", "hit@10", "prec@10")
+GOLD = Path(__file__).parent / "impact"
+
+
+def read_gold(file: Path) -> Json:
+    gold: Json = json.loads(gzip.decompress(file.read_bytes()))
+    return gold
 
 
 def target(function: Json) -> str:
@@ -126,6 +132,19 @@ def mean(rows: list[dict[str, float]]) -> dict[str, float]:
     return {metric: fmean(row[metric] for row in rows) for metric in METRICS}
 
 
+def by_language(golds: list[Json], corpora: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+    return {
+        language: mean([corpora[gold["corpus"]] for gold in golds if gold["language"] == language])
+        for language in sorted({gold["language"] for gold in golds})
+    }
+
+
+def print_figures(title: str, rows: dict[str, dict[str, float]]) -> None:
+    print(f"{title:28}" + "".join(f"{metric:>9}" for metric in METRICS))
+    for name, row in rows.items():
+        print(f"{name:28}" + "".join(f"{row[metric]:9.3f}" for metric in METRICS))
+
+
 def evaluate(gold: Json, select: Selector, show_misses: int) -> dict[str, float]:
     tests, rows, misses = gold["tests"], [], []
     for function, selected in zip(gold["functions"], select(gold), strict=True):
@@ -157,9 +176,7 @@ def parse_arguments() -> argparse.Namespace:
         help="all: every test in file order; grep: tests whose body names the function "
         "(the class, for __init__); truth: the gold itself",
     )
-    parser.add_argument(
-        "--gold", type=Path, metavar="DIR", default=Path(__file__).parent / "impact", help="folder of gold files"
-    )
+    parser.add_argument("--gold", type=Path, metavar="DIR", default=GOLD, help="folder of gold files")
     parser.add_argument("--language", help="score only the corpora of this language")
     parser.add_argument(
         "--show-misses", type=int, metavar="N", default=0, help="list each corpus's N functions of lowest recall"
@@ -180,7 +197,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     args = parse_arguments()
-    golds = [json.loads(gzip.decompress(file.read_bytes())) for file in sorted(args.gold.glob("*.json.gz"))]
+    golds = [read_gold(file) for file in sorted(args.gold.glob("*.json.gz"))]
     golds = [gold for gold in golds if args.language in (None, gold["language"])]
     if not golds:
         raise SystemExit(f"no gold files for {args.language or 'any language'} in {args.gold}")
@@ -190,17 +207,12 @@ def main() -> int:
         return 0
     select = select_from(args.predictions) if args.predictions else BASELINES.get(args.baseline, select_lodemap)
     corpora = {gold["corpus"]: evaluate(gold, select, args.show_misses) for gold in golds}
-    languages = {
-        language: mean([corpora[gold["corpus"]] for gold in golds if gold["language"] == language])
-        for language in sorted({gold["language"] for gold in golds})
-    }
+    languages = by_language(golds, corpora)
     overall = mean(list(languages.values()))
     if args.json:
         print(json.dumps({"corpora": corpora, "languages": languages, "overall": overall}))
     else:
-        print(f"{'':28}" + "".join(f"{metric:>9}" for metric in METRICS))
-        for name, row in (corpora | languages).items():
-            print(f"{name:28}" + "".join(f"{row[metric]:9.3f}" for metric in METRICS))
+        print_figures("", corpora | languages)
         print("impact: " + " ".join(f"{metric} {overall[metric]:.3f}" for metric in METRICS))
     return any(
         row["recall"] < args.min_recall or row["hit@10"] < args.min_hit10 or row["share"] > args.max_share
