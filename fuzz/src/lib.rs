@@ -1,4 +1,7 @@
 //! One function for each fuzz target. Each takes any bytes, and panics if lodemap breaks a promise on them.
+//!
+//! The seeds are the files with an ending in `fuzz/corpus`, and `cargo test` runs each with some mutations. `extract` also
+//! takes `fixtures/resolve` as a corpus. `cargo run -p lodemap-fuzz --bin TARGET FILE` runs one input without the engine.
 
 mod shop;
 #[cfg(test)]

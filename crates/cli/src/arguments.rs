@@ -1,19 +1,16 @@
 //! The commands and their flags.
 
-use std::path::PathBuf;
-
 use clap::{Parser, Subcommand};
-use lodemap_service::{Accept, ContractOp, Erase, Export, GLOBAL, Options, Review, StoreOp, Tool};
+use lodemap_service::{Accept, ContractOp, Erase, Export, Review, StoreOp, Tool};
+
+use crate::globals::Globals;
 
 /// Where to look in a repository, what an edit will break, and what is already known
 #[derive(Debug, Parser)]
 #[command(name = "lodemap", version, max_term_width = 120)]
 pub(crate) struct Arguments {
-    /// The folder to map [default: the enclosing git work tree, else the current folder]
-    #[arg(short = 'C', global = true, value_name = "DIR", help_heading = GLOBAL)]
-    pub(crate) root: Option<PathBuf>,
     #[command(flatten)]
-    pub(crate) options: Options,
+    pub(crate) globals: Globals,
     #[command(subcommand)]
     pub(crate) command: Command,
 }

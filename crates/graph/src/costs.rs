@@ -56,8 +56,8 @@ impl Costs {
     }
 
     fn of_edge(&self, graph: &CodeGraph, step: &Dependence) -> Option<u32> {
-        let used = graph.traits(step.on);
-        let user = graph.traits(step.edge.from);
+        let used = graph.attributes(step.on);
+        let user = graph.attributes(step.edge.from);
         Some(match (step.edge.kind, step.edge.via) {
             (EdgeKind::Imports, _) => return None,
             (EdgeKind::Overrides, _) if used.flags.has(Flags::DECLARATION) => self.overrides_declaration,

@@ -111,7 +111,7 @@ impl CodeGraph {
         }
         // A conversion or a derived constructor builds a struct where the code only names its type.
         let may_build = |step: &Dependence| {
-            step.edge.via == Via::Type && matches!(self.traits(step.on).kind, SymbolKind::Struct | SymbolKind::Enum)
+            step.edge.via == Via::Type && matches!(self.attributes(step.on).kind, SymbolKind::Struct | SymbolKind::Enum)
         };
         let mut shared = Shared::default();
         while let Some(Reverse(key)) = queue.pop() {

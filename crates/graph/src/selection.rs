@@ -39,7 +39,7 @@ impl CodeGraph {
         let chains_to = |seeds: &[Seed]| self.search(seeds, |_, step| costs.of_step(self, step));
         let chains = chains_to(seeds);
         let origins = self.origins(&chains);
-        let is_test = |reached: &&Reached| self.traits(reached.id).flags.has(Flags::TEST);
+        let is_test = |reached: &&Reached| self.attributes(reached.id).flags.has(Flags::TEST);
         let tests: Vec<_> = chains.reached().iter().filter(is_test).collect();
 
         let needed_types: BTreeSet<_> = tests.iter().filter_map(|test| origins[test.id.index()].needed_type).collect();

@@ -20,7 +20,7 @@ impl CodeGraph {
         let mut queue = vec![id];
         let mut done = 0;
         while let Some(&id) = queue.get(done) {
-            if self.traits(id).flags.has(Flags::TEST) || launch.contains(&id) {
+            if self.attributes(id).flags.has(Flags::TEST) || launch.contains(&id) {
                 return true;
             }
             self.each_dependent(id, &mut shared, |step| {

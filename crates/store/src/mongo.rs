@@ -143,6 +143,8 @@ impl Mongo {
     }
 
     /// The unique indexes are what makes an insertion a compare-and-swap. The third finds what is to be erased.
+    /// Both unique indexes start with `workspace`, so each shard of a collection that is sharded by workspace enforces
+    /// them. Every read and write then goes to one shard, except the search for copies to erase and the listing of keys.
     fn create_indexes(&self, at: At<'_>) -> Result<(), Error> {
         let unique =
             |keys| IndexModel::builder().keys(keys).options(IndexOptions::builder().unique(true).build()).build();

@@ -50,7 +50,7 @@ impl<'g> Targets<'g> {
             |path: &String| self.exact_place(path).is_none() && root.join(path).symlink_metadata().is_ok();
         let path = readings.into_iter().find(is_unmapped)?;
         let skipped = self.map.skipped().iter().find(|skipped| *skipped.path == *path);
-        Some(Miss::Unmapped { path, skipped: skipped.map(|skipped| skipped.reason.clone()) })
+        Some(Miss::Unmapped { path, skipped: skipped.map(|skipped| skipped.reason) })
     }
 
     /// The paths from the root that `text` may stand for, the likeliest first. None leaves the root.

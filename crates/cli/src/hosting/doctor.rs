@@ -12,7 +12,8 @@ use serde_json::Value;
 
 use super::host::{Host, Scope, TOKEN};
 use super::probe::{Failure, expand, probe};
-use crate::{Arguments, print, progress};
+use crate::globals::Globals;
+use crate::{print, progress};
 
 #[derive(Serialize)]
 struct Check {
@@ -33,21 +34,18 @@ enum State {
 /// What a check found, before it has a name.
 type Finding = (State, String, Option<String>);
 
-pub(super) fn run(arguments: &Arguments) -> io::Result<u8> {
+pub(super) fn run(globals: &Globals) -> io::Result<u8> {
     let mut checks = Vec::new();
     let mut add =
         |name: &str, (state, message, next): Finding| checks.push(Check { name: name.into(), state, message, next });
-    match Workspace::open(arguments.root.as_deref()) {
+    match Workspace::open(globals.root.as_deref()) {
         Err(error) => add("root", failed(&error)),
         Ok(workspace) => {
             add("root", ok(workspace.root().display().to_string()));
             add("git", git(&workspace));
             add("cache", cache(workspace.cache_dir()));
-            add("map", ask(arguments, &workspace, lodemap_service::index).map_or_else(|error| failed(&error), map));
-            add(
-                "store",
-                ask(arguments, &workspace, lodemap_service::status).map_or_else(|error| failed(&error), store),
-            );
+            add("map", ask(globals, &workspace, lodemap_service::index).map_or_else(|error| failed(&error), map));
+            add("store", ask(globals, &workspace, lodemap_service::status).map_or_else(|error| failed(&error), store));
             let found = hosts(workspace.root());
             if found.is_empty() {
                 add("hosts", warning("none has lodemap", "lodemap setup"));
@@ -57,7 +55,7 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<u8> {
     }
     let state = checks.iter().map(|check| check.state).max().unwrap_or(State::Ok);
     let status = u8::from(state == State::Failed);
-    if arguments.options.json {
+    if globals.options.json {
         return print(&format!("{}\n", serde_json::json!({"state": state, "checks": checks})), status);
     }
     let mut out = Text::default();
@@ -68,8 +66,8 @@ pub(super) fn run(arguments: &Arguments) -> io::Result<u8> {
     print(&out.into_string(), status)
 }
 
-fn ask(arguments: &Arguments, workspace: &Workspace, operation: fn(&Context) -> Result<Reply>) -> Result<Value> {
-    let (mut options, control) = (arguments.options.clone(), progress::on_terminal());
+fn ask(globals: &Globals, workspace: &Workspace, operation: fn(&Context) -> Result<Reply>) -> Result<Value> {
+    let (mut options, control) = (globals.options.clone(), progress::on_terminal());
     (options.json, options.budget) = (true, 0);
     let reply = Call { workspace, options: &options, channel: Channel::Cli, control: &control }.run(operation)?;
     Ok(serde_json::from_str(&reply.body).unwrap_or_default())

@@ -7,27 +7,27 @@ use lodemap_answer::{Channel, Result};
 use lodemap_service::{Call, Control, North, Tool, Workspace};
 
 use super::host::{Host, Scope};
-use crate::arguments::Arguments;
+use crate::globals::Globals;
 
 /// Always a valid answer, since a hook that fails can hold up the session.
-pub(super) fn output(host: Host, arguments: &Arguments) -> String {
-    let context = boot_pack(host, arguments).unwrap_or_else(|error| {
+pub(super) fn output(host: Host, globals: &Globals) -> String {
+    let context = boot_pack(host, globals).unwrap_or_else(|error| {
         eprint!("{}", error.to_text(Channel::Cli));
         None
     });
     format!("{}\n", context.map_or(serde_json::json!({}), |context| host.hook_output(&context)))
 }
 
-fn boot_pack(host: Host, arguments: &Arguments) -> Result<Option<String>> {
+fn boot_pack(host: Host, globals: &Globals) -> Result<Option<String>> {
     // Cursor runs a user's hooks in the folder of its settings.
     let project = env::var_os("CURSOR_PROJECT_DIR").filter(|_| host == Host::Cursor).map(PathBuf::from);
-    let workspace = Workspace::open(arguments.root.as_deref().or(project.as_deref()))?;
+    let workspace = Workspace::open(globals.root.as_deref().or(project.as_deref()))?;
     let root = workspace.root();
     // A user's hook also fires in folders that nobody wants mapped.
     let is_project =
         root.ancestors().any(|folder| folder.join(".git").exists()) || host.hooks_file(Scope::Project(root)).exists();
     let north = Tool::North(North::default());
-    let mut options = arguments.options.clone();
+    let mut options = globals.options.clone();
     options.json = false;
     let call = Call { workspace: &workspace, options: &options, channel: Channel::Mcp, control: &Control::default() };
     is_project.then(|| Ok(format!("lodemap north:\n{}", call.run(|cx| north.run(cx))?.body))).transpose()

@@ -19,7 +19,8 @@ use lodemap_service::{Call, Control, TokenOp, Workspace};
 
 use host::{Host, Scope};
 
-use crate::{Arguments, print, terminal};
+use crate::globals::Globals;
+use crate::{print, terminal};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
@@ -47,22 +48,22 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(&self, arguments: &Arguments) -> Result<io::Result<u8>> {
-        let (root, options) = (arguments.root.as_deref(), &arguments.options);
+    pub(crate) fn run(&self, globals: &Globals) -> Result<io::Result<u8>> {
+        let (root, options) = (globals.root.as_deref(), &globals.options);
         match self {
-            Command::Setup(setup) => setup.run(arguments),
-            Command::Doctor => Ok(doctor::run(arguments)),
+            Command::Setup(setup) => setup.run(globals),
+            Command::Doctor => Ok(doctor::run(globals)),
             Command::Mcp { allow } => {
                 lodemap_server::serve_stdio(Roots::new(root, allow)?, options.clone()).map(|()| Ok(0))
             }
-            Command::Serve(serve) => serve.run(arguments),
+            Command::Serve(serve) => serve.run(globals),
             Command::Token(op) => {
                 let (workspace, control) = (&Workspace::anywhere(root)?, &Control::default());
                 let reply =
                     Call { workspace, options, channel: Channel::Cli, control }.run(|cx| op.run(cx, terminal()))?;
                 Ok(print(&reply.body, 0))
             }
-            Command::Hook { host } => Ok(print(&hook::output(*host, arguments), 0)),
+            Command::Hook { host } => Ok(print(&hook::output(*host, globals), 0)),
         }
     }
 }

@@ -12,9 +12,7 @@ use lodemap_answer::clip;
 use serde_json::{Value, json};
 
 use super::host::{NAME, Scope};
-use crate::arguments::{
-    Arguments, {self},
-};
+use crate::globals::Globals;
 
 /// The Codex and TypeScript clients give up on a tool after a minute.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -30,6 +28,15 @@ pub(super) enum Failure {
 pub(super) struct Answered {
     pub(super) version: String,
     pub(super) root: PathBuf,
+}
+
+/// The arguments of an entry, as far as they are those of a hosting command.
+#[derive(Parser)]
+struct Launch {
+    #[command(flatten)]
+    globals: Globals,
+    #[command(subcommand)]
+    command: super::Command,
 }
 
 pub(super) fn probe(entry: &Value, scope: Scope, root: &Path) -> Result<Answered, Failure> {
@@ -70,9 +77,9 @@ fn command(entry: &Value, scope: Scope, root: &Path) -> Result<Command, Failure>
         return Err(Failure::Untrusted);
     }
     let is_elsewhere = |named: &Path| root.join(named).canonicalize().is_ok_and(|folder| !folder.starts_with(root));
-    match Arguments::try_parse_from([named].iter().chain(&words)) {
-        Ok(parsed) if parsed.root.as_deref().is_some_and(is_elsewhere) => Err(Failure::Untrusted),
-        Ok(Arguments { command: arguments::Command::Hosting(super::Command::Mcp { .. }), .. }) => Ok(command),
+    match Launch::try_parse_from([named].iter().chain(&words)) {
+        Ok(parsed) if parsed.globals.root.as_deref().is_some_and(is_elsewhere) => Err(Failure::Untrusted),
+        Ok(Launch { command: super::Command::Mcp { .. }, .. }) => Ok(command),
         _ => Err(Failure::Broken("its arguments are not those of `lodemap mcp`".into())),
     }
 }

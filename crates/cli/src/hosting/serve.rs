@@ -9,7 +9,8 @@ use lodemap_answer::Result;
 use lodemap_server::{Listening, Roots, Settings};
 use lodemap_service::Tokens;
 
-use crate::{Arguments, print};
+use crate::globals::Globals;
+use crate::print;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Serve {
@@ -27,9 +28,9 @@ pub(crate) struct Serve {
 }
 
 impl Serve {
-    pub(super) fn run(&self, arguments: &Arguments) -> Result<io::Result<u8>> {
-        let options = &arguments.options;
-        let roots = Roots::shared(arguments.root.as_deref(), &self.allow, self.max_maps)?;
+    pub(super) fn run(&self, globals: &Globals) -> Result<io::Result<u8>> {
+        let options = &globals.options;
+        let roots = Roots::shared(globals.root.as_deref(), &self.allow, self.max_maps)?;
         let mut tokens = Tokens::open(options)?;
         let owner = (!self.no_link).then(|| tokens.admit_owner(options, io::stdout().is_terminal())).transpose()?;
         // `--json` is about the lines below. Each client chooses its own form.

@@ -13,7 +13,8 @@ use super::edits::{
 use super::file::File;
 use super::host::{Host, NAME, Scope, TOKEN};
 use super::settings::Settings;
-use crate::{Arguments, print};
+use crate::globals::Globals;
+use crate::print;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Setup {
@@ -51,23 +52,23 @@ struct Change {
 }
 
 impl Setup {
-    pub(super) fn run(&self, arguments: &Arguments) -> Result<io::Result<u8>> {
+    pub(super) fn run(&self, globals: &Globals) -> Result<io::Result<u8>> {
         let home = super::home()?;
-        let project = (!self.user).then(|| Workspace::open(arguments.root.as_deref())).transpose()?;
+        let project = (!self.user).then(|| Workspace::open(globals.root.as_deref())).transpose()?;
         let scope = project.as_ref().map_or(Scope::User(&home), |project| Scope::Project(project.root()));
         let (hosts, program) = (self.hosts(scope, &home)?, program(scope)?);
         let url = self.url.as_deref().map(endpoint).transpose()?;
         let server = match &url {
             Some(url) => Server::Shared { url },
             None if self.undo => Server::Local { program: &program, database: None },
-            None => Server::Local { program: &program, database: Tokens::open(&arguments.options)?.database() },
+            None => Server::Local { program: &program, database: Tokens::open(&globals.options)?.database() },
         };
         let mut changes: Vec<Change> = Vec::new();
         for change in hosts.iter().flat_map(|&host| self.plan(host, &hosts, scope, &server, &program)) {
             changes.extend(changes.iter().all(|other| other.path != change.path).then_some(change));
         }
 
-        let (json, is_needed) = (arguments.options.json, changes.iter().any(|change| change.write.is_some()));
+        let (json, is_needed) = (globals.options.json, changes.iter().any(|change| change.write.is_some()));
         if let Err(error) = print(&if json { String::new() } else { describe(&changes) }, 0) {
             return Ok(Err(error));
         }

@@ -84,7 +84,9 @@ impl CodeGraph {
 
     fn inherited_tests(&self, class: SymbolRef<'_>) -> impl Iterator<Item = SymbolRef<'_>> {
         let bases = self.above(class.id).into_iter();
-        bases.filter(|&base| self.traits(base).flags.has(Flags::TEST_CODE)).flat_map(|base| tests_of(self.symbol(base)))
+        bases
+            .filter(|&base| self.attributes(base).flags.has(Flags::TEST_CODE))
+            .flat_map(|base| tests_of(self.symbol(base)))
     }
 }
 

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use users::KnownUsers;
 
-use crate::symbols::traits::Traits;
+use crate::symbols::attributes::Attributes;
 use crate::{CodeGraph, Edge, SymbolId, SymbolRef};
 
 /// `edge.from` depends on `on`.
@@ -51,7 +51,7 @@ pub enum Route {
 /// The uses that a search has followed. Namesakes and overrides share theirs, and one visit is enough.
 #[derive(Default)]
 pub(crate) struct Shared {
-    names: FxHashSet<Traits>,
+    names: FxHashSet<Attributes>,
     declarations: FxHashSet<SymbolId>,
     /// The files in which something may be looked up.
     pub(crate) modules: FxHashSet<SymbolId>,
@@ -100,11 +100,11 @@ impl CodeGraph {
             }
         };
         self.uses(on).iter().for_each(|&edge| emit(Route::Edge, edge, 1));
-        if self.traits(on).flags.has(Flags::TEST) {
+        if self.attributes(on).flags.has(Flags::TEST) {
             return;
         }
-        let traits = self.traits(on);
-        if !traits.kind.is_type() {
+        let attributes = self.attributes(on);
+        if !attributes.kind.is_type() {
             // All above a declaration was followed together with it.
             let is_new = |id: &SymbolId| !shared.declarations.contains(id);
             let overridden = closure(on, |id| self.parents(id).iter().copied().filter(is_new));
@@ -113,8 +113,8 @@ impl CodeGraph {
                 self.each_dispatch(declared, |edge, choices| emit(Route::Dispatch, edge, choices));
             }
         }
-        if !self.open_sites(traits.name).is_empty() && shared.names.insert(traits) {
-            let choices = self.ids_named(traits.name).len();
+        if !self.open_sites(attributes.name).is_empty() && shared.names.insert(attributes) {
+            let choices = self.ids_named(attributes.name).len();
             self.possible_incoming(on).for_each(|edge| emit(Route::Name, edge, choices));
         }
         self.each_implied(self.symbol(on), shared, |route, edge| emit(route, edge, 1));
@@ -122,7 +122,7 @@ impl CodeGraph {
 
     /// Each use of a declared method that may run an override, and the number of methods that it could run.
     fn each_dispatch(&self, declared: SymbolId, mut emit: impl FnMut(Edge, usize)) {
-        let has_body = !self.traits(declared).flags.has(Flags::DECLARATION);
+        let has_body = !self.attributes(declared).flags.has(Flags::DECLARATION);
         let overriders = LazyCell::new(|| FxHashSet::from_iter(self.below(declared)));
         for &edge in
             self.uses(declared).iter().filter(|used| used.kind != EdgeKind::Overrides && used.via != Via::Callback)

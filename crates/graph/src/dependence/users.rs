@@ -3,7 +3,7 @@
 use lodemap_model::{EdgeKind, Flags};
 use rustc_hash::FxHashMap;
 
-use crate::symbols::traits::Traits;
+use crate::symbols::attributes::Attributes;
 use crate::{CodeGraph, Edge, SymbolId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,7 +17,7 @@ pub(crate) enum Users {
 #[derive(Default)]
 pub(crate) struct KnownUsers {
     by_edge: FxHashMap<SymbolId, Users>,
-    by_name: FxHashMap<Traits, Users>,
+    by_name: FxHashMap<Attributes, Users>,
 }
 
 enum Task {
@@ -31,7 +31,7 @@ impl CodeGraph {
         if by_edge == Users::Product {
             return by_edge;
         }
-        let by_name = known.by_name.entry(self.traits(method));
+        let by_name = known.by_name.entry(self.attributes(method));
         by_edge.max(*by_name.or_insert_with(|| self.users_among(self.possible_incoming(method))))
     }
 
@@ -58,7 +58,7 @@ impl CodeGraph {
     fn users_among(&self, uses: impl Iterator<Item = Edge>) -> Users {
         let mut users = Users::Nobody;
         for edge in uses {
-            if !self.traits(edge.from).flags.has(Flags::TEST_CODE) {
+            if !self.attributes(edge.from).flags.has(Flags::TEST_CODE) {
                 return Users::Product;
             }
             users = Users::OnlyTests;

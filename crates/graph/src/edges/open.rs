@@ -7,7 +7,7 @@ use lodemap_model::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::symbols::traits::Traits;
+use crate::symbols::attributes::Attributes;
 use crate::{CodeGraph, Edge, File, FileId, SymbolId, SymbolRef};
 
 /// An unresolved call with more namesakes than this says too little to be listed as `possible` edges.
@@ -72,10 +72,10 @@ impl CodeGraph {
 
     /// A `possible` edge from each unresolved use that could mean `to`, however many namesakes it has.
     pub fn possible_incoming(&self, to: SymbolId) -> impl Iterator<Item = Edge> {
-        let traits = self.traits(to);
-        self.open_sites(traits.name)
+        let attributes = self.attributes(to);
+        self.open_sites(attributes.name)
             .iter()
-            .filter(move |site| site.could_mean(traits))
+            .filter(move |site| site.could_mean(attributes))
             .map(move |site| site.edge_to(to))
     }
 
@@ -109,7 +109,7 @@ impl CodeGraph {
     }
 
     fn candidate_ids(&self, site: OpenSite) -> impl Iterator<Item = SymbolId> {
-        self.ids_named(site.name).filter(move |&id| site.could_mean(self.traits(id)))
+        self.ids_named(site.name).filter(move |&id| site.could_mean(self.attributes(id)))
     }
 }
 
@@ -133,7 +133,7 @@ impl CallTotals {
 }
 
 impl OpenSite {
-    fn could_mean(self, Traits { kind, flags, around, family, .. }: Traits) -> bool {
+    fn could_mean(self, Attributes { kind, flags, around, family, .. }: Attributes) -> bool {
         let is_local = around.is_function();
         let is_method = flags.has(Flags::RECEIVER);
         let is_outlined = || family.is_some_and(|family| family.depth() == Depth::Outline);

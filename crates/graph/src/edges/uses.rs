@@ -20,7 +20,7 @@ impl CodeGraph {
     pub fn fan_in(&self, id: SymbolId) -> usize {
         let users = self.uses(id).chunk_by(|a, b| a.from == b.from);
         let users = users.filter(|edges| edges.iter().any(|edge| edge.kind != EdgeKind::Imports));
-        users.filter(|edges| !self.traits(edges[0].from).flags.has(Flags::TEST_CODE)).count()
+        users.filter(|edges| !self.attributes(edges[0].from).flags.has(Flags::TEST_CODE)).count()
     }
 
     pub(crate) fn uses(&self, of: SymbolId) -> &[Edge] {

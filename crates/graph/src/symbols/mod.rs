@@ -1,6 +1,6 @@
 //! Looking up files and symbols.
 
-pub(crate) mod traits;
+pub(crate) mod attributes;
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -116,8 +116,8 @@ impl CodeGraph {
 
     pub(crate) fn ids_named(&self, name: Name) -> impl ExactSizeIterator<Item = SymbolId> {
         let index = self.base.by_name.get_or_init(|| {
-            let named = (0..).zip(self.all_traits()).filter(|(_, traits)| traits.kind != SymbolKind::File);
-            let mut index: NameIndex = named.map(|(id, traits)| (traits.name, SymbolId(id))).collect();
+            let named = (0..).zip(self.all_attributes()).filter(|(_, attributes)| attributes.kind != SymbolKind::File);
+            let mut index: NameIndex = named.map(|(id, attributes)| (attributes.name, SymbolId(id))).collect();
             index.sort_unstable_by_key(|&(name, id)| u128::from(name.0) << 32 | u128::from(id.0));
             index
         });

@@ -1,4 +1,7 @@
 //! The page's files, which are part of the binary. They hold no data, so they need no token.
+//!
+//! Its source is `crates/server/page`: plain modules, with no build step. `npm run check` lints and type-checks them,
+//! `tests/run` drives them in Chromium, and `npm run vendor` copies dagre and Prism anew.
 
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{StatusCode, Uri};

@@ -171,6 +171,7 @@ impl Packer<'_, '_> {
             .filter(unplanned)
             .for_each(|it| sheet.gaps.add(format!("{} is outside the work's plan", checkout.shown(it))));
 
+        // The hash covers all that the sub-agent is told, so asking again gives the same packet until one of these changes.
         let code = checkout.covered(&scope).into_iter().map(|id| graph.symbol(id).hashes.whole.tokens);
         let handles: Vec<_> = clauses.iter().map(|clause| &clause.handle).collect();
         let meaning =

@@ -5,7 +5,7 @@ use lodemap_model::{Flags, Language, Name, SymbolKind};
 use crate::{CodeGraph, SymbolId, SymbolRef};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Traits {
+pub(crate) struct Attributes {
     pub(crate) name: Name,
     pub(crate) kind: SymbolKind,
     pub(crate) flags: Flags,
@@ -17,23 +17,23 @@ pub(crate) struct Traits {
 impl CodeGraph {
     /// The symbols that have any of `flags`, in order.
     pub fn flagged(&self, flags: Flags) -> impl Iterator<Item = SymbolRef<'_>> {
-        self.symbols_where(move |traits| traits.flags.has(flags))
+        self.symbols_where(move |attributes| attributes.flags.has(flags))
     }
 
     /// All files and the symbols with a wanted name, in order. It needs no index of names, which takes long to build.
     pub fn files_and_named(&self, is_wanted: impl Fn(Name) -> bool) -> impl Iterator<Item = SymbolRef<'_>> {
-        self.symbols_where(move |traits| traits.kind == SymbolKind::File || is_wanted(traits.name))
+        self.symbols_where(move |attributes| attributes.kind == SymbolKind::File || is_wanted(attributes.name))
     }
 
-    pub(crate) fn traits(&self, of: SymbolId) -> Traits {
-        self.all_traits()[of.index()]
+    pub(crate) fn attributes(&self, of: SymbolId) -> Attributes {
+        self.all_attributes()[of.index()]
     }
 
-    pub(crate) fn all_traits(&self) -> &[Traits] {
-        self.base.traits.get_or_init(|| {
+    pub(crate) fn all_attributes(&self) -> &[Attributes] {
+        self.base.attributes.get_or_init(|| {
             let mut all = Vec::with_capacity(self.symbol_count());
             for outline in self.base.files.iter().map(|file| &*file.outline) {
-                all.extend(outline.symbols.iter().map(|symbol| Traits {
+                all.extend(outline.symbols.iter().map(|symbol| Attributes {
                     name: Name::of(outline.name(symbol)),
                     kind: symbol.kind,
                     flags: symbol.flags,
@@ -45,7 +45,10 @@ impl CodeGraph {
         })
     }
 
-    fn symbols_where(&self, holds: impl Fn(&Traits) -> bool) -> impl Iterator<Item = SymbolRef<'_>> {
-        (0..).zip(self.all_traits()).filter(move |(_, traits)| holds(traits)).map(|(id, _)| self.symbol(SymbolId(id)))
+    fn symbols_where(&self, holds: impl Fn(&Attributes) -> bool) -> impl Iterator<Item = SymbolRef<'_>> {
+        (0..)
+            .zip(self.all_attributes())
+            .filter(move |(_, attributes)| holds(attributes))
+            .map(|(id, _)| self.symbol(SymbolId(id)))
     }
 }
