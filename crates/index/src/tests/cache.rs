@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Once};
 
 use super::{Tree, refresh, settle};
 use crate::tidy::tidy;
@@ -41,6 +41,31 @@ fn an_unchanged_tree_is_neither_parsed_nor_saved_again() {
     tree.run("touch shared.py");
     let (touched, work) = refresh(&index);
     assert!(Arc::ptr_eq(&map, &touched) && work.parsed == 0);
+}
+
+/// The write keeps the file's size and has settled before the map is saved, so only a stamp from before the read shows it.
+#[test]
+fn a_file_that_changes_after_it_was_read_is_current_in_the_next_map() {
+    for is_same_process in [true, false] {
+        let tree = Tree::new("//- a.py\ndef old(): pass\n");
+        settle();
+        let path = tree.root.join("a.py");
+        let once = Once::new();
+        let control = Control::default().on_progress(move |progress| {
+            if progress.phase == Phase::Resolving {
+                once.call_once(|| {
+                    fs::write(&path, "def new(): pass\n").unwrap();
+                    settle();
+                });
+            }
+        });
+        let index = tree.index();
+        let raced = index.refresh(&control).unwrap();
+        assert_ne!(raced.revision(), tree.clean_map().revision(), "the write must come after the read");
+
+        let next = if is_same_process { index } else { tree.index() };
+        tree.assert_current(&refresh(&next).0);
+    }
 }
 
 #[test]

@@ -96,6 +96,7 @@ fn settle() {
 #[track_caller]
 fn assert_same_graph(map: &Map, clean: &Map) {
     assert_eq!((map.revision(), map.skipped(), map.problems()), (clean.revision(), clean.skipped(), clean.problems()));
+    assert_eq!(map.graph().files().count(), clean.graph().files().count());
     for ((_, ours), (_, theirs)) in map.graph().files().zip(clean.graph().files()) {
         assert_eq!((&ours.path, &ours.outline), (&theirs.path, &theirs.outline));
         let names = |map: &Map, links: &lodemap_model::Links| -> Vec<_> {

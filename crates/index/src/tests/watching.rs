@@ -77,11 +77,14 @@ fn an_edit_after_the_queue_has_overflowed_is_seen() {
     let tree = Tree::new(FILES);
     let index = watching(&tree);
     let room: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
-    for number in 0..room.min(100_000) {
+    let events = room.min(100_000);
+    for number in 0..events {
         fs::File::options().append(true).open(tree.root.join(["a.py", "pkg/b.py"][number % 2])).unwrap();
     }
     tree.write("pkg/deep/c.py", "def changed(): pass\n");
-    tree.assert_current(&refresh(&index).0);
+    let (map, scanned) = refresh_noting_scans(&index);
+    assert!(scanned || events < room, "the queue was full, and no scan followed");
+    tree.assert_current(&map);
 }
 
 #[test]
