@@ -412,7 +412,7 @@ const TRAPS: &str = r#"
     git config filter.x=y.process "$top/trap process"
     git config -f .git/more filter.included.clean "$top/trap included"; git config include.path more
     git config diff.plain.textconv "$top/trap textconv"; git config diff.external "$top/trap external"
-    git config core.fsmonitor "$top/trap fsmonitor"; git config core.pager "$top/trap pager"
+    git config core.fsmonitor "$top/trap fsmonitor"
     git config core.hooksPath .git/hooks; git config log.showSignature true; git config gpg.program "$top/trap"
     mkdir -p .git/hooks; printf '#!/bin/sh\n%s/trap hook\n' "$top" > .git/hooks/post-index-change; chmod +x .git/hooks/*"#;
 

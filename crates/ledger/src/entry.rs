@@ -209,6 +209,7 @@ mod tests {
     fn the_chain_holds_without_the_content() {
         let mut entry = entry(&Head::default());
         entry.events[0].scrub();
+        assert_eq!((&entry.events[0].salt, &entry.events[0].content), (&None, &None));
         assert_eq!(entry.check(&Head::default()), Ok(()));
     }
 

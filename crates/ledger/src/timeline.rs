@@ -128,6 +128,7 @@ mod tests {
 
     #[test]
     fn dates_keep_the_logs_order_and_never_lie_ahead() {
+        let mut compared = 0;
         for seed in 0..300 {
             let mut rng = fastrand::Rng::with_seed(seed);
             let entries = log(&(0..rng.usize(1..9)).map(|_| rng.i64(1..12)).collect::<Vec<_>>());
@@ -138,7 +139,9 @@ mod tests {
             let mut stepwise = Timeline::default();
             if let Some(pushed) = entries.iter().map(|entry| stepwise.push(entry, now)).collect::<Option<Vec<_>>>() {
                 assert!(pushed.iter().zip(&times).all(|(a, b)| (a - b).abs() < SKEW), "seed {seed}");
+                compared += usize::from(pushed.len() > 1);
             }
         }
+        assert!(compared > 10, "only {compared} logs of several entries were dated step by step");
     }
 }

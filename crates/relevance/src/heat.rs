@@ -150,6 +150,13 @@ mod tests {
             let hottest_dropped = dropped.fold(0.0, f32::max);
             let mut earned = packed().filter(|(claim, form)| claim.least == Form::Count && **form > Form::Count);
             assert!(earned.all(|(claim, _)| claim.temperature >= hottest_dropped));
+
+            let dropped = (0..claims.len()).filter(|&at| forms[at] == Form::Count);
+            if let Some(hottest) = dropped.max_by(|&a, &b| claims[a].temperature.total_cmp(&claims[b].temperature)) {
+                let mut with_its_line = forms.clone();
+                with_its_line[hottest] = Form::Line;
+                assert!(size(&with_its_line) > budget, "a line that fits was dropped");
+            }
         }
     }
 }
