@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use tempfile::TempDir;
 
-use crate::harness::{Outcome, Workspace};
+use crate::harness::{Outcome, Workspace, finished_before_kill};
 
 const MODULES: usize = 24;
 const EXPORT: &str = "export --format jsonl";
@@ -45,11 +45,10 @@ fn a_kill_at_any_moment_leaves_the_next_answer_whole() {
         // One edit goes to the overlay, and many make a new base.
         let edits = if random.bool() { 1 } else { MODULES };
         (0..edits).for_each(|_| write_module(&workspace, random.usize(..MODULES), round));
-        let mut child = workspace.command("index").stdout(Stdio::null()).spawn().unwrap();
+        let child = workspace.command("index").stdout(Stdio::null()).spawn().unwrap();
         thread::sleep(span.mul_f64(random.f64()));
-        child.kill().unwrap();
+        let finished = finished_before_kill(child);
         // The kills close in on the end of a run, which is when it writes.
-        let finished = child.wait().unwrap().success();
         span = span.mul_f64(if finished { 0.6 } else { 1.2 });
         killed += usize::from(!finished);
         assert_eq!(answer(workspace.run(EXPORT)), clean_export(&workspace), "round {round}");
@@ -71,8 +70,10 @@ fn eight_processes_share_one_cache() {
     }
 }
 
+/// The last writes are too recent for their stamps to be trusted, so this cannot see a stale stamp. The index's test
+/// `a_file_that_changes_after_it_was_read_is_current_in_the_next_map` does.
 #[test]
-fn files_that_change_during_a_build_are_current_in_the_next_answer() {
+fn a_build_survives_files_that_keep_changing() {
     let workspace = workspace();
     for round in 1..=5 {
         let mut child = workspace.command("index").stdout(Stdio::null()).spawn().unwrap();

@@ -5,7 +5,7 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
 use expect_test::Expect;
 use serde_json::Value;
@@ -15,6 +15,16 @@ use tempfile::TempDir;
 #[track_caller]
 pub(crate) fn check(fixture: &str, command: &str, expect: Expect) {
     Workspace::new(fixture).check(command, expect);
+}
+
+/// Kills a process, and says whether it had finished before. It must not have failed by itself.
+#[track_caller]
+pub(crate) fn finished_before_kill(mut child: Child) -> bool {
+    child.kill().unwrap();
+    let status = child.wait().unwrap();
+    #[cfg(unix)]
+    assert!(status.success() || std::os::unix::process::ExitStatusExt::signal(&status) == Some(9), "{status}");
+    status.success()
 }
 
 /// A root, with a home, a cache and a data folder of its own beside it.
@@ -112,6 +122,14 @@ impl Workspace {
 
     pub(crate) fn run(&self, arguments: &str) -> Outcome {
         Outcome::of(&mut self.command(arguments), "")
+    }
+
+    /// The standard output of a command that must succeed.
+    #[track_caller]
+    pub(crate) fn succeed(&self, arguments: &str) -> String {
+        let outcome = self.run(arguments);
+        assert_eq!(outcome.status, Some(0), "{arguments}: {}", self.transcript(&outcome));
+        outcome.stdout
     }
 
     /// The answer of a command, which is run with `--json`.

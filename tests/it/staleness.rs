@@ -109,6 +109,14 @@ fn each_write_through_an_open_memory_map_is_seen() {
 
 #[test]
 fn a_write_through_a_memory_map_that_changes_no_stamp_is_seen_once_the_file_is_read() {
+    // If the kernel happens to write the page back between the two writes, the second does change the stamp.
+    let workspace = (0..10).find_map(|_| written_without_a_new_stamp()).expect("every write changed the stamp");
+    let source = workspace.succeed("explore a.py --view source");
+    assert!(source.contains("word_two"), "{source}");
+}
+
+/// A workspace that was indexed with `word_one` and now has `word_two`, unless the file's time gives that away.
+fn written_without_a_new_stamp() -> Option<Workspace> {
     let workspace = Workspace::new(FILES);
     let mut python = workspace.program("python3");
     let mut mapper = python.args(["-c", MAPPER]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -116,14 +124,14 @@ fn a_write_through_a_memory_map_that_changes_no_stamp_is_seen_once_the_file_is_r
     let mut write = |letters: &str| {
         writeln!(mapper.stdin.as_ref().unwrap(), "{letters}").unwrap();
         done.next().unwrap().unwrap();
+        fs::metadata(workspace.root().join("a.py")).unwrap().modified().unwrap()
     };
-    write("one");
+    let first = write("one");
     std::thread::sleep(Duration::from_millis(50));
-    workspace.run("index");
-    write("two");
-    let source = workspace.run("explore a.py --view source");
-    assert!(source.stdout.contains("word_two"), "{}{}", source.stdout, source.stderr);
+    workspace.succeed("index");
+    let second = write("two");
     assert!(mapper.wait().unwrap().success());
+    (first == second).then_some(workspace)
 }
 
 #[test]

@@ -9,6 +9,7 @@ use mongodb::bson::doc;
 use super::mongod::{Mongod, run_command};
 use super::team::{SHOP, Team};
 use super::{Backend, on_both_stores};
+use crate::harness::finished_before_kill;
 
 on_both_stores!(killed_writers_lose_nothing_acknowledged);
 
@@ -31,14 +32,18 @@ fn killed_writers_lose_nothing_acknowledged(backend: Backend) {
     let (team, mut rng) = (Team::new(backend, SHOP), fastrand::Rng::with_seed(1));
     let began = Instant::now();
     team.given(&start(0));
-    let usual = began.elapsed();
+    let mut span = began.elapsed();
     let write = |number| {
-        let mut writer = team.command(&start(number)).stdout(Stdio::null()).spawn().unwrap();
-        thread::sleep(usual.mul_f64(rng.f64()));
-        writer.kill().unwrap();
-        writer.wait().unwrap().success()
+        let writer = team.command(&start(number)).stdout(Stdio::null()).spawn().unwrap();
+        thread::sleep(span.mul_f64(rng.f64()));
+        let finished = finished_before_kill(writer);
+        // However slow the first run was, the kills close in on the end of a run, which is when it writes.
+        span = span.mul_f64(if finished { 0.5 } else { 1.2 });
+        finished
     };
-    check(&team, &[true].into_iter().chain((1..12).map(write)).collect::<Vec<_>>());
+    let acknowledged: Vec<bool> = [true].into_iter().chain((1..12).map(write)).collect();
+    assert!(acknowledged.contains(&false), "no writer was killed");
+    check(&team, &acknowledged);
 }
 
 #[test]
@@ -53,8 +58,11 @@ fn a_killed_mongod_loses_nothing_acknowledged() {
         thread::sleep(Duration::from_millis(1));
     }
     server.kill();
+    // All the others may have got through, so one comes too late for certain.
+    writers.push(spawn(8));
     let statuses: Vec<_> = writers.iter_mut().map(|writer| writer.wait().unwrap().code()).collect();
     assert!(statuses.iter().all(|status| matches!(status, Some(0 | 3))), "{statuses:?}");
+    assert_eq!(statuses.last(), Some(&Some(3)));
     server.restart();
     check(&team, &[true].into_iter().chain(statuses.iter().map(|&status| status == Some(0))).collect::<Vec<_>>());
 }

@@ -18,8 +18,7 @@ const URL: &str = "https://example.com/team/shop";
 /// The texts of the notes that a checkout is served, sorted.
 #[track_caller]
 fn notes(team: &Team, root: &str) -> String {
-    let recalled = team.run(&format!("-C {root} memory recall"));
-    assert!(!recalled.contains("\nexit "), "{recalled}");
+    let recalled = team.succeed(&format!("-C {root} memory recall"));
     let mut texts: Vec<&str> = recalled.lines().filter_map(|line| line.trim().strip_prefix("| ")).collect();
     texts.sort_unstable();
     texts.join(" ")

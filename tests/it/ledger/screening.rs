@@ -44,13 +44,13 @@ fn every_text_is_masked_and_the_writer_is_told(backend: Backend) {
         memory handoff Done --left 'Set DB_PASS=zqhorse'
         memory import ../notes"#;
     for line in with_urls(script).lines().map(str::trim) {
-        let printed = team.run(line);
-        assert!(printed.contains(TOLD) && !printed.contains("\nexit "), "{line}: {printed}");
+        let printed = team.succeed(line);
+        assert!(printed.contains(TOLD), "{line}: {printed}");
     }
     let log = team.run_raw("store export");
     assert!(log.contains("Move to postgres://shop:[masked]@db") && !log.contains("zqhorse"), "{log}");
     assert_eq!(team.json("store verify")["state"], "intact");
-    assert!(!team.run("work enter 'Round the total'").contains(TOLD));
+    assert!(!team.succeed("work enter 'Round the total'").contains(TOLD));
 }
 
 #[test]
@@ -152,5 +152,5 @@ fn an_imported_log_stays_as_it_is_and_its_work_goes_on() {
     );
     let verify = "work verify W1 --result pass --observed Seen --criterion 1 --actor bob/cli --role verifier";
     assert_eq!(team.json(verify)["assurance"], "verified");
-    assert!(!team.run("work status W1").contains("masked"));
+    assert!(!team.succeed("work status W1").contains("masked"));
 }

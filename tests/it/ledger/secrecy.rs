@@ -51,7 +51,7 @@ impl Fate {
 }
 
 fn no_sequence_serves_what_it_should_not(backend: Backend) {
-    let (mut withheld, mut erased, mut inherited) = (0, 0, 0);
+    let (mut served, mut withheld, mut erased, mut inherited) = (0, 0, 0, 0);
     for seed in 0..3 {
         let (team, mut rng, mut fates) = (Team::new(backend, SHOP), fastrand::Rng::with_seed(seed), Vec::<Fate>::new());
         for turn in 0..24 {
@@ -93,12 +93,17 @@ fn no_sequence_serves_what_it_should_not(backend: Backend) {
                 }
             }
             let reads = ["memory recall", "memory check", "north", "north 'the rate'", "explore rate", "impact rate"];
-            let elsewhere = team.run(&format!("LODEMAP_WORKSPACE=other memory recall --limit 0 --actor {owner}/cli"));
-            let answers = run(format!("{} --limit 0", rng.choice(reads).unwrap())).to_string() + &elsewhere;
+            let elsewhere =
+                team.succeed(&format!("LODEMAP_WORKSPACE=other memory recall --limit 0 --actor {owner}/cli"));
+            let here = run(format!("{} --limit 0", rng.choice(reads).unwrap()));
+            assert!(here["error"].is_null(), "seed {seed}: {here}");
+            let here = here.to_string();
+            let answers = format!("{here}{elsewhere}");
             let stored = everything(&team, &["cache"]);
             for fate in &fates {
                 assert!(fate.may_reach(owner) || !answers.contains(&fate.word), "seed {seed}: {answers}");
                 assert_eq!(stored.contains(&fate.word), fate.state != "erased", "seed {seed}: {}", fate.word);
+                served += usize::from(here.contains(&fate.word));
                 withheld += usize::from(!fate.may_reach(owner));
             }
         }
@@ -109,7 +114,8 @@ fn no_sequence_serves_what_it_should_not(backend: Backend) {
         erased += fates.iter().filter(|fate| fate.state == "erased").count();
         assert_eq!(team.json("store verify")["state"], "intact");
     }
-    assert!(withheld > 100 && erased > 2 && inherited > 0, "{withheld} {erased} {inherited}");
+    assert!(served > 20 && withheld > 100, "{served} served, {withheld} withheld");
+    assert!(erased > 2 && inherited > 0, "{erased} erased, {inherited} inherited");
 }
 
 fn any_record_is_erased_everywhere(backend: Backend) {

@@ -80,9 +80,23 @@ impl Team {
         self.stable(&self.workspace.transcript(&Outcome::of(&mut self.command(line), "")))
     }
 
-    /// Standard output as it is.
+    /// Like `run`, for a command that must succeed.
+    #[track_caller]
+    pub(super) fn succeed(&self, line: &str) -> String {
+        self.stable(&self.workspace.transcript(&self.success(line)))
+    }
+
+    /// The standard output, as it is, of a command that must succeed.
+    #[track_caller]
     pub(super) fn run_raw(&self, line: &str) -> String {
-        Outcome::of(&mut self.command(line), "").stdout
+        self.success(line).stdout
+    }
+
+    #[track_caller]
+    fn success(&self, line: &str) -> Outcome {
+        let outcome = Outcome::of(&mut self.command(line), "");
+        assert_eq!(outcome.status, Some(0), "{line}: {}", self.workspace.transcript(&outcome));
+        outcome
     }
 
     #[track_caller]
@@ -103,8 +117,7 @@ impl Team {
     #[track_caller]
     pub(super) fn given(&self, script: &str) {
         for line in script.trim().lines().map(str::trim) {
-            let printed = self.run(line);
-            assert!(!printed.contains("\nexit "), "{line}: {printed}");
+            self.succeed(line);
         }
     }
 

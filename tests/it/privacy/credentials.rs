@@ -44,7 +44,7 @@ fn no_answer_prints_one_unasked() {
     let workspace = Workspace::new(FILES).committed();
     let id = |command| workspace.json(command)["id"].as_str().unwrap().to_owned();
     let work = id("work enter 'Rotate the database password'");
-    workspace.run(&format!("work plan {work} --scope db.py database.env"));
+    workspace.succeed(&format!("work plan {work} --scope db.py database.env"));
     workspace.write("database.env", "DATABASE_PASSWORD=zqrotate\n");
     workspace.write("db.py", workspace.read("db.py").replace("connect(url=", "connect(user, url="));
     let audit = id("audit start . --kind security");
