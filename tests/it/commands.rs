@@ -239,6 +239,7 @@ fn control_characters_never_reach_the_terminal() {
     for command in ["explore a.txt --json", "explore '\u{1b}[2J\u{9b}'", "explore '\u{1b}[2J\u{9b}' --json"] {
         let printed = workspace.transcript(&workspace.run(command));
         assert!(printed.chars().all(|c| c == '\n' || c.is_ascii() && !c.is_control()), "{printed:?}");
+        assert!(printed.contains("[31m") || printed.contains("[2J"), "{printed:?}");
     }
     assert_eq!(workspace.json("explore a.txt")["source"], line);
 }
@@ -249,6 +250,9 @@ fn a_read_only_tree_and_a_cache_that_cannot_be_written_still_answer() {
     use std::os::unix::fs::PermissionsExt;
     let workspace = Workspace::new("//- a.py\ndef only(): pass");
     let set_mode = |mode| std::fs::set_permissions(workspace.root(), PermissionsExt::from_mode(mode)).unwrap();
+    // The mode does not stop root, so what it would have written is looked for too.
+    let times = || ["", "a.py"].map(|path| workspace.root().join(path).metadata().unwrap().modified().unwrap());
+    let before = times();
     set_mode(0o555);
     let outcome = Outcome::of(workspace.command("find only").env("LODEMAP_CACHE_DIR", "a.py/cache"), "");
     set_mode(0o755);
@@ -257,4 +261,5 @@ fn a_read_only_tree_and_a_cache_that_cannot_be_written_still_answer() {
     "#]]
     .assert_eq(&workspace.transcript(&outcome));
     assert_eq!(workspace.root().read_dir().unwrap().count(), 1);
+    assert_eq!(times(), before);
 }

@@ -51,7 +51,10 @@ fn a_long_chain_is_cut_off_wherever_the_limit_falls() {
         }
     }
     let problems = problems(&workspace);
-    assert_eq!(paths.iter().filter(|path| !problems.contains(*path)).collect::<Vec<_>>(), [""; 0], "{problems}");
+    // A parser's panic is listed as a problem too, so the cause counts.
+    for path in &paths {
+        assert!(problems.contains(&format!("{path}: nested too deeply")), "{path} is not cut off:\n{problems}");
+    }
 
     // `impact` parses the old versions by another way.
     workspace.git("add .");

@@ -210,6 +210,7 @@ fn a_task_about_something_else_gets_no_source() {
 fn a_task_may_be_saved_in_any_way() {
     let workspace = Workspace::new(SHOP);
     let clean = ask(&workspace, "", "Totals are wrong\n```\nCart('de').total()\n```\n").stdout;
+    assert!(clean.contains("Cart.total"), "{clean}");
     assert_eq!(ask(&workspace, "", "\u{feff}Totals are wrong\r\n```\r\nCart('de').total()\r\n```\r\n").stdout, clean);
     let refusal = ask(&workspace, "", "word ".repeat(20_000));
     expect![[r#"

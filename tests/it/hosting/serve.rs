@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::net::TcpStream;
+use std::time::{Duration, Instant};
 
 use expect_test::expect;
 use serde_json::json;
@@ -42,21 +43,23 @@ fn a_foreign_host_or_origin_is_refused_even_with_a_token() {
 fn no_key_reads_a_file_outside_the_root() {
     let workspace = Workspace::new(SHOP).committed();
     workspace.write("../outside.xml", r#"<testsuite><testcase name="hidden"><failure/></testcase></testsuite>"#);
-    let outside = workspace.root().with_file_name("outside.xml");
+    workspace.write("../outside.patch", "--- /dev/null\n+++ b/hidden.py\n@@ -0,0 +1 @@\n+def hidden(): pass\n");
     let server = Server::start(&mut workspace.command("serve"));
     let work = server.call(&server.owner, "work", json!({"op": "enter", "request": "Add a rate"}))["id"].clone();
-    for path in ["../outside.xml", outside.to_str().unwrap()] {
+    for folder in ["..", workspace.root().parent().unwrap().to_str().unwrap()] {
+        let path = format!("{folder}/outside.xml");
         let patch = format!("--- a/{path}\n+++ b/{path}\n@@ -0,0 +1 @@\n+new\n");
-        for (tool, keys) in [
-            ("explore", json!({"target": path})),
-            ("find", json!({"query": "testcase", "text": true, "in": path})),
-            ("impact", json!({"diff": path})),
-            ("impact", json!({"diff": patch})),
-            ("memory", json!({"op": "import", "folder": ".."})),
-            ("work", json!({"op": "evidence", "id": work, "junit": path})),
+        for (tool, keys, refusal) in [
+            ("explore", json!({"target": path}), "is outside the root"),
+            ("find", json!({"query": "testcase", "text": true, "in": path}), "is outside the root"),
+            ("impact", json!({"diff": format!("{folder}/outside.patch")}), "not a unified diff"),
+            ("impact", json!({"diff": patch}), "lies outside the root"),
+            ("memory", json!({"op": "import", "folder": folder}), "`op` is missing or unknown"),
+            ("work", json!({"op": "evidence", "id": work, "junit": path}), "no file in the root"),
         ] {
             let answer = server.text(&server.owner, tool, keys.clone());
-            assert!(answer.starts_with("error[") && !answer.contains("hidden"), "{keys}: {answer}");
+            assert!(answer.starts_with("error[") && answer.contains(refusal), "{keys}: {answer}");
+            assert!(!answer.contains("hidden"), "{keys}: {answer}");
         }
     }
     for line in ["GET /../Cargo.toml", "GET /vendor/../../src/lib.rs", "GET /tax.py"] {
@@ -109,8 +112,10 @@ fn a_server_that_is_told_to_stop_finishes_what_is_in_flight() {
     let mut server = Server::start(&mut workspace.command("serve"));
     let waiting = in_flight(&server);
     Outcome::of(workspace.program("sh").args(["-c", &format!("kill -TERM {}", server.child.id())]), "");
+    let deadline = Instant::now() + Duration::from_secs(60);
     while !server.log().contains("stopping") {
-        std::thread::sleep(std::time::Duration::from_millis(10));
+        assert!(Instant::now() < deadline, "it never began to stop: {}", server.log());
+        std::thread::sleep(Duration::from_millis(10));
     }
     assert_eq!(Response::after(waiting, QUESTION).json()["symbols"][0]["id"], "tax.py::rate");
     assert_eq!(server.child.wait().unwrap().code(), Some(0));

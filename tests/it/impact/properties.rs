@@ -57,7 +57,8 @@ fn layout_is_said_only_if_the_syntax_trees_agree() {
             items(&answer, "changed").filter(is_code).filter_map(|it| it["path"].as_str()).collect();
         let layouts: Vec<_> = mutants.iter().filter(|(path, ..)| !with_code.contains(path.as_str())).collect();
         for (path, text, mutant) in &layouts {
-            assert_eq!(tree(path, mutant), tree(path, text), "seed {seed}, {path}:\n{mutant}");
+            let original = tree(path, text).unwrap_or_else(|| panic!("the sample for {path} does not parse"));
+            assert_eq!(tree(path, mutant), Some(original), "seed {seed}, {path}:\n{mutant}");
         }
         assert!(layouts.len() > MUTANTS && with_code.len() > MUTANTS, "both kinds of edit were made");
     }

@@ -231,6 +231,7 @@ fn a_hub_is_summarised() {
 fn a_target_and_a_diff_exclude_each_other() {
     let workspace = Workspace::new(SHOP);
     for arguments in ["rate --staged", "rate --check", "--staged --since main"] {
-        assert_eq!(workspace.run(&format!("impact {arguments}")).status, Some(2));
+        let refusal = workspace.run(&format!("impact {arguments}"));
+        assert!(refusal.status == Some(2) && refusal.stderr.contains("cannot be used with"), "{}", refusal.stderr);
     }
 }

@@ -290,7 +290,7 @@ fn hundreds_of_packages_fit_the_default_budget() {
         assert!(answer.status == Some(0) && answer.stdout.contains(rest), "{}{}", answer.stdout, answer.stderr);
         let mut server = crate::peer::Peer::server(&mut workspace.command("mcp"));
         let as_json = server.call("impact", serde_json::json!({"target": "base", "format": "json"}));
-        assert!(as_json.starts_with('{'), "{as_json}");
+        assert!(as_json.starts_with(r#"{"risk":"#), "{as_json}");
         assert_eq!(workspace.run("north").status, Some(0));
     }
 }
