@@ -77,13 +77,14 @@ fn an_edit_after_the_queue_has_overflowed_is_seen() {
     let tree = Tree::new(FILES);
     let index = watching(&tree);
     let room: usize = fs::read_to_string("/proc/sys/fs/inotify/max_queued_events").unwrap().trim().parse().unwrap();
-    let events = room.min(100_000);
-    for number in 0..events {
+    // Equal events in a row are merged, and another test's child process can delay a close, so a margin is needed.
+    // The cap is far past the number of events at which the watcher gives up by itself.
+    for number in 0..(2 * room).min(100_000) {
         fs::File::options().append(true).open(tree.root.join(["a.py", "pkg/b.py"][number % 2])).unwrap();
     }
     tree.write("pkg/deep/c.py", "def changed(): pass\n");
     let (map, scanned) = refresh_noting_scans(&index);
-    assert!(scanned || events < room, "the queue was full, and no scan followed");
+    assert!(scanned, "the queue did not overflow");
     tree.assert_current(&map);
 }
 
