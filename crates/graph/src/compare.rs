@@ -111,6 +111,26 @@ impl ChangeKind {
         matches!(self, ChangeKind::Removed | ChangeKind::Renamed | ChangeKind::Moved)
     }
 
+    /// Whether its users may have to be written otherwise.
+    pub fn alters_interface(self) -> bool {
+        self.can_dangle() || self == ChangeKind::Signature
+    }
+
+    /// Whether code that was there before is gone or may do something else.
+    pub fn alters_existing_code(self) -> bool {
+        self.alters_interface() || self == ChangeKind::Body
+    }
+
+    /// Whether the symbol's own statements are as they were.
+    pub fn is_slight(self) -> bool {
+        matches!(self, ChangeKind::Imports | ChangeKind::Layout)
+    }
+
+    /// Whether the symbol comes, goes or gets another id, with all that is inside it.
+    pub fn takes_members_along(self) -> bool {
+        self.can_dangle() || self == ChangeKind::Added
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             ChangeKind::Removed => "removed",
