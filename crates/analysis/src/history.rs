@@ -28,9 +28,10 @@ impl Activity {
         let files = |paths: &[String]| paths.iter().filter_map(|path| graph.file_at(path)).collect::<Vec<_>>();
         let is_enough = self.history.is_enough();
         let focused = self.history.commits.iter().filter(|commit| is_enough && !commit.sweeping);
+        let edited = files(&self.edited);
         Hints {
             pinned: pinned.to_vec(),
-            edited: Some(files(&self.edited)).filter(|edited| edited.len() <= MAX_EDITED).unwrap_or_default(),
+            edited: if edited.len() <= MAX_EDITED { edited } else { Vec::new() },
             commits: focused.map(|commit| (commit.subject.as_str(), files(&commit.files))).collect(),
         }
     }

@@ -23,6 +23,12 @@ pub struct Child {
     pub names: Vec<String>,
 }
 
+/// A definition or a part that may stand for what holds it.
+struct Part<'g> {
+    name: &'g str,
+    size: usize,
+}
+
 /// A type's members wherever they are defined, or the definitions of a file or module down to its types' methods.
 pub fn members<'g>(graph: &'g CodeGraph, symbol: SymbolRef<'g>) -> Vec<SymbolRef<'g>> {
     if matches!(symbol.kind, SymbolKind::File | SymbolKind::Module) {
@@ -48,17 +54,19 @@ pub fn contents<'g>(graph: &'g CodeGraph, folder: &str) -> Vec<(&'g str, Vec<Fil
 impl Child {
     pub fn new(graph: &CodeGraph, path: &str, files: &[FileId]) -> Child {
         let lines = |files: &[FileId]| files.iter().map(|&file| graph.file_symbol(file).end_line as usize).sum();
-        let mut sized: Vec<(usize, &str)> = if path.ends_with('/') {
-            let parts = children(graph, path, files.iter().copied()).into_iter();
+        let mut parts = if path.ends_with('/') {
+            let inside = children(graph, path, files.iter().copied()).into_iter();
             let symbols =
                 |files: Vec<FileId>| files.iter().map(|&file| graph.file(file).outline.symbols.len() - 1).sum();
-            parts.map(|(part, files)| (symbols(files), &part[path.len()..])).collect()
+            inside.map(|(child, files)| Part { name: &child[path.len()..], size: symbols(files) }).collect()
         } else {
             main_definitions(graph, files[0])
         };
-        sized.sort_by_key(|&(size, _)| std::cmp::Reverse(size));
-        let mut names: Vec<String> = sized.iter().take(NAMES_SHOWN).map(|(_, name)| (*name).to_owned()).collect();
-        names.extend((sized.len() > NAMES_SHOWN).then(|| format!("+{}", sized.len() - NAMES_SHOWN)));
+        parts.sort_by_key(|part| std::cmp::Reverse(part.size));
+        let mut names: Vec<String> = parts.iter().take(NAMES_SHOWN).map(|part| part.name.to_owned()).collect();
+        if parts.len() > NAMES_SHOWN {
+            names.push(format!("+{}", parts.len() - NAMES_SHOWN));
+        }
         Child { path: path.to_owned(), files: files.len(), lines: lines(files), names }
     }
 }
@@ -79,15 +87,15 @@ fn children<'g>(
 }
 
 /// A file's top types and functions, each with the lines of all that bears its name. Private ones count for less.
-fn main_definitions(graph: &CodeGraph, file: FileId) -> Vec<(usize, &str)> {
+fn main_definitions(graph: &CodeGraph, file: FileId) -> Vec<Part<'_>> {
     let mut sizes = BTreeMap::<&str, usize>::new();
     let top = graph.symbols_in(file).skip(1).filter(|symbol| symbol.parent == 0);
-    for symbol in
-        top.filter(|symbol| symbol.kind.is_type() || symbol.kind.is_function() || symbol.kind == SymbolKind::Macro)
-    {
+    let is_main =
+        |symbol: &SymbolRef| symbol.kind.is_type() || symbol.kind.is_function() || symbol.kind == SymbolKind::Macro;
+    for symbol in top.filter(is_main) {
         let lines = (symbol.end_line - symbol.start_line + 1) as usize;
         let name = segments(symbol.qualified()).first().copied().unwrap_or(symbol.name());
         *sizes.entry(name).or_default() += if symbol.flags.has(Flags::PUBLIC) { lines * 4 } else { lines };
     }
-    sizes.into_iter().map(|(name, size)| (size, name)).collect()
+    sizes.into_iter().map(|(name, size)| Part { name, size }).collect()
 }

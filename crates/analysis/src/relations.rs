@@ -168,7 +168,8 @@ pub(crate) fn overridden(graph: &CodeGraph, method: SymbolId) -> Vec<SymbolId> {
 
 /// The edge by which each symbol is first reached from `start`.
 fn closure(start: SymbolId, steps: impl Fn(SymbolId) -> Vec<(SymbolId, Edge)>) -> Vec<Edge> {
-    let (mut seen, mut reached) = (HashSet::new(), steps(start));
+    let mut seen = HashSet::new();
+    let mut reached = steps(start);
     reached.retain(|&(id, _)| id != start && seen.insert(id));
     let mut next = 0;
     while let Some(&(id, _)) = reached.get(next) {

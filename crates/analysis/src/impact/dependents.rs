@@ -20,37 +20,51 @@ pub struct Module {
 }
 
 /// The product before its tests, the near before the remote, then by depth, certainty and the number of users.
-pub(crate) fn ranked(graph: &CodeGraph, impact: &Impact) -> Vec<Reached> {
-    let only_imports = |it: &Reached| it.step.map_or(it.depth > 0, |step| step.edge.kind == EdgeKind::Imports);
-    let users = impact.reached().iter().filter(|it| it.depth == 1).map(|it| graph.symbol(it.id));
-    let used_in: HashSet<_> = users.filter(|it| it.kind != SymbolKind::File).map(|it| it.file).collect();
+pub(super) fn ranked(graph: &CodeGraph, impact: &Impact) -> Vec<Reached> {
+    let only_imports =
+        |reached: &Reached| reached.step.map_or(reached.depth > 0, |step| step.edge.kind == EdgeKind::Imports);
+    let users = impact.reached().iter().filter(|reached| reached.depth == 1).map(|reached| graph.symbol(reached.id));
+    let used_in: HashSet<_> = users.filter(|user| user.kind != SymbolKind::File).map(|user| user.file).collect();
     // A file's import says nothing more than the use in it that is listed.
-    let is_redundant = |it: &Reached| {
-        let symbol = graph.symbol(it.id);
-        symbol.kind == SymbolKind::File && only_imports(it) && used_in.contains(&symbol.file)
+    let is_redundant = |reached: &Reached| {
+        let symbol = graph.symbol(reached.id);
+        symbol.kind == SymbolKind::File && only_imports(reached) && used_in.contains(&symbol.file)
     };
     let mut affected: Vec<_> =
-        impact.reached().iter().filter(|it| it.depth > 0 && !is_redundant(it)).copied().collect();
-    affected.sort_by_cached_key(|it| {
-        let is_test = graph.symbol(it.id).flags.has(Flags::TEST_CODE);
-        let users = if is_test || it.is_remote() { 0 } else { graph.fan_in(it.id) };
-        let is_nominal = it.step.is_some_and(|step| step.is_nominal());
-        (is_test, it.is_remote(), it.depth, !it.confidence.is_asserted(), is_nominal, Reverse(users), it.id)
+        impact.reached().iter().filter(|reached| reached.depth > 0 && !is_redundant(reached)).copied().collect();
+    affected.sort_by_cached_key(|reached| {
+        let is_test = graph.symbol(reached.id).flags.has(Flags::TEST_CODE);
+        let users = if is_test || reached.is_remote() { 0 } else { graph.fan_in(reached.id) };
+        let is_nominal = reached.step.is_some_and(|step| step.is_nominal());
+        (
+            is_test,
+            reached.is_remote(),
+            reached.depth,
+            !reached.confidence.is_asserted(),
+            is_nominal,
+            Reverse(users),
+            reached.id,
+        )
     });
-    let ring = |it: &Reached| {
-        (graph.symbol(it.id).flags.has(Flags::TEST_CODE), it.is_remote(), it.depth, it.confidence.is_asserted())
-    };
-    let near = affected.partition_point(|it| !ring(it).0 && !it.is_remote());
-    for ring in affected[..near].chunk_by_mut(|a, b| ring(a) == ring(b)) {
-        let mut listed = HashMap::<_, usize>::new();
-        let turns = ring
-            .iter()
-            .map(|it| (*listed.entry(graph.symbol(it.id).file).and_modify(|n| *n += 1).or_default() / FILE_TURN, *it));
-        let mut turns: Vec<_> = turns.collect();
-        turns.sort_by_key(|&(turn, _)| turn);
-        ring.iter_mut().zip(turns).for_each(|(place, (_, it))| *place = it);
-    }
+    let is_near_product =
+        |reached: &Reached| !graph.symbol(reached.id).flags.has(Flags::TEST_CODE) && !reached.is_remote();
+    let near = affected.partition_point(is_near_product);
+    let is_same_ring =
+        |a: &Reached, b: &Reached| a.depth == b.depth && a.confidence.is_asserted() == b.confidence.is_asserted();
+    affected[..near].chunk_by_mut(is_same_ring).for_each(|ring| take_turns(graph, ring));
     affected
+}
+
+/// Lets each file list a few of its symbols in turn, and otherwise keeps the order.
+fn take_turns(graph: &CodeGraph, ring: &mut [Reached]) {
+    let mut listed = HashMap::<_, usize>::new();
+    let mut turns = HashMap::new();
+    for reached in ring.iter() {
+        let of_file = listed.entry(graph.symbol(reached.id).file).or_default();
+        turns.insert(reached.id, *of_file / FILE_TURN);
+        *of_file += 1;
+    }
+    ring.sort_by_cached_key(|reached| turns[&reached.id]);
 }
 
 /// How many of `affected` each file holds or, if there are many files, each folder.

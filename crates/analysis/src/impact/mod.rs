@@ -99,23 +99,25 @@ impl Assessment {
 
 /// The sections of the docs that name a symbol whose signature changes.
 pub fn outdated_docs(map: &Map, change: &Change) -> Result<Vec<Section>> {
-    let altered = change.symbols.iter().filter(|changed| changed.change <= ChangeKind::Signature && !changed.test_code);
+    let altered = change.symbols.iter().filter(|changed| changed.change.alters_interface() && !changed.test_code);
     let named: BTreeSet<_> = altered.flat_map(|changed| changed.id).collect();
     Ok(if named.is_empty() { Vec::new() } else { sections_naming(map, &named)? })
 }
 
 /// The functions of the product that are, or are to be, written anew.
 fn edited_functions(graph: &CodeGraph, change: &Change) -> Vec<SymbolId> {
-    let kinds = [ChangeKind::Signature, ChangeKind::Body, ChangeKind::Added];
-    let edited: BTreeSet<_> =
-        change.symbols.iter().filter(|it| kinds.contains(&it.change)).flat_map(|it| it.id).collect();
-    let added: BTreeSet<_> =
-        change.symbols.iter().filter(|it| it.change == ChangeKind::Added).flat_map(|it| it.id).collect();
-    let seeds = change.seeds.iter().map(|seed| graph.symbol(seed.id)).filter(|it| {
-        let is_edited = edited.contains(&it.id) || it.ancestors().any(|around| added.contains(&around.id));
-        it.kind.is_function()
-            && !it.flags.has(Flags::TEST_CODE | Flags::DECLARATION)
-            && (is_edited || !change.targets.is_empty())
-    });
-    seeds.map(|it| it.id).collect::<BTreeSet<_>>().into_iter().collect()
+    let changed_by = |kinds: &[ChangeKind]| -> BTreeSet<_> {
+        change.symbols.iter().filter(|changed| kinds.contains(&changed.change)).flat_map(|changed| changed.id).collect()
+    };
+    let edited = changed_by(&[ChangeKind::Signature, ChangeKind::Body, ChangeKind::Added]);
+    let added = changed_by(&[ChangeKind::Added]);
+    let mut functions = BTreeSet::new();
+    for symbol in change.seeds.iter().map(|seed| graph.symbol(seed.id)) {
+        let is_product_function = symbol.kind.is_function() && !symbol.flags.has(Flags::TEST_CODE | Flags::DECLARATION);
+        let is_edited = edited.contains(&symbol.id) || symbol.ancestors().any(|around| added.contains(&around.id));
+        if is_product_function && (is_edited || !change.targets.is_empty()) {
+            functions.insert(symbol.id);
+        }
+    }
+    functions.into_iter().collect()
 }

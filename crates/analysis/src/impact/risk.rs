@@ -1,6 +1,6 @@
 //! How much care a change needs, and why. The level is that of its gravest reason.
 
-use lodemap_graph::{ChangeKind, CodeGraph, HUB_DEPENDENTS, Reached};
+use lodemap_graph::{ChangeKind, CodeGraph, Edge, HUB_DEPENDENTS, Reached};
 use lodemap_model::{EdgeKind, Flags};
 use serde::Serialize;
 
@@ -44,7 +44,7 @@ pub enum Level {
 }
 
 /// What the other parts of the answer found.
-pub struct Findings<'a> {
+pub(super) struct Findings<'a> {
     pub graph: &'a CodeGraph,
     pub change: &'a Change,
     /// Outside the tests.
@@ -52,11 +52,11 @@ pub struct Findings<'a> {
     pub untested: usize,
     pub doubts: &'a Doubts,
     /// For each of the change's other files.
-    pub(crate) bearings: Vec<Bearing>,
+    pub bearings: Vec<Bearing>,
 }
 
 impl Risk {
-    pub fn of(findings: &Findings) -> Risk {
+    pub(super) fn of(findings: &Findings) -> Risk {
         let mut reasons = findings.counts();
         reasons.extend(findings.unknowns().into_iter().map(|text| Reason { level: Level::Unknown, text }));
         reasons.extend(findings.reach());
@@ -75,7 +75,8 @@ impl Findings<'_> {
     fn counts(&self) -> Vec<Reason> {
         let Findings { graph, change, doubts, .. } = self;
         let sure = change.dangling.iter().filter(|site| site.confidence.is_asserted()).count();
-        let altered = change.symbols.iter().filter(|it| it.public && it.change <= ChangeKind::Signature).count();
+        let altered =
+            change.symbols.iter().filter(|changed| changed.public && changed.change.alters_interface()).count();
         let targets = change.target_symbols().filter(|&id| is_public(graph.symbol(id))).count();
         let counted = [
             (Level::High, sure + doubts.dangling.len(), "dangling reference", ""),
@@ -113,21 +114,21 @@ impl Findings<'_> {
     }
 
     fn reach(&self) -> Vec<Reason> {
-        let near: Vec<_> = self.affected.iter().filter(|it| !it.is_remote()).collect();
+        let near: Vec<_> = self.affected.iter().filter(|reached| !reached.is_remote()).collect();
         if near.is_empty() {
             return self.without_dependents().into_iter().collect();
         }
-        let direct = near.iter().filter(|it| it.depth == 1).count();
+        let direct = near.iter().filter(|reached| reached.depth == 1).count();
         let level = match near.len() {
             all if direct > HUB_DEPENDENTS && all > WIDE => Level::High,
             all if all > SEVERAL => Level::Medium,
             _ => Level::Low,
         };
         let mut reasons = vec![Reason::new(level, format!("{}, {direct} direct", count(near.len(), "dependent")))];
-        let entries = near.iter().filter(|it| self.graph.symbol(it.id).flags.has(Flags::ENTRY_POINT)).count();
-        reasons.extend(
-            (entries > 0).then(|| Reason::new(Level::Low, format!("reaches {}", count(entries, "entry point")))),
-        );
+        let entries = near.iter().filter(|reached| self.graph.symbol(reached.id).flags.has(Flags::ENTRY_POINT)).count();
+        if entries > 0 {
+            reasons.push(Reason::new(Level::Low, format!("reaches {}", count(entries, "entry point"))));
+        }
         reasons
     }
 
@@ -158,14 +159,10 @@ impl Findings<'_> {
     /// Whether one changed symbol uses another, or used one that is removed.
     fn is_used_within(&self) -> bool {
         let is_product = |id| !self.graph.symbol(id).flags.has(Flags::TEST_CODE);
-        let mut uses = self.change.seeds.iter().flat_map(|seed| self.graph.incoming(seed.id));
-        self.change.former_users.iter().any(|&user| is_product(user))
-            || uses.any(|edge| {
-                edge.kind != EdgeKind::Contains
-                    && edge.from != edge.to
-                    && is_product(edge.from)
-                    && self.change.targets.is_empty()
-            })
+        let is_use = |edge: Edge| edge.kind != EdgeKind::Contains && edge.from != edge.to && is_product(edge.from);
+        let is_diff = self.change.targets.is_empty();
+        let mut edges = self.change.seeds.iter().flat_map(|seed| self.graph.incoming(seed.id));
+        self.change.former_users.iter().any(|&user| is_product(user)) || is_diff && edges.any(is_use)
     }
 }
 

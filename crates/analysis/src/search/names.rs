@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::target::similarity;
 
-pub(crate) struct Names {
+pub(super) struct Names {
     /// A line for each symbol: its [`folded`] name, or nothing for a file.
     text: String,
     /// By symbol, where its line starts, and at the end the length of the text.
@@ -14,8 +14,9 @@ pub(crate) struct Names {
 }
 
 impl Names {
-    pub(crate) fn of(graph: &CodeGraph) -> Names {
-        let (mut text, mut starts) = (String::new(), vec![0]);
+    pub(super) fn of(graph: &CodeGraph) -> Names {
+        let mut text = String::new();
+        let mut starts = vec![0];
         for symbol in graph.symbols() {
             if symbol.kind != SymbolKind::File {
                 text.extend(words(symbol.name()));
@@ -27,7 +28,7 @@ impl Names {
         Names { text, starts }
     }
 
-    pub(crate) fn holding(&self, part: &str) -> Vec<SymbolId> {
+    pub(super) fn holding(&self, part: &str) -> Vec<SymbolId> {
         let places = memchr::memmem::find_iter(self.text.as_bytes(), part);
         let mut found: Vec<_> = places.map(|at| self.starts.partition_point(|&start| start <= at) - 1).collect();
         found.dedup();
@@ -35,7 +36,7 @@ impl Names {
     }
 
     /// The symbols whose names are a typo or two away.
-    pub(crate) fn like(&self, typed: &str) -> Vec<SymbolId> {
+    pub(super) fn like(&self, typed: &str) -> Vec<SymbolId> {
         let is_like = |&at: &usize| !self.name(at).is_empty() && similarity(typed, self.name(at)).is_some();
         (0..self.starts.len() - 1).into_par_iter().filter(is_like).map(|at| SymbolId(at as u32)).collect()
     }
@@ -46,7 +47,7 @@ impl Names {
 }
 
 /// A name in lower case, without what joins its words.
-pub(crate) fn folded(name: &str) -> String {
+pub(super) fn folded(name: &str) -> String {
     words(name).collect::<String>().to_ascii_lowercase()
 }
 

@@ -41,7 +41,8 @@ pub fn symbols<'g>(map: &'g Map, query: &str, scope: &Target) -> Result<Vec<(Mat
     if found.iter().any(|&(reason, _)| reason < Match::Typo) {
         found.retain(|&(reason, _)| reason < Match::Typo);
     } else {
-        found.extend(by_name(graph, name, |wanted| names.like(wanted)).into_iter().filter(|it| scope.holds(it.1)));
+        let alike = by_name(graph, name, |wanted| names.like(wanted));
+        found.extend(alike.into_iter().filter(|&(_, symbol)| scope.holds(symbol)));
     }
     found.sort_by_cached_key(|&(reason, symbol)| standing(reason, symbol));
     if found.first().is_none_or(|&(reason, _)| reason > Match::Spelling) || query.contains(' ') {
@@ -88,7 +89,8 @@ fn by_name<'g>(
 fn standing(reason: Match, symbol: SymbolRef) -> impl Ord + use<> {
     let is_minor = matches!(symbol.kind, SymbolKind::Field | SymbolKind::Variant | SymbolKind::File)
         || symbol.ancestors().any(|around| around.kind.is_function());
-    let (is_aside, is_private) = (Role::of(symbol) != Role::Product, !symbol.flags.has(Flags::PUBLIC));
+    let is_aside = Role::of(symbol) != Role::Product;
+    let is_private = !symbol.flags.has(Flags::PUBLIC);
     let part_of_test = is_aside && reason > Match::Spelling;
     (reason.max(Match::Spelling), part_of_test, is_minor, reason, is_aside, is_private, symbol.name().len(), symbol.id)
 }

@@ -1,9 +1,7 @@
 //! The sections of the documentation, with the code that each names and what it names that is gone.
 
 use lodemap_index::Map;
-use lodemap_relevance::docs::{
-    Section, {self},
-};
+use lodemap_relevance::docs::{self, Section};
 use rayon::prelude::*;
 
 use crate::Result;

@@ -9,8 +9,13 @@ use crate::symbols::segments;
 
 const MAX_NEAREST: usize = 5;
 
+struct Candidate<'g> {
+    symbol: SymbolRef<'g>,
+    score: f64,
+}
+
 /// The symbols or files whose names are most like the last part of `text`.
-pub(crate) fn nearest<'g>(graph: &'g CodeGraph, text: &str) -> Vec<SymbolRef<'g>> {
+pub(super) fn nearest<'g>(graph: &'g CodeGraph, text: &str) -> Vec<SymbolRef<'g>> {
     let path = text.split(':').next().unwrap_or(text);
     let file_name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     let wanted = segments(text);
@@ -20,19 +25,20 @@ pub(crate) fn nearest<'g>(graph: &'g CodeGraph, text: &str) -> Vec<SymbolRef<'g>
         SymbolKind::File if symbol.name() == file_name && is_named => None,
         SymbolKind::File => similarity(file_name, symbol.name()),
         _ if !is_named => None,
-        _ => similarity(last, symbol.name()).map(|score| {
+        _ => {
+            let own_score = similarity(last, symbol.name())?;
             let around = full_name(symbol);
-            score
-                + owners.iter().filter(|owner| around.iter().any(|name| similarity(owner, name).is_some())).count()
-                    as f64
-        }),
+            let is_around = |owner: &str| around.iter().any(|name| similarity(owner, name).is_some());
+            Some(own_score + owners.iter().filter(|owner| is_around(owner)).count() as f64)
+        }
     };
     let files: Vec<FileId> = graph.files().map(|(file, _)| file).collect();
     let symbols = files.par_iter().flat_map_iter(|&file| graph.symbols_in(file));
-    let mut scored: Vec<(f64, SymbolRef)> = symbols.filter_map(|symbol| Some((score(symbol)?, symbol))).collect();
-    let is_test = |symbol: &SymbolRef| symbol.flags.has(Flags::TEST_CODE);
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(is_test(&a.1).cmp(&is_test(&b.1))));
-    scored.into_iter().take(MAX_NEAREST).map(|(_, symbol)| symbol).collect()
+    let mut candidates: Vec<_> =
+        symbols.filter_map(|symbol| Some(Candidate { symbol, score: score(symbol)? })).collect();
+    let is_test = |candidate: &Candidate| candidate.symbol.flags.has(Flags::TEST_CODE);
+    candidates.sort_by(|a, b| b.score.total_cmp(&a.score).then(is_test(a).cmp(&is_test(b))));
+    candidates.into_iter().take(MAX_NEAREST).map(|candidate| candidate.symbol).collect()
 }
 
 /// From 0 to 1, if `name` is within a typo or two of `typed`, letter case and underscores apart.

@@ -89,9 +89,12 @@ fn ending_in<'g>(graph: &'g CodeGraph, tail: &str, same: fn(&str, &str) -> bool)
         let split = path.len().checked_sub(tail.len()).and_then(|at| path.split_at_checked(at));
         split.is_some_and(|(head, end)| (head.is_empty() || head.ends_with('/')) && same(end, tail))
     };
-    let (mut files, mut folders) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
+    let mut folders = Vec::new();
     for (id, file) in graph.files() {
-        files.extend(ends_in_tail(&file.path).then(|| Target::Symbol(graph.file_symbol(id))));
+        if ends_in_tail(&file.path) {
+            files.push(Target::Symbol(graph.file_symbol(id)));
+        }
         let slashes = file.path.match_indices('/').map(|(at, _)| at);
         folders.extend(slashes.filter(|&at| ends_in_tail(&file.path[..at])).map(|at| &file.path[..=at]));
     }

@@ -74,44 +74,52 @@ impl Report {
             }
         }
         let gaps = Section { title: "gaps".into(), lines: gaps.to_vec(), more: 0 };
-        for Section { title, lines, more } in
-            self.sections().into_iter().chain([gaps]).filter(|it| !it.lines.is_empty())
-        {
+        let sections = self.sections().into_iter().chain([gaps]).filter(|section| !section.lines.is_empty());
+        for Section { title, lines, more } in sections {
             let ticks = lines.iter().map(|line| longest_ticks(line)).max().unwrap_or(0);
             let fence = "`".repeat(ticks.max(2) + 1);
             out.heading(format_args!("**{}{}**", title[..1].to_uppercase(), &title[1..]));
             out.heading(&fence);
             lines.iter().for_each(|line| out.line(line));
-            (more > 0).then(|| out.line(format_args!("… and {more} more")));
+            if more > 0 {
+                out.line(format_args!("… and {more} more"));
+            }
             out.line(&fence);
         }
         out.into_string()
     }
 
     fn sections(&self) -> Vec<Section> {
-        let partner =
-            |it: &Partner| format!("{} in {} of {} to {}", it.path, it.together, count(it.commits, "commit"), it.with);
+        let partner = |partner: &Partner| {
+            format!(
+                "{} in {} of {} to {}",
+                partner.path,
+                partner.together,
+                count(partner.commits, "commit"),
+                partner.with
+            )
+        };
         let is_diff = self.targets.total() == 0;
         let together = format!("usually changed with this{}", if is_diff { ", but not in your diff" } else { "" });
         let commands = |title: &str, lines: &[String]| Section { title: title.into(), lines: lines.to_vec(), more: 0 };
         let tests = format!("tests, likeliest first ({} of {})", self.totals.tests, self.totals.suite);
         let sections = [
-            list("targets", &self.targets, |it| vec![it.clone()]),
-            list("changed", &self.changed, |it| vec![changed(it)]),
-            list("dangling", &self.dangling, |it| vec![usage(it, "needs")]),
-            list("not updated for a changed signature", &self.unchanged_calls, |it| vec![usage(it, "uses")]),
-            list("mentions that the map does not resolve", &self.mentions, |it| {
-                vec![format!("{}: {}", place(it), it.source)]
+            list("targets", &self.targets, |target| vec![target.clone()]),
+            list("changed", &self.changed, |symbol| vec![changed(symbol)]),
+            list("dangling", &self.dangling, |site| vec![usage(site, "needs")]),
+            list("not updated for a changed signature", &self.unchanged_calls, |site| vec![usage(site, "uses")]),
+            list("mentions that the map does not resolve", &self.mentions, |mention| {
+                vec![format!("{}: {}", place(mention), mention.source)]
             }),
             list("beyond the graph", &self.beyond_graph, other_file),
             self.affected(),
-            Section { title: tests, ..list("tests", &self.tests, |it| vec![test(it)]) },
+            Section { title: tests, ..list("tests", &self.tests, |selected| vec![test(selected)]) },
             commands("run these first", &self.commands.first),
             commands("to be safe", &self.commands.safe),
-            list("findings to recheck", &self.findings, |it| vec![it.to_string()]),
-            list("no test reaches", &self.untested, |it| vec![it.to_string()]),
-            list(&together, &self.changed_together, |it| vec![partner(it)]),
-            list("docs that name it", &self.docs, |it| vec![format!("{}:{} {}", it.path, it.line, it.title)]),
+            list("findings to recheck", &self.findings, |finding| vec![finding.to_string()]),
+            list("no test reaches", &self.untested, |function| vec![function.to_string()]),
+            list(&together, &self.changed_together, |file| vec![partner(file)]),
+            list("docs that name it", &self.docs, |doc| vec![format!("{}:{} {}", doc.path, doc.line, doc.title)]),
         ];
         sections.into_iter().filter(|section| !section.lines.is_empty()).collect()
     }
@@ -120,14 +128,14 @@ impl Report {
     fn affected(&self) -> Section {
         let mut lines = Vec::new();
         if self.modules.len() > 1 && self.totals.near > self.affected.len() {
-            let modules = self.modules.iter().take(8).map(|it| format!("{} {}", it.path, it.affected));
+            let modules = self.modules.iter().take(8).map(|module| format!("{} {}", module.path, module.affected));
             lines.push(format!("most in: {}", modules.collect::<Vec<_>>().join(", ")));
         }
         for ring in self.affected.chunk_by(|a, b| (a.depth, a.remote) == (b.depth, b.remote)) {
             lines.push(format!("depth {}{}", ring[0].depth, if ring[0].remote { ", remote" } else { "" }));
             let mut grouped: Vec<_> = ring.iter().collect();
-            grouped.sort_by_key(|it| ring.iter().position(|other| other.symbol.path == it.symbol.path));
-            lines.extend(grouped.iter().map(|it| format!("  {it}")));
+            grouped.sort_by_key(|affected| ring.iter().position(|other| other.symbol.path == affected.symbol.path));
+            lines.extend(grouped.iter().map(|affected| format!("  {affected}")));
         }
         let title = match self.totals.remote {
             0 => format!("affected ({})", self.totals.near),
@@ -146,50 +154,53 @@ fn list<T>(title: &str, page: &Page<T>, lines: impl Fn(&T) -> Vec<String>) -> Se
     Section { title, lines: page.iter().flat_map(lines).collect(), more: page.total() - page.len() }
 }
 
-fn changed(it: &Changed) -> String {
-    let what = match (it.change, &it.was) {
+fn changed(changed: &Changed) -> String {
+    let what = match (changed.change, &changed.was) {
         (ChangeKind::Layout, _) => "layout or comments only".to_owned(),
         (ChangeKind::Signature | ChangeKind::Body | ChangeKind::Imports, _) => {
-            format!("{} changed", it.change.as_str())
+            format!("{} changed", changed.change.as_str())
         }
-        (kind, Some(was)) => format!("{} from {}", kind.as_str(), relative(was, &it.symbol.path)),
+        (kind, Some(was)) => format!("{} from {}", kind.as_str(), relative(was, &changed.symbol.path)),
         (kind, None) => kind.as_str().to_owned(),
     };
-    let is_api = it.public && it.change <= ChangeKind::Signature;
-    format!("{}: {what}{}", it.symbol, if is_api { " [public]" } else { "" })
+    let is_api = changed.public && changed.change.alters_interface();
+    format!("{}: {what}{}", changed.symbol, if is_api { " [public]" } else { "" })
 }
 
-fn usage(it: &Use, verb: &str) -> String {
-    let target = it.target.split_once("::").map_or(&*it.target, |(_, name)| name);
-    let doubt = if it.confidence.is_asserted() { "" } else { " [possible]" };
-    format!("{} {verb} {target}{doubt}: {}", place(it), it.source)
+fn usage(site: &Use, verb: &str) -> String {
+    let target = site.target.split_once("::").map_or(&*site.target, |(_, name)| name);
+    let doubt = if site.confidence.is_asserted() { "" } else { " [possible]" };
+    format!("{} {verb} {target}{doubt}: {}", place(site), site.source)
 }
 
-fn other_file(it: &OtherFile) -> Vec<String> {
-    let naming = match it.mentions {
-        0 if it.change == OtherChange::Submodule => None,
+fn other_file(file: &OtherFile) -> Vec<String> {
+    let naming = match file.mentions {
+        0 if file.change == OtherChange::Submodule => None,
         0 => Some("no code names it".to_owned()),
         mentions => Some(format!("named in {}", count(mentions, "place"))),
     };
-    let facts: Vec<_> = it.change.words().into_iter().chain(naming.as_deref()).collect();
-    let head = format!("{}: {}", it.path, facts.join("; "));
-    [head].into_iter().chain(it.named_by.iter().map(|it| format!("  {}: {}", place(it), it.source))).collect()
+    let facts: Vec<_> = file.change.words().into_iter().chain(naming.as_deref()).collect();
+    let head = format!("{}: {}", file.path, facts.join("; "));
+    [head]
+        .into_iter()
+        .chain(file.named_by.iter().map(|naming| format!("  {}: {}", place(naming), naming.source)))
+        .collect()
 }
 
-fn test(it: &Test) -> String {
-    let chain = match &it.names[..] {
-        _ if it.launches => return format!("{}: starts a program that may run it", it.symbol),
-        [] if it.is_changed => return format!("{}: changed", it.symbol),
-        [] => return format!("{}: uses what changed", it.symbol),
-        [first, .., before, last] if it.names.len() > CHAIN_NAMES => format!("{first} → … → {before} → {last}"),
+fn test(test: &Test) -> String {
+    let chain = match &test.names[..] {
+        _ if test.launches => return format!("{}: starts a program that may run it", test.symbol),
+        [] if test.is_changed => return format!("{}: changed", test.symbol),
+        [] => return format!("{}: uses what changed", test.symbol),
+        [first, .., before, last] if test.names.len() > CHAIN_NAMES => format!("{first} → … → {before} → {last}"),
         names => names.join(" → "),
     };
-    format!("{} → {chain}{}", it.symbol, if it.confidence.is_asserted() { "" } else { " [possible]" })
+    format!("{} → {chain}{}", test.symbol, if test.confidence.is_asserted() { "" } else { " [possible]" })
 }
 
-fn place(it: &Use) -> String {
-    let name = if it.id == it.path { "" } else { relative(&it.id, &it.path) };
-    format!("{}:{} {name}", it.path, it.line).trim_end().to_owned()
+fn place(site: &Use) -> String {
+    let name = if site.id == site.path { "" } else { relative(&site.id, &site.path) };
+    format!("{}:{} {name}", site.path, site.line).trim_end().to_owned()
 }
 
 /// An id without its path, if that is `path`.

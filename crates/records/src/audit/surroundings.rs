@@ -15,7 +15,9 @@ use crate::Result;
 
 /// The files that have been read in one revision of the map.
 #[derive(Default)]
-struct Read(Mutex<HashMap<FileId, Arc<Imports>>>);
+struct Read {
+    files: Mutex<HashMap<FileId, Arc<Imports>>>,
+}
 
 struct Imports {
     text: String,
@@ -42,19 +44,22 @@ pub(crate) fn hashes(map: &Map, code: &[SymbolRef<'_>]) -> Result<BTreeMap<FileI
 }
 
 /// The files whose top-level code uses a variable, and so may change its value.
-fn touching<'g>(graph: &'g CodeGraph, variable: SymbolRef<'_>) -> impl Iterator<Item = SymbolRef<'g>> {
-    let edges = (variable.kind == SymbolKind::Constant).then(|| graph.incoming(variable.id)).into_iter().flatten();
-    let users = edges.filter(|edge| edge.kind == EdgeKind::References).map(|edge| graph.symbol(edge.from));
-    users.filter(|user| user.kind == SymbolKind::File)
+fn touching<'g>(graph: &'g CodeGraph, variable: SymbolRef<'_>) -> Vec<SymbolRef<'g>> {
+    if variable.kind != SymbolKind::Constant {
+        return Vec::new();
+    }
+    let uses = graph.incoming(variable.id).filter(|edge| edge.kind == EdgeKind::References);
+    uses.map(|edge| graph.symbol(edge.from)).filter(|user| user.kind == SymbolKind::File).collect()
 }
 
 fn imports(map: &Map, file: FileId) -> Result<Arc<Imports>> {
     let read = map.derived(Read::default);
-    let lock = || read.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let lock = || read.files.lock().unwrap_or_else(PoisonError::into_inner);
     if let Some(imports) = lock().get(&file) {
         return Ok(Arc::clone(imports));
     }
-    let (graph, text) = (map.graph(), map.source(file)?);
+    let graph = map.graph();
+    let text = map.source(file)?;
     let edges = graph.symbols_in(file).flat_map(|symbol| graph.outgoing(symbol.id));
     let imported = edges.filter(|edge| edge.kind == EdgeKind::Imports).map(|edge| graph.symbol(edge.to));
     let ours: BTreeSet<_> = imported.map(spelling_of).collect();

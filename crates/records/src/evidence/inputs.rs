@@ -25,7 +25,7 @@ static OUTPUT: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// `evidence` has its anchors already.
-pub(crate) fn of(checkout: &Checkout<'_>, evidence: &Evidence, files: &BTreeSet<Arc<str>>) -> Result<Inputs> {
+pub(super) fn of(checkout: &Checkout<'_>, evidence: &Evidence, files: &BTreeSet<Arc<str>>) -> Result<Inputs> {
     let hashes = hashes(checkout, evidence, files)?;
     let deepest = hashes.keys().map(|path| path.matches('/').count() as u32).max().unwrap_or(0);
     let top = checkout.stored("").matches('/').count() as u32;
@@ -35,7 +35,7 @@ pub(crate) fn of(checkout: &Checkout<'_>, evidence: &Evidence, files: &BTreeSet<
 }
 
 /// The stored paths that differ from the evidence's, or that only one side has.
-pub(crate) fn changed(checkout: &Checkout<'_>, evidence: &Evidence, files: &BTreeSet<Arc<str>>) -> Result<Vec<String>> {
+pub(super) fn changed(checkout: &Checkout<'_>, evidence: &Evidence, files: &BTreeSet<Arc<str>>) -> Result<Vec<String>> {
     let Some(then) = &evidence.inputs else { return Ok(Vec::new()) };
     let now = folded(&hashes(checkout, evidence, files)?, then.depth);
     let paths: BTreeSet<_> = then.hashes.keys().chain(now.keys()).collect();
@@ -52,7 +52,7 @@ fn hashes(
     let prefix = checkout.stored("");
     let anchored: BTreeSet<_> = evidence.anchors.iter().filter_map(|(id, _)| id.strip_prefix(&prefix)).collect();
     let outputs = evidence.command.iter().flat_map(|command| OUTPUT.captures_iter(command));
-    let written: BTreeSet<_> = outputs.map(|output| output.extract::<1>().1[0]).collect();
+    let written: BTreeSet<_> = outputs.map(|output| output.extract()).map(|(_, [path])| path).collect();
     let read = files.par_iter().filter(|path| !anchored.contains(&***path) && !written.contains(&***path));
     let hash = |path: &str| map.digest(path).map_or_else(|_| UNREADABLE.into(), |hash| format!("{hash:016x}"));
     let mode = |path: &str| if is_executable(&map.root().join(path)) { "x" } else { "" };

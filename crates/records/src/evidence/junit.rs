@@ -20,8 +20,11 @@ pub struct Report {
 pub fn parse(xml: &str) -> Result<Report, String> {
     let mut reader = quick_xml::Reader::from_str(xml);
     reader.config_mut().expand_empty_elements = true;
-    let (mut run, mut depth, mut has_root) = (TestRun::default(), 0_usize, false);
-    let (mut passed, mut listed) = (BTreeSet::new(), BTreeSet::new());
+    let mut run = TestRun::default();
+    let mut depth = 0_usize;
+    let mut has_root = false;
+    let mut passed = BTreeSet::new();
+    let mut listed = BTreeSet::new();
     // The open case, until it is known to have failed or been skipped.
     let mut case = None;
     loop {
@@ -31,7 +34,8 @@ pub fn parse(xml: &str) -> Result<Report, String> {
                     ("testsuites" | "testsuite", _) => has_root = true,
                     (_, 0) => return Err("it does not start with `testsuites` or `testsuite`".into()),
                     ("testcase", _) => {
-                        let (opened, is_skipped) = (case_of(&tag)?, was_not_run(&tag)?);
+                        let opened = case_of(&tag)?;
+                        let is_skipped = was_not_run(&tag)?;
                         listed.insert(opened.clone());
                         run.skipped += u32::from(is_skipped);
                         case = (!is_skipped).then_some(opened);
