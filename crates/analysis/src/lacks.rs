@@ -2,6 +2,7 @@
 
 use lodemap_index::text::is_unparsed;
 use lodemap_index::{Map, SkipReason, Skipped};
+use lodemap_languages::names::is_bundle_dialect;
 use lodemap_model::Language;
 
 use crate::count;
@@ -29,6 +30,6 @@ pub fn unparsed_gap(map: &Map) -> Option<String> {
 pub fn is_asset(skipped: &Skipped) -> bool {
     match Language::of_path(&skipped.path) {
         None => matches!(skipped.reason, SkipReason::Binary | SkipReason::Minified),
-        Some(language) => language == Language::JavaScript && skipped.reason == SkipReason::Minified,
+        Some(language) => is_bundle_dialect(language) && skipped.reason == SkipReason::Minified,
     }
 }

@@ -11,6 +11,7 @@ pub mod impact;
 pub mod lacks;
 pub mod neighbourhood;
 pub mod outline;
+pub mod paths;
 pub mod relations;
 pub mod search;
 pub mod selection;

@@ -1,6 +1,8 @@
 //! What several analyses ask of one symbol.
 
 use lodemap_graph::{CodeGraph, FileId, SymbolRef};
+use lodemap_languages::TestName;
+pub use lodemap_languages::names::segments;
 use lodemap_model::{EdgeKind, Flags, SymbolKind};
 
 /// The definition that each line of a file is code of, by the line's number.
@@ -50,7 +52,7 @@ pub(crate) fn is_container(symbol: SymbolRef) -> bool {
 
 /// Whether it is declared, with all around it, for use from other packages.
 pub fn is_public(symbol: SymbolRef) -> bool {
-    let is_open = |it: SymbolRef| it.kind == SymbolKind::File || it.flags.has(Flags::PUBLIC);
+    let is_open = |scope: SymbolRef| scope.kind == SymbolKind::File || scope.flags.has(Flags::PUBLIC);
     symbol.kind != SymbolKind::File
         && !symbol.flags.has(Flags::TEST_CODE)
         && is_open(symbol)
@@ -72,17 +74,18 @@ pub fn spelling_of<'g>(symbol: SymbolRef<'g>) -> &'g str {
     if symbol.kind == SymbolKind::File { lodemap_languages::module_name(symbol.path()) } else { symbol.name() }
 }
 
-/// The identifiers of a qualified name, without generic arguments, parameters and what tells namesakes apart.
-pub fn segments(text: &str) -> Vec<&str> {
-    let mut depth = 0_usize;
-    let parts = text.split('@').next().unwrap_or(text).split(|c| {
-        depth = match c {
-            '<' | '[' | '(' => depth + 1,
-            '>' | ']' | ')' => depth.saturating_sub(1),
-            _ => depth,
-        };
-        depth == 0 && matches!(c, '.' | ':')
-    });
-    let names = parts.map(|part| part.trim_start_matches("r#").split(['<', '[', '(', '#']).next().unwrap_or(part));
-    names.filter(|name| !name.is_empty()).collect()
+/// What holds a test, and the classes that inherit it, in which it runs too.
+pub fn test_homes<'g>(graph: &'g CodeGraph, test: SymbolRef<'g>) -> impl Iterator<Item = SymbolRef<'g>> {
+    let class = test.parent().filter(|parent| parent.kind == SymbolKind::Class);
+    let heirs = class.into_iter().flat_map(|class| graph.below(class.id)).map(|heir| graph.symbol(heir));
+    let inherits_it = move |heir: &SymbolRef| heir.children().all(|own| own.name() != test.name());
+    test.parent().into_iter().chain(heirs.filter(inherits_it))
+}
+
+/// A test as one of its [`test_homes`] has it, without headers.
+pub fn test_name<'g>(test: SymbolRef<'g>, home: SymbolRef<'g>) -> TestName<'g> {
+    let scopes = std::iter::once(home).chain(home.ancestors()).filter(|scope| scope.kind != SymbolKind::File);
+    let mut scope: Vec<_> = scopes.map(SymbolRef::name).collect();
+    scope.reverse();
+    TestName { path: home.path(), scope, name: test.name(), headers: Vec::new() }
 }

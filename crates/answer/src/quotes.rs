@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use lodemap_analysis::{Brief, Snapshot};
 use lodemap_graph::{FileId, SymbolRef};
+use lodemap_languages::headers::{FunctionHeader, continues_chain, first_paragraph, header_words};
 use lodemap_model::{Language, SymbolKind};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -110,16 +111,15 @@ impl Quotes<'_> {
         Ok(snippet(&*self.file(file)?, line))
     }
 
-    /// A definition's header on one line, without a `where` clause. A value's is its first line, and a file's empty.
+    /// A definition's header on one line, without the bounds at its end. A value's is its first line, and a file's empty.
     pub fn signature(&self, symbol: SymbolRef<'_>) -> Result<String> {
+        let Some(language) = symbol.language() else { return Ok(String::new()) };
         let line = match symbol.kind {
             SymbolKind::File => String::new(),
             SymbolKind::Field | SymbolKind::Constant | SymbolKind::Variant => self.snippet(symbol.file, symbol.line)?,
             _ => {
                 let source = self.file(symbol.file)?;
-                let is_clause = |word: &&str| *word == "where" && symbol.language() == Some(Language::Rust);
-                let words =
-                    source.quote(symbol.signature.range()).split_whitespace().take_while(|word| !is_clause(word));
+                let words = header_words(language, source.quote(symbol.signature.range()));
                 let line = words.take(MAX_SNIPPET_CHARS).collect::<Vec<_>>().join(" ");
                 line.replace("( ", "(").replace(", )", ")").replace(" )", ")")
             }
@@ -129,18 +129,8 @@ impl Quotes<'_> {
 
     /// The first sentence of a definition's documentation. Empty if it has none.
     pub fn summary(&self, symbol: SymbolRef<'_>) -> Result<String> {
-        if symbol.doc.is_empty() {
-            return Ok(String::new());
-        }
-        let source = self.file(symbol.file)?;
-        let doc = source.quote(symbol.doc.range()).trim_start().trim_start_matches(['r', 'R', 'u', 'U']);
-        let lines = doc.lines().map(|line| {
-            let line = line.trim().trim_start_matches(['/', '!', '*', '#', '"', '\'']);
-            line.trim_end_matches("*/").trim_end_matches("\"\"\"").trim_end_matches("'''").trim()
-        });
-        let paragraph: Vec<&str> =
-            lines.skip_while(|line| line.is_empty()).take_while(|line| !line.is_empty()).collect();
-        let paragraph = without_xml_doc_tags(paragraph.join(" "));
+        let Some(language) = symbol.language().filter(|_| !symbol.doc.is_empty()) else { return Ok(String::new()) };
+        let paragraph = first_paragraph(language, self.file(symbol.file)?.quote(symbol.doc.range()));
         let is_end = |&(at, stop): &(usize, &str)| !paragraph[at + stop.len()..].starts_with(char::is_lowercase);
         let end = paragraph.match_indices(". ").find(is_end).map_or(paragraph.len(), |(at, _)| at + 1);
         Ok(clip(&paragraph[..end], MAX_SNIPPET_CHARS).into_owned())
@@ -151,12 +141,7 @@ impl Quotes<'_> {
 pub(crate) fn snippet(source: &Quotable, line: u32) -> String {
     let mut text = source.line(line).trim().to_owned();
     for before in (1..line).rev().map(|number| source.line(number).trim()) {
-        let is_link = text.starts_with('.') && !text.starts_with("..");
-        if !is_link
-            || before.is_empty()
-            || before.starts_with(['/', '#'])
-            || before.len() + text.len() > MAX_CHAIN_BYTES
-        {
+        if !continues_chain(before, &text) || before.len() + text.len() > MAX_CHAIN_BYTES {
             break;
         }
         text.insert_str(0, before);
@@ -164,23 +149,12 @@ pub(crate) fn snippet(source: &Quotable, line: u32) -> String {
     clip(&text, MAX_SNIPPET_CHARS).into_owned()
 }
 
-/// The summary of a C# doc comment, with its references as plain names.
-fn without_xml_doc_tags(text: String) -> String {
-    let Some(summary) = text.strip_prefix("<summary>") else { return text };
-    let summary = summary.split("</summary>").next().unwrap_or(summary);
-    summary.trim().replace("<see cref=\"", "").replace("\"/>", "").replace("\" />", "")
-}
-
 /// `path:line Outer.inner(parameters)` for a function, and the header after the name for anything else.
 pub fn with_signature(symbol: &Brief, signature: &str) -> String {
-    let named = |word| signature.split_once(&format!("{word}{}", symbol.name));
-    // A method of Go has its receiver before its name, and one of JavaScript nothing.
-    let bare = || Some(("", signature.strip_prefix(&symbol.name).filter(|rest| rest.starts_with('('))?));
-    let receiver = || named(") ").filter(|(before, _)| before.starts_with("func ("));
-    let split = ["def ", "fn ", "func ", "function "].into_iter().find_map(named).or_else(receiver).or_else(bare);
-    match split {
-        Some((before, after)) if before.contains("async") => format!("{symbol}{after} [async]"),
-        Some((_, after)) => format!("{symbol}{after}"),
+    let language = Language::of_path(&symbol.path);
+    match language.and_then(|language| FunctionHeader::of(language, signature, &symbol.name)) {
+        Some(FunctionHeader { parameters, is_async: true }) => format!("{symbol}{parameters} [async]"),
+        Some(FunctionHeader { parameters, is_async: false }) => format!("{symbol}{parameters}"),
         None if signature.is_empty() => symbol.to_string(),
         None => format!("{symbol}: {signature}"),
     }

@@ -4,16 +4,19 @@
 
 use std::collections::BTreeSet;
 
-use lodemap_model::{CodeHash, Outline, Span, SymbolKind};
+use lodemap_model::{CodeHash, Outline, Span, Symbol, SymbolKind};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::profile::Profile;
 use crate::syntax::{MAX_DEPTH, Node};
 use crate::tokens::Tokens;
+use crate::tokens::listing::Listing;
 
 pub struct Dissection {
     pub outline: Outline,
     /// One for each symbol of the outline.
     pub anatomies: Vec<Anatomy>,
+    pub listing: Listing,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +27,16 @@ pub struct Anatomy {
     pub position: Position,
     /// The header of the block that holds it, such as `impl Read for File`.
     pub block: Option<CodeHash>,
+    pub wording: Wording,
+}
+
+/// Hashes of a symbol's text, with its comments and layout.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Wording {
+    whole: u64,
+    doc: u64,
+    /// Its lines that are not blank, without its docs and the symbols inside it.
+    own: u64,
 }
 
 /// Where a symbol stands in the code of its parent. Adding or removing other symbols does not change it.
@@ -56,7 +69,37 @@ pub fn dissect(path: &str, text: &str, bytes: &[u8]) -> Dissection {
     let (extraction, tokens) = crate::read(path, text, bytes, MAX_DEPTH, |language, root| {
         (Profile::of(language).reading.scaffolding)(root, &mut scaffolding);
     });
-    Dissection { anatomies: anatomies(&extraction.outline, &tokens, scaffolding), outline: extraction.outline }
+    let outline = extraction.outline;
+    let anatomies = anatomies(&outline, &tokens, scaffolding, text);
+    Dissection { outline, anatomies, listing: Listing::new(&tokens, text) }
+}
+
+/// How many bytes of code a symbol has after its header or name, without layout and the signs that only delimit.
+pub fn body_bytes(symbol: &Symbol, name: &str, text: &str) -> usize {
+    let start = match symbol.kind {
+        SymbolKind::File => 0,
+        kind if kind.is_function() || kind.is_type() => symbol.signature.end.max(symbol.doc.end),
+        _ => symbol.signature.start + name.len() as u32,
+    };
+    let body = Span { start, end: symbol.extent.end }.of(text);
+    body.bytes().filter(|byte| !byte.is_ascii_whitespace() && !b":{};".contains(byte)).count()
+}
+
+impl Wording {
+    /// Whether the docs and the own lines are the same, but for blank lines and line ends.
+    pub fn reads_as(self, other: Wording) -> bool {
+        self.whole == other.whole || self.doc == other.doc && self.own == other.own
+    }
+
+    /// `inner` are the extents of the symbols directly inside.
+    fn of(symbol: &Symbol, inner: &[Span], text: &str) -> Wording {
+        let own = own_text(symbol, inner, text);
+        Wording {
+            whole: xxh3_64(symbol.extent.of(text).as_bytes()),
+            doc: hash_lines(symbol.doc.of(text).lines()),
+            own: hash_lines(own.lines().filter(|line| !line.trim().is_empty())),
+        }
+    }
 }
 
 impl Import {
@@ -72,7 +115,7 @@ impl Scaffolding {
     }
 }
 
-fn anatomies(outline: &Outline, tokens: &Tokens, scaffolding: Scaffolding) -> Vec<Anatomy> {
+fn anatomies(outline: &Outline, tokens: &Tokens, scaffolding: Scaffolding, text: &str) -> Vec<Anatomy> {
     let symbols = &outline.symbols;
     let mut anatomies = vec![Anatomy::default(); symbols.len()];
     let mut children = vec![Vec::new(); symbols.len()];
@@ -81,6 +124,9 @@ fn anatomies(outline: &Outline, tokens: &Tokens, scaffolding: Scaffolding) -> Ve
     }
     let mut holes: Vec<Vec<Span>> =
         children.iter().map(|inner| inner.iter().map(|&index| symbols[index].extent).collect()).collect();
+    for (index, symbol) in symbols.iter().enumerate() {
+        anatomies[index].wording = Wording::of(symbol, &holes[index], text);
+    }
 
     for (statement, imports) in scaffolding.imports {
         let holder = holder_of(outline, statement);
@@ -124,4 +170,24 @@ fn holder_of(outline: &Outline, statement: Span) -> usize {
         index = symbols[index].parent as usize;
     }
     index
+}
+
+/// A symbol's text without its docs and the symbols inside it.
+fn own_text(symbol: &Symbol, inner: &[Span], source: &str) -> String {
+    let mut holes = [inner, &[symbol.doc]].concat();
+    if matches!(symbol.kind, SymbolKind::File | SymbolKind::Module) {
+        holes.push(symbol.signature);
+    }
+    holes.sort_by_key(|hole| hole.start);
+    let mut text = String::new();
+    let mut start = symbol.extent.start;
+    for hole in holes.into_iter().filter(|hole| !hole.is_empty()) {
+        text.push_str(Span { start, end: hole.start }.of(source));
+        start = start.max(hole.end);
+    }
+    text + Span { start, end: symbol.extent.end }.of(source)
+}
+
+fn hash_lines<'t>(lines: impl Iterator<Item = &'t str>) -> u64 {
+    lines.fold(0, |hash, line| xxh3_64_with_seed(line.as_bytes(), hash))
 }

@@ -6,6 +6,7 @@ use lodemap_model::{Language, Symbol};
 
 use crate::anatomy::Scaffolding;
 use crate::builder::Builder;
+use crate::customs::{Custom, Launcher};
 use crate::grammar::{Parser, Respelling};
 use crate::project::Sources;
 use crate::runner::RunnerKind;
@@ -16,6 +17,8 @@ use crate::{Project, Rules, go, java, outlined, python, rust, typescript};
 pub(crate) struct Profile {
     pub(crate) reading: Reading,
     pub(crate) texts: Texts,
+    pub(crate) showing: Showing,
+    pub(crate) naming: Naming,
     pub(crate) rules: Rules,
     pub(crate) modules: Modules,
     pub(crate) loading: Loading,
@@ -54,6 +57,52 @@ pub(crate) struct Texts {
     pub(crate) embed_directive: Option<&'static str>,
 }
 
+/// How headers and documentation are written, for whoever shortens them.
+pub(crate) struct Showing {
+    /// What stands before a function's name, with the space after it.
+    pub(crate) function_keyword: Option<&'static str>,
+    /// How a method's header starts if a receiver in brackets comes before its name.
+    pub(crate) receiver_start: Option<&'static str>,
+    /// The word that starts the bounds at the end of a header.
+    pub(crate) bounds_keyword: Option<&'static str>,
+    /// What the header of a class has only if it names a base.
+    pub(crate) base_marks: &'static [&'static str],
+    /// The characters that a line of a comment starts with.
+    pub(crate) comment_starts: &'static [char],
+    /// The letters that may stand before the quotes of a docstring.
+    pub(crate) docstring_prefixes: &'static [char],
+    /// Takes the markup out of a paragraph of documentation.
+    pub(crate) without_markup: fn(String) -> String,
+}
+
+/// What the names of symbols and files mean.
+pub(crate) struct Naming {
+    /// Whether a function may be declared in one place and defined in another.
+    pub(crate) has_prototypes: bool,
+    /// Whether syntax calls what has this name, so that no use spells it.
+    pub(crate) is_special: fn(&str) -> bool,
+    /// The functions that run when their package is loaded.
+    pub(crate) run_on_load: &'static [&'static str],
+    /// The name by which other languages read a method as a property.
+    pub(crate) property_name: fn(&str) -> Option<String>,
+    /// Whether the importers of a module with this text may call its definition of this name whatever they like.
+    pub(crate) is_default_export: fn(&str, &str) -> bool,
+    /// The first segments of a qualified name that start from where it is written.
+    pub(crate) relative_segments: &'static [&'static str],
+    /// The first segment of a qualified name that starts at the root of its own package.
+    pub(crate) root_segment: Option<&'static str>,
+    /// The stems of the files that add no segment to a qualified name.
+    pub(crate) silent_stems: &'static [&'static str],
+    /// The file that heads a package, and seldom holds much.
+    pub(crate) package_file: Option<&'static str>,
+    /// The paths from a folder to the files whose doc comment speaks for it, the likeliest first.
+    pub(crate) front_files: &'static [&'static str],
+    /// Those that do so only if no language has a front file there.
+    pub(crate) index_files: &'static [&'static str],
+    /// The dialect in which bundles are shipped, so that a minified file is no source of the workspace.
+    pub(crate) bundle_dialect: Option<Language>,
+}
+
 /// How files form modules and packages. The dialects of a family go by its first language.
 pub(crate) struct Modules {
     /// Adds the family's files to the project's layout, and reports the manifests that it cannot read.
@@ -68,6 +117,8 @@ pub(crate) struct Modules {
     pub(crate) extended_settings: Option<ExtendedSettings>,
     /// Whether a file that is no manifest says how the code is built or tested, or with which dependencies.
     pub(crate) configures_build: fn(&str) -> bool,
+    /// Whether evidence is anchored to a file of this name. The ledger stores those anchors, so the set cannot change.
+    pub(crate) anchors_evidence: fn(&str) -> bool,
     /// The stems of the files that are imported by the name of their folder.
     pub(crate) folder_stems: &'static [&'static str],
 }
@@ -98,7 +149,19 @@ pub(crate) struct Testing {
     pub(crate) is_test_file: fn(&str) -> bool,
     /// Words by which test code starts a program of the workspace as a process, which no edge shows.
     pub(crate) launch_words: &'static [&'static str],
+    /// How the name of a function starts that is meant as a test, wherever it stands.
+    pub(crate) test_prefix: Option<&'static str>,
     pub(crate) runner: RunnerKind,
+    pub(crate) custom: Custom,
+    /// Files at the root that say that a tool runs the tests.
+    pub(crate) tool_settings: &'static [Launcher],
+}
+
+impl Texts {
+    /// Whether a node is a whole string.
+    pub(crate) fn is_string(&self, node: Node<'_>) -> bool {
+        node.is_named() && (self.strings.contains(&node.kind()) || node.kind().ends_with("string_literal"))
+    }
 }
 
 impl Profile {

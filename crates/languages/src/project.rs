@@ -6,9 +6,10 @@ use std::sync::Arc;
 use lodemap_model::{Language, Layout, Place, Summary, SymbolKey};
 use rustc_hash::FxHashMap;
 
+use crate::paths;
 use crate::profile::{ExtendedSettings, Profile, families, family_of};
 use crate::runner::Runner;
-use crate::{CargoModule, paths};
+use crate::rust::CargoModule;
 
 /// The files of build tools that serve any language.
 const BUILD_FILES: &str = "Makefile makefile GNUmakefile BUILD WORKSPACE BUCK .bazelrc justfile Justfile Taskfile.yml \
@@ -25,6 +26,13 @@ pub struct Project {
     pub(crate) cargo_modules: Arc<FxHashMap<String, CargoModule>>,
     /// By family.
     pub(crate) runners: BTreeMap<Language, Box<dyn Runner>>,
+}
+
+/// Files that are compiled as one, under a name that no path need spell.
+pub struct Unit<'p> {
+    pub name: &'p str,
+    /// The path of the file that stands for it.
+    pub root: &'p str,
 }
 
 /// What the layout and the test runner of one family are made from. Every list is sorted by path.
@@ -62,6 +70,11 @@ pub fn configures_build(path: &str) -> bool {
         || Profile::all().any(|profile| (profile.modules.configures_build)(path))
 }
 
+/// Whether evidence is anchored to a file of this name: a manifest, or a list of locked versions.
+pub fn anchors_evidence(name: &str) -> bool {
+    name.ends_with(".lock") || Profile::all().any(|profile| (profile.modules.anchors_evidence)(name))
+}
+
 fn extended_settings() -> impl Iterator<Item = &'static ExtendedSettings> {
     Profile::all().filter_map(|profile| profile.modules.extended_settings.as_ref())
 }
@@ -91,9 +104,10 @@ impl Project {
         project
     }
 
-    /// Where Cargo compiles a Rust file, if it does.
-    pub fn cargo_module(&self, path: &str) -> Option<&CargoModule> {
-        self.cargo_modules.get(path)
+    /// The unit that holds a file. Only Rust has such units, which are its crates.
+    pub fn unit_of(&self, path: &str) -> Option<Unit<'_>> {
+        let target = &self.cargo_modules.get(path)?.target;
+        Some(Unit { name: &target.name, root: &target.root })
     }
 
     /// The folder and content of each manifest with this name. A broken one is reported and counts as empty.

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use lodemap_model::facts::{Facts, Namespace};
-use lodemap_model::{Language, Name};
+use lodemap_model::{Flags, Language, Name};
 use rustc_hash::FxHashSet;
 
 use crate::extract;
@@ -53,6 +53,11 @@ pub struct Library {
 impl Rules {
     pub fn of(language: Language) -> &'static Rules {
         &Profile::of(language).rules
+    }
+
+    /// Whether the signature of a function with these flags decides which calls pick it, or what its type implements.
+    pub fn binds_by_signature(&self, flags: Flags) -> bool {
+        self.has_overloads || self.has_method_sets && flags.has(Flags::RECEIVER)
     }
 }
 

@@ -6,6 +6,19 @@ use crate::grammar::parse;
 use crate::profile::Profile;
 use crate::syntax::Node;
 
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+
+/// The bytes at which a file's code gets at other code in ways that no edge shows.
+#[derive(Default)]
+pub struct Indirections {
+    /// It starts a program as a process.
+    pub launches: Vec<u32>,
+    /// It loads a module whose name it is given.
+    pub loads: Vec<u32>,
+    /// It looks a function up by its name.
+    pub lookups: Vec<u32>,
+}
+
 /// The functions that a string may stand for, in code that has one of the [`lookup_words`].
 pub enum LookedUp<'s> {
     Name(&'s str),
@@ -13,7 +26,28 @@ pub enum LookedUp<'s> {
     Prefix(&'s str),
 }
 
+impl Indirections {
+    pub fn of(language: Language, text: &str) -> Indirections {
+        let Profile { loading, testing, .. } = Profile::of(language);
+        let offsets =
+            |words: &[&str]| words.iter().flat_map(|word| text.match_indices(word)).map(|(at, _)| at as u32).collect();
+        Indirections {
+            launches: offsets(testing.launch_words),
+            loads: offsets(loading.loading_words),
+            lookups: offsets(loading.lookup_words),
+        }
+    }
+}
+
 impl<'s> LookedUp<'s> {
+    /// All that a function with this text may look up. Nothing if it has none of the [`lookup_words`].
+    pub fn in_function(language: Language, text: &'s str) -> Vec<LookedUp<'s>> {
+        if !lookup_words(language).iter().any(|word| text.contains(word)) {
+            return Vec::new();
+        }
+        text.split(QUOTES).filter_map(LookedUp::by).collect()
+    }
+
     pub fn by(string: &'s str) -> Option<LookedUp<'s>> {
         let start = string.split(['{', '%', '$', '#']).next()?;
         if !start.contains(char::is_alphabetic) || !start.chars().all(|c| c.is_alphanumeric() || c == '_') {
@@ -24,8 +58,26 @@ impl<'s> LookedUp<'s> {
     }
 }
 
-/// What stands between the quotes of each string that is no documentation. `None` if the file cannot be parsed.
-pub fn strings(path: &str, text: &str) -> Option<Vec<Span>> {
+/// What stands between the quotes of each string that is no documentation, or nothing if none of them `matters`.
+///
+/// Of a file that cannot be parsed, it is every stretch between two quotes.
+pub fn strings(path: &str, text: &str, matters: impl Fn(Span) -> bool) -> Vec<Span> {
+    // Parsing costs far more than splitting at quotes, so it only serves to rule out comments and documentation.
+    let stretches = between_quotes(text);
+    let mut directives = Profile::all().filter_map(|profile| profile.texts.embed_directive);
+    let may_embed = directives.any(|directive| text.contains(directive.trim_end()));
+    if !may_embed && !stretches.iter().copied().any(matters) {
+        return Vec::new();
+    }
+    parsed_strings(path, text).unwrap_or(stretches)
+}
+
+fn between_quotes(text: &str) -> Vec<Span> {
+    let quotes: Vec<_> = text.match_indices(QUOTES).map(|(at, _)| at).collect();
+    quotes.windows(2).map(|pair| Span::from(pair[0] + 1..pair[1])).filter(|span| !span.is_empty()).collect()
+}
+
+fn parsed_strings(path: &str, text: &str) -> Option<Vec<Span>> {
     let language = Language::of_path(path)?;
     let texts = &Profile::of(language).texts;
     let syntax = parse(language, text)?;
@@ -43,17 +95,12 @@ pub fn strings(path: &str, text: &str) -> Option<Vec<Span>> {
             && node.text().starts_with(directive)
         {
             strings.push(Span { start: span.start + directive.len() as u32, ..span });
-        } else if texts.strings.contains(&node.kind()) || node.kind().ends_with("string_literal") {
+        } else if texts.is_string(node) {
             strings.push(content(node));
             read_to = span.end;
         }
     }
     Some(strings)
-}
-
-/// Words by which code loads a module whose name it is given.
-pub fn loading_words(language: Language) -> &'static [&'static str] {
-    Profile::of(language).loading.loading_words
 }
 
 /// Words by which code looks a function up by its name.
@@ -68,7 +115,6 @@ pub(crate) fn is_lone_string(node: Node<'_>) -> bool {
 
 /// Without the prefix and the quotes.
 fn content(string: Node<'_>) -> Span {
-    const QUOTES: [char; 3] = ['"', '\'', '`'];
     let opened = string.text().trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "#@$".contains(c));
     if !opened.starts_with(QUOTES) {
         return string.span();

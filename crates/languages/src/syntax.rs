@@ -45,6 +45,12 @@ impl Syntax<'_> {
     pub(crate) fn root(&self) -> Node<'_> {
         Node { syntax: self, index: 0 }
     }
+
+    /// The nodes that start in a span, in preorder.
+    pub(crate) fn starting_in(&self, span: Span) -> impl ExactSizeIterator<Item = Node<'_>> {
+        let index_at = |byte| self.nodes.partition_point(|node| node.span.start < byte) as u32;
+        (index_at(span.start)..index_at(span.end)).map(|index| Node { syntax: self, index })
+    }
 }
 
 impl<'t> Node<'t> {

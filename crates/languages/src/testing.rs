@@ -1,10 +1,13 @@
 //! What test runners call a test, and the commands that run some.
 
-use lodemap_model::Language;
+use lodemap_model::{Language, Span, Symbol, SymbolKind};
 
 use crate::Project;
 use crate::profile::{Profile, family_of};
 use crate::runner::Runner;
+
+/// How far down a file its conditions of compilation are looked for.
+const TOP_LINES: usize = 100;
 
 /// A test, as its source has it.
 #[derive(Debug)]
@@ -13,7 +16,7 @@ pub struct TestName<'a> {
     /// The classes, suites or inline modules around it, outermost first.
     pub scope: Vec<&'a str>,
     pub name: &'a str,
-    /// Its text up to its body, then that of each definition around it, then the [`is_file_header`] lines of its file.
+    /// Its [`test_header`], then that of each definition around it, then that of its file.
     pub headers: Vec<String>,
 }
 
@@ -44,9 +47,13 @@ pub fn needs_headers(language: Language, grain: Grain) -> bool {
     (Profile::of(language).testing.runner.needs_headers)(grain)
 }
 
-/// Whether a line near the top of a file says, in any language, when the file is compiled.
-pub fn is_file_header(line: &str) -> bool {
-    Profile::all().any(|profile| (profile.testing.runner.is_file_header)(line))
+/// A definition's text up to its body, or the lines of a file that say when it is compiled. `text` is that of the file.
+pub fn test_header(language: Language, symbol: &Symbol, text: &str) -> String {
+    if symbol.kind == SymbolKind::File {
+        let is_file_header = Profile::of(language).testing.runner.is_file_header;
+        return text.lines().take(TOP_LINES).filter(|line| is_file_header(line)).collect();
+    }
+    Span { start: symbol.extent.start, end: symbol.signature.end }.of(text).to_owned()
 }
 
 /// Whether a runner takes tests from a class. `lineage` has its header, and then those of its bases.

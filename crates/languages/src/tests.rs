@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 use lodemap_model::{Flags, Hashes, Problem, Summary};
 
-use crate::{Project, STACK_BYTES, extract, read};
+use crate::{Project, STACK_BYTES, dissect, extract, read};
 
 const FLAGS: [(Flags, &str); 9] = [
     (Flags::PUBLIC, "public"),
@@ -442,5 +442,36 @@ fn a_broken_manifest_is_reported_and_keeps_the_usual_targets() {
     let project = Project::new(&[("kit/Cargo.toml", &manifest), ("kit/src/lib.rs", &empty)]);
     let [(path, cause)] = &project.problems[..] else { panic!("{:?}", project.problems) };
     assert_eq!((path.as_str(), cause.split(':').next()), ("kit/Cargo.toml", Some("invalid TOML at line 2")));
-    assert_eq!(project.cargo_module("kit/src/lib.rs").unwrap().target.package, "kit");
+    assert_eq!(project.cargo_modules["kit/src/lib.rs"].target.package, "kit");
+}
+
+/// Whether the call on the second line of `new` is in `old` too.
+fn keeps_call(path: &str, old: &str, new: &str) -> bool {
+    let [old, new] = [old, new].map(|text| dissect(path, text, text.as_bytes()));
+    old.listing.has_call(old.outline.symbols[0].extent, new.listing.call_on(2))
+}
+
+#[test]
+fn a_call_is_compared_by_its_tokens() {
+    let python =
+        |old: &str, new: &str| keeps_call("a.py", &format!("def f():\n    {old}\n"), &format!("def f():\n    {new}\n"));
+    assert!(python("pay(a, 'b')", "pay(\n        a,\n        \"b\",\n    )"));
+    assert!(python("pay(a)  # old", "pay(a)  # new ("));
+    assert!(python("pay('(')\n    one()", "pay('(')\n    two()"));
+    assert!(!python("pay(')',\n        a)", "pay(')',\n        a, b)"));
+    assert!(!python("repay(a)", "pay(a)"));
+    assert!(keeps_call("a.rs", "fn f() {\n    pay('(');\n    one();\n}", "fn f() {\n    pay('(');\n    two();\n}"));
+    assert!(!keeps_call("a.ts", "function f() {\n  pay(\n a);\n}", "function f() {\n  pay(\n a, b);\n}"));
+}
+
+#[test]
+fn a_shape_counts_the_tokens_of_the_parse() {
+    let shapes =
+        |statement: &str| extract("a.ts", &format!("function f(a) {{\n{}}}", statement.repeat(10))).outline.shapes;
+    assert_eq!(shapes("a === 'x';\n"), []);
+    let shape = shapes("a === 'x' /* \" */ + 1;\n");
+    assert_eq!(shape[0].tokens, 67);
+    assert_eq!(shape, shapes("a === `y ${`z`}` + 2.5e3;\n"));
+    assert_ne!(shape, shapes("a !== 'x' + 1;\n"));
+    assert_ne!(shape, shapes("b === 'x' + 1;\n"));
 }

@@ -7,13 +7,14 @@ use lodemap_analysis::target::{Target, covered};
 use lodemap_analysis::{Brief, Gaps, Snapshot};
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_index::Map;
-use lodemap_model::{Anchor, AnchorHash, Freshness, SymbolKey, SymbolKind};
+use lodemap_languages::body_bytes;
+use lodemap_model::{Anchor, AnchorHash, Freshness, SymbolKey};
 use serde::Serialize;
 
 use crate::{Result, WorkTree};
 
 /// A body with less code than this, such as `return self.x`, is too common to tell that a symbol has moved.
-const TRIVIAL_BYTES: u32 = 12;
+const TRIVIAL_BYTES: usize = 12;
 
 /// Stored ids start at the top of the work tree, and those of the map at the root, which may lie below it.
 pub struct Checkout<'c> {
@@ -145,26 +146,15 @@ impl<'c> Checkout<'c> {
     }
 
     fn is_trivial(&self, symbol: SymbolRef<'_>) -> bool {
-        let has_body = symbol.kind.is_function() || symbol.kind.is_type();
-        let start = match symbol.kind {
-            SymbolKind::File => 0,
-            _ if has_body => symbol.signature.end.max(symbol.doc.end),
-            _ => symbol.signature.start + symbol.name().len() as u32,
-        };
         let Ok(snapshot) = self.snapshot() else { return true };
-        snapshot.source(symbol.file).map_or(true, |source| {
-            let code = source.get(start as usize..symbol.extent.end as usize).unwrap_or_default();
-            code.bytes()
-                .filter(|byte| !byte.is_ascii_whitespace() && !b":{};".contains(byte))
-                .nth(TRIVIAL_BYTES as usize)
-                .is_none()
-        })
+        let Ok(source) = snapshot.source(symbol.file) else { return true };
+        body_bytes(&symbol, symbol.name(), &source) <= TRIVIAL_BYTES
     }
 
     fn descends_from(&self, commit: &String) -> bool {
         let ask = || {
             self.tree.head() == Some(commit)
-                || self.tree.repository().is_some_and(|it| it.descends_from(commit).unwrap_or(false))
+                || self.tree.repository().is_some_and(|repository| repository.descends_from(commit).unwrap_or(false))
         };
         *self.ancestors.borrow_mut().entry(commit.clone()).or_insert_with(ask)
     }

@@ -10,12 +10,22 @@ use lodemap_model::Name;
 
 use crate::Result;
 
+/// Where a name is used, whatever symbol holds the line.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct UsePlace {
+    file: FileId,
+    line: u32,
+    name: Name,
+}
+
+impl UsePlace {
+    pub(super) fn of(site: &OpenSite) -> UsePlace {
+        UsePlace { file: site.file, line: site.line, name: site.name }
+    }
+}
+
 /// The places of those of `sites` that would resolve if only their own files had been edited.
-pub(crate) fn broken_from_outside(
-    map: &Map,
-    old_map: &Map,
-    sites: &[OpenSite],
-) -> Result<HashSet<(FileId, u32, Name)>> {
+pub(super) fn broken_from_outside(map: &Map, old_map: &Map, sites: &[OpenSite]) -> Result<HashSet<UsePlace>> {
     if sites.is_empty() {
         return Ok(HashSet::new());
     }
@@ -24,11 +34,11 @@ pub(crate) fn broken_from_outside(
     let contents = files.iter().map(|&file| Ok((path(file), Some(map.bytes(file)?.into_owned()))));
     let mixed = old_map.with_files(contents.collect::<Result<Vec<_>>>()?)?;
 
-    let mut broken: HashSet<_> = sites.iter().map(|site| (site.file, site.line, site.name)).collect();
+    let mut broken: HashSet<_> = sites.iter().map(UsePlace::of).collect();
     for file in files {
         let open_anyway = mixed.graph().file_at(&path(file)).into_iter().flat_map(|id| mixed.graph().open_sites_in(id));
         for site in open_anyway {
-            broken.remove(&(file, site.line, site.name));
+            broken.remove(&UsePlace { file, line: site.line, name: site.name });
         }
     }
     Ok(broken)

@@ -26,26 +26,26 @@ pub struct Site {
 }
 
 #[derive(Default)]
-pub(crate) struct Breaks {
+pub(super) struct Breaks {
     /// The uses that led somewhere before the diff and lead nowhere now.
     pub dangling: Vec<Site>,
     /// All that used what is removed, or what no longer takes their arguments.
     pub former_users: Vec<SymbolId>,
     /// The code that is not edited, and in which a name now means something else.
-    pub(crate) rebound: Vec<SymbolId>,
+    pub rebound: Vec<SymbolId>,
     /// Of the files that lose a symbol, those of which another file used something.
-    pub(crate) imported_files: HashSet<String>,
+    pub imported_files: HashSet<String>,
     /// The diff is of a kind that can leave a use dangling, and no syntax error hides what is still there.
-    pub(crate) may_strand: bool,
+    pub may_strand: bool,
 }
 
 /// The map before and after a diff.
-pub(crate) struct Versions<'a> {
+pub(super) struct Versions<'a> {
     pub snapshot: &'a Snapshot,
     pub graph: &'a CodeGraph,
-    pub(crate) old_map: &'a Map,
+    pub old_map: &'a Map,
     pub sides: &'a Sides,
-    pub(crate) classified: &'a Classified,
+    pub classified: &'a Classified,
     /// The new key of each symbol that the diff keeps.
     successors: HashMap<SymbolKey, SymbolKey>,
     /// In the old map, what is removed, renamed or moved.
@@ -53,7 +53,7 @@ pub(crate) struct Versions<'a> {
 }
 
 impl Breaks {
-    pub(crate) fn of(snapshot: &Snapshot, sides: &Sides, classified: &Classified) -> Result<Breaks> {
+    pub(super) fn of(snapshot: &Snapshot, sides: &Sides, classified: &Classified) -> Result<Breaks> {
         let graph = snapshot.graph();
         let changes = &classified.changes;
         let gone = changes.iter().filter(|change| change.kind.can_dangle()).filter_map(|change| change.old);
@@ -98,8 +98,7 @@ impl Breaks {
 }
 
 fn is_bound_by_signature(symbol: SymbolRef) -> bool {
-    let rules = symbol.language().map(Rules::of);
-    rules.is_some_and(|rules| rules.has_overloads || rules.has_method_sets && symbol.flags.has(Flags::RECEIVER))
+    symbol.language().is_some_and(|language| Rules::of(language).binds_by_signature(symbol.flags))
 }
 
 /// What uses a symbol, itself or through a method that it overrides.
@@ -123,17 +122,17 @@ fn may_rebind(graph: &CodeGraph, sides: &Sides, classified: &Classified) -> bool
 }
 
 impl<'a> Versions<'a> {
-    pub(crate) fn before(&self) -> &'a CodeGraph {
+    pub(super) fn before(&self) -> &'a CodeGraph {
         self.old_map.graph()
     }
 
     /// What a symbol of the old map has become.
-    pub(crate) fn now(&self, key: SymbolKey) -> Option<SymbolId> {
+    pub(super) fn now(&self, key: SymbolKey) -> Option<SymbolId> {
         self.graph.with_key(self.successors.get(&key).copied().unwrap_or(key))
     }
 
     /// The old edges to a symbol, each with what its user has become.
-    pub(crate) fn old_uses(&self, key: SymbolKey) -> impl Iterator<Item = (SymbolId, Edge)> {
+    pub(super) fn old_uses(&self, key: SymbolKey) -> impl Iterator<Item = (SymbolId, Edge)> {
         let before = self.before();
         let edges = before.with_key(key).into_iter().flat_map(|id| before.incoming(id));
         let uses = edges.filter(|edge| edge.kind != EdgeKind::Contains);

@@ -4,17 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use lodemap_graph::{ChangeKind, CodeGraph, FileId, Seed, SymbolChange, SymbolId, SymbolRef};
 use lodemap_languages::Anatomy;
-use lodemap_model::Span;
 
 use super::half_read::HalfRead;
 use super::sides::Sides;
 use crate::symbols::{enclosing, is_assigned, is_container};
 
-pub(crate) struct Classified {
+pub(super) struct Classified {
     pub changes: Vec<SymbolChange>,
-    pub(crate) half_read: HalfRead,
+    pub half_read: HalfRead,
     /// The names that an import no longer binds as it did, each with the files of those imports.
-    pub(crate) lost_imports: BTreeMap<String, BTreeSet<FileId>>,
+    pub lost_imports: BTreeMap<String, BTreeSet<FileId>>,
     /// What the changed imports affect in their own files.
     pub seeds: Vec<Seed>,
 }
@@ -35,7 +34,7 @@ struct Classifier<'a> {
 }
 
 impl Classified {
-    pub(crate) fn of(graph: &CodeGraph, sides: &Sides) -> Classified {
+    pub(super) fn of(graph: &CodeGraph, sides: &Sides) -> Classified {
         let files: Vec<_> = sides.sources.keys().filter_map(|path| graph.file_at(path)).collect();
         let mut compared = graph.compare(&sides.old, &files);
         let half_read = HalfRead::correct(graph, sides, &mut compared);
@@ -120,7 +119,7 @@ impl<'a> Classifier<'a> {
         } else if before.imports != now.imports || !has_same_hash && self.has_same_members(pair) {
             Some(ChangeKind::Imports)
         } else {
-            (has_same_hash && !self.has_same_text(pair)).then_some(ChangeKind::Layout)
+            (has_same_hash && !before.wording.reads_as(now.wording)).then_some(ChangeKind::Layout)
         }
     }
 
@@ -140,30 +139,8 @@ impl<'a> Classifier<'a> {
         let kept = self.kept_members(pair).filter(|member| member.before.block == member.now.block).count();
         kept == pair.old.children().count() && kept == pair.new.children().count()
     }
-
-    /// Whether its docs and its own lines are the same, but for blank lines and line ends.
-    fn has_same_text(&self, Pair { old, new, .. }: Pair<'a>) -> bool {
-        let (before, after) = (self.sides.old_text(old.path()), self.sides.new_text(new.path()));
-        let lines = |text: &str| text.lines().filter(|it| !it.trim().is_empty()).map(str::to_owned).collect::<Vec<_>>();
-        old.extent.of(before) == new.extent.of(after)
-            || (old.doc.of(before).lines().eq(new.doc.of(after).lines())
-                && lines(&own_text(old, before)) == lines(&own_text(new, after)))
-    }
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$')
-}
-
-/// A symbol's text without its docs and the symbols inside it.
-fn own_text(symbol: SymbolRef, source: &str) -> String {
-    let mut holes: Vec<Span> = symbol.children().map(|child| child.extent).chain([symbol.doc]).collect();
-    holes.extend(is_container(symbol).then_some(symbol.signature));
-    holes.sort_by_key(|hole| hole.start);
-    let (mut text, mut start) = (String::new(), symbol.extent.start);
-    for hole in holes.into_iter().filter(|hole| !hole.is_empty()) {
-        text.push_str(Span { start, end: hole.start }.of(source));
-        start = start.max(hole.end);
-    }
-    text + Span { start, end: symbol.extent.end }.of(source)
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use lodemap_graph::{CodeGraph, Edge, FileId, OpenSite, SymbolId, SymbolRef};
 use lodemap_model::{Confidence, EdgeKind, Flags, Link, Name, OpenKind, SymbolKind};
 
-use super::blame::broken_from_outside;
+use super::blame::{UsePlace, broken_from_outside};
 use super::breaks::{Site, Versions};
 use crate::Result;
 use crate::symbols::{is_container, spelling_of};
@@ -36,17 +36,19 @@ struct Search<'v, 'a> {
     former_files: HashMap<SymbolId, FileId>,
 }
 
-pub(crate) fn sites(versions: &Versions, lost_links: &[Link]) -> Result<Vec<Site>> {
+pub(super) fn sites(versions: &Versions, lost_links: &[Link]) -> Result<Vec<Site>> {
     let former_file = |id| versions.graph.file_at(versions.sides.old.symbol(id).path());
     let changes = versions.classified.changes.iter();
     let former_files = changes.filter_map(|change| Some((change.new?, former_file(change.old?)?))).collect();
     let search = Search { versions, former_files };
 
     let names = search.lost_names(lost_links);
-    let mut sites = search.proven(names.iter().flat_map(|(name, lost)| search.uses_of(name, lost)).collect())?;
-    sites.extend(search.imports_of_removed_files()?);
+    let suspects = names.iter().flat_map(|(name, lost)| search.uses_of(name, lost)).collect();
+    let mut sites = search.proven(suspects)?;
+    sites.extend(search.imports_of_removed_files());
     let listed: HashSet<_> = sites.iter().map(|site| (site.file, site.line)).collect();
-    sites.extend(search.uses_left_to_foreign_bases()?.into_iter().filter(|it| !listed.contains(&(it.file, it.line))));
+    let left_to_bases = search.uses_left_to_foreign_bases()?;
+    sites.extend(left_to_bases.into_iter().filter(|site| !listed.contains(&(site.file, site.line))));
     sites.sort();
     sites.dedup_by_key(|site| (site.id, site.line));
     Ok(sites)
@@ -55,14 +57,17 @@ pub(crate) fn sites(versions: &Versions, lost_links: &[Link]) -> Result<Vec<Site
 impl<'a> Search<'_, 'a> {
     fn lost_names(&self, lost_links: &[Link]) -> BTreeMap<&'a str, Lost<'a>> {
         let Versions { classified, gone, .. } = self.versions;
-        let (before, half_read) = (self.versions.before(), &classified.half_read);
+        let before = self.versions.before();
+        let half_read = &classified.half_read;
         let mut names = BTreeMap::<&str, Lost>::new();
         for (name, files) in &classified.lost_imports {
             names.entry(name).or_default().importers.extend(files);
         }
         gone.iter().for_each(|&symbol| names.entry(spelling_of(symbol)).or_default().gone.push(symbol));
         let cut_off: BTreeSet<_> = lost_links.iter().filter_map(|link| before.with_key(link.to)).collect();
-        for symbol in cut_off.into_iter().map(|id| before.symbol(id)).filter(|it| !half_read.hidden.contains(&it.key)) {
+        for symbol in
+            cut_off.into_iter().map(|id| before.symbol(id)).filter(|symbol| !half_read.hidden.contains(&symbol.key))
+        {
             names.entry(spelling_of(symbol)).or_default().cut_off.push(symbol);
         }
         // What a syntax error hides is still there to be imported.
@@ -75,7 +80,8 @@ impl<'a> Search<'_, 'a> {
     /// The unresolved uses of a name that the diff may have left so.
     fn uses_of(&self, name: &str, lost: &Lost<'a>) -> Vec<Suspect> {
         let versions = self.versions;
-        let (graph, before) = (versions.graph, versions.before());
+        let graph = versions.graph;
+        let before = versions.before();
         let open_sites = graph.open_sites(Name::of(name));
         if open_sites.is_empty() {
             return Vec::new();
@@ -84,7 +90,8 @@ impl<'a> Search<'_, 'a> {
             let uses = |&symbol: &SymbolRef<'a>| versions.old_uses(symbol.key).map(move |(user, _)| (user, symbol));
             symbols.iter().flat_map(uses).collect()
         };
-        let (users_of_gone, users_of_cut_off) = (users_of(&lost.gone), users_of(&lost.cut_off));
+        let users_of_gone = users_of(&lost.gone);
+        let users_of_cut_off = users_of(&lost.cut_off);
         let old_sites = before.open_sites(Name::of(name)).iter();
         let were_open: HashSet<_> = old_sites.filter_map(|site| versions.now(before.symbol(site.from).key)).collect();
         // An import that a syntax error has swallowed is not lost.
@@ -107,7 +114,8 @@ impl<'a> Search<'_, 'a> {
             }
         };
         let judge = |&open: &OpenSite| {
-            let (user, was_open) = (graph.symbol(open.from), were_open.contains(&open.from));
+            let user = graph.symbol(open.from);
+            let was_open = were_open.contains(&open.from);
             let is_newly_missing = matches!(open.kind, OpenKind::MissingCall | OpenKind::MissingUse) && !was_open;
             let namesake = lost.gone.iter().find(|symbol| symbol.family() == user.family());
             let (target, confidence) = match (users_of_gone.get(&user.id), namesake) {
@@ -138,10 +146,11 @@ impl<'a> Search<'_, 'a> {
 
     /// Leaves certain only what the diff is shown to have broken.
     fn proven(&self, suspects: Vec<Suspect>) -> Result<Vec<Site>> {
-        let doubtful: Vec<_> = suspects.iter().filter(|suspect| suspect.needs_proof).map(|it| it.open).collect();
+        let doubtful: Vec<_> =
+            suspects.iter().filter(|suspect| suspect.needs_proof).map(|suspect| suspect.open).collect();
         let broken = broken_from_outside(self.versions.snapshot.map(), self.versions.old_map, &doubtful)?;
         let settle = |Suspect { open, site, needs_proof, is_plausible }| {
-            if !needs_proof || broken.contains(&(open.file, open.line, open.name)) {
+            if !needs_proof || broken.contains(&UsePlace::of(&open)) {
                 return Some(site);
             }
             is_plausible.then_some(Site { confidence: Confidence::Possible, ..site })
@@ -150,28 +159,29 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// Without its file, a top-level module is taken for a foreign one, so no open use marks its imports.
-    fn imports_of_removed_files(&self) -> Result<Vec<Site>> {
+    fn imports_of_removed_files(&self) -> Vec<Site> {
         let versions = self.versions;
         let mut sites = Vec::new();
         for &file in versions.gone.iter().filter(|symbol| symbol.kind == SymbolKind::File) {
             let uses = versions.before().symbols_in(file.file).flat_map(|symbol| versions.old_uses(symbol.key));
             for (user, edge) in uses.filter(|(_, edge)| edge.kind == EdgeKind::Imports) {
                 let imports_nothing = |site: &Site| versions.graph.outgoing(user).all(|edge| edge.line != site.line);
-                sites.extend(self.kept_line(user, edge, file, Confidence::Exact)?.filter(imports_nothing));
+                sites.extend(self.kept_line(user, edge, file, Confidence::Exact).filter(imports_nothing));
             }
         }
-        Ok(sites)
+        sites
     }
 
     /// A member that a type no longer has is taken for one of a base or `Deref` target from outside, and is not open.
     fn uses_left_to_foreign_bases(&self) -> Result<Vec<Site>> {
-        let (versions, graph) = (self.versions, self.versions.graph);
+        let versions = self.versions;
+        let graph = versions.graph;
         let is_member = |symbol: &&SymbolRef| matches!(symbol.kind, SymbolKind::Field | SymbolKind::Method);
         let mut sites = Vec::new();
         for &member in versions.gone.iter().filter(is_member) {
             let is_by_name = |edge: &Edge| edge.confidence.is_asserted() && edge.kind != EdgeKind::Overrides;
             for (user, edge) in versions.old_uses(member.key).filter(|(_, edge)| is_by_name(edge)) {
-                let Some(site) = self.kept_line(user, edge, member, Confidence::Possible)? else { continue };
+                let Some(site) = self.kept_line(user, edge, member, Confidence::Possible) else { continue };
                 let on_line = graph.outgoing(user).filter(|edge| edge.line == site.line);
                 let is_rebound = on_line.map(|edge| graph.symbol(edge.to)).any(|used| used.name() == member.name());
                 if !is_rebound && versions.snapshot.source(site.file)?.unmasked_line(site.line).contains(member.name())
@@ -184,16 +194,17 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// The line of `user` that still reads as the one did on which its old self used `target`.
-    fn kept_line(&self, user: SymbolId, old: Edge, target: SymbolRef, confidence: Confidence) -> Result<Option<Site>> {
-        let symbol = self.versions.graph.symbol(user);
-        let site = |line| Site { confidence, id: user, file: symbol.file, line, target: target.to_string() };
-        if !self.versions.sides.sources.contains_key(symbol.path()) {
-            return Ok(Some(site(old.line)));
-        }
-        let old_text = self.versions.sides.old_text(&self.versions.before().file(old.file).path);
-        let statement = old_text.lines().nth(old.line as usize - 1).unwrap_or_default();
-        let source = self.versions.snapshot.source(symbol.file)?;
-        Ok((symbol.start_line..=symbol.end_line).find(|&line| source.unmasked_line(line) == statement).map(site))
+    fn kept_line(&self, user: SymbolId, old: Edge, target: SymbolRef, confidence: Confidence) -> Option<Site> {
+        let Versions { graph, sides, .. } = self.versions;
+        let symbol = graph.symbol(user);
+        let line = match sides.new_listing(symbol.path()) {
+            None => old.line,
+            Some(now) => {
+                let statement = sides.old_listing(&self.versions.before().file(old.file).path)?.line(old.line)?;
+                (symbol.start_line..=symbol.end_line).find(|&line| now.line(line) == Some(statement))?
+            }
+        };
+        Some(Site { confidence, id: user, file: symbol.file, line, target: target.to_string() })
     }
 }
 
@@ -201,6 +212,6 @@ impl<'a> Search<'_, 'a> {
 fn is_orphaned_call(graph: &CodeGraph, site: OpenSite, gone: &[SymbolRef]) -> bool {
     let language = graph.file(site.file).outline.language;
     site.kind == OpenKind::MethodCall
-        && gone.iter().any(|it| it.flags.has(Flags::RECEIVER) && it.language() == language)
+        && gone.iter().any(|method| method.flags.has(Flags::RECEIVER) && method.language() == language)
         && graph.candidates(site).next().is_none()
 }

@@ -30,13 +30,7 @@ impl Comparison<'_> {
         };
         let old = diff.files.iter_mut().filter(|file| is_compared(file)).map(|file| &mut file.old);
         let new = diff.overlay.iter_mut().map(|(_, version)| version);
-        let (blobs, versions): (Vec<_>, Vec<_>) = (old.chain(new).flatten())
-            .filter_map(|version| if let Version::Blob(blob) = version { Some((blob.clone(), version)) } else { None })
-            .unzip();
-        for (version, bytes) in versions.into_iter().zip(Blob::read_all(&blobs.iter().collect::<Vec<_>>())?) {
-            *version =
-                bytes.filter(|bytes| bytes.len() as u64 <= MAX_FILE_BYTES).map_or(Version::Opaque, Version::Bytes);
-        }
+        read_blobs(old.chain(new).flatten())?;
         Ok(diff)
     }
 }
@@ -48,6 +42,23 @@ pub fn new_side(work_tree: &Snapshot, diff: &mut Diff) -> Result<Option<Snapshot
     }
     let files = diff.overlay.drain(..).map(|(path, version)| (path, into_bytes(version)));
     Ok(Some(Snapshot::new(work_tree.map().with_files(files)?.into())))
+}
+
+/// Puts its bytes in the place of each version that is a blob.
+fn read_blobs<'v>(versions: impl Iterator<Item = &'v mut Version>) -> Result<()> {
+    let mut blobs = Vec::new();
+    let mut places = Vec::new();
+    for version in versions {
+        if let Version::Blob(blob) = version {
+            blobs.push(blob.clone());
+            places.push(version);
+        }
+    }
+    let contents = Blob::read_all(&Vec::from_iter(&blobs))?;
+    for (place, bytes) in places.into_iter().zip(contents) {
+        *place = bytes.filter(|bytes| bytes.len() as u64 <= MAX_FILE_BYTES).map_or(Version::Opaque, Version::Bytes);
+    }
+    Ok(())
 }
 
 pub(super) fn into_bytes(version: Option<Version>) -> Option<Vec<u8>> {

@@ -30,8 +30,8 @@ pub use unmapped::Stranded;
 
 use crate::symbols::is_public;
 use crate::target::{Target, covered};
-use crate::unseen::{Fate, Sought, doubt_about, former_doubt};
-use crate::{Brief, Gaps, Result, Snapshot};
+use crate::unseen::{Absent, Fate, Sought, doubt_about, former_doubt};
+use crate::{Brief, Result, Snapshot};
 
 /// What is or will be changed. Ids are of the graph of its new side.
 #[derive(Default)]
@@ -142,7 +142,7 @@ impl Change {
             symbols: outermost(graph, &sides, &changes),
             paths,
             seeds,
-            unchanged_calls: unchanged_calls::unchanged_calls(snapshot, &sides, &changes)?,
+            unchanged_calls: unchanged_calls::unchanged_calls(graph, &sides, &changes),
             half_read: conflicts.chain(errors).collect(),
             ..Change::default()
         };
@@ -163,8 +163,8 @@ impl Change {
     }
 
     /// The dangling references in code that the map does not hold.
-    pub fn stranded(&self, map: &Map, gaps: &Gaps) -> Result<Vec<Stranded>> {
-        unmapped::dangling(map, self, gaps)
+    pub(crate) fn stranded(&self, map: &Map, absent: &Absent) -> Result<Vec<Stranded>> {
+        unmapped::dangling(map, self, absent)
     }
 
     fn add_old_names(
@@ -210,31 +210,34 @@ fn seed(symbol: SymbolRef, kind: ChangeKind) -> Option<Seed> {
 }
 
 fn outermost(graph: &CodeGraph, sides: &Sides, changes: &[SymbolChange]) -> Vec<Changed> {
-    let whole =
-        |kind| matches!(kind, ChangeKind::Added | ChangeKind::Removed | ChangeKind::Moved | ChangeKind::Renamed);
-    let side = |it: &SymbolChange| it.new.map(|id| graph.symbol(id)).or(it.old.map(|id| sides.old.symbol(id)));
-    let class = |it: &SymbolChange| (it.old.is_some(), it.new.is_some());
-    let parents: HashSet<_> =
-        changes.iter().filter(|it| whole(it.kind)).filter_map(|it| Some((class(it), side(it)?.key))).collect();
+    let old_symbol = |change: &SymbolChange| change.old.map(|id| sides.old.symbol(id));
+    let latest_symbol = |change: &SymbolChange| change.new.map(|id| graph.symbol(id)).or(old_symbol(change));
+    // A member goes along with its parent only if the two are on the same sides of the diff.
+    let presence = |change: &SymbolChange| [change.old.is_some(), change.new.is_some()];
+    let carriers = changes.iter().filter(|change| change.kind.takes_members_along());
+    let carriers: HashSet<_> =
+        carriers.filter_map(|change| Some((presence(change), latest_symbol(change)?.key))).collect();
     let mut symbols = Vec::new();
-    for (it, symbol) in changes.iter().filter_map(|it| Some((it, side(it)?))) {
-        let old = it.old.map(|id| sides.old.symbol(id));
-        let is_carried = whole(it.kind)
-            && it.kind != ChangeKind::Renamed
+    for change in changes {
+        let Some(symbol) = latest_symbol(change) else { continue };
+        let old = old_symbol(change);
+        let is_carried = matches!(change.kind, ChangeKind::Added | ChangeKind::Removed | ChangeKind::Moved)
             && old.is_none_or(|old| old.hashes.own == symbol.hashes.own)
-            && symbol.parent().is_some_and(|parent| parents.contains(&(class(it), parent.key)));
-        if !is_carried {
-            symbols.push(Changed {
-                symbol: symbol.into(),
-                change: it.kind,
-                was: old.filter(|_| it.new.is_some() && whole(it.kind)).map(|old| old.to_string()),
-                public: old.map_or(is_public(symbol), |old| is_api(old, it.kind)),
-                test_code: symbol.flags.has(Flags::TEST_CODE),
-                id: it.new,
-            });
+            && symbol.parent().is_some_and(|parent| carriers.contains(&(presence(change), parent.key)));
+        if is_carried {
+            continue;
         }
+        let has_new_id = matches!(change.kind, ChangeKind::Renamed | ChangeKind::Moved);
+        symbols.push(Changed {
+            symbol: symbol.into(),
+            change: change.kind,
+            was: old.filter(|_| has_new_id).map(|old| old.to_string()),
+            public: old.map_or(is_public(symbol), |old| is_api(old, change.kind)),
+            test_code: symbol.flags.has(Flags::TEST_CODE),
+            id: change.new,
+        });
     }
-    let rank = |it: &Changed| (it.change >= ChangeKind::Imports, it.test_code, it.change);
+    let rank = |changed: &Changed| (changed.change.is_slight(), changed.test_code, changed.change);
     symbols.sort_by(|a, b| (rank(a), &a.symbol.path, a.symbol.line).cmp(&(rank(b), &b.symbol.path, b.symbol.line)));
     symbols
 }

@@ -4,7 +4,7 @@ use lodemap_git::Aspect;
 use lodemap_index::text::{TextKind, text_kind};
 use serde::Serialize;
 
-use crate::unseen::is_template;
+use crate::paths::{file_name, is_template, lies_in_docs};
 
 const PICTURES_AND_FONTS: [&str; 13] =
     ["png", "jpg", "jpeg", "gif", "webp", "avif", "ico", "svg", "pdf", "woff", "woff2", "ttf", "otf"];
@@ -91,13 +91,12 @@ impl From<Aspect> for OtherChange {
 
 /// Docs, notices, pictures, and the settings of tools around the program.
 fn is_for_people(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    let name = file_name(path).to_ascii_lowercase();
     let ending = name.rsplit('.').next().unwrap_or_default();
-    let is_in_docs = path.split('/').rev().skip(1).any(|folder| matches!(folder, "doc" | "docs"));
     // Plain text is as often data as it is prose, and MDX is a program.
-    let is_prose = text_kind(path) == Some(TextKind::Prose) && (is_in_docs || !matches!(ending, "txt" | "mdx"));
-    let is_notice =
-        text_kind(path).is_none_or(|kind| kind == TextKind::Prose) && NOTICES.iter().any(|it| name.starts_with(it));
+    let is_prose = text_kind(path) == Some(TextKind::Prose) && (lies_in_docs(path) || !matches!(ending, "txt" | "mdx"));
+    let is_notice = text_kind(path).is_none_or(|kind| kind == TextKind::Prose)
+        && NOTICES.iter().any(|notice| name.starts_with(notice));
     (is_prose || is_notice) && !is_template(path)
         || PICTURES_AND_FONTS.contains(&ending)
         || TOOL_FILES.contains(&name.as_str())

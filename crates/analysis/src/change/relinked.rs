@@ -7,7 +7,7 @@ use lodemap_graph::CodeGraph;
 use lodemap_model::{EdgeKind, Link, SymbolKey};
 
 /// The asserted links of `before` that `graph` lacks. `successors` has the new key of each symbol whose key changed.
-pub(crate) fn lost_links(
+pub(super) fn lost_links(
     before: &CodeGraph,
     graph: &CodeGraph,
     successors: &HashMap<SymbolKey, SymbolKey>,

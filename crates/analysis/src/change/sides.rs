@@ -6,8 +6,8 @@ use std::sync::Arc;
 use lodemap_git::{Aspect, Diff, FileChange, Version};
 use lodemap_graph::{CodeGraph, FileId, SymbolRef};
 use lodemap_index::{Map, decode};
-use lodemap_languages::{Anatomy, Dissection, dissect, may_shape_layout};
-use lodemap_model::Language;
+use lodemap_languages::{Anatomy, Dissection, Listing, dissect, may_shape_layout};
+use lodemap_model::{Language, Outline};
 use rayon::prelude::*;
 
 use super::diff::into_bytes;
@@ -15,18 +15,18 @@ use super::other_files::{OtherChange, OtherFile};
 use crate::Result;
 
 /// The files that differ.
-pub(crate) struct Sides {
+pub(super) struct Sides {
     /// The old outlines of the source files, without edges.
     pub old: CodeGraph,
     pub sources: BTreeMap<String, Source>,
     /// What each source file and manifest held before, unless it is new.
-    pub(crate) old_contents: Vec<(String, Option<Vec<u8>>)>,
+    pub old_contents: Vec<(String, Option<Vec<u8>>)>,
     pub other_files: Vec<OtherFile>,
-    pub(crate) conflicted: Vec<String>,
+    pub conflicted: Vec<String>,
 }
 
 /// A source file, on the sides that have it.
-pub(crate) struct Source {
+pub(super) struct Source {
     old: Option<Side>,
     new: Option<Side>,
 }
@@ -35,11 +35,13 @@ struct Side {
     text: String,
     /// By the index of a symbol in its file.
     anatomies: Vec<Anatomy>,
+    listing: Listing,
 }
 
 impl Sides {
-    pub(crate) fn read(map: &Map, diff: Diff) -> Result<Sides> {
-        let (mut old_contents, mut other_files) = (Vec::new(), Vec::new());
+    pub(super) fn read(map: &Map, diff: Diff) -> Result<Sides> {
+        let mut old_contents = Vec::new();
+        let mut other_files = Vec::new();
         for file in diff.files.into_iter().filter(|file| is_in_view(map, file)) {
             let mapped = map.graph().file_at(&file.path);
             let is_comparable = file.old != Some(Version::Opaque) && (mapped.is_some() || file.new.is_none());
@@ -57,22 +59,38 @@ impl Sides {
         Ok(Sides { old, sources, old_contents, other_files, conflicted: diff.conflicted })
     }
 
-    pub(crate) fn old_text(&self, path: &str) -> &str {
-        self.sources.get(path).and_then(|source| source.old.as_ref()).map_or("", |side| &side.text)
+    pub(super) fn old_text(&self, path: &str) -> &str {
+        self.old_side(path).map_or("", |side| &side.text)
     }
 
-    pub(crate) fn new_text(&self, path: &str) -> &str {
-        self.sources.get(path).and_then(|source| source.new.as_ref()).map_or("", |side| &side.text)
+    pub(super) fn new_text(&self, path: &str) -> &str {
+        self.new_side(path).map_or("", |side| &side.text)
+    }
+
+    pub(super) fn old_listing(&self, path: &str) -> Option<&Listing> {
+        Some(&self.old_side(path)?.listing)
+    }
+
+    pub(super) fn new_listing(&self, path: &str) -> Option<&Listing> {
+        Some(&self.new_side(path)?.listing)
     }
 
     /// Of a symbol of [`Sides::old`].
-    pub(crate) fn old_anatomy(&self, symbol: SymbolRef) -> Option<&Anatomy> {
-        self.sources.get(symbol.path())?.old.as_ref()?.anatomies.get(symbol.index_in_file())
+    pub(super) fn old_anatomy(&self, symbol: SymbolRef) -> Option<&Anatomy> {
+        self.old_side(symbol.path())?.anatomies.get(symbol.index_in_file())
     }
 
     /// Of a symbol of the map, in a file of the diff.
-    pub(crate) fn new_anatomy(&self, symbol: SymbolRef) -> Option<&Anatomy> {
-        self.sources.get(symbol.path())?.new.as_ref()?.anatomies.get(symbol.index_in_file())
+    pub(super) fn new_anatomy(&self, symbol: SymbolRef) -> Option<&Anatomy> {
+        self.new_side(symbol.path())?.anatomies.get(symbol.index_in_file())
+    }
+
+    fn old_side(&self, path: &str) -> Option<&Side> {
+        self.sources.get(path)?.old.as_ref()
+    }
+
+    fn new_side(&self, path: &str) -> Option<&Side> {
+        self.sources.get(path)?.new.as_ref()
     }
 }
 
@@ -99,14 +117,13 @@ fn change_of(file: &FileChange) -> OtherChange {
 }
 
 fn parse(map: &Map, old_contents: &[(String, Option<Vec<u8>>)]) -> Result<(CodeGraph, BTreeMap<String, Source>)> {
-    let read = |path: &str, bytes: &[u8]| {
-        let text = decode(bytes).into_owned();
-        let Dissection { outline, anatomies } = dissect(path, &text, bytes);
-        (outline, Side { text, anatomies })
-    };
     let parse_both = |(path, old): &(String, Option<Vec<u8>>)| {
         let new = map.graph().file_at(path).map(|file| map.bytes(file)).transpose()?;
-        let (old, new) = rayon::join(|| Some(read(path, old.as_ref()?)), || Some(read(path, &new?).1));
+        let (old, new) = rayon::join(
+            || old.as_ref().map(|bytes| read_side(path, bytes)),
+            || new.map(|bytes| read_side(path, &bytes)),
+        );
+        let new = new.map(|(_, side)| side);
         let (outline, old) = old.unzip();
         let file = outline.map(|outline| lodemap_graph::File {
             path: path.as_str().into(),
@@ -118,4 +135,10 @@ fn parse(map: &Map, old_contents: &[(String, Option<Vec<u8>>)]) -> Result<(CodeG
     let sources = old_contents.par_iter().filter(|(path, _)| Language::of_path(path).is_some());
     let (files, sources): (Vec<_>, _) = sources.map(parse_both).collect::<Result<Vec<_>>>()?.into_iter().unzip();
     Ok((CodeGraph::new(files.into_iter().flatten().collect()), sources))
+}
+
+fn read_side(path: &str, bytes: &[u8]) -> (Outline, Side) {
+    let text = decode(bytes).into_owned();
+    let Dissection { outline, anatomies, listing } = dissect(path, &text, bytes);
+    (outline, Side { text, anatomies, listing })
 }

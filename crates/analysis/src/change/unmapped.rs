@@ -6,15 +6,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use lodemap_graph::CodeGraph;
 use lodemap_index::Map;
-use lodemap_languages::{component_script, module_name};
+use lodemap_languages::{Script, module_name};
 use lodemap_model::{Language, Name, OpenKind};
 
 use super::Change;
+use crate::Result;
 use crate::symbols::spelling_of;
-use crate::unseen::{
-    Origin, Unmapped, {self},
-};
-use crate::{Gaps, Result};
+use crate::unseen::{self, Absent, Origin, Unmapped};
 
 /// A line that led to `target` before the change, and leads nowhere now.
 pub struct Stranded {
@@ -31,13 +29,13 @@ struct Guest {
     text: String,
 }
 
-pub(crate) fn dangling(map: &Map, change: &Change, gaps: &Gaps) -> Result<Vec<Stranded>> {
+pub(super) fn dangling(map: &Map, change: &Change, absent: &Absent) -> Result<Vec<Stranded>> {
     if !change.may_strand {
         return Ok(Vec::new());
     }
     let modules = change.old_contents.iter().map(|(path, _)| module_name(path));
     let words: BTreeSet<_> = modules.chain(change.sought.iter().map(|sought| sought.name.as_str())).collect();
-    let guests: Vec<_> = unseen::unmapped_code(map, &words, gaps)?.into_iter().filter_map(Guest::of).collect();
+    let guests: Vec<_> = unseen::unmapped_code(map, &words, absent)?.into_iter().filter_map(Guest::of).collect();
     if guests.is_empty() {
         return Ok(Vec::new());
     }
@@ -55,9 +53,9 @@ pub(crate) fn dangling(map: &Map, change: &Change, gaps: &Gaps) -> Result<Vec<St
 
 impl Guest {
     fn of(file: Unmapped) -> Option<Guest> {
-        let (path, text) = match Language::of_path(&file.path) {
-            Some(_) => (file.path.clone(), file.text.to_string()),
-            None => (format!("{}.ts", file.path), component_script(&file.path, &file.text)?),
+        let Script { path, text } = match Language::of_path(&file.path) {
+            Some(_) => Script { path: file.path.clone(), text: file.text.to_string() },
+            None => Script::of_component(&file.path, &file.text)?,
         };
         Some(Guest { file, path, text })
     }

@@ -6,9 +6,7 @@ use lodemap_graph::{ChangeKind, Reached, Route};
 use lodemap_model::Flags;
 
 use crate::change::{Change, Site, Stranded};
-use crate::unseen::{
-    Fate, Mention, Sought, Unseen, doubt_about, own_doubt, path_doubt, {self},
-};
+use crate::unseen::{self, Absent, Fate, Mention, Sought, Unseen, doubt_about, own_doubt, path_doubt};
 use crate::{Gaps, Result, Snapshot, count};
 
 /// An answer names no more of them.
@@ -42,18 +40,21 @@ impl Doubts {
         let edited = change.symbols.iter().filter(|changed| changed.change == ChangeKind::Body);
         let edited = edited.flat_map(|changed| changed.id).map(|id| graph.symbol(id));
         let mut sought = change.sought.clone();
-        for (symbol, fate) in
-            targets.map(|symbol| (symbol, Fate::Open)).chain(edited.map(|symbol| (symbol, Fate::Kept)))
-        {
-            sought.extend(Sought::all(snapshot, symbol, fate)?);
+        for symbol in targets {
+            sought.extend(Sought::all(snapshot, symbol, Fate::Open)?);
+        }
+        for symbol in edited {
+            sought.extend(Sought::all(snapshot, symbol, Fate::Kept)?);
         }
         let is_kept = sought.iter().all(|sought| sought.fate == Fate::Kept);
         // The everyday edit to a function with callers does not pay for parsing other files.
         let look = if is_kept && has_dependents { unseen::glance } else { unseen::search };
-        let Unseen { mut mentions, unread } = look(snapshot.map(), &sought, gaps)?;
-        let dangling = change.stranded(snapshot.map(), gaps)?;
+        let absent = Absent::new(snapshot.map(), gaps);
+        let Unseen { mut mentions, unread } = look(snapshot.map(), &sought, &absent)?;
+        let dangling = change.stranded(snapshot.map(), &absent)?;
         let line_of = |site: &Site| (&*graph.file(site.file).path, site.line);
-        let (certain, possible): (Vec<_>, Vec<_>) = change.dangling.iter().partition(|it| it.confidence.is_asserted());
+        let (certain, possible): (Vec<_>, Vec<_>) =
+            change.dangling.iter().partition(|site| site.confidence.is_asserted());
         leave_out(&mut mentions, dangling.iter().map(|stranded| (stranded.path.as_str(), stranded.line)));
         leave_out(&mut mentions, certain.into_iter().map(line_of));
 
@@ -100,9 +101,10 @@ fn hidden_users(snapshot: &Snapshot, change: &Change, has_dependents: bool) -> R
     let graph = snapshot.graph();
     let targets = change.target_symbols();
     let changed =
-        change.symbols.iter().filter(|changed| changed.change <= ChangeKind::Body).flat_map(|changed| changed.id);
+        change.symbols.iter().filter(|changed| changed.change.alters_existing_code()).flat_map(|changed| changed.id);
     let mut reasons = Vec::new();
-    for symbol in targets.chain(changed).map(|id| graph.symbol(id)).filter(|it| !it.flags.has(Flags::TEST_CODE)) {
+    for symbol in targets.chain(changed).map(|id| graph.symbol(id)).filter(|symbol| !symbol.flags.has(Flags::TEST_CODE))
+    {
         if reasons.len() >= MAX_DOUBTS {
             break;
         }

@@ -6,7 +6,7 @@ use std::path::Path;
 use lodemap_git::{MIN_COMMITS, Repository};
 use lodemap_graph::SymbolId;
 use lodemap_index::Map;
-use lodemap_index::text::{is_in_word, word_offsets};
+use lodemap_languages::FileSpelling;
 use serde::Serialize;
 
 use crate::change::OtherFile;
@@ -33,8 +33,13 @@ pub struct Naming {
     pub line: u32,
 }
 
+struct Candidate {
+    partner: Partner,
+    strength: f32,
+}
+
 /// For each file, where it is named.
-pub(crate) fn naming_each(snapshot: &Snapshot, files: &[OtherFile], gaps: &Gaps) -> Result<Vec<Vec<Naming>>> {
+pub(super) fn naming_each(snapshot: &Snapshot, files: &[OtherFile], gaps: &Gaps) -> Result<Vec<Vec<Naming>>> {
     if files.len() > MAX_FILES {
         gaps.add(format!("only the first {MAX_FILES} files that are not code were looked for in the code"));
     }
@@ -47,24 +52,13 @@ pub(crate) fn naming_each(snapshot: &Snapshot, files: &[OtherFile], gaps: &Gaps)
 /// Code comes before templates and settings.
 fn naming(snapshot: &Snapshot, path: &str) -> Result<Vec<Naming>> {
     let graph = snapshot.graph();
-    let name = path.rsplit('/').next().unwrap_or(path);
-    let stem = name.split('.').next().filter(|stem| !stem.is_empty()).unwrap_or(name);
-    let (rooted, endings) = (format!("/{path}"), &name[stem.len()..]);
+    let spelling = FileSpelling::of(path);
     let mut found = Vec::new();
-    let holders = snapshot.map().text()?.having_words(stem).into_iter().map(|id| graph.symbol(id));
-    for symbol in holders.filter(|it| may_use_names(it.path()) && it.path() != path) {
+    let holders = snapshot.map().text()?.having_words(spelling.stem).into_iter().map(|id| graph.symbol(id));
+    for symbol in holders.filter(|holder| may_use_names(holder.path()) && holder.path() != path) {
         let source = snapshot.source(symbol.file)?;
-        let text = symbol.extent.of(&source);
-        let is_spelt = |&at: &usize| {
-            let start = text[..at].trim_end_matches(|c: char| c.is_alphanumeric() || "/_-.".contains(c)).len();
-            let folders = text[start..at].trim_start_matches("./").trim_start_matches("../").trim_start_matches('/');
-            let rest = &text[at + stem.len()..];
-            let has_endings = rest.strip_prefix(endings).is_some_and(|rest| !rest.starts_with(is_in_word));
-            // Loaders of views and migrations add the ending themselves.
-            let ends_a_path = !folders.is_empty() && rest.starts_with(['"', '\'', '`']);
-            (has_endings || ends_a_path) && rooted.ends_with(&format!("/{folders}{name}"))
-        };
-        let lines = word_offsets(text, stem).filter(is_spelt).map(|at| source.line_at(symbol.extent.start + at as u32));
+        let offsets = spelling.offsets_in(symbol.extent.of(&source));
+        let lines = offsets.map(|at| source.line_at(symbol.extent.start + at as u32));
         let mut own = lines.filter(|&line| graph.symbol_at(symbol.file, line).id == symbol.id);
         found.extend(own.next().map(|line| Naming { symbol: symbol.id, line }));
     }
@@ -91,18 +85,22 @@ pub fn partners(map: &Map, paths: &[String], history_cache: &Path, gaps: &Gaps) 
     };
     let graph = map.graph();
     let changed: HashSet<_> = paths.iter().map(String::as_str).collect();
-    let mut best = BTreeMap::new();
+    let mut strongest = BTreeMap::<&str, Candidate>::new();
     for with in paths.iter().take(MAX_FILES) {
-        let usual = history.changed_with(with).into_iter();
-        for it in usual.filter(|it| !changed.contains(it.path) && graph.file_at(it.path).is_some()) {
-            if best.get(it.path).is_none_or(|&(strength, _)| strength < it.strength) {
-                let partner =
-                    Partner { path: it.path.into(), with: with.clone(), together: it.together, commits: it.of };
-                best.insert(it.path, (it.strength, partner));
+        for usual in history.changed_with(with) {
+            let is_missed = !changed.contains(usual.path) && graph.file_at(usual.path).is_some();
+            if is_missed && strongest.get(usual.path).is_none_or(|known| known.strength < usual.strength) {
+                let partner = Partner {
+                    path: usual.path.into(),
+                    with: with.clone(),
+                    together: usual.together,
+                    commits: usual.of,
+                };
+                strongest.insert(usual.path, Candidate { partner, strength: usual.strength });
             }
         }
     }
-    let mut partners: Vec<_> = best.into_values().collect();
-    partners.sort_by(|a, b| b.0.total_cmp(&a.0));
-    partners.into_iter().map(|(_, partner)| partner).collect()
+    let mut candidates: Vec<_> = strongest.into_values().collect();
+    candidates.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+    candidates.into_iter().map(|candidate| candidate.partner).collect()
 }

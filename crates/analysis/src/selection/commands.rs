@@ -2,14 +2,12 @@
 
 use std::collections::HashSet;
 
-use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
-use lodemap_languages::{Command, Grain, TestName, is_file_header, needs_headers};
-use lodemap_model::{Span, SymbolKind};
+use lodemap_graph::{SymbolId, SymbolRef};
+use lodemap_languages::{Command, Grain, TestName, needs_headers, test_header};
+use lodemap_model::SymbolKind;
 
+use crate::symbols::{test_homes, test_name};
 use crate::{Result, Snapshot};
-
-/// How far down a file its conditions of compilation are looked for.
-const TOP_LINES: usize = 100;
 
 /// Shell commands, to be run at the root, that run at least these tests, and as few others as their length allows.
 ///
@@ -19,7 +17,7 @@ pub fn commands(snapshot: &Snapshot, tests: &[SymbolId], room: usize) -> Result<
     let mut commands = Vec::new();
     // Beyond single tests, those of one class or file all lead to the same command, unless their headers differ.
     let mut scopes = HashSet::new();
-    let scope = |test: SymbolRef| test.parent().filter(|_| !has_headers(test, Grain::File)).map(|it| it.id);
+    let scope = |test: SymbolRef| test.parent().filter(|_| !has_headers(test, Grain::File)).map(|parent| parent.id);
     let samples: Vec<_> =
         tests.iter().copied().filter(|&id| scopes.insert(scope(graph.symbol(id)).unwrap_or(id))).collect();
     for grain in [Grain::Test, Grain::File, Grain::Folder, Grain::Suite] {
@@ -41,13 +39,8 @@ pub(crate) fn suite_commands(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<
 }
 
 fn commands_at(snapshot: &Snapshot, tests: &[SymbolId], grain: Grain) -> Result<Vec<String>> {
-    Ok(snapshot
-        .map()
-        .project()
-        .test_commands(&names(snapshot, tests, grain)?, grain)
-        .iter()
-        .filter_map(for_shell)
-        .collect())
+    let commands = snapshot.map().project().test_commands(&names(snapshot, tests, grain)?, grain);
+    Ok(commands.iter().filter_map(for_shell).collect())
 }
 
 fn for_shell(Command { folder, words }: &Command) -> Option<String> {
@@ -57,7 +50,8 @@ fn for_shell(Command { folder, words }: &Command) -> Option<String> {
 
 /// What each test's runner calls it, in order and without repeats.
 pub fn runner_ids(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
-    let (project, mut seen) = (snapshot.map().project(), HashSet::new());
+    let project = snapshot.map().project();
+    let mut seen = HashSet::new();
     let ids = names(snapshot, tests, Grain::Test)?.into_iter().filter_map(|name| project.test_id(&name));
     Ok(ids.filter(|id| seen.insert(id.clone())).collect())
 }
@@ -67,11 +61,12 @@ fn names<'c>(snapshot: &'c Snapshot, tests: &[SymbolId], grain: Grain) -> Result
     let mut names = Vec::new();
     for test in tests.iter().map(|&id| graph.symbol(id)) {
         let headers = if has_headers(test, grain) { headers(snapshot, test)? } else { Vec::new() };
-        for home in homes(snapshot, graph, test, grain)? {
-            let mut scope: Vec<_> = std::iter::once(home).chain(home.ancestors()).map(SymbolRef::name).collect();
-            scope.pop();
-            scope.reverse();
-            names.push(TestName { path: home.path(), scope, name: test.name(), headers: headers.clone() });
+        let is_in_class = test.parent().is_some_and(|parent| parent.kind == SymbolKind::Class);
+        let names_class = is_in_class && grain == Grain::Test;
+        for home in test_homes(graph, test) {
+            if !names_class || is_collected(snapshot, home)? {
+                names.push(TestName { headers: headers.clone(), ..test_name(test, home) });
+            }
         }
     }
     Ok(names)
@@ -83,31 +78,8 @@ fn has_headers(test: SymbolRef, grain: Grain) -> bool {
 
 fn headers(snapshot: &Snapshot, test: SymbolRef) -> Result<Vec<String>> {
     let source = snapshot.source(test.file)?;
-    let heads = [test].into_iter().chain(test.ancestors()).map(|it| match it.kind {
-        SymbolKind::File => source.lines().take(TOP_LINES).filter(|line| is_file_header(line)).collect(),
-        _ => Span { start: it.extent.start, end: it.signature.end }.of(&source).to_owned(),
-    });
-    Ok(heads.collect())
-}
-
-/// The scopes in which a runner finds a test. One that a class inherits runs in that class too, or only there.
-fn homes<'g>(
-    snapshot: &Snapshot,
-    graph: &'g CodeGraph,
-    test: SymbolRef<'g>,
-    grain: Grain,
-) -> Result<Vec<SymbolRef<'g>>> {
-    let Some(class) = test.parent().filter(|it| it.kind == SymbolKind::Class) else {
-        return Ok(test.parent().into_iter().collect());
-    };
-    let mut homes = Vec::new();
-    for heir in [class.id].into_iter().chain(graph.below(class.id)).map(|id| graph.symbol(id)) {
-        let is_replaced = heir.id != class.id && heir.children().any(|it| it.name() == test.name());
-        if !is_replaced && (grain != Grain::Test || is_collected(snapshot, heir)?) {
-            homes.push(heir);
-        }
-    }
-    Ok(homes)
+    let scopes = std::iter::once(test).chain(test.ancestors());
+    Ok(scopes.filter_map(|scope| Some(test_header(scope.language()?, &scope, &source))).collect())
 }
 
 /// Naming a class that the runner does not collect would stop the whole run.
@@ -117,7 +89,7 @@ fn is_collected(snapshot: &Snapshot, class: SymbolRef) -> Result<bool> {
         return Ok(false);
     }
     let lineage = [class.id].into_iter().chain(graph.above(class.id)).map(|id| graph.symbol(id));
-    let header = |it: SymbolRef| Ok(it.signature.of(&snapshot.source(it.file)?).to_owned());
+    let header = |class: SymbolRef| Ok(class.signature.of(&snapshot.source(class.file)?).to_owned());
     let lineage = lineage.map(header).collect::<Result<Vec<_>>>()?;
     Ok(class.language().is_some_and(|language| lodemap_languages::is_collected(language, class.name(), &lineage)))
 }

@@ -4,25 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use lodemap_graph::{CodeGraph, Dependencies, FileId, SymbolRef};
+use lodemap_languages::names::front_files;
 use lodemap_model::Flags;
 use serde::Serialize;
 
 use super::code_files;
 use crate::target::Target;
-
-/// The files whose doc comment speaks for their folder, the likeliest first.
-const FRONT_FILES: [&str; 10] = [
-    "__init__.py",
-    "mod.rs",
-    "lib.rs",
-    "src/lib.rs",
-    "main.rs",
-    "src/main.rs",
-    "doc.go",
-    "package-info.java",
-    "index.ts",
-    "index.js",
-];
 
 /// A folder or a file that is one part of the whole.
 pub struct Part {
@@ -91,5 +78,5 @@ fn divide(files: Vec<SymbolRef<'_>>) -> BTreeMap<&str, Vec<SymbolRef<'_>>> {
 }
 
 fn front_file(graph: &CodeGraph, path: &str) -> Option<FileId> {
-    graph.file_at(path).or_else(|| FRONT_FILES.iter().find_map(|name| graph.file_at(&format!("{path}{name}"))))
+    graph.file_at(path).or_else(|| front_files().find_map(|name| graph.file_at(&format!("{path}{name}"))))
 }

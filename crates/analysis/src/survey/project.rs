@@ -2,30 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use lodemap_graph::{CodeGraph, SymbolRef};
+use lodemap_graph::CodeGraph;
 use lodemap_index::text::{TextKind, text_kind};
-use lodemap_model::{Flags, Language};
+use lodemap_languages::{customary_commands, has_customary_command};
+use lodemap_model::Flags;
 
+use crate::paths::file_name;
 use crate::selection::suite_commands;
 use crate::{Result, Snapshot};
 
 /// By their names without endings, in the order in which to read them.
 const GUIDES: [&str; 7] = ["readme", "agents", "claude", "architecture", "design", "contributing", "hacking"];
-/// Scripts that run a project's tests as it means them to be run.
-const RUNNERS: [(&str, &str); 5] = [
-    ("tests/run", "tests/run"),
-    ("tests/runtests.py", "python tests/runtests.py"),
-    ("runtests.py", "python runtests.py"),
-    ("bin/test", "bin/test"),
-    ("manage.py", "python manage.py test"),
-];
-/// Files that say that a tool runs the tests.
-const BUILDS: [(&str, &str); 4] = [
-    ("tox.ini", "tox"),
-    (".rspec", "bundle exec rspec"),
-    ("phpunit.xml", "vendor/bin/phpunit"),
-    ("phpunit.xml.dist", "vendor/bin/phpunit"),
-];
 
 /// The first paragraph of the README that is plain prose, with any credential that it has.
 pub fn about(snapshot: &Snapshot) -> Result<String> {
@@ -47,8 +34,8 @@ pub fn languages(graph: &CodeGraph) -> BTreeMap<String, usize> {
     let mut counts = BTreeMap::new();
     for (_, file) in graph.files().filter(|(_, file)| text_kind(&file.path) == Some(TextKind::Source)) {
         let ending = || format!(".{}", file.path.rsplit('.').next().unwrap_or_default().to_lowercase());
-        *counts.entry(file.outline.language.map_or_else(ending, |language| language.name().to_owned())).or_default() +=
-            1;
+        let name = file.outline.language.map_or_else(ending, |language| language.name().to_owned());
+        *counts.entry(name).or_default() += 1;
     }
     counts
 }
@@ -77,23 +64,18 @@ pub struct TestCommands {
 
 pub fn test_commands(snapshot: &Snapshot) -> Result<TestCommands> {
     let graph = snapshot.graph();
-    let has = |path| graph.file_at(path).is_some();
-    let has_tests = |language| graph.symbols().any(|it| it.flags.has(Flags::TEST) && it.language() == Some(language));
-    let runner = RUNNERS.iter().find(|(path, _)| has(path)).map(|&(_, command)| command);
-    let manifest = graph.file_at("Cargo.toml").map(|file| snapshot.source(file)).transpose()?;
-    let cargo =
-        manifest.map(|manifest| if manifest.contains("[workspace]") { "cargo test --workspace" } else { "cargo test" });
-    let pytest = (runner.is_none() && has_tests(Language::Python)).then_some("pytest");
-    let others = BUILDS.iter().filter(|(path, _)| has(path)).map(|&(_, command)| Some(command));
-    let conventional = [runner, cargo, pytest].into_iter().chain(others).flatten().map(str::to_owned).collect();
-    let is_covered = |test: &SymbolRef| matches!(test.language(), Some(Language::Python | Language::Rust));
-    let mut tests: Vec<_> = graph.symbols().filter(|it| it.flags.has(Flags::TEST) && !is_covered(it)).collect();
+    let tests = || graph.symbols().filter(|symbol| symbol.flags.has(Flags::TEST));
+    let has = |path: &str| graph.file_at(path).is_some();
+    let read = |path: &str| graph.file_at(path).map_or(Ok(String::new()), |file| snapshot.map().source(file));
+    let has_tests = |language| tests().any(|test| test.language() == Some(language));
+    let conventional = customary_commands(has, read, has_tests)?.into_iter().map(str::to_owned).collect();
+    let mut tests: Vec<_> = tests().filter(|test| !test.language().is_some_and(has_customary_command)).collect();
     tests.dedup_by_key(|test| test.file);
     let by_suite = suite_commands(snapshot, &tests.iter().map(|test| test.id).collect::<Vec<_>>())?;
     Ok(TestCommands { conventional, by_suite })
 }
 
 fn stem(path: &str) -> String {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     name.split('.').next().unwrap_or(name).to_lowercase()
 }

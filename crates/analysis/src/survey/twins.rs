@@ -1,28 +1,16 @@
 //! Functions that are the same but for their names, literals, comments and layout.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::LazyLock;
+use std::collections::BTreeMap;
 
-use lodemap_graph::SymbolRef;
+use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_index::Map;
-use lodemap_model::Language;
-use rayon::prelude::*;
-use regex::Regex;
+use lodemap_model::Shape;
 use serde::Serialize;
 
 use super::definitions;
+use crate::Brief;
 use crate::target::Target;
-use crate::{Brief, Result};
-
-/// Shorter functions are alike by chance.
-const MIN_TOKENS: usize = 50;
-
-static HASHES: LazyLock<Regex> = LazyLock::new(|| lexer(r#"#.*|(?s:""".*?"""|'''.*?''')|'(?:\\.|[^'\\\n])*'"#));
-/// For languages in which single quotes hold one character, and for those in which they hold a string.
-static BRACES: LazyLock<Regex> = LazyLock::new(|| lexer(r"//.*|(?s:/\*.*?\*/|`.*?`)|'(?:\\.|[^'\\])'"));
-static SCRIPTS: LazyLock<Regex> = LazyLock::new(|| lexer(r"//.*|(?s:/\*.*?\*/|`.*?`)|'(?:\\.|[^'\\\n])*'"));
 
 #[derive(Serialize)]
 pub struct Twins {
@@ -32,59 +20,37 @@ pub struct Twins {
     pub copies: Vec<Brief>,
 }
 
+/// The functions of one shape.
+struct Group<'g> {
+    tokens: usize,
+    copies: Vec<SymbolRef<'g>>,
+}
+
 /// The most repeated code first.
-pub fn twins(map: &Map, scope: &Target) -> Result<Vec<Twins>> {
+pub fn twins(map: &Map, scope: &Target) -> Vec<Twins> {
+    let graph = map.graph();
     // The twin of one definition or file may be anywhere.
-    let whole = Target::ROOT;
-    let mut functions = definitions(map.graph(), if scope.file().is_some() { &whole } else { scope });
-    functions.retain(|it| it.kind.is_function() && !it.ancestors().any(|outer| outer.kind.is_function()));
-    let shapes = functions.par_chunk_by(|a, b| a.file == b.file).map(|of_file| {
-        let source = map.source(of_file[0].file)?;
-        Ok(of_file.iter().map(|&function| (shape(function, &source), function)).collect::<Vec<_>>())
-    });
-    let mut groups = BTreeMap::<_, Vec<SymbolRef>>::new();
-    for (shape, function) in shapes.collect::<Result<Vec<_>>>()?.into_iter().flatten() {
-        groups.entry(shape).or_default().push(function);
+    let searched = if scope.file().is_some() { &Target::ROOT } else { scope };
+    let mut by_hash = BTreeMap::new();
+    for function in definitions(graph, searched) {
+        let Some(Shape { tokens, hash, .. }) = shape_of(graph, function) else { continue };
+        by_hash.entry(hash).or_insert(Group { tokens: tokens as usize, copies: Vec::new() }).copies.push(function);
     }
-    groups.retain(|&(tokens, _), copies| {
-        tokens >= MIN_TOKENS && copies.len() > 1 && copies.iter().any(|&it| scope.holds(it))
-    });
-    let mut groups: Vec<_> = groups.into_iter().map(|((tokens, _), copies)| (tokens, copies)).collect();
-    groups.sort_by_key(|(tokens, copies)| (Reverse(tokens * (copies.len() - 1)), copies[0].id));
-    let twins = |(tokens, copies): (usize, Vec<SymbolRef>)| {
+    let mut groups: Vec<_> = by_hash.into_values().collect();
+    groups.retain(|group| group.copies.len() > 1 && group.copies.iter().any(|&copy| scope.holds(copy)));
+    groups.sort_by_key(|Group { tokens, copies }| (Reverse(tokens * (copies.len() - 1)), copies[0].id));
+    groups.into_iter().map(Twins::from).collect()
+}
+
+impl From<Group<'_>> for Twins {
+    fn from(Group { tokens, copies }: Group<'_>) -> Twins {
         let identical = copies.iter().all(|copy| copy.hashes.whole == copies[0].hashes.whole);
         Twins { identical, tokens, copies: copies.into_iter().map(Brief::from).collect() }
-    };
-    Ok(groups.into_iter().map(twins).collect())
-}
-
-/// The number of tokens and their hash. A name counts as the place where it first occurs, and all literals alike.
-fn shape(function: SymbolRef, source: &str) -> (usize, u64) {
-    let (lexer, comments): (_, &[&str]) = match function.family() {
-        Some(Language::Python | Language::Ruby) => (&HASHES, &["#"]),
-        Some(Language::TypeScript | Language::Php) => (&SCRIPTS, &["//", "/*"]),
-        _ => (&BRACES, &["//", "/*"]),
-    };
-    let start = function.signature.start as usize;
-    let text = source.get(start..function.extent.end as usize).unwrap_or_default();
-    let tokens = lexer.find_iter(text).filter(|token| !function.doc.range().contains(&(start + token.start())));
-    let (mut hasher, mut names, mut length) = (DefaultHasher::new(), HashMap::new(), 0);
-    for token in
-        tokens.map(|token| token.as_str()).filter(|it| *it != "," && !comments.iter().any(|mark| it.starts_with(mark)))
-    {
-        let known = names.len();
-        match token.chars().next() {
-            Some('"' | '\'' | '`' | '0'..='9') => "literal".hash(&mut hasher),
-            Some(first) if first.is_alphabetic() || first == '_' => {
-                names.entry(token).or_insert(known).hash(&mut hasher)
-            }
-            _ => token.hash(&mut hasher),
-        }
-        length += 1;
     }
-    (length, hasher.finish())
 }
 
-fn lexer(own_tokens: &str) -> Regex {
-    Regex::new(&format!(r#"{own_tokens}|"(?s:\\.|[^"\\])*"|\w+|\S"#)).expect("the pattern is fixed")
+fn shape_of(graph: &CodeGraph, symbol: SymbolRef) -> Option<Shape> {
+    let shapes = &graph.file(symbol.file).outline.shapes;
+    let place = shapes.binary_search_by_key(&symbol.index_in_file(), |shape| shape.symbol as usize).ok()?;
+    Some(shapes[place])
 }

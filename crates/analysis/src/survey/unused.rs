@@ -5,14 +5,17 @@ use std::collections::HashSet;
 
 use lodemap_graph::{CodeGraph, Edge, SymbolRef};
 use lodemap_index::text::{Field, is_in_word, tokenize, word_offsets};
-use lodemap_model::{Depth, EdgeKind, Flags, Language, SymbolKind};
+use lodemap_languages::headers::names_a_base;
+use lodemap_languages::names::is_called_implicitly;
+use lodemap_model::{Depth, EdgeKind, Flags, SymbolKind};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::definitions;
 use crate::symbols::holds;
 use crate::target::Target;
-use crate::{Brief, Gaps, Result, Snapshot, unseen};
+use crate::unseen::Absent;
+use crate::{Brief, Gaps, Result, Snapshot};
 
 /// So many unused definitions of one file that start alike, as `visit_…` do, suggest a computed name.
 const FAMILY: usize = 3;
@@ -30,36 +33,37 @@ pub fn unused(snapshot: &Snapshot, scope: &Target, gaps: &Gaps) -> Result<Vec<Un
     let mut symbols = definitions(graph, scope);
     symbols.retain(|&symbol| can_be_dead(graph, symbol) && !is_used(graph, symbol));
     let spelt_elsewhere = in_unranked_files(snapshot, &symbols)?;
-    let absent = unseen::not_checked_out(snapshot.map(), gaps);
+    let absent = Absent::new(snapshot.map(), gaps).describe();
     absent.iter().for_each(|part| gaps.add(part));
     let mut unused = Vec::new();
     for of_file in symbols.chunk_by(|a, b| a.file == b.file) {
         let mut prefixes: Vec<_> = of_file.iter().filter_map(|symbol| prefix(symbol.name())).collect();
         prefixes.sort_unstable();
-        let is_family =
-            |own| prefixes.partition_point(|&it| it <= own) - prefixes.partition_point(|&it| it < own) >= FAMILY;
+        let is_family = |own| {
+            prefixes.partition_point(|&other| other <= own) - prefixes.partition_point(|&other| other < own) >= FAMILY
+        };
         for &symbol in of_file {
             let mut doubts = doubts(snapshot, symbol, prefix(symbol.name()).is_some_and(is_family), &spelt_elsewhere)?;
-            doubts.extend((!absent.is_empty()).then_some("not all is checked out"));
+            if !absent.is_empty() {
+                doubts.push("not all is checked out");
+            }
             unused.push(Unused { symbol: symbol.into(), doubts });
         }
     }
-    unused.sort_by_key(|it| (it.doubts.len(), Reverse(it.symbol.end_line - it.symbol.start_line)));
+    unused.sort_by_key(|unused| (unused.doubts.len(), Reverse(unused.symbol.end_line - unused.symbol.start_line)));
     Ok(unused)
 }
 
 /// Whether only code in the repository would run it: not the language, a test runner, or a caller of what it overrides.
 fn can_be_dead(graph: &CodeGraph, symbol: SymbolRef) -> bool {
     let name = symbol.name();
-    let is_special = name.starts_with("__") && name.ends_with("__") || matches!(name, "_" | "constructor");
-    let is_go_init = name == "init" && symbol.language() == Some(Language::Go);
+    let is_special = symbol.language().is_some_and(|language| is_called_implicitly(language, name));
     let is_member = matches!(symbol.kind, SymbolKind::Field | SymbolKind::Variant | SymbolKind::Module);
     let is_inner_type = symbol.kind.is_type() && symbol.parent().is_some_and(|parent| parent.kind.is_type());
     let is_constructor = symbol.parent().is_some_and(|parent| parent.kind.is_type() && parent.name() == name);
     let overrides = || graph.outgoing(symbol.id).any(|edge| edge.kind == EdgeKind::Overrides);
     !(is_special
         || is_constructor
-        || is_go_init
         || is_member
         || is_inner_type
         || symbol.flags.has(Flags::ENTRY_POINT | Flags::TEST | Flags::FIXTURE)
@@ -79,7 +83,8 @@ fn is_used(graph: &CodeGraph, symbol: SymbolRef) -> bool {
 
 /// The names of `symbols` that are spelt in files which the text index leaves out, such as templates of an unknown kind.
 fn in_unranked_files<'g>(snapshot: &Snapshot, symbols: &[SymbolRef<'g>]) -> Result<HashSet<&'g str>> {
-    let (map, index) = (snapshot.map(), snapshot.map().text()?);
+    let map = snapshot.map();
+    let index = map.text()?;
     let names: HashSet<&str> = symbols.iter().map(|symbol| symbol.name()).collect();
     let files = map.graph().files().map(|(file, _)| map.graph().file_symbol(file));
     let unranked = files.filter(|file| !names.is_empty() && index.length(file.id, Field::Path) == 0);
@@ -98,22 +103,13 @@ fn doubts(
     has_family: bool,
     spelt_elsewhere: &HashSet<&str>,
 ) -> Result<Vec<&'static str>> {
-    let (graph, index) = (snapshot.graph(), snapshot.map().text()?);
-    let holders = tokenize(symbol.name()).pop().map(|term| index.postings(Field::Body, &term)).unwrap_or_default();
-    let mut is_spelt = false;
-    for holder in holders.into_iter().map(|(id, _)| graph.symbol(id)).filter(|&it| !holds(symbol, it)) {
-        is_spelt = word_offsets(holder.extent.of(&snapshot.source(holder.file)?), symbol.name()).count()
-            > usize::from(holds(holder, symbol));
-        if is_spelt {
-            break;
-        }
-    }
+    let is_spelt = is_spelt_outside(snapshot, symbol)?;
     let class = symbol.parent().filter(|parent| parent.kind == SymbolKind::Class);
-    let has_base = match class {
-        Some(class) => names_a_base(class.signature.of(&snapshot.source(class.file)?)),
+    let has_base = match class.zip(symbol.language()) {
+        Some((class, language)) => names_a_base(language, class.signature.of(&snapshot.source(class.file)?)),
         None => false,
     };
-    let is_outlined = symbol.language().is_some_and(|it| it.depth() == Depth::Outline);
+    let is_outlined = symbol.language().is_some_and(|language| language.depth() == Depth::Outline);
     let doubts = [
         (symbol.flags.has(Flags::PUBLIC), "public"),
         (symbol.flags.has(Flags::DECORATED), "decorated"),
@@ -125,9 +121,20 @@ fn doubts(
     Ok(doubts.into_iter().filter_map(|(holds, doubt)| holds.then_some(doubt)).collect())
 }
 
-fn names_a_base(header: &str) -> bool {
-    let header = header.split_whitespace().collect::<Vec<_>>().join(" ");
-    ["(", " extends ", " implements ", " : ", " < "].iter().any(|mark| header.contains(mark))
+/// Whether the text of another symbol has its name as a word.
+fn is_spelt_outside(snapshot: &Snapshot, symbol: SymbolRef) -> Result<bool> {
+    let Some(term) = tokenize(symbol.name()).pop() else { return Ok(false) };
+    let holders = snapshot.map().text()?.postings(Field::Body, &term);
+    for holder in holders.into_iter().map(|(id, _)| snapshot.graph().symbol(id)) {
+        if holds(symbol, holder) {
+            continue;
+        }
+        let in_definition = usize::from(holds(holder, symbol));
+        if word_offsets(holder.extent.of(&snapshot.source(holder.file)?), symbol.name()).count() > in_definition {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 fn prefix(name: &str) -> Option<&str> {

@@ -9,7 +9,8 @@ use std::path::PathBuf;
 
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
 use lodemap_index::{Map, SkipReason};
-use lodemap_model::{Flags, Language, SymbolKey, SymbolKind};
+use lodemap_languages::names::{has_prototypes, heads_package};
+use lodemap_model::{Flags, SymbolKey, SymbolKind};
 
 pub(crate) use likeness::similarity;
 
@@ -135,9 +136,9 @@ pub fn covered(graph: &CodeGraph, target: &Target) -> Vec<SymbolId> {
         return vec![symbol.id];
     }
     let inside = graph.symbols_in(symbol.file).filter(|&inner| target.holds(inner));
-    let members = graph.members(symbol.id).filter(|it| it.kind == SymbolKind::Method);
-    let members = members.filter(|it| !it.flags.has(Flags::TEST_CODE));
-    inside.chain(members).map(|it| it.id).collect()
+    let members = graph.members(symbol.id).filter(|member| member.kind == SymbolKind::Method);
+    let members = members.filter(|member| !member.flags.has(Flags::TEST_CODE));
+    inside.chain(members).map(|member| member.id).collect()
 }
 
 /// Takes the one match that is a definition of the product, if the rest are minor.
@@ -186,7 +187,7 @@ impl Target<'_> {
 
     fn is_prototype(&self) -> bool {
         let Target::Symbol(symbol) = self else { return false };
-        symbol.flags.has(Flags::DECLARATION) && symbol.family() == Some(Language::C)
+        symbol.flags.has(Flags::DECLARATION) && symbol.language().is_some_and(has_prototypes)
     }
 
     fn is_minor(&self) -> bool {
@@ -243,8 +244,9 @@ fn on_line(graph: &CodeGraph, file: FileId, line: u32) -> SymbolRef<'_> {
 
 /// A package's name stands for its folder, since the file that heads it seldom holds much.
 fn or_package(symbol: SymbolRef<'_>) -> Target<'_> {
-    match symbol.name() {
-        name @ ("__init__.py" | "mod.rs") => Target::Folder(symbol.path().trim_end_matches(name).to_owned()),
-        _ => Target::Symbol(symbol),
+    if heads_package(symbol.name()) {
+        Target::Folder(symbol.path().trim_end_matches(symbol.name()).to_owned())
+    } else {
+        Target::Symbol(symbol)
     }
 }

@@ -2,7 +2,8 @@
 
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
 use lodemap_index::Map;
-use lodemap_model::{EdgeKind, Flags, Language, Name, SymbolKind};
+use lodemap_languages::names::{is_relative_segment, is_root_segment, module_segments, trait_method_id};
+use lodemap_model::{EdgeKind, Flags, Name, SymbolKind};
 
 use crate::symbols::{members, segments};
 
@@ -17,22 +18,19 @@ struct Lookup<'g> {
     is_exact: bool,
 }
 
-/// The symbols that a qualified name fits best. A backtrace's `<Type as Trait>::name` is read as `Type::name@Trait`.
-pub(crate) fn matching<'g>(map: &'g Map, text: &str) -> Vec<SymbolRef<'g>> {
-    if let Some((own_type, rest)) = text.strip_prefix('<').and_then(|rest| rest.split_once(" as "))
-        && let Some((declaring, member)) = rest.rsplit_once(">::")
-        && let Some(declaring) = segments(declaring).last()
-        && !own_type.starts_with('<')
-    {
-        return matching(map, &format!("{own_type}::{member}@{declaring}"));
+/// The symbols that a qualified name fits best.
+pub(super) fn matching<'g>(map: &'g Map, text: &str) -> Vec<SymbolRef<'g>> {
+    if let Some(id) = trait_method_id(text) {
+        return matching(map, &id);
     }
     let mut wanted = segments(text);
-    wanted.retain(|segment| !matches!(*segment, "self" | "super"));
+    wanted.retain(|segment| !is_relative_segment(segment));
     if wanted.len() > MAX_SEGMENTS {
         return Vec::new();
     }
-    let ways = [(str::eq as Same, true), (str::eq_ignore_ascii_case, false)];
-    let mut attempts = ways.into_iter().map(|(same, is_exact)| Lookup { map, same, is_exact }.all(&wanted));
+    let exact = Lookup { map, same: str::eq, is_exact: true };
+    let in_any_case = Lookup { map, same: str::eq_ignore_ascii_case, is_exact: false };
+    let mut attempts = [exact, in_any_case].into_iter().map(|lookup| lookup.all(&wanted));
     let mut found = attempts.find(|found| !found.is_empty()).unwrap_or_default();
     // A definition is likelier to be meant than the module that is named after it.
     let is_definition = |symbol: &SymbolRef| !matches!(symbol.kind, SymbolKind::File | SymbolKind::Field);
@@ -43,7 +41,7 @@ pub(crate) fn matching<'g>(map: &'g Map, text: &str) -> Vec<SymbolRef<'g>> {
 }
 
 /// The symbols of some files whose ids end in `text`.
-pub(crate) fn in_files<'g>(graph: &'g CodeGraph, files: &[FileId], text: &str) -> Vec<SymbolRef<'g>> {
+pub(super) fn in_files<'g>(graph: &'g CodeGraph, files: &[FileId], text: &str) -> Vec<SymbolRef<'g>> {
     let wanted = segments(text);
     let tests: [&dyn Fn(SymbolRef) -> bool; 4] = [
         &|symbol| symbol.qualified() == text,
@@ -57,8 +55,8 @@ pub(crate) fn in_files<'g>(graph: &'g CodeGraph, files: &[FileId], text: &str) -
 }
 
 /// The modules and types around a symbol, then its own name.
-pub(crate) fn full_name(symbol: SymbolRef<'_>) -> Vec<&str> {
-    modules(symbol.path()).chain(segments(symbol.qualified())).collect()
+pub(super) fn full_name(symbol: SymbolRef<'_>) -> Vec<&str> {
+    module_segments(symbol.path()).chain(segments(symbol.qualified())).collect()
 }
 
 impl<'g> Lookup<'g> {
@@ -93,22 +91,22 @@ impl<'g> Lookup<'g> {
         if symbol.kind != SymbolKind::File {
             return (self.same)(symbol.name(), name);
         }
-        let is_module = || modules(symbol.path()).next_back().is_some_and(|own| is_called(own, name, self.same));
-        let is_crate = || self.crate_root(symbol, name) == Some(symbol.path());
-        symbol.language().is_some() && (is_module() || is_crate())
+        let is_module =
+            || module_segments(symbol.path()).next_back().is_some_and(|own| is_called(own, name, self.same));
+        let is_unit = || self.unit_root(symbol, name) == Some(symbol.path());
+        symbol.language().is_some() && (is_module() || is_unit())
     }
 
-    /// The root file of the crate that holds a symbol, if that crate goes by `name`.
-    fn crate_root(&self, symbol: SymbolRef, name: &str) -> Option<&'g str> {
-        symbol.language().filter(|&it| it == Language::Rust)?;
-        let target = &self.map.project().cargo_module(symbol.path())?.target;
-        (name == "crate" || is_called(&target.name, name, self.same)).then_some(&target.root)
+    /// The root file of the unit, such as a crate, that holds a symbol, if that unit goes by `name`.
+    fn unit_root(&self, symbol: SymbolRef, name: &str) -> Option<&'g str> {
+        let unit = self.map.project().unit_of(symbol.path())?;
+        (is_root_segment(name) || is_called(unit.name, name, self.same)).then_some(unit.root)
     }
 
     /// Whether `wanted` is the symbol's full name less some modules, as when a package passes on all its parts' names.
     fn skips_modules(&self, symbol: SymbolRef, wanted: &[&str]) -> bool {
         let root = self.map.root().file_name().unwrap_or_default().to_string_lossy();
-        let is_top = |name: &str| name == "crate" || name == root || self.crate_root(symbol, name).is_some();
+        let is_top = |name: &str| is_root_segment(name) || name == root || self.unit_root(symbol, name).is_some();
         let wanted = &wanted[usize::from(is_top(wanted[0]))..];
         let full = full_name(symbol);
         let inline_modules = symbol.ancestors().filter(|around| around.kind == SymbolKind::Module).count();
@@ -153,13 +151,6 @@ fn inherited(graph: &CodeGraph, start: SymbolRef, named: &[SymbolRef]) -> Vec<Sy
         next += 1;
     }
     Vec::new()
-}
-
-/// The parts of a path that name modules.
-fn modules(path: &str) -> impl DoubleEndedIterator<Item = &str> {
-    let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-    let stem = ["/__init__", "/mod", "/lib"].iter().find_map(|name| stem.strip_suffix(name)).unwrap_or(stem);
-    stem.split('/').filter(|part| *part != "src")
 }
 
 fn ends_with(full: &[&str], wanted: &[&str], same: Same) -> bool {

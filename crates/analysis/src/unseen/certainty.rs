@@ -9,8 +9,10 @@ use lodemap_model::{Depth, EdgeKind, Flags, Language, Name, SymbolKind, Via};
 use crate::lacks::is_asset;
 use crate::relations::overridden;
 use crate::symbols::{is_imported, is_public, short};
-use crate::unseen::{Fate, Sought, Unseen};
+use crate::unseen::{Absent, Fate, Sought, Unseen};
 use crate::{Gaps, Result, Snapshot};
+
+const LOADED_BY_PATH: &str = "no code imports its file, so it may be loaded by its path";
 
 /// Why something that the map has no edge for may use `symbol`, if anything may.
 pub fn doubt(snapshot: &Snapshot, symbol: SymbolRef, gaps: &Gaps) -> Result<Option<String>> {
@@ -19,7 +21,8 @@ pub fn doubt(snapshot: &Snapshot, symbol: SymbolRef, gaps: &Gaps) -> Result<Opti
     let is_used = graph.incoming(symbol.id).filter(is_use).any(|edge| edge.confidence.is_asserted());
     // Only an answer that would be "none" pays for a parse of the files whose strings may name it.
     let look = if is_used { super::glance } else { super::search };
-    let Unseen { mentions, unread } = look(snapshot.map(), &Sought::all(snapshot, symbol, Fate::Open)?, gaps)?;
+    let sought = Sought::all(snapshot, symbol, Fate::Open)?;
+    let Unseen { mentions, unread } = look(snapshot.map(), &sought, &Absent::new(snapshot.map(), gaps))?;
     let spelt = mentions.first().map(|first| match mentions.len() {
         1 => format!("{}:{} spells its name, and is not resolved", first.path, first.line),
         all => format!("{}:{} spells its name, one of {all} mentions that `impact` lists", first.path, first.line),
@@ -32,7 +35,7 @@ pub fn doubt(snapshot: &Snapshot, symbol: SymbolRef, gaps: &Gaps) -> Result<Opti
 pub(crate) fn own_doubt(snapshot: &Snapshot, symbol: SymbolRef) -> Result<Option<String>> {
     let graph = snapshot.graph();
     let mut declarations = overridden(graph, symbol.id).into_iter().chain([symbol.id]);
-    if let Some(language) = symbol.language().filter(|it| it.depth() == Depth::Outline) {
+    if let Some(language) = symbol.language().filter(|language| language.depth() == Depth::Outline) {
         return Ok(Some(format!("{} is read in outline, so most uses are matched by name", language.name())));
     }
     let reason = if symbol.flags.has(Flags::TEST | Flags::FIXTURE) {
@@ -79,7 +82,8 @@ pub(crate) fn former_doubt(
     had_importers: bool,
     dangling_lines: &HashSet<(FileId, u32)>,
 ) -> Result<Option<String>> {
-    let (graph, family) = (snapshot.graph(), symbol.family());
+    let graph = snapshot.graph();
+    let family = symbol.family();
     let is_member = matches!(symbol.kind, SymbolKind::Method | SymbolKind::Field);
     let is_listed = |open: &OpenSite| dangling_lines.contains(&(open.file, open.line));
     let is_kin = |site: &&OpenSite| graph.file(site.file).outline.language.map(Language::family) == family;
@@ -100,8 +104,6 @@ pub(crate) fn former_doubt(
 pub(crate) fn path_doubt(graph: &CodeGraph, symbol: SymbolRef) -> Option<String> {
     (may_be_loaded_by_path(symbol) && !is_imported(graph, symbol.file)).then(|| LOADED_BY_PATH.to_owned())
 }
-
-const LOADED_BY_PATH: &str = "no code imports its file, so it may be loaded by its path";
 
 /// Routes, pages, commands and migrations are often found by where their files lie.
 fn may_be_loaded_by_path(symbol: SymbolRef) -> bool {

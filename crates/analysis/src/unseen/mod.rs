@@ -16,15 +16,15 @@ use lodemap_model::{Language, Name};
 use lodemap_relevance::Role;
 use rayon::prelude::*;
 
+pub(crate) use absent::Absent;
 pub use certainty::doubt;
 pub(crate) use certainty::{doubt_about, former_doubt, own_doubt, path_doubt};
 pub use name::{Fate, Sought};
-pub use spelling::is_template;
 pub(crate) use spelling::may_use_names;
 use spelling::{Document, Names, Spelling};
 
 use crate::symbols::spelling_of;
-use crate::{Gaps, Result, count};
+use crate::{Result, count};
 
 /// Telling strings from comments takes a parse, so no more source files than this are searched.
 const MAX_PARSED_FILES: usize = 200;
@@ -47,14 +47,15 @@ pub enum Origin {
 }
 
 /// A file whose code is not in the map.
-pub struct Unmapped {
+#[derive(Clone)]
+pub(crate) struct Unmapped {
     pub path: String,
     pub text: Arc<str>,
     pub origin: Origin,
 }
 
 #[derive(Debug, Default)]
-pub struct Unseen {
+pub(crate) struct Unseen {
     /// The likeliest first.
     pub mentions: Vec<Mention>,
     /// What could not even be searched, each as a clause: `the submodule x is not checked out`.
@@ -62,7 +63,7 @@ pub struct Unseen {
 }
 
 /// Looks only at the files of the map that are not parsed, so it costs no parse.
-pub fn glance(map: &Map, sought: &[Sought], gaps: &Gaps) -> Result<Unseen> {
+pub(crate) fn glance(map: &Map, sought: &[Sought], absent: &Absent) -> Result<Unseen> {
     if sought.is_empty() {
         return Ok(Unseen::default());
     }
@@ -70,22 +71,18 @@ pub fn glance(map: &Map, sought: &[Sought], gaps: &Gaps) -> Result<Unseen> {
     let mut files = candidates(map, sought)?;
     files.retain(|&file| map.graph().file(file).outline.language.is_none());
     let spellings = in_files(map, &files, &names)?.into_iter().flatten().collect();
-    Ok(Unseen { mentions: ranked(map.graph(), sought, spellings), unread: not_checked_out(map, gaps) })
-}
-
-/// The parts of the repository that the work tree lacks, each as a clause.
-pub(crate) fn not_checked_out(map: &Map, gaps: &Gaps) -> Vec<String> {
-    absent::describe(&absent::list(map, gaps))
+    Ok(Unseen { mentions: ranked(map.graph(), sought, spellings), unread: absent.describe() })
 }
 
 /// Also looks into the strings of source files, and into the files that are not checked out.
-pub fn search(map: &Map, sought: &[Sought], gaps: &Gaps) -> Result<Unseen> {
+pub(crate) fn search(map: &Map, sought: &[Sought], absent: &Absent) -> Result<Unseen> {
     if sought.is_empty() {
         return Ok(Unseen::default());
     }
     let names = Names::new(sought);
     let mut by_file = in_files(map, &candidates(map, sought)?, &names)?;
-    let (stored, mut unread) = absent::search(map, &names, gaps);
+    let stored = in_stored_files(absent.files().unwrap_or_default(), &names);
+    let mut unread = absent.describe_unread();
 
     by_file.retain(|spellings| !spellings.is_empty());
     by_file.sort_by_cached_key(|spellings| spellings.iter().map(|spelling| rank(map.graph(), spelling)).min());
@@ -105,23 +102,22 @@ pub fn search(map: &Map, sought: &[Sought], gaps: &Gaps) -> Result<Unseen> {
 }
 
 /// The components, and the source files that are not checked out, which have one of these words.
-pub(crate) fn unmapped_code(map: &Map, words: &BTreeSet<&str>, gaps: &Gaps) -> Result<Vec<Unmapped>> {
+pub(crate) fn unmapped_code(map: &Map, words: &BTreeSet<&str>, absent: &Absent) -> Result<Vec<Unmapped>> {
     let mut files = Vec::new();
     for (id, file) in map.graph().files().filter(|(_, file)| is_component(&file.path)) {
         files.push(Unmapped { path: file.path.to_string(), text: map.source(id)?.into(), origin: Origin::Mapped(id) });
     }
-    let mut absent = absent::list(map, gaps);
-    absent.files.retain(|(path, _)| is_component(path) || Language::of_path(path).is_some());
-    files.extend(absent::read(&mut absent));
+    files.extend(absent.files_where(|path| is_component(path) || Language::of_path(path).is_some()));
     let has_a_word =
-        |text: &str| text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(|it| words.contains(it));
+        |text: &str| text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(|word| words.contains(word));
     files.retain(|file| has_a_word(&file.text));
     Ok(files)
 }
 
 /// The files that have all the words of a name, and those that the text index does not hold.
 fn candidates(map: &Map, sought: &[Sought]) -> Result<Vec<FileId>> {
-    let (graph, index) = (map.graph(), map.text()?);
+    let graph = map.graph();
+    let index = map.text()?;
     let mut files = BTreeSet::new();
     let mut holders = HashMap::<String, BTreeSet<FileId>>::new();
     for sought in sought {
@@ -146,7 +142,8 @@ fn in_files(map: &Map, files: &[FileId], names: &Names<'_>) -> Result<Vec<Vec<Sp
     let graph = map.graph();
     let in_file = |&file: &FileId| {
         let mapped = graph.file(file);
-        let (text, is_partly_read) = (map.source(file)?, !mapped.outline.problems.is_empty());
+        let text = map.source(file)?;
+        let is_partly_read = !mapped.outline.problems.is_empty();
         let language = mapped.outline.language;
         let document =
             Document { path: &mapped.path, text: &text, origin: Origin::Mapped(file), language, is_partly_read };
@@ -155,12 +152,19 @@ fn in_files(map: &Map, files: &[FileId], names: &Names<'_>) -> Result<Vec<Vec<Sp
             let explained = explained_lines(graph, file);
             let name = |spelling: &Spelling| Name::of(&names.sought[spelling.mention.sought].name);
             spellings.retain(|spelling| {
-                explained.get(&spelling.mention.line).is_none_or(|it| !it.contains(&name(spelling)))
+                explained.get(&spelling.mention.line).is_none_or(|known| !known.contains(&name(spelling)))
             });
         }
         Ok(spellings)
     };
     files.par_iter().map(in_file).collect()
+}
+
+fn in_stored_files(files: &[Unmapped], names: &Names<'_>) -> Vec<Spelling> {
+    let in_file = |Unmapped { path, text, origin }: &Unmapped| {
+        Document { path, text, origin: origin.clone(), language: None, is_partly_read: false }.spellings(names)
+    };
+    files.par_iter().flat_map_iter(in_file).collect()
 }
 
 /// By line, the names that a file defines there or is known to use.
@@ -185,7 +189,9 @@ fn ranked(graph: &CodeGraph, sought: &[Sought], mut spellings: Vec<Spelling>) ->
     let line_of = |mention: &Mention| (mention.path.clone(), mention.line);
     let breaking: BTreeSet<_> = mentions.iter().filter(|mention| may_break(mention)).map(line_of).collect();
     let mut listed = BTreeSet::new();
-    mentions.retain(|it| (may_break(it) || !breaking.contains(&line_of(it))) && listed.insert(line_of(it)));
+    mentions.retain(|mention| {
+        (may_break(mention) || !breaking.contains(&line_of(mention))) && listed.insert(line_of(mention))
+    });
     mentions
 }
 

@@ -2,7 +2,7 @@
 
 use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_index::text::tokenize;
-use lodemap_languages::is_default_export;
+use lodemap_languages::names;
 use lodemap_model::{Flags, Language, Name, SymbolKind};
 
 use crate::symbols::spelling_of;
@@ -54,8 +54,8 @@ impl Sought {
             all.push(Sought { is_compound: tokenize(&name).len() > 1, name, ..own.clone() });
         }
         if let Some(file) = symbol.parent().filter(|parent| parent.kind == SymbolKind::File)
-            && symbol.family() == Some(Language::TypeScript)
-            && is_default_export(text, symbol.name())
+            && let Some(language) = symbol.language()
+            && names::is_default_export(language, text, symbol.name())
         {
             let by_path = |module| Sought { target: symbol.to_string(), is_default_export: true, ..module };
             all.extend(Sought::new(graph, file, fate).map(by_path));
@@ -68,8 +68,8 @@ impl Sought {
         let name = spelling_of(symbol);
         let is_member = matches!(symbol.kind, SymbolKind::Method | SymbolKind::Field | SymbolKind::Variant);
         let is_local = symbol.kind != SymbolKind::Field && symbol.ancestors().any(|around| around.kind.is_function());
-        let is_special = name.starts_with("__") && name.ends_with("__") || name == "constructor" || name == "default";
-        if is_local || is_special || symbol.flags.has(Flags::TEST_CODE) || symbol.language().is_none() {
+        if is_local || names::is_never_spelt(name) || symbol.flags.has(Flags::TEST_CODE) || symbol.language().is_none()
+        {
             return None;
         }
         let owner = match symbol.kind {
@@ -99,11 +99,9 @@ impl Fate {
     }
 }
 
-/// Templates and Kotlin call Java's `getTotal()` as `total`.
-fn property_name(method: SymbolRef) -> Option<String> {
-    let accessor =
-        (method.language() == Some(Language::Java) && method.kind == SymbolKind::Method).then(|| method.name())?;
-    let mut letters = ["get", "set", "is"].iter().find_map(|prefix| accessor.strip_prefix(prefix))?.chars();
-    let initial = letters.next().filter(|initial| initial.is_uppercase())?;
-    Some(initial.to_lowercase().chain(letters).collect())
+fn property_name(symbol: SymbolRef) -> Option<String> {
+    if symbol.kind != SymbolKind::Method {
+        return None;
+    }
+    names::property_name(symbol.language()?, symbol.name())
 }

@@ -16,9 +16,10 @@ use crate::blob::Damaged;
 use crate::contents::Contents;
 
 pub use documents::{TextKind, is_unparsed, text_kind};
+pub use lodemap_languages::{is_in_word, word_offsets};
 use segment::OpenSegment;
 pub(crate) use segment::{Documents, Segment, drop_unused, retiring};
-pub use tokenizer::{is_in_word, tokenize, word_offsets};
+pub use tokenizer::tokenize;
 pub(crate) use writer::SegmentWriter;
 
 /// The parts of a symbol's text.

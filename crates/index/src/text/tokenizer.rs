@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use lodemap_languages::is_in_word;
 use lodemap_model::Span;
 use rust_stemmers::{Algorithm, Stemmer};
 use rustc_hash::FxHashMap;
@@ -91,16 +92,6 @@ fn runs(text: &str) -> impl Iterator<Item = &str> {
         (run, rest) = rest.split_at(rest.bytes().position(|byte| !in_word[usize::from(byte)]).unwrap_or(rest.len()));
         Some(run)
     })
-}
-
-pub fn is_in_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
-}
-
-/// Where `word` stands in `text` with no letter, digit or underscore beside it.
-pub fn word_offsets(text: &str, word: &str) -> impl Iterator<Item = usize> {
-    let offsets = text.match_indices(word).map(|(at, _)| at);
-    offsets.filter(move |&at| !text[..at].ends_with(is_in_word) && !text[at + word.len()..].starts_with(is_in_word))
 }
 
 fn pieces(text: &str, mut emit: impl FnMut(Piece)) {

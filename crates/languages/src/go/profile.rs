@@ -4,7 +4,8 @@ use lodemap_model::facts::Namespace;
 
 use super::testing::GoTest;
 use super::{layout, read, scaffolding};
-use crate::profile::{Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::customs::Custom;
+use crate::profile::{Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
 use crate::runner::RunnerKind;
 use crate::{Rules, paths};
 
@@ -21,6 +22,29 @@ pub(crate) static PROFILE: Profile = Profile {
         prose: &[],
         is_documentation: |_| false,
         embed_directive: Some("//go:embed "),
+    },
+    showing: Showing {
+        function_keyword: Some("func "),
+        receiver_start: Some("func ("),
+        bounds_keyword: None,
+        base_marks: &[],
+        comment_starts: &['/'],
+        docstring_prefixes: &[],
+        without_markup: |text| text,
+    },
+    naming: Naming {
+        has_prototypes: false,
+        is_special: |_| false,
+        run_on_load: &["init"],
+        property_name: |_| None,
+        is_default_export: |_, _| false,
+        relative_segments: &[],
+        root_segment: None,
+        silent_stems: &[],
+        package_file: None,
+        front_files: &["doc.go"],
+        index_files: &[],
+        bundle_dialect: None,
     },
     rules: Rules {
         types: Namespace::Value,
@@ -49,6 +73,7 @@ pub(crate) static PROFILE: Profile = Profile {
         toml_manifest: None,
         extended_settings: None,
         configures_build: |path| paths::has_name(path, "go.sum"),
+        anchors_evidence: |name| paths::has_name(name, "go.mod go.sum go.work"),
         folder_stems: &[],
     },
     loading: Loading {
@@ -61,6 +86,9 @@ pub(crate) static PROFILE: Profile = Profile {
     testing: Testing {
         is_test_file: |path| path.ends_with("_test.go"),
         launch_words: &["exec.Command"],
+        test_prefix: None,
         runner: RunnerKind::of::<GoTest>(),
+        custom: Custom::BySuite,
+        tool_settings: &[],
     },
 };

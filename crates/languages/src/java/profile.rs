@@ -5,7 +5,8 @@ use lodemap_model::facts::Namespace;
 
 use super::testing::{Builds, is_manifest};
 use super::{CONSTRUCTOR, layout, read, scaffolding};
-use crate::profile::{Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::customs::Custom;
+use crate::profile::{Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
 use crate::runner::RunnerKind;
 use crate::{Rules, paths};
 
@@ -17,6 +18,29 @@ pub(crate) static PROFILE: Profile = Profile {
         above_banner: &[],
     },
     texts: Texts { strings: &[], string_contents: &[], prose: &[], is_documentation: |_| false, embed_directive: None },
+    showing: Showing {
+        function_keyword: None,
+        receiver_start: None,
+        bounds_keyword: None,
+        base_marks: &[" extends ", " implements "],
+        comment_starts: &['/'],
+        docstring_prefixes: &[],
+        without_markup: |text| text,
+    },
+    naming: Naming {
+        has_prototypes: false,
+        is_special: |_| false,
+        run_on_load: &[],
+        property_name: property_name,
+        is_default_export: |_, _| false,
+        relative_segments: &[],
+        root_segment: None,
+        silent_stems: &[],
+        package_file: None,
+        front_files: &["package-info.java"],
+        index_files: &[],
+        bundle_dialect: None,
+    },
     rules: Rules {
         types: Namespace::Type,
         constructors: &[CONSTRUCTOR],
@@ -42,6 +66,7 @@ pub(crate) static PROFILE: Profile = Profile {
         toml_manifest: None,
         extended_settings: None,
         configures_build,
+        anchors_evidence: |name| paths::has_name(name, "pom.xml build.gradle build.gradle.kts gradle.lockfile"),
         folder_stems: &[],
     },
     loading: Loading {
@@ -51,7 +76,14 @@ pub(crate) static PROFILE: Profile = Profile {
         folder_stems: &[],
         lookup_words: &["getMethod(", "getDeclaredMethod("],
     },
-    testing: Testing { is_test_file, launch_words: &["ProcessBuilder"], runner: RunnerKind::of::<Builds>() },
+    testing: Testing {
+        is_test_file,
+        launch_words: &["ProcessBuilder"],
+        test_prefix: None,
+        runner: RunnerKind::of::<Builds>(),
+        custom: Custom::BySuite,
+        tool_settings: &[],
+    },
 };
 
 fn configures_build(path: &str) -> bool {
@@ -67,4 +99,11 @@ fn is_test_file(path: &str) -> bool {
     };
     paths::folders(path).any(is_suite)
         || ["Test", "Tests"].iter().any(|ending| paths::stem(path).ends_with(ending) && !path.contains("src/main/"))
+}
+
+/// Templates and Kotlin call `getTotal()` as `total`.
+fn property_name(method: &str) -> Option<String> {
+    let mut letters = ["get", "set", "is"].iter().find_map(|prefix| method.strip_prefix(prefix))?.chars();
+    let initial = letters.next().filter(|initial| initial.is_uppercase())?;
+    Some(initial.to_lowercase().chain(letters).collect())
 }

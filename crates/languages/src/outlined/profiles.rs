@@ -4,7 +4,8 @@ use lodemap_model::facts::Namespace;
 
 use super::testing::NoRunner;
 use super::{CONSTRUCTOR, Dialect, attributes, layout, scaffolding, tokens};
-use crate::profile::{Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::customs::{Custom, Launcher};
+use crate::profile::{Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
 use crate::runner::RunnerKind;
 use crate::strings::is_lone_string;
 use crate::{Rules, paths};
@@ -21,6 +22,29 @@ pub(crate) const PLAIN: Profile = Profile {
         above_banner: &[],
     },
     texts: Texts { strings: &[], string_contents: &[], prose: &[], is_documentation: |_| false, embed_directive: None },
+    showing: Showing {
+        function_keyword: None,
+        receiver_start: None,
+        bounds_keyword: None,
+        base_marks: &[],
+        comment_starts: &['/'],
+        docstring_prefixes: &[],
+        without_markup: |text| text,
+    },
+    naming: Naming {
+        has_prototypes: false,
+        is_special: |_| false,
+        run_on_load: &[],
+        property_name: |_| None,
+        is_default_export: |_, _| false,
+        relative_segments: &[],
+        root_segment: None,
+        silent_stems: &[],
+        package_file: None,
+        front_files: &[],
+        index_files: &[],
+        bundle_dialect: None,
+    },
     rules: Rules {
         types: Namespace::Type,
         constructors: &[CONSTRUCTOR],
@@ -46,6 +70,7 @@ pub(crate) const PLAIN: Profile = Profile {
         toml_manifest: None,
         extended_settings: None,
         configures_build: |_| false,
+        anchors_evidence: |_| false,
         folder_stems: &[],
     },
     loading: Loading {
@@ -55,7 +80,14 @@ pub(crate) const PLAIN: Profile = Profile {
         folder_stems: &[],
         lookup_words: LOOKUP_WORDS,
     },
-    testing: Testing { is_test_file, launch_words: &[], runner: RunnerKind::of::<NoRunner>() },
+    testing: Testing {
+        is_test_file,
+        launch_words: &[],
+        test_prefix: None,
+        runner: RunnerKind::of::<NoRunner>(),
+        custom: Custom::BySuite,
+        tool_settings: &[],
+    },
 };
 
 pub(crate) const C: Profile = Profile {
@@ -65,6 +97,8 @@ pub(crate) const C: Profile = Profile {
         above_banner: &["preproc_call", "preproc_def"],
         ..PLAIN.reading
     },
+    showing: Showing { base_marks: &[" : "], ..PLAIN.showing },
+    naming: Naming { has_prototypes: true, ..PLAIN.naming },
     modules: Modules { configures_build: configures_c_build, ..PLAIN.modules },
     ..PLAIN
 };
@@ -78,6 +112,7 @@ pub(crate) const C_SHARP: Profile = Profile {
         ..PLAIN.reading
     },
     texts: Texts { string_contents: &["verbatim_string_literal"], ..PLAIN.texts },
+    showing: Showing { base_marks: &[" : "], without_markup: without_xml_tags, ..PLAIN.showing },
     modules: Modules { configures_build: configures_dotnet_build, ..PLAIN.modules },
     ..PLAIN
 };
@@ -88,6 +123,7 @@ pub(crate) const RUBY: Profile = Profile {
         ..PLAIN.reading
     },
     texts: Texts { strings: &["string", "heredoc_body"], ..PLAIN.texts },
+    showing: Showing { function_keyword: Some("def "), base_marks: &[" < "], comment_starts: &['#'], ..PLAIN.showing },
     modules: Modules {
         // Only Ruby leaves out the ending: in C++, `<string>` is not `string.h`.
         lay_out: |sources, project| layout::lay_out(sources, project, Some(".rb")),
@@ -96,6 +132,7 @@ pub(crate) const RUBY: Profile = Profile {
         },
         ..PLAIN.modules
     },
+    testing: Testing { tool_settings: &[Launcher { path: ".rspec", command: "bundle exec rspec" }], ..PLAIN.testing },
     ..PLAIN
 };
 
@@ -113,6 +150,19 @@ pub(crate) const PHP: Profile = Profile {
     modules: Modules {
         configures_build: |path| paths::has_name(path, "composer.json phpunit.xml phpunit.xml.dist"),
         ..PLAIN.modules
+    },
+    showing: Showing {
+        function_keyword: Some("function "),
+        base_marks: &[" extends ", " implements "],
+        comment_starts: &['/', '#'],
+        ..PLAIN.showing
+    },
+    testing: Testing {
+        tool_settings: &[
+            Launcher { path: "phpunit.xml", command: "vendor/bin/phpunit" },
+            Launcher { path: "phpunit.xml.dist", command: "vendor/bin/phpunit" },
+        ],
+        ..PLAIN.testing
     },
     ..PLAIN
 };
@@ -136,4 +186,11 @@ fn is_test_file(path: &str) -> bool {
     let stem = paths::stem(path);
     paths::folders(path).any(is_suite)
         || ["_test", "_unittest", "_spec", "Test", "Tests"].iter().any(|ending| stem.ends_with(ending))
+}
+
+/// The summary of a C# doc comment, with its references as plain names.
+fn without_xml_tags(text: String) -> String {
+    let Some(summary) = text.strip_prefix("<summary>") else { return text };
+    let summary = summary.split("</summary>").next().unwrap_or(summary);
+    summary.trim().replace("<see cref=\"", "").replace("\"/>", "").replace("\" />", "")
 }

@@ -5,7 +5,8 @@ use lodemap_model::facts::Namespace;
 
 use super::testing::PythonRunner;
 use super::{layout, read, roots, scaffolding};
-use crate::profile::{Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::customs::{Custom, Launcher};
+use crate::profile::{Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
 use crate::runner::RunnerKind;
 use crate::strings::is_lone_string;
 use crate::{Rules, paths};
@@ -23,6 +24,29 @@ pub(crate) static PROFILE: Profile = Profile {
         prose: &[],
         is_documentation: is_lone_string,
         embed_directive: None,
+    },
+    showing: Showing {
+        function_keyword: Some("def "),
+        receiver_start: None,
+        bounds_keyword: None,
+        base_marks: &["("],
+        comment_starts: &['#'],
+        docstring_prefixes: &['r', 'R', 'u', 'U'],
+        without_markup: |text| text,
+    },
+    naming: Naming {
+        has_prototypes: false,
+        is_special: |name| name.starts_with("__") && name.ends_with("__"),
+        run_on_load: &[],
+        property_name: |_| None,
+        is_default_export: |_, _| false,
+        relative_segments: &[],
+        root_segment: None,
+        silent_stems: &["__init__"],
+        package_file: Some("__init__.py"),
+        front_files: &["__init__.py"],
+        index_files: &[],
+        bundle_dialect: None,
     },
     rules: Rules {
         types: Namespace::Value,
@@ -49,6 +73,7 @@ pub(crate) static PROFILE: Profile = Profile {
         toml_manifest: Some("pyproject.toml"),
         extended_settings: None,
         configures_build,
+        anchors_evidence,
         folder_stems: &["__init__"],
     },
     loading: Loading {
@@ -58,13 +83,27 @@ pub(crate) static PROFILE: Profile = Profile {
         folder_stems: &["__init__", "__main__"],
         lookup_words: &["getattr(", "globals()", "methodcaller("],
     },
-    testing: Testing { is_test_file, launch_words: &["subprocess"], runner: RunnerKind::of::<PythonRunner>() },
+    testing: Testing {
+        is_test_file,
+        launch_words: &["subprocess"],
+        test_prefix: Some("test_"),
+        runner: RunnerKind::of::<PythonRunner>(),
+        custom: Custom::Tool("pytest"),
+        tool_settings: &[Launcher { path: "tox.ini", command: "tox" }],
+    },
 };
 
 fn configures_build(path: &str) -> bool {
-    let (_, name) = paths::split(path);
-    let is_requirements = name.starts_with("requirements") && name.ends_with(".txt");
-    is_requirements || paths::has_name(path, "noxfile.py constraints.txt environment.yml")
+    is_requirements(paths::split(path).1) || paths::has_name(path, "noxfile.py constraints.txt environment.yml")
+}
+
+fn anchors_evidence(name: &str) -> bool {
+    is_requirements(name)
+        || paths::has_name(name, "pyproject.toml setup.py setup.cfg tox.ini pytest.ini Pipfile .python-version")
+}
+
+fn is_requirements(name: &str) -> bool {
+    name.starts_with("requirements") && name.ends_with(".txt")
 }
 
 fn is_test_file(path: &str) -> bool {

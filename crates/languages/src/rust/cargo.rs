@@ -10,18 +10,18 @@ use crate::project::setting;
 
 /// Something that Cargo compiles as one crate.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct CargoTarget {
-    pub package: String,
+pub(crate) struct CargoTarget {
+    pub(crate) package: String,
     /// The folder of the package's `Cargo.toml`.
-    pub folder: String,
-    pub kind: TargetKind,
-    pub name: String,
+    pub(crate) folder: String,
+    pub(crate) kind: TargetKind,
+    pub(crate) name: String,
     /// The crate's root file.
-    pub root: String,
+    pub(crate) root: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum TargetKind {
+pub(crate) enum TargetKind {
     Lib,
     Bin,
     Test,

@@ -22,8 +22,8 @@ use lodemap_model::facts::{ExprId, Role, ScopeId};
 use lodemap_model::{Flags, Name, Span, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use cargo::{CargoTarget, TargetKind};
-pub use layout::CargoModule;
+use cargo::{CargoTarget, TargetKind};
+pub(crate) use layout::CargoModule;
 pub(crate) use profile::PROFILE;
 
 use crate::builder::Builder;

@@ -5,9 +5,10 @@ use lodemap_model::facts::Namespace;
 
 use super::testing::Cargo;
 use super::{layout, read, scaffolding};
+use crate::customs::Custom;
 use crate::grammar::Respelling;
 use crate::outlined::profiles::LOOKUP_WORDS;
-use crate::profile::{Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::profile::{Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
 use crate::runner::RunnerKind;
 use crate::syntax::Node;
 use crate::{Rules, paths};
@@ -25,6 +26,29 @@ pub(crate) static PROFILE: Profile = Profile {
         prose: &[],
         is_documentation: is_doc_attribute,
         embed_directive: None,
+    },
+    showing: Showing {
+        function_keyword: Some("fn "),
+        receiver_start: None,
+        bounds_keyword: Some("where"),
+        base_marks: &[],
+        comment_starts: &['/'],
+        docstring_prefixes: &[],
+        without_markup: |text| text,
+    },
+    naming: Naming {
+        has_prototypes: false,
+        is_special: |_| false,
+        run_on_load: &[],
+        property_name: |_| None,
+        is_default_export: |_, _| false,
+        relative_segments: &["self", "super"],
+        root_segment: Some("crate"),
+        silent_stems: &["mod", "lib"],
+        package_file: Some("mod.rs"),
+        front_files: &["mod.rs", "lib.rs", "src/lib.rs", "main.rs", "src/main.rs"],
+        index_files: &[],
+        bundle_dialect: None,
     },
     rules: Rules {
         types: Namespace::Type,
@@ -54,6 +78,7 @@ pub(crate) static PROFILE: Profile = Profile {
         toml_manifest: Some("Cargo.toml"),
         extended_settings: None,
         configures_build: |path| paths::has_name(path, "rust-toolchain.toml") || path.ends_with(".cargo/config.toml"),
+        anchors_evidence: |name| paths::has_name(name, "Cargo.toml build.rs rust-toolchain rust-toolchain.toml"),
         folder_stems: &["mod"],
     },
     loading: Loading {
@@ -63,7 +88,14 @@ pub(crate) static PROFILE: Profile = Profile {
         folder_stems: &[],
         lookup_words: LOOKUP_WORDS,
     },
-    testing: Testing { is_test_file, launch_words: &["CARGO_BIN_EXE", "cargo_bin"], runner: RunnerKind::of::<Cargo>() },
+    testing: Testing {
+        is_test_file,
+        launch_words: &["CARGO_BIN_EXE", "cargo_bin"],
+        test_prefix: None,
+        runner: RunnerKind::of::<Cargo>(),
+        custom: Custom::Manifest { path: "Cargo.toml", command: cargo_test },
+        tool_settings: &[],
+    },
 };
 
 /// The grammar takes the name of a macro `str!` for the type.
@@ -80,4 +112,8 @@ fn is_test_file(path: &str) -> bool {
     let stem = paths::stem(path);
     let in_test_folder = paths::folders(path).any(|folder| paths::split(folder).1 == "tests");
     in_test_folder || matches!(stem, "tests" | "test") || stem.ends_with("_tests")
+}
+
+fn cargo_test(manifest: &str) -> &'static str {
+    if manifest.contains("[workspace]") { "cargo test --workspace" } else { "cargo test" }
 }

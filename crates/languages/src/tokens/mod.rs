@@ -4,6 +4,7 @@
 //! or drop from it. What the list does not tell goes into groups and marks. Tests pin the hashes of both.
 
 mod hashing;
+pub(crate) mod listing;
 
 use lodemap_model::Span;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};

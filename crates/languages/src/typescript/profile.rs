@@ -1,13 +1,17 @@
 //! TypeScript and JavaScript in the table of languages.
 
-use lodemap_model::Name;
 use lodemap_model::facts::{Binding, Namespace};
+use lodemap_model::{Language, Name};
 
+use super::components::is_default_export;
 use super::manifests::{is_json, is_manifest, may_be_extended};
 use super::suites::is_test_file;
 use super::testing::NodeRunners;
 use super::{CONSTRUCTOR, layout, read, respelling, scaffolding};
-use crate::profile::{ExtendedSettings, Extractor, Loading, Modules, Profile, Reading, Testing, Texts};
+use crate::customs::Custom;
+use crate::profile::{
+    ExtendedSettings, Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts,
+};
 use crate::runner::RunnerKind;
 use crate::strings::is_lone_string;
 use crate::{Rules, paths};
@@ -25,6 +29,29 @@ pub(crate) static PROFILE: Profile = Profile {
         prose: &["jsx_text"],
         is_documentation: is_lone_string,
         embed_directive: None,
+    },
+    showing: Showing {
+        function_keyword: Some("function "),
+        receiver_start: None,
+        bounds_keyword: None,
+        base_marks: &[" extends ", " implements "],
+        comment_starts: &['/'],
+        docstring_prefixes: &[],
+        without_markup: |text| text,
+    },
+    naming: Naming {
+        has_prototypes: false,
+        is_special: |name| name == "constructor",
+        run_on_load: &[],
+        property_name: |_| None,
+        is_default_export: is_default_export,
+        relative_segments: &[],
+        root_segment: None,
+        silent_stems: &[],
+        package_file: None,
+        front_files: &[],
+        index_files: &["index.ts", "index.js"],
+        bundle_dialect: Some(Language::JavaScript),
     },
     rules: Rules {
         types: Namespace::Type,
@@ -51,6 +78,7 @@ pub(crate) static PROFILE: Profile = Profile {
         toml_manifest: None,
         extended_settings: Some(ExtendedSettings { by_path: is_json, by_text: may_be_extended }),
         configures_build,
+        anchors_evidence: |name| paths::has_name(name, "package.json package-lock.json pnpm-lock.yaml tsconfig.json"),
         folder_stems: &["index"],
     },
     loading: Loading {
@@ -63,7 +91,10 @@ pub(crate) static PROFILE: Profile = Profile {
     testing: Testing {
         is_test_file,
         launch_words: &["spawnSync", "execSync", "execFile", "execa"],
+        test_prefix: None,
         runner: RunnerKind::of::<NodeRunners>(),
+        custom: Custom::BySuite,
+        tool_settings: &[],
     },
 };
 

@@ -15,7 +15,8 @@ pub(crate) struct Lookups {
 
 impl Lookups {
     pub(crate) fn new(map: &Map) -> crate::Result<Lookups> {
-        let (graph, index) = (map.graph(), map.text()?);
+        let graph = map.graph();
+        let index = map.text()?;
         let languages: BTreeSet<_> = graph.files().filter_map(|(_, file)| file.outline.language).collect();
         let words = languages.into_iter().flat_map(lookup_words);
         let suspects: BTreeSet<_> = words.flat_map(|word| index.having_words(word)).collect();
@@ -43,10 +44,8 @@ impl Lookups {
     }
 
     fn add(&mut self, function: SymbolRef<'_>, text: &str) {
-        if !function.language().map_or(&[][..], lookup_words).iter().any(|word| text.contains(word)) {
-            return;
-        }
-        for looked_up in text.split(['"', '\'', '`']).filter_map(LookedUp::by) {
+        let Some(language) = function.language() else { return };
+        for looked_up in LookedUp::in_function(language, text) {
             let lookers = match looked_up {
                 LookedUp::Name(name) => self.by_name.entry(name.into()),
                 LookedUp::Prefix(prefix) => self.by_prefix.entry(prefix.into()),

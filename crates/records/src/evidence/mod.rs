@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use lodemap_analysis::symbols::function_around;
 use lodemap_graph::{ChangeKind, SymbolId, SymbolRef};
+use lodemap_languages::anchors_evidence;
 use lodemap_ledger::memory::Doubt;
 use lodemap_ledger::work::{Evidence, Exhibit, Freshness, Work};
 use lodemap_model::{AnchorHash, CodeHash, SymbolKey};
@@ -22,30 +23,6 @@ use crate::{Checkout, Result, own_hash};
 /// Evidence that reaches more symbols than this is anchored to their files.
 const MAX_SYMBOLS: usize = 10_000;
 const MAX_MANIFEST_BYTES: u64 = 32 << 20;
-const MANIFESTS: &[&str] = &[
-    "Cargo.toml",
-    "build.rs",
-    "rust-toolchain",
-    "rust-toolchain.toml",
-    "pyproject.toml",
-    "setup.py",
-    "setup.cfg",
-    "tox.ini",
-    "pytest.ini",
-    "Pipfile",
-    ".python-version",
-    "package.json",
-    "package-lock.json",
-    "pnpm-lock.yaml",
-    "tsconfig.json",
-    "go.mod",
-    "go.sum",
-    "go.work",
-    "pom.xml",
-    "build.gradle",
-    "build.gradle.kts",
-    "gradle.lockfile",
-];
 
 /// A piece of work with its evidence as it stands here.
 pub struct Support<'a, 'c> {
@@ -81,14 +58,21 @@ impl<'a, 'c> Support<'a, 'c> {
 
     /// The code edited since the baseline to which no reusable pass is anchored.
     pub fn uncovered(&self) -> Result<Vec<SymbolId>> {
-        let passes = self.work.current_evidence().filter(|it| it.passed() && self.freshness(it) == Freshness::Reusable);
-        let covered: BTreeSet<(&str, bool)> =
-            passes.flat_map(|it| it.anchors.iter().map(|(id, _)| (id.as_str(), it.by_file))).collect();
+        let passes = self
+            .work
+            .current_evidence()
+            .filter(|evidence| evidence.passed() && self.freshness(evidence) == Freshness::Reusable);
+        let mut covered_symbols = BTreeSet::new();
+        let mut covered_files = BTreeSet::new();
+        for pass in passes {
+            let covered = if pass.by_file { &mut covered_files } else { &mut covered_symbols };
+            covered.extend(pass.anchors.iter().map(|(id, _)| id.as_str()));
+        }
         let mut edits = self.checkout.edits_since(&self.work.terms.baseline)?;
         edits.retain(|edit| {
             edit.kind != ChangeKind::Imports
-                && !covered.contains(&(&edit.symbol, false))
-                && !covered.contains(&(edit.path(), true))
+                && !covered_symbols.contains(edit.symbol.as_str())
+                && !covered_files.contains(edit.path())
         });
         let symbols = edits.iter().filter_map(|edit| self.checkout.find(&edit.symbol));
         Ok(symbols.filter(|symbol| symbol.language().is_some()).map(|symbol| symbol.id).collect())
@@ -148,7 +132,9 @@ fn changes(checkout: &Checkout<'_>, exhibit: &Exhibit) -> Result<Vec<String>> {
     let mut changed = Vec::new();
     for (id, hash) in &evidence.anchors {
         let current = now.remove(id).or_else(|| checkout.find(id).map(|symbol| hash_of(symbol, evidence.by_file)));
-        changed.extend(current.is_none_or(|current| !hash.agrees_with(&current)).then(|| id.clone()));
+        if current.is_none_or(|current| !hash.agrees_with(&current)) {
+            changed.push(id.clone());
+        }
     }
     if !changed.is_empty() {
         return Ok(changed);
@@ -184,25 +170,26 @@ fn hash_of(symbol: SymbolRef<'_>, by_file: bool) -> AnchorHash {
     if by_file { AnchorHash::new(symbol.hashes.whole) } else { own_hash(symbol) }
 }
 
-/// They are read from the disk, because a lock file is often too large for the map, or ignored. Only their words count.
+/// They are read from the disk, because a lock file is often too large for the map, or ignored.
 fn manifests(checkout: &Checkout<'_>, folder: &str) -> Vec<(String, AnchorHash)> {
+    let Ok(entries) = checkout.tree.root().join(folder).read_dir() else { return Vec::new() };
     let manifest = |entry: std::fs::DirEntry| {
-        let name = entry.file_name().into_string().ok()?;
-        let is_named = MANIFESTS.contains(&name.as_str())
-            || name.ends_with(".lock")
-            || name.starts_with("requirements") && name.ends_with(".txt");
-        is_named.then(|| entry.metadata().ok())?.filter(|it| it.is_file() && it.len() <= MAX_MANIFEST_BYTES)?;
+        let name = entry.file_name().into_string().ok().filter(|name| anchors_evidence(name))?;
+        let metadata = entry.metadata().ok()?;
+        if !metadata.is_file() || metadata.len() > MAX_MANIFEST_BYTES {
+            return None;
+        }
         let id = checkout.stored(format_args!("{folder}{name}"));
         let hash = match checkout.find(&id).filter(|file| file.language().is_some()) {
             Some(source) => source.hashes.whole,
-            None => {
-                let bytes = std::fs::read(entry.path()).ok()?;
-                CodeHash::flat(
-                    SymbolKey::of(&lodemap_index::decode(&bytes).split_whitespace().collect::<Vec<_>>().join(" ")).0,
-                )
-            }
+            None => hash_of_words(&std::fs::read(entry.path()).ok()?),
         };
         Some((id, AnchorHash::new(hash)))
     };
-    checkout.tree.root().join(folder).read_dir().into_iter().flatten().flatten().filter_map(manifest).collect()
+    entries.flatten().filter_map(manifest).collect()
+}
+
+fn hash_of_words(bytes: &[u8]) -> CodeHash {
+    let words = lodemap_index::decode(bytes).split_whitespace().collect::<Vec<_>>().join(" ");
+    CodeHash::flat(SymbolKey::of(&words).0)
 }

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use lodemap_analysis::count;
+use lodemap_analysis::symbols::{test_homes, test_name};
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
-use lodemap_languages::{Case, TestName, reported};
-use lodemap_model::{Flags, SymbolKind};
+use lodemap_languages::names::is_named_as_test;
+use lodemap_languages::{Case, reported};
+use lodemap_model::Flags;
 
 use super::basis::Basis;
 use super::junit::Report;
@@ -19,7 +21,7 @@ pub fn covers(checkout: &Checkout<'_>, targets: &[String], report: &Report) -> R
     let graph = checkout.graph()?;
     // What is given as a test counts as one even where no runner is known to collect it.
     let given = targets.iter().filter_map(|target| checkout.find(target));
-    let given = given.filter(|symbol| symbol.kind.is_function() && symbol.name().starts_with("test_"));
+    let given = given.filter(|symbol| symbol.kind.is_function() && is_named_as_test(symbol.name()));
     let all_tests: BTreeSet<_> = graph.flagged(Flags::TEST).chain(given).map(|test| test.id).collect();
     let passed = tests_among(graph, &all_tests, &report.passed);
     let mut covers = Vec::new();
@@ -50,7 +52,8 @@ pub fn covers(checkout: &Checkout<'_>, targets: &[String], report: &Report) -> R
         }
     }
     if !dropped.is_empty() {
-        let (targets, first) = (count(dropped.len(), "target"), headline(&dropped.join(", ")));
+        let targets = count(dropped.len(), "target");
+        let first = headline(&dropped.join(", "));
         checkout.gaps.add(format!("the report lists no passed test for {targets}, which it does not cover: {first}"));
     }
     Ok(covers)
@@ -60,22 +63,12 @@ fn tests_among(graph: &CodeGraph, all: &BTreeSet<SymbolId>, cases: &BTreeSet<Cas
     let mut tests = Vec::new();
     let mut names = Vec::new();
     for test in all.iter().map(|&id| graph.symbol(id)) {
-        for home in homes(graph, test) {
-            let scopes = [home].into_iter().chain(home.ancestors()).filter(|scope| scope.kind != SymbolKind::File);
-            let mut scope: Vec<_> = scopes.map(SymbolRef::name).collect();
-            scope.reverse();
+        for home in test_homes(graph, test) {
             tests.push(test.id);
-            names.push(TestName { path: home.path(), scope, name: test.name(), headers: Vec::new() });
+            names.push(test_name(test, home));
         }
     }
     reported(&names, cases).into_iter().map(|place| tests[place]).collect()
-}
-
-/// What holds a test, and the classes that inherit it, under whose names it is reported too.
-fn homes<'g>(graph: &'g CodeGraph, test: SymbolRef<'g>) -> impl Iterator<Item = SymbolRef<'g>> {
-    let class = test.parent().filter(|parent| parent.kind == SymbolKind::Class);
-    let heirs = class.into_iter().flat_map(|class| graph.below(class.id)).map(|heir| graph.symbol(heir));
-    test.parent().into_iter().chain(heirs.filter(move |heir| heir.children().all(|own| own.name() != test.name())))
 }
 
 /// The tests that passed, with its file in their place where a target has a whole file of them.

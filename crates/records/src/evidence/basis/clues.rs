@@ -2,27 +2,25 @@
 
 use std::collections::HashSet;
 
+use lodemap_analysis::paths::is_template;
 use lodemap_analysis::symbols::function_around;
-use lodemap_analysis::unseen::is_template;
 use lodemap_graph::{CodeGraph, FileId, MAX_POSSIBLE_TARGETS, SymbolId, SymbolRef};
 use lodemap_index::Map;
 use lodemap_index::text::{TextKind, text_kind};
-use lodemap_languages::{LookedUp, is_component, launch_words, loading_words, lookup_words, strings};
+use lodemap_languages::{Indirections, LookedUp, is_component, strings};
 use lodemap_model::{EdgeKind, Flags, Language, Name, Span, SymbolKind};
 
 use super::paths::{Speller, Spelt};
 use super::tree::Tree;
 use crate::Result;
 
-const QUOTES: [char; 3] = ['"', '\'', '`'];
-
-pub(crate) struct Clue {
+pub(super) struct Clue {
     /// The symbol whose text has it.
     pub holder: SymbolId,
     pub sign: Sign,
 }
 
-pub(crate) enum Sign {
+pub(super) enum Sign {
     Spells(Spelt),
     /// A test starts a program of this family of languages.
     Launches(Language),
@@ -42,10 +40,10 @@ struct Reader<'a> {
     by_start: Vec<SymbolRef<'a>>,
     /// An import runs only those parts of a file that the graph has edges to, so its string is no clue.
     imported: HashSet<FileId>,
-    launches: bool,
+    indirections: Indirections,
 }
 
-pub(crate) fn clues(map: &Map, tree: &Tree, file: FileId) -> Result<Vec<Clue>> {
+pub(super) fn clues(map: &Map, tree: &Tree, file: FileId) -> Result<Vec<Clue>> {
     let file = map.graph().file_symbol(file);
     if text_kind(file.path()) != Some(TextKind::Source) && !is_template(file.path()) {
         return Ok(Vec::new());
@@ -61,32 +59,25 @@ impl<'a> Reader<'a> {
         let edges = by_start.iter().flat_map(|symbol| graph.outgoing(symbol.id));
         let imports = edges.filter(|edge| edge.kind == EdgeKind::Imports).map(|edge| graph.symbol(edge.to).file);
         let imported = imports.chain([file.file]).collect();
-        let launches = file.language().map_or(&[][..], launch_words).iter().any(|word| text.contains(word));
+        let indirections = file.language().map(|language| Indirections::of(language, text)).unwrap_or_default();
         let speller = Speller { tree, from: file.path() };
-        Reader { graph, speller, file, text, by_start, imported, launches }
+        Reader { graph, speller, file, text, by_start, imported, indirections }
     }
 
     fn clues(&self) -> Vec<Clue> {
+        let Indirections { launches, loads, lookups } = &self.indirections;
         let mut clues = Vec::new();
-        if let Some(language) = self.file.language() {
-            let tests = self.holders_of(launch_words(language)).filter(|holder| is_test_code(*holder));
-            clues.extend(tests.map(|test| Clue { holder: test.id, sign: Sign::Launches(language.family()) }));
-            let loaders = self.holders_of(loading_words(language));
-            clues.extend(loaders.map(|loader| Clue { holder: loader.id, sign: Sign::Loads }));
+        if let Some(family) = self.file.family() {
+            let tests = self.holders_of(launches).filter(|holder| is_test_code(*holder));
+            clues.extend(tests.map(|test| Clue { holder: test.id, sign: Sign::Launches(family) }));
         }
-        let lookers = self.holders_of(self.file.language().map_or(&[], lookup_words));
-        let lookers: Vec<_> = lookers.filter(|looker| looker.kind.is_function()).map(|looker| looker.extent).collect();
-        let in_strings = |strings: &[Span]| -> Vec<Clue> {
-            strings.iter().flat_map(|&string| self.in_string(string, &lookers)).collect()
-        };
-        // Parsing costs far more than splitting at quotes, so it only serves to rule out comments and documentation.
-        let mut spelt = in_strings(&self.between_quotes());
-        if (!spelt.is_empty() || self.text.contains("//go:embed"))
-            && let Some(strings) = strings(self.file.path(), self.text)
-        {
-            spelt = in_strings(&strings);
+        clues.extend(self.holders_of(loads).map(|loader| Clue { holder: loader.id, sign: Sign::Loads }));
+        let lookers = self.holders_of(lookups).filter(|looker| looker.kind.is_function());
+        let lookers: Vec<_> = lookers.map(|looker| looker.extent).collect();
+        let has_clue = |string| !self.in_string(string, &lookers).is_empty();
+        for string in strings(self.file.path(), self.text, has_clue) {
+            clues.extend(self.in_string(string, &lookers));
         }
-        clues.extend(spelt);
         clues
     }
 
@@ -133,20 +124,14 @@ impl<'a> Reader<'a> {
     /// A bare `app.py` in a product mostly means a file of its users. A test, or code that starts programs, means its own.
     fn may_read(&self, spelt: &Spelt, string: &str) -> bool {
         let Spelt::Source(source) = *spelt else { return true };
-        let is_ours = string.contains('/') || self.file.flags.has(Flags::TEST_CODE) || self.launches;
+        let launches = !self.indirections.launches.is_empty();
+        let is_ours = string.contains('/') || self.file.flags.has(Flags::TEST_CODE) || launches;
         is_ours && !self.imported.contains(&source)
     }
 
-    /// Every stretch between two quotes, inside a string or not.
-    fn between_quotes(&self) -> Vec<Span> {
-        let quotes: Vec<_> = self.text.match_indices(QUOTES).map(|(at, _)| at).collect();
-        quotes.windows(2).map(|pair| Span::from(pair[0] + 1..pair[1])).filter(|span| !span.is_empty()).collect()
-    }
-
-    fn holders_of(&self, words: &'static [&'static str]) -> impl Iterator<Item = SymbolRef<'a>> {
+    fn holders_of(&self, bytes: &[u32]) -> impl Iterator<Item = SymbolRef<'a>> {
         let mut seen = HashSet::new();
-        let offsets = words.iter().flat_map(|word| self.text.match_indices(word));
-        offsets.map(|(at, _)| self.holder(at as u32)).filter(move |holder| seen.insert(holder.id))
+        bytes.iter().map(|&at| self.holder(at)).filter(move |holder| seen.insert(holder.id))
     }
 
     /// The symbol around a byte that evidence would be anchored to.

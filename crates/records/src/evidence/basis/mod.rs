@@ -19,7 +19,7 @@ use tree::Tree;
 
 use crate::{Checkout, Result};
 
-pub(crate) struct Basis {
+pub(super) struct Basis {
     /// In the order of the graph.
     pub symbols: Vec<SymbolId>,
     /// The paths of the data and the build files.
@@ -34,7 +34,7 @@ struct Studied {
 
 impl Basis {
     /// That of stored targets. A folder of code stands for neither the docs nor the reports in it.
-    pub(crate) fn of_targets(checkout: &Checkout<'_>, targets: &[String]) -> Result<Basis> {
+    pub(super) fn of_targets(checkout: &Checkout<'_>, targets: &[String]) -> Result<Basis> {
         let map = checkout.map()?;
         let studied = Studied::of(map);
         let mut covered = Vec::new();
@@ -47,7 +47,7 @@ impl Basis {
         Basis::of(map, &covered)
     }
 
-    pub(crate) fn of(map: &Map, covered: &[SymbolId]) -> Result<Basis> {
+    pub(super) fn of(map: &Map, covered: &[SymbolId]) -> Result<Basis> {
         let graph = map.graph();
         let studied = Studied::of(map);
         let mut seeds = covered.to_vec();
@@ -93,7 +93,8 @@ impl Studied {
             _ => None,
         };
         let mut pending: Vec<_> = signs.iter().copied().filter_map(named).collect();
-        let (mut seen, mut found) = (BTreeSet::new(), Vec::new());
+        let mut seen = BTreeSet::new();
+        let mut found = Vec::new();
         while let Some(file) = pending.pop() {
             if map.graph().file(file).outline.language.is_none() && seen.insert(file) {
                 let clues = self.clues(map, file)?;

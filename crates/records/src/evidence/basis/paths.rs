@@ -13,7 +13,7 @@ use super::tree::{Entry, Tree, folder_of, folders_above};
 const MAX_SPACED_BYTES: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Spelt {
+pub(super) enum Spelt {
     File(Arc<str>),
     Source(FileId),
     /// The folder `name` in `base`. Both end in `/`, unless `base` is the root.
@@ -29,20 +29,19 @@ pub(crate) enum Spelt {
 }
 
 /// Reads the strings of the file at `from`.
-pub(crate) struct Speller<'a> {
+pub(super) struct Speller<'a> {
     pub tree: &'a Tree,
     pub from: &'a str,
 }
 
 impl Speller<'_> {
-    pub(crate) fn spelt_by(&self, string: &str) -> Vec<Spelt> {
+    pub(super) fn spelt_by(&self, string: &str) -> Vec<Spelt> {
         let words = string.split(|c: char| c.is_whitespace() || "\"'`,;:=()<>|".contains(c));
         let paths = words.filter(|word| word.len() < string.len() && word.contains(['/', '.']));
         let mut spelt = Vec::new();
+        // To mention a document in a sentence is not to read it.
         for path in paths {
-            // To mention a document in a sentence is not to read it.
-            let is_read = |spelt: &Spelt| !matches!(spelt, Spelt::File(path) if matches!(Role::of(path), Role::Prose | Role::Output | Role::Aside));
-            spelt.extend(self.path(path).into_iter().filter(is_read));
+            spelt.extend(self.path(path).into_iter().filter(|spelt| !spelt.is_document()));
         }
         if string.len() <= MAX_SPACED_BYTES || !string.contains(char::is_whitespace) {
             spelt.extend(self.path(string));
@@ -84,7 +83,7 @@ impl Speller<'_> {
 
 impl Spelt {
     /// The files that it stands for, other than code.
-    pub(crate) fn data(&self, tree: &Tree, map: &Map) -> Vec<Arc<str>> {
+    pub(super) fn data(&self, tree: &Tree, map: &Map) -> Vec<Arc<str>> {
         let (base, folder, ending) = match self {
             Spelt::File(path) => return vec![path.clone()],
             Spelt::Source(_) => return Vec::new(),
@@ -99,6 +98,10 @@ impl Spelt {
         };
         let files = tree.under(&folder).iter().filter(|file| file.may_be_read() && fits(&file.path));
         files.filter(is_read).map(|file| file.path.clone()).collect()
+    }
+
+    fn is_document(&self) -> bool {
+        matches!(self, Spelt::File(path) if matches!(Role::of(path), Role::Prose | Role::Output | Role::Aside))
     }
 }
 

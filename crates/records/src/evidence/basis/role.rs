@@ -1,12 +1,12 @@
 //! What a file is to the code near it, by its path.
 
+use lodemap_analysis::paths::{file_name, lies_in, lies_in_docs};
 use lodemap_languages::configures_build;
 
 /// In these, source files are data too.
 const FIXTURE_FOLDERS: [&str; 5] = ["fixtures", "__fixtures__", "testdata", "test_data", "test-data"];
 /// In these, prose and reports are data too.
 const DATA_FOLDERS: [&str; 6] = ["data", "resources", "samples", "cases", "templates", "prompts"];
-const DOC_FOLDERS: [&str; 2] = ["docs", "doc"];
 const REPORT_FOLDERS: [&str; 6] =
     ["htmlcov", "lcov-report", "test-results", "test-reports", "surefire-reports", "playwright-report"];
 const PROSE_ENDINGS: [&str; 6] = ["md", "markdown", "mdx", "rst", "adoc", "org"];
@@ -29,7 +29,7 @@ const OUTPUT_NAMES: [&str; 8] =
     ["a.out", "c.out", "cover.out", "coverage.out", "coverage.json", "coverage-final.json", "lcov.info", "jacoco.exec"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(super) enum Role {
     /// It says how the code is built or run.
     Build,
     Data,
@@ -45,18 +45,18 @@ pub(crate) enum Role {
 
 impl Role {
     /// `path` starts at the code's folder, since what lies above says nothing of the file's use.
-    pub(crate) fn of(path: &str) -> Role {
-        let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
+    pub(super) fn of(path: &str) -> Role {
+        let name = file_name(path).to_ascii_lowercase();
         let (stem, ending) = name.rsplit_once('.').unwrap_or((&name, ""));
         let is_prose = PROSE_ENDINGS.contains(&ending);
         let is_doc_name = DOC_NAMES.contains(&stem.split('-').next().unwrap_or(stem));
         if is_doc_name && (is_prose || matches!(ending, "" | "txt")) || is_documentation(path) {
             Role::Aside
-        } else if is_fixture(path) || is_in(path, &DATA_FOLDERS) {
+        } else if is_fixture(path) || lies_in(path, &DATA_FOLDERS) {
             Role::Data
         } else if configures_build(path) || stem.starts_with(".env") || name == ".env" {
             Role::Build
-        } else if is_hidden(path) || is_in(path, &REPORT_FOLDERS) || OUTPUT_NAMES.contains(&name.as_str()) {
+        } else if is_hidden(path) || lies_in(path, &REPORT_FOLDERS) || OUTPUT_NAMES.contains(&name.as_str()) {
             Role::Aside
         } else if OUTPUT_ENDINGS.contains(&ending) {
             Role::Output
@@ -70,16 +70,12 @@ impl Role {
     }
 }
 
-pub(crate) fn is_documentation(path: &str) -> bool {
-    is_in(path, &DOC_FOLDERS) && !is_fixture(path)
+pub(super) fn is_documentation(path: &str) -> bool {
+    lies_in_docs(path) && !is_fixture(path)
 }
 
-pub(crate) fn is_fixture(path: &str) -> bool {
-    is_in(path, &FIXTURE_FOLDERS)
-}
-
-fn is_in(path: &str, folders: &[&str]) -> bool {
-    path.rsplit('/').skip(1).any(|folder| folders.contains(&folder))
+pub(super) fn is_fixture(path: &str) -> bool {
+    lies_in(path, &FIXTURE_FOLDERS)
 }
 
 fn is_hidden(path: &str) -> bool {

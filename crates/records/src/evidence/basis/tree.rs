@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::Read;
 use std::sync::Arc;
 
+use lodemap_analysis::paths::file_name;
 use lodemap_graph::{FileId, SymbolRef};
 use lodemap_index::Map;
 use lodemap_languages::{configures_build, loaded_name};
@@ -14,7 +15,7 @@ use super::role::{Role, is_documentation, is_fixture};
 const REPORT_PROBE_BYTES: u64 = 1024;
 const REPORT_ROOTS: [&str; 3] = ["<testsuite", "<coverage", "-//JACOCO//"];
 
-pub(crate) struct Tree {
+pub(super) struct Tree {
     /// Sorted by path.
     files: Vec<Entry>,
     by_name: HashMap<String, Vec<usize>>,
@@ -23,14 +24,14 @@ pub(crate) struct Tree {
     code_folders: HashSet<String>,
 }
 
-pub(crate) struct Entry {
+pub(super) struct Entry {
     pub path: Arc<str>,
     /// Set if it is parsed.
     pub source: Option<FileId>,
 }
 
 impl Tree {
-    pub(crate) fn new(map: &Map) -> Tree {
+    pub(super) fn new(map: &Map) -> Tree {
         let mapped = map.graph().files();
         let mapped =
             mapped.map(|(id, file)| Entry { path: file.path.clone(), source: file.outline.language.and(Some(id)) });
@@ -42,7 +43,7 @@ impl Tree {
         let mut modules = HashMap::<_, Vec<_>>::new();
         let mut code_folders = HashSet::new();
         for (place, Entry { path, source }) in files.iter().enumerate() {
-            by_name.entry(name_of(path).to_owned()).or_default().push(place);
+            by_name.entry(file_name(path).to_owned()).or_default().push(place);
             let Some(source) = source else { continue };
             modules.entry(loaded_name(path).to_owned()).or_default().push(*source);
             if !is_fixture(path) && !code_folders.contains(folder_of(path)) {
@@ -53,24 +54,24 @@ impl Tree {
     }
 
     /// The files whose path ends as `spelt` does.
-    pub(crate) fn ending_as(&self, spelt: &str) -> Vec<&Entry> {
+    pub(super) fn ending_as(&self, spelt: &str) -> Vec<&Entry> {
         let ends_with = |long: &str, short: &str| long.strip_suffix(short).is_some_and(|rest| folder_of(rest) == rest);
-        let namesakes = self.by_name.get(name_of(spelt)).into_iter().flatten().map(|&place| &self.files[place]);
+        let namesakes = self.by_name.get(file_name(spelt)).into_iter().flatten().map(|&place| &self.files[place]);
         namesakes.filter(|file| ends_with(&file.path, spelt) || ends_with(spelt, &file.path)).collect()
     }
 
     /// The source files that are loaded by this name.
-    pub(crate) fn modules(&self, name: &str) -> &[FileId] {
+    pub(super) fn modules(&self, name: &str) -> &[FileId] {
         self.modules.get(name).map_or(&[], Vec::as_slice)
     }
 
     /// The files at any depth below a folder, which ends in `/` unless it is the root.
-    pub(crate) fn under(&self, folder: &str) -> &[Entry] {
+    pub(super) fn under(&self, folder: &str) -> &[Entry] {
         let rest = &self.files[self.files.partition_point(|file| &*file.path < folder)..];
         &rest[..rest.partition_point(|file| file.path.starts_with(folder))]
     }
 
-    pub(crate) fn has_code(&self, folder: &str) -> bool {
+    pub(super) fn has_code(&self, folder: &str) -> bool {
         self.code_folders.contains(folder)
     }
 
@@ -78,7 +79,7 @@ impl Tree {
     ///
     /// A file belongs to the nearest folder above it that has code, and so to all code below that folder. The top of
     /// a repository collects files of every kind, so its data belongs only to the code that is directly in it.
-    pub(crate) fn beside(&self, map: &Map, code: &BTreeSet<&str>) -> impl Iterator<Item = &Entry> {
+    pub(super) fn beside(&self, map: &Map, code: &BTreeSet<&str>) -> impl Iterator<Item = &Entry> {
         let direct: HashSet<_> = code.iter().map(|path| folder_of(path)).collect();
         let above: HashSet<_> = code.iter().flat_map(|path| folders_above(path)).collect();
         let others = self.files.iter().filter(|file| file.may_be_read() && !code.contains(&*file.path));
@@ -98,11 +99,11 @@ impl Tree {
 
 impl Entry {
     /// Whether it may be an input in ways that no edge of the graph shows.
-    pub(crate) fn may_be_read(&self) -> bool {
+    pub(super) fn may_be_read(&self) -> bool {
         self.source.is_none() || is_fixture(&self.path) || configures_build(&self.path)
     }
 
-    pub(crate) fn is_data(&self, role: Role, map: &Map) -> bool {
+    pub(super) fn is_data(&self, role: Role, map: &Map) -> bool {
         match role {
             Role::Build | Role::Data => true,
             Role::Xml => !self.is_report(map),
@@ -118,7 +119,7 @@ impl Entry {
 }
 
 /// Whether a symbol of a covered folder of code is code or data. To cover a folder of docs is to mean them.
-pub(crate) fn counts_in(folder: &str, symbol: SymbolRef<'_>, map: &Map) -> bool {
+pub(super) fn counts_in(folder: &str, symbol: SymbolRef<'_>, map: &Map) -> bool {
     if symbol.language().is_some() || is_documentation(folder) {
         return true;
     }
@@ -127,14 +128,10 @@ pub(crate) fn counts_in(folder: &str, symbol: SymbolRef<'_>, map: &Map) -> bool 
 }
 
 /// From the nearest to the root, which is empty. The others end in `/`.
-pub(crate) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""])
 }
 
-pub(crate) fn folder_of(path: &str) -> &str {
+pub(super) fn folder_of(path: &str) -> &str {
     &path[..path.rfind('/').map_or(0, |at| at + 1)]
-}
-
-fn name_of(path: &str) -> &str {
-    &path[folder_of(path).len()..]
 }
