@@ -60,7 +60,8 @@ fn tokens<'t>(function: &Symbol, syntax: &'t Syntax<'_>, texts: &Texts) -> impl 
         if span.start < read_to {
             return None;
         }
-        if node.is_comment() || function.doc.range().contains(&(span.start as usize)) {
+        let is_docstring = function.doc.start <= span.start && span.end <= function.doc.end;
+        if node.is_comment() || is_docstring {
             read_to = span.end;
             return None;
         }
