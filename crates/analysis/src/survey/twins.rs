@@ -9,8 +9,8 @@ use lodemap_model::Shape;
 use serde::Serialize;
 
 use super::definitions;
-use crate::Brief;
 use crate::target::Target;
+use crate::{Brief, Result};
 
 #[derive(Serialize)]
 pub struct Twins {
@@ -27,7 +27,7 @@ struct Group<'g> {
 }
 
 /// The most repeated code first.
-pub fn twins(map: &Map, scope: &Target) -> Vec<Twins> {
+pub fn twins(map: &Map, scope: &Target) -> Result<Vec<Twins>> {
     let graph = map.graph();
     // The twin of one definition or file may be anywhere.
     let searched = if scope.file().is_some() { &Target::ROOT } else { scope };
@@ -39,7 +39,7 @@ pub fn twins(map: &Map, scope: &Target) -> Vec<Twins> {
     let mut groups: Vec<_> = by_hash.into_values().collect();
     groups.retain(|group| group.copies.len() > 1 && group.copies.iter().any(|&copy| scope.holds(copy)));
     groups.sort_by_key(|Group { tokens, copies }| (Reverse(tokens * (copies.len() - 1)), copies[0].id));
-    groups.into_iter().map(Twins::from).collect()
+    Ok(groups.into_iter().map(Twins::from).collect())
 }
 
 impl From<Group<'_>> for Twins {

@@ -31,7 +31,7 @@ pub(crate) static PROFILE: Profile = Profile {
         has_prototypes: false,
         is_special: |_| false,
         run_on_load: &[],
-        property_name: property_name,
+        property_name,
         is_default_export: |_, _| false,
         relative_segments: &[],
         root_segment: None,

@@ -44,7 +44,7 @@ pub(crate) static PROFILE: Profile = Profile {
         is_special: |name| name == "constructor",
         run_on_load: &[],
         property_name: |_| None,
-        is_default_export: is_default_export,
+        is_default_export,
         relative_segments: &[],
         root_segment: None,
         silent_stems: &[],
