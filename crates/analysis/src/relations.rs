@@ -206,6 +206,10 @@ fn use_relation(edge: &Edge) -> Option<Relation> {
 
 /// Gathers edges by the symbol at one end, the surest first and the product before its tests. A line counts once.
 fn group(graph: &CodeGraph, mut edges: Vec<(Relation, Edge)>, end: fn(&Edge) -> SymbolId) -> Vec<Neighbour> {
+    // To name a base is a plain use of it too, which says less.
+    let subtypes = edges.iter().filter(|(relation, _)| *relation == Relation::Subtype);
+    let headers: HashSet<_> = subtypes.map(|(_, edge)| (edge.from, edge.line)).collect();
+    edges.retain(|(relation, edge)| *relation != Relation::Direct || !headers.contains(&(edge.from, edge.line)));
     edges.sort_by_key(|(relation, edge)| (*relation, edge.line, edge.confidence, edge.kind, edge.via, edge.to));
     let mut seen = HashSet::new();
     let mut groups = BTreeMap::<_, Vec<Edge>>::new();

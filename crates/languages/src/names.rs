@@ -49,8 +49,18 @@ pub fn segments(text: &str) -> Vec<&str> {
         };
         depth == 0 && matches!(c, '.' | ':')
     });
-    let names = parts.map(|part| part.trim_start_matches("r#").split(['<', '[', '(', '#']).next().unwrap_or(part));
-    names.filter(|name| !name.is_empty()).collect()
+    let names = parts.map(|part| part.trim_start_matches("r#").split(['<', '[', '(']).next().unwrap_or(part));
+    names.flat_map(around_hash).filter(|name| !name.is_empty()).collect()
+}
+
+/// A `#` starts a private name in `#total`, parts a type from its method in `Cart#total`, and numbers a namesake in `total#2`.
+fn around_hash(part: &str) -> [&str; 2] {
+    let numbered = part.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok());
+    let part = numbered.map_or(part, |(name, _)| name);
+    match part.split_once('#') {
+        Some((owner, member)) if !owner.is_empty() => [owner, member],
+        _ => [part, ""],
+    }
 }
 
 /// Reads a backtrace's `<Type as Trait>::name` as the id `Type::name@Trait`.

@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use lodemap_graph::{CodeGraph, SymbolRef};
-use lodemap_index::Map;
 use lodemap_model::Shape;
 use serde::Serialize;
 
 use super::definitions;
 use crate::target::Target;
-use crate::{Brief, Result};
+use crate::{Brief};
 
 #[derive(Serialize)]
 pub struct Twins {
@@ -27,8 +26,7 @@ struct Group<'g> {
 }
 
 /// The most repeated code first.
-pub fn twins(map: &Map, scope: &Target) -> Result<Vec<Twins>> {
-    let graph = map.graph();
+pub fn twins(graph: &CodeGraph, scope: &Target) -> Vec<Twins> {
     // The twin of one definition or file may be anywhere.
     let searched = if scope.file().is_some() { &Target::ROOT } else { scope };
     let mut by_hash = BTreeMap::new();
@@ -39,7 +37,7 @@ pub fn twins(map: &Map, scope: &Target) -> Result<Vec<Twins>> {
     let mut groups: Vec<_> = by_hash.into_values().collect();
     groups.retain(|group| group.copies.len() > 1 && group.copies.iter().any(|&copy| scope.holds(copy)));
     groups.sort_by_key(|Group { tokens, copies }| (Reverse(tokens * (copies.len() - 1)), copies[0].id));
-    Ok(groups.into_iter().map(Twins::from).collect())
+    groups.into_iter().map(Twins::from).collect()
 }
 
 impl From<Group<'_>> for Twins {

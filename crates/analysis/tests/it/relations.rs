@@ -68,7 +68,6 @@ fn implementations_are_of_types_and_of_methods() {
     );
 }
 
-/// A known gap: `ColdShelf` should be a `Subtype`. Naming a base is a plain use too, which wins the line.
 #[test]
 fn references_include_subtypes_and_imports() {
     check(

@@ -208,7 +208,7 @@ fn twins_may_differ_in_names_and_literals_but_not_in_operators() {
             let paths = strings(twins.copies.iter().map(|copy| &copy.path)).join(", ");
             format!("{} {paths}", if twins.identical { "identical" } else { "alike" })
         };
-        twins::twins(project.snapshot.map(), scope).unwrap().iter().map(describe).collect()
+        twins::twins(project.graph(), scope).iter().map(describe).collect()
     };
     check(
         &fixture.concat(),

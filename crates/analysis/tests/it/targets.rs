@@ -31,9 +31,9 @@ fn a_name_may_be_qualified_as_any_language_does() {
     );
 }
 
-/// A known gap. Javadoc and Ruby write a method so: the first should be `Truck.ship`, and the second unknown.
+/// Javadoc and Ruby write a method so.
 #[test]
-fn a_member_after_a_hash_is_taken_for_its_type() {
+fn a_member_may_follow_a_hash() {
     check(
         DEPOT,
         &["Truck#ship", "Truck#sink"],

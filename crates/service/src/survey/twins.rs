@@ -11,7 +11,7 @@ use crate::Context;
 const NAMED_COPIES: usize = 8;
 
 pub(crate) fn reply(cx: &Context, scope: &Target) -> Result<Reply> {
-    let groups = twins(cx.map()?, scope)?;
+    let groups = twins(cx.graph()?, scope);
     let heading =
         format!("{} of functions with the same structure, the most repeated code first", count(groups.len(), "group"));
     super::reply(cx, scope, "twins", heading, groups, Ok)
