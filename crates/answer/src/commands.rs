@@ -5,28 +5,37 @@ use lodemap_graph::SymbolId;
 
 use crate::{Result, Sheet, Step};
 
-/// Past this, or a fifth of the budget, commands name files instead of tests, then folders, then the suite.
+/// Past this, or their share of the budget, commands name files instead of tests, then folders, then the suite.
 const MAX_COMMAND_BYTES: usize = 1600;
+/// Commands may take a fifth of the budget.
+const SHARE: usize = 5;
 
 pub fn for_tests(sheet: &Sheet, snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
-    let room = MAX_COMMAND_BYTES.min(sheet.budget() / 5);
+    let room = MAX_COMMAND_BYTES.min(sheet.budget() / SHARE);
     Ok(within_budget(sheet, selection::commands(snapshot, tests, room)?))
 }
 
 /// Hundreds of packages may each need a command of their own, and an answer must still be given.
 pub fn within_budget(sheet: &Sheet, mut commands: Vec<String>) -> Vec<String> {
-    let (room, mut bytes) = (MAX_COMMAND_BYTES.max(sheet.budget() / 5), 0);
-    let fitting = commands.iter().take_while(|command| {
-        bytes += command.len() + 1;
-        bytes <= room
-    });
-    let fitting = fitting.count();
+    let room = MAX_COMMAND_BYTES.max(sheet.budget() / SHARE);
+    let fitting = lines_within(&commands, room);
     if fitting < commands.len() && sheet.budget_bounds_lists() {
-        let rest = count(commands.split_off(fitting).len(), "more test command");
-        sheet.gaps.add(format!(
-            "{rest} must be run too, which this budget has no room for: {}",
-            sheet.spell(Step::again().option("budget", 0))
-        ));
+        let rest = count(commands.len() - fitting, "more test command");
+        let unbounded = sheet.spell(Step::again().option("budget", 0));
+        sheet.gaps.add(format!("{rest} must be run too, which this budget has no room for: {unbounded}"));
+        commands.truncate(fitting);
     }
     commands
+}
+
+/// How many of the first lines fit in `room` bytes, with their line breaks.
+fn lines_within(lines: &[String], room: usize) -> usize {
+    let mut bytes = 0;
+    for (index, line) in lines.iter().enumerate() {
+        bytes += line.len() + 1;
+        if bytes > room {
+            return index;
+        }
+    }
+    lines.len()
 }

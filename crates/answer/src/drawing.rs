@@ -1,9 +1,8 @@
 //! Boxes and arrows, and their spelling in DOT and Mermaid. Every name stays a label, whatever it holds.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{
-    Write, {self},
-};
+use std::io;
+use std::io::Write;
 
 use lodemap_analysis::neighbourhood::Neighbourhood;
 use lodemap_analysis::survey::modules::Part;
@@ -37,25 +36,30 @@ struct Arrow {
 impl Drawing {
     /// One frame a file, and one arrow for each kind of use. A call has no label, and a possible use is dashed.
     pub fn of_symbols(graph: &CodeGraph, part: &Neighbourhood, has_target: bool) -> Drawing {
+        // Each use by its ends and its label, with whether all of its edges are only possible.
         let mut uses = BTreeMap::new();
         for edge in part.edges.iter().filter(|edge| edge.kind != EdgeKind::Contains) {
             let label =
                 if edge.kind == EdgeKind::Calls { String::new() } else { format!("{:?}", edge.kind).to_lowercase() };
             *uses.entry((edge.from, edge.to, label)).or_insert(true) &= !edge.confidence.is_asserted();
         }
+
         let joined: BTreeSet<_> = uses.keys().flat_map(|&(from, to, _)| [from, to]).collect();
         let mut frames: BTreeMap<String, Vec<Node>> = BTreeMap::new();
         let mut numbers = BTreeMap::new();
         for symbol in graph.symbols() {
             let is_inside = part.distance(symbol.id) == Some(0);
             let is_file = symbol.kind == SymbolKind::File;
-            if joined.contains(&symbol.id) || is_inside && !is_file && symbol.language().is_some() {
-                let (number, label) = (numbers.len(), if is_file { symbol.name() } else { symbol.qualified() });
+            let is_definition = !is_file && symbol.language().is_some();
+            if joined.contains(&symbol.id) || (is_inside && is_definition) {
+                let number = numbers.len();
+                let label = if is_file { symbol.name() } else { symbol.qualified() };
                 numbers.insert(symbol.id, number);
                 let node = Node { number, label: label.into(), is_target: has_target && is_inside };
                 frames.entry(symbol.path().into()).or_default().push(node);
             }
         }
+
         let arrow = |((from, to, label), is_dashed)| Arrow { from: numbers[&from], to: numbers[&to], label, is_dashed };
         Drawing { frames, arrows: uses.into_iter().map(arrow).collect() }
     }
@@ -63,18 +67,16 @@ impl Drawing {
     /// An arrow has the number of uses, and is dashed if it goes against the layers.
     pub fn of_modules(modules: &[Part]) -> Drawing {
         let numbers: BTreeMap<&str, usize> = modules.iter().map(|module| &*module.path).zip(0..).collect();
-        let node = |(number, module): (usize, &Part)| Node { number, label: module.path.clone(), is_target: false };
-        let uses = modules.iter().enumerate().flat_map(|(from, module)| module.uses.iter().map(move |it| (from, it)));
-        let arrows = uses.map(|(from, it)| Arrow {
-            from,
-            to: numbers[&*it.path],
-            label: it.count.to_string(),
-            is_dashed: it.upward,
-        });
-        Drawing {
-            frames: [(String::new(), modules.iter().enumerate().map(node).collect())].into(),
-            arrows: arrows.collect(),
+        let mut nodes = Vec::new();
+        let mut arrows = Vec::new();
+        for (number, module) in modules.iter().enumerate() {
+            nodes.push(Node { number, label: module.path.clone(), is_target: false });
+            for used in &module.uses {
+                let to = numbers[&*used.path];
+                arrows.push(Arrow { from: number, to, label: used.count.to_string(), is_dashed: used.upward });
+            }
         }
+        Drawing { frames: BTreeMap::from([(String::new(), nodes)]), arrows }
     }
 
     pub fn dot(&self, out: &mut impl Write) -> io::Result<()> {
@@ -86,21 +88,20 @@ impl Drawing {
                 writeln!(out, "  subgraph cluster_{index} {{\n    label={};", dot_label(title))?;
             }
             for Node { number, label, is_target } in nodes {
-                writeln!(
-                    out,
-                    "{indent}n{number} [label={}{}];",
-                    dot_label(label),
-                    if *is_target { ", penwidth=3" } else { "" }
-                )?;
+                let emphasis = if *is_target { ", penwidth=3" } else { "" };
+                writeln!(out, "{indent}n{number} [label={}{emphasis}];", dot_label(label))?;
             }
             if !title.is_empty() {
                 writeln!(out, "  }}")?;
             }
         }
         for Arrow { from, to, label, is_dashed } in &self.arrows {
-            let label = (!label.is_empty()).then(|| format!("label=\"{label}\""));
-            let style: Vec<String> = label.into_iter().chain(is_dashed.then(|| "style=dashed".into())).collect();
-            let style = if style.is_empty() { String::new() } else { format!(" [{}]", style.join(", ")) };
+            let style = match (label.as_str(), is_dashed) {
+                ("", false) => String::new(),
+                ("", true) => " [style=dashed]".to_owned(),
+                (label, false) => format!(" [label=\"{label}\"]"),
+                (label, true) => format!(" [label=\"{label}\", style=dashed]"),
+            };
             writeln!(out, "  n{from} -> n{to}{style};")?;
         }
         writeln!(out, "}}")
@@ -120,12 +121,8 @@ impl Drawing {
                 writeln!(out, "  subgraph f{index}[{}]", mermaid_label(title))?;
             }
             for Node { number, label, is_target } in nodes {
-                writeln!(
-                    out,
-                    "{indent}n{number}({}){}",
-                    mermaid_label(label),
-                    if *is_target { ":::target" } else { "" }
-                )?;
+                let class = if *is_target { ":::target" } else { "" };
+                writeln!(out, "{indent}n{number}({}){class}", mermaid_label(label))?;
             }
             if !title.is_empty() {
                 writeln!(out, "  end")?;

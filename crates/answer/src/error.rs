@@ -3,10 +3,7 @@
 use lodemap_analysis::clip;
 use serde::Serialize;
 
-use crate::text::{
-    Text, {self},
-};
-use crate::{Channel, Code, Form, Step};
+use crate::{Channel, Code, Form, Step, Text, json_line};
 
 /// An error may always take this much, so that its mend is not lost to a budget that is itself the mistake.
 const LEAST_BUDGET: usize = 500;
@@ -41,6 +38,7 @@ impl Error {
         self
     }
 
+    /// Names the root in each step, as by [`Step::within`].
     pub fn within(self, root: Option<&String>) -> Error {
         Error { steps: self.steps.into_iter().map(|step| step.within(root)).collect(), ..self }
     }
@@ -55,9 +53,10 @@ impl Error {
             let body = if form.json { shown.to_json(channel) } else { shown.to_text(channel) };
             if body.len() <= budget {
                 return body;
-            } else if shown.candidates.pop().is_some() {
-                shown.mend =
-                    format!("{next}; a larger budget lists {} more", self.candidates.len() - shown.candidates.len());
+            }
+            if shown.candidates.pop().is_some() {
+                let dropped = self.candidates.len() - shown.candidates.len();
+                shown.mend = format!("{next}; a larger budget lists {dropped} more");
             } else {
                 let longer = if shown.message.len() > shown.mend.len() { &mut shown.message } else { &mut shown.mend };
                 *longer = clip(longer, longer.chars().count() * 3 / 4 - 1).into_owned();
@@ -88,10 +87,16 @@ impl Error {
         struct Envelope<'a> {
             error: Wire<'a>,
         }
-        let (code, next) = (self.code.as_str(), self.next(channel));
-        text::json_line(&Envelope { error: Wire { code, message: &self.message, next, candidates: &self.candidates } })
+        let error = Wire {
+            code: self.code.as_str(),
+            message: &self.message,
+            next: self.next(channel),
+            candidates: &self.candidates,
+        };
+        json_line(&Envelope { error })
     }
 
+    /// The mend, with its steps.
     pub fn next(&self, channel: Channel) -> String {
         let steps: Vec<String> = self.steps.iter().map(|step| step.spell(channel)).collect();
         if steps.is_empty() { self.mend.clone() } else { format!("{}: {}", self.mend, steps.join(" or ")) }

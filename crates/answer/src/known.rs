@@ -1,5 +1,7 @@
 //! What the ledger has to say about the code that an answer shows.
 
+use std::iter;
+
 use lodemap_graph::SymbolRef;
 use lodemap_records::audit::Remark;
 use lodemap_records::notes::Served;
@@ -13,6 +15,8 @@ use crate::{Page, Rest, Result, Sheet, Step, Text, Window};
 /// An answer about more symbols than this looks up the first of them.
 const MAX_SYMBOLS: usize = 500;
 const SHOWN: usize = 10;
+/// How close the other symbols of an answer are, where the one that was asked about has 1.
+const OTHERS_CLOSENESS: f32 = 0.8;
 
 /// The findings and the notes on some code. If the store is down, there are none, and the answer has a gap.
 #[derive(Serialize)]
@@ -36,9 +40,11 @@ impl Known {
         let findings = sheet.preview("findings", remarks, SHOWN, rest, |remark| {
             Ok(Remark { text: sheet.shortened(&remark.text), ..remark })
         })?;
-        let closeness = [1.0].into_iter().chain(std::iter::repeat(0.8));
+
+        let closeness = iter::once(1.0).chain(iter::repeat(OTHERS_CLOSENESS));
         let near = Near::new(checkout, symbols.iter().map(|symbol| symbol.id).zip(closeness))?;
-        Ok(Known { findings, notes: unasked(sheet, for_task(ledger, &near, "")?, symbols.first())? })
+        let notes = unasked(sheet, for_task(ledger, &near, "")?, symbols.first())?;
+        Ok(Known { findings, notes })
     }
 
     pub fn write(&self, out: &mut Text) {

@@ -3,16 +3,16 @@
 use std::fmt;
 
 use lodemap_analysis::symbols::short;
-use lodemap_graph::{CodeGraph, Dependence, Route};
+use lodemap_graph::{CodeGraph, Dependence, Edge, Route};
 use lodemap_model::{Confidence, EdgeKind, Via};
 use serde::Serialize;
 
 /// One step of a chain. It displays as what its user does: `calls Cart.total`.
 #[derive(Debug, Serialize)]
 pub struct Link {
-    pub kind: EdgeKind,
-    pub via: &'static str,
-    pub to: String,
+    kind: EdgeKind,
+    via: &'static str,
+    to: String,
     pub path: String,
     pub line: u32,
     pub confidence: Confidence,
@@ -22,17 +22,9 @@ pub struct Link {
 
 impl Link {
     pub fn new(graph: &CodeGraph, step: Dependence) -> Link {
-        let (edge, name) = (step.edge, short(graph.symbol(step.on)));
-        let verb = match (edge.kind, edge.via) {
-            (EdgeKind::References, Via::Direct | Via::Value | Via::Property | Via::Macro) => "uses",
-            (_, Via::Type | Via::Text) if edge.kind == EdgeKind::References => "names",
-            (_, Via::Constructor) => "builds",
-            (_, Via::Decorator) => "is decorated by",
-            (_, Via::Operator) => "implicitly calls",
-            (_, Via::Fixture) => "is set up by",
-            (_, Via::Callback) => "may be called back at",
-            (kind, _) => kind.as_str(),
-        };
+        let edge = step.edge;
+        let name = short(graph.symbol(step.on));
+        let verb = verb(edge);
         let (via, phrase) = match step.route {
             Route::Edge => (edge.via.as_str(), format!("{verb} {name}")),
             Route::Dispatch => ("dispatch", format!("{verb} {name} through {}", short(graph.symbol(edge.to)))),
@@ -44,8 +36,22 @@ impl Link {
             Route::Load => ("load", format!("loads with {name}")),
             Route::Lookup => ("lookup", format!("names the module of {name}")),
         };
-        let (to, path) = (graph.symbol(step.on).to_string(), graph.file(edge.file).path.to_string());
+        let to = graph.symbol(step.on).to_string();
+        let path = graph.file(edge.file).path.to_string();
         Link { kind: edge.kind, via, to, path, line: edge.line, confidence: step.confidence(), phrase }
+    }
+}
+
+fn verb(edge: Edge) -> &'static str {
+    match (edge.kind, edge.via) {
+        (EdgeKind::References, Via::Direct | Via::Value | Via::Property | Via::Macro) => "uses",
+        (EdgeKind::References, Via::Type | Via::Text) => "names",
+        (_, Via::Constructor) => "builds",
+        (_, Via::Decorator) => "is decorated by",
+        (_, Via::Operator) => "implicitly calls",
+        (_, Via::Fixture) => "is set up by",
+        (_, Via::Callback) => "may be called back at",
+        (kind, _) => kind.as_str(),
     }
 }
 

@@ -4,8 +4,9 @@ use lodemap_ledger::{RecordKind, Summary};
 use lodemap_records::Listed;
 use serde::Serialize;
 
-use super::status_of;
-use crate::{Answer, Page, Result, Sheet, Step, Text, Window};
+use crate::{Answer, Page, Result, Sheet, Step, Text, Window, status_of};
+
+const DEFAULT_LIMIT: usize = 20;
 
 #[derive(Serialize)]
 pub struct Listing {
@@ -22,14 +23,16 @@ impl Listing {
             None => if_none,
         });
         let open = all.iter().filter(|summary| summary.open).count();
-        Ok(Listing { kind, open, records: sheet.page("records", all, 20, |summary| Ok(summary.into()))? })
+        Ok(Listing { kind, open, records: sheet.page("records", all, DEFAULT_LIMIT, |summary| Ok(summary.into()))? })
     }
 }
 
 impl Answer for Listing {
     fn write(&self, out: &mut Text) {
         out.line(format_args!("{}: {} open of {}", self.kind, self.open, self.records.total()));
-        self.records.iter().for_each(|record| out.line(record));
+        for record in self.records.iter() {
+            out.line(record);
+        }
     }
 
     fn windows(&self) -> Vec<&Window> {

@@ -1,6 +1,7 @@
 //! A file's text as it may be shown, with a `*` for each byte of a credential.
 
 use std::cell::{Cell, OnceCell};
+use std::iter;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -61,20 +62,22 @@ impl Quotable {
     }
 
     fn masked(&self) -> Option<&str> {
-        let mask = || {
-            let is_source = text_kind(self.source.path()) == Some(TextKind::Source);
-            let secrets = lodemap_secrets::in_file(self.source.path(), &self.source, is_source);
-            if secrets.is_empty() {
-                return None;
-            }
-            let mut masked = String::with_capacity(self.source.len());
-            for secret in secrets {
-                masked.push_str(&self.source[masked.len()..secret.start]);
-                masked.extend(std::iter::repeat_n('*', secret.len()));
-            }
-            masked.push_str(&self.source[masked.len()..]);
-            Some(masked)
-        };
-        self.masked.get_or_init(mask).as_deref()
+        self.masked.get_or_init(|| mask(&self.source)).as_deref()
     }
+}
+
+/// `None` if the file has no credential.
+fn mask(source: &Source) -> Option<String> {
+    let is_source = text_kind(source.path()) == Some(TextKind::Source);
+    let secrets = lodemap_secrets::in_file(source.path(), source, is_source);
+    if secrets.is_empty() {
+        return None;
+    }
+    let mut masked = String::with_capacity(source.len());
+    for secret in secrets {
+        masked.push_str(&source[masked.len()..secret.start]);
+        masked.extend(iter::repeat_n('*', secret.len()));
+    }
+    masked.push_str(&source[masked.len()..]);
+    Some(masked)
 }

@@ -23,8 +23,11 @@ pub struct Window {
     what: &'static str,
     total: usize,
     offset: usize,
+    /// How many items were made, from the offset on.
     pub held: usize,
+    /// How many of those the budget has left.
     pub shown: Cell<usize>,
+    /// Its items are lines of source.
     pub is_source: bool,
     rest: Rest,
 }
@@ -40,10 +43,10 @@ pub enum Rest {
 
 /// What an answer left out, and how to get it.
 #[derive(Debug, Serialize)]
-pub struct Omitted {
-    pub what: &'static str,
-    pub count: usize,
-    pub next: String,
+pub(crate) struct Omitted {
+    pub(crate) what: &'static str,
+    pub(crate) count: usize,
+    pub(crate) next: String,
 }
 
 impl Sheet<'_> {
@@ -86,12 +89,16 @@ impl Sheet<'_> {
     }
 
     pub(crate) fn list_limit(&self, default: usize) -> usize {
-        let limit = Some(self.form.limit.unwrap_or(default)).filter(|&limit| limit > 0).unwrap_or(usize::MAX);
+        let limit = match self.form.limit.unwrap_or(default) {
+            0 => usize::MAX,
+            limit => limit,
+        };
         if self.budget_bounds_lists() { limit.min(self.budget() / LEAST_ITEM_BYTES + 1) } else { limit }
     }
 }
 
 impl<T> Page<T> {
+    /// The stretch of `items` that `window` holds.
     pub fn cut<I>(
         window: Window,
         items: impl IntoIterator<Item = I>,
@@ -123,7 +130,7 @@ impl Window {
         self.shown.set(items.max(least).min(self.held));
     }
 
-    pub fn omitted(&self, sheet: &Sheet) -> Option<Omitted> {
+    pub(crate) fn omitted(&self, sheet: &Sheet) -> Option<Omitted> {
         let end = self.offset.saturating_add(self.shown.get());
         let (count, step) = match &self.rest {
             Rest::Among(step) => (self.total - end, step.clone()),

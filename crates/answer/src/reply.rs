@@ -3,10 +3,7 @@
 use serde::Serialize;
 
 use crate::page::Omitted;
-use crate::text::{
-    Text, {self},
-};
-use crate::{Channel, Code, Error, Result, Sheet, Step, Window};
+use crate::{Channel, Code, Error, Result, Sheet, Step, Text, Window, json_line};
 
 /// Under pressure, an answer keeps this many lines of source for each item of a list.
 const LINES_PER_ITEM: usize = 12;
@@ -57,7 +54,8 @@ impl Sheet<'_> {
     ///
     /// Where the budget bounds only source, it is the text form that is measured, so that both have the same source.
     pub fn measure(&self, answer: &impl Answer) -> usize {
-        if self.budget_bounds_lists() { self.render(answer) } else { self.envelope(answer).to_text() }.len()
+        let body = if self.budget_bounds_lists() { self.render(answer) } else { self.envelope(answer).to_text() };
+        body.len()
     }
 
     /// Renders an answer in the form that was asked for, within the budget.
@@ -88,6 +86,7 @@ impl Sheet<'_> {
         if whole.len() <= self.budget() {
             return Ok(whole);
         }
+
         let mut windows = answer.windows();
         windows.retain(|window| window.is_source || self.budget_bounds_lists());
         let render_at = |lines: usize| {
@@ -97,19 +96,27 @@ impl Sheet<'_> {
             self.render(answer)
         };
         let mut best = render_at(1);
+        // Where lists are not bounded, the budget is for source beyond the least.
         let room = self.budget().saturating_add(if self.budget_bounds_lists() { 0 } else { best.len() });
         if whole.len() <= room {
             return Ok(whole);
-        } else if best.len() > room {
+        }
+        if best.len() > room {
             return Err(self.too_small(best.len().min(whole.len())));
         }
-        let (mut fits, mut over) =
-            (1, windows.iter().map(|window| window.held).max().unwrap_or(0) * LINES_PER_ITEM + 1);
+
+        // Bisects for the most lines that fit.
+        let longest = windows.iter().map(|window| window.held).max().unwrap_or(0);
+        let mut fits = 1;
+        let mut over = longest * LINES_PER_ITEM + 1;
         while fits + 1 < over {
             let middle = fits.midpoint(over);
-            match render_at(middle) {
-                body if body.len() <= room => (fits, best) = (middle, body),
-                _ => over = middle,
+            let body = render_at(middle);
+            if body.len() <= room {
+                fits = middle;
+                best = body;
+            } else {
+                over = middle;
             }
         }
         Ok(best)
@@ -117,7 +124,7 @@ impl Sheet<'_> {
 
     fn render(&self, answer: &impl Answer) -> String {
         let envelope = self.envelope(answer);
-        if self.form.json { text::json_line(&envelope) } else { envelope.to_text() }
+        if self.form.json { json_line(&envelope) } else { envelope.to_text() }
     }
 
     fn envelope<'a, A: Answer>(&self, answer: &'a A) -> Envelope<'a, A> {
@@ -140,8 +147,12 @@ impl<A: Answer> Envelope<'_, A> {
         for Omitted { what, count, next } in &self.omitted {
             out.line(format_args!("more {what} ({count}): {next}"));
         }
-        self.gaps.iter().for_each(|gap| out.line(format_args!("gap: {gap}")));
-        self.next.iter().for_each(|step| out.line(format_args!("next: {step}")));
+        for gap in &self.gaps {
+            out.line(format_args!("gap: {gap}"));
+        }
+        for step in &self.next {
+            out.line(format_args!("next: {step}"));
+        }
         match &self.revision {
             Some(revision) => out.line(format_args!("root {}, revision {revision}", self.root)),
             None => out.line(format_args!("root {}", self.root)),

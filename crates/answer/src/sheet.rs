@@ -11,16 +11,19 @@ use lodemap_graph::FileId;
 use crate::{Channel, Form, Quotable, Step};
 
 const MAX_PATH_CHARS: usize = 100;
+/// A stored text may take an eighth of the budget, and never has to be shorter than the least.
+const TEXT_SHARE: usize = 8;
+const LEAST_TEXT_BYTES: usize = 200;
 
 pub struct Sheet<'a> {
     pub form: Form,
     /// What the answer does not know.
     pub gaps: &'a Gaps,
     pub root: &'a Path,
-    pub revision: OnceCell<String>,
-    pub steps: RefCell<Vec<Step>>,
+    pub(crate) revision: OnceCell<String>,
+    pub(crate) steps: RefCell<Vec<Step>>,
     /// The files that have been quoted.
-    pub quoted: RefCell<BTreeMap<FileId, Rc<Quotable>>>,
+    pub(crate) quoted: RefCell<BTreeMap<FileId, Rc<Quotable>>>,
 }
 
 impl<'a> Sheet<'a> {
@@ -48,6 +51,7 @@ impl<'a> Sheet<'a> {
         step.within(self.form.named_root.as_ref()).spell(self.form.channel)
     }
 
+    /// The most bytes that the answer may take.
     pub fn budget(&self) -> usize {
         if self.form.budget == 0 { usize::MAX } else { self.form.budget }
     }
@@ -57,10 +61,10 @@ impl<'a> Sheet<'a> {
         !self.form.json || self.form.channel == Channel::Mcp
     }
 
-    /// A stored text for an answer, of which no one text takes more than an eighth.
+    /// A stored text, cut to its share of the budget.
     pub fn shortened(&self, text: &str) -> String {
-        let most = if self.budget_bounds_lists() { (self.budget() / 8).max(200) } else { usize::MAX };
-        if text.len() <= most {
+        let most = (self.budget() / TEXT_SHARE).max(LEAST_TEXT_BYTES);
+        if text.len() <= most || !self.budget_bounds_lists() {
             return text.to_owned();
         }
         self.gaps.add("long texts are shortened; with a budget of 0, the record's status has them whole");

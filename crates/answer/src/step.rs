@@ -22,6 +22,11 @@ enum Word {
     Flag(&'static str),
 }
 
+/// The request that shows a record.
+pub fn status_of(kind: RecordKind, id: &str) -> Step {
+    Step::new(kind.as_str()).arg("op", "status").arg("id", id)
+}
+
 impl Step {
     pub fn new(tool: &'static str) -> Step {
         Step { tool: Some(tool), ..Step::default() }
@@ -70,20 +75,25 @@ impl Step {
             (Some(tool), Channel::Cli) => format!("lodemap {tool}"),
             (Some(tool), Channel::Mcp) => tool.to_owned(),
         }];
-        words.extend(self.root.iter().map(|root| match channel {
-            Channel::Cli => format!("-C {}", shell_quote(root)),
-            Channel::Mcp => format!("root={}", json_quote(root)),
-        }));
+        if let Some(root) = &self.root {
+            words.push(match channel {
+                Channel::Cli => format!("-C {}", shell_quote(root)),
+                Channel::Mcp => format!("root={}", json_quote(root)),
+            });
+        }
         words.extend(match channel {
             Channel::Cli => self.shell_words(),
             Channel::Mcp => self.tool_words(),
         });
-        words.extend(self.why.iter().map(|why| format!(" # {why}")));
+        if let Some(why) = &self.why {
+            words.push(format!(" # {why}"));
+        }
         words.join(" ")
     }
 
     fn shell_words(&self) -> Vec<String> {
-        let (mut positionals, mut options) = (Vec::new(), Vec::new());
+        let mut positionals = Vec::new();
+        let mut options = Vec::new();
         for word in &self.words {
             match word {
                 Word::Positional(_, value) => positionals.push(value),
@@ -94,9 +104,12 @@ impl Step {
                 Word::Flag(name) => options.push(format!("--{name}")),
             }
         }
+
         // What starts with a dash is a positional only after `--`, which the options must precede.
         let dashed = positionals.iter().position(|value| value.starts_with('-')).unwrap_or(positionals.len());
-        options.extend((dashed < positionals.len()).then(|| "--".to_owned()));
+        if dashed < positionals.len() {
+            options.push("--".to_owned());
+        }
         let mut words: Vec<String> = positionals.into_iter().map(|value| shell_quote(value)).collect();
         words.splice(dashed..dashed, options);
         words
@@ -129,9 +142,4 @@ fn shell_quote(value: &str) -> String {
 fn json_quote(value: &str) -> String {
     let is_plain = !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "_-./:".contains(c));
     if is_plain { value.to_owned() } else { serde_json::Value::from(value).to_string() }
-}
-
-/// The request that shows a record.
-pub fn status_of(kind: RecordKind, id: &str) -> Step {
-    Step::new(kind.as_str()).arg("op", "status").arg("id", id)
 }

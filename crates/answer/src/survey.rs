@@ -44,7 +44,10 @@ impl Module {
     pub fn all(quotes: Quotes<'_>, parts: Vec<Part>) -> Result<Vec<Module>> {
         let graph = quotes.snapshot.graph();
         let module = |Part { path, files, lines, layer, front, uses }| {
-            let summary = front.map(|file| quotes.summary(graph.file_symbol(file))).transpose()?.unwrap_or_default();
+            let summary = match front {
+                Some(file) => quotes.summary(graph.file_symbol(file))?,
+                None => String::new(),
+            };
             let summary = clip(summary.trim_end_matches('.'), MAX_SUMMARY_CHARS).into_owned();
             Ok(Module { path, files, lines, layer, summary, uses })
         };

@@ -5,31 +5,40 @@ use std::io;
 
 use serde::Serialize;
 
+/// The first control character that JSON does not escape.
+const DELETE: u8 = 0x7f;
+
 /// The text form of an answer. Control characters are written as escapes.
 #[derive(Debug, Default)]
-pub struct Text(String);
+pub struct Text {
+    written: String,
+}
 
 impl Text {
     /// Adds exactly one line: a line break in `content` is escaped too.
     pub fn line(&mut self, content: impl Display) {
         for c in content.to_string().trim_end_matches(' ').chars() {
             if is_hidden(c) && c != '\t' {
-                self.0.extend(c.escape_default());
+                self.written.extend(c.escape_default());
             } else {
-                self.0.push(c);
+                self.written.push(c);
             }
         }
-        self.0.push('\n');
+        self.written.push('\n');
     }
 
     /// Adds text that may have several lines.
     pub fn prose(&mut self, content: &str) {
-        content.lines().for_each(|line| self.line(line));
+        for line in content.lines() {
+            self.line(line);
+        }
     }
 
     /// Adds someone's text behind a bar, so that none of its lines can pass for one of the answer.
     pub fn quote(&mut self, content: &str) {
-        content.lines().for_each(|line| self.line(format_args!("  | {line}")));
+        for line in content.lines() {
+            self.line(format_args!("  | {line}"));
+        }
     }
 
     /// Adds a line that starts a section, after an empty one unless it is the first.
@@ -40,8 +49,8 @@ impl Text {
 
     /// Adds an empty line, unless there is no line yet or the last is empty.
     pub fn blank(&mut self) {
-        if !self.0.is_empty() && !self.0.ends_with("\n\n") {
-            self.0.push('\n');
+        if !self.written.is_empty() && !self.written.ends_with("\n\n") {
+            self.written.push('\n');
         }
     }
 
@@ -49,12 +58,14 @@ impl Text {
     pub fn section(&mut self, title: &str, items: &[impl Display]) {
         if !items.is_empty() {
             self.heading(format_args!("{title}:"));
-            items.iter().for_each(|item| self.line(item));
+            for item in items {
+                self.line(item);
+            }
         }
     }
 
     pub fn into_string(self) -> String {
-        self.0
+        self.written
     }
 }
 
@@ -78,13 +89,18 @@ impl io::Write for GuardedJson<'_> {
 }
 
 fn guarded_json(json: String) -> String {
-    if json.bytes().all(|byte| byte < 0x7f) {
+    if json.bytes().all(|byte| byte < DELETE) {
         return json;
     }
-    json.chars().fold(String::new(), |mut escaped, c| {
-        _ = if is_hidden(c) && c != '\n' { write!(escaped, "\\u{:04x}", c as u32) } else { escaped.write_char(c) };
-        escaped
-    })
+    let mut escaped = String::new();
+    for c in json.chars() {
+        if is_hidden(c) && c != '\n' {
+            _ = write!(escaped, "\\u{:04x}", c as u32);
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
 /// Control characters, and those that break lines or reorder the text around them.

@@ -11,25 +11,25 @@ use serde::Serialize;
 use crate::link::Link;
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Affected {
+pub(super) struct Affected {
     #[serde(flatten)]
-    pub symbol: Brief,
-    pub depth: u32,
+    pub(super) symbol: Brief,
+    pub(super) depth: u32,
     /// That of the weakest step from the change.
-    pub confidence: Confidence,
+    confidence: Confidence,
     /// `None` if it uses something that the graph does not hold: a removed symbol, a file that is not code.
-    pub edge: Option<Link>,
+    edge: Option<Link>,
     /// It is far away, or only a hub or weak steps lead to it.
-    pub remote: bool,
-    pub public: bool,
-    pub(crate) entry_point: bool,
-    pub(crate) test_code: bool,
+    pub(super) remote: bool,
+    public: bool,
+    entry_point: bool,
+    test_code: bool,
     /// How many symbols outside the tests use it directly.
-    pub dependents: usize,
+    dependents: usize,
 }
 
 impl Affected {
-    pub(crate) fn new(graph: &CodeGraph, reached: Reached) -> Affected {
+    pub(super) fn new(graph: &CodeGraph, reached: Reached) -> Affected {
         let symbol = graph.symbol(reached.id);
         Affected {
             symbol: symbol.into(),
@@ -51,6 +51,7 @@ impl fmt::Display for Affected {
         let line = edge.as_ref().filter(|edge| edge.path == symbol.path).map_or(symbol.line, |edge| edge.line);
         let place = format!("{}:{line} {}", symbol.path, symbol.qualified());
         write!(f, "{} {}", place.trim_end(), edge.as_ref().map_or("uses what changed", |edge| &edge.phrase))?;
+
         let hub = format!("hub of {}", self.dependents);
         let marks = [
             (!self.confidence.is_asserted(), "possible"),

@@ -4,9 +4,8 @@ mod affected;
 mod write;
 
 use either::Either;
-use lodemap_analysis::change::{
-    Change, Changed, OtherChange, Site, Stranded, {self},
-};
+use lodemap_analysis::change;
+use lodemap_analysis::change::{Change, Changed, OtherChange, Site, Stranded};
 use lodemap_analysis::impact::{Assessment, Module, Naming, Partner, Risk, modules};
 use lodemap_analysis::selection::Tests;
 use lodemap_analysis::symbols::short;
@@ -148,7 +147,9 @@ impl Report {
         let mut modules = modules(affected[..*near].iter().map(|reached| graph.symbol(reached.id)));
         // A folder of hundreds of packages cannot be merged any further.
         modules.truncate(if sheet.budget_bounds_lists() { ITEMS } else { usize::MAX });
-        let dangling = doubts.dangling.iter().map(Either::Right).chain(change.dangling.iter().map(Either::Left));
+        let stranded_uses = doubts.dangling.iter().map(Either::Right);
+        let dangling = stranded_uses.chain(change.dangling.iter().map(Either::Left)).collect();
+        let ranks = (0..tests.ranked.len()).collect();
         let other_files = change.other_files.iter().zip(&assessment.named_by).collect();
         let subject = change.targets.first().map(|target| &target.name).or(change.paths.first());
 
@@ -159,26 +160,24 @@ impl Report {
         let mention = |Mention { path, line, origin, sought }: &Mention| {
             unmapped_use(quotes, path, *line, origin, &doubts.sought[*sought].target, Confidence::Possible)
         };
+        let beyond_graph = |(file, namings): (_, &Vec<Naming>)| other_file(quotes, file, namings);
+        let brief = |id| Ok(graph.symbol(id).into());
+        let doc_section = |section| Ok(DocSection::new(graph, section));
         Ok(Report {
             risk: assessment.risk.clone(),
             targets: sheet.page("targets", change.targets.iter().collect(), ITEMS, |target| Ok(target.name.clone()))?,
             changed: sheet.page("changes", change.symbols.clone(), ITEMS, Ok)?,
-            dangling: sheet
-                .page("dangling references", dangling.collect(), ITEMS, |use_| use_.either(site, stranded))?,
+            dangling: sheet.page("dangling references", dangling, ITEMS, |use_| use_.either(site, stranded))?,
             unchanged_calls: sheet.page("unchanged calls", change.unchanged_calls.iter().collect(), ITEMS, site)?,
             mentions: sheet.page("mentions", doubts.mentions.iter().collect(), FEW_ITEMS, mention)?,
-            beyond_graph: sheet
-                .page("other files", other_files, FEW_ITEMS, |(file, namings)| other_file(quotes, file, namings))?,
+            beyond_graph: sheet.page("other files", other_files, FEW_ITEMS, beyond_graph)?,
             affected: sheet.page("affected", listed.to_vec(), ITEMS, |reached| Ok(Affected::new(graph, reached)))?,
             modules,
-            tests: sheet
-                .page("tests", (0..tests.ranked.len()).collect(), FEW_ITEMS, |rank| Ok(test(graph, tests, rank)))?,
+            tests: sheet.page("tests", ranks, FEW_ITEMS, |rank| Ok(test(graph, tests, rank)))?,
             commands,
-            untested: sheet
-                .page("untested", assessment.untested.clone(), FEW_ITEMS, |id| Ok(graph.symbol(id).into()))?,
+            untested: sheet.page("untested", assessment.untested.clone(), FEW_ITEMS, brief)?,
             changed_together: sheet.page("files changed together", background.changed_together, FEW_ITEMS, Ok)?,
-            docs: sheet
-                .page("doc sections", background.docs, DOC_SECTIONS, |section| Ok(DocSection::new(graph, section)))?,
+            docs: sheet.page("doc sections", background.docs, DOC_SECTIONS, doc_section)?,
             work: sheet.page("pieces of work", background.work, FEW_ITEMS, Ok)?,
             findings: sheet.page("findings", background.findings, FEW_ITEMS, Ok)?,
             clauses: sheet.page("clauses", background.clauses, FEW_ITEMS, Ok)?,
@@ -211,7 +210,9 @@ fn suggest(sheet: &Sheet, graph: &CodeGraph, change: &Change, affected: &[Reache
         sheet.suggest(Step::new("explore").arg("target", place).why("the first use to mend"));
     } else if change.paths.is_empty() && change.targets.is_empty() {
         sheet.suggest(Step::new("impact").option("since", "HEAD~1").why("the last commit"));
-    } else if let (Some(nearest), false) = (affected.first(), change.targets.is_empty()) {
+    } else if let Some(nearest) = affected.first()
+        && !change.targets.is_empty()
+    {
         sheet.suggest(Step::new("explore").arg("target", graph.symbol(nearest.id)).why("the nearest dependent"));
     }
 }
@@ -228,6 +229,7 @@ fn usage(quotes: Quotes<'_>, site: &Site) -> Result<Use> {
     })
 }
 
+/// A use that no edge of the graph stands for.
 fn unmapped_use(
     quotes: Quotes<'_>,
     path: &str,
@@ -238,10 +240,10 @@ fn unmapped_use(
 ) -> Result<Use> {
     let target = target.to_owned();
     match origin {
-        &Origin::Mapped(file) => usage(
-            quotes,
-            &Site { confidence, id: quotes.snapshot.graph().symbol_at(file, line).id, file, line, target },
-        ),
+        &Origin::Mapped(file) => {
+            let id = quotes.snapshot.graph().symbol_at(file, line).id;
+            usage(quotes, &Site { confidence, id, file, line, target })
+        }
         Origin::Stored(text) => {
             let source = snippet(&Quotable::new(Source::new(path.into(), text.to_string()).into()), line);
             Ok(Use { id: path.to_owned(), path: path.to_owned(), line, target, confidence, source })
@@ -250,35 +252,34 @@ fn unmapped_use(
 }
 
 fn other_file(quotes: Quotes<'_>, file: &change::OtherFile, mentions: &[Naming]) -> Result<OtherFile> {
-    let (graph, path, change) = (quotes.snapshot.graph(), &file.path, file.change);
-    let named_by = mentions.iter().take(MENTIONS).map(|&Naming { symbol: id, line }| {
-        let (file, confidence) = (graph.symbol(id).file, Confidence::Possible);
-        usage(quotes, &Site { confidence, id, file, line, target: path.to_owned() })
-    });
-    Ok(OtherFile {
-        path: path.to_owned(),
-        change,
-        named_by: named_by.collect::<Result<_>>()?,
-        mentions: mentions.len(),
-    })
+    let graph = quotes.snapshot.graph();
+    let path = &file.path;
+    let mention = |&Naming { symbol: id, line }: &Naming| {
+        let file = graph.symbol(id).file;
+        usage(quotes, &Site { confidence: Confidence::Possible, id, file, line, target: path.to_owned() })
+    };
+    let named_by = mentions.iter().take(MENTIONS).map(mention).collect::<Result<_>>()?;
+    Ok(OtherFile { path: path.to_owned(), change: file.change, named_by, mentions: mentions.len() })
 }
 
 fn test(graph: &CodeGraph, tests: &Tests, rank: usize) -> Test {
     let id = tests.ranked[rank];
-    let chain: Vec<_> = tests.chains_of(rank).chain(id).map(|step| graph.symbol(step.on)).collect();
+    let chains = tests.chains_of(rank);
+    let reached = chains.get(id);
+    let launches = tests.launches(rank);
+    let chain: Vec<_> = chains.chain(id).map(|step| graph.symbol(step.on)).collect();
     // The text leaves out the steps inside the test itself.
-    let inner = chain.iter().take_while(|it| it.ancestors().any(|around| around.id == id)).count();
+    let inner = chain.iter().take_while(|symbol| symbol.ancestors().any(|around| around.id == id)).count();
     Test {
         symbol: graph.symbol(id).into(),
         tier: if rank < tests.first { "first" } else { "safe" },
-        launches: tests.launches(rank),
-        confidence: tests
-            .chains_of(rank)
-            .get(id)
-            .filter(|_| !tests.launches(rank))
-            .map_or(Confidence::Possible, |it| it.confidence),
+        launches,
+        confidence: match reached {
+            Some(reached) if !launches => reached.confidence,
+            _ => Confidence::Possible,
+        },
         names: chain[inner..].iter().map(|&symbol| short(symbol).to_owned()).collect(),
-        is_changed: tests.chains_of(rank).get(id).is_some_and(|it| it.depth == 0),
+        is_changed: reached.is_some_and(|reached| reached.depth == 0),
         chain: chain.iter().map(ToString::to_string).collect(),
     }
 }

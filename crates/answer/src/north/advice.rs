@@ -3,9 +3,12 @@
 use lodemap_analysis::Snapshot;
 use lodemap_graph::SymbolRef;
 use lodemap_relevance::{Ranking, Verdict};
+use lodemap_secrets::is_credential_file;
 
 use crate::{Result, Sheet, Step, clip};
 
+/// How many of the task's names that no file has are given.
+const UNKNOWN_NAMES: usize = 3;
 const RIVALS: usize = 3;
 /// A rival is at least about a tenth as likely as the best.
 const RIVAL_MATCH: f32 = 0.7;
@@ -14,26 +17,27 @@ const MAX_NAME_CHARS: usize = 60;
 const MAX_TARGET_BYTES: usize = 400;
 
 /// Returns the verdict in words, and adds the answer's gaps and next steps.
-pub(crate) fn give(sheet: &Sheet, snapshot: &Snapshot, ranking: &Ranking) -> Result<String> {
-    let graph = snapshot.graph();
+pub(super) fn give(sheet: &Sheet, snapshot: &Snapshot, ranking: &Ranking) -> Result<String> {
     if !ranking.unknown.is_empty() {
-        let names: Vec<_> = ranking.unknown.iter().take(RIVALS).map(|name| clip(name, MAX_NAME_CHARS)).collect();
+        let names: Vec<_> = ranking.unknown.iter().take(UNKNOWN_NAMES).map(|name| clip(name, MAX_NAME_CHARS)).collect();
         sheet.gaps.add(format!("no file has {}", names.join(" or ")));
     }
+
     let verdict = ranking.judgement.verdict;
-    let Some(best) =
-        ranking.candidates.first().map(|best| graph.symbol(best.symbol)).filter(|_| verdict != Verdict::Abstain)
-    else {
-        sheet.suggest(Step::new("north").why("what it is about"));
-        return Ok("this repository does not seem to be about that".to_owned());
+    let best = match ranking.candidates.first() {
+        Some(best) if verdict != Verdict::Abstain => snapshot.graph().symbol(best.symbol),
+        _ => {
+            sheet.suggest(Step::new("north").why("what it is about"));
+            return Ok("this repository does not seem to be about that".to_owned());
+        }
     };
     if best.language().is_none() {
-        sheet
-            .gaps
-            .add(format!("{} is searched as text, so it has no symbols or edges", clip(best.name(), MAX_NAME_CHARS)));
+        let name = clip(best.name(), MAX_NAME_CHARS);
+        sheet.gaps.add(format!("{name} is searched as text, so it has no symbols or edges"));
     }
+
     // To follow that step would print the file's credentials, which nobody has asked for.
-    if best.to_string().len() <= MAX_TARGET_BYTES && !lodemap_secrets::is_credential_file(best.path()) {
+    if best.to_string().len() <= MAX_TARGET_BYTES && !is_credential_file(best.path()) {
         sheet.suggest(Step::new("explore").arg("target", best).why("all of it, with its callers and callees"));
     }
     if verdict == Verdict::Act {
@@ -41,9 +45,7 @@ pub(crate) fn give(sheet: &Sheet, snapshot: &Snapshot, ranking: &Ranking) -> Res
         return Ok("start here".to_owned());
     }
     Ok(match question(snapshot, ranking)? {
-        Some(question) => {
-            format!("is it about {question}? A name, an error message or a trace would tell")
-        }
+        Some(question) => format!("is it about {question}? A name, an error message or a trace would tell"),
         None => "check these against the task. A name, an error message or a trace would tell".to_owned(),
     })
 }
@@ -52,16 +54,13 @@ pub(crate) fn give(sheet: &Sheet, snapshot: &Snapshot, ranking: &Ranking) -> Res
 fn question(snapshot: &Snapshot, ranking: &Ranking) -> Result<Option<String>> {
     let graph = snapshot.graph();
     let mut rivals: Vec<SymbolRef> = Vec::new();
-    for symbol in ranking
-        .candidates
-        .iter()
-        .take_while(|it| it.matching >= RIVAL_MATCH)
-        .map(|candidate| graph.symbol(candidate.symbol))
-    {
+    for candidate in ranking.candidates.iter().take_while(|candidate| candidate.matching >= RIVAL_MATCH) {
+        let symbol = graph.symbol(candidate.symbol);
         if rivals.len() < RIVALS && rivals.iter().all(|rival| rival.file != symbol.file) {
             rivals.push(symbol);
         }
     }
+
     let text = |rival: &SymbolRef| {
         Ok(format!("{} {} {}", rival.path(), rival.qualified(), rival.extent.of(&snapshot.source(rival.file)?)))
     };

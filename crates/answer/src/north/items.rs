@@ -17,19 +17,23 @@ use crate::{Quotes, Result, Text, clip};
 
 /// The share of the budget that a definition's extract may take.
 const EXTRACT_SHARE: usize = 7;
+/// A smaller effect would be written as 0.0.
+const LEAST_EFFECT: f32 = 0.05;
 
 /// Something that competes for the budget.
-pub(crate) struct Item {
-    pub subject: Subject,
-    pub(crate) heat: Heat,
-    pub least: Form,
-    pub most: Form,
-    pub form: Cell<Form>,
+pub(super) struct Item {
+    pub(super) subject: Subject,
+    pub(super) heat: Heat,
+    /// The shortest and the longest form that it may take.
+    pub(super) least: Form,
+    pub(super) most: Form,
+    /// The form that the packing has chosen so far.
+    pub(super) form: Cell<Form>,
     /// With `--explain`, the measurements behind `heat.matching`.
-    pub(crate) features: Option<Vec<Feature>>,
+    pub(super) features: Option<Vec<Feature>>,
 }
 
-pub(crate) enum Subject {
+pub(super) enum Subject {
     File(String),
     Focus(Focus),
     Related(Related),
@@ -38,9 +42,9 @@ pub(crate) enum Subject {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Focus {
+pub(super) struct Focus {
     #[serde(flatten)]
-    pub symbol: Brief,
+    pub(super) symbol: Brief,
     signature: String,
     why: Vec<&'static str>,
     #[serde(skip)]
@@ -51,7 +55,7 @@ pub(crate) struct Focus {
 
 /// A symbol that depends on one in focus.
 #[derive(Serialize)]
-pub(crate) struct Related {
+pub(super) struct Related {
     #[serde(flatten)]
     symbol: Brief,
     edge: &'static str,
@@ -63,36 +67,44 @@ pub(crate) struct Related {
     phrase: String,
 }
 
-/// Stretches of source, each with the number of its first line.
+/// What is shown of a definition's source.
 #[derive(Default)]
-struct Lines(Vec<(u32, Vec<String>)>);
+struct Lines {
+    stretches: Vec<Stretch>,
+}
+
+/// Consecutive lines.
+struct Stretch {
+    first: u32,
+    lines: Vec<String>,
+}
 
 impl Item {
-    pub(crate) fn new(subject: Subject, heat: Heat) -> Item {
+    pub(super) fn new(subject: Subject, heat: Heat) -> Item {
         Item { subject, heat, least: Form::Count, most: Form::Line, form: Cell::new(Form::Count), features: None }
     }
 
-    pub(crate) fn of_code(subject: Subject, matching: f32, nearness: f32) -> Item {
+    pub(super) fn of_code(subject: Subject, matching: f32, nearness: f32) -> Item {
         Item::new(subject, Heat { matching, nearness, standing: Standing::OF_CODE })
     }
 
-    pub(crate) fn claim(&self) -> Claim {
+    pub(super) fn claim(&self) -> Claim {
         Claim { temperature: self.heat.temperature(), least: self.least, most: self.most }
     }
 
-    pub(crate) fn focus(&self) -> Option<&Focus> {
+    pub(super) fn focus(&self) -> Option<&Focus> {
         if let Subject::Focus(focus) = &self.subject { Some(focus) } else { None }
     }
 
-    pub(crate) fn record(&self) -> Option<&Record> {
+    pub(super) fn record(&self) -> Option<&Record> {
         if let Subject::Record(record) = &self.subject { Some(record) } else { None }
     }
 
-    pub(crate) fn is_shown(&self) -> bool {
+    pub(super) fn is_shown(&self) -> bool {
         self.form.get() > Form::Count
     }
 
-    pub(crate) fn write(&self, out: &mut Text) {
+    pub(super) fn write(&self, out: &mut Text) {
         let form = self.form.get();
         match &self.subject {
             Subject::File(path) => out.line(path),
@@ -108,10 +120,13 @@ impl Item {
             out.line(format_args!("  temperature {}: {}", rounded(self.heat.temperature()), parts.join(", ")));
             write_effects(features, out);
         }
-        match &self.subject {
-            Subject::Focus(focus) => focus.lines(form).into_iter().for_each(|lines| lines.write(&focus.symbol, out)),
-            Subject::Record(record) => record.text_in(form).iter().for_each(|text| out.quote(text)),
-            _ => {}
+        if let Some(focus) = self.focus()
+            && let Some(lines) = focus.lines(form)
+        {
+            lines.write(&focus.symbol, out);
+        }
+        if let Some(text) = self.record().and_then(|record| record.text_in(form)) {
+            out.quote(&text);
         }
     }
 
@@ -195,14 +210,15 @@ impl Serialize for Item {
 }
 
 impl Focus {
-    pub(crate) fn new(quotes: Quotes<'_>, candidate: &Candidate) -> Result<Focus> {
+    pub(super) fn new(quotes: Quotes<'_>, candidate: &Candidate) -> Result<Focus> {
         let symbol = quotes.snapshot.graph().symbol(candidate.symbol);
-        let (signature, why) = (quotes.signature(symbol)?, candidate.reasons());
+        let signature = quotes.signature(symbol)?;
+        let why = candidate.reasons();
         Ok(Focus { symbol: symbol.into(), signature, why, extract: Lines::default(), whole: Lines::default() })
     }
 
     /// Reads what the forms above a line show. The longest may take a `share` of the budget.
-    pub(crate) fn read(
+    pub(super) fn read(
         &mut self,
         quotes: Quotes<'_>,
         ranking: &Ranking,
@@ -211,24 +227,23 @@ impl Focus {
     ) -> Result<()> {
         let source = quotes.file(symbol.file)?;
         let passage = ranking.passage(symbol, source.source(), MAX_SOURCE_LINE_CHARS);
-        let stretch = |numbers: RangeInclusive<u32>| {
-            (
-                *numbers.start(),
-                numbers.map(|number| clip(source.line(number), MAX_SOURCE_LINE_CHARS).into_owned()).collect(),
-            )
+        let stretch = |numbers: RangeInclusive<u32>| Stretch {
+            first: *numbers.start(),
+            lines: numbers.map(|number| clip(source.line(number), MAX_SOURCE_LINE_CHARS).into_owned()).collect(),
         };
-        let lines = |share| Lines(passage.within(quotes.sheet.budget() / share).into_iter().map(stretch).collect());
-        (self.extract, self.whole) = (lines(EXTRACT_SHARE), lines(share));
+        let within = |bytes| Lines { stretches: passage.within(bytes).into_iter().map(stretch).collect() };
+        self.extract = within(quotes.sheet.budget() / EXTRACT_SHARE);
+        self.whole = within(quotes.sheet.budget() / share);
         Ok(())
     }
 
-    pub(crate) fn has_source(&self, form: Form) -> bool {
+    pub(super) fn has_source(&self, form: Form) -> bool {
         self.lines(form).is_some()
     }
 
     fn lines(&self, form: Form) -> Option<&Lines> {
         let lines = if form == Form::Whole { &self.whole } else { &self.extract };
-        (form > Form::Line && !lines.0.is_empty()).then_some(lines)
+        (form > Form::Line && !lines.stretches.is_empty()).then_some(lines)
     }
 
     fn write_head(&self, form: Form, out: &mut Text) {
@@ -241,7 +256,7 @@ impl Focus {
 }
 
 impl Related {
-    pub(crate) fn new(from: SymbolRef, to: SymbolRef, edge: Edge) -> Related {
+    pub(super) fn new(from: SymbolRef, to: SymbolRef, edge: Edge) -> Related {
         let verb =
             if edge.kind == EdgeKind::References && edge.via != Via::Property { "uses" } else { edge.kind.as_str() };
         let name = if from.qualified().is_empty() { String::new() } else { format!(" {}", from.qualified()) };
@@ -259,22 +274,24 @@ impl Related {
 
 impl Lines {
     fn ranges(&self) -> Vec<[u32; 2]> {
-        self.0.iter().map(|(first, lines)| [*first, first + lines.len() as u32 - 1]).collect()
+        self.stretches.iter().map(|stretch| [stretch.first, stretch.end() - 1]).collect()
     }
 
     fn joined(&self) -> String {
-        self.0.iter().map(|(_, lines)| lines.join("\n")).collect::<Vec<_>>().join("\n…\n")
+        self.stretches.iter().map(|stretch| stretch.lines.join("\n")).collect::<Vec<_>>().join("\n…\n")
     }
 
     fn write(&self, symbol: &Brief, out: &mut Text) {
         let width = symbol.end_line.to_string().len();
         let mut next = symbol.start_line;
-        for (first, lines) in &self.0 {
-            if *first > next {
+        for stretch in &self.stretches {
+            if stretch.first > next {
                 out.line("…");
             }
-            (*first..).zip(lines).for_each(|(number, line)| out.line(format_args!("{number:>width$} {line}")));
-            next = first + lines.len() as u32;
+            for (number, line) in (stretch.first..).zip(&stretch.lines) {
+                out.line(format_args!("{number:>width$} {line}"));
+            }
+            next = stretch.end();
         }
         if next <= symbol.end_line {
             out.line(format_args!("… to line {}", symbol.end_line));
@@ -282,9 +299,16 @@ impl Lines {
     }
 }
 
+impl Stretch {
+    /// The number of the line after it.
+    fn end(&self) -> u32 {
+        self.first + self.lines.len() as u32
+    }
+}
+
 /// What each measurement adds to the log of the odds, the greatest first.
-pub(crate) fn write_effects(features: &[Feature], out: &mut Text) {
-    let mut effects: Vec<_> = features.iter().filter(|feature| feature.effect().abs() >= 0.05).collect();
+pub(super) fn write_effects(features: &[Feature], out: &mut Text) {
+    let mut effects: Vec<_> = features.iter().filter(|feature| feature.effect().abs() >= LEAST_EFFECT).collect();
     effects.sort_by(|a, b| b.effect().total_cmp(&a.effect()));
     let effects: Vec<_> = effects.iter().map(|feature| format!("{} {:+.1}", feature.name, feature.effect())).collect();
     if !effects.is_empty() {
@@ -292,10 +316,11 @@ pub(crate) fn write_effects(features: &[Feature], out: &mut Text) {
     }
 }
 
-pub(crate) fn by_name(features: &[Feature]) -> BTreeMap<&'static str, f32> {
+pub(super) fn by_name(features: &[Feature]) -> BTreeMap<&'static str, f32> {
     features.iter().map(|feature| (feature.name, feature.value)).collect()
 }
 
-pub(crate) fn rounded(number: f32) -> f32 {
+/// To two decimal places.
+pub(super) fn rounded(number: f32) -> f32 {
     (number * 100.0).round() / 100.0
 }

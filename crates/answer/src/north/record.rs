@@ -13,6 +13,14 @@ use crate::{Step, contract, notes, status_of};
 
 const CLAUSE: &str = "clause";
 
+/// The authority of work, audits and findings, and that of a note that no person has promoted. Code has 1.
+const RECORD_AUTHORITY: f32 = 0.5;
+const UNPROMOTED_AUTHORITY: f32 = 0.4;
+/// The freshness of a finding or a note whose code has changed.
+const STALE: f32 = 0.3;
+/// The support of what nobody has spoken for or against.
+const NEUTRAL_SUPPORT: f32 = 0.5;
+
 /// A record that competes with code for the budget.
 pub struct Record {
     /// Work, criteria and evidence go under the answer's `work`; findings and notes under `memory`.
@@ -36,7 +44,7 @@ pub struct Record {
 
 impl Record {
     /// The line of a note or a clause has none of its words, so it never comes without the start of its text.
-    pub(crate) fn text_in(&self, form: Form) -> Option<String> {
+    pub(super) fn text_in(&self, form: Form) -> Option<String> {
         if form > Form::Line {
             Some(self.text.clone())
         } else {
@@ -47,6 +55,13 @@ impl Record {
 
 impl From<Summary> for Record {
     fn from(summary: Summary) -> Record {
+        let standing = Standing {
+            authority: RECORD_AUTHORITY,
+            freshness: 1.0,
+            support: NEUTRAL_SUPPORT,
+            urgent: false,
+            superseded: false,
+        };
         Record {
             is_work: true,
             kind: summary.kind.as_str(),
@@ -54,7 +69,7 @@ impl From<Summary> for Record {
             text: String::new(),
             fetch: status_of(summary.kind, &summary.id),
             anchors: Vec::new(),
-            standing: Standing { authority: 0.5, freshness: 1.0, support: 0.5, urgent: false, superseded: false },
+            standing,
             pinned: false,
             provenance: None,
             id: summary.id,
@@ -65,10 +80,11 @@ impl From<Summary> for Record {
 
 impl From<Remark> for Record {
     fn from(remark: Remark) -> Record {
-        let (holds, start) = (remark.freshness.holds(), headline(&remark.text));
+        let holds = remark.freshness.holds();
+        let fits_its_line = headline(&remark.text) == remark.text;
         let standing = Standing {
-            authority: 0.5,
-            freshness: if holds { 1.0 } else { 0.3 },
+            authority: RECORD_AUTHORITY,
+            freshness: if holds { 1.0 } else { STALE },
             support: 1.0,
             urgent: !holds || matches!(remark.finding.as_str(), "issue" | "conflict"),
             superseded: false,
@@ -79,7 +95,7 @@ impl From<Remark> for Record {
             state: remark.state.into(),
             line: remark.line(),
             fetch: status_of(RecordKind::Audit, &remark.id),
-            text: if start == remark.text { String::new() } else { remark.text },
+            text: if fits_its_line { String::new() } else { remark.text },
             anchors: vec![remark.symbol],
             standing,
             pinned: false,
@@ -92,8 +108,8 @@ impl From<Remark> for Record {
 impl From<Served> for Record {
     fn from(note: Served) -> Record {
         let standing = Standing {
-            authority: if note.state == State::Promoted { 1.0 } else { 0.4 },
-            freshness: if note.is_stale() { 0.3 } else { 1.0 },
+            authority: if note.state == State::Promoted { 1.0 } else { UNPROMOTED_AUTHORITY },
+            freshness: if note.is_stale() { STALE } else { 1.0 },
             support: note.usefulness,
             urgent: !note.contradicted_by.is_empty(),
             superseded: false,

@@ -35,8 +35,11 @@ struct WorkingSet {
 }
 
 /// It serialises as the items that are shown.
-struct Shelf(Vec<Item>);
+struct Shelf {
+    items: Vec<Item>,
+}
 
+/// Packs the ranked code and the records into the budget. With `explain`, each item gives the parts of its temperature.
 pub fn working_set(
     quotes: Quotes<'_>,
     ranking: &Ranking,
@@ -48,38 +51,39 @@ pub fn working_set(
     let verdict = ranking.judgement.verdict;
     let limit = sheet.list_limit(if verdict == Verdict::Abstain { LIMIT_ON_ABSTAINING } else { DEFAULT_LIMIT });
     let gather = Gather { quotes, ranking, pinned, limit };
-    let records = gather.records(records)?;
+
+    let records = gather.records(records);
     let coldest = records.last().and_then(Item::record).map(|record| Rest::Among(record.fetch.clone()));
     let records_window = coldest.map(|rest| Window::new("records", records.len(), 0, usize::MAX, rest));
     let (work, memory) = records.into_iter().partition(|item| item.record().is_some_and(|record| record.is_work));
+
+    let all_candidates = Rest::Later(Step::again());
     let shelf = |mut items: Vec<Item>| {
-        items.iter_mut().for_each(|item| item.features = explain.then(|| item.features.take().unwrap_or_default()));
-        Shelf(items)
+        for item in &mut items {
+            item.features = explain.then(|| item.features.take().unwrap_or_default());
+        }
+        Shelf { items }
     };
     let mut set = WorkingSet {
         verdict: verdict.as_str(),
         confidence: rounded(ranking.judgement.confidence),
         advice: advice::give(sheet, quotes.snapshot, ranking)?,
         features: explain.then(|| ranking.judgement.features.clone()),
-        files: shelf(gather.files()?),
+        files: shelf(gather.files()),
         focus: shelf(gather.focus()?),
-        related: shelf(gather.related()?),
-        tests: shelf(gather.tests()?),
+        related: shelf(gather.related()),
+        tests: shelf(gather.tests()),
         memory: shelf(memory),
         work: shelf(work),
-        candidates: Window::new(
-            "candidates",
-            ranking.candidates.len(),
-            sheet.form.offset,
-            limit,
-            Rest::Later(Step::again()),
-        ),
+        candidates: Window::new("candidates", ranking.candidates.len(), sheet.form.offset, limit, all_candidates),
         records: records_window,
     };
-    if sheet.budget() == DEFAULT_BUDGET && set.size_of_pins(sheet) > sheet.budget() {
+
+    if sheet.budget() == DEFAULT_BUDGET && pinned.is_empty() && set.size_of_pins(sheet) > sheet.budget() {
         // Nobody chose this budget, so what the task only names gives way.
-        let named = set.focus.0.iter_mut().filter(|_| pinned.is_empty());
-        named.for_each(|item| item.least = Form::Count);
+        for item in &mut set.focus.items {
+            item.least = Form::Count;
+        }
     }
     set.pack(sheet)?;
     sheet.reply(&set)
@@ -88,7 +92,7 @@ pub fn working_set(
 impl WorkingSet {
     fn items(&self) -> impl Iterator<Item = &Item> {
         let shelves = [&self.focus, &self.work, &self.memory, &self.related, &self.tests, &self.files];
-        shelves.into_iter().flat_map(|shelf| &shelf.0)
+        shelves.into_iter().flat_map(|shelf| &shelf.items)
     }
 
     fn pack(&self, sheet: &Sheet) -> Result<()> {
@@ -99,7 +103,9 @@ impl WorkingSet {
         let claims: Vec<_> = self.items().map(Item::claim).collect();
         let mut forms = pack(&claims, |forms| self.size(sheet, forms) <= sheet.budget());
         if !sheet.budget_bounds_lists() {
-            forms.iter_mut().zip(&claims).for_each(|(form, claim)| *form = claim.most.min(Form::Line).max(*form));
+            for (form, claim) in forms.iter_mut().zip(&claims) {
+                *form = claim.most.min(Form::Line).max(*form);
+            }
         }
         self.show(&forms);
         Ok(())
@@ -119,10 +125,11 @@ impl WorkingSet {
     }
 
     fn show(&self, forms: &[Form]) {
-        self.items().zip(forms).for_each(|(item, &form)| item.form.set(form));
-        self.candidates
-            .shown
-            .set(self.focus.0.iter().take(self.candidates.held).take_while(|item| item.is_shown()).count());
+        for (item, &form) in self.items().zip(forms) {
+            item.form.set(form);
+        }
+        let page = self.focus.items.iter().take(self.candidates.held);
+        self.candidates.shown.set(page.take_while(|item| item.is_shown()).count());
         if let Some(records) = &self.records {
             records.shown.set(self.work.shown().chain(self.memory.shown()).count());
         }
@@ -132,23 +139,26 @@ impl WorkingSet {
 impl Answer for WorkingSet {
     fn write(&self, out: &mut Text) {
         out.line(format_args!("{} (confidence {:.2}): {}", self.verdict, self.confidence, self.advice));
-        self.features.iter().for_each(|features| write_effects(features, out));
+        if let Some(features) = &self.features {
+            write_effects(features, out);
+        }
+
         let has_source = |item: &&Item| item.focus().is_some_and(|focus| focus.has_source(item.form.get()));
         for item in self.focus.shown().filter(has_source) {
             out.blank();
             item.write(out);
         }
+
         let in_focus = |path: &str| self.focus.shown().filter_map(Item::focus).any(|focus| focus.symbol.path == path);
         let is_news = |item: &&Item| {
             item.heat.form() == Form::Whole && matches!(&item.subject, Subject::File(path) if !in_focus(path))
         };
         let others = self.focus.shown().filter(|item| !has_source(item)).chain(self.files.shown().filter(is_news));
         write_section("candidates:", others, out);
-        for (heading, shelf) in
-            [("work:", &self.work), ("known:", &self.memory), ("related:", &self.related), ("tests:", &self.tests)]
-        {
-            write_section(heading, shelf.shown(), out);
-        }
+        write_section("work:", self.work.shown(), out);
+        write_section("known:", self.memory.shown(), out);
+        write_section("related:", self.related.shown(), out);
+        write_section("tests:", self.tests.shown(), out);
     }
 
     fn windows(&self) -> Vec<&Window> {
@@ -158,7 +168,7 @@ impl Answer for WorkingSet {
 
 impl Shelf {
     fn shown(&self) -> impl Iterator<Item = &Item> {
-        self.0.iter().filter(|item| item.is_shown())
+        self.items.iter().filter(|item| item.is_shown())
     }
 }
 
