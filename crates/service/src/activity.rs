@@ -1,50 +1,36 @@
 //! Reading git's view of recent work at no cost to an answer: beside the map's refresh, or from an earlier request.
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::thread;
+use std::{panic, thread};
 
+use lodemap_analysis::Gaps;
 use lodemap_analysis::history::Activity;
 use lodemap_answer::Result;
 use lodemap_git::Repository;
+use lodemap_index::Map;
+use lodemap_records::WorkTree;
 
-use crate::Context;
-
-/// What was read for one revision of the map.
-#[derive(Default)]
-struct Kept(Mutex<Option<Reading>>);
-
-struct Reading {
-    /// The commit that was checked out.
-    head: Option<String>,
-    activity: Arc<Activity>,
-}
+use crate::Workspace;
 
 /// Asks git on another thread while `meanwhile` runs. Without git there is no activity, and a failure is a gap.
-pub(crate) fn read_while(cx: &Context, meanwhile: impl FnOnce() -> Result<()>) -> Result<Activity> {
-    Ok(try_while(cx, meanwhile)?.unwrap_or_default())
+pub(crate) fn read_while(
+    workspace: &Workspace,
+    gaps: &Gaps,
+    meanwhile: impl FnOnce() -> Result<()>,
+) -> Result<Activity> {
+    Ok(try_while(workspace, gaps, meanwhile)?.unwrap_or_default())
 }
 
 /// For a server to rank with. `git status` costs more than the ranking, and of the map's files it says the same
 /// while they and the commit stay.
-pub(crate) fn kept(cx: &Context) -> Result<Arc<Activity>> {
-    let kept = cx.map()?.derived(Kept::default);
-    let head = cx.tree.head().cloned();
-    let mut kept = kept.0.lock().unwrap_or_else(PoisonError::into_inner);
-    if kept.as_ref().is_none_or(|reading| reading.head != head) {
-        *kept = try_while(cx, || Ok(()))?.map(|activity| Reading { head, activity: activity.into() });
+pub(crate) fn kept(workspace: &Workspace, map: &Map, tree: &WorkTree, gaps: &Gaps) -> Result<Arc<Activity>> {
+    let kept = map.derived(Kept::default);
+    let head = tree.head().cloned();
+    let mut last = kept.last.lock().unwrap_or_else(PoisonError::into_inner);
+    if last.as_ref().is_none_or(|reading| reading.head != head) {
+        *last = try_while(workspace, gaps, || Ok(()))?.map(|activity| Reading { head, activity: activity.into() });
     }
-    Ok(kept.as_ref().map(|reading| Arc::clone(&reading.activity)).unwrap_or_default())
-}
-
-/// `None` if git failed.
-fn try_while(cx: &Context, meanwhile: impl FnOnce() -> Result<()>) -> Result<Option<Activity>> {
-    let Some(repository) = Repository::discover(cx.workspace.root()) else {
-        return meanwhile().map(|()| Some(Activity::default()));
-    };
-    let cache = cx.workspace.history_cache();
-    let (read, outcome) = beside(|| Activity::read(&repository, &cache), meanwhile);
-    outcome?;
-    Ok(read.inspect_err(|error| cx.gaps.add(format!("uncommitted changes and history were not used: {error}"))).ok())
+    Ok(last.as_ref().map(|reading| Arc::clone(&reading.activity)).unwrap_or_default())
 }
 
 /// Runs `git` on another thread while `meanwhile` runs on this one.
@@ -52,6 +38,33 @@ pub(crate) fn beside<G: Send, M>(git: impl FnOnce() -> G + Send, meanwhile: impl
     thread::scope(|scope| {
         let asking = scope.spawn(git);
         let outcome = meanwhile();
-        (asking.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), outcome)
+        (asking.join().unwrap_or_else(|payload| panic::resume_unwind(payload)), outcome)
     })
+}
+
+/// What was read for one revision of the map.
+#[derive(Default)]
+struct Kept {
+    last: Mutex<Option<Reading>>,
+}
+
+struct Reading {
+    /// The commit that was checked out.
+    head: Option<String>,
+    activity: Arc<Activity>,
+}
+
+/// `None` if git failed.
+fn try_while(workspace: &Workspace, gaps: &Gaps, meanwhile: impl FnOnce() -> Result<()>) -> Result<Option<Activity>> {
+    let Some(repository) = Repository::discover(workspace.root()) else {
+        meanwhile()?;
+        return Ok(Some(Activity::default()));
+    };
+    let cache = workspace.history_cache();
+    let (activity, outcome) = beside(|| Activity::read(&repository, &cache), meanwhile);
+    outcome?;
+    if let Err(error) = &activity {
+        gaps.add(format!("uncommitted changes and history were not used: {error}"));
+    }
+    Ok(activity.ok())
 }

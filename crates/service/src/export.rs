@@ -53,11 +53,12 @@ impl Export {
         let graph = cx.graph()?;
         let target = self.target.as_ref().map(|target| cx.target(target)).transpose()?;
         let part = || Neighbourhood::new(graph, target.as_ref(), self.depth.unwrap_or(1));
-        let drawing = || -> Result<Drawing> {
-            Ok(match self.modules {
-                true => Drawing::of_modules(&main_parts(graph, target.as_ref().unwrap_or(&Target::ROOT))),
-                false => Drawing::of_symbols(graph, &part(), target.is_some()),
-            })
+        let drawing = || {
+            if self.modules {
+                Drawing::of_modules(&main_parts(graph, target.as_ref().unwrap_or(&Target::ROOT)))
+            } else {
+                Drawing::of_symbols(graph, &part(), target.is_some())
+            }
         };
         Ok(match self.format {
             Format::Jsonl if self.modules => {
@@ -65,27 +66,29 @@ impl Export {
                 return Err(Error::new(Code::InvalidArgument, "--modules is for drawings", mend));
             }
             Format::Jsonl => jsonl(graph, &part(), out),
-            Format::Dot => drawing()?.dot(out),
-            Format::Mermaid => drawing()?.mermaid(out),
+            Format::Dot => drawing().dot(out),
+            Format::Mermaid => drawing().mermaid(out),
         })
     }
 }
 
 fn jsonl(graph: &CodeGraph, part: &Neighbourhood, out: &mut impl Write) -> io::Result<()> {
     let mut write = |record: Record| out.write_all(json_line(&record).as_bytes());
-    let mut symbols = graph.symbols().filter(|symbol| part.distance(symbol.id).is_some());
-    symbols.try_for_each(|symbol| write(Record::Symbol(symbol.into())))?;
+    for symbol in graph.symbols().filter(|symbol| part.distance(symbol.id).is_some()) {
+        write(Record::Symbol(symbol.into()))?;
+    }
+
     let ids: Vec<String> = graph.symbols().map(|symbol| symbol.to_string()).collect();
-    part.edges.iter().try_for_each(|edge| {
-        let (from, to, path) = (&ids[edge.from.index()], &ids[edge.to.index()], &graph.file(edge.file).path);
+    for edge in &part.edges {
         write(Record::Edge {
             kind: edge.kind,
-            from,
-            to,
-            path,
+            from: &ids[edge.from.index()],
+            to: &ids[edge.to.index()],
+            path: &graph.file(edge.file).path,
             line: edge.line,
             confidence: edge.confidence,
             via: edge.via,
-        })
-    })
+        })?;
+    }
+    Ok(())
 }

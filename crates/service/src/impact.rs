@@ -2,12 +2,13 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use lodemap_analysis::Snapshot;
 use lodemap_analysis::change::{Change, Comparison, new_side};
 use lodemap_analysis::impact::{Assessment, outdated_docs, partners};
 use lodemap_analysis::selection::runner_ids;
+use lodemap_analysis::{Gaps, Snapshot};
 use lodemap_answer::impact::{Background, Report};
 use lodemap_answer::{Channel, Code, Error, Form, PATCH_MEND, Reply, Result};
 use lodemap_graph::SymbolId;
@@ -15,7 +16,7 @@ use lodemap_records::audit::undermined;
 use lodemap_records::contracts::binding;
 use lodemap_records::notes::recall::for_task;
 use lodemap_records::work::overlap::{touching_change, unclaimed};
-use lodemap_records::{Checkout, Near};
+use lodemap_records::{Access, Checkout, Near};
 
 use crate::Context;
 use crate::activity::beside;
@@ -25,6 +26,8 @@ const MAX_TARGETS: usize = 1000;
 const MAX_PATCH_BYTES: usize = 32 << 20;
 /// How many of the changed symbols and their direct dependents the ledger is asked about.
 const ASKED_ABOUT: usize = 200;
+/// How close a direct dependent is to the change, where a changed symbol has 1.
+const DEPENDENT_CLOSENESS: f32 = 0.5;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Impact {
@@ -57,48 +60,69 @@ enum Format {
     Markdown,
 }
 
+/// The change that is asked about.
+struct Subject {
+    change: Change,
+    /// The map of its new side, if that is not the work tree.
+    new_side: Option<Snapshot>,
+}
+
 impl Impact {
     pub(crate) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (new_side, change) = self.change(cx)?;
-        let snapshot = match &new_side {
-            Some(new_side) => new_side,
-            None => cx.snapshot()?,
-        };
-        let assessment = Assessment::of(snapshot, &change, cx.gaps)?;
-        let background = || background(cx, snapshot, &change, &assessment);
-        let mut report = Report::new(cx.sheet.quotes(snapshot), &change, &assessment, background)?;
-        report.failed = self.check && assessment.is_broken(&change);
-        report.verbatim = match self.format {
-            Some(Format::Tests) => Some(test_list(&cx.sheet.form, snapshot, &assessment.tests.ranked)?),
-            Some(Format::Markdown) => Some(report.markdown(&cx.gaps.to_vec())),
-            None => None,
-        };
-        cx.sheet.reply(&report)
-    }
-
-    /// With the map of its new side, if that is not the work tree.
-    fn change(&self, cx: &Context) -> Result<(Option<Snapshot>, Change)> {
+        let Context { sheet, gaps, tree, ledger, .. } = *cx;
         if self.target.len() > MAX_TARGETS {
             let message = format!("there are more than {MAX_TARGETS} targets");
             return Err(Error::new(Code::InputTooLong, message, "name their folder, or ask about a diff"));
         }
-        if !self.target.is_empty() {
-            return Ok((None, Change::intended(cx.graph()?, &cx.targets(&self.target)?)));
-        }
-        let patch = self.diff.as_ref().map(|given| patch_bytes(cx.channel, given)).transpose()?;
-        let comparison = match (&self.since, &patch) {
+        let Subject { change, new_side } = if self.target.is_empty() {
+            let patch = self.diff.as_ref().map(|given| patch_bytes(cx.channel, given)).transpose()?;
+            Subject::of_diff(self.comparison(patch.as_deref()), cx.workspace.root(), || cx.snapshot())?
+        } else {
+            Subject { change: Change::intended(cx.graph()?, &cx.targets(&self.target)?), new_side: None }
+        };
+        let snapshot = match &new_side {
+            Some(new_side) => new_side,
+            None => cx.snapshot()?,
+        };
+
+        let assessment = Assessment::of(snapshot, &change, gaps)?;
+        let checkout = Checkout::new(Ok(snapshot), tree, gaps)?;
+        let history_cache = cx.workspace.history_cache();
+        let background = || background(ledger, &checkout, &history_cache, gaps, &change, &assessment);
+        let mut report = Report::new(sheet.quotes(snapshot), &change, &assessment, background)?;
+
+        report.failed = self.check && assessment.is_broken(&change);
+        report.verbatim = match self.format {
+            Some(Format::Tests) => Some(test_list(&sheet.form, snapshot, &assessment.tests.ranked)?),
+            Some(Format::Markdown) => Some(report.markdown(&gaps.to_vec())),
+            None => None,
+        };
+        sheet.reply(&report)
+    }
+
+    fn comparison<'a>(&'a self, patch: Option<&'a [u8]>) -> Comparison<'a> {
+        match (&self.since, patch) {
             _ if self.staged => Comparison::Staged,
             (Some(reference), _) => Comparison::Since(reference),
             (_, Some(patch)) => Comparison::Patch(patch),
             (None, None) => Comparison::Uncommitted,
-        };
-        let root = cx.workspace.root();
-        let (diff, work_tree) = beside(|| comparison.read(root), || cx.snapshot());
+        }
+    }
+}
+
+impl Subject {
+    /// Git is asked while `refresh` brings the map of the work tree up to date.
+    fn of_diff<'s>(
+        comparison: Comparison,
+        root: &Path,
+        refresh: impl FnOnce() -> lodemap_analysis::Result<&'s Snapshot>,
+    ) -> Result<Subject> {
+        let (diff, work_tree) = beside(|| comparison.read(root), refresh);
         let mut diff = diff?;
         let work_tree = work_tree?;
         let new_side = new_side(work_tree, &mut diff)?;
         let change = Change::of(new_side.as_ref().unwrap_or(work_tree), diff)?;
-        Ok((new_side, change))
+        Ok(Subject { change, new_side })
     }
 }
 
@@ -117,19 +141,25 @@ fn patch_bytes(channel: Channel, given: &str) -> Result<Vec<u8>> {
     Ok(patch)
 }
 
-fn background(cx: &Context, snapshot: &Snapshot, change: &Change, assessment: &Assessment) -> Result<Background> {
-    let map = snapshot.map();
-    let checkout = Checkout::new(Ok(snapshot), cx.tree, cx.gaps)?;
+fn background(
+    ledger: &Access,
+    checkout: &Checkout,
+    history_cache: &Path,
+    gaps: &Gaps,
+    change: &Change,
+    assessment: &Assessment,
+) -> Result<Background> {
+    let map = checkout.map()?;
     let changed = assessment.seeds.iter().map(|seed| (seed.id, 1.0));
-    let direct = assessment.direct().map(|id| (id, 0.5));
-    let near = Near::new(&checkout, changed.chain(direct).take(ASKED_ABOUT))?;
+    let direct = assessment.direct().map(|id| (id, DEPENDENT_CLOSENESS));
+    let near = Near::new(checkout, changed.chain(direct).take(ASKED_ABOUT))?;
     Ok(Background {
-        findings: undermined(cx.ledger, &checkout, change, assessment.direct())?,
-        changed_together: partners(map, &change.paths, &cx.workspace.history_cache(), cx.gaps),
+        findings: undermined(ledger, checkout, change, assessment.direct())?,
+        changed_together: partners(map, &change.paths, history_cache, gaps),
         docs: outdated_docs(map, change)?,
-        work: touching_change(&checkout, &cx.ledger.glance(unclaimed), change, assessment.direct())?,
-        clauses: binding(cx.ledger, &near).into_iter().map(|bound| bound.clause).collect(),
-        notes: for_task(cx.ledger, &near, "")?,
+        work: touching_change(checkout, &ledger.glance(unclaimed), change, assessment.direct())?,
+        clauses: binding(ledger, &near).into_iter().map(|bound| bound.clause).collect(),
+        notes: for_task(ledger, &near, "")?,
     })
 }
 

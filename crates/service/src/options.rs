@@ -61,10 +61,11 @@ impl Caller {
     }
 
     pub(crate) fn identity(&self, channel: Channel) -> Identity {
-        let (channel, default_name) = match channel {
+        let (channel_name, default_name) = match channel {
             Channel::Cli => ("cli", "cli"),
             Channel::Mcp => ("mcp", "agent"),
         };
-        Identity { actor: self.actor.clone(), role: self.role, default_name, channel: self.channel.unwrap_or(channel) }
+        let channel = self.channel.unwrap_or(channel_name);
+        Identity { actor: self.actor.clone(), role: self.role, default_name, channel }
     }
 }

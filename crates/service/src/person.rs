@@ -25,7 +25,9 @@ impl Consent {
         question: impl FnOnce(&mut Text) -> Result<()>,
         decide: impl FnMut(&Context) -> Result<T>,
     ) -> Result<T> {
-        if let Some(ask) = cx.needs_asking(command, terminal)?.filter(|_| !self.yes) {
+        if let Some(ask) = cx.needs_asking(command, terminal)?
+            && !self.yes
+        {
             let mut text = Text::default();
             question(&mut text)?;
             let answer = ask(&format!("{} [y/N] ", text.into_string().trim_end())).unwrap_or_default();
@@ -48,7 +50,7 @@ impl Context<'_> {
         }
     }
 
-    /// It gets a context of its own, since the files may have changed while the person was thinking.
+    /// The operation gets a context of its own, since the files may have changed while the person was thinking.
     pub(crate) fn as_person<T>(&self, operation: impl FnMut(&Context) -> Result<T>) -> Result<T> {
         let mut options = self.options.clone();
         options.caller.role = Some(Role::Person);

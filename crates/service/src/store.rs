@@ -1,20 +1,23 @@
 //! `store`: the workspace's ledger as a whole.
 
+use std::fs::File;
 use std::io;
 use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use lodemap_answer::{Answer, Code, Error, GuardedJson, Reply, Result, Step, Text};
 use lodemap_ledger::Head;
-use lodemap_records::Log;
 use lodemap_records::access::{checked_key, normalised};
+use lodemap_records::{Access, Log};
 use lodemap_store::{Ledger, Merged, Store};
 use serde::Serialize;
+use tempfile::NamedTempFile;
 
 use crate::Context;
 use crate::input::encoding;
 
 const MAX_URI_BYTES: usize = 8192;
+/// An export shows its first entry within this many bytes.
 const START_BYTES: usize = 4096;
 
 #[derive(Debug, clap::Subcommand)]
@@ -56,66 +59,75 @@ enum Outcome {
 impl StoreOp {
     /// An export without a file goes to `out`, and has no other answer.
     pub fn run(&self, cx: &Context, out: &mut dyn Write) -> Result<Reply> {
+        let Context { sheet, ledger, .. } = *cx;
         // Each of these is about the whole ledger, so none can do with what may be the wrong one.
-        cx.ledger.require_certain()?;
-        let ledger = cx.ledger.own()?;
-        let merged = |store: &Store, Merged { added, present }| Outcome::Merged {
-            store: store.location().into(),
-            added,
-            present,
-        };
-        cx.sheet.reply(&match self {
+        ledger.require_certain()?;
+        let own_log = ledger.own()?;
+        let outcome = match self {
             StoreOp::Export { file: Some(file) } if file != "-" => {
-                let Head { seq, hash, .. } = export_to(&ledger, file)?;
+                let Head { seq, hash, .. } = export_to_file(&own_log, file)?;
                 Outcome::Exported { entries: seq, hash }
             }
             StoreOp::Export { .. } => {
-                return match ledger.export(&mut GuardedJson(out)) {
-                    Err(lodemap_store::Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-                    exported => exported.map(drop).map_err(Error::from),
-                }
-                .map(|()| Reply { body: String::new(), failed: false });
+                export_to_stream(&own_log, out)?;
+                return Ok(Reply { body: String::new(), failed: false });
             }
-            StoreOp::Import { file } => merged(
-                cx.ledger.store()?,
-                cx.ledger.change(Log::Own, |ledger| -> Result<_> {
-                    Ok(ledger.import(&read(file)?, &cx.ledger.author()?)?)
-                })?,
-            ),
+            StoreOp::Import { file } => import(ledger, file)?,
             StoreOp::Verify => {
-                let Head { seq, hash, .. } = ledger.verify()?;
+                let Head { seq, hash, .. } = own_log.verify()?;
                 Outcome::Intact { entries: seq, hash }
             }
             StoreOp::Link { key } => {
-                let key = checked_key(&normalised(key).filter(|_| key.contains(['@', '/'])).unwrap_or(key.clone()))?;
-                cx.sheet.suggest(Step::new("status"));
-                Outcome::Linked {
-                    added: cx
-                        .ledger
-                        .change(Log::Own, |ledger| -> Result<_> { Ok(ledger.link(&key, &cx.ledger.author()?)?) })?
-                        .added,
-                    key,
-                }
+                sheet.suggest(Step::new("status"));
+                link(ledger, key)?
             }
             StoreOp::Copy { uri } => {
                 let other = Store::mongodb(&cx.input.text("URI", uri, MAX_URI_BYTES)?, cx.workspace.cache_dir())?;
-                cx.sheet.suggest(Step::new("status").why("once LODEMAP_STORE names that store"));
-                merged(&other, cx.ledger.change_in(&other, |copy| -> Result<_> { Ok(ledger.copy_to(copy)?) })?)
+                sheet.suggest(Step::new("status").why("once LODEMAP_STORE names that store"));
+                let merged = ledger.change_in(&other, |copy| own_log.copy_to(copy).map_err(Error::from))?;
+                Outcome::merged(&other, merged)
             }
-        })
+        };
+        sheet.reply(&outcome)
+    }
+}
+
+impl Outcome {
+    fn merged(store: &Store, Merged { added, present }: Merged) -> Outcome {
+        Outcome::Merged { store: store.location().into(), added, present }
+    }
+}
+
+fn import(ledger: &Access, file: &Path) -> Result<Outcome> {
+    let store = ledger.store()?;
+    let merged = ledger.change(Log::Own, |log| log.import(&read(file)?, &ledger.author()?).map_err(Error::from))?;
+    Ok(Outcome::merged(store, merged))
+}
+
+/// `named` is the other workspace's key, or its remote's URL.
+fn link(ledger: &Access, named: &str) -> Result<Outcome> {
+    let key_of_remote = if named.contains(['@', '/']) { normalised(named) } else { None };
+    let key = checked_key(key_of_remote.as_deref().unwrap_or(named))?;
+    let merged = ledger.change(Log::Own, |log| log.link(&key, &ledger.author()?).map_err(Error::from))?;
+    Ok(Outcome::Linked { key, added: merged.added })
+}
+
+/// A reader that has seen enough may close the pipe.
+fn export_to_stream(ledger: &Ledger<'_>, out: &mut dyn Write) -> Result<()> {
+    match ledger.export(&mut GuardedJson(out)) {
+        Ok(_) => Ok(()),
+        Err(lodemap_store::Error::Output(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        Err(error) => Err(error.into()),
     }
 }
 
 /// An earlier export is only replaced by a whole one.
-fn export_to(ledger: &Ledger<'_>, path: &Path) -> Result<Head> {
+fn export_to_file(ledger: &Ledger<'_>, path: &Path) -> Result<Head> {
     let failed = |error: io::Error| {
-        Error::new(
-            Code::OutputFailed,
-            format!("cannot write {}: {}", path.display(), error.kind()),
-            "name another file",
-        )
+        let message = format!("cannot write {}: {}", path.display(), error.kind());
+        Error::new(Code::OutputFailed, message, "name another file")
     };
-    let mut out = BufWriter::new(tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path)).map_err(failed)?);
+    let mut out = BufWriter::new(NamedTempFile::new_in(path.parent().unwrap_or(path)).map_err(failed)?);
     let head = ledger.export(&mut GuardedJson(&mut out))?;
     let file = out.into_inner().map_err(|error| failed(error.into()))?;
     file.as_file().sync_all().map_err(failed)?;
@@ -128,7 +140,7 @@ fn read(path: &Path) -> Result<String> {
     let mend = "name a file that `store export` wrote";
     let failed = |error| Error::new(Code::InvalidArgument, format!("cannot read {}: {error}", path.display()), mend);
     let mut input: Box<dyn Read> =
-        if path == "-" { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path).map_err(failed)?) };
+        if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path).map_err(failed)?) };
     let mut bytes = Vec::new();
     input.by_ref().take(START_BYTES as u64).read_to_end(&mut bytes).map_err(failed)?;
     if bytes.len() == START_BYTES && !bytes.contains(&b'{') {

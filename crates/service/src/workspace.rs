@@ -1,4 +1,4 @@
-//! Which folder is being asked about, and where its cache and data live.
+//! Which folder is being asked about, and where its cache lives.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use lodemap_answer::{Code, Error, Result};
 use lodemap_index::Index;
 use lodemap_records::settings::cache_dir;
+
+const ROOT_MEND: &str = "start lodemap inside a project, or name the project's folder with -C DIR";
 
 /// A root with its map. Opening one scans nothing.
 pub struct Workspace {
@@ -59,8 +61,6 @@ impl Workspace {
     }
 }
 
-const ROOT_MEND: &str = "start lodemap inside a project, or name the project's folder with -C DIR";
-
 /// The folder without its links, if it can be read.
 pub fn existing_folder(dir: &Path) -> Result<PathBuf> {
     let refuse = |why: &str| Error::new(Code::InvalidRoot, format!("cannot map {}: {why}", dir.display()), ROOT_MEND);
@@ -69,6 +69,7 @@ pub fn existing_folder(dir: &Path) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// Whether it is the top of the file system, or the home folder.
 fn is_too_wide(folder: &Path) -> bool {
     folder.parent().is_none()
         || env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == folder)

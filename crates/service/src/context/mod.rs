@@ -4,6 +4,7 @@ mod targets;
 mod writing;
 
 use std::cell::OnceCell;
+use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use lodemap_analysis::lacks::{incomplete_files, unparsed_gap};
@@ -45,21 +46,23 @@ impl Call<'_> {
     ///
     /// A panic costs only this call.
     pub fn run<T>(self, mut operation: impl FnMut(&Context) -> Result<T>) -> Result<T> {
-        let mut attempt = || {
-            let outcome =
-                || self.attempt(&mut operation).map_err(|error| error.within(self.options.named_root.as_ref()));
-            catch_unwind(AssertUnwindSafe(outcome)).unwrap_or_else(|_| {
-                let mend = "report the request and what was written to standard error";
-                Err(Error::new(Code::Internal, "a bug in lodemap stopped this answer", mend))
-            })
-        };
         for _ in 1..ATTEMPTS {
-            match attempt() {
+            match self.guarded_attempt(&mut operation) {
                 Err(error) if error.code == Code::FilesChanging => {}
                 outcome => return outcome,
             }
         }
-        attempt()
+        self.guarded_attempt(&mut operation)
+    }
+
+    fn guarded_attempt<T>(self, operation: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+        match catch_unwind(AssertUnwindSafe(|| self.attempt(operation))) {
+            Ok(outcome) => outcome.map_err(|error| error.within(self.options.named_root.as_ref())),
+            Err(_) => {
+                let mend = "report the request and what was written to standard error";
+                Err(Error::new(Code::Internal, "a bug in lodemap stopped this answer", mend))
+            }
+        }
     }
 
     fn attempt<T>(self, operation: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
@@ -86,7 +89,12 @@ impl Context<'_> {
         }
         let map = self.workspace.index.refresh(self.control)?;
         self.sheet.set_revision(map.revision());
-        map_gap(&map, self.channel).into_iter().chain(unparsed_gap(&map)).for_each(|gap| self.gaps.add(gap));
+        if let Some(gap) = map_gap(&map, self.channel) {
+            self.gaps.add(gap);
+        }
+        if let Some(gap) = unparsed_gap(&map) {
+            self.gaps.add(gap);
+        }
         Ok(self.snapshot.get_or_init(|| Snapshot::new(map)))
     }
 
@@ -113,7 +121,7 @@ impl Context<'_> {
     }
 }
 
-impl<'a> std::ops::Deref for Context<'a> {
+impl<'a> Deref for Context<'a> {
     type Target = Call<'a>;
 
     fn deref(&self) -> &Call<'a> {
@@ -136,23 +144,29 @@ fn map_gap(map: &Map, channel: Channel) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use clap::{Args, FromArgMatches};
+    use std::fs;
+    use std::path::Path;
+
+    use clap::{Args, Command, FromArgMatches};
+    use lodemap_graph::FileId;
 
     use super::*;
 
     /// Hands `test` a call on a workspace of one file, `a.txt`.
-    fn with_call(test: impl FnOnce(Call, &std::path::Path)) {
-        let (root, cache) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+    fn with_call(test: impl FnOnce(Call, &Path)) {
+        let root = tempfile::tempdir().unwrap();
+        let cache = tempfile::tempdir().unwrap();
         let file = root.path().join("a.txt");
-        std::fs::write(&file, "old").unwrap();
+        fs::write(&file, "old").unwrap();
         let workspace = Workspace::at(root.path().to_owned(), cache.path().to_owned());
-        let options = Options::from_arg_matches(&Options::augment_args(clap::Command::new("")).get_matches_from([""]));
-        let (options, control) = (options.unwrap(), Control::default());
+        let no_flags = Options::augment_args(Command::new("")).get_matches_from([""]);
+        let options = Options::from_arg_matches(&no_flags).unwrap();
+        let control = Control::default();
         test(Call { workspace: &workspace, options: &options, channel: Channel::Mcp, control: &control }, &file);
     }
 
     fn first_file(cx: &Context) -> Result<String> {
-        Ok(cx.snapshot()?.source(lodemap_graph::FileId(0))?.to_string())
+        Ok(cx.snapshot()?.source(FileId(0))?.to_string())
     }
 
     #[test]
@@ -171,7 +185,7 @@ mod tests {
             let answer = call.run(|cx| {
                 cx.map()?;
                 edits += 1;
-                std::fs::write(file, format!("edit {edits}")).unwrap();
+                fs::write(file, format!("edit {edits}")).unwrap();
                 first_file(cx)
             });
             assert_eq!((answer.unwrap(), edits), ("edit 1".into(), 2));

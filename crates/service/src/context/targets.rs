@@ -1,5 +1,7 @@
 //! What a request's targets mean.
 
+use std::env;
+
 use lodemap_analysis::count;
 use lodemap_analysis::target::{Resolved, Target, Targets, bare};
 use lodemap_answer::{Channel, Code, Error, Result, Step};
@@ -14,8 +16,11 @@ impl Context<'_> {
     /// Resolves a name, a path, `PATH:LINE` or an id.
     pub(crate) fn target(&self, typed: &str) -> Result<Target<'_>> {
         checked("target", typed, MAX_TARGET_BYTES)?;
-        // A server's own folder means nothing to its clients.
-        let current_folder = std::env::current_dir().ok().filter(|_| self.channel == Channel::Cli);
+        let current_folder = match self.channel {
+            Channel::Cli => env::current_dir().ok(),
+            // A server's own folder means nothing to its clients.
+            Channel::Mcp => None,
+        };
         let Resolved { target, passed_over } = Targets { map: self.map()?, current_folder }.resolve(typed)?;
         if passed_over > 0 {
             let others = count(passed_over, "namesake");

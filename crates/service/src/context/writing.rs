@@ -25,6 +25,7 @@ impl Context<'_> {
         self.write_log(Log::Own, request, decide, answer)
     }
 
+    /// Like [`Context::write`], in a chosen log.
     pub(crate) fn write_log<T>(
         &self,
         log: Log,
@@ -33,8 +34,11 @@ impl Context<'_> {
         mut answer: impl FnMut(Option<Record>, &[Event]) -> Result<T>,
     ) -> Result<T> {
         let author = self.ledger.author()?;
-        let key = self.options.idempotency_key.as_ref().map(|key| checked("idempotency key", key, MAX_NAME_BYTES));
-        let draft = Draft { author, key: key.transpose()?.map(Into::into), request: format!("{request:?}") };
+        let key = match &self.options.idempotency_key {
+            Some(key) => Some(checked("idempotency key", key, MAX_NAME_BYTES)?.into()),
+            None => None,
+        };
+        let draft = Draft { author, key, request: format!("{request:?}") };
         self.ledger.write(log, &draft, decide, |written: Written| {
             // What an overtaken attempt suggested may no longer be allowed.
             self.sheet.forget_steps();

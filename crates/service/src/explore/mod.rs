@@ -4,22 +4,15 @@ mod outline;
 mod overview;
 mod path;
 mod related;
+mod source;
 
-use std::ops::RangeInclusive;
-
-use lodemap_analysis::Brief;
 use lodemap_analysis::relations::Side;
-use lodemap_analysis::target::typed_lines;
-use lodemap_answer::known::Known;
-use lodemap_answer::{Answer, Code, Error, Excerpt, Reply, Result, Step, Text, Window};
+use lodemap_analysis::target::{Target, typed_lines};
+use lodemap_answer::{Code, Error, Quotes, Reply, Result, Step};
 use lodemap_graph::SymbolRef;
-use lodemap_model::SymbolKind;
-use serde::Serialize;
 
 use crate::rule::Ruled;
 use crate::{Context, survey};
-
-const LINES_AROUND: u32 = 20;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Explore {
@@ -67,89 +60,64 @@ enum View {
 
 impl Explore {
     pub(crate) fn run(&self, cx: &Context) -> Result<Reply> {
-        let symbol = || cx.symbol(&self.target);
         if matches!(self.view, None | Some(View::Source))
             && self.to.is_none()
-            && let Some(typed) = typed_lines(&self.target)
-            && let symbol = symbol()?
-            && let Some(lines) = stretch(symbol, typed)
+            && let Some((first, last)) = typed_lines(&self.target)
+            && let symbol = cx.symbol(&self.target)?
+            && let Some(lines) = source::stretch(symbol, first, last)
         {
             cx.quotes()?.reveal(symbol.file)?;
-            return source(cx, symbol, lines);
+            return source::reply(cx, symbol, lines);
         }
-        match self.view.or(self.to.as_ref().map(|_| View::Path)) {
+
+        // The target comes first, so that one that is too long is refused before a map is built.
+        let related = |side| {
+            let symbol = cx.symbol(&self.target)?;
+            related::reply(cx.quotes()?, symbol, side)
+        };
+        let survey = |reply: fn(Quotes, &Target) -> Result<Reply>| {
+            let scope = cx.target(&self.target)?;
+            reply(cx.quotes()?, &scope)
+        };
+        match self.view() {
             None => overview::reply(cx, cx.target(&self.target)?),
-            Some(View::Path) => path::reply(cx, &self.target, self.to.as_deref().unwrap_or_default()),
+            Some(View::Path) => {
+                let quotes = cx.quotes()?;
+                let from = cx.target(&self.target)?;
+                let to = cx.target(self.to.as_deref().unwrap_or_default())?;
+                path::reply(quotes, &from, &to)
+            }
             Some(_) if self.to.is_some() => {
                 Err(Error::new(Code::InvalidArgument, "`to` belongs to the view `path`", "leave out one of the two"))
             }
-            Some(View::Source) => symbol().and_then(|symbol| source(cx, symbol, cx.snapshot()?.lines_of(symbol)?)),
+            Some(View::Source) => {
+                let symbol = cx.symbol(&self.target)?;
+                source::reply(cx, symbol, cx.snapshot()?.lines_of(symbol)?)
+            }
             Some(View::Outline) => outline::reply(cx, cx.target(&self.target)?),
-            Some(View::Callers) => related::reply(cx, symbol()?, Side::Callers),
-            Some(View::Callees) => related::reply(cx, symbol()?, Side::Callees),
-            Some(View::Implementations) => related::reply(cx, symbol()?, Side::Implementations),
-            Some(View::References) => related::reply(cx, symbol()?, Side::References),
-            Some(View::Modules) => survey::modules::reply(cx, &cx.target(&self.target)?),
-            Some(View::Cycles) => survey::cycles::reply(cx, &cx.target(&self.target)?),
-            Some(View::Unused) => survey::unused::reply(cx, &cx.target(&self.target)?),
-            Some(View::Twins) => survey::twins::reply(cx, &cx.target(&self.target)?),
-            Some(View::Hotspots) => survey::hotspots::reply(cx, &cx.target(&self.target)?),
-            Some(View::Docs) => survey::docs::reply(cx, &cx.target(&self.target)?),
+            Some(View::Callers) => related(Side::Callers),
+            Some(View::Callees) => related(Side::Callees),
+            Some(View::Implementations) => related(Side::Implementations),
+            Some(View::References) => related(Side::References),
+            Some(View::Modules) => survey(survey::modules::reply),
+            Some(View::Cycles) => survey(survey::cycles::reply),
+            Some(View::Unused) => survey(survey::unused::reply),
+            Some(View::Twins) => survey(survey::twins::reply),
+            Some(View::Docs) => survey(survey::docs::reply),
+            Some(View::Hotspots) => {
+                let scope = cx.target(&self.target)?;
+                survey::hotspots::reply(cx.sheet, cx.graph()?, cx.workspace, &scope)
+            }
         }
     }
-}
 
-#[derive(Serialize)]
-struct Source {
-    symbol: Brief,
-    #[serde(flatten)]
-    source: Excerpt,
-    #[serde(flatten)]
-    known: Known,
-}
-
-/// The lines to show in place of `symbol`: a range that was typed, or those around a line that is in no definition.
-fn stretch(symbol: SymbolRef, (first, last): (u32, Option<u32>)) -> Option<RangeInclusive<u32>> {
-    match last {
-        Some(last) => Some(first..=last.max(first)),
-        None if symbol.kind == SymbolKind::File => {
-            Some(first.saturating_sub(LINES_AROUND)..=first.saturating_add(LINES_AROUND))
-        }
-        None => None,
-    }
-}
-
-fn source(cx: &Context, symbol: SymbolRef, lines: RangeInclusive<u32>) -> Result<Reply> {
-    if symbol.kind == SymbolKind::File {
-        cx.quotes()?.reveal(symbol.file)?;
-    }
-    let source = cx.quotes()?.excerpt_lines(symbol.file, lines.clone(), cx.options.offset, Step::again())?;
-    let shown =
-        cx.graph()?.symbols_in(symbol.file).filter(|inner| inner.id != symbol.id && lines.contains(&inner.line));
-    cx.sheet.reply(&Source { symbol: symbol.into(), source, known: known(cx, [symbol].into_iter().chain(shown))? })
-}
-
-impl Answer for Source {
-    fn write(&self, out: &mut Text) {
-        out.line(&self.symbol);
-        self.source.write(out);
-        if self.source.window().is_empty() {
-            out.line("the file is empty");
-        }
-        self.known.write(out);
-    }
-
-    fn windows(&self) -> Vec<&Window> {
-        [self.source.window()].into_iter().chain(self.known.windows()).collect()
+    /// `to` alone asks for a path.
+    fn view(&self) -> Option<View> {
+        if self.view.is_none() && self.to.is_some() { Some(View::Path) } else { self.view }
     }
 }
 
 /// The request for one view of a symbol.
 fn view_of(symbol: SymbolRef, view: &str) -> Step {
     Step::new("explore").arg("target", symbol).option("view", view)
-}
-
-/// The findings and the notes on some code, of which the first symbol is what was asked about.
-fn known<'g>(cx: &Context, symbols: impl Iterator<Item = SymbolRef<'g>>) -> Result<Known> {
-    Known::about(cx.sheet, cx.ledger, &cx.checkout()?, symbols)
 }

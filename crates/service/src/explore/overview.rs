@@ -1,6 +1,8 @@
 //! The default view: a definition's source with the first of all that is around it.
 
 use std::collections::BTreeMap;
+use std::iter;
+use std::ops::RangeInclusive;
 
 use lodemap_analysis::outline::members;
 use lodemap_analysis::relations::Side;
@@ -8,14 +10,14 @@ use lodemap_analysis::symbols::holds;
 use lodemap_analysis::target::Target;
 use lodemap_analysis::{Brief, relations};
 use lodemap_answer::known::Known;
-use lodemap_answer::{Answer, Excerpt, Page, Reply, Rest, Result, Step, Text, Window};
+use lodemap_answer::{Answer, Excerpt, Page, Quotes, Reply, Rest, Result, Step, Text, Window};
 use lodemap_graph::SymbolRef;
 use lodemap_model::{Flags, SymbolKind};
 use serde::Serialize;
 
 use super::outline::Entry;
 use super::related::Section;
-use super::{outline, view_of};
+use super::{outline, source, view_of};
 use crate::Context;
 
 /// A longer type is shown up to its first method, and the methods by their headers.
@@ -43,57 +45,83 @@ struct Overview {
     known: Known,
 }
 
+/// How much of a definition's source is shown.
+struct Cut {
+    lines: RangeInclusive<u32>,
+    /// How many of them are passed over as a doc comment that is too long.
+    skipped_doc_lines: usize,
+}
+
 pub(super) fn reply(cx: &Context, target: Target) -> Result<Reply> {
-    let graph = cx.graph()?;
-    match target {
+    let quotes = cx.quotes()?;
+    let Quotes { sheet, snapshot } = quotes;
+    let graph = snapshot.graph();
+    let symbol = match target {
+        // A file that defines nothing has no outline.
         Target::Symbol(file) if graph.symbols_in(file.file).nth(1).is_none() => {
-            super::source(cx, file, cx.snapshot()?.lines_of(file)?)
+            return source::reply(cx, file, snapshot.lines_of(file)?);
         }
-        Target::Symbol(symbol) if !matches!(symbol.kind, SymbolKind::File | SymbolKind::Module) => {
-            cx.sheet.reply(&Overview::new(cx, symbol)?)
+        Target::Symbol(symbol) if !matches!(symbol.kind, SymbolKind::File | SymbolKind::Module) => symbol,
+        container => return outline::reply(cx, container),
+    };
+
+    let mut members = if symbol.kind.is_type() { members(graph, symbol) } else { Vec::new() };
+    let cut = Cut::choose(quotes, symbol, &members)?;
+    let known = Known::about(sheet, cx.ledger, &cx.checkout()?, iter::once(symbol).chain(members.iter().copied()))?;
+    members.retain(|&member| !holds(symbol, member) || member.line > *cut.lines.end());
+    sheet.reply(&Overview::new(quotes, symbol, cut, members, known)?)
+}
+
+impl Cut {
+    /// Also suggests the request that gives what is left out.
+    fn choose(quotes: Quotes, symbol: SymbolRef, members: &[SymbolRef]) -> Result<Cut> {
+        let Quotes { sheet, snapshot } = quotes;
+        let (first, mut last) = snapshot.lines_of(symbol)?.into_inner();
+        let doc_lines = symbol.start_line - first;
+        let has_long_doc = doc_lines > MAX_DOC_LINES;
+        if let Some(&method) = members.iter().find(|&&member| holds(symbol, member) && member.kind.is_function())
+            && last - first > MAX_WHOLE_TYPE_LINES
+        {
+            last = (snapshot.lines_of(method)?.start() - 1).max(symbol.line);
+            sheet.suggest(view_of(symbol, "source").why("with the bodies of its methods"));
+        } else if has_long_doc {
+            sheet.suggest(view_of(symbol, "source").why("with its documentation"));
         }
-        container => outline::reply(cx, container),
+        Ok(Cut { lines: first..=last, skipped_doc_lines: if has_long_doc { doc_lines as usize } else { 0 } })
     }
 }
 
 impl Overview {
-    fn new(cx: &Context, symbol: SymbolRef) -> Result<Overview> {
-        let graph = cx.graph()?;
-        let mut members = if symbol.kind.is_type() { members(graph, symbol) } else { Vec::new() };
-        let (first, mut last) = cx.snapshot()?.lines_of(symbol)?.into_inner();
-        let has_long_doc = symbol.start_line - first > MAX_DOC_LINES;
-        let passed = if has_long_doc { (symbol.start_line - first) as usize } else { 0 };
-        let is_inside = |member: &SymbolRef| holds(symbol, *member);
-        if let Some(&method) = members.iter().find(|member| is_inside(member) && member.kind.is_function())
-            && last - first > MAX_WHOLE_TYPE_LINES
-        {
-            last = (cx.snapshot()?.lines_of(method)?.start() - 1).max(symbol.line);
-            cx.sheet.suggest(view_of(symbol, "source").why("with the bodies of its methods"));
-        } else if has_long_doc {
-            cx.sheet.suggest(view_of(symbol, "source").why("with its documentation"));
-        }
-        let known = super::known(cx, [symbol].into_iter().chain(members.iter().copied()))?;
-        members.retain(|member| !is_inside(member) || member.line > last);
-
+    /// `members` are those that the source does not show.
+    fn new(quotes: Quotes, symbol: SymbolRef, cut: Cut, members: Vec<SymbolRef>, known: Known) -> Result<Overview> {
+        let Quotes { sheet, snapshot } = quotes;
+        let graph = snapshot.graph();
         let mut sides = BTreeMap::new();
-        let is_callable = symbol.kind.is_function() || symbol.kind == SymbolKind::Macro;
-        let users = if is_callable { Side::Callers } else { Side::References };
-        for side in [users, Side::Implementations].into_iter().chain(is_callable.then_some(Side::Callees)) {
-            sides.insert(side.as_str(), Section::preview(cx, symbol, side, NEIGHBOURS)?);
+        for &side in sides_of(symbol) {
+            sides.insert(side.as_str(), Section::preview(quotes, symbol, side, NEIGHBOURS)?);
         }
+
         let tests = if symbol.flags.has(Flags::TEST) { Vec::new() } else { relations::tests(graph, symbol, TESTS) };
         let all_members = Rest::Among(view_of(symbol, "outline"));
         let all_tests = Rest::Among(Step::new("impact").arg("target", symbol));
         Ok(Overview {
             symbol: symbol.into(),
-            summary: has_long_doc.then(|| cx.quotes()?.summary(symbol)).transpose()?,
-            source: cx.quotes()?.excerpt_lines(symbol.file, first..=last, passed, view_of(symbol, "source"))?,
+            summary: if cut.skipped_doc_lines > 0 { Some(quotes.summary(symbol)?) } else { None },
+            source: quotes.excerpt_lines(symbol.file, cut.lines, cut.skipped_doc_lines, view_of(symbol, "source"))?,
             bases: relations::bases(graph, symbol.id).into_iter().map(|id| graph.symbol(id).into()).collect(),
-            members: cx.sheet.preview("members", members, MEMBERS, all_members, |member| Entry::new(cx, member))?,
+            members: sheet.preview("members", members, MEMBERS, all_members, |member| Entry::new(quotes, member))?,
             sides,
             known,
-            tests: cx.sheet.preview("tests", tests, TESTS, all_tests, |id| Ok(graph.symbol(id).into()))?,
+            tests: sheet.preview("tests", tests, TESTS, all_tests, |id| Ok(graph.symbol(id).into()))?,
         })
+    }
+}
+
+fn sides_of(symbol: SymbolRef) -> &'static [Side] {
+    if symbol.kind.is_function() || symbol.kind == SymbolKind::Macro {
+        &[Side::Callers, Side::Implementations, Side::Callees]
+    } else {
+        &[Side::References, Side::Implementations]
     }
 }
 
@@ -105,35 +133,27 @@ impl Answer for Overview {
         }
         self.source.write(out);
         self.known.write(out);
-        if !self.bases.is_empty() {
-            out.heading(if self.sides.contains_key("callers") { "overrides:" } else { "bases:" });
-            self.bases.iter().for_each(|base| out.line(base));
-        }
+        out.section(if self.sides.contains_key("callers") { "overrides" } else { "bases" }, &self.bases);
         if !self.members.is_empty() {
             out.heading("members:");
             outline::write_entries(&self.symbol, &self.members, out);
         }
         for side in [Side::Implementations, Side::Callers, Side::References, Side::Callees] {
-            let is_news =
-                |section: &&Section| !section.rows.is_empty() || matches!(side, Side::Callers | Side::References);
-            if let Some(section) = self.sides.get(side.as_str()).filter(is_news) {
+            let Some(section) = self.sides.get(side.as_str()) else { continue };
+            // That nothing uses it is news too.
+            if !section.rows.is_empty() || matches!(side, Side::Callers | Side::References) {
                 out.blank();
                 section.write(out);
             }
         }
-        if !self.tests.is_empty() {
-            out.heading("nearest tests:");
-            self.tests.iter().for_each(|test| out.line(test));
-        }
+        out.section("nearest tests", &self.tests);
     }
 
     fn windows(&self) -> Vec<&Window> {
-        let sides = self.sides.values().map(|section| &section.rows.window);
-        [self.source.window(), &self.members.window]
-            .into_iter()
-            .chain(self.known.windows())
-            .chain(sides)
-            .chain([&self.tests.window])
-            .collect()
+        let mut windows = vec![self.source.window(), &self.members.window];
+        windows.extend(self.known.windows());
+        windows.extend(self.sides.values().map(|section| &section.rows.window));
+        windows.push(&self.tests.window);
+        windows
     }
 }

@@ -1,13 +1,11 @@
 //! `explore --view path`: why one symbol depends on another.
 
-use lodemap_analysis::target::covered;
+use lodemap_analysis::target::{Target, covered};
 use lodemap_analysis::{Brief, count};
 use lodemap_answer::link::Link;
-use lodemap_answer::{Answer, Page, Reply, Result, Step, Text, Window};
+use lodemap_answer::{Answer, Page, Quotes, Reply, Result, Step, Text, Window};
 use lodemap_graph::Dependence;
 use serde::Serialize;
-
-use crate::Context;
 
 const DEFAULT_CHAINS: usize = 3;
 /// The number of shortest chains can grow with the power of their length.
@@ -35,30 +33,41 @@ struct ChainStep {
     source: String,
 }
 
-pub(super) fn reply(cx: &Context, from: &str, to: &str) -> Result<Reply> {
-    let (graph, from, to) = (cx.graph()?, cx.target(from)?, cx.target(to)?);
-    let (starts, ends) = (covered(graph, &from), covered(graph, &to));
+pub(super) fn reply(quotes: Quotes, from: &Target, to: &Target) -> Result<Reply> {
+    let Quotes { sheet, snapshot } = quotes;
+    let graph = snapshot.graph();
+    let starts = covered(graph, from);
+    let ends = covered(graph, to);
     let chains = graph.shortest_chains(&starts, &ends, MAX_CHAINS);
+
     if chains.len() == MAX_CHAINS {
-        cx.gaps.add(format!("no more than {MAX_CHAINS} chains were looked for"));
+        sheet.gaps.add(format!("no more than {MAX_CHAINS} chains were looked for"));
     } else if chains.is_empty() && !graph.shortest_chains(&ends, &starts, 1).is_empty() {
-        let reverse = Step::new("explore").arg("target", &to).option("view", "path").option("to", &from);
-        cx.sheet.suggest(reverse.why("there is a chain the other way"));
+        let reverse = Step::new("explore").arg("target", to).option("view", "path").option("to", from);
+        sheet.suggest(reverse.why("there is a chain the other way"));
     } else if chains.is_empty() {
-        cx.gaps.add("calls made by reflection, or from code outside the root, are not in the map");
+        sheet.gaps.add("calls made by reflection, or from code outside the root, are not in the map");
     }
-    let chains = cx.sheet.page("chains", chains, DEFAULT_CHAINS, |steps| chain(cx, &steps))?;
-    cx.sheet.reply(&Paths { from: from.to_string(), to: to.to_string(), chains })
+
+    let chains = sheet.page("chains", chains, DEFAULT_CHAINS, |steps| Chain::new(quotes, &steps))?;
+    sheet.reply(&Paths { from: from.to_string(), to: to.to_string(), chains })
 }
 
-fn chain(cx: &Context, steps: &[Dependence]) -> Result<Chain> {
-    let graph = cx.graph()?;
-    let step = |&step: &Dependence| {
-        let source = cx.quotes()?.snippet(step.edge.file, step.edge.line)?;
+impl Chain {
+    fn new(quotes: Quotes, steps: &[Dependence]) -> Result<Chain> {
+        Ok(Chain {
+            possible: steps.iter().any(|step| !step.confidence().is_asserted()),
+            steps: steps.iter().map(|&step| ChainStep::new(quotes, step)).collect::<Result<_>>()?,
+        })
+    }
+}
+
+impl ChainStep {
+    fn new(quotes: Quotes, step: Dependence) -> Result<ChainStep> {
+        let graph = quotes.snapshot.graph();
+        let source = quotes.snippet(step.edge.file, step.edge.line)?;
         Ok(ChainStep { from: graph.symbol(step.edge.from).into(), link: Link::new(graph, step), source })
-    };
-    let possible = steps.iter().any(|step| !step.confidence().is_asserted());
-    Ok(Chain { possible, steps: steps.iter().map(step).collect::<Result<_>>()? })
+    }
 }
 
 impl Answer for Paths {

@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use lodemap_analysis::relations::{Neighbour, Relation, Side, unlisted_calls};
 use lodemap_analysis::unseen::doubt;
 use lodemap_analysis::{Brief, count};
-use lodemap_answer::{Answer, Page, Reply, Rest, Result, Step, Text, Window, with_signature};
+use lodemap_answer::{Answer, Page, Quotes, Reply, Rest, Result, Step, Text, Window, with_signature};
 use lodemap_graph::SymbolRef;
 use lodemap_model::{Confidence, EdgeKind, Flags};
 use serde::Serialize;
 
 use super::view_of;
-use crate::Context;
 
 const DEFAULT_LIMIT: usize = 100;
 /// The uses by one symbol whose text is given.
@@ -73,31 +72,30 @@ struct Related {
     complete: bool,
 }
 
-pub(super) fn reply(cx: &Context, symbol: SymbolRef, side: Side) -> Result<Reply> {
-    let numbered = cx.sheet.budget() / BUDGET_PER_NUMBER;
-    let section = Section::new(cx, symbol, side, |neighbours| {
-        cx.sheet.page(side.as_str(), neighbours, DEFAULT_LIMIT, |neighbour| {
-            Ok(Row { numbered, ..Row::new(cx, side, neighbour, QUOTED_SITES)? })
-        })
-    })?;
+pub(super) fn reply(quotes: Quotes, symbol: SymbolRef, side: Side) -> Result<Reply> {
+    let sheet = quotes.sheet;
+    let numbered = sheet.budget() / BUDGET_PER_NUMBER;
+    let row = |neighbour| Ok(Row { numbered, ..Row::new(quotes, side, neighbour, QUOTED_SITES)? });
+    let section =
+        Section::new(quotes, symbol, side, |neighbours| sheet.page(side.as_str(), neighbours, DEFAULT_LIMIT, row))?;
+
     let is_cut = |row: &Row| row.sites.iter().filter(|site| site.text.is_none()).count() > numbered;
-    if side != Side::Callees && !cx.options.json && section.rows.iter().any(is_cut) {
-        cx.sheet.suggest(Step::again().option("budget", 0).why("every line"));
+    if side != Side::Callees && !sheet.form.json && section.rows.iter().any(is_cut) {
+        sheet.suggest(Step::again().option("budget", 0).why("every line"));
     }
+
     let total = section.rows.total();
     let complete = section.doubt.is_none() && !section.counts.contains_key(&Relation::Value);
-    cx.sheet.reply(&Related {
-        symbol: symbol.into(),
-        section: BTreeMap::from([(side.as_str(), section)]),
-        total,
-        complete,
-    })
+    let section = BTreeMap::from([(side.as_str(), section)]);
+    sheet.reply(&Related { symbol: symbol.into(), section, total, complete })
 }
 
 impl Answer for Related {
     fn write(&self, out: &mut Text) {
         out.line(&self.symbol);
-        self.section.values().for_each(|section| section.write(out));
+        for section in self.section.values() {
+            section.write(out);
+        }
     }
 
     fn windows(&self) -> Vec<&Window> {
@@ -107,32 +105,38 @@ impl Answer for Related {
 
 impl Section {
     /// The first few of a side, for an answer that shows several.
-    pub(super) fn preview(cx: &Context, symbol: SymbolRef, side: Side, limit: usize) -> Result<Section> {
+    pub(super) fn preview(quotes: Quotes, symbol: SymbolRef, side: Side, limit: usize) -> Result<Section> {
         let rest = Rest::Later(view_of(symbol, side.as_str()));
-        Section::new(cx, symbol, side, |neighbours| {
-            cx.sheet.preview(side.as_str(), neighbours, limit, rest, |neighbour| Row::new(cx, side, neighbour, 1))
+        let row = |neighbour| Row::new(quotes, side, neighbour, 1);
+        Section::new(quotes, symbol, side, |neighbours| {
+            quotes.sheet.preview(side.as_str(), neighbours, limit, rest, row)
         })
     }
 
     fn new(
-        cx: &Context,
+        quotes: Quotes,
         symbol: SymbolRef,
         side: Side,
         page: impl FnOnce(Vec<Neighbour>) -> Result<Page<Row>>,
     ) -> Result<Section> {
-        let graph = cx.graph()?;
+        let Quotes { sheet, snapshot } = quotes;
+        let graph = snapshot.graph();
         let neighbours = side.of(graph, symbol);
         let mut counts = BTreeMap::new();
-        neighbours.iter().for_each(|neighbour| *counts.entry(neighbour.relation).or_default() += 1);
+        for neighbour in &neighbours {
+            *counts.entry(neighbour.relation).or_default() += 1;
+        }
+
         let doubt = match side {
-            Side::Callers | Side::References => doubt(cx.snapshot()?, symbol, cx.gaps)?,
-            Side::Callees => Some(unlisted_calls(graph, symbol))
-                .filter(|&calls| calls > 0)
-                .map(|calls| format!("{} on a value of unknown type could go to many places", count(calls, "call"))),
+            Side::Callers | Side::References => doubt(snapshot, symbol, sheet.gaps)?,
+            Side::Callees => match unlisted_calls(graph, symbol) {
+                0 => None,
+                calls => Some(format!("{} on a value of unknown type could go to many places", count(calls, "call"))),
+            },
             Side::Implementations => None,
         };
         if let Some(doubt) = &doubt {
-            cx.gaps.add(format!("{} may be missing: {doubt}", side.as_str()));
+            sheet.gaps.add(format!("{} may be missing: {doubt}", side.as_str()));
         }
         Ok(Section { rows: page(neighbours)?, side, counts, doubt })
     }
@@ -140,16 +144,16 @@ impl Section {
     pub(super) fn write(&self, out: &mut Text) {
         let side = self.side.as_str();
         if self.counts.is_empty() {
-            out.line(format_args!(
-                "{side}: {}",
-                if self.doubt.is_some() { "unknown" } else { "none in this repository" }
-            ));
+            let verdict = if self.doubt.is_some() { "unknown" } else { "none in this repository" };
+            out.line(format_args!("{side}: {verdict}"));
             return;
         }
         let counts: Vec<String> =
             self.counts.iter().map(|(relation, number)| format!("{number} {}", words(*relation))).collect();
         out.line(format_args!("{side}: {}", counts.join(", ")));
-        self.rows.iter().for_each(|row| row.write(out));
+        for row in self.rows.iter() {
+            row.write(out);
+        }
     }
 }
 
@@ -166,10 +170,12 @@ fn words(relation: Relation) -> &'static str {
 }
 
 impl Row {
-    fn new(cx: &Context, side: Side, neighbour: Neighbour, quoted: usize) -> Result<Row> {
-        let graph = cx.graph()?;
+    /// Up to `quoted` of its sites come with their text.
+    fn new(quotes: Quotes, side: Side, neighbour: Neighbour, quoted: usize) -> Result<Row> {
+        let graph = quotes.snapshot.graph();
         let Neighbour { symbol, relation, edges } = neighbour;
-        let (symbol, first) = (graph.symbol(symbol), edges[0]);
+        let symbol = graph.symbol(symbol);
+        let first = edges[0];
         let quoted = match first.kind {
             _ if side == Side::Callees => 0,
             EdgeKind::Overrides => 0,
@@ -177,10 +183,8 @@ impl Row {
             _ => quoted,
         };
         let sites = edges.iter().enumerate().map(|(index, edge)| {
-            Ok(Site {
-                line: edge.line,
-                text: (index < quoted).then(|| cx.quotes()?.snippet(edge.file, edge.line)).transpose()?,
-            })
+            let text = if index < quoted { Some(quotes.snippet(edge.file, edge.line)?) } else { None };
+            Ok(Site { line: edge.line, text })
         });
         Ok(Row {
             symbol: symbol.into(),
@@ -188,7 +192,7 @@ impl Row {
             confidence: edges.iter().map(|edge| edge.confidence).fold(Confidence::Possible, Ord::min).as_str(),
             via: first.via.as_str(),
             through: (relation == Relation::Indirect).then(|| graph.symbol(first.to).to_string()),
-            signature: (side == Side::Callees).then(|| cx.quotes()?.signature(symbol)).transpose()?,
+            signature: if side == Side::Callees { Some(quotes.signature(symbol)?) } else { None },
             site_path: graph.file(first.file).path.to_string(),
             sites: sites.collect::<Result<_>>()?,
             numbered: NUMBERED_SITES,
@@ -200,17 +204,12 @@ impl Row {
         let quoted: Vec<(u32, &str)> =
             self.sites.iter().map_while(|site| Some((site.line, site.text.as_deref()?))).collect();
         if quoted.is_empty() {
-            out.line(format_args!(
-                "{}{tag}",
-                with_signature(&self.symbol, self.signature.as_deref().unwrap_or_default())
-            ));
+            let signature = self.signature.as_deref().unwrap_or_default();
+            out.line(format_args!("{}{tag}", with_signature(&self.symbol, signature)));
         }
         for (index, (line, text)) in quoted.iter().enumerate() {
-            let rest = if index + 1 == quoted.len() {
-                also(&self.sites[quoted.len()..], self.numbered)
-            } else {
-                String::new()
-            };
+            let is_last = index + 1 == quoted.len();
+            let rest = if is_last { also(&self.sites[quoted.len()..], self.numbered) } else { String::new() };
             match self.symbol.qualified() {
                 _ if index > 0 => out.line(format_args!("  {line}: {text}{rest}")),
                 "" => out.line(format_args!("{}:{line}{tag}: {text}{rest}", self.site_path)),

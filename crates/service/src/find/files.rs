@@ -2,10 +2,9 @@
 
 use lodemap_analysis::target::Target;
 use lodemap_analysis::{count, search};
-use lodemap_answer::{Answer, Page, Reply, Result, Text, Window};
+use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Text, Window};
+use lodemap_graph::CodeGraph;
 use serde::Serialize;
-
-use crate::Context;
 
 const DEFAULT_LIMIT: usize = 100;
 
@@ -21,12 +20,11 @@ struct File {
     lines: u32,
 }
 
-pub(super) fn reply(cx: &Context, query: &str, scope: &Target) -> Result<Reply> {
-    let found = search::files(cx.graph()?, query, scope)?;
-    let files = cx
-        .sheet
-        .page("files", found, DEFAULT_LIMIT, |file| Ok(File { path: file.to_string(), lines: file.end_line }))?;
-    cx.sheet.reply(&Files { total: files.total(), files })
+pub(super) fn reply(sheet: &Sheet, graph: &CodeGraph, query: &str, scope: &Target) -> Result<Reply> {
+    let found = search::files(graph, query, scope)?;
+    let files =
+        sheet.page("files", found, DEFAULT_LIMIT, |file| Ok(File { path: file.to_string(), lines: file.end_line }))?;
+    sheet.reply(&Files { total: files.total(), files })
 }
 
 impl Answer for Files {

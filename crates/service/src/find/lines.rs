@@ -6,12 +6,10 @@ use lodemap_analysis::search::Pattern;
 use lodemap_analysis::symbols::enclosing;
 use lodemap_analysis::target::Target;
 use lodemap_analysis::{Brief, clip, count, search};
-use lodemap_answer::{Answer, Page, Reply, Result, Text, Window};
+use lodemap_answer::{Answer, Page, Quotes, Reply, Result, Text, Window};
 use lodemap_graph::FileId;
 use lodemap_model::SymbolKind;
 use serde::Serialize;
-
-use crate::Context;
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_HIT_CHARS: usize = 160;
@@ -36,37 +34,34 @@ struct Hit {
 }
 
 /// `spelt` is the text that is looked for, or empty if that is a pattern.
-pub(super) fn reply(cx: &Context, pattern: &Pattern, scope: &Target, spelt: &str) -> Result<Reply> {
-    let snapshot = cx.snapshot()?;
+pub(super) fn reply(quotes: Quotes, pattern: &Pattern, scope: &Target, spelt: &str) -> Result<Reply> {
+    let Quotes { sheet, snapshot } = quotes;
     let graph = snapshot.graph();
-    let found = search::lines(snapshot, pattern, scope, cx.gaps)?;
+    let found = search::lines(snapshot, pattern, scope, sheet.gaps)?;
     let total_files = found.chunk_by(|a, b| a.file == b.file).count();
-    let mut owners = HashMap::new();
-    let hits = cx.sheet.page("hits", found, DEFAULT_LIMIT, |search::Hit { file, line }| {
-        if !owners.contains_key(&file) {
-            reveal_what_is_named(cx, file, pattern, scope, spelt)?;
+
+    let mut owners_by_file = HashMap::new();
+    let hits = sheet.page("hits", found, DEFAULT_LIMIT, |search::Hit { file, line }| {
+        if !owners_by_file.contains_key(&file) {
+            reveal_what_is_named(quotes, file, pattern, scope, spelt)?;
         }
-        let symbol = owners.entry(file).or_insert_with(|| enclosing(graph, file)).get(line as usize).copied();
-        let symbol = Brief::from(symbol.unwrap_or(graph.file_symbol(file)));
-        Ok(Hit {
-            path: symbol.path.clone(),
-            line,
-            text: around_match(cx.quotes()?.file(file)?.line(line), pattern),
-            symbol,
-        })
+        let owners = owners_by_file.entry(file).or_insert_with(|| enclosing(graph, file));
+        let symbol = Brief::from(owners.get(line as usize).copied().unwrap_or(graph.file_symbol(file)));
+        let text = around_match(quotes.file(file)?.line(line), pattern);
+        Ok(Hit { path: symbol.path.clone(), line, text, symbol })
     })?;
-    cx.sheet.reply(&Lines { total: hits.total(), total_files, hits })
+    sheet.reply(&Lines { total: hits.total(), total_files, hits })
 }
 
 /// To look for `password` is not to ask for its value, so of a credential only what the query spells is shown.
-fn reveal_what_is_named(cx: &Context, file: FileId, pattern: &Pattern, scope: &Target, spelt: &str) -> Result<()> {
+fn reveal_what_is_named(quotes: Quotes, file: FileId, pattern: &Pattern, scope: &Target, spelt: &str) -> Result<()> {
     if matches!(scope, Target::Symbol(symbol) if symbol.kind == SymbolKind::File) {
-        return cx.quotes()?.reveal(file);
+        return quotes.reveal(file);
     }
     if spelt.len() < MIN_SPELT_BYTES {
         return Ok(());
     }
-    cx.quotes()?.reveal_within(file, pattern.all_in(&cx.snapshot()?.source(file)?))
+    quotes.reveal_within(file, pattern.all_in(&quotes.snapshot.source(file)?))
 }
 
 fn around_match(line: &str, pattern: &Pattern) -> String {

@@ -10,7 +10,7 @@ use lodemap_answer::{Reply, Result};
 
 use crate::Context;
 
-pub(crate) const MAX_QUERY_BYTES: usize = 4096;
+const MAX_QUERY_BYTES: usize = 4096;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Find {
@@ -33,17 +33,33 @@ pub struct Find {
 impl Find {
     pub(crate) fn run(&self, cx: &Context) -> Result<Reply> {
         let query = cx.input.question("query", &self.query, MAX_QUERY_BYTES)?;
-        let scope = || self.scope.as_ref().map_or(Ok(Target::ROOT), |scope| cx.target(scope));
-        if self.text || self.regex {
-            // Space around a pattern is part of it.
-            let pattern = if self.query == "-" { &query } else { &self.query };
-            let matcher = if self.regex { Pattern::regex(pattern)? } else { Pattern::literal(pattern)? };
-            let is_literal = self.text || Pattern::is_plain(pattern);
-            lines::reply(cx, &matcher, &scope()?, if is_literal { pattern } else { "" })
-        } else if self.files {
-            files::reply(cx, &query, &scope()?)
+        // Space around a pattern is part of it.
+        let untrimmed = if self.query == "-" { &query } else { &self.query };
+        let pattern = self.pattern(untrimmed)?;
+        let scope = match &self.scope {
+            Some(scope) => cx.target(scope)?,
+            None => Target::ROOT,
+        };
+
+        let quotes = cx.quotes()?;
+        match pattern {
+            Some(pattern) => {
+                let is_literal = self.text || Pattern::is_plain(untrimmed);
+                lines::reply(quotes, &pattern, &scope, if is_literal { untrimmed } else { "" })
+            }
+            None if self.files => files::reply(quotes.sheet, quotes.snapshot.graph(), &query, &scope),
+            None => symbols::reply(quotes, &query, &scope),
+        }
+    }
+
+    /// What lines are to match, if lines are looked for.
+    fn pattern(&self, query: &str) -> Result<Option<Pattern>> {
+        if self.regex {
+            Ok(Some(Pattern::regex(query)?))
+        } else if self.text {
+            Ok(Some(Pattern::literal(query)?))
         } else {
-            symbols::reply(cx, &query, &scope()?)
+            Ok(None)
         }
     }
 }

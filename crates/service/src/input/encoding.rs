@@ -27,8 +27,9 @@ impl From<NotText> for Error {
 
 /// UTF-8, or what a byte-order mark or an XML declaration names. Anything else is refused.
 pub(crate) fn exact(name: &str, bytes: &[u8]) -> Result<String, NotText> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (declared(bytes).unwrap_or(UTF_8), 0));
-    let (mut decoder, body) = (encoding.new_decoder_without_bom_handling(), &bytes[mark..]);
+    let (encoding, mark_len) = Encoding::for_bom(bytes).unwrap_or_else(|| (declared(bytes).unwrap_or(UTF_8), 0));
+    let body = &bytes[mark_len..];
+    let mut decoder = encoding.new_decoder_without_bom_handling();
     let mut text = String::with_capacity(decoder.max_utf8_buffer_length(body.len()).unwrap_or_default());
     match decoder.decode_to_string_without_replacement(body, &mut text, true) {
         (DecoderResult::InputEmpty, _) => Ok(with_line_feeds(text)),

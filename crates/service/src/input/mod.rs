@@ -55,7 +55,9 @@ impl Input {
         let mut texts = Vec::new();
         for given in few(name, given)? {
             let text = self.free_text(name, given)?;
-            texts.extend((!texts.contains(&text)).then_some(text));
+            if !texts.contains(&text) {
+                texts.push(text);
+            }
         }
         Ok(texts)
     }
@@ -71,6 +73,7 @@ pub(crate) fn record_id(typed: &str) -> Result<String> {
     Ok(checked("id", typed, MAX_NAME_BYTES)?.to_lowercase())
 }
 
+/// The values of a repeated argument, unless there are too many.
 pub(crate) fn few<'a>(name: &str, given: &'a [String]) -> Result<&'a [String]> {
     if given.len() > MAX_ITEMS {
         let cause = format!("`{name}` is given more than {MAX_ITEMS} times");
@@ -106,9 +109,8 @@ pub(crate) fn read_bytes(
     unreadable: impl FnOnce(io::Error) -> Error,
 ) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if opened.and_then(|input| input.take(max_bytes as u64 + 1).read_to_end(&mut bytes)).map_err(unreadable)?
-        > max_bytes
-    {
+    opened.and_then(|input| input.take(max_bytes as u64 + 1).read_to_end(&mut bytes)).map_err(unreadable)?;
+    if bytes.len() > max_bytes {
         return Err(too_long(name, max_bytes));
     }
     Ok(bytes)

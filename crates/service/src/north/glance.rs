@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::fmt;
 
 use lodemap_analysis::history::Activity;
 use lodemap_analysis::survey::central::{central, entry_points};
@@ -13,16 +14,18 @@ use lodemap_analysis::{Brief, Snapshot, clip, count};
 use lodemap_answer::north::Record;
 use lodemap_answer::notes::{shortened, write_notes};
 use lodemap_answer::survey::Module;
-use lodemap_answer::{Answer, Page, Reply, Rest, Result, Sheet, Step, Text, Window, commands};
+use lodemap_answer::{Answer, Page, Quotes, Reply, Rest, Result, Sheet, Step, Text, Window, commands};
 use lodemap_graph::SymbolRef;
 use lodemap_model::Flags;
 use lodemap_records::notes::Served;
+use lodemap_secrets::masked;
 use serde::Serialize;
 
 use super::known;
 use crate::Context;
 use crate::memory::Boot;
 
+const LANGUAGES: usize = 5;
 const MODULES: usize = 16;
 const ENTRY_POINTS: usize = 5;
 const CENTRAL: usize = 12;
@@ -54,8 +57,8 @@ struct Glance {
     /// The top notes.
     memory: Page<Served>,
     /// The open findings on the central symbols.
-    findings: Vec<Note>,
-    work: Vec<Note>,
+    findings: Vec<RecordLine>,
+    work: Vec<RecordLine>,
 }
 
 #[derive(Serialize)]
@@ -71,7 +74,7 @@ struct Central {
 }
 
 #[derive(Serialize)]
-struct Note {
+struct RecordLine {
     id: String,
     kind: &'static str,
     state: String,
@@ -79,67 +82,60 @@ struct Note {
 }
 
 pub(super) fn reply(cx: &Context, activity: &Activity) -> Result<Reply> {
-    let graph = cx.graph()?;
-    let view = |view| Rest::Among(Step::new("explore").option("view", view));
-    let raise = || Rest::Among(Step::again().option("limit", 0));
-    let mut modules = Module::all(cx.quotes()?, main_parts(graph, &Target::ROOT))?;
+    let quotes = cx.quotes()?;
+    let Quotes { sheet, snapshot } = quotes;
+    let graph = snapshot.graph();
+    let mut modules = Module::all(quotes, main_parts(graph, &Target::ROOT))?;
     modules.sort_by_key(|module| Reverse(module.lines));
-    let entry_points = entry_points(graph);
+    let entries = entry_points(graph);
     let central = central(graph, CENTRAL);
-    let records = known::newest(cx, &central.iter().map(|symbol| symbol.id).collect::<Vec<_>>())?;
-    let (boot, top) = Boot::read(cx)?;
-    let (work, findings) =
-        records.into_iter().filter(|record| !record.standing.superseded).partition(|record| record.is_work);
-    let notes = |records: Vec<Record>| {
-        let note = |Record { id, kind, state, line, .. }| Note { id, kind, state, summary: line };
-        records.into_iter().take(RECORDS).map(note).collect()
-    };
-    let central_row = |symbol: SymbolRef| Ok(Central { symbol: symbol.into(), summary: cx.quotes()?.summary(symbol)? });
-    cx.sheet.suggest(Step::new("north").arg("task", "TASK").why("where to work on a task"));
-    cx.sheet.reply(&Glance {
+
+    let central_ids: Vec<_> = central.iter().map(|symbol| symbol.id).collect();
+    let mut records = known::newest(cx.ledger, &cx.checkout()?, &central_ids)?;
+    records.retain(|record| !record.standing.superseded);
+    let (work, findings) = records.into_iter().partition(|record| record.is_work);
+    let (boot, top_notes) = Boot::read(cx)?;
+
+    let all_modules = Rest::Among(Step::new("explore").option("view", "modules"));
+    let all_edits = Rest::Among(Step::new("impact"));
+    let all_notes = Rest::Among(Step::new("memory").arg("op", "recall"));
+    let unlimited = || Rest::Among(Step::again().option("limit", 0));
+    let central_row = |symbol: SymbolRef| Ok(Central { symbol: symbol.into(), summary: quotes.summary(symbol)? });
+    sheet.suggest(Step::new("north").arg("task", "TASK").why("where to work on a task"));
+    sheet.reply(&Glance {
         verdict: (),
-        about: about(cx.snapshot()?)?,
+        about: about(snapshot)?,
         languages: project::languages(graph),
-        modules: cx.sheet.preview("modules", modules, MODULES, view("modules"), Ok)?,
-        entry_points: cx.sheet.preview(
-            "entry points",
-            entry_points,
-            ENTRY_POINTS,
-            raise(),
-            |entry| Ok(entry.into()),
-        )?,
+        modules: sheet.preview("modules", modules, MODULES, all_modules, Ok)?,
+        entry_points: sheet.preview("entry points", entries, ENTRY_POINTS, unlimited(), |entry| Ok(entry.into()))?,
         test_count: graph.flagged(Flags::TEST).count(),
-        test_commands: test_commands(cx.sheet, cx.snapshot()?)?,
-        uncommitted: cx.sheet.preview(
-            "uncommitted files",
-            activity.edited.clone(),
-            UNCOMMITTED,
-            Rest::Among(Step::new("impact")),
-            Ok,
-        )?,
+        test_commands: test_commands(sheet, snapshot)?,
+        uncommitted: sheet.preview("uncommitted files", activity.edited.clone(), UNCOMMITTED, all_edits, Ok)?,
         files: project::first_reading(graph).into_iter().map(|path| Document { path }).collect(),
-        focus: cx.sheet.preview("central symbols", central, CENTRAL, raise(), central_row)?,
+        focus: sheet.preview("central symbols", central, CENTRAL, unlimited(), central_row)?,
         related: [],
         tests: [],
         boot,
-        memory: cx.sheet.preview(
-            "notes",
-            top,
-            RECORDS,
-            Rest::Among(Step::new("memory").arg("op", "recall")),
-            |note| Ok(shortened(cx.sheet, note)),
-        )?,
-        findings: notes(findings),
-        work: notes(work),
+        memory: sheet.preview("notes", top_notes, RECORDS, all_notes, |note| Ok(shortened(sheet, note)))?,
+        findings: first_records(findings),
+        work: first_records(work),
     })
+}
+
+fn first_records(records: Vec<Record>) -> Vec<RecordLine> {
+    let line = |Record { id, kind, state, line, .. }| RecordLine { id, kind, state, summary: line };
+    records.into_iter().take(RECORDS).map(line).collect()
 }
 
 /// The whole sentences of the README's start.
 fn about(snapshot: &Snapshot) -> Result<String> {
     let paragraph = project::about(snapshot)?;
-    let paragraph = lodemap_secrets::masked(&paragraph);
+    let paragraph = masked(&paragraph);
     let text = clip(&paragraph, MAX_ABOUT_CHARS);
-    Ok(text.rfind(". ").filter(|_| !text.ends_with('.')).map_or(&*text, |stop| &text[..=stop]).to_owned())
+    Ok(match text.rfind(". ") {
+        Some(last_stop) if !text.ends_with('.') => text[..=last_stop].to_owned(),
+        _ => text.into_owned(),
+    })
 }
 
 fn test_commands(sheet: &Sheet, snapshot: &Snapshot) -> Result<Vec<String>> {
@@ -147,45 +143,43 @@ fn test_commands(sheet: &Sheet, snapshot: &Snapshot) -> Result<Vec<String>> {
     Ok(conventional.into_iter().chain(commands::within_budget(sheet, by_suite)).take(TEST_COMMANDS).collect())
 }
 
+impl Glance {
+    /// The commonest, each with its number of files.
+    fn main_languages(&self) -> String {
+        if self.languages.is_empty() {
+            return "none".to_owned();
+        }
+        let mut languages: Vec<_> = self.languages.iter().collect();
+        languages.sort_by_key(|&(_, files)| Reverse(files));
+        let commonest = languages.iter().take(LANGUAGES).map(|(language, files)| format!("{files} {language}"));
+        commonest.collect::<Vec<_>>().join(", ")
+    }
+}
+
 impl Answer for Glance {
     fn write(&self, out: &mut Text) {
         self.boot.write(out);
         out.blank();
         out.prose(&self.about);
-        let mut languages: Vec<_> = self.languages.iter().collect();
-        languages.sort_by_key(|&(_, files)| Reverse(files));
-        let languages: Vec<_> =
-            languages.iter().take(5).map(|(language, files)| format!("{files} {language}")).collect();
-        out.line(format_args!(
-            "source files: {}",
-            if languages.is_empty() { "none".to_owned() } else { languages.join(", ") }
-        ));
+        out.line(format_args!("source files: {}", self.main_languages()));
         match &self.test_commands[..] {
             [] => out.line(count(self.test_count, "test")),
             commands => out.line(format_args!("{}, run by: {}", count(self.test_count, "test"), commands.join(" or "))),
         }
-        let documents: Vec<_> = self.files.iter().map(|document| document.path.as_str()).collect();
-        let uncommitted: Vec<_> = self.uncommitted.iter().map(String::as_str).collect();
-        for (label, paths) in
-            [("read first", documents), ("uncommitted", uncommitted)].iter().filter(|(_, paths)| !paths.is_empty())
-        {
-            out.line(format_args!("{label}: {}", paths.join(" ")));
+        if !self.files.is_empty() {
+            let paths: Vec<_> = self.files.iter().map(|document| document.path.as_str()).collect();
+            out.line(format_args!("read first: {}", paths.join(" ")));
         }
-        let central = |Central { symbol, summary }: &Central| {
-            if summary.is_empty() { symbol.to_string() } else { format!("{symbol}: {summary}") }
-        };
-        let note = |Note { id, kind, state, summary }: &Note| format!("{kind} {id} ({state}): {summary}");
-        let sections: [(_, Vec<String>); 5] = [
-            ("modules:", self.modules.iter().map(Module::title).collect()),
-            ("entry points:", self.entry_points.iter().map(Brief::to_string).collect()),
-            ("central:", self.focus.iter().map(central).collect()),
-            ("work:", self.work.iter().map(note).collect()),
-            ("known:", self.findings.iter().map(note).collect()),
-        ];
-        for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
-            out.heading(heading);
-            lines.iter().for_each(|line| out.line(line));
+        if !self.uncommitted.is_empty() {
+            out.line(format_args!("uncommitted: {}", self.uncommitted.join(" ")));
         }
+
+        let modules: Vec<_> = self.modules.iter().map(Module::title).collect();
+        out.section("modules", &modules);
+        out.section("entry points", &self.entry_points);
+        out.section("central", &self.focus);
+        out.section("work", &self.work);
+        out.section("known", &self.findings);
         write_notes(out, "notes", &self.memory);
     }
 
@@ -197,5 +191,19 @@ impl Answer for Glance {
             &self.focus.window,
             &self.memory.window,
         ]
+    }
+}
+
+impl fmt::Display for Central {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Central { symbol, summary } = self;
+        if summary.is_empty() { write!(f, "{symbol}") } else { write!(f, "{symbol}: {summary}") }
+    }
+}
+
+impl fmt::Display for RecordLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let RecordLine { id, kind, state, summary } = self;
+        write!(f, "{kind} {id} ({state}): {summary}")
     }
 }

@@ -1,16 +1,17 @@
 //! What the ledger adds to a working set.
 
+use std::iter;
+
 use lodemap_answer::Result;
 use lodemap_answer::north::Record;
-use lodemap_graph::SymbolId;
+use lodemap_graph::{SymbolId, SymbolRef};
+use lodemap_ledger::audit::Audit;
+use lodemap_ledger::work::Work;
 use lodemap_ledger::{RecordKind, Summary, lies_in};
-use lodemap_records::Near;
 use lodemap_records::contracts::{Bound, binding};
-use lodemap_records::notes::Served;
 use lodemap_records::notes::recall::for_task;
 use lodemap_records::work::overlap::unclaimed;
-
-use crate::{Context, audit, work};
+use lodemap_records::{Access, Checkout, Near};
 
 /// How many symbols a record pins.
 const PINNED: usize = 3;
@@ -19,85 +20,106 @@ const NEWEST: usize = 3;
 /// How many notes, and how many clauses, compete for the budget.
 const NOTES: usize = 8;
 const CLAUSES: usize = 20;
+/// How close a candidate is, as a share of the one ranked before it.
+const CLOSENESS_DECAY: f32 = 0.95;
 
-/// What `--work` and `--audit` fix before any ranking.
-#[derive(Default)]
+/// What `--audit` and `--work` fix before any ranking.
 pub(super) struct Pins {
-    /// The head of the audit's frontier, or what the work is about.
-    pub(super) symbols: Vec<SymbolId>,
-    /// The work's or the audit's own words, which stand in for a task that is not given.
-    pub(super) task: String,
+    pub(super) audit: Option<Audit>,
+    pub(super) work: Option<Work>,
 }
 
-pub(super) fn pins(cx: &Context, work: Option<&str>, audit: Option<&str>) -> Result<Pins> {
-    let (checkout, mut ids, mut task) = (cx.checkout()?, Vec::new(), Vec::new());
-    if let Some(audit) = audit.map(|id| audit::read(cx, id)).transpose()? {
-        ids.extend(audit.frontier().into_iter().map(|object| object.item.symbol.clone()));
-        task.push(audit.title());
+impl Pins {
+    /// The head of the audit's frontier, or what the work is about.
+    pub(super) fn symbols(&self, checkout: &Checkout) -> Vec<SymbolId> {
+        let mut ids = Vec::new();
+        if let Some(audit) = &self.audit {
+            ids.extend(audit.frontier().into_iter().map(|object| object.item.symbol.clone()));
+        }
+        if let Some(work) = &self.work {
+            ids.extend(work.summary().scope.into_iter().filter(|target| target.contains("::")));
+        }
+        ids.iter().filter_map(|id| checkout.find(id)).take(PINNED).map(|symbol| symbol.id).collect()
     }
-    if let Some(work) = work.map(|id| work::read(cx, id)).transpose()? {
-        ids.extend(work.summary().scope.into_iter().filter(|target| target.contains("::")));
-        task.push(work.terms.request);
+
+    /// Their own words, which stand in for a task that is not given.
+    pub(super) fn task(&self) -> String {
+        let title = self.audit.iter().map(Audit::title);
+        let request = self.work.iter().map(|work| work.terms.request.clone());
+        title.chain(request).collect::<Vec<_>>().join("\n")
     }
-    let symbols = ids.iter().filter_map(|id| checkout.find(id)).take(PINNED);
-    Ok(Pins { symbols: symbols.map(|symbol| symbol.id).collect(), task: task.join("\n") })
+
+    fn records(&self) -> Vec<Record> {
+        let mut records = Vec::new();
+        if let Some(work) = &self.work {
+            let criteria: Vec<_> =
+                (1..).zip(&work.criteria).map(|(number, text)| format!("{number}. {text}")).collect();
+            records.push(Record { text: criteria.join("\n"), pinned: true, ..work.summary().into() });
+        }
+        if let Some(audit) = &self.audit {
+            records.push(Record { pinned: true, ..audit.summary().into() });
+        }
+        records
+    }
 }
 
 /// The pinned records, all that is recorded about `near` or in the task's words, and the newest open audits.
-pub(super) fn known(
-    cx: &Context,
+pub(super) fn records(
+    ledger: &Access,
+    checkout: &Checkout,
+    pins: &Pins,
     task: &str,
     near: &[SymbolId],
-    work: Option<&str>,
-    audit: Option<&str>,
 ) -> Result<Vec<Record>> {
-    let mut records = Vec::new();
-    if let Some(work) = work.map(|id| work::read(cx, id)).transpose()? {
-        let text =
-            (1..).zip(&work.criteria).map(|(number, text)| format!("{number}. {text}")).collect::<Vec<_>>().join("\n");
-        records.push(Record { text, pinned: true, ..work.summary().into() });
-    }
-    if let Some(audit) = audit.map(|id| audit::read(cx, id)).transpose()? {
-        records.push(Record { pinned: true, ..audit.summary().into() });
-    }
-    let mut others = newest(cx, near)?;
-    others.retain(|it| {
-        !it.is_work
-            || !records.iter().any(|pinned| pinned.id == it.id) && (it.kind == "audit" || !it.anchors.is_empty())
+    let mut records = pins.records();
+    let mut others = newest(ledger, checkout, near)?;
+    others.retain(|record| {
+        let is_pinned = records.iter().any(|pinned| pinned.id == record.id);
+        let bears_on_task = record.kind == "audit" || !record.anchors.is_empty();
+        !record.is_work || (bears_on_task && !is_pinned)
     });
-    let checkout = cx.checkout()?;
-    let closeness = std::iter::successors(Some(1.0), |closeness| Some(closeness * 0.95));
-    let surroundings = Near::new(&checkout, near.iter().copied().zip(closeness))?;
-    let (graph, notes) = (cx.graph()?, for_task(cx.ledger, &surroundings, task)?);
-    let mut clauses = binding(cx.ledger, &surroundings);
-    clauses.sort_by(|a, b| b.closeness.total_cmp(&a.closeness));
-    let clause = |Bound { clause, .. }| {
-        let is_inside =
-            |id: &&SymbolId| graph.symbol(**id).ancestors().any(|around| clause.symbols.contains(&around.id));
-        let anchors = clause.symbols.iter().chain(near.iter().find(is_inside)).copied().collect();
-        Record { anchors, ..clause.into() }
-    };
-    others.extend(clauses.into_iter().take(CLAUSES).map(clause));
-    let note = |note: Served| {
-        let is_inside = |id: &&SymbolId| note.is_around(&checkout, graph.symbol(**id));
-        let anchors = note.symbols.iter().chain(near.iter().find(is_inside)).copied().collect();
-        Record { anchors, ..note.into() }
-    };
-    Ok(records.into_iter().chain(others).chain(notes.into_iter().take(NOTES).map(note)).collect())
+    records.extend(others);
+    records.extend(clauses_and_notes(ledger, checkout, task, near)?);
+    Ok(records)
 }
 
 /// The findings on `near`, and the newest unclaimed work and open audits, whatever they are about.
-pub(super) fn newest(cx: &Context, near: &[SymbolId]) -> Result<Vec<Record>> {
-    let (checkout, graph) = (cx.checkout()?, cx.graph()?);
+pub(super) fn newest(ledger: &Access, checkout: &Checkout, near: &[SymbolId]) -> Result<Vec<Record>> {
+    let graph = checkout.graph()?;
     let near: Vec<_> = near.iter().map(|&id| graph.symbol(id)).collect();
-    let (marks, works, audits) = cx.ledger.glance(|view| {
+    let (marks, works, audits) = ledger.glance(|view| {
         Ok((checkout.marks(view, &near)?, unclaimed(view)?, view.list_open(RecordKind::Audit, NEWEST)?))
     });
-    let ids: Vec<_> = near.iter().map(|symbol| (symbol.id, checkout.stored(symbol))).collect();
+
+    let stored_ids: Vec<_> = near.iter().map(|symbol| (symbol.id, checkout.stored(symbol))).collect();
     let anchored = |work: Summary| {
-        let inside = ids.iter().filter(|(_, id)| work.scope.iter().any(|target| lies_in(id, target)));
+        let inside = stored_ids.iter().filter(|(_, stored)| work.scope.iter().any(|target| lies_in(stored, target)));
         Record { anchors: inside.map(|&(symbol, _)| symbol).collect(), ..work.into() }
     };
     let findings = checkout.remarks(marks).into_iter().map(Record::from);
     Ok(works.into_iter().map(anchored).chain(audits.into_iter().map(Record::from)).chain(findings).collect())
+}
+
+/// Each is also anchored at the likeliest of `near` that lies in what it is about.
+fn clauses_and_notes(ledger: &Access, checkout: &Checkout, task: &str, near: &[SymbolId]) -> Result<Vec<Record>> {
+    let graph = checkout.graph()?;
+    let closeness = iter::successors(Some(1.0), |closeness| Some(closeness * CLOSENESS_DECAY));
+    let surroundings = Near::new(checkout, near.iter().copied().zip(closeness))?;
+    let notes = for_task(ledger, &surroundings, task)?;
+    let mut clauses = binding(ledger, &surroundings);
+    clauses.sort_by(|a, b| b.closeness.total_cmp(&a.closeness));
+
+    let mut records = Vec::new();
+    for Bound { clause, .. } in clauses.into_iter().take(CLAUSES) {
+        let is_inside = |symbol: SymbolRef| symbol.ancestors().any(|around| clause.symbols.contains(&around.id));
+        let likeliest = near.iter().find(|&&id| is_inside(graph.symbol(id)));
+        let anchors = clause.symbols.iter().chain(likeliest).copied().collect();
+        records.push(Record { anchors, ..clause.into() });
+    }
+    for note in notes.into_iter().take(NOTES) {
+        let likeliest = near.iter().find(|&&id| note.is_around(checkout, graph.symbol(id)));
+        let anchors = note.symbols.iter().chain(likeliest).copied().collect();
+        records.push(Record { anchors, ..note.into() });
+    }
+    Ok(records)
 }

@@ -7,7 +7,9 @@ use lodemap_answer::north::working_set;
 use lodemap_answer::{Channel, Reply, Result};
 use lodemap_relevance::{Task, rank};
 
-use crate::{Context, activity};
+use known::Pins;
+
+use crate::{Context, activity, audit, work};
 
 const MAX_TASK_BYTES: usize = 64 << 10;
 /// How many of the likeliest symbols the ledger is asked about.
@@ -30,20 +32,29 @@ pub struct North {
 
 impl North {
     pub(crate) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (work, audit) = (self.work.as_deref(), self.audit.as_deref());
+        let Context { gaps, tree, ledger, .. } = *cx;
         let task = self.task.as_deref().map(|task| cx.input.question("task", task, MAX_TASK_BYTES)).transpose()?;
         let recent = match (&task, cx.channel) {
-            (Some(_), Channel::Mcp) => activity::kept(cx)?,
-            _ => activity::read_while(cx, || cx.map().map(drop))?.into(),
+            (Some(_), Channel::Mcp) => activity::kept(cx.workspace, cx.map()?, tree, gaps)?,
+            _ => activity::read_while(cx.workspace, gaps, || cx.map().map(drop))?.into(),
         };
-        let pins = known::pins(cx, work, audit)?;
-        let task = task.unwrap_or(pins.task);
-        if task.is_empty() && pins.symbols.is_empty() {
+        let quotes = cx.quotes()?;
+        let checkout = cx.checkout()?;
+
+        let pins = Pins {
+            audit: self.audit.as_deref().map(|id| audit::read(cx, id)).transpose()?,
+            work: self.work.as_deref().map(|id| work::read(cx, id)).transpose()?,
+        };
+        let pinned = pins.symbols(&checkout);
+        let task = task.unwrap_or_else(|| pins.task());
+        if task.is_empty() && pinned.is_empty() {
             return glance::reply(cx, &recent);
         }
-        let ranking = rank(cx.map()?, &Task::read(&task), &recent.hints(cx.graph()?, &pins.symbols))?;
+
+        let hints = recent.hints(quotes.snapshot.graph(), &pinned);
+        let ranking = rank(quotes.snapshot.map(), &Task::read(&task), &hints)?;
         let near: Vec<_> = ranking.candidates.iter().take(ASKED_ABOUT).map(|candidate| candidate.symbol).collect();
-        let records = known::known(cx, &task, &near, work, audit)?;
-        working_set(cx.quotes()?, &ranking, &pins.symbols, records, self.explain)
+        let records = known::records(ledger, &checkout, &pins, &task, &near)?;
+        working_set(quotes, &ranking, &pinned, records, self.explain)
     }
 }

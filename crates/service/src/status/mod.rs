@@ -4,9 +4,11 @@ mod health;
 
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use lodemap_analysis::count;
 use lodemap_analysis::lacks::is_asset;
 use lodemap_answer::{Answer, Page, Reply, Result, Step, Text, Window};
+use lodemap_graph::CallTotals;
 use lodemap_index::{SkipReason, Skipped, Stats};
 use lodemap_model::Depth;
 use serde::Serialize;
@@ -17,6 +19,8 @@ use crate::Context;
 
 const DEFAULT_LIMIT: usize = 50;
 const LISTED_ASSETS: usize = 10;
+/// The units of an age, each with its seconds, the longest first.
+const AGE_UNITS: [(&str, usize); 3] = [("day", 86_400), ("hour", 3600), ("minute", 60)];
 
 #[derive(Serialize)]
 struct Status {
@@ -45,7 +49,7 @@ struct Lack {
 
 #[derive(Serialize)]
 struct Figures {
-    built_at: jiff::Timestamp,
+    built_at: Timestamp,
     files: usize,
     languages: BTreeMap<&'static str, usize>,
     /// Each of those languages' depth.
@@ -71,79 +75,79 @@ struct Calls {
 
 /// Describes the ledger and the last map that was built, and scans nothing.
 pub fn status(cx: &Context) -> Result<Reply> {
-    let (ledger, stats) = (Health::read(cx), cx.workspace.index.last_built());
+    let Context { sheet, gaps, .. } = *cx;
+    let ledger = Health::read(cx.ledger, cx.tree, cx.channel);
+    let stats = cx.workspace.index.last_built();
     match &stats {
         Some(stats) => {
-            cx.sheet.set_revision(&stats.revision);
-            cx.gaps.add("nothing was scanned, so files may have changed since");
+            sheet.set_revision(&stats.revision);
+            gaps.add("nothing was scanned, so files may have changed since");
         }
-        None => cx.sheet.suggest(Step::new("index").why("or ask any question")),
+        None => sheet.suggest(Step::new("index").why("or ask any question")),
     }
-    cx.sheet.reply(&Status {
-        ledger,
-        map: stats.map(Figures::new),
-        cache_dir: cx.workspace.cache_dir().display().to_string(),
-    })
+    let cache_dir = cx.workspace.cache_dir().display().to_string();
+    sheet.reply(&Status { ledger, map: stats.map(Figures::new), cache_dir })
 }
 
 /// Brings the map up to date, and lists what it lacks.
 pub fn index(cx: &Context) -> Result<Reply> {
+    let Context { sheet, gaps, .. } = *cx;
     let (map, work) = cx.workspace.index.refresh_counting(cx.control)?;
-    cx.sheet.set_revision(map.revision());
+    sheet.set_revision(map.revision());
     if let Some(why) = work.unsaved {
-        cx.gaps
-            .add(format!("the map was not saved in {} (LODEMAP_CACHE_DIR): {why}", cx.workspace.cache_dir().display()));
+        let cache_dir = cx.workspace.cache_dir().display();
+        gaps.add(format!("the map was not saved in {cache_dir} (LODEMAP_CACHE_DIR): {why}"));
     }
+
     let mut skipped: Vec<&Skipped> = map.skipped().iter().collect();
-    skipped.sort_by_key(|skipped| (is_asset(skipped), skipped.reason == SkipReason::Binary));
-    let worth_listing = skipped.iter().filter(|skipped| !is_asset(skipped)).count() + LISTED_ASSETS;
-    cx.sheet.reply(&Indexed {
+    skipped.sort_by_key(|file| (is_asset(file), file.reason == SkipReason::Binary));
+    let worth_listing = skipped.iter().filter(|file| !is_asset(file)).count() + LISTED_ASSETS;
+    let problem = |(path, message)| Ok(Lack { path, reason: "incomplete", message });
+    let skip = |Skipped { path, reason }: &Skipped| {
+        Ok(Lack { path: path.to_string(), reason: reason.as_str(), message: reason.to_string() })
+    };
+    sheet.reply(&Indexed {
         map: Figures::new(map.stats()),
         parsed: work.parsed,
-        problems: cx.sheet.page("problems", map.problems(), DEFAULT_LIMIT, |(path, message)| {
-            Ok(Lack { path, reason: "incomplete", message })
-        })?,
-        skipped: cx.sheet.page(
-            "skipped files",
-            skipped,
-            worth_listing.min(DEFAULT_LIMIT),
-            |Skipped { path, reason }| {
-                Ok(Lack { path: path.to_string(), reason: reason.as_str(), message: reason.to_string() })
-            },
-        )?,
+        problems: sheet.page("problems", map.problems(), DEFAULT_LIMIT, problem)?,
+        skipped: sheet.page("skipped files", skipped, worth_listing.min(DEFAULT_LIMIT), skip)?,
     })
+}
+
+impl Calls {
+    fn new(CallTotals { internal, foreign, indirect, unresolved }: CallTotals) -> Calls {
+        let resolved = internal + foreign;
+        let thousandths = (1000 * resolved).checked_div(resolved + unresolved);
+        let resolved_share = thousandths.map(|thousandths| thousandths as f64 / 1000.0);
+        Calls { internal, foreign, indirect, unresolved, resolved_share }
+    }
 }
 
 impl Figures {
     fn new(stats: Stats) -> Figures {
-        let lodemap_graph::CallTotals { internal, foreign, indirect, unresolved } = stats.calls();
-        let named = internal + foreign + unresolved;
-        let resolved_share = (named > 0).then(|| (1000 * (internal + foreign) / named) as f64 / 1000.0);
         let mut languages = BTreeMap::new();
-        stats.languages.iter().for_each(|(language, files)| *languages.entry(language.name()).or_default() += files);
+        for (language, files) in &stats.languages {
+            *languages.entry(language.name()).or_default() += files;
+        }
         Figures {
-            built_at: jiff::Timestamp::from_second(stats.built_at as i64).unwrap_or_default(),
+            built_at: Timestamp::from_second(stats.built_at as i64).unwrap_or_default(),
             files: stats.files,
             languages,
             depths: stats.languages.keys().map(|language| (language.name(), language.depth().as_str())).collect(),
             unparsed: stats.unparsed,
             symbols: stats.symbols,
             edges: stats.edges,
-            calls: Calls { internal, foreign, indirect, unresolved, resolved_share },
+            calls: Calls::new(stats.calls()),
             skipped: stats.skipped,
             problems: stats.problems,
         }
     }
 
     fn write(&self, out: &mut Text) {
-        let depth = |name| if self.depths[name] == Depth::Outline.as_str() { " in outline" } else { "" };
-        let parsed = self.languages.iter().map(|(name, files)| format!("{files} {name}{}", depth(name)));
-        let unparsed = (self.unparsed > 0).then(|| format!("{} in languages that are not parsed", self.unparsed));
-        let languages: Vec<String> = parsed.chain(unparsed).collect();
-        let languages = if languages.is_empty() { "no source code".to_owned() } else { languages.join(", ") };
-        let (files, symbols, edges) =
-            (count(self.files, "file"), count(self.symbols, "symbol"), count(self.edges, "edge"));
-        out.line(format_args!("map: {files} ({languages}), {symbols}, {edges}"));
+        let files = count(self.files, "file");
+        let symbols = count(self.symbols, "symbol");
+        let edges = count(self.edges, "edge");
+        out.line(format_args!("map: {files} ({}), {symbols}, {edges}", self.files_by_language()));
         if let Calls { internal, foreign, indirect, unresolved, resolved_share: Some(share) } = self.calls {
             out.line(format_args!(
                 "calls: {:.1}% resolved ({internal} internal, {foreign} foreign, {unresolved} unresolved), \
@@ -153,10 +157,22 @@ impl Figures {
         }
     }
 
+    fn files_by_language(&self) -> String {
+        let depth = |name| if self.depths[name] == Depth::Outline.as_str() { " in outline" } else { "" };
+        let mut parts: Vec<_> =
+            self.languages.iter().map(|(name, files)| format!("{files} {name}{}", depth(name))).collect();
+        if self.unparsed > 0 {
+            parts.push(format!("{} in languages that are not parsed", self.unparsed));
+        }
+        if parts.is_empty() { "no source code".to_owned() } else { parts.join(", ") }
+    }
+
     fn age(&self) -> String {
-        let seconds = self.built_at.duration_until(jiff::Timestamp::now()).as_secs().max(0) as usize;
-        let unit = [(86_400, "day"), (3600, "hour"), (60, "minute")].into_iter().find(|&(unit, _)| seconds >= unit);
-        unit.map_or("just now".to_owned(), |(unit, name)| format!("{} ago", count(seconds / unit, name)))
+        let seconds = self.built_at.duration_until(Timestamp::now()).as_secs().max(0) as usize;
+        match AGE_UNITS.into_iter().find(|&(_, length)| seconds >= length) {
+            Some((unit, length)) => format!("{} ago", count(seconds / length, unit)),
+            None => "just now".to_owned(),
+        }
     }
 }
 
@@ -179,7 +195,9 @@ impl Answer for Indexed {
         for (heading, lacks) in [("partly read:", &self.problems), ("skipped:", &self.skipped)] {
             if !lacks.is_empty() {
                 out.heading(heading);
-                lacks.iter().for_each(|lack| out.line(format_args!("{}: {}", lack.path, lack.message)));
+                for Lack { path, message, .. } in lacks.iter() {
+                    out.line(format_args!("{path}: {message}"));
+                }
             }
         }
     }

@@ -3,12 +3,11 @@
 use lodemap_analysis::count;
 use lodemap_analysis::survey::cycles::ImportCycles;
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Reply, Result, Text};
+use lodemap_answer::{Quotes, Reply, Result, Text};
 use lodemap_graph::{Cycle, Edge, FileId};
 use serde::Serialize;
 
 use super::Row;
-use crate::Context;
 
 const NAMED_FILES: usize = 8;
 
@@ -26,15 +25,14 @@ struct Import {
     text: String,
 }
 
-pub(crate) fn reply(cx: &Context, scope: &Target) -> Result<Reply> {
-    let graph = cx.graph()?;
+pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+    let graph = quotes.snapshot.graph();
     let ImportCycles { cycles, files } = ImportCycles::within(graph, scope);
     let heading = format!("{} of imports among {}", count(cycles.len(), "cycle"), count(files, "file"));
     let path = |file| graph.file(file).path.to_string();
-    let import = |edge: Edge| {
-        Ok(Import { path: path(edge.file), line: edge.line, text: cx.quotes()?.snippet(edge.file, edge.line)? })
-    };
-    super::reply(cx, scope, "cycles", heading, cycles, |Cycle { groups, example }| {
+    let import =
+        |edge: Edge| Ok(Import { path: path(edge.file), line: edge.line, text: quotes.snippet(edge.file, edge.line)? });
+    super::reply(quotes.sheet, scope, "cycles", heading, cycles, |Cycle { groups, example }| {
         let files = groups.into_iter().map(|file| path(FileId(file))).collect();
         Ok(Tangle { files, example: example.into_iter().map(import).collect::<Result<_>>()? })
     })
@@ -45,6 +43,8 @@ impl Row for Tangle {
         let named = self.files[..self.files.len().min(NAMED_FILES)].join(" ");
         let rest = if self.files.len() > NAMED_FILES { " …" } else { "" };
         out.heading(format_args!("{}: {named}{rest}", count(self.files.len(), "file")));
-        self.example.iter().for_each(|Import { path, line, text }| out.line(format_args!("  {path}:{line}: {text}")));
+        for Import { path, line, text } in &self.example {
+            out.line(format_args!("  {path}:{line}: {text}"));
+        }
     }
 }

@@ -6,16 +6,15 @@ use lodemap_analysis::count;
 use lodemap_analysis::survey::docs::sections_about;
 use lodemap_analysis::target::Target;
 use lodemap_answer::survey::{DocSection, Gone};
-use lodemap_answer::{Reply, Result, Text};
+use lodemap_answer::{Quotes, Reply, Result, Text};
 
 use super::Row;
-use crate::Context;
 
 const NAMED_SYMBOLS: usize = 8;
 
-pub(crate) fn reply(cx: &Context, scope: &Target) -> Result<Reply> {
-    let graph = cx.graph()?;
-    let sections = sections_about(cx.map()?, scope)?;
+pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+    let graph = quotes.snapshot.graph();
+    let sections = sections_about(quotes.snapshot.map(), scope)?;
 
     let named: BTreeSet<_> = sections.iter().flat_map(|section| &section.names).map(|&(symbol, _)| symbol).collect();
     let gone = count(sections.iter().map(|section| section.gone.len()).sum(), "reference");
@@ -24,7 +23,7 @@ pub(crate) fn reply(cx: &Context, scope: &Target) -> Result<Reply> {
         count(sections.len(), "section"),
         count(named.len(), "symbol")
     );
-    super::reply(cx, scope, "sections", heading, sections, |section| Ok(DocSection::new(graph, section)))
+    super::reply(quotes.sheet, scope, "sections", heading, sections, |section| Ok(DocSection::new(graph, section)))
 }
 
 impl Row for DocSection {
@@ -36,6 +35,8 @@ impl Row for DocSection {
         }
         let colon = if names.is_empty() { "" } else { ": " };
         out.line(format_args!("{}:{} {}{colon}{}", self.path, self.line, self.title, names.join(", ")));
-        self.gone.iter().for_each(|Gone { name, line }| out.line(format_args!("  gone, at line {line}: {name}")));
+        for Gone { name, line } in &self.gone {
+            out.line(format_args!("  gone, at line {line}: {name}"));
+        }
     }
 }

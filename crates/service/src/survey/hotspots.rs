@@ -3,11 +3,12 @@
 use lodemap_analysis::count;
 use lodemap_analysis::survey::hotspots::{Churn, dependent_files, hottest};
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Reply, Result, Text};
+use lodemap_answer::{Reply, Result, Sheet, Text};
+use lodemap_graph::CodeGraph;
 use serde::Serialize;
 
 use super::Row;
-use crate::{Context, activity};
+use crate::{Workspace, activity};
 
 #[derive(Serialize)]
 struct Hotspot {
@@ -19,18 +20,17 @@ struct Hotspot {
     lines: u32,
 }
 
-pub(crate) fn reply(cx: &Context, scope: &Target) -> Result<Reply> {
-    let graph = cx.graph()?;
-    let activity = activity::read_while(cx, || Ok(()))?;
+pub(crate) fn reply(sheet: &Sheet, graph: &CodeGraph, workspace: &Workspace, scope: &Target) -> Result<Reply> {
+    let activity = activity::read_while(workspace, sheet.gaps, || Ok(()))?;
     let churn = Churn::of(&activity.history);
     let heading = match &churn {
         Some(churn) => format!("files by centrality and by churn in the last {}", count(churn.commits, "commit")),
         None => {
-            cx.gaps.add("there is no git history to measure churn by");
+            sheet.gaps.add("there is no git history to measure churn by");
             "files by centrality".to_owned()
         }
     };
-    super::reply(cx, scope, "hotspots", heading, hottest(graph, scope, churn.as_ref()), |file| {
+    super::reply(sheet, scope, "hotspots", heading, hottest(graph, scope, churn.as_ref()), |file| {
         Ok(Hotspot {
             path: file.path().to_owned(),
             commits: churn.as_ref().map(|churn| churn.commits_to(file.path())),
@@ -43,7 +43,8 @@ pub(crate) fn reply(cx: &Context, scope: &Target) -> Result<Reply> {
 impl Row for Hotspot {
     fn write(&self, out: &mut Text) {
         let commits = self.commits.map(|commits| format!("{}, ", count(commits, "commit"))).unwrap_or_default();
-        let (dependents, lines) = (count(self.dependents, "dependent"), count(self.lines as usize, "line"));
+        let dependents = count(self.dependents, "dependent");
+        let lines = count(self.lines as usize, "line");
         out.line(format_args!("{}: {commits}{dependents}, {lines}", self.path));
     }
 }

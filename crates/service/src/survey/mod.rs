@@ -10,10 +10,8 @@ pub(crate) mod unused;
 use std::collections::BTreeMap;
 
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Answer, Page, Reply, Result, Text, Window};
+use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Text, Window};
 use serde::Serialize;
-
-use crate::Context;
 
 const DEFAULT_LIMIT: usize = 40;
 
@@ -33,7 +31,7 @@ struct Survey<T> {
 }
 
 fn reply<I, T: Row>(
-    cx: &Context,
+    sheet: &Sheet,
     scope: &Target,
     what: &'static str,
     heading: String,
@@ -41,14 +39,16 @@ fn reply<I, T: Row>(
     row: impl FnMut(I) -> Result<T>,
 ) -> Result<Reply> {
     let total = items.len();
-    let rows = BTreeMap::from([(what, cx.sheet.page(what, items, DEFAULT_LIMIT, row)?)]);
-    cx.sheet.reply(&Survey { target: scope.to_string(), heading, rows, total })
+    let rows = BTreeMap::from([(what, sheet.page(what, items, DEFAULT_LIMIT, row)?)]);
+    sheet.reply(&Survey { target: scope.to_string(), heading, rows, total })
 }
 
 impl<T: Row> Answer for Survey<T> {
     fn write(&self, out: &mut Text) {
         out.line(&self.heading);
-        self.rows.values().flat_map(|rows| rows.iter()).for_each(|row| row.write(out));
+        for row in self.rows.values().flat_map(|rows| rows.iter()) {
+            row.write(out);
+        }
     }
 
     fn windows(&self) -> Vec<&Window> {

@@ -3,25 +3,26 @@
 use lodemap_analysis::count;
 use lodemap_analysis::survey::twins::{Twins, twins};
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Reply, Result, Text};
+use lodemap_answer::{Quotes, Reply, Result, Text};
 
 use super::Row;
-use crate::Context;
 
 const NAMED_COPIES: usize = 8;
 
-pub(crate) fn reply(cx: &Context, scope: &Target) -> Result<Reply> {
-    let groups = twins(cx.graph()?, scope);
+pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+    let groups = twins(quotes.snapshot.graph(), scope);
     let heading =
         format!("{} of functions with the same structure, the most repeated code first", count(groups.len(), "group"));
-    super::reply(cx, scope, "twins", heading, groups, Ok)
+    super::reply(quotes.sheet, scope, "twins", heading, groups, Ok)
 }
 
 impl Row for Twins {
     fn write(&self, out: &mut Text) {
         let likeness = if self.identical { "identical" } else { "alike but for names and literals" };
         out.heading(format_args!("{} copies of {} tokens, {likeness}", self.copies.len(), self.tokens));
-        self.copies.iter().take(NAMED_COPIES).for_each(|copy| out.line(copy));
+        for copy in self.copies.iter().take(NAMED_COPIES) {
+            out.line(copy);
+        }
         if self.copies.len() > NAMED_COPIES {
             out.line(format_args!("and {} more", self.copies.len() - NAMED_COPIES));
         }

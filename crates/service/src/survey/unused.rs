@@ -2,16 +2,15 @@
 
 use lodemap_analysis::survey::unused::{Unused, unused};
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Reply, Result, Text};
+use lodemap_answer::{Quotes, Reply, Result, Text};
 
 use super::Row;
-use crate::Context;
 
-pub(crate) fn reply(cx: &Context, scope: &Target) -> Result<Reply> {
-    let unused = unused(cx.snapshot()?, scope, cx.gaps)?;
-    let sure = unused.iter().filter(|it| it.doubts.is_empty()).count();
+pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+    let unused = unused(quotes.snapshot, scope, quotes.sheet.gaps)?;
+    let sure = unused.iter().filter(|definition| definition.doubts.is_empty()).count();
     let heading = format!("{sure} unused, and {} with no use in sight that may be alive", unused.len() - sure);
-    super::reply(cx, scope, "unused", heading, unused, Ok)
+    super::reply(quotes.sheet, scope, "unused", heading, unused, Ok)
 }
 
 impl Row for Unused {

@@ -5,12 +5,12 @@ mod check;
 use std::path::Path;
 
 use lodemap_analysis::clip;
-use lodemap_answer::{Answer, Code, Error, Page, Reply, Result, Step, Text, Window};
+use lodemap_answer::{Answer, Code, Error, Page, Reply, Result, Sheet, Step, Text, Window};
 use lodemap_ledger::token::{Change, Grant, LOG, Token};
 use lodemap_ledger::{Draft, Event, Record, RecordKind, Role, digest};
-use lodemap_records::By;
 use lodemap_records::access::{checked_key, normalised};
-use lodemap_store::{Decision, View};
+use lodemap_records::{Access, By};
+use lodemap_store::{Decision, Ledger, Store, View};
 use serde::Serialize;
 
 pub use check::{Bearer, Tokens};
@@ -21,6 +21,11 @@ use crate::person::Consent;
 use crate::{Ask, Call, Context, Workspace};
 
 const PREFIX: &str = "lodemap_";
+/// The random bytes of a secret, which spells each as two hexadecimal digits.
+const SECRET_BYTES: usize = 32;
+/// How many digits of its digest a token's id has.
+const ID_DIGITS: usize = 12;
+const MAX_QUOTED_ID_CHARS: usize = 20;
 
 #[derive(Debug, clap::Subcommand)]
 pub enum TokenOp {
@@ -81,13 +86,7 @@ impl TokenOp {
     pub fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
         match self {
             TokenOp::Create(request) => request.run(cx, terminal),
-            TokenOp::List => {
-                let tokens = cx.ledger.store()?.ledger(LOG.into(), Vec::new()).read(|view| {
-                    let ids = view.list(RecordKind::Token, usize::MAX)?;
-                    ids.iter().filter_map(|summary| find(view, &summary.id).transpose()).collect()
-                })?;
-                cx.sheet.reply(&Listing { tokens: cx.sheet.page("tokens", tokens, 0, |token| Ok(Shown::new(token)))? })
-            }
+            TokenOp::List => list(cx.sheet, cx.ledger.store()?),
             TokenOp::Revoke(request) => request.run(cx, terminal),
         }
     }
@@ -105,75 +104,112 @@ impl Revoke {
             Some(token) => Ok(token.revoked.is_none().then_some(Change::Revoked {})),
             None => Err(unknown(&id)),
         };
-        self.consent.given(cx, "token", terminal, question, |cx| write(cx, &id, None, revoke))
+        self.consent.given(cx, "token", terminal, question, |cx| write(cx.sheet, cx.ledger, &id, None, revoke))
     }
 }
 
 impl Create {
     fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
-        let mut options = cx.options.clone();
-        options.caller.actor = Some(self.bearer.clone());
-        let actor = Call { options: &options, ..**cx }.run(|cx| Ok(cx.ledger.author()?))?.actor;
-        let here = [cx.workspace.root().display().to_string()];
-        let named = if self.repo.is_empty() { &here[..] } else { &self.repo };
-        let repositories = (!self.all_repos).then(|| named.iter().map(|it| key_of(cx, it)).collect()).transpose()?;
-        let (grant, secret) = (Grant { actor, role: self.grant, repositories }, new_secret());
+        let grant = Grant { actor: self.actor(**cx)?, role: self.grant, repositories: self.repositories(**cx)? };
+        let secret = new_secret();
+        let digest = digest(&secret);
         let question = |out: &mut Text| {
             out.line(format_args!("Let {} in as a {} on {}?", grant.actor, grant.role, covered(&grant.repositories)));
             Ok(())
         };
-        let issue = |_| Ok(Some(Change::Issued { digest: digest(&secret), grant: grant.clone() }));
-        self.consent
-            .given(cx, "token", terminal, question, |cx| write(cx, &id_of(&digest(&secret)), Some(&secret), issue))
+        let issue = |_| Ok(Some(Change::Issued { digest: digest.clone(), grant: grant.clone() }));
+        self.consent.given(cx, "token", terminal, question, |cx| {
+            if cx.options.idempotency_key.is_some() {
+                let message = "a token is shown once, so it takes no idempotency key";
+                let mend = "leave it out, and revoke any token that was made twice";
+                return Err(Error::new(Code::InvalidArgument, message, mend));
+            }
+            write(cx.sheet, cx.ledger, &id_of(&digest), Some(&secret), issue)
+        })
+    }
+
+    /// The bearer's name as the ledger would store it.
+    fn actor(&self, call: Call) -> Result<String> {
+        let mut options = call.options.clone();
+        options.caller.actor = Some(self.bearer.clone());
+        Call { options: &options, ..call }.run(|cx| Ok(cx.ledger.author()?.actor))
+    }
+
+    /// The keys of those that the token covers, or `None` for all.
+    fn repositories(&self, call: Call) -> Result<Option<Vec<String>>> {
+        if self.all_repos {
+            return Ok(None);
+        }
+        let here = [call.workspace.root().display().to_string()];
+        let named = if self.repo.is_empty() { &here[..] } else { &self.repo };
+        let keys = named.iter().map(|repository| key_of(call, repository)).collect::<Result<_>>()?;
+        Ok(Some(keys))
     }
 }
 
+fn list(sheet: &Sheet, store: &Store) -> Result<Reply> {
+    let tokens = token_log(store).read(|view| {
+        let summaries = view.list(RecordKind::Token, usize::MAX)?;
+        summaries.iter().filter_map(|summary| find(view, &summary.id).transpose()).collect()
+    })?;
+    sheet.reply(&Listing { tokens: sheet.page("tokens", tokens, 0, |token| Ok(Shown::new(token)))? })
+}
+
+/// The log of the store's tokens, which belongs to no workspace.
+fn token_log(store: &Store) -> Ledger<'_> {
+    store.ledger(LOG.into(), Vec::new())
+}
+
 fn new_secret() -> String {
-    format!("{PREFIX}{}", lodemap_store::random(32))
+    format!("{PREFIX}{}", lodemap_store::random(SECRET_BYTES))
 }
 
 /// A token's id is the start of its digest, so that a request's token is found without a search.
 fn id_of(digest: &str) -> String {
-    format!("t-{}", &digest[..12])
+    format!("t-{}", &digest[..ID_DIGITS])
 }
 
 fn find(view: &View<'_>, id: &str) -> Result<Option<Token>, lodemap_store::Error> {
     Ok(if let Some(Record::Token(token)) = view.record(id)? { Some(*token) } else { None })
 }
 
-fn key_of(cx: &Context, named: &str) -> Result<String> {
+/// The workspace key of a folder, of a remote's URL, or of a key as it was typed.
+fn key_of(call: Call, named: &str) -> Result<String> {
     if Path::new(named).is_dir() || named.starts_with('.') {
-        return Call { workspace: &Workspace::open(Some(Path::new(named)))?, ..**cx }.run(|cx| Ok(cx.ledger.keys()?.0));
+        let workspace = Workspace::open(Some(Path::new(named)))?;
+        let (key, _former) = Call { workspace: &workspace, ..call }.run(|cx| Ok(cx.ledger.keys()?))?;
+        return Ok(key);
     }
     Ok(checked_key(&normalised(named).unwrap_or(named.to_owned()))?)
 }
 
+/// Records what `decide` makes of the token, and shows it, with its `secret` if it is new.
 fn write(
-    cx: &Context,
+    sheet: &Sheet,
+    ledger: &Access,
     id: &str,
     secret: Option<&str>,
     decide: impl Fn(Option<Token>) -> Result<Option<Change>>,
 ) -> Result<Reply> {
-    if secret.is_some() && cx.options.idempotency_key.is_some() {
-        let mend = "leave it out, and revoke any token that was made twice";
-        return Err(Error::new(Code::InvalidArgument, "a token is shown once, so it takes no idempotency key", mend));
-    }
+    let log = token_log(ledger.store()?);
+    let draft = Draft { author: ledger.author()?, key: None, request: id.into() };
     let event = |change| Event { record: id.into(), change: lodemap_ledger::Change::Token(change) };
-    cx.ledger.store()?.ledger(LOG.into(), Vec::new()).write(
-        &Draft { author: cx.ledger.author()?, key: None, request: id.into() },
-        |view, _| Ok(Decision { record: id.into(), events: decide(find(view, id)?)?.map(event).into_iter().collect() }),
+    log.write(
+        &draft,
+        |view, _| {
+            let change = decide(find(view, id)?)?;
+            Ok(Decision { record: id.into(), events: change.into_iter().map(event).collect() })
+        },
         |written| match written.record {
-            Some(Record::Token(token)) => {
-                cx.sheet.reply(&Shown { token: secret.map(Into::into), ..Shown::new(*token) })
-            }
+            Some(Record::Token(token)) => sheet.reply(&Shown { token: secret.map(Into::into), ..Shown::new(*token) }),
             _ => Err(unknown(id)),
         },
     )
 }
 
 fn unknown(id: &str) -> Error {
-    Error::new(Code::UnknownToken, format!("the store has no token `{}`", clip(id, 20)), "list the tokens")
-        .with_step(Step::new("token").arg("op", "list"))
+    let message = format!("the store has no token `{}`", clip(id, MAX_QUOTED_ID_CHARS));
+    Error::new(Code::UnknownToken, message, "list the tokens").with_step(Step::new("token").arg("op", "list"))
 }
 
 fn covered(repositories: &Option<Vec<String>>) -> String {
@@ -208,7 +244,9 @@ impl Answer for Shown {
 
 impl Answer for Listing {
     fn write(&self, out: &mut Text) {
-        self.tokens.iter().for_each(|token| token.write(out));
+        for token in self.tokens.iter() {
+            token.write(out);
+        }
         if self.tokens.total() == 0 {
             out.line("there are no tokens");
         }
