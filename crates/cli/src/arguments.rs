@@ -4,6 +4,7 @@ use clap::{Parser, Subcommand};
 use lodemap_service::{Accept, ContractOp, Erase, Export, Review, StoreOp, Tool};
 
 use crate::globals::Globals;
+use crate::hosting;
 
 /// Where to look in a repository, what an edit will break, and what is already known
 #[derive(Debug, Parser)]
@@ -38,7 +39,7 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Store(StoreOp),
     #[command(flatten)]
-    Hosting(crate::hosting::Command),
+    Hosting(hosting::Command),
     /// Write a shell's completion script
     Completions {
         /// The shell

@@ -13,7 +13,9 @@ fn the_reference_is_current() {
     let written = page.data();
     let (prose, _) = written.split_once(MARK).unwrap();
     let mut lines = ["", "## Error codes", "", "| code | exit | meaning |", "|---|---|---|"].map(String::from).to_vec();
-    lines.extend(Code::ALL.iter().map(|it| format!("| `{}` | {} | {} |", it.as_str(), it.exit_status(), it.meaning())));
+    for code in Code::ALL {
+        lines.push(format!("| `{}` | {} | {} |", code.as_str(), code.exit_status(), code.meaning()));
+    }
     lines.extend(["", "## Reference"].map(String::from));
     let mut top = Arguments::command().disable_help_subcommand(true);
     top.build();
@@ -26,14 +28,16 @@ fn all_commands_keep_the_same_conventions() {
     let mut faults = Vec::new();
     let mut commands = vec![Arguments::command()];
     while let Some(command) = commands.pop() {
-        let mut check = |is_kept: bool, fault: String| faults.extend((!is_kept).then(|| format!("{command}: {fault}")));
         let helps = command.get_arguments().filter_map(Arg::get_help).chain(command.get_about());
         for help in helps.map(ToString::to_string) {
-            check(!help.starts_with(char::is_lowercase) && !help.ends_with('.'), format!("`{help}` is no label"));
+            if help.starts_with(char::is_lowercase) || help.ends_with('.') {
+                faults.push(format!("{command}: `{help}` is no label"));
+            }
         }
         for arg in command.get_arguments().filter(|arg| arg.get_action().takes_values()) {
-            let name = arg.get_id();
-            check(arg.get_possible_values().is_empty() || arg.is_ignore_case_set(), format!("{name} minds case"));
+            if !arg.get_possible_values().is_empty() && !arg.is_ignore_case_set() {
+                faults.push(format!("{command}: {} minds case", arg.get_id()));
+            }
         }
         commands.extend(command.get_subcommands().cloned());
     }

@@ -1,5 +1,6 @@
 //! A progress bar for building the map.
 
+use std::io;
 use std::io::IsTerminal;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
@@ -12,10 +13,11 @@ const PATIENCE: Duration = Duration::from_millis(200);
 
 /// The bar is cleared when the control is dropped. Only a terminal gets one.
 pub(crate) fn on_terminal() -> Control {
-    if !std::io::stderr().is_terminal() {
+    if !io::stderr().is_terminal() {
         return Control::default();
     }
-    let (start, bar) = (Instant::now(), OnceLock::new());
+    let start = Instant::now();
+    let bar = OnceLock::new();
     Control::default().on_progress(move |Progress { phase, done, total }| {
         if start.elapsed() >= PATIENCE {
             let bar = bar.get_or_init(new_bar);

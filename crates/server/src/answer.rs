@@ -1,7 +1,7 @@
 //! Answering one call, on a thread of its own, for whoever asks.
 
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use lodemap_answer::{Channel, Code, Error, Reply, Result};
 use lodemap_service::{Bearer, Call, Context, Control, Options, Tool, Workspace};
@@ -52,19 +52,27 @@ impl Server {
         name: String,
         job: impl FnOnce(&Server, &Asker) -> Outcome + Send + 'static,
     ) -> Outcome {
-        let (server, start) = (self.clone(), Instant::now());
+        let server = self.clone();
+        let start = Instant::now();
         let permit = Arc::clone(&self.threads).acquire_owned().await;
         let done = tokio::task::spawn_blocking(move || {
-            let (outcome, _permit) = (job(&server, &asker), permit);
-            let (code, bytes, elapsed) =
-                (outcome.error.map_or("OK", Code::as_str), outcome.body.len(), start.elapsed());
-            server.metrics.count_call(&name, code, bytes, elapsed);
-            let (actor, via) = (asker.bearer.as_ref().map(Bearer::actor), asker.channel);
-            tracing::info!(tool = name, actor, via, code, bytes, ms = elapsed.as_millis(), "call");
+            let _permit = permit;
+            let outcome = job(&server, &asker);
+            server.record(&name, &asker, &outcome, start.elapsed());
             outcome
         });
-        let bug = |_| Err(Error::new(Code::Internal, "a bug in lodemap stopped this answer", "report the request"));
-        done.await.unwrap_or_else(|error| Outcome::new(bug(error), &self.options))
+        done.await.unwrap_or_else(|_| {
+            let bug = Error::new(Code::Internal, "a bug in lodemap stopped this answer", "report the request");
+            Outcome::new(Err(bug), &self.options)
+        })
+    }
+
+    fn record(&self, tool: &str, asker: &Asker, outcome: &Outcome, elapsed: Duration) {
+        let code = outcome.error.map_or("OK", Code::as_str);
+        let bytes = outcome.body.len();
+        self.metrics.count_call(tool, code, bytes, elapsed);
+        let actor = asker.bearer.as_ref().map(Bearer::actor);
+        tracing::info!(tool, actor, via = asker.channel, code, bytes, ms = elapsed.as_millis(), "call");
     }
 
     pub(crate) fn answer(&self, command: &clap::Command, arguments: JsonObject, asker: &Asker) -> Outcome {
@@ -86,8 +94,10 @@ impl Server {
         asker: &Asker,
         run: impl FnOnce(T, &Options) -> Result<String>,
     ) -> Outcome {
-        let mut options =
-            asker.bearer.as_ref().map_or(self.options.clone(), |it| it.options(&self.options, asker.channel));
+        let mut options = match &asker.bearer {
+            Some(bearer) => bearer.options(&self.options, asker.channel),
+            None => self.options.clone(),
+        };
         let mut arguments = Arguments::new(arguments);
         let request = arguments.read_options(&mut options).and_then(|()| arguments.into_request(command));
         let body = request.and_then(|request| match request {
@@ -104,7 +114,8 @@ impl Server {
         operation: impl FnMut(&Context) -> Result<Reply>,
     ) -> Result<String> {
         let workspace = self.roots.workspace(options.named_root.as_deref(), &self.covers(asker))?;
-        Ok(Call { workspace: &workspace, options, channel: Channel::Mcp, control: &asker.control }.run(operation)?.body)
+        let call = Call { workspace: &workspace, options, channel: Channel::Mcp, control: &asker.control };
+        Ok(call.run(operation)?.body)
     }
 
     pub(crate) fn covers(&self, asker: &Asker) -> impl Fn(&Workspace) -> bool {

@@ -48,6 +48,11 @@ impl<'a> Key<'a> {
         self.0.get_help().map(ToString::to_string).unwrap_or_default()
     }
 
+    /// Whatever the other keys are.
+    pub(crate) fn is_always_required(self) -> bool {
+        self.0.is_required_set()
+    }
+
     pub(crate) fn is_rare(self) -> bool {
         self.0.is_hide_short_help_set()
     }

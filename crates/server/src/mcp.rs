@@ -1,5 +1,7 @@
 //! The Model Context Protocol, over any transport.
 
+use std::convert::Infallible;
+use std::future;
 use std::time::Duration;
 
 use axum::http::request::Parts;
@@ -18,6 +20,9 @@ use crate::http::Pass;
 use crate::{Roots, keys, schema};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
+/// How much of a build's progress is parsing. The rest is resolving.
+const PARSING_PERCENT: f64 = 80.0;
+const MAX_NAME_CHARS: usize = 80;
 
 /// Serves on standard input and output until the input ends.
 pub fn serve_stdio(roots: Roots, options: Options) -> Result<()> {
@@ -56,14 +61,17 @@ impl ServerHandler for Server {
         call: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let unknown = || ErrorData::invalid_params(format!("there is no tool `{}`", clip(&call.name, 80)), None);
+        let unknown =
+            || ErrorData::invalid_params(format!("there is no tool `{}`", clip(&call.name, MAX_NAME_CHARS)), None);
         let tool = keys::commands::<Tool>().find_subcommand(&*call.name).cloned().ok_or_else(unknown)?;
+
         let (progress, reports) = watch::channel(None);
         let cancellation = context.ct.clone();
         let control = Control::default().cancel_when(move || cancellation.is_cancelled());
         let control = control.on_progress(move |report| _ = progress.send_replace(Some(report)));
-        let bearer = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Pass>());
-        let asker = Asker { bearer: bearer.map(|pass| pass.bearer.clone()), channel: "http", control };
+        let pass = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Pass>());
+        let asker = Asker { bearer: pass.map(|pass| pass.bearer.clone()), channel: "http", control };
+
         let work = self.work(asker, call.name.to_string(), move |server, asker| {
             server.answer(&tool, call.arguments.unwrap_or_default(), asker)
         });
@@ -84,7 +92,7 @@ async fn report_progress(
     peer: Peer<RoleServer>,
     token: Option<ProgressToken>,
     mut reports: watch::Receiver<Option<Progress>>,
-) -> std::convert::Infallible {
+) -> Infallible {
     let mut sent = 0.0;
     while let Some(token) = &token
         && reports.changed().await.is_ok()
@@ -93,8 +101,8 @@ async fn report_progress(
         let share = done as f64 / total.max(1) as f64;
         let percent = match phase {
             Phase::Scanning => 0.0,
-            Phase::Parsing => 80.0 * share,
-            Phase::Resolving => 80.0 + 20.0 * share,
+            Phase::Parsing => PARSING_PERCENT * share,
+            Phase::Resolving => PARSING_PERCENT + (100.0 - PARSING_PERCENT) * share,
         };
         if percent > sent {
             sent = percent;
@@ -103,5 +111,5 @@ async fn report_progress(
             tokio::time::sleep(PROGRESS_INTERVAL).await;
         }
     }
-    std::future::pending().await
+    future::pending().await
 }

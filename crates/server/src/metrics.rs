@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -24,6 +25,7 @@ impl Default for Metrics {
         let mut metrics = Metrics {
             registry: Registry::with_prefix("lodemap"),
             calls: Family::default(),
+            // From a millisecond to about half a minute.
             seconds: Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.001, 2.0, 16))),
             bytes: Family::default(),
             refusals: Family::default(),
@@ -58,7 +60,7 @@ impl Metrics {
     pub(crate) fn text(&self, in_flight: usize) -> String {
         self.in_flight.set(in_flight as i64);
         let mut text = String::new();
-        _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
+        _ = encode(&mut text, &self.registry);
         text
     }
 }

@@ -1,8 +1,7 @@
 //! The roots that a server may answer about, each with one warm map.
 
-use std::path::{
-    Path, PathBuf, {self},
-};
+use std::path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use lodemap_answer::{Code, Error, Result, clip};
@@ -14,6 +13,9 @@ use lodemap_service::{Workspace, existing_folder};
 const MAX_WARM: usize = 4;
 /// How far below an allowed folder repositories are looked for, when they are listed.
 const LISTED_DEPTH: usize = 3;
+/// How many roots a refusal offers, and how much of the one that was asked for it quotes.
+const MAX_OFFERED: usize = 20;
+const MAX_ROOT_CHARS: usize = 400;
 
 pub struct Roots {
     /// A host may start the server in the home folder, which leaves it without a root of its own.
@@ -79,18 +81,23 @@ impl Roots {
         };
         // A folder that is missing gets the same answer as one that is not served, so nothing is learnt of the disk.
         let folder = bases.filter_map(|base| base.join(root).canonicalize().ok()).find(is_served);
-        let message = format!("this server does not serve {}", clip(root, 400));
-        match folder.map(|folder| self.open(&folder)).transpose()?.filter(|workspace| covers(workspace)) {
-            Some(workspace) => Ok(self.keep_warm(workspace)),
-            None => Err(Error::new(Code::WrongWorkspace, message, self.mend())),
+        if let Some(folder) = folder {
+            let workspace = self.open(&folder)?;
+            if covers(&workspace) {
+                return Ok(self.keep_warm(workspace));
+            }
         }
+        let message = format!("this server does not serve {}", clip(root, MAX_ROOT_CHARS));
+        Err(Error::new(Code::WrongWorkspace, message, self.mend()))
     }
 
     /// The server's own root and the repositories under the allowed folders, without their worktrees.
     pub fn repositories(&self, covers: Covers) -> Vec<Arc<Workspace>> {
         let mut folders: Vec<PathBuf> = self.own().iter().map(|own| own.root().to_owned()).collect();
         for folder in self.allowed().flat_map(|allowed| repositories_under(&allowed, LISTED_DEPTH)) {
-            folders.extend((!folders.contains(&folder)).then_some(folder));
+            if !folders.contains(&folder) {
+                folders.push(folder);
+            }
         }
         folders.iter().filter_map(|folder| self.open(folder).ok()).filter(|workspace| covers(workspace)).collect()
     }
@@ -131,7 +138,7 @@ impl Roots {
             }
             ([], _) => Err(refusal("the token covers none of the repositories that are served")),
             (several, _) => {
-                let names = several.iter().take(20).map(|workspace| workspace.root().display().to_string());
+                let names = several.iter().take(MAX_OFFERED).map(|workspace| workspace.root().display().to_string());
                 Err(refusal("several repositories are served").with_candidates(names.collect()))
             }
         }
@@ -191,12 +198,16 @@ impl Own {
 
 /// In the order of their paths. Links are not followed, and a linked worktree is no repository of its own.
 fn repositories_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
-    if folder.join(".git").exists() || depth == 0 {
-        return Vec::from_iter(folder.join(".git").is_dir().then(|| folder.to_owned()));
+    let git = folder.join(".git");
+    if git.is_dir() {
+        return vec![folder.to_owned()];
+    }
+    if git.exists() || depth == 0 {
+        return Vec::new();
     }
     let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut inner: Vec<_> =
-        entries.filter(|it| it.file_type().is_ok_and(|it| it.is_dir())).map(|it| it.path()).collect();
+    let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    let mut inner: Vec<_> = folders.map(|entry| entry.path()).collect();
     inner.sort();
     inner.iter().flat_map(|folder| repositories_under(folder, depth - 1)).collect()
 }

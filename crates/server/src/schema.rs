@@ -4,9 +4,8 @@ use clap::Command;
 use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
-use crate::keys::{
-    ARGS, FORMAT, HELP, Key, OP, {self},
-};
+use crate::keys;
+use crate::keys::{ARGS, FORMAT, HELP, Key, OP};
 
 pub(crate) fn tools() -> Vec<Tool> {
     keys::commands::<lodemap_service::Tool>().get_subcommands().map(tool).collect()
@@ -18,15 +17,17 @@ pub(crate) fn help(tool: &Command) -> String {
     lines.push("Every write takes idempotency_key (string), with which a retry happens once.".into());
     for operation in keys::operations(tool) {
         lines.push(format!("{OP}={}: {}", operation.get_name(), about(operation)));
-        for key in Key::all_of(operation) {
-            let values = Some(key.choices().join("|")).filter(|choices| !choices.is_empty());
-            let (required, list) =
-                (if key.0.is_required_set() { "*" } else { "" }, if key.is_list() { "[]" } else { "" });
-            let values = values.as_deref().unwrap_or(key.value_type().in_schema());
-            lines.push(format!("  {}{required} ({values}{list}): {}", key.name(), key.description()));
-        }
+        lines.extend(Key::all_of(operation).map(help_line));
     }
     lines.join("\n") + "\n"
+}
+
+fn help_line(key: Key) -> String {
+    let required = if key.is_always_required() { "*" } else { "" };
+    let choices = key.choices().join("|");
+    let values = if choices.is_empty() { key.value_type().in_schema() } else { &choices };
+    let list = if key.is_list() { "[]" } else { "" };
+    format!("  {}{required} ({values}{list}): {}", key.name(), key.description())
 }
 
 fn tool(command: &Command) -> Tool {
@@ -43,12 +44,13 @@ fn about(command: &Command) -> String {
 fn schema(tool: &Command) -> JsonObject {
     let mut properties = JsonObject::new();
     properties.insert(FORMAT.into(), json!({"type": "string", "enum": ["text", "json"]}));
-    let mut required: Vec<String> = Key::all_of(tool).filter(|key| key.0.is_required_set()).map(Key::name).collect();
+    let mut required: Vec<String> = Key::all_of(tool).filter(|key| key.is_always_required()).map(Key::name).collect();
     if tool.has_subcommands() {
         let names: Vec<&str> = keys::operations(tool).map(Command::get_name).chain([HELP]).collect();
         properties.insert(OP.into(), json!({"type": "string", "enum": names}));
         required.push(OP.into());
     }
+
     let all = Key::all_of(tool).chain(keys::operations(tool).flat_map(Key::all_of));
     let (rare, common): (Vec<Key>, Vec<Key>) = all.partition(|key| key.is_rare());
     for key in &common {
@@ -63,9 +65,12 @@ fn schema(tool: &Command) -> JsonObject {
     // The server's instructions describe these once for all tools.
     properties.extend(["budget", "limit", "offset"].map(|key| (key.into(), json!({"type": "integer"}))));
     properties.insert("root".into(), json!({"type": "string"}));
+
     let mut schema =
         JsonObject::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
-    schema.extend((!required.is_empty()).then(|| ("required".into(), required.into())));
+    if !required.is_empty() {
+        schema.insert("required".into(), required.into());
+    }
     schema
 }
 
@@ -77,7 +82,9 @@ fn property(tool: &Command, namesakes: &[Key]) -> Value {
         let mut choices: Vec<String> =
             if first.long() == FORMAT { vec!["text".into(), "json".into()] } else { Vec::new() };
         for choice in namesakes.iter().flat_map(|key| key.choices()) {
-            choices.extend((!choices.contains(&choice)).then_some(choice));
+            if !choices.contains(&choice) {
+                choices.push(choice);
+            }
         }
         property["enum"] = choices.into();
     }
@@ -92,9 +99,6 @@ fn property(tool: &Command, namesakes: &[Key]) -> Value {
 fn takers(tool: &Command, key: Key) -> String {
     let takes = |operation: &&Command| Key::all_of(operation).any(|other| other.long() == key.long());
     let names: Vec<&str> = keys::operations(tool).filter(takes).map(Command::get_name).collect();
-    if (1..=keys::operations(tool).count() / 2).contains(&names.len()) {
-        format!("[{}] ", names.join(", "))
-    } else {
-        String::new()
-    }
+    let do_most = names.len() > keys::operations(tool).count() / 2;
+    if names.is_empty() || do_most { String::new() } else { format!("[{}] ", names.join(", ")) }
 }

@@ -8,7 +8,7 @@ use lodemap_answer::{Channel, Error, Reply, Result, Text, count};
 use lodemap_records::access::git_refusal;
 use lodemap_service::{Call, Context, Workspace};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::host::{Host, Scope, TOKEN};
 use super::probe::{Failure, expand, probe};
@@ -17,7 +17,13 @@ use crate::{print, progress};
 
 #[derive(Serialize)]
 struct Check {
-    name: String,
+    name: &'static str,
+    #[serde(flatten)]
+    finding: Finding,
+}
+
+#[derive(Serialize)]
+struct Finding {
     state: State,
     message: String,
     next: Option<String>,
@@ -31,44 +37,65 @@ enum State {
     Failed,
 }
 
-/// What a check found, before it has a name.
-type Finding = (State, String, Option<String>);
-
 pub(super) fn run(globals: &Globals) -> io::Result<u8> {
-    let mut checks = Vec::new();
-    let mut add =
-        |name: &str, (state, message, next): Finding| checks.push(Check { name: name.into(), state, message, next });
-    match Workspace::open(globals.root.as_deref()) {
-        Err(error) => add("root", failed(&error)),
-        Ok(workspace) => {
-            add("root", ok(workspace.root().display().to_string()));
-            add("git", git(&workspace));
-            add("cache", cache(workspace.cache_dir()));
-            add("map", ask(globals, &workspace, lodemap_service::index).map_or_else(|error| failed(&error), map));
-            add("store", ask(globals, &workspace, lodemap_service::status).map_or_else(|error| failed(&error), store));
-            let found = hosts(workspace.root());
-            if found.is_empty() {
-                add("hosts", warning("none has lodemap", "lodemap setup"));
-            }
-            found.into_iter().for_each(|(host, finding)| add(host.word(), finding));
-        }
-    }
-    let state = checks.iter().map(|check| check.state).max().unwrap_or(State::Ok);
+    let checks = checks(globals);
+    let state = checks.iter().map(|check| check.finding.state).max().unwrap_or(State::Ok);
     let status = u8::from(state == State::Failed);
     if globals.options.json {
-        return print(&format!("{}\n", serde_json::json!({"state": state, "checks": checks})), status);
+        return print(&format!("{}\n", json!({"state": state, "checks": checks})), status);
     }
+
     let mut out = Text::default();
-    for Check { name, state, message, next } in &checks {
-        out.line(format_args!("{:8}{name}: {message}", ["ok", "warning", "FAILED"][*state as usize]));
-        next.iter().for_each(|next| out.line(format_args!("{:8}next: {next}", "")));
+    for Check { name, finding: Finding { state, message, next } } in &checks {
+        out.line(format_args!("{:8}{name}: {message}", state.label()));
+        if let Some(next) = next {
+            out.line(format_args!("{:8}next: {next}", ""));
+        }
     }
     print(&out.into_string(), status)
 }
 
+impl State {
+    fn label(self) -> &'static str {
+        match self {
+            State::Ok => "ok",
+            State::Warning => "warning",
+            State::Failed => "FAILED",
+        }
+    }
+}
+
+fn checks(globals: &Globals) -> Vec<Check> {
+    let workspace = match Workspace::open(globals.root.as_deref()) {
+        Ok(workspace) => workspace,
+        Err(error) => return vec![Check { name: "root", finding: failed(&error) }],
+    };
+    let judged = |operation, judge: fn(Value) -> Finding| match ask(globals, &workspace, operation) {
+        Ok(answer) => judge(answer),
+        Err(error) => failed(&error),
+    };
+    let mut checks = vec![
+        Check { name: "root", finding: ok(workspace.root().display().to_string()) },
+        Check { name: "git", finding: git(&workspace) },
+        Check { name: "cache", finding: cache(workspace.cache_dir()) },
+        Check { name: "map", finding: judged(lodemap_service::index, map) },
+        Check { name: "store", finding: judged(lodemap_service::status, store) },
+    ];
+
+    let hosts = hosts(workspace.root());
+    if hosts.is_empty() {
+        checks.push(Check { name: "hosts", finding: warning("none has lodemap", "lodemap setup") });
+    }
+    checks.extend(hosts);
+    checks
+}
+
+/// An operation's whole answer, as JSON.
 fn ask(globals: &Globals, workspace: &Workspace, operation: fn(&Context) -> Result<Reply>) -> Result<Value> {
-    let (mut options, control) = (globals.options.clone(), progress::on_terminal());
-    (options.json, options.budget) = (true, 0);
+    let mut options = globals.options.clone();
+    options.json = true;
+    options.budget = 0;
+    let control = progress::on_terminal();
     let reply = Call { workspace, options: &options, channel: Channel::Cli, control: &control }.run(operation)?;
     Ok(serde_json::from_str(&reply.body).unwrap_or_default())
 }
@@ -118,18 +145,23 @@ fn store(status: Value) -> Finding {
     }
 }
 
-fn hosts(root: &Path) -> Vec<(Host, Finding)> {
+/// A check for each file of settings that names lodemap, or that cannot be read.
+fn hosts(root: &Path) -> Vec<Check> {
     let home = super::home().ok();
     let scopes: Vec<Scope> = [Scope::Project(root)].into_iter().chain(home.as_deref().map(Scope::User)).collect();
-    let check = |host: Host, scope: Scope| {
-        let (state, message, next) = match super::entry(host, scope) {
-            Ok(Value::Null) => return None,
-            Ok(found) => entry(host, scope, &found, root),
-            Err(cause) => broken(cause, format!("mend the file, or {} cannot read it either", host.title())),
-        };
-        Some((host, (state, format!("{}: {message}", scope.show(&host.servers_file(scope))), next)))
-    };
-    Host::ALL.into_iter().flat_map(|host| scopes.iter().filter_map(move |&scope| check(host, scope))).collect()
+    let mut checks = Vec::new();
+    for host in Host::ALL {
+        for &scope in &scopes {
+            let mut finding = match super::entry(host, scope) {
+                Ok(Value::Null) => continue,
+                Ok(found) => entry(host, scope, &found, root),
+                Err(cause) => broken(cause, format!("mend the file, or {} cannot read it either", host.title())),
+            };
+            finding.message = format!("{}: {}", scope.show(&host.servers_file(scope)), finding.message);
+            checks.push(Check { name: host.word(), finding });
+        }
+    }
+    checks
 }
 
 fn entry(host: Host, scope: Scope, entry: &Value, root: &Path) -> Finding {
@@ -153,6 +185,7 @@ fn entry(host: Host, scope: Scope, entry: &Value, root: &Path) -> Finding {
             _ => warning("it names a shared server, which was not contacted", "open /health on that server"),
         };
     }
+
     let shell = env::var("LODEMAP_STORE").unwrap_or_default();
     let is_passed = entry["env_vars"].as_array().is_some_and(|names| names.contains(&"LODEMAP_STORE".into()));
     match probe(entry, scope, root) {
@@ -175,15 +208,15 @@ fn entry(host: Host, scope: Scope, entry: &Value, root: &Path) -> Finding {
 }
 
 fn ok(message: impl Into<String>) -> Finding {
-    (State::Ok, message.into(), None)
+    Finding { state: State::Ok, message: message.into(), next: None }
 }
 
 fn warning(message: impl Into<String>, next: impl Into<String>) -> Finding {
-    (State::Warning, message.into(), Some(next.into()))
+    Finding { state: State::Warning, message: message.into(), next: Some(next.into()) }
 }
 
 fn broken(message: impl Into<String>, next: impl Into<String>) -> Finding {
-    (State::Failed, message.into(), Some(next.into()))
+    Finding { state: State::Failed, message: message.into(), next: Some(next.into()) }
 }
 
 fn failed(error: &Error) -> Finding {

@@ -1,8 +1,9 @@
 //! The edits that give a host the server, the skill and the hook, and those that take them away.
 
 use std::env;
+use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::host::{Host, NAME};
 use super::settings::Settings;
@@ -12,8 +13,9 @@ pub(super) const SKILL: &str = include_str!("skill.md");
 pub(super) const SKILL_MARK: &str = "<!-- `lodemap setup` replaces this file.";
 
 /// The variables that a server must share with the shell. The role is not one: an agent does not inherit a person's.
-const SHARED: [&str; 5] =
+const SHELL_VARIABLES: [&str; 5] =
     ["LODEMAP_STORE", "LODEMAP_WORKSPACE", "LODEMAP_ACTOR", "LODEMAP_CACHE_DIR", "LODEMAP_DATA_DIR"];
+/// The keys that only the entry of a local server has, and those of a shared one.
 const LOCAL_KEYS: [&str; 6] = ["command", "args", "env", "env_vars", "envFile", "cwd"];
 const SHARED_KEYS: [&str; 5] = ["url", "httpUrl", "headers", "http_headers", "bearer_token_env_var"];
 
@@ -33,7 +35,7 @@ pub(super) enum Server<'a> {
 
 /// Keeps what the user has added to the entry, such as options and variables.
 pub(super) fn add_server(settings: &mut Settings, host: Host, server: &Server) -> Edited {
-    let (keys, mut lines) = (host.entry(), Vec::new());
+    let keys = host.entry();
     let old = settings.get(&keys);
     let (mut wanted, unwanted) = match server {
         Server::Local { program, .. } => (host.local_server(program), &SHARED_KEYS[..]),
@@ -49,43 +51,57 @@ pub(super) fn add_server(settings: &mut Settings, host: Host, server: &Server) -
     if let Server::Local { database, .. } = server {
         wanted.extend(environment(host, &old, *database));
     }
+
+    let mut lines = Vec::new();
     for (key, value) in wanted {
         // A table is set key by key, so that the user's other keys stay.
-        let (table, pairs) = match value {
-            Value::Object(pairs) => ([&keys[..], &[key]].concat(), pairs.into_iter().collect()),
-            value => (keys.to_vec(), vec![(key.to_owned(), value)]),
-        };
-        for (key, value) in pairs {
-            if settings.get(&table)[&key] != value {
-                settings.set(&table, &key, &value)?;
-                lines.push(format!("+ {}.{key} = {value}", table.join(".")));
+        if let Value::Object(pairs) = &value {
+            let table = [&keys[..], &[key]].concat();
+            for (key, value) in pairs {
+                lines.extend(set(settings, &table, key, value)?);
             }
+        } else {
+            lines.extend(set(settings, &keys, key, &value)?);
         }
     }
-    for key in unwanted.iter().chain(stale_type) {
-        lines.extend(remove(settings, &[keys[0], keys[1], key])?);
+    for &key in unwanted.iter().chain(stale_type) {
+        lines.extend(remove(settings, &[&keys[..], &[key]].concat())?);
     }
     Ok(lines)
+}
+
+fn set(settings: &mut Settings, table: &[&str], key: &str, value: &Value) -> Edited {
+    if settings.get(table)[key] == *value {
+        return Ok(Vec::new());
+    }
+    settings.set(table, key, value)?;
+    Ok(vec![format!("+ {}.{key} = {value}", table.join("."))])
 }
 
 /// Passes on the shell's variables by name, since a store's URI may hold a password.
 fn environment(host: Host, old: &Value, database: Option<&str>) -> Vec<(&'static str, Value)> {
     let is_new = |name: &&str| old["env"][name].is_null();
-    let names =
-        SHARED.into_iter().filter(|name| env::var_os(name).is_some_and(|value| !value.is_empty())).filter(is_new);
-    // A host that lacks the variable would otherwise write to the embedded store unnoticed.
-    let mut table: serde_json::Map<_, _> =
-        database.map(|name| ("LODEMAP_EXPECTED_DATABASE".into(), name.into())).into_iter().collect();
+    let is_set = |name: &&str| env::var_os(name).is_some_and(|value| !value.is_empty());
+    let mut table = Map::new();
+    if let Some(database) = database {
+        // A host that lacks the variable would otherwise write to the embedded store unnoticed.
+        table.insert("LODEMAP_EXPECTED_DATABASE".into(), database.into());
+    }
     let mut listed = old["env_vars"].as_array().cloned().unwrap_or_default();
-    for name in names {
+    for name in SHELL_VARIABLES.into_iter().filter(is_set).filter(is_new) {
         match host {
             Host::Codex if listed.contains(&json!(name)) => {}
             Host::Codex => listed.push(name.into()),
             _ => _ = table.insert(name.into(), host.reference(name).into()),
         }
     }
-    let listed = (!listed.is_empty()).then(|| ("env_vars", listed.into()));
-    listed.into_iter().chain([("env", table.into())]).collect()
+
+    let mut settings = Vec::new();
+    if !listed.is_empty() {
+        settings.push(("env_vars", listed.into()));
+    }
+    settings.push(("env", table.into()));
+    settings
 }
 
 pub(super) fn remove(settings: &mut Settings, keys: &[&str]) -> Edited {
@@ -134,5 +150,5 @@ fn is_our_hook(hook: &Value, host: Host) -> bool {
 }
 
 fn is_lodemap(program: &str) -> bool {
-    std::path::Path::new(program).file_stem().is_some_and(|stem| stem == NAME)
+    Path::new(program).file_stem().is_some_and(|stem| stem == NAME)
 }

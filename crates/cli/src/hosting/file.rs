@@ -1,10 +1,10 @@
 //! Reading and replacing one of a host's files, in the encoding and with the rights that it had.
 
-use std::fs;
-use std::io::{
-    ErrorKind, Read, Write, {self},
-};
+use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use tempfile::NamedTempFile;
 
 use super::host::Scope;
 
@@ -60,7 +60,9 @@ impl File {
 
     fn write(&self, text: &str) -> io::Result<()> {
         let Some(stored) = &self.stored else {
-            self.path.parent().map(fs::create_dir_all).transpose()?;
+            if let Some(folder) = self.path.parent() {
+                fs::create_dir_all(folder)?;
+            }
             return fs::write(&self.path, text);
         };
         let real = self.path.canonicalize()?;
@@ -68,7 +70,8 @@ impl File {
         if rights.readonly() {
             return Err(io::Error::other("it is read-only"));
         }
-        let mut new = tempfile::NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
+
+        let mut new = NamedTempFile::new_in(real.parent().unwrap_or(&real))?;
         let text = if self.is_crlf() { text.replace('\n', "\r\n") } else { text.to_owned() };
         write!(new, "{}{text}", if stored.starts_with(BOM) { BOM } else { "" })?;
         new.as_file().set_permissions(rights)?;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use lodemap_answer::{Channel, Result};
 use lodemap_service::{Call, Control, North, Tool, Workspace};
+use serde_json::json;
 
 use super::host::{Host, Scope};
 use crate::globals::Globals;
@@ -15,7 +16,7 @@ pub(super) fn output(host: Host, globals: &Globals) -> String {
         eprint!("{}", error.to_text(Channel::Cli));
         None
     });
-    format!("{}\n", context.map_or(serde_json::json!({}), |context| host.hook_output(&context)))
+    format!("{}\n", context.map_or(json!({}), |context| host.hook_output(&context)))
 }
 
 fn boot_pack(host: Host, globals: &Globals) -> Result<Option<String>> {
@@ -26,9 +27,14 @@ fn boot_pack(host: Host, globals: &Globals) -> Result<Option<String>> {
     // A user's hook also fires in folders that nobody wants mapped.
     let is_project =
         root.ancestors().any(|folder| folder.join(".git").exists()) || host.hooks_file(Scope::Project(root)).exists();
+    if !is_project {
+        return Ok(None);
+    }
+
     let north = Tool::North(North::default());
     let mut options = globals.options.clone();
     options.json = false;
     let call = Call { workspace: &workspace, options: &options, channel: Channel::Mcp, control: &Control::default() };
-    is_project.then(|| Ok(format!("lodemap north:\n{}", call.run(|cx| north.run(cx))?.body))).transpose()
+    let reply = call.run(|cx| north.run(cx))?;
+    Ok(Some(format!("lodemap north:\n{}", reply.body)))
 }

@@ -40,11 +40,23 @@ impl Host {
     pub(super) const ALL: [Host; 5] = [Host::Claude, Host::Codex, Host::Cursor, Host::Vscode, Host::Gemini];
 
     pub(super) fn word(self) -> &'static str {
-        ["claude", "codex", "cursor", "vscode", "gemini"][self as usize]
+        match self {
+            Host::Claude => "claude",
+            Host::Codex => "codex",
+            Host::Cursor => "cursor",
+            Host::Vscode => "vscode",
+            Host::Gemini => "gemini",
+        }
     }
 
     pub(super) fn title(self) -> &'static str {
-        ["Claude Code", "Codex", "Cursor", "VS Code", "Gemini CLI"][self as usize]
+        match self {
+            Host::Claude => "Claude Code",
+            Host::Codex => "Codex",
+            Host::Cursor => "Cursor",
+            Host::Vscode => "VS Code",
+            Host::Gemini => "Gemini CLI",
+        }
     }
 
     /// The folder of its settings, whose presence shows that it is in use.
@@ -120,8 +132,12 @@ impl Host {
         // The editors do not promise to start a server in the project.
         let is_editor = matches!(self, Host::Cursor | Host::Vscode);
         let arguments = if is_editor { json!(["-C", "${workspaceFolder}", "mcp"]) } else { json!(["mcp"]) };
-        let kind = (is_editor || self == Host::Claude).then(|| ("type", json!("stdio")));
-        kind.into_iter().chain([("command", json!(program)), ("args", arguments)]).collect()
+        let mut keys = Vec::new();
+        if is_editor || self == Host::Claude {
+            keys.push(("type", json!("stdio")));
+        }
+        keys.extend([("command", json!(program)), ("args", arguments)]);
+        keys
     }
 
     /// The keys of an entry for a shared server. The token stays in the environment.

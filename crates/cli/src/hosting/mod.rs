@@ -1,5 +1,6 @@
 //! The commands that put lodemap before an agent's host, or a team.
 
+mod change;
 mod doctor;
 mod edits;
 mod file;
@@ -14,10 +15,13 @@ use std::path::PathBuf;
 use std::{env, io};
 
 use lodemap_answer::{Channel, Code, Error, Result};
-use lodemap_server::Roots;
+use lodemap_server::{Roots, serve_stdio};
 use lodemap_service::{Call, Control, TokenOp, Workspace};
+use serde_json::Value;
 
+use file::File;
 use host::{Host, Scope};
+use settings::Settings;
 
 use crate::globals::Globals;
 use crate::{print, terminal};
@@ -49,18 +53,20 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(&self, globals: &Globals) -> Result<io::Result<u8>> {
-        let (root, options) = (globals.root.as_deref(), &globals.options);
+        let root = globals.root.as_deref();
+        let options = &globals.options;
         match self {
             Command::Setup(setup) => setup.run(globals),
             Command::Doctor => Ok(doctor::run(globals)),
             Command::Mcp { allow } => {
-                lodemap_server::serve_stdio(Roots::new(root, allow)?, options.clone()).map(|()| Ok(0))
+                serve_stdio(Roots::new(root, allow)?, options.clone())?;
+                Ok(Ok(0))
             }
             Command::Serve(serve) => serve.run(globals),
             Command::Token(op) => {
-                let (workspace, control) = (&Workspace::anywhere(root)?, &Control::default());
-                let reply =
-                    Call { workspace, options, channel: Channel::Cli, control }.run(|cx| op.run(cx, terminal()))?;
+                let workspace = Workspace::anywhere(root)?;
+                let call = Call { workspace: &workspace, options, channel: Channel::Cli, control: &Control::default() };
+                let reply = call.run(|cx| op.run(cx, terminal()))?;
                 Ok(print(&reply.body, 0))
             }
             Command::Hook { host } => Ok(print(&hook::output(*host, globals), 0)),
@@ -73,9 +79,13 @@ fn home() -> Result<PathBuf> {
 }
 
 /// Lodemap's entry in a host's settings, or null. The error is why the file cannot be read.
-fn entry(host: Host, scope: Scope) -> Result<serde_json::Value, String> {
-    let file = file::File::read(&host.servers_file(scope), scope)?;
-    Ok(settings::Settings::parse(&file.path, &file.text())?.get(&host.entry()))
+fn entry(host: Host, scope: Scope) -> Result<Value, String> {
+    let file = File::read(&host.servers_file(scope), scope)?;
+    Ok(Settings::parse(&file.path, &file.text())?.get(&host.entry()))
+}
+
+fn has_entry(host: Host, scope: Scope) -> bool {
+    entry(host, scope).is_ok_and(|entry| !entry.is_null())
 }
 
 /// The file that a host would run for a bare name.

@@ -1,11 +1,11 @@
 //! Starts the server that a host's entry describes, and asks it a question as the host would.
 
-use std::env;
 use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
+use std::{env, io, thread};
 
 use clap::Parser;
 use lodemap_answer::clip;
@@ -16,6 +16,9 @@ use crate::globals::Globals;
 
 /// The Codex and TypeScript clients give up on a tool after a minute.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// How much of a failed server's standard error is read.
+const MAX_COMPLAINT_BYTES: u64 = 4096;
+const MAX_QUOTED_CHARS: usize = 200;
 
 pub(super) enum Failure {
     /// The entry comes from the repository, and is something other than an installed lodemap on that repository.
@@ -41,19 +44,25 @@ struct Launch {
 
 pub(super) fn probe(entry: &Value, scope: Scope, root: &Path) -> Result<Answered, Failure> {
     let mut command = command(entry, scope, root)?;
-    let broken = |cause: std::io::Error| Failure::Broken(format!("it cannot be started: {cause}"));
+    let broken = |cause: io::Error| Failure::Broken(format!("it cannot be started: {cause}"));
     let mut complaints = tempfile::tempfile().map_err(broken)?;
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(complaints.try_clone().map_err(broken)?);
     let mut server = command.spawn().map_err(broken)?;
+
     let (sender, receiver) = mpsc::channel();
     let pipes = server.stdin.take().zip(server.stdout.take());
-    std::thread::spawn(move || sender.send(pipes.ok_or_else(String::new).and_then(|(to, from)| converse(to, from))));
+    thread::spawn(move || sender.send(pipes.ok_or_else(String::new).and_then(|(to, from)| converse(to, from))));
     let outcome = receiver.recv_timeout(PATIENCE).unwrap_or_else(|_| Err("it did not answer within a minute".into()));
-    _ = (server.kill(), server.wait());
+    _ = server.kill();
+    _ = server.wait();
+
     outcome.map_err(|cause| {
         let mut said = String::new();
-        _ = complaints.rewind().and_then(|()| complaints.take(4096).read_to_string(&mut said));
-        Failure::Broken(said.lines().next().map_or(cause.clone(), |line| format!("{cause}: {}", clip(line, 200))))
+        _ = complaints.rewind().and_then(|()| complaints.take(MAX_COMPLAINT_BYTES).read_to_string(&mut said));
+        Failure::Broken(match said.lines().next() {
+            Some(line) => format!("{cause}: {}", clip(line, MAX_QUOTED_CHARS)),
+            None => cause,
+        })
     })
 }
 
@@ -63,7 +72,8 @@ fn command(entry: &Value, scope: Scope, root: &Path) -> Result<Command, Failure>
     let words: Vec<String> = entry["args"].as_array().into_iter().flatten().filter_map(expanded).collect();
     let program = if named.contains(['/', '\\']) { Some(root.join(&named)) } else { super::on_path(&named) };
     let program = program.and_then(|program| program.canonicalize().ok());
-    let program = program.ok_or_else(|| Failure::Missing(clip(&named, 200).into()))?;
+    let program = program.ok_or_else(|| Failure::Missing(clip(&named, MAX_QUOTED_CHARS).into()))?;
+
     let mut command = Command::new(&program);
     command.args(&words).current_dir(root).env_remove("LODEMAP_ROLE");
     if let Scope::User(_) = scope {
@@ -71,6 +81,8 @@ fn command(entry: &Value, scope: Scope, root: &Path) -> Result<Command, Failure>
         command.envs(variables.filter_map(|(name, value)| Some((name, expanded(value)?))));
         return Ok(command);
     }
+
+    // A project's entry is untrusted input.
     let listed = super::on_path(NAME).filter(|listed| !listed.starts_with(root));
     let mut installed = env::current_exe().into_iter().chain(listed).flat_map(|path| path.canonicalize());
     if !installed.any(|installed| installed == program) {
@@ -87,18 +99,24 @@ fn command(entry: &Value, scope: Scope, root: &Path) -> Result<Command, Failure>
 /// Replaces `${workspaceFolder}`, `${userHome}`, `${NAME}`, `${env:NAME}` and `${NAME:-DEFAULT}`.
 pub(super) fn expand(text: &str, root: &Path) -> String {
     let mut parts = text.split("${");
-    let start = parts.next().unwrap_or_default().to_owned();
-    parts.fold(start, |done, part| {
-        let Some((name, rest)) = part.split_once('}') else { return format!("{done}${{{part}") };
-        let (name, default) =
-            name.trim_start_matches("env:").split_once(":-").unwrap_or((name.trim_start_matches("env:"), ""));
+    let mut expanded = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        let Some((variable, rest)) = part.split_once('}') else {
+            expanded += "${";
+            expanded += part;
+            continue;
+        };
+        let variable = variable.trim_start_matches("env:");
+        let (name, default) = variable.split_once(":-").unwrap_or((variable, ""));
         let value = match name {
             "workspaceFolder" => Some(root.display().to_string()),
             "userHome" => env::home_dir().map(|home| home.display().to_string()),
             _ => env::var(name).ok(),
         };
-        format!("{done}{}{rest}", value.as_deref().unwrap_or(default))
-    })
+        expanded += value.as_deref().unwrap_or(default);
+        expanded += rest;
+    }
+    expanded
 }
 
 fn converse(mut to: impl Write, from: impl Read) -> Result<Answered, String> {
@@ -118,11 +136,13 @@ fn converse(mut to: impl Write, from: impl Read) -> Result<Answered, String> {
             }
         }
     };
+
     let client = json!({"name": "lodemap doctor", "version": env!("CARGO_PKG_VERSION")});
     let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client});
     let server = send(json!({"id": 1, "method": "initialize", "params": hello}))?;
     send(json!({"method": "notifications/initialized"}))?;
     send(json!({"id": 2, "method": "tools/list"}))?["tools"].as_array().ok_or("it lists no tools")?;
+
     let question = json!({"name": "find", "arguments": {"query": ".", "files": true, "limit": 1, "format": "json"}});
     let answer = send(json!({"id": 3, "method": "tools/call", "params": question}))?;
     let answer: Value =

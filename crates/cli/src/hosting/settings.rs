@@ -1,9 +1,11 @@
 //! A host's file of settings, in JSON or TOML, edited so that its comments, order and layout stay.
 
+use std::path::Path;
+
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::Value;
-use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike};
+use toml_edit::{DocumentMut, InlineTable, Item, Table, TableLike, TomlError};
 
 /// The error is a cause, which quotes nothing from the file, since it may hold credentials.
 type Result<T> = std::result::Result<T, String>;
@@ -14,10 +16,9 @@ pub(super) enum Settings {
 }
 
 impl Settings {
-    pub(super) fn parse(path: &std::path::Path, text: &str) -> Result<Settings> {
+    pub(super) fn parse(path: &Path, text: &str) -> Result<Settings> {
         if path.extension().is_some_and(|extension| extension == "toml") {
-            let line =
-                |error: toml_edit::TomlError| text[..error.span().map_or(0, |span| span.start)].split('\n').count();
+            let line = |error: TomlError| text[..error.span().map_or(0, |span| span.start)].split('\n').count();
             return text.parse().map(Settings::Toml).map_err(|error| format!("line {} is not valid TOML", line(error)));
         }
         let options = ParseOptions {
@@ -60,11 +61,16 @@ impl Settings {
 
     /// Removes what is at `keys`, and the tables that this leaves empty.
     pub(super) fn remove(&mut self, keys: &[&str]) -> Result<()> {
-        let Some((key, above)) = keys.split_last().filter(|_| !self.get(keys).is_null()) else { return Ok(()) };
+        let Some((key, above)) = keys.split_last() else { return Ok(()) };
+        if self.get(keys).is_null() {
+            return Ok(());
+        }
         let is_bare = match self {
             Settings::Json(root) => {
                 let object = json_object(root, above)?;
-                object.get(key).into_iter().for_each(|property| property.remove());
+                if let Some(property) = object.get(key) {
+                    property.remove();
+                }
                 object.children().iter().all(|child| child.as_object_prop().is_none() && !child.is_comment())
             }
             Settings::Toml(document) => {
@@ -87,7 +93,8 @@ impl Settings {
     /// Removes the chosen hooks from the list at `keys` and from the groups in it, and then what that leaves empty.
     pub(super) fn remove_hooks(&mut self, keys: [&str; 2], is_chosen: impl Fn(&Value) -> bool) -> Result<()> {
         let Settings::Json(root) = self else { return Ok(()) };
-        let list = root.object_value().and_then(|top| top.object_value(keys[0])?.array_value(keys[1]));
+        let [table, key] = keys;
+        let list = root.object_value().and_then(|top| top.object_value(table)?.array_value(key));
         let Some(list) = list.filter(|list| !list.elements().is_empty()) else { return Ok(()) };
         let is_chosen = |node: &CstNode| node.to_serde_value().is_some_and(|hook| is_chosen(&hook));
         for item in list.elements() {
@@ -126,7 +133,7 @@ fn json_input(value: &Value) -> CstInputValue {
         Value::String(text) => CstInputValue::String(text.clone()),
         Value::Array(items) => CstInputValue::Array(items.iter().map(json_input).collect()),
         Value::Object(pairs) => {
-            CstInputValue::Object(pairs.iter().map(|(key, it)| (key.clone(), json_input(it))).collect())
+            CstInputValue::Object(pairs.iter().map(|(key, value)| (key.clone(), json_input(value))).collect())
         }
     }
 }

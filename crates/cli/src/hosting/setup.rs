@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use lodemap_answer::{Code, Error, Result, Text};
+use lodemap_answer::{Code, Error, Result};
 use lodemap_service::{Tokens, Workspace};
 use serde::Serialize;
+use serde_json::json;
 
-use super::edits::{
-    SKILL, SKILL_MARK, Server, {self},
-};
-use super::file::File;
+use super::change::{Action, Change, Edit, describe};
+use super::edits::{SKILL, SKILL_MARK, Server};
 use super::host::{Host, NAME, Scope, TOKEN};
 use super::settings::Settings;
+use super::{edits, has_entry};
 use crate::globals::Globals;
-use crate::print;
+use crate::{print, terminal};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Setup {
@@ -41,179 +41,169 @@ pub(crate) struct Setup {
     yes: bool,
 }
 
-#[derive(Serialize)]
-struct Change {
-    path: String,
-    /// `create`, `update`, `remove`, `keep`, or `refuse` with the cause in `details`.
-    action: &'static str,
-    details: Vec<String>,
-    #[serde(skip)]
-    write: Option<(File, Option<String>)>,
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    Changed,
+    /// Changes are needed, and were only shown.
+    Planned,
+    Unchanged,
 }
 
 impl Setup {
     pub(super) fn run(&self, globals: &Globals) -> Result<io::Result<u8>> {
         let home = super::home()?;
-        let project = (!self.user).then(|| Workspace::open(globals.root.as_deref())).transpose()?;
+        let project = if self.user { None } else { Some(Workspace::open(globals.root.as_deref())?) };
         let scope = project.as_ref().map_or(Scope::User(&home), |project| Scope::Project(project.root()));
-        let (hosts, program) = (self.hosts(scope, &home)?, program(scope)?);
+        let hosts = self.hosts(scope, &home)?;
+        let program = program(scope)?;
         let url = self.url.as_deref().map(endpoint).transpose()?;
         let server = match &url {
             Some(url) => Server::Shared { url },
             None if self.undo => Server::Local { program: &program, database: None },
             None => Server::Local { program: &program, database: Tokens::open(&globals.options)?.database() },
         };
-        let mut changes: Vec<Change> = Vec::new();
-        for change in hosts.iter().flat_map(|&host| self.plan(host, &hosts, scope, &server, &program)) {
-            changes.extend(changes.iter().all(|other| other.path != change.path).then_some(change));
-        }
 
-        let (json, is_needed) = (globals.options.json, changes.iter().any(|change| change.write.is_some()));
-        if let Err(error) = print(&if json { String::new() } else { describe(&changes) }, 0) {
+        let json = globals.options.json;
+        let changes = self.plan(&hosts, scope, &server, &program);
+        if !json && let Err(error) = print(&describe(&changes), 0) {
             return Ok(Err(error));
         }
-        let reply = || crate::terminal().filter(|_| !json).and_then(|ask| ask("Make these changes? [y/N] "));
-        let is_agreed =
-            is_needed && !self.dry_run && (self.yes || reply().is_some_and(|it| it.starts_with(['y', 'Y'])));
-        if is_agreed {
-            changes.iter().try_for_each(|change| change.apply(scope))?;
-        }
-        let is_refused = changes.iter().any(|change| change.action == "refuse");
-        let mut next = Vec::from_iter(is_refused.then(|| "mend the files marked `refuse`, and repeat this".to_owned()));
-        match is_agreed {
-            true if self.undo => {}
-            true => {
-                next.extend(
-                    url.map(|_| format!("set {TOKEN} where the host starts, to a token from `lodemap token create`")),
-                );
-                let ready = hosts.iter().filter(|&&host| super::entry(host, scope).is_ok_and(|it| !it.is_null()));
-                next.extend(ready.map(|host| host.last_step().to_owned()).chain(["lodemap doctor".into()]));
+        let state = if !changes.iter().any(Change::is_needed) {
+            State::Unchanged
+        } else if !self.dry_run && (self.yes || (!json && is_confirmed())) {
+            for change in &changes {
+                change.apply(scope)?;
             }
-            false => {
-                next.extend(is_needed.then(|| {
-                    format!("the same with --yes{}", if self.dry_run { " in place of --dry-run" } else { "" })
-                }))
-            }
-        }
-        let (state, verdict) = match (is_agreed, is_needed) {
-            (true, _) => ("changed", "done"),
-            (false, true) => ("planned", "nothing was changed"),
-            (false, false) => ("unchanged", "nothing to change"),
+            State::Changed
+        } else {
+            State::Planned
         };
-        let answer = match json {
-            true => {
-                format!("{}\n", serde_json::json!({"state": state, "hosts": hosts, "changes": changes, "next": next}))
-            }
-            false => format!("{verdict}\n{}", next.iter().map(|step| format!("next: {step}\n")).collect::<String>()),
+
+        let is_refused = changes.iter().any(|change| change.action == Action::Refuse);
+        let mut next = self.next_steps(state, &hosts, scope);
+        if is_refused {
+            next.insert(0, "mend the files marked `refuse`, and repeat this".to_owned());
+        }
+        let answer = if json {
+            format!("{}\n", json!({"state": state, "hosts": hosts, "changes": changes, "next": next}))
+        } else {
+            let steps: String = next.iter().map(|step| format!("next: {step}\n")).collect();
+            format!("{}\n{steps}", state.verdict())
         };
-        Ok(print(&answer, u8::from(is_refused || is_needed && !is_agreed && !self.dry_run)))
+        let is_declined = state == State::Planned && !self.dry_run;
+        Ok(print(&answer, u8::from(is_refused || is_declined)))
     }
 
     fn hosts(&self, scope: Scope, home: &Path) -> Result<Vec<Host>> {
-        let is_found = |host: &Host| {
-            [scope, Scope::User(home)]
-                .into_iter()
-                .any(|scope| host.folder(scope).exists() || host.servers_file(scope).exists())
-        };
+        let is_found_in = |host: &Host, scope| host.folder(scope).exists() || host.servers_file(scope).exists();
+        let is_found = |host: &Host| is_found_in(host, scope) || is_found_in(host, Scope::User(home));
         let is_chosen =
             |host: &Host| if self.host.is_empty() { self.undo || is_found(host) } else { self.host.contains(host) };
-        Some(Host::ALL.into_iter().filter(is_chosen).collect::<Vec<_>>()).filter(|hosts| !hosts.is_empty()).ok_or_else(
-            || {
-                let mend = format!("name one: lodemap setup {}", Host::ALL.map(Host::word).join("|"));
-                Error::new(Code::InvalidArgument, "no host's settings were found", mend)
-            },
-        )
+        let hosts: Vec<_> = Host::ALL.into_iter().filter(is_chosen).collect();
+        if hosts.is_empty() {
+            let mend = format!("name one: lodemap setup {}", Host::ALL.map(Host::word).join("|"));
+            return Err(Error::new(Code::InvalidArgument, "no host's settings were found", mend));
+        }
+        Ok(hosts)
     }
 
-    fn plan(&self, host: Host, all: &[Host], scope: Scope, server: &Server, program: &str) -> Vec<Change> {
-        let (servers, hooks) = (host.servers_file(scope), host.hooks_file(scope));
-        let hook = |settings: &mut Settings| match (self.undo, self.hook) {
+    /// One change a file, though several hosts may share it.
+    fn plan(&self, hosts: &[Host], scope: Scope, server: &Server, program: &str) -> Vec<Change> {
+        let mut changes: Vec<Change> = Vec::new();
+        for &host in hosts {
+            let mut of_host = self.settings_changes(host, scope, server, program);
+            of_host.push(self.skill_change(host, hosts, scope));
+            for change in of_host {
+                let is_silent = self.undo && change.action == Action::Keep && change.details.is_empty();
+                if !is_silent && changes.iter().all(|other| other.path != change.path) {
+                    changes.push(change);
+                }
+            }
+        }
+        changes
+    }
+
+    /// For the server and the hook, which some hosts keep in one file.
+    fn settings_changes(&self, host: Host, scope: Scope, server: &Server, program: &str) -> Vec<Change> {
+        let servers_file = host.servers_file(scope);
+        let hooks_file = host.hooks_file(scope);
+        let edit_hook = |settings: &mut Settings| match (self.undo, self.hook) {
             (true, _) => edits::remove_hook(settings, host),
             (false, true) => edits::add_hook(settings, host, program),
             (false, false) => Ok(Vec::new()),
         };
-        let mut changes = vec![Change::of_settings(&servers, scope, |settings| {
-            let mut lines = match self.undo {
-                true => edits::remove(settings, &host.entry())?,
-                false => edits::add_server(settings, host, server)?,
+        let edit_server = |settings: &mut Settings| {
+            let mut lines = if self.undo {
+                edits::remove(settings, &host.entry())?
+            } else {
+                edits::add_server(settings, host, server)?
             };
-            lines.extend(if hooks == servers { hook(settings)? } else { Vec::new() });
+            if hooks_file == servers_file {
+                lines.extend(edit_hook(settings)?);
+            }
             Ok(lines)
-        })];
+        };
+
+        let mut changes = vec![Change::of_settings(&servers_file, scope, edit_server)];
+        if hooks_file != servers_file && (self.hook || self.undo) {
+            changes.push(Change::of_settings(&hooks_file, scope, edit_hook));
+        }
         changes
-            .extend((hooks != servers && (self.hook || self.undo)).then(|| Change::of_settings(&hooks, scope, hook)));
+    }
+
+    fn skill_change(&self, host: Host, chosen: &[Host], scope: Scope) -> Change {
         let skill = host.skill_file(scope);
-        let still_reads_it = |other: &Host| {
-            !all.contains(other)
-                && other.skill_file(scope) == skill
-                && super::entry(*other, scope).is_ok_and(|it| !it.is_null())
-        };
-        changes.push(Change::of(&skill, scope, |file| match file.text() {
-            text if file.exists() && !text.contains(SKILL_MARK) => {
-                Ok((Some(text), vec!["you have made it your own".into()]))
-            }
-            text if self.undo && Host::ALL.iter().any(still_reads_it) => {
-                Ok((Some(text), vec!["another host reads it".into()]))
-            }
-            _ => Ok(((!self.undo).then(|| SKILL.to_owned()), Vec::new())),
-        }));
-        changes.retain(|change| !self.undo || change.action != "keep" || !change.details.is_empty());
-        changes
-    }
-}
-
-impl Change {
-    /// `edit` gives the file's new text, or nothing if it is to go, and the details.
-    fn of(
-        path: &Path,
-        scope: Scope,
-        edit: impl FnOnce(&File) -> Result<(Option<String>, Vec<String>), String>,
-    ) -> Change {
-        let (action, details, write) = match File::read(path, scope).and_then(|file| Ok((edit(&file)?, file))) {
-            Err(cause) => ("refuse", vec![format!("{cause}, so it is left as it is")], None),
-            Ok(((new, details), file)) => match &new {
-                Some(text) if *text == file.text() => ("keep", details, None),
-                None if !file.exists() => ("keep", details, None),
-                Some(_) => (if file.exists() { "update" } else { "create" }, details, Some((file, new))),
-                None => ("remove", details, Some((file, new))),
-            },
-        };
-        Change { path: scope.show(path), action, details, write }
-    }
-
-    fn of_settings(
-        path: &Path,
-        scope: Scope,
-        edit: impl FnOnce(&mut Settings) -> Result<Vec<String>, String>,
-    ) -> Change {
-        Change::of(path, scope, |file| {
-            let mut settings = Settings::parse(path, &file.text())?;
-            let details = edit(&mut settings)?;
-            Ok((if details.is_empty() { Some(file.text()) } else { settings.text() }, details))
+        let still_reads_it =
+            |other: Host| !chosen.contains(&other) && other.skill_file(scope) == skill && has_entry(other, scope);
+        Change::of(&skill, scope, |file| {
+            let kept = |why: &str| Edit { text: Some(file.text()), details: vec![why.to_owned()] };
+            Ok(if file.exists() && !file.text().contains(SKILL_MARK) {
+                kept("you have made it your own")
+            } else if !self.undo {
+                Edit { text: Some(SKILL.to_owned()), details: Vec::new() }
+            } else if Host::ALL.into_iter().any(still_reads_it) {
+                kept("another host reads it")
+            } else {
+                Edit { text: None, details: Vec::new() }
+            })
         })
     }
 
-    fn apply(&self, scope: Scope) -> Result<()> {
-        let Some((file, text)) = &self.write else { return Ok(()) };
-        file.replace(text.as_deref(), scope).map_err(|error| {
-            let message = format!("cannot {} {}: {error}", self.action, self.path);
-            Error::new(
-                Code::OutputFailed,
-                message,
-                "mend that and repeat this; the files listed before it were changed",
-            )
-        })
+    fn next_steps(&self, state: State, hosts: &[Host], scope: Scope) -> Vec<String> {
+        match state {
+            State::Unchanged => Vec::new(),
+            State::Planned if self.dry_run => vec!["the same with --yes in place of --dry-run".to_owned()],
+            State::Planned => vec!["the same with --yes".to_owned()],
+            State::Changed if self.undo => Vec::new(),
+            State::Changed => {
+                let mut steps = Vec::new();
+                if self.url.is_some() {
+                    steps.push(format!("set {TOKEN} where the host starts, to a token from `lodemap token create`"));
+                }
+                let ready = hosts.iter().filter(|&&host| has_entry(host, scope));
+                steps.extend(ready.map(|host| host.last_step().to_owned()));
+                steps.push("lodemap doctor".to_owned());
+                steps
+            }
+        }
     }
 }
 
-fn describe(changes: &[Change]) -> String {
-    let mut out = Text::default();
-    for change in changes {
-        out.line(format_args!("{} {}", change.action, change.path));
-        change.details.iter().for_each(|detail| out.line(format_args!("  {detail}")));
+impl State {
+    fn verdict(self) -> &'static str {
+        match self {
+            State::Changed => "done",
+            State::Planned => "nothing was changed",
+            State::Unchanged => "nothing to change",
+        }
     }
-    out.blank();
-    out.into_string()
+}
+
+/// Without a terminal, nobody has agreed.
+fn is_confirmed() -> bool {
+    let reply = terminal().and_then(|ask| ask("Make these changes? [y/N] "));
+    reply.is_some_and(|reply| reply.starts_with(['y', 'Y']))
 }
 
 /// A project's settings are shared, so they name no path if they need not. An editor may not have the shell's `PATH`.

@@ -7,15 +7,16 @@ use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use lodemap_answer::{Code, Error, Result, clip};
-use lodemap_service::{Accept, ContractOp, Control, Review, Tool, Workspace};
+use lodemap_service::{Accept, Bearer, ContractOp, Control, Review, Tool, Workspace};
 use rmcp::model::JsonObject;
 use serde_json::json;
 
 use super::{Pass, Shared, gate};
 use crate::answer::{Asker, Outcome, Server};
-use crate::keys::{
-    FORMAT, {self},
-};
+use crate::keys;
+use crate::keys::FORMAT;
+
+const MAX_NAME_CHARS: usize = 80;
 
 /// What the page can ask and MCP cannot.
 #[derive(Debug, clap::Subcommand, serde::Deserialize)]
@@ -52,16 +53,15 @@ async fn respond(server: &Server, name: String, pass: &Pass, body: &[u8]) -> Res
     if let Some(tool) = keys::commands::<Tool>().find_subcommand(&name).cloned() {
         return Ok(server.work(asker, name, move |server, asker| server.answer(&tool, arguments, asker)).await);
     }
+
     let command = keys::commands::<Own>().find_subcommand(&name).cloned();
-    let command = command.ok_or_else(|| invalid(format!("there is no route `{}`", clip(&name, 80))))?;
+    let command = command.ok_or_else(|| invalid(format!("there is no route `{}`", clip(&name, MAX_NAME_CHARS))))?;
     if !matches!(&*name, "session" | "contracts") && !pass.bearer.is_person() {
         let message = format!("`{name}` is a person's, and this token is a {}'s", pass.bearer.role());
-        return Err(Error::new(
-            Code::WrongRole,
-            message,
-            "sign in with a token from `lodemap token create NAME --grant person`",
-        ));
+        let mend = "sign in with a token from `lodemap token create NAME --grant person`";
+        return Err(Error::new(Code::WrongRole, message, mend));
     }
+
     let job = move |server: &Server, asker: &Asker| {
         server.respond(&command, arguments, asker, |request, options| match request {
             Own::Session => Ok(session(server, asker)),
@@ -84,7 +84,7 @@ fn session(server: &Server, asker: &Asker) -> String {
     let roots = server.roots.repositories(&covers).into_iter().flat_map(with_worktrees);
     let roots: Vec<String> = roots.map(|root| root.display().to_string()).collect();
     let bearer = asker.bearer.as_ref();
-    json!({"actor": bearer.map(|it| it.actor()), "role": bearer.map(|it| it.role()), "roots": roots}).to_string()
+    json!({"actor": bearer.map(Bearer::actor), "role": bearer.map(Bearer::role), "roots": roots}).to_string()
 }
 
 #[cfg(test)]

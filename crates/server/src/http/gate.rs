@@ -3,22 +3,24 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::{Body, HttpBody};
+use axum::body::{Body, HttpBody, to_bytes};
 use axum::extract::{Request, State};
-use axum::http::header::{
-    HeaderName, HeaderValue, {self},
-};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use lodemap_answer::{Channel, Code, Error, Result, clip};
 use lodemap_service::Bearer;
 use tokio::sync::OwnedSemaphorePermit;
+use tokio::task::spawn_blocking;
+use tokio::time::timeout;
 
 use super::{Shared, origin};
 
 pub(super) const MAX_BODY_BYTES: usize = 4 << 20;
 const BODY_PATIENCE: Duration = Duration::from_secs(30);
+const MAX_QUOTED_CHARS: usize = 100;
+/// The exit status of the codes that say that the map or the store is unavailable.
+const UNAVAILABLE: u8 = 3;
 
 /// Trusted types leave the page no way to turn a text into markup or script.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
@@ -33,17 +35,12 @@ pub(crate) struct Pass {
 
 /// For every route.
 pub(super) async fn guard(State(shared): State<Arc<Shared>>, request: Request, next: Next) -> Response {
-    let (host, origin) =
-        (text(request.headers(), header::HOST).unwrap_or_default(), text(request.headers(), header::ORIGIN));
+    let host = text(request.headers(), header::HOST).unwrap_or_default();
+    let origin = text(request.headers(), header::ORIGIN);
     let mut response = if origin::is_own(host, origin, shared.settings.listen.ip(), &shared.settings.public_url) {
         next.run(request).await
     } else {
-        let from = origin.map_or(String::new(), |origin| format!(" from {}", clip(origin, 100)));
-        let message = format!("a request for {}{from} is not for this server", clip(host, 100));
-        refuse(
-            &shared,
-            &Error::new(Code::ForeignOrigin, message, "if that address is yours, give it with --public-url"),
-        )
+        refuse(&shared, &foreign(host, origin))
     };
     for (name, value) in [
         (header::CONTENT_SECURITY_POLICY, POLICY),
@@ -72,17 +69,28 @@ async fn admitted(shared: &Arc<Shared>, request: Request) -> Result<Request> {
         return Err(too_long());
     }
     let place = Arc::clone(&shared.places).try_acquire_owned().map_err(|_| busy())?;
-    let given = text(&parts.headers, header::AUTHORIZATION).and_then(|given| given.split_once(' '));
-    let secret = given
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-        .map_or("", |(_, secret)| secret.trim())
-        .to_owned();
+
+    let secret = bearer_secret(&parts.headers).to_owned();
     let shared = Arc::clone(shared);
-    let (bearer, place) =
-        tokio::task::spawn_blocking(move || (shared.tokens.check(&secret), place)).await.map_err(|_| busy())?;
+    let (bearer, place) = spawn_blocking(move || (shared.tokens.check(&secret), place)).await.map_err(|_| busy())?;
     parts.extensions.insert(Pass { bearer: bearer?, _place: Arc::new(place) });
-    let body = tokio::time::timeout(BODY_PATIENCE, axum::body::to_bytes(body, MAX_BODY_BYTES)).await;
-    Ok(Request::from_parts(parts, Body::from(body.ok().and_then(Result::ok).ok_or_else(too_long)?)))
+
+    let Ok(Ok(body)) = timeout(BODY_PATIENCE, to_bytes(body, MAX_BODY_BYTES)).await else { return Err(too_long()) };
+    Ok(Request::from_parts(parts, Body::from(body)))
+}
+
+/// Empty if the request has none.
+fn bearer_secret(headers: &HeaderMap) -> &str {
+    match text(headers, header::AUTHORIZATION).and_then(|given| given.split_once(' ')) {
+        Some((scheme, secret)) if scheme.eq_ignore_ascii_case("bearer") => secret.trim(),
+        _ => "",
+    }
+}
+
+fn foreign(host: &str, origin: Option<&str>) -> Error {
+    let from = origin.map_or(String::new(), |origin| format!(" from {}", clip(origin, MAX_QUOTED_CHARS)));
+    let message = format!("a request for {}{from} is not for this server", clip(host, MAX_QUOTED_CHARS));
+    Error::new(Code::ForeignOrigin, message, "if that address is yours, give it with --public-url")
 }
 
 /// A header that is no text reads as empty, which nothing accepts.
@@ -101,14 +109,14 @@ pub(super) fn json(error: Option<Code>, body: String) -> Response {
         Code::Unauthenticated => StatusCode::UNAUTHORIZED,
         Code::ForeignOrigin | Code::WrongRole | Code::WrongWorkspace => StatusCode::FORBIDDEN,
         Code::InputTooLong => StatusCode::PAYLOAD_TOO_LARGE,
-        _ if code.exit_status() == 3 => StatusCode::SERVICE_UNAVAILABLE,
+        _ if code.exit_status() == UNAVAILABLE => StatusCode::SERVICE_UNAVAILABLE,
         _ => StatusCode::BAD_REQUEST,
     });
     let mut response = (status, [(header::CONTENT_TYPE, "application/json")], body).into_response();
-    response.headers_mut().extend(match status {
-        StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
-        StatusCode::SERVICE_UNAVAILABLE => Some((header::RETRY_AFTER, HeaderValue::from_static("1"))),
-        _ => None,
-    });
+    if status == StatusCode::UNAUTHORIZED {
+        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    } else if status == StatusCode::SERVICE_UNAVAILABLE {
+        response.headers_mut().insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+    }
     response
 }

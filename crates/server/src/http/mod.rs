@@ -5,7 +5,9 @@ mod api;
 mod gate;
 mod origin;
 mod page;
+mod stop;
 
+use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -22,14 +24,17 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde_json::json;
 use tokio::net::TcpListener;
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 use tokio::sync::{Mutex, Notify, Semaphore};
+use tokio::task::spawn_blocking;
+use tokio::time::timeout;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
 pub(crate) use gate::Pass;
 pub use origin::Address;
+use stop::Stop;
 
 use crate::Roots;
 use crate::answer::Server;
@@ -38,6 +43,8 @@ use crate::answer::Server;
 const DRAIN: Duration = Duration::from_secs(20);
 /// Anyone may ask about health, so the store is asked no more often than this.
 const HEALTH_AGE: Duration = Duration::from_secs(1);
+/// These only move bytes, since each call gets a thread of its own.
+const IO_THREADS: usize = 2;
 
 // A doc comment here would become the description of the command.
 #[derive(Clone, Debug, clap::Args)]
@@ -69,27 +76,31 @@ struct Shared {
     tokens: Tokens,
     settings: Settings,
     places: Arc<Semaphore>,
-    store_answered: Mutex<Option<(bool, Instant)>>,
+    last_probe: Mutex<Option<Probe>>,
+}
+
+/// Whether the store answered when it was asked.
+#[derive(Clone, Copy)]
+struct Probe {
+    answered: bool,
+    at: Instant,
 }
 
 impl Listening {
     pub fn new(roots: Roots, options: Options, tokens: Tokens, mut settings: Settings) -> Result<Listening> {
         let address = settings.listen;
-        let failure = |error: std::io::Error| {
-            Error::new(
-                Code::CannotListen,
-                format!("cannot listen on {address}: {error}"),
-                "choose another with --listen",
-            )
+        let failure = |error: io::Error| {
+            let message = format!("cannot listen on {address}: {error}");
+            Error::new(Code::CannotListen, message, "choose another with --listen")
         };
-        let runtime =
-            tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().map_err(failure)?;
+        let runtime = Builder::new_multi_thread().worker_threads(IO_THREADS).enable_all().build().map_err(failure)?;
         let listener = runtime.block_on(TcpListener::bind(address)).map_err(failure)?;
         let stop = runtime.block_on(async { Stop::new() }).map_err(failure)?;
         settings.listen = listener.local_addr().map_err(failure)?;
+
         let places = Arc::new(Semaphore::new(settings.max_requests.into()));
         let shared =
-            Shared { server: Server::new(roots, options), tokens, settings, places, store_answered: Mutex::default() };
+            Shared { server: Server::new(roots, options), tokens, settings, places, last_probe: Mutex::default() };
         Ok(Listening { runtime, listener, stop, shared: Arc::new(shared) })
     }
 
@@ -111,16 +122,15 @@ impl Listening {
     pub fn run(self) {
         let Listening { runtime, listener, mut stop, shared } = self;
         let Settings { listen, log, public_url, .. } = shared.settings.clone();
-        tracing_subscriber::registry()
-            .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
-            .with(log)
-            .init();
+        let to_stderr = tracing_subscriber::fmt::layer().with_writer(io::stderr);
+        tracing_subscriber::registry().with(to_stderr).with(log).init();
         tracing::info!(address = %listen, "listening");
         if !listen.ip().is_loopback() && public_url.is_empty() {
             tracing::warn!(
                 "tokens and source cross the network unencrypted: put a TLS proxy in front, and give --public-url"
             );
         }
+
         runtime.block_on(async {
             let stopping = Arc::new(Notify::new());
             let serving =
@@ -129,7 +139,7 @@ impl Listening {
                 stop.asked().await;
                 tracing::info!("stopping");
                 stopping.notify_one();
-                _ = tokio::time::timeout(DRAIN, stop.asked()).await;
+                _ = timeout(DRAIN, stop.asked()).await;
             };
             tokio::select! {
                 _ = serving => tracing::info!("stopped"),
@@ -162,46 +172,18 @@ fn router(shared: Arc<Shared>) -> Router {
 
 /// Without the store the map still answers, so the status stays 200.
 async fn health(State(shared): State<Arc<Shared>>) -> impl IntoResponse {
-    let mut last = shared.store_answered.lock().await;
-    if last.is_none_or(|(_, when)| when.elapsed() > HEALTH_AGE) {
+    let mut last = shared.last_probe.lock().await;
+    if last.is_none_or(|probe| probe.at.elapsed() > HEALTH_AGE) {
         let shared = Arc::clone(&shared);
-        let answers = tokio::task::spawn_blocking(move || shared.tokens.store_answers()).await;
-        *last = Some((answers.unwrap_or(false), Instant::now()));
+        let answered = spawn_blocking(move || shared.tokens.store_answers()).await.unwrap_or(false);
+        *last = Some(Probe { answered, at: Instant::now() });
     }
-    Json(json!({"health": if matches!(*last, Some((true, _))) { "ok" } else { "store_unavailable" }}))
+    let health = if last.is_some_and(|probe| probe.answered) { "ok" } else { "store_unavailable" };
+    Json(json!({"health": health}))
 }
 
 async fn metrics(State(shared): State<Arc<Shared>>) -> impl IntoResponse {
     let in_flight = usize::from(shared.settings.max_requests) - shared.places.available_permits();
-    (
-        [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
-        shared.server.metrics.text(in_flight),
-    )
-}
-
-/// The signals that ask the server to stop.
-#[cfg(unix)]
-struct Stop((tokio::signal::unix::Signal, tokio::signal::unix::Signal));
-#[cfg(windows)]
-struct Stop((tokio::signal::windows::CtrlC, tokio::signal::windows::CtrlBreak));
-
-impl Stop {
-    #[cfg(unix)]
-    fn new() -> std::io::Result<Stop> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Stop((signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)))
-    }
-
-    #[cfg(windows)]
-    fn new() -> std::io::Result<Stop> {
-        Ok(Stop((tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_break()?)))
-    }
-
-    async fn asked(&mut self) {
-        let (first, second) = &mut self.0;
-        tokio::select! {
-            _ = first.recv() => {}
-            _ = second.recv() => {}
-        }
-    }
+    let headers = [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
+    (headers, shared.server.metrics.text(in_flight))
 }

@@ -1,5 +1,6 @@
 //! Whether a request was meant for this server, or was steered here by another site's page.
 
+use std::fmt;
 use std::net::IpAddr;
 use std::str::FromStr;
 
@@ -29,8 +30,8 @@ impl FromStr for Address {
     }
 }
 
-impl std::fmt::Display for Address {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.origin)
     }
 }
@@ -42,9 +43,9 @@ pub(super) fn is_own(host: &str, origin: Option<&str>, listen: IpAddr, public: &
     let number = asked.host.trim_matches(['[', ']']).parse::<IpAddr>();
     let is_direct =
         asked.host == "localhost" || number.is_ok_and(|number| number.is_loopback() || !listen.is_loopback());
-    let is_ours = |origin: Address| public.contains(&origin) || is_direct && origin == asked;
-    (is_direct || public.iter().any(|public| public.host == asked.host))
-        && origin.is_none_or(|origin| origin.parse().is_ok_and(is_ours))
+    let is_public = public.iter().any(|public| public.host == asked.host);
+    let is_ours = |origin: Address| public.contains(&origin) || (is_direct && origin == asked);
+    (is_direct || is_public) && origin.is_none_or(|origin| origin.parse().is_ok_and(is_ours))
 }
 
 #[cfg(test)]
