@@ -77,10 +77,11 @@ impl Builder {
         let whole = item.node.span();
         let source = item.node.source();
         let header = Span { end: body.map_or(whole.end, |body| body.span().start), ..whole };
-        let length = header.of(source).trim_end_matches(|it: char| it.is_whitespace() || matches!(it, '=' | ';')).len();
+        let length = header.of(source).trim_end_matches(|c: char| c.is_whitespace() || matches!(c, '=' | ';')).len();
         let start = if item.doc.is_empty() { item.start } else { item.doc.start };
         let draft = self.symbol_at(def, kind, name, Span { start, ..whole });
-        (draft.start, draft.doc) = (item.start, item.doc);
+        draft.start = item.start;
+        draft.doc = item.doc;
         draft.signature = Span { end: header.start + length as u32, ..header };
         draft
     }

@@ -121,12 +121,12 @@ impl<'t> Node<'t> {
     /// What an outline language's query says of this node, each with the node that it captures as the name.
     pub(crate) fn marks(self) -> impl Iterator<Item = (Tag, Node<'t>)> {
         let Syntax { marks, nodes, .. } = self.syntax;
-        let own = marks[marks.partition_point(|it| it.index < self.index)..].iter();
+        let own = marks[marks.partition_point(|mark| mark.index < self.index)..].iter();
         let inside = &nodes[self.index as usize..self.raw().after as usize];
-        own.take_while(move |it| it.index == self.index).filter_map(move |mark| {
-            let from = inside.partition_point(|it| it.span.start < mark.name.start);
-            let mut starting = inside[from..].iter().take_while(|it| it.span.start == mark.name.start);
-            let index = self.index + (from + starting.position(|it| it.span == mark.name)?) as u32;
+        own.take_while(move |mark| mark.index == self.index).filter_map(move |mark| {
+            let from = inside.partition_point(|node| node.span.start < mark.name.start);
+            let mut starting = inside[from..].iter().take_while(|node| node.span.start == mark.name.start);
+            let index = self.index + (from + starting.position(|node| node.span == mark.name)?) as u32;
             Some((mark.tag, Node { syntax: self.syntax, index }))
         })
     }

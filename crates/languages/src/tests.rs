@@ -19,19 +19,21 @@ const FLAGS: [(Flags, &str); 9] = [
 
 fn check_outline(path: &str, text: &str, expect: Expect) {
     let outline = extract(path, text).outline;
-    let row = |it: &lodemap_model::Symbol| {
+    let row = |symbol: &lodemap_model::Symbol| {
         let flags: String =
-            FLAGS.iter().filter(|(flag, _)| it.flags.has(*flag)).map(|(_, name)| format!(" {name}")).collect();
-        let (kind, id, signature) = (it.kind.as_str(), outline.qualified(it), it.signature.of(text));
-        let doc = if it.doc.is_empty() { "" } else { " documented" };
-        format!("{} {} {} {kind} {id} `{signature}`{flags}{doc}\n", it.start_line, it.line, it.end_line)
+            FLAGS.iter().filter(|(flag, _)| symbol.flags.has(*flag)).map(|(_, name)| format!(" {name}")).collect();
+        let kind = symbol.kind.as_str();
+        let id = outline.qualified(symbol);
+        let signature = symbol.signature.of(text);
+        let doc = if symbol.doc.is_empty() { "" } else { " documented" };
+        format!("{} {} {} {kind} {id} `{signature}`{flags}{doc}\n", symbol.start_line, symbol.line, symbol.end_line)
     };
     expect.assert_eq(&outline.symbols.iter().map(row).collect::<String>());
 }
 
 /// Which of the last symbol's hashes differ between two versions of a file.
 fn changed(path: &str, old: &str, new: &str) -> &'static str {
-    let hashes = |text| extract(path, text).outline.symbols.iter().rfind(|it| it.parent == 0).unwrap().hashes;
+    let hashes = |text| extract(path, text).outline.symbols.iter().rfind(|symbol| symbol.parent == 0).unwrap().hashes;
     let (old, new): (Hashes, Hashes) = (hashes(old), hashes(new));
     match (old.signature != new.signature, old.own != new.own, old.whole != new.whole) {
         (false, false, false) => "nothing",
@@ -431,14 +433,15 @@ fn sound_code_that_a_grammar_rejects_is_read_whole() {
         ("a.rs", "fn f() { g(str![[r#\"a\"#]]); include_str!(\"b\"); }\nfn last() {}"),
     ] {
         let outline = extract(path, text).outline;
-        let names: Vec<_> = outline.symbols.iter().map(|it| outline.name(it)).collect();
+        let names: Vec<_> = outline.symbols.iter().map(|symbol| outline.name(symbol)).collect();
         assert!(outline.problems.is_empty() && names.contains(&"last"), "{text}: {:?} {names:?}", outline.problems);
     }
 }
 
 #[test]
 fn a_broken_manifest_is_reported_and_keeps_the_usual_targets() {
-    let (manifest, empty) = (extract("kit/Cargo.toml", "[package]\nname = \n").summary, Summary::default());
+    let manifest = extract("kit/Cargo.toml", "[package]\nname = \n").summary;
+    let empty = Summary::default();
     let project = Project::new(&[("kit/Cargo.toml", &manifest), ("kit/src/lib.rs", &empty)]);
     let [(path, cause)] = &project.problems[..] else { panic!("{:?}", project.problems) };
     assert_eq!((path.as_str(), cause.split(':').next()), ("kit/Cargo.toml", Some("invalid TOML at line 2")));

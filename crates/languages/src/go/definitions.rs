@@ -50,7 +50,7 @@ impl<'t> Reader<'_, 't> {
                 let mut repeated = ExprId::ABSENT;
                 for spec in Item::all_in(item.node) {
                     if spec.node.field("value").is_some() {
-                        repeated = spec.node.field("type").map_or(ExprId::ABSENT, |it| self.ty(it));
+                        repeated = spec.node.field("type").map_or(ExprId::ABSENT, |written| self.ty(written));
                     }
                     self.variables(spec, repeated);
                 }
@@ -70,9 +70,10 @@ impl<'t> Reader<'_, 't> {
         let start = self.locals.mark();
         let outer = self.facts.at;
         let receiver = children_of(item.node.field("receiver")).next();
-        let written = receiver.and_then(|it| it.field("type"));
-        let owner = written
-            .and_then(|it| std::iter::once(it).chain(it.descendants()).find(|it| it.kind() == "type_identifier"));
+        let written = receiver.and_then(|receiver| receiver.field("type"));
+        let owner = written.and_then(|written| {
+            std::iter::once(written).chain(written.descendants()).find(|part| part.kind() == "type_identifier")
+        });
         if let Some(owner) = owner {
             let block = self.facts.def(DefKind::Impl, owner.name(), owner.span());
             let path = self.lookup(owner);
@@ -102,7 +103,7 @@ impl<'t> Reader<'_, 't> {
         self.facts.enter(def);
         match written {
             Some(written) => {
-                let names = written.descendants().filter(|it| it.kind() == "type_identifier").skip(1);
+                let names = written.descendants().filter(|part| part.kind() == "type_identifier").skip(1);
                 let generics =
                     self.facts.type_parameters(names.filter(|_| written.text().ends_with(']')), &mut self.locals);
                 self.facts.set_generics(def, &generics);
@@ -187,8 +188,8 @@ impl<'t> Reader<'_, 't> {
                 let method = self.facts.expr(Expr::Def(def));
                 [name.name(), Binding::EVERY]
                     .into_iter()
-                    .for_each(|it| self.facts.bind(scope, Namespace::Value, it, method, true));
-                longest = longest.filter(|it| it.text().len() >= name.text().len()).or(Some(name));
+                    .for_each(|label| self.facts.bind(scope, Namespace::Value, label, method, true));
+                longest = longest.filter(|longest| longest.text().len() >= name.text().len()).or(Some(name));
             } else if item.node.field("name").is_some() {
                 let written = item.node.field("type");
                 let mut declared = None;
@@ -229,7 +230,7 @@ impl<'t> Reader<'_, 't> {
             }
             if index == 0 {
                 let outer = self.facts.enter(def);
-                declared = written.map_or(repeated, |it| self.ty(it));
+                declared = written.map_or(repeated, |written| self.ty(written));
                 assigned = self.assigned(values, names.len());
                 self.facts.at = outer;
             }

@@ -38,7 +38,7 @@ impl<'t> ReadExpr<'t> for Reader<'_, 't> {
                 self.optional(node.field("index"));
                 self.facts.protocol(operand, "_at")
             }
-            "slice_expression" => node.children().map(|it| self.expr(it)).collect::<Vec<_>>().first().copied()?,
+            "slice_expression" => node.children().map(|part| self.expr(part)).collect::<Vec<_>>().first().copied()?,
             "type_conversion_expression" if node.field("type")?.kind() == "generic_type" => self.call(node)?,
             "type_assertion_expression" | "type_conversion_expression" => {
                 self.optional(node.field("operand"));
@@ -69,8 +69,9 @@ impl<'t> Reader<'_, 't> {
     /// The parser cannot tell `f[T](x)` from a conversion, or from calling an item of `f`.
     fn call(&mut self, node: Node<'t>) -> Option<ExprId> {
         let written = node.field("function").or(node.field("type"))?;
-        let list =
-            node.field("arguments").map_or_else(|| Vec::from_iter(node.field("operand")), |it| it.children().collect());
+        let list = node
+            .field("arguments")
+            .map_or_else(|| Vec::from_iter(node.field("operand")), |arguments| arguments.children().collect());
         let (function, types) = match written.kind() {
             "generic_type" => (written.field("type")?, written.field("type_arguments")),
             "index_expression" if self.is_instantiation(written) => (written.field("operand")?, None),
@@ -79,7 +80,7 @@ impl<'t> Reader<'_, 't> {
         if let ("new" | "make", [built, rest @ ..]) = (function.text(), &list[..])
             && self.locals.get(function.name()).is_none()
         {
-            rest.iter().for_each(|&it| _ = self.expr(it));
+            rest.iter().for_each(|&argument| _ = self.expr(argument));
             return Some(self.ty_via(*built, Via::Constructor));
         }
         let (mut callee, at) = match (function.kind(), function.first(), function.children().nth(1)) {
@@ -90,17 +91,17 @@ impl<'t> Reader<'_, 't> {
             ("parenthesized_expression", Some(pointer), _)
                 if pointer.child("*").is_some() && !self.is_local(pointer) =>
             {
-                list.iter().for_each(|&it| _ = self.expr(it));
+                list.iter().for_each(|&argument| _ = self.expr(argument));
                 return Some(self.ty(pointer));
             }
             _ => (self.expr(function), node.tokens().last()?),
         };
         let types = children_of(types).chain(written.field("index").filter(|_| written.kind() != function.kind()));
-        let types: Vec<_> = types.map(|it| self.ty(it)).collect();
+        let types: Vec<_> = types.map(|written| self.ty(written)).collect();
         if !types.is_empty() {
             callee = self.facts.of_list(&types, |args| Expr::Applied { path: callee, args });
         }
-        let args: Vec<_> = list.into_iter().map(|it| self.expr(it)).collect();
+        let args: Vec<_> = list.into_iter().map(|argument| self.expr(argument)).collect();
         let call = self.facts.call(callee, &args);
         self.facts.site(Role::Call, call, at);
         Some(call)
@@ -114,7 +115,7 @@ impl<'t> Reader<'_, 't> {
 
     /// Whether the expression starts at a local variable.
     fn is_local(&self, node: Node<'t>) -> bool {
-        let first = std::iter::successors(Some(node), |it| it.first()).last().unwrap_or(node);
+        let first = std::iter::successors(Some(node), |outer| outer.first()).last().unwrap_or(node);
         self.locals.get(first.name()).is_some_and(|value| !matches!(self.facts.facts.expr(value), Expr::Def(_)))
     }
 

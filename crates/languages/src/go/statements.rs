@@ -19,7 +19,7 @@ impl<'t> Reader<'_, 't> {
             "var_spec" | "const_spec" => {
                 let names: Vec<_> = node.fields("name").collect();
                 let values = self.assigned(node.field("value"), names.len());
-                match node.field("type").map(|it| self.ty(it)) {
+                match node.field("type").map(|written| self.ty(written)) {
                     Some(declared) => names.iter().for_each(|name| self.locals.set(name.name(), declared)),
                     None => self.introduce(&names, &values),
                 }
@@ -73,8 +73,9 @@ impl<'t> Reader<'_, 't> {
         let start = self.locals.mark();
         self.optional(node.field("initializer"));
         let value = self.optional(node.field("value"));
-        for case in node.children().filter(|it| it.kind().ends_with("_case")) {
-            let types: Vec<_> = case.fields("type").filter(|it| it.text() != "nil").map(|it| self.ty(it)).collect();
+        for case in node.children().filter(|child| child.kind().ends_with("_case")) {
+            let types: Vec<_> =
+                case.fields("type").filter(|written| written.text() != "nil").map(|written| self.ty(written)).collect();
             let inside = self.locals.mark();
             if let Some(alias) = children_of(node.field("alias")).next() {
                 self.locals.set(alias.name(), if let [only] = types[..] { only } else { value });

@@ -14,7 +14,9 @@ pub(super) fn of(root: Node<'_>) -> Tokens {
             "comment" => comments_above.push(node),
             "package_clause" => comments_above.clear(),
             // The comment above `import "C"` is a C program.
-            "import_spec" if node.text() == "\"C\"" => comments_above.drain(..).for_each(|it| tokens.directive(it)),
+            "import_spec" if node.text() == "\"C\"" => {
+                comments_above.drain(..).for_each(|comment| tokens.directive(comment))
+            }
             "function_declaration" if is_example(node) => mark_output(node, &mut tokens),
             "const_declaration" => mark_constants(node, &mut tokens),
             "for_clause" => tokens.mark_roles(node),

@@ -31,7 +31,7 @@ impl<'t> Reader<'_, 't> {
                 self.optional_ty(node.first())
             }
             "type_elem" | "type_constraint" => {
-                let members: Vec<_> = node.children().map(|it| self.ty(it)).collect();
+                let members: Vec<_> = node.children().map(|member| self.ty(member)).collect();
                 self.facts.union(&members)
             }
             "struct_type" => self.anonymous(DefKind::Class, node),
@@ -43,8 +43,9 @@ impl<'t> Reader<'_, 't> {
                 self.facts.callable(&params, result)
             }
             "generic_type" => {
-                let path = node.field("type").map_or(ExprId::ABSENT, |it| self.type_path(it, via));
-                let args: Vec<_> = children_of(node.field("type_arguments")).map(|it| self.ty(it)).collect();
+                let path = node.field("type").map_or(ExprId::ABSENT, |generic| self.type_path(generic, via));
+                let args: Vec<_> =
+                    children_of(node.field("type_arguments")).map(|argument| self.ty(argument)).collect();
                 self.facts.instance(path, &args)
             }
             _ if node.kind() == "interface_type" || node.text() == "any" => self.facts.expr(Expr::Unknown),
@@ -70,7 +71,9 @@ impl<'t> Reader<'_, 't> {
 
     pub(super) fn type_parameters(&mut self, def: DefId, node: Node<'t>) {
         let list = children_of(node.field("type_parameters"));
-        let generics = self.facts.type_parameters(list.clone().flat_map(|it| it.fields("name")), &mut self.locals);
+        let generics = self
+            .facts
+            .type_parameters(list.clone().flat_map(|declaration| declaration.fields("name")), &mut self.locals);
         let mut params = generics.iter();
         for declaration in list {
             let bound = declaration.field("type").filter(|bound| bound.text() != "any").map(|bound| self.ty(bound));
@@ -90,16 +93,16 @@ impl<'t> Reader<'_, 't> {
         self.locals.undo(mark);
         let results: Vec<_> = match node.field("result") {
             Some(list) if list.kind() == "parameter_list" => {
-                self.parameters(Some(list)).into_iter().map(|it| it.1).collect()
+                self.parameters(Some(list)).into_iter().map(|(_, declared)| declared).collect()
             }
-            single => single.map(|it| self.ty(it)).into_iter().collect(),
+            single => single.map(|written| self.ty(written)).into_iter().collect(),
         };
         named.into_iter().for_each(|(name, value)| self.locals.set(name, value));
         (params, if let [only] = results[..] { only } else { self.facts.of_list(&results, Expr::Tuple) })
     }
 
     pub(super) fn parameters(&mut self, list: Option<Node<'t>>) -> Parameters {
-        let types: Vec<_> = children_of(list).map(|it| self.optional_ty(it.field("type"))).collect();
+        let types: Vec<_> = children_of(list).map(|parameter| self.optional_ty(parameter.field("type"))).collect();
         let mut params = Vec::new();
         for (node, declared) in children_of(list).zip(types) {
             let is_rest = node.kind() == "variadic_parameter_declaration";

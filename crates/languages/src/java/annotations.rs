@@ -37,7 +37,7 @@ const INERT: [&str; 9] = [
 
 fn annotations(declaration: Node<'_>) -> impl Iterator<Item = (Node<'_>, &str)> {
     let all = children_of(declaration.child("modifiers"));
-    all.filter_map(|it| Some((it, segments(it.field("name")?).last()?.text())))
+    all.filter_map(|annotation| Some((annotation, segments(annotation.field("name")?).last()?.text())))
 }
 
 pub(super) fn has_annotation(declaration: Node<'_>, names: &[&str]) -> bool {
@@ -60,7 +60,7 @@ impl Reader<'_> {
             let Some(arguments) = annotation.field("arguments") else { continue };
             self.expr(arguments);
             let providers =
-                arguments.descendants().filter(|it| name == "MethodSource" && it.kind() == "string_fragment");
+                arguments.descendants().filter(|part| name == "MethodSource" && part.kind() == "string_fragment");
             for provider in providers {
                 let method = self.facts.named(provider.name(), Namespace::Value);
                 self.facts.site(Role::Implicit(Via::Fixture), method, provider);
@@ -70,7 +70,8 @@ impl Reader<'_> {
 
     /// Makes a method one that runs around each test of its class, and of those that extend it or lie in it.
     pub(super) fn hook(&mut self, def: DefId) {
-        let (Some(class), method) = (self.classes.last(), self.facts.expr(Expr::Def(def))) else { return };
+        let method = self.facts.expr(Expr::Def(def));
+        let Some(class) = self.classes.last() else { return };
         self.facts.bind(class.members, Namespace::Fixture, Binding::EVERY, method, true);
     }
 
@@ -80,9 +81,12 @@ impl Reader<'_> {
             let this = self.facts.expr(Expr::This(class.def));
             let inherited = self.facts.expr(Expr::Super(class.def));
             let hooks =
-                [this, inherited].map(|it| self.facts.member(it, Binding::EVERY, Access::In(Namespace::Fixture)));
+                [this, inherited].map(|owner| self.facts.member(owner, Binding::EVERY, Access::In(Namespace::Fixture)));
             let constructor = self.facts.member(this, CONSTRUCTOR, METHOD);
-            hooks.into_iter().chain([constructor]).for_each(|it| self.facts.site(Role::Implicit(Via::Fixture), it, at));
+            hooks
+                .into_iter()
+                .chain([constructor])
+                .for_each(|hook| self.facts.site(Role::Implicit(Via::Fixture), hook, at));
         }
     }
 }

@@ -22,7 +22,7 @@ impl Reader<'_> {
             }
             None => self.facts.named(name.name(), Namespace::Value),
         };
-        let types: Vec<_> = children_of(node.field("type_arguments")).map(|it| self.ty(it)).collect();
+        let types: Vec<_> = children_of(node.field("type_arguments")).map(|argument| self.ty(argument)).collect();
         if !types.is_empty() {
             callee = self.facts.of_list(&types, |args| Expr::Applied { path: callee, args });
         }
@@ -31,7 +31,7 @@ impl Reader<'_> {
 
     pub(super) fn creation(&mut self, node: Node<'_>) -> Option<ExprId> {
         let written = node.field("type")?;
-        self.optional(node.first().filter(|it| it.role().is_empty()));
+        self.optional(node.first().filter(|outer| outer.role().is_empty()));
         let is_anonymous = node.child("class_body").is_some();
         let (class, types) = self.applied(written, is_anonymous.then_some(Via::Constructor));
         let built = self.facts.instance(class, &types);
@@ -85,7 +85,7 @@ impl Reader<'_> {
             let params = match node.field("parameters") {
                 Some(list) if list.kind() == "formal_parameters" => this.parameters(Some(list)),
                 names => {
-                    let names = names.into_iter().chain(children_of(names)).filter(|it| it.kind() == "identifier");
+                    let names = names.into_iter().chain(children_of(names)).filter(|name| name.kind() == "identifier");
                     let passed = |(name, index): (Node<'_>, u32)| {
                         let passed = this.facts.expr(Expr::Parameter { callable: expected, index });
                         this.locals.set(name.name(), passed);
@@ -96,7 +96,7 @@ impl Reader<'_> {
             };
             let around = (std::mem::take(&mut this.result), std::mem::take(&mut this.given));
             let value = this.optional(node.field("body"));
-            let is_block = node.field("body").is_some_and(|it| it.kind() == "block");
+            let is_block = node.field("body").is_some_and(|body| body.kind() == "block");
             let result = if is_block { this.facts.union(&this.given) } else { value };
             (this.result, this.given) = around;
             this.facts.callable(&params, result)

@@ -29,8 +29,8 @@ impl Reader<'_> {
                 None => ExprId::ABSENT,
             };
             let list = node.field("interfaces").or(node.child("extends_interfaces")).and_then(Node::first);
-            let interfaces: Vec<_> = children_of(list).map(|it| this.ty(it)).collect();
-            for base in [superclass].into_iter().filter(|&it| it != ExprId::ABSENT).chain(interfaces) {
+            let interfaces: Vec<_> = children_of(list).map(|interface| this.ty(interface)).collect();
+            for base in [superclass].into_iter().filter(|&base| base != ExprId::ABSENT).chain(interfaces) {
                 this.facts.add_base(def, base);
             }
             this.class_body(def, superclass, node);
@@ -56,12 +56,18 @@ impl Reader<'_> {
         self.classes.push(Class { def, members, superclass });
         match node.kind() {
             "enum_declaration" => self.enum_methods(def),
-            "record_declaration" => children_of(node.field("parameters")).for_each(|it| self.component(it)),
+            "record_declaration" => {
+                children_of(node.field("parameters")).for_each(|component| self.component(component))
+            }
             _ => {}
         }
         let items = node.field("body").or(node.child("class_body")).map(Item::all_in).unwrap_or_default();
         // A field hides a variable of the code around the class.
-        for name in items.iter().flat_map(|it| it.node.fields("declarator")).filter_map(|it| it.field("name")) {
+        for name in items
+            .iter()
+            .flat_map(|member| member.node.fields("declarator"))
+            .filter_map(|declarator| declarator.field("name"))
+        {
             if self.locals.get(name.name()).is_some() {
                 self.locals.set(name.name(), self.facts.named(name.name(), Namespace::Field));
             }
@@ -113,11 +119,12 @@ impl Reader<'_> {
         let node = item.node;
         let is_public = self.in_interface()
             || kind == SymbolKind::Variant
-            || ["public", "protected"].iter().any(|it| has_modifier(node, it));
-        let mut words =
-            node.tokens().flat_map(|it| if it.kind() == "modifiers" { it.tokens().collect() } else { vec![it] });
+            || ["public", "protected"].iter().any(|modifier| has_modifier(node, modifier));
+        let mut words = node
+            .tokens()
+            .flat_map(|token| if token.kind() == "modifiers" { token.tokens().collect() } else { vec![token] });
         let start =
-            words.find(|it| !it.is_comment() && !it.kind().ends_with("annotation")).unwrap_or(node).span().start;
+            words.find(|word| !word.is_comment() && !word.kind().ends_with("annotation")).unwrap_or(node).span().start;
         let symbol = self.facts.declare(def, kind, name.span(), item, body);
         symbol.flags |= Flags::PUBLIC.when(is_public) | annotations::flags(node);
         symbol.signature.start = start;

@@ -40,7 +40,8 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
             }
             "ternary_expression" => {
                 self.optional(node.field("condition"));
-                let branches = ["consequence", "alternative"].map(|it| self.expecting(node.field(it), expected));
+                let branches =
+                    ["consequence", "alternative"].map(|branch| self.expecting(node.field(branch), expected));
                 self.facts.union(&branches)
             }
             "cast_expression" => {
@@ -50,7 +51,7 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
             }
             "instanceof_expression" => {
                 self.optional(node.field("left"));
-                let tested = node.field("right").map_or(ExprId::ABSENT, |it| self.ty(it));
+                let tested = node.field("right").map_or(ExprId::ABSENT, |written| self.ty(written));
                 self.introduce(node.field("name"), tested);
                 self.optional(node.field("pattern"));
                 self.primitive("boolean")
@@ -62,8 +63,8 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
             }
             "array_creation_expression" => {
                 let item = self.ty(node.field("type")?);
-                node.children().filter(|it| it.role() != "type").for_each(|it| _ = self.expr(it));
-                node.fields("dimensions").fold(item, |item, it| self.arrays_of(item, Some(it)))
+                node.children().filter(|part| part.role() != "type").for_each(|part| _ = self.expr(part));
+                node.fields("dimensions").fold(item, |item, dimension| self.arrays_of(item, Some(dimension)))
             }
             "switch_expression" => self.switch(node),
             _ => {
@@ -94,7 +95,7 @@ impl Reader<'_> {
         let name = node.field("field")?;
         if name.kind() == "this" {
             let wanted = segments(object).last()?.name();
-            let class = self.classes.iter().rfind(|it| self.facts.facts.def(it.def).name == wanted)?;
+            let class = self.classes.iter().rfind(|class| self.facts.facts.def(class.def).name == wanted)?;
             return Some(self.facts.expr(Expr::This(class.def)));
         }
         let value = if is_type_name(name.text()) && self.is_package(object) {
@@ -104,7 +105,8 @@ impl Reader<'_> {
             let base = self.expr(object);
             let namespaces =
                 [Namespace::Field, Namespace::Type].into_iter().take(1 + usize::from(name.name().is_capitalised()));
-            let readings: Vec<_> = namespaces.map(|it| self.facts.member(base, name.name(), Access::In(it))).collect();
+            let readings: Vec<_> =
+                namespaces.map(|namespace| self.facts.member(base, name.name(), Access::In(namespace))).collect();
             if let [field] = readings[..] { field } else { self.facts.of_list(&readings, Expr::First) }
         };
         self.facts.site(Role::Use(Via::Value), value, name);
@@ -121,7 +123,7 @@ impl Reader<'_> {
 
     /// The library's overloads of `_operators.apply` say what arithmetic gives.
     fn binary(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let operands = ["left", "right"].map(|it| self.optional(node.field(it)));
+        let operands = ["left", "right"].map(|side| self.optional(node.field(side)));
         let text = self.facts.standard("String", &[]);
         Some(match node.field("operator")?.kind() {
             "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" => self.primitive("boolean"),

@@ -19,7 +19,7 @@ impl Reader<'_> {
             (Some((kind, name)), _) => self.class(item, kind, name),
             (_, "field_declaration" | "constant_declaration") => self.fields(item),
             (_, "enum_body_declarations" | "ERROR") => {
-                Item::all_in(item.node).into_iter().for_each(|it| self.member(it))
+                Item::all_in(item.node).into_iter().for_each(|inner| self.member(inner))
             }
             _ => self.initialiser(item.node),
         }
@@ -54,7 +54,9 @@ impl Reader<'_> {
             _ if is_static || is_constructor || flags.has(Flags::TEST | Flags::FIXTURE) => Reach::Nobody,
             name if OBJECT_METHODS.contains(&name) => Reach::Language,
             // What another package declares can only be overridden with one of these.
-            _ if ["public", "protected", "default"].iter().any(|it| has_modifier(node, it)) => Reach::ForeignBase,
+            _ if ["public", "protected", "default"].iter().any(|modifier| has_modifier(node, modifier)) => {
+                Reach::ForeignBase
+            }
             _ => Reach::Nobody,
         };
         self.place_method(def, node, name, flags);
@@ -68,7 +70,7 @@ impl Reader<'_> {
             let params = this.parameters(node.field("parameters"));
             let result = this.declared_type(node, node);
             this.facts.set_signature(def, &params, result);
-            children_of(node.child("throws")).for_each(|it| _ = this.ty(it));
+            children_of(node.child("throws")).for_each(|thrown| _ = this.ty(thrown));
             let around = (std::mem::replace(&mut this.result, result), std::mem::take(&mut this.given));
             this.optional(body);
             (this.result, this.given) = around;
@@ -94,7 +96,7 @@ impl Reader<'_> {
     /// Before annotations, a name made a test of a method of a `TestCase`.
     fn junit3_flags(&self, node: Node<'_>, name: &str) -> Flags {
         let in_case =
-            self.facts.at.in_test_code && self.classes.last().is_some_and(|it| it.superclass != ExprId::ABSENT);
+            self.facts.at.in_test_code && self.classes.last().is_some_and(|class| class.superclass != ExprId::ABSENT);
         let is_plain =
             in_case && children_of(node.field("parameters")).next().is_none() && !has_modifier(node, "static");
         Flags::TEST.when(is_plain && name.starts_with("test") && has_modifier(node, "public"))
@@ -104,11 +106,11 @@ impl Reader<'_> {
     /// The parameters, whose names become local variables.
     pub(super) fn parameters(&mut self, list: Option<Node<'_>>) -> Parameters {
         let mut params = Vec::new();
-        for node in children_of(list).filter(|it| it.kind() != "receiver_parameter") {
+        for node in children_of(list).filter(|parameter| parameter.kind() != "receiver_parameter") {
             self.annotations(node);
             let rest = node.child("variable_declarator");
             let declared = match rest {
-                Some(_) => written_type(node).map_or(ExprId::ABSENT, |it| self.ty(it)),
+                Some(_) => written_type(node).map_or(ExprId::ABSENT, |written| self.ty(written)),
                 None => self.declared_type(node, node),
             };
             if let Some(name) = rest.unwrap_or(node).field("name") {
@@ -160,7 +162,7 @@ impl Reader<'_> {
 }
 
 fn written_type(parameter: Node<'_>) -> Option<Node<'_>> {
-    parameter.children().find(|it| it.kind() != "modifiers")
+    parameter.children().find(|part| part.kind() != "modifiers")
 }
 
 /// A parameter's type as it tells overloads apart: `Map`, `int[]`.
@@ -170,9 +172,9 @@ fn erased(parameter: Node<'_>) -> String {
     let path = if item.kind() == "generic_type" { item.first().unwrap_or(item) } else { item };
     let brackets = [written, parameter]
         .iter()
-        .filter_map(|it| it.field("dimensions"))
-        .map(|it| it.text().matches('[').count())
+        .filter_map(|part| part.field("dimensions"))
+        .map(|dimensions| dimensions.text().matches('[').count())
         .sum::<usize>();
-    let name = segments(path).last().map_or(path.text(), |it| it.text());
+    let name = segments(path).last().map_or(path.text(), |segment| segment.text());
     format!("{name}{}", "[]".repeat(brackets + usize::from(parameter.kind() == "spread_parameter")))
 }

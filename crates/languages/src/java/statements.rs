@@ -13,7 +13,9 @@ impl Reader<'_> {
     pub(super) fn statement(&mut self, node: Node<'_>) {
         match node.kind() {
             _ if node.definition().is_some() => self.member(Item::bare(node)),
-            "local_variable_declaration" => node.fields("declarator").for_each(|it| _ = self.variable(node, it)),
+            "local_variable_declaration" => {
+                node.fields("declarator").for_each(|declarator| _ = self.variable(node, declarator))
+            }
             "resource" if node.field("name").is_some() => {
                 let resource = self.variable(node, node);
                 self.implicit_call(resource, "close", node);
@@ -27,16 +29,19 @@ impl Reader<'_> {
                 this.optional(node.field("body"));
             }),
             "catch_formal_parameter" => {
-                let types: Vec<_> = children_of(node.child("catch_type")).map(|it| self.ty(it)).collect();
+                let types: Vec<_> = children_of(node.child("catch_type")).map(|caught| self.ty(caught)).collect();
                 let caught = self.facts.union(&types);
                 self.introduce(node.field("name"), caught);
             }
             "type_pattern" | "record_pattern_component" => {
-                let declared = node.first().filter(|it| it.text() != "var").map_or(ExprId::ABSENT, |it| self.ty(it));
+                let declared = node
+                    .first()
+                    .filter(|written| written.text() != "var")
+                    .map_or(ExprId::ABSENT, |written| self.ty(written));
                 self.introduce(node.child("identifier"), declared);
             }
             "record_pattern" => {
-                node.first().into_iter().for_each(|it| _ = self.ty(it));
+                node.first().into_iter().for_each(|written| _ = self.ty(written));
                 self.optional(node.child("record_pattern_body"));
             }
             "return_statement" | "yield_statement" => {

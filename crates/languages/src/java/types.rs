@@ -12,11 +12,11 @@ impl Reader<'_> {
             "void_type" => self.facts.expr(Expr::Nothing),
             "integral_type" | "floating_point_type" | "boolean_type" => self.primitive(node.text()),
             "array_type" => {
-                let item = node.field("element").map_or(ExprId::ABSENT, |it| self.ty(it));
+                let item = node.field("element").map_or(ExprId::ABSENT, |element| self.ty(element));
                 self.arrays_of(item, node.field("dimensions"))
             }
             "annotated_type" | "wildcard" => {
-                match node.children().last().filter(|it| !it.kind().ends_with("annotation")) {
+                match node.children().last().filter(|bound| !bound.kind().ends_with("annotation")) {
                     Some(bound) => self.ty(bound),
                     None => self.facts.standard("Object", &[]),
                 }
@@ -40,7 +40,7 @@ impl Reader<'_> {
             Some(via) => self.type_path(name, via),
             None => self.unused_path(name),
         };
-        (path, children_of(node.child("type_arguments")).map(|it| self.ty(it)).collect())
+        (path, children_of(node.child("type_arguments")).map(|argument| self.ty(argument)).collect())
     }
 
     pub(super) fn type_path(&mut self, node: Node<'_>, via: Via) -> ExprId {
@@ -70,19 +70,21 @@ impl Reader<'_> {
 
     /// The type that `declaration` writes, with the brackets that follow the name in `declarator`.
     pub(super) fn declared_type(&mut self, declaration: Node<'_>, declarator: Node<'_>) -> ExprId {
-        let Some(written) = declaration.field("type").filter(|it| it.text() != "var") else { return ExprId::ABSENT };
+        let Some(written) = declaration.field("type").filter(|written| written.text() != "var") else {
+            return ExprId::ABSENT;
+        };
         let item = self.ty(written);
         self.arrays_of(item, declarator.field("dimensions"))
     }
 
     pub(super) fn arrays_of(&mut self, item: ExprId, dimensions: Option<Node<'_>>) -> ExprId {
-        let brackets = dimensions.into_iter().flat_map(Node::tokens).filter(|it| it.kind() == "[");
+        let brackets = dimensions.into_iter().flat_map(Node::tokens).filter(|token| token.kind() == "[");
         brackets.fold(item, |item, _| self.facts.standard("_array", &[item]))
     }
 
     pub(super) fn type_parameters(&mut self, def: DefId, node: Node<'_>) {
         let list = children_of(node.field("type_parameters"))
-            .filter_map(|it| Some((it.child("type_identifier")?, it.child("type_bound"))));
+            .filter_map(|parameter| Some((parameter.child("type_identifier")?, parameter.child("type_bound"))));
         let generics = self.facts.type_parameters(list.clone().map(|(name, _)| name), &mut self.types);
         for (&param, (_, bounds)) in generics.iter().zip(list) {
             for bound in children_of(bounds) {

@@ -44,7 +44,7 @@ impl<'t> Reader<'_, 't> {
         self.facts.summary.package = package.to_owned();
         // A dotted namespace lies within those that start it.
         let around = package.rmatch_indices('.').map(|(at, _)| &package[..at]);
-        self.packages.open.splice(0..0, [package].into_iter().chain(around).map(|it| (it.to_owned(), name)));
+        self.packages.open.splice(0..0, [package].into_iter().chain(around).map(|open| (open.to_owned(), name)));
     }
 
     pub(super) fn import(&mut self, import: Import, node: Node<'t>, captured: Node<'t>) {
@@ -97,6 +97,6 @@ impl<'t> Reader<'_, 't> {
     }
 
     pub(super) fn take_all(&mut self, path: Node<'_>) {
-        self.taken.extend(path.descendants().map(|it| it.span().start));
+        self.taken.extend(path.descendants().map(|part| part.span().start));
     }
 }

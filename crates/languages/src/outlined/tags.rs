@@ -119,10 +119,11 @@ impl<'t> Named<'t> {
 
 fn inner(node: Node<'_>) -> Option<Node<'_>> {
     let word = node.text().trim_start_matches('~').trim_end_matches(['=', '?', '!']);
-    let is_whole = word.chars().all(|it| it.is_alphanumeric() || it == '_')
+    let is_whole = word.chars().all(|c| c.is_alphanumeric() || c == '_')
         || word.starts_with(['"', '\''])
         || node.kind() == "operator_cast";
-    let last =
-        || node.children().filter(|it| !it.kind().contains("argument") && !it.kind().contains("attribute")).last();
+    let last = || {
+        node.children().filter(|child| !child.kind().contains("argument") && !child.kind().contains("attribute")).last()
+    };
     if is_whole { None } else { node.field("declarator").or_else(|| node.field("name")).or_else(last) }
 }

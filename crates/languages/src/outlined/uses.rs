@@ -31,8 +31,8 @@ impl<'t> Reader<'_, 't> {
                 self.facts.site(Role::Call, call, word);
             }
             Tag::Use if !is_local => {
-                let readings =
-                    [Namespace::Value, Namespace::Type].map(|it| self.lookup(named, it, self.facts.at.scope));
+                let readings = [Namespace::Value, Namespace::Type]
+                    .map(|namespace| self.lookup(named, namespace, self.facts.at.scope));
                 let value = self.facts.of_list(&readings, Expr::First);
                 self.facts.site(Role::Use(Via::Value), value, word);
             }

@@ -21,24 +21,25 @@ impl Reader<'_, '_, '_> {
     }
 
     fn assignment(&mut self, node: Node<'_>) -> ExprId {
-        let (Some(target), right) = (node.field("left"), node.field("right")) else { return ExprId::ABSENT };
-        let is_type_variable = right.is_some_and(|it| it.kind() == "call" && last_name(it) == "TypeVar");
+        let Some(target) = node.field("left") else { return ExprId::ABSENT };
+        let right = node.field("right");
+        let is_type_variable = right.is_some_and(|right| right.kind() == "call" && last_name(right) == "TypeVar");
         let kind = if is_type_variable { DefKind::TypeParam } else { DefKind::Variable };
         // In `a = b = value` the value's text, and so its calls, belong to the last name.
-        let is_chained = right.is_some_and(|it| it.kind() == "assignment");
+        let is_chained = right.is_some_and(|right| right.kind() == "assignment");
         let variable = self.member_variable(target, if is_chained { target.span() } else { node.span() }, kind);
         let outer = variable.filter(|_| !is_chained).map(|def| self.facts.enter(def));
         let annotation = node.field("type");
-        let declared =
-            annotation.filter(|it| !matches!(it.text().rsplit('.').next(), Some("Final" | "ClassVar" | "TypeAlias")));
-        let declared = declared.map(|it| self.annotation(it));
+        let declared = annotation
+            .filter(|written| !matches!(written.text().rsplit('.').next(), Some("Final" | "ClassVar" | "TypeAlias")));
+        let declared = declared.map(|written| self.annotation(written));
         let value = right.map(|right| match right.kind() {
             "assignment" => self.assignment(right),
-            _ if annotation.is_some_and(|it| last_name(it) == "TypeAlias") => self.type_value(right),
+            _ if annotation.is_some_and(|written| last_name(written) == "TypeAlias") => self.type_value(right),
             _ => self.expr(right),
         });
         if let (Some(def), Some(bound)) =
-            (variable, right.filter(|_| is_type_variable).and_then(|it| keyword(it, "bound")))
+            (variable, right.filter(|_| is_type_variable).and_then(|call| keyword(call, "bound")))
         {
             let bound = self.annotation(bound);
             self.facts.add_base(def, bound);
@@ -56,7 +57,7 @@ impl Reader<'_, '_, '_> {
     }
 
     pub(super) fn type_alias(&mut self, node: Node<'_>) {
-        let name = node.descendants().find(|it| it.kind() == "identifier");
+        let name = node.descendants().find(|part| part.kind() == "identifier");
         let (Some(name), Some(right)) = (name, node.field("right")) else { return };
         let variable = self.member_variable(name, node.span(), DefKind::Variable);
         let outer = variable.map(|def| self.facts.enter(def));

@@ -59,7 +59,7 @@ impl Reader<'_, '_, '_> {
                 let object = self.expr(object);
                 let member = self.facts.member(object, name.name(), ATTRIBUTE);
                 self.facts.site(Role::Use(Via::Value), member, name);
-                let values: Vec<_> = [member].into_iter().chain(default.map(|it| self.expr(it))).collect();
+                let values: Vec<_> = [member].into_iter().chain(default.map(|default| self.expr(default))).collect();
                 let value = self.facts.union(&values);
                 Some(self.facts.inferred(value))
             }

@@ -68,8 +68,9 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_, '_> {
             // A coroutine stands for its result.
             "parenthesized_expression" | "await" => self.expr(node.first()?),
             "yield" => {
-                let value =
-                    node.first().map(|it| if node.child("from").is_some() { self.iterate(it) } else { self.expr(it) });
+                let value = node.first().map(|yielded| {
+                    if node.child("from").is_some() { self.iterate(yielded) } else { self.expr(yielded) }
+                });
                 self.frame.yielded.push(value.unwrap_or_default());
                 return None;
             }

@@ -111,7 +111,7 @@ impl<'t> Reader<'_, '_, 't> {
         });
         self.join(&[body, Some(Vec::new())]);
         let otherwise =
-            self.branch(|this| this.optional_block(node.field("alternative").and_then(|it| it.field("body"))));
+            self.branch(|this| this.optional_block(node.field("alternative").and_then(|clause| clause.field("body"))));
         self.join(&[otherwise, Some(Vec::new())]);
     }
 
@@ -119,10 +119,10 @@ impl<'t> Reader<'_, '_, 't> {
         let start = self.frame.locals.mark();
         let mut flow = self.optional_block(node.field("body"));
         let mut branches = Vec::new();
-        for handler in node.children().filter(|it| it.kind() == "except_clause") {
+        for handler in node.children().filter(|clause| clause.kind() == "except_clause") {
             branches.push(self.branch(|this| this.except_clause(handler)));
         }
-        if self.optional_block(node.child("else_clause").and_then(|it| it.field("body"))) == Flow::Leaves {
+        if self.optional_block(node.child("else_clause").and_then(|clause| clause.field("body"))) == Flow::Leaves {
             flow = Flow::Leaves;
         }
         // A handler and the `finally` clause may see what the body set, even if the body leaves.
@@ -167,7 +167,7 @@ impl<'t> Reader<'_, '_, 't> {
         let mut branches = vec![Some(Vec::new())];
         for case in children_of(node.field("body")) {
             branches.push(self.branch(|this| {
-                for pattern in case.children().filter(|it| it.kind() == "case_pattern") {
+                for pattern in case.children().filter(|part| part.kind() == "case_pattern") {
                     if let (Some(class), Some(subject)) = (this.case_pattern(pattern), node.field("subject")) {
                         this.narrow(subject, class, true);
                     }

@@ -27,8 +27,9 @@ impl Exports {
     pub(super) fn read(&mut self, statement: Node<'_>) {
         let listed = self.listed.get_or_insert_default();
         listed.extend(statement.descendants().filter_map(plain_string).map(Node::name));
-        let is_literal =
-            |node: Node<'_>| matches!(node.kind(), "list" | "tuple") && node.children().all(|it| it.kind() == "string");
+        let is_literal = |node: Node<'_>| {
+            matches!(node.kind(), "list" | "tuple") && node.children().all(|item| item.kind() == "string")
+        };
         self.is_computed |= !statement.field("right").is_some_and(is_literal);
     }
 
@@ -90,10 +91,9 @@ impl Reader<'_, '_, '_> {
 
     /// Records a string such as `"app.views.home"`, which settings, patches and plug-ins use in place of an import.
     pub(super) fn dotted_path(&mut self, content: Node<'_>) {
-        let is_name =
-            |segment: &str| !segment.is_empty() && segment.chars().all(|it| it == '_' || it.is_alphanumeric());
+        let is_name = |segment: &str| !segment.is_empty() && segment.chars().all(|c| c == '_' || c.is_alphanumeric());
         let Some((first, rest)) = content.text().split_once('.') else { return };
-        if is_name(first) && !first.starts_with(|it: char| it.is_ascii_digit()) && rest.split(['.', ':']).all(is_name) {
+        if is_name(first) && !first.starts_with(|c: char| c.is_ascii_digit()) && rest.split(['.', ':']).all(is_name) {
             let package = self.facts.expr(Expr::Package(Name::of(first)));
             let target =
                 rest.split(['.', ':']).fold(package, |base, name| self.facts.member(base, Name::of(name), ATTRIBUTE));

@@ -151,5 +151,5 @@ fn plain_string(node: Node<'_>) -> Option<Node<'_>> {
 /// The value of the keyword argument `name` of a call.
 fn keyword<'t>(call: Node<'t>, name: &str) -> Option<Node<'t>> {
     let mut arguments = call.field("arguments")?.children();
-    arguments.find(|it| it.field("name").is_some_and(|label| label.text() == name))?.field("value")
+    arguments.find(|argument| argument.field("name").is_some_and(|label| label.text() == name))?.field("value")
 }

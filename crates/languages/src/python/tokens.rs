@@ -60,7 +60,11 @@ fn add_parts(node: Node<'_>, tokens: &mut Tokens) {
             && node.kind() != "class_definition"
             && let Some(block) = node.child("block")
         {
-            tokens.structure(child.span().end, "block", block.children().filter(|&it| !is_prose(it)).count());
+            tokens.structure(
+                child.span().end,
+                "block",
+                block.children().filter(|&statement| !is_prose(statement)).count(),
+            );
         }
     }
     if !keeps_parentheses {
@@ -130,12 +134,12 @@ fn is_directive(comment: &str) -> bool {
 
 /// Adds adjacent strings as the one that a formatter may make of them, if they are alike and have no placeholders.
 fn joined(node: Node<'_>, tokens: &mut Tokens) -> Option<()> {
-    let parts = || node.children().filter(|it| it.kind() == "string");
+    let parts = || node.children().filter(|part| part.kind() == "string");
     let first = prefix(parts().next()?.child("string_start")?);
-    let is_like = |it: Node<'_>| it.child("string_start").is_some_and(|start| prefix(start) == first);
-    parts().all(|it| is_like(it) && it.child("interpolation").is_none()).then(|| {
+    let is_like = |part: Node<'_>| part.child("string_start").is_some_and(|start| prefix(start) == first);
+    parts().all(|part| is_like(part) && part.child("interpolation").is_none()).then(|| {
         tokens.text(node, &first);
-        tokens.text(node, &parts().filter_map(|it| it.child("string_content")).map(content).collect::<String>());
+        tokens.text(node, &parts().filter_map(|part| part.child("string_content")).map(content).collect::<String>());
     })
 }
 
@@ -150,5 +154,5 @@ fn content(node: Node<'_>) -> String {
 /// A string that stands alone, as a docstring does.
 fn is_prose(node: Node<'_>) -> bool {
     node.kind() == "expression_statement"
-        && node.children().all(|it| it.kind() == "string" && it.child("interpolation").is_none())
+        && node.children().all(|part| part.kind() == "string" && part.child("interpolation").is_none())
 }

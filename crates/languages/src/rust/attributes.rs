@@ -58,7 +58,7 @@ impl<'t> Attributes<'t> {
     /// The condition of `#[cfg(…)]`, without spaces and quotes.
     pub(super) fn cfg(&self) -> Option<String> {
         let condition = self.named("cfg").next()?.field("arguments")?.text().strip_prefix('(')?.strip_suffix(')')?;
-        Some(condition.replace(|it: char| it.is_whitespace() || it == '"', "").replace(",)", ")"))
+        Some(condition.replace(|c: char| c.is_whitespace() || c == '"', "").replace(",)", ")"))
     }
 
     pub(super) fn is_test(&self) -> bool {
@@ -92,7 +92,7 @@ impl<'t> Attributes<'t> {
         self.items
             .iter()
             .filter_map(|item| item.first())
-            .filter(move |it| it.first().is_some_and(|path| path.text() == name))
+            .filter(move |attribute| attribute.first().is_some_and(|path| path.text() == name))
     }
 
     /// The last segment of each attribute's path.

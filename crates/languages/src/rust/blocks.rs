@@ -35,10 +35,10 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn let_binding(&mut self, node: Node<'_>) {
-        let declared = node.field("type").map(|it| self.ty(it));
-        let value = node.field("value").map(|it| self.expecting(it, declared.unwrap_or_default()));
+        let declared = node.field("type").map(|written| self.ty(written));
+        let value = node.field("value").map(|value| self.expecting(value, declared.unwrap_or_default()));
         self.optional(node.field("alternative"));
-        let has_holes = || node.field("type").into_iter().flat_map(Node::descendants).any(|it| it.text() == "_");
+        let has_holes = || node.field("type").into_iter().flat_map(Node::descendants).any(|part| part.text() == "_");
         let value = match (declared, value.unwrap_or_default()) {
             (Some(declared), value) if has_holes() => self.facts.expr(Expr::Assigned { declared, value }),
             (Some(declared), _) => declared,
@@ -86,8 +86,10 @@ impl Reader<'_, '_> {
 
     pub(super) fn closure(&mut self, node: Node<'_>, expected: ExprId) -> Option<ExprId> {
         let start = self.locals.mark();
-        let patterns =
-            node.field("parameters")?.tokens().filter(|it| !it.is_comment() && !matches!(it.kind(), "|" | ","));
+        let patterns = node
+            .field("parameters")?
+            .tokens()
+            .filter(|token| !token.is_comment() && !matches!(token.kind(), "|" | ","));
         for (index, param) in patterns.enumerate() {
             let (pattern, value) = match param.field("pattern").filter(|_| param.kind() == "parameter") {
                 Some(pattern) => (pattern, self.optional_ty(param.field("type"))),
@@ -95,7 +97,7 @@ impl Reader<'_, '_> {
             };
             self.pattern(pattern, value);
         }
-        let declared = node.field("return_type").map(|it| self.ty(it));
+        let declared = node.field("return_type").map(|written| self.ty(written));
         let body = node.field("body").map(|body| self.expr(body));
         self.locals.undo(start);
         Some(self.facts.expr(Expr::Callable { params: List::default(), result: declared.or(body)? }))

@@ -17,7 +17,7 @@ impl Reader<'_, '_> {
     pub(super) fn call(&mut self, node: Node<'_>, expected: ExprId) -> Option<ExprId> {
         let function = node.field("function")?;
         let plain = if function.kind() == "generic_function" { function.field("function")? } else { function };
-        let arguments = children_of(node.field("arguments")).filter(|it| it.kind() != "attribute_item");
+        let arguments = children_of(node.field("arguments")).filter(|argument| argument.kind() != "attribute_item");
         let (callee, name) = match function.kind() {
             _ if plain.kind() == "field_expression" => {
                 let receiver = self.expr(plain.field("value")?);

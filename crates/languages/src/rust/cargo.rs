@@ -63,7 +63,7 @@ impl<'m> Package<'m> {
     pub(super) fn is_edition_2015(&self) -> bool {
         self.manifest
             .get("package")
-            .is_some_and(|it| it.get("edition").is_none_or(|edition| edition.as_str() == Some("2015")))
+            .is_some_and(|package| package.get("edition").is_none_or(|edition| edition.as_str() == Some("2015")))
     }
 
     /// The targets whose root files exist.
@@ -110,7 +110,8 @@ impl<'m> Package<'m> {
 
     /// `workspace` is the folder and manifest that `workspace = true` refers to.
     pub(super) fn dependencies(&self, workspace: Option<(&'m str, &'m Value)>) -> Vec<Dependency<'m>> {
-        let platforms = self.manifest.get("target").and_then(Value::as_table).into_iter().flat_map(|it| it.values());
+        let platforms =
+            self.manifest.get("target").and_then(Value::as_table).into_iter().flat_map(|platforms| platforms.values());
         let tables = platforms.chain([self.manifest]).flat_map(|owner| {
             ["dependencies", "dev-dependencies", "build-dependencies"]
                 .into_iter()
@@ -118,8 +119,8 @@ impl<'m> Package<'m> {
         });
         let dependency = |(key, entry): (&'m String, &'m Value)| {
             let inherited = workspace.filter(|_| entry.get("workspace").is_some());
-            let inherited =
-                inherited.and_then(|(folder, it)| Some((folder, setting(it, "workspace.dependencies")?.get(key)?)));
+            let inherited = inherited
+                .and_then(|(folder, manifest)| Some((folder, setting(manifest, "workspace.dependencies")?.get(key)?)));
             let (folder, entry) = inherited.unwrap_or((self.folder, entry));
             let package = text(entry, "package");
             Dependency {

@@ -116,7 +116,7 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_> {
 
 impl Reader<'_, '_> {
     pub(super) fn operands(&mut self, node: Node<'_>) -> Vec<ExprId> {
-        node.children().filter(|it| it.kind() != "attribute_item").map(|operand| self.expr(operand)).collect()
+        node.children().filter(|child| child.kind() != "attribute_item").map(|operand| self.expr(operand)).collect()
     }
 
     pub(super) fn associated(&mut self, base: ExprId, name: &str) -> ExprId {

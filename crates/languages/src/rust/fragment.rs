@@ -14,14 +14,14 @@ pub(super) struct Fragment {
 impl Fragment {
     /// A macro's arguments as a block of items or statements, as a `match`, or else as an array.
     pub(super) fn arguments(name: Node<'_>, tree: Node<'_>) -> Fragment {
-        let tokens: Vec<_> = tree.tokens().filter(|it| !it.is_comment()).collect();
+        let tokens: Vec<_> = tree.tokens().filter(|token| !token.is_comment()).collect();
         if name.text().ends_with("matches")
             && let Some(fragment) = Fragment::pattern_test(name, tree, &tokens)
         {
             return fragment;
         }
         let mut fragment = Fragment::of(tree);
-        let has_arms = tokens.iter().any(|it| it.text() == "=>");
+        let has_arms = tokens.iter().any(|token| token.text() == "=>");
         let is_block =
             tree.text().starts_with('{') || tokens.get(1).is_some_and(|first| ITEM_STARTS.contains(&first.text()));
         for &[before, token] in tokens.array_windows() {
@@ -58,7 +58,7 @@ impl Fragment {
 
     /// `matches!(value, pattern if guard)` as `match value { pattern if guard => 0 }`.
     fn pattern_test(name: Node<'_>, tree: Node<'_>, tokens: &[Node<'_>]) -> Option<Fragment> {
-        let mut commas = tokens.iter().filter(|it| it.text() == ",");
+        let mut commas = tokens.iter().filter(|token| token.text() == ",");
         let first = commas.next()?;
         let end = commas.next().or(tokens.last())?;
         let padding = (tree.span().start - name.span().start) as usize + 1;

@@ -36,7 +36,7 @@ impl Reader<'_, '_> {
                 }
             }
             "macro_invocation" => {}
-            _ => node.children().filter(|it| it.role() != "condition").for_each(|inner| self.pattern(inner, value)),
+            _ => node.children().filter(|part| part.role() != "condition").for_each(|inner| self.pattern(inner, value)),
         }
     }
 

@@ -190,7 +190,7 @@ impl Reader<'_, '_> {
     /// Brings an item's type parameters into scope with their bounds, and returns them.
     pub(super) fn type_parameters(&mut self, owner: DefId, item: Node<'_>) -> Vec<ExprId> {
         let nodes = children_of(item.field("type_parameters"))
-            .filter(|it| matches!(it.kind(), "type_parameter" | "const_parameter"));
+            .filter(|parameter| matches!(parameter.kind(), "type_parameter" | "const_parameter"));
         let mut declared = Vec::new();
         let mut generics = Vec::new();
         for node in nodes {

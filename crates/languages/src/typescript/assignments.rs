@@ -15,7 +15,8 @@ use crate::syntax::Node;
 
 impl Reader<'_> {
     pub(super) fn assignment(&mut self, node: Node<'_>) -> Option<ExprId> {
-        let (left, right) = (unwrapped(node.field("left")?), node.field("right"));
+        let left = unwrapped(node.field("left")?);
+        let right = node.field("right");
         let expected = match left.kind() {
             "identifier" => self.annotations.get(left.name()).unwrap_or_default(),
             "object_pattern" | "array_pattern" => ExprId::ABSENT,
@@ -52,7 +53,7 @@ impl Reader<'_> {
     }
 
     fn assign_field(&mut self, assignment: Node<'_>, name: Node<'_>, value: ExprId) -> Option<()> {
-        let class = self.class.filter(|it| self.facts.facts.expr(self.frame.this) == Expr::This(it.def))?;
+        let class = self.class.filter(|class| self.facts.facts.expr(self.frame.this) == Expr::This(class.def))?;
         let is_rebinding = assignment.field("right")?.text().ends_with(".bind(this)");
         let def = match self.untyped.get(&(class.members, name.name())) {
             Some(&def) => def,
@@ -87,9 +88,10 @@ impl Reader<'_> {
 
     /// A statement of a module that exports something or adds a method. `None` if it is an ordinary one.
     pub(super) fn definition_by_assignment(&mut self, declaration: &Declaration<'_>) -> Option<()> {
-        let assignment = declaration.node.first().filter(|it| it.kind() == "assignment_expression")?;
+        let assignment = declaration.node.first().filter(|expression| expression.kind() == "assignment_expression")?;
         let (left, right) = assignment.field("left").zip(assignment.field("right"))?;
-        let ((object, name), value) = (property_of(left)?, unwrapped(right));
+        let (object, name) = property_of(left)?;
+        let value = unwrapped(right);
         if is_exports(left) || is_exports(object) {
             // The compilers' `exports.a = exports.b = void 0` announces names, and gives them nothing.
             if !matches!(value.kind(), "class" | "identifier")

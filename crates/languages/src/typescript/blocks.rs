@@ -25,11 +25,11 @@ impl<'t> Declaration<'t> {
         let inner = |node: &Node<'t>| match node.kind() {
             "export_statement" => node.field("declaration"),
             "ambient_declaration" => node.first(),
-            "expression_statement" => node.first().filter(|it| it.kind() == "internal_module"),
+            "expression_statement" => node.first().filter(|inner| inner.kind() == "internal_module"),
             _ => None,
         };
         let layers = std::iter::successors(Some(item.node), inner);
-        let decorators = layers.clone().flat_map(|it| it.fields("decorator")).collect();
+        let decorators = layers.clone().flat_map(|layer| layer.fields("decorator")).collect();
         Declaration { item, node: layers.last().unwrap_or(item.node), decorators, overloads: Vec::new() }
     }
 
@@ -53,7 +53,10 @@ impl<'t> Declaration<'t> {
 
     fn is_overload_of(&self, next: &Declaration<'t>) -> bool {
         let identity = |node: Node<'t>| {
-            (node.field("name").map(Node::text), ["static", "get", "set"].map(|it| node.child(it).is_some()))
+            (
+                node.field("name").map(Node::text),
+                ["static", "get", "set"].map(|modifier| node.child(modifier).is_some()),
+            )
         };
         let is_signature = matches!(
             self.node.kind(),
@@ -67,8 +70,8 @@ impl<'t> Declaration<'t> {
 impl Reader<'_> {
     pub(super) fn module_body(&mut self, body: Node<'_>) {
         body.children()
-            .filter(|it| !matches!(it.kind(), "variable_declaration" | "export_statement"))
-            .for_each(|it| self.hoist_vars(it));
+            .filter(|statement| !matches!(statement.kind(), "variable_declaration" | "export_statement"))
+            .for_each(|statement| self.hoist_vars(statement));
         for declaration in Declaration::all_in(body) {
             match declaration.node.kind() {
                 "import_statement" | "import_alias" => _ = self.import(declaration.node),
@@ -85,16 +88,16 @@ impl Reader<'_> {
     pub(super) fn statements(&mut self, block: Node<'_>) {
         let declarations = Declaration::all_in(block);
         self.hoist(&declarations);
-        declarations.iter().for_each(|it| self.declaration(it));
+        declarations.iter().for_each(|declaration| self.declaration(declaration));
     }
 
     /// What a block declares hides outer names in all of it, also in the closures above the declaration.
     fn hoist(&mut self, declarations: &[Declaration<'_>]) {
         let mut defined = Vec::new();
         let mut variables = Vec::new();
-        for node in declarations.iter().map(|it| it.node) {
+        for node in declarations.iter().map(|declaration| declaration.node) {
             defined.extend(node.definition());
-            for declarator in node.children().filter(|it| it.kind() == "variable_declarator") {
+            for declarator in node.children().filter(|child| child.kind() == "variable_declarator") {
                 match self.defined_by(declarator) {
                     Some((name, _)) => defined.push((SymbolKind::Function, name)),
                     None if node.kind() == "lexical_declaration" => {
@@ -121,12 +124,12 @@ impl Reader<'_> {
         match node.kind() {
             "variable_declaration" => {
                 let mut names = Vec::new();
-                node.children().for_each(|it| pattern_names(it.field("name"), &mut names));
+                node.children().for_each(|declarator| pattern_names(declarator.field("name"), &mut names));
                 names.into_iter().for_each(|name| self.introduce(name.name(), ExprId::ABSENT, ExprId::ABSENT));
             }
             "expression_statement" | "return_statement" => {}
             kind if kind.contains("statement") || kind.starts_with("switch") || kind.ends_with("_clause") => {
-                node.children().for_each(|it| self.hoist_vars(it));
+                node.children().for_each(|child| self.hoist_vars(child));
             }
             _ => {}
         }
@@ -167,7 +170,7 @@ impl Reader<'_> {
                 let value = self.expecting(Some(node.first()?), self.frame.result);
                 self.frame.returned.push(value);
             }
-            _ => node.children().for_each(|it| _ = self.expr(it)),
+            _ => node.children().for_each(|child| _ = self.expr(child)),
         }
         Some(())
     }

@@ -85,8 +85,9 @@ impl Reader<'_> {
 
     /// A tag calls its component. One in small letters is the platform's.
     pub(super) fn element(&mut self, node: Node<'_>) -> Option<ExprId> {
-        node.fields("attribute").for_each(|it| _ = self.expr(it));
-        let name = node.field("name").filter(|it| it.kind() == "member_expression" || it.name().is_capitalised())?;
+        node.fields("attribute").for_each(|attribute| _ = self.expr(attribute));
+        let name =
+            node.field("name").filter(|name| name.kind() == "member_expression" || name.name().is_capitalised())?;
         let component = self.callee(name);
         self.apply(node, component, name);
         None

@@ -43,7 +43,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn decorators(&mut self, decorators: &[Node<'_>]) {
-        for written in decorators.iter().filter_map(|it| it.first()) {
+        for written in decorators.iter().filter_map(|decorator| decorator.first()) {
             let decorator = self.callee(written);
             self.facts.site(Role::Implicit(Via::Decorator), decorator, written);
         }
@@ -68,13 +68,13 @@ impl Reader<'_> {
         }
         let mut members = node.field("body").map(Declaration::all_in).unwrap_or_default();
         // Fields come first and the constructor last, so that an assignment to `this` finds what the class declares.
-        members.sort_by_key(|it| {
+        members.sort_by_key(|member| {
             (
-                it.node.kind() != "public_field_definition",
-                it.node.field("name").is_some_and(|it| it.text() == "constructor"),
+                member.node.kind() != "public_field_definition",
+                member.node.field("name").is_some_and(|name| name.text() == "constructor"),
             )
         });
-        self.in_class(class, |this| members.iter().for_each(|it| this.class_member(class, it)));
+        self.in_class(class, |this| members.iter().for_each(|member| this.class_member(class, member)));
     }
 
     fn class_member(&mut self, class: Class, declaration: &Declaration<'_>) {
@@ -82,7 +82,7 @@ impl Reader<'_> {
         let is_static = node.child("static").is_some();
         let own = self.own_value(class, is_static);
         let outer = std::mem::replace(&mut self.frame, Frame { this: own, ..Frame::default() });
-        match (node.field("name"), node.field("value").map(unwrapped).filter(|&it| is_closure(it))) {
+        match (node.field("name"), node.field("value").map(unwrapped).filter(|&value| is_closure(value))) {
             _ if node.kind() == "index_signature" => self.type_member(class, declaration, true),
             (Some(name), Some(closure)) => {
                 let expected = self.annotation(node.field("type"));
@@ -130,7 +130,7 @@ impl Reader<'_> {
                 let variant = this.facts.def(DefKind::Variable, key(name), name.span());
                 this.declare(variant, SymbolKind::Variant, name, &member, None);
                 this.facts.def_mut(variant).declared = own;
-                super::BOTH.into_iter().for_each(|it| this.facts.bind_def(members, it, variant));
+                super::BOTH.into_iter().for_each(|namespace| this.facts.bind_def(members, namespace, variant));
                 this.introduce(key(name), own, ExprId::ABSENT);
                 this.inside(variant, |this| this.optional(member.node.field("value")));
             }

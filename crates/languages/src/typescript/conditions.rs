@@ -51,11 +51,11 @@ impl Reader<'_> {
 
     pub(super) fn condition_expecting(&mut self, node: Node<'_>, expected: ExprId) -> Test {
         let test = match node.kind() {
-            "parenthesized_expression" => node.first().map(|it| self.condition_expecting(it, expected)),
+            "parenthesized_expression" => node.first().map(|inner| self.condition_expecting(inner, expected)),
             "binary_expression" => self.binary(node, expected),
-            "unary_expression" => node.field("argument").map(|it| {
-                let (Test { when_true, when_false, .. }, value) =
-                    (self.condition(it), self.facts.standard("String", &[]));
+            "unary_expression" => node.field("argument").map(|operand| {
+                let Test { when_true, when_false, .. } = self.condition(operand);
+                let value = self.facts.standard("String", &[]);
                 match node.field("operator").map(Node::kind) {
                     Some("!") => Test { value, when_true: when_false, when_false: when_true },
                     _ => Test { value, ..Test::default() },
@@ -63,7 +63,7 @@ impl Reader<'_> {
             }),
             _ => {
                 let value = self.expecting(Some(node), expected);
-                Some(Test { value, ..guarded(node).and_then(|it| self.narrowing(it, value)).unwrap_or_default() })
+                Some(Test { value, ..guarded(node).and_then(|guard| self.narrowing(guard, value)).unwrap_or_default() })
             }
         };
         test.unwrap_or_default()

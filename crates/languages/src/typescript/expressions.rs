@@ -43,7 +43,7 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
                 self.facts.standard("String", &[])
             }
             "parenthesized_expression" | "non_null_expression" => self.expecting(node.first(), expected),
-            "sequence_expression" => node.children().fold(ExprId::ABSENT, |_, it| self.expr(it)),
+            "sequence_expression" => node.children().fold(ExprId::ABSENT, |_, part| self.expr(part)),
             "spread_element" => {
                 let source = self.optional(node.first());
                 self.facts.expr(Expr::Item(source))
@@ -84,7 +84,7 @@ impl Reader<'_> {
                 self.locals.get(node.name()).unwrap_or_else(|| self.facts.named(node.name(), Namespace::Value))
             }
             ("non_null_expression" | "parenthesized_expression", _) => {
-                node.first().map_or(ExprId::ABSENT, |it| self.callee(it))
+                node.first().map_or(ExprId::ABSENT, |inner| self.callee(inner))
             }
             _ if node.text() == "module.exports" => self.facts.expr(Expr::Module(self.module.1)),
             (_, Some((object, property))) => {

@@ -128,9 +128,10 @@ impl Reader<'_> {
         expected: ExprId,
     ) {
         let overloads: Vec<_> =
-            declaration.overloads.iter().map(|&it| self.signature(it, None, own, ExprId::ABSENT)).collect();
+            declaration.overloads.iter().map(|&overload| self.signature(overload, None, own, ExprId::ABSENT)).collect();
         let Signature { params, declared, returned } = self.signature(node, Some(def), own, expected);
-        let declared = overloads.first().filter(|_| declared == ExprId::ABSENT).map_or(declared, |it| it.declared);
+        let declared =
+            overloads.first().filter(|_| declared == ExprId::ABSENT).map_or(declared, |overload| overload.declared);
         self.facts.set_signature(def, &params, declared);
         if declared == ExprId::ABSENT {
             self.facts.add_value(def, returned);
@@ -151,7 +152,7 @@ impl Reader<'_> {
         let signature = self.scoped(|this| {
             this.type_parameters(def, node);
             let body = node.field("body");
-            body.into_iter().filter(|it| it.kind() == "statement_block").for_each(|it| this.hoist_vars(it));
+            body.into_iter().filter(|body| body.kind() == "statement_block").for_each(|block| this.hoist_vars(block));
             let params = this.parameters(node, expected);
             let declared = this.annotation(node.field("return_type").or(node.field("type")));
             let is_async = node.child("async").is_some();

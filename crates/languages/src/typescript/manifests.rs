@@ -64,8 +64,8 @@ impl<'f> Manifests<'f> {
             manifests.by_path.insert(path, value);
         }
         let mut settings: Vec<_> =
-            texts.iter().map(|(path, _)| *path).filter(|it| is_settings(paths::split(it).1)).collect();
-        settings.sort_by_key(|it| it.len());
+            texts.iter().map(|(path, _)| *path).filter(|path| is_settings(paths::split(path).1)).collect();
+        settings.sort_by_key(|path| path.len());
         let mut used = FxHashSet::default();
         for path in settings {
             let lineage = manifests.lineage(path);
@@ -145,13 +145,12 @@ impl<'f> Manifests<'f> {
         let shared = |home: &str| home.split('/').zip(folder.split('/')).take_while(|(a, b)| a == b).count();
         // A sample that imitates a public package stands for it only to its neighbours.
         let is_visible = |home: &str| {
-            !home
-                .split('/')
-                .skip(shared(home))
-                .any(|it| it.contains("fixture") || it.contains("mock") || it == "test" || it == "tests")
+            !home.split('/').skip(shared(home)).any(|segment| {
+                segment.contains("fixture") || segment.contains("mock") || segment == "test" || segment == "tests"
+            })
         };
-        let homes = self.packages.get(&import[..end])?.iter().copied().filter(|it| is_visible(it));
-        Some((homes.min_by_key(|it| std::cmp::Reverse(shared(it)))?, import[end..].trim_start_matches('/')))
+        let homes = self.packages.get(&import[..end])?.iter().copied().filter(|home| is_visible(home));
+        Some((homes.min_by_key(|home| std::cmp::Reverse(shared(home)))?, import[end..].trim_start_matches('/')))
     }
 
     /// The files that a package gives for a path inside it, relative to its folder.
@@ -161,7 +160,7 @@ impl<'f> Manifests<'f> {
         if !rest.is_empty() {
             return matching(exports, &format!("./{rest}"));
         }
-        let has_paths = exports.as_object().is_some_and(|it| it.keys().any(|key| key.starts_with('.')));
+        let has_paths = exports.as_object().is_some_and(|entries| entries.keys().any(|key| key.starts_with('.')));
         let fields = [
             &package["source"],
             if has_paths { &exports["."] } else { exports },
@@ -189,7 +188,7 @@ fn located(project: &str, folder: &str, path: &str) -> String {
 
 /// A folder, and those above it.
 fn around(folder: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(folder), |it| (!it.is_empty()).then(|| paths::split(it).0))
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| paths::split(folder).0))
 }
 
 /// The targets of the key that matches best. What its `*` stands for is put in them.
@@ -199,7 +198,7 @@ fn matching(table: &Value, import: &str) -> Vec<String> {
         None => (key == import).then_some((usize::MAX, "", targets)),
     });
     let best = candidates.max_by_key(|(length, ..)| *length);
-    best.map(|(_, middle, targets)| strings(targets).iter().map(|it| it.replace('*', middle)).collect())
+    best.map(|(_, middle, targets)| strings(targets).iter().map(|target| target.replace('*', middle)).collect())
         .unwrap_or_default()
 }
 

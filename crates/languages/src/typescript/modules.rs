@@ -30,9 +30,9 @@ impl Survey {
                 "export_statement"
                     if statement.field("declaration").is_none() && statement.field("source").is_none() =>
                 {
-                    statement.children().for_each(|it| survey.export(it));
+                    statement.children().for_each(|child| survey.export(child));
                 }
-                "expression_statement" => _ = statement.first().and_then(|it| survey.assignment(it)),
+                "expression_statement" => _ = statement.first().and_then(|expression| survey.assignment(expression)),
                 _ => {}
             }
         }
@@ -43,7 +43,7 @@ impl Survey {
         match node.kind() {
             "identifier" | "shorthand_property_identifier" => _ = self.exported.insert(node.name()),
             "export_clause" | "export_specifier" | "object" | "pair" | "assignment_expression" => {
-                node.children().for_each(|it| self.export(it))
+                node.children().for_each(|child| self.export(child))
             }
             _ => {}
         }
@@ -70,8 +70,8 @@ pub(super) fn is_exports(node: Node<'_>) -> bool {
 
 /// The path in `require("path")`.
 pub(super) fn required(node: Node<'_>) -> Option<Node<'_>> {
-    node.field("function").filter(|it| it.text() == "require")?;
-    node.field("arguments")?.first().filter(|it| it.kind() == "string")
+    node.field("function").filter(|callee| callee.text() == "require")?;
+    node.field("arguments")?.first().filter(|argument| argument.kind() == "string")
 }
 
 impl Reader<'_> {
@@ -142,11 +142,11 @@ impl Reader<'_> {
     pub(super) fn bind_import(&mut self, name: Name, readings: [ExprId; 2]) {
         BOTH.into_iter()
             .zip(readings)
-            .for_each(|(namespace, it)| self.facts.bind(self.module.0, namespace, name, it, false));
+            .for_each(|(namespace, value)| self.facts.bind(self.module.0, namespace, name, value, false));
     }
 
     pub(super) fn bind_export(&mut self, name: Name, readings: [ExprId; 2]) {
-        for (namespace, value) in BOTH.into_iter().zip(readings).filter(|(_, it)| *it != ExprId::ABSENT) {
+        for (namespace, value) in BOTH.into_iter().zip(readings).filter(|(_, value)| *value != ExprId::ABSENT) {
             self.facts.bind(self.module.1, namespace, name, value, name != DEFAULT);
         }
     }
@@ -154,12 +154,12 @@ impl Reader<'_> {
     /// An export that is no declaration.
     pub(super) fn export(&mut self, declaration: &Declaration<'_>) -> Option<()> {
         let node = declaration.node;
-        let module = node.field("source").map(|it| self.module_at(it));
+        let module = node.field("source").map(|source| self.module_at(source));
         if let Some(clause) = node.child("export_clause") {
             for (name, alias) in specifiers(clause) {
                 let readings = match module {
                     Some(module) => self.exported_by(module, key(name), name),
-                    None => BOTH.map(|it| self.facts.named(name.name(), it)),
+                    None => BOTH.map(|namespace| self.facts.named(name.name(), namespace)),
                 };
                 self.bind_export(key(alias), readings);
             }
@@ -189,7 +189,7 @@ impl Reader<'_> {
         let name = inner.field("name").filter(|_| is_closure(inner) || inner.kind() == "class").unwrap_or(name);
         self.survey.exported.insert(name.name());
         let def = match inner.kind() {
-            "identifier" => return BOTH.map(|it| self.facts.named(inner.name(), it)),
+            "identifier" => return BOTH.map(|namespace| self.facts.named(inner.name(), namespace)),
             "class" => self.class(declaration, inner, name),
             _ if is_closure(inner) => self.function(declaration, inner, name),
             _ if name.text() == "exports" || required(inner).is_some() => return [self.expr(value); 2],
@@ -211,9 +211,9 @@ impl Reader<'_> {
         let is_default = declaration.is_exported() && declaration.item.node.child("default").is_some();
         let name = self.facts.facts.def(def).name;
         let value = self.facts.expr(Expr::Def(def));
-        namespaces.iter().for_each(|&it| self.facts.bind_def(self.facts.at.scope, it, def));
+        namespaces.iter().for_each(|&namespace| self.facts.bind_def(self.facts.at.scope, namespace, def));
         if declaration.is_exported() {
-            let readings = BOTH.map(|it| if namespaces.contains(&it) { value } else { ExprId::ABSENT });
+            let readings = BOTH.map(|namespace| if namespaces.contains(&namespace) { value } else { ExprId::ABSENT });
             self.bind_export(if is_default { DEFAULT } else { name }, readings);
         }
     }
@@ -228,7 +228,7 @@ impl Reader<'_> {
         body: Option<Node<'_>>,
     ) -> &mut Draft {
         let is_hidden = |node: Node<'_>| {
-            node.child("accessibility_modifier").is_some_and(|it| it.text() == "private")
+            node.child("accessibility_modifier").is_some_and(|modifier| modifier.text() == "private")
                 || name.text().starts_with('#')
         };
         let is_public = match kind {
@@ -256,7 +256,7 @@ impl Reader<'_> {
         self.inside(def, |this| {
             this.facts.enter_block();
             this.module = (this.facts.at.scope, exports);
-            body.into_iter().for_each(|it| this.module_body(it));
+            body.into_iter().for_each(|body| this.module_body(body));
         });
         self.module = outer;
         def
@@ -265,5 +265,6 @@ impl Reader<'_> {
 
 /// Each name in braces, and what it is called on the other side.
 fn specifiers(list: Node<'_>) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
-    list.children().filter_map(|it| Some((it.field("name")?, it.field("alias").or(it.field("name"))?)))
+    list.children()
+        .filter_map(|specifier| Some((specifier.field("name")?, specifier.field("alias").or(specifier.field("name"))?)))
 }

@@ -28,8 +28,9 @@ impl Reader<'_> {
             return self.facts.standard("Object", &[]);
         }
         // Only a method has a use for the type that the object stands for.
-        let has_methods =
-            node.children().any(|it| it.kind() == "method_definition" || it.field("value").is_some_and(is_closure));
+        let has_methods = node
+            .children()
+            .any(|member| member.kind() == "method_definition" || member.field("value").is_some_and(is_closure));
         let class = self.anonymous_class(node, if has_methods { expected } else { ExprId::ABSENT });
         self.in_class(class, |this| this.object_members(node, expected, None));
         self.facts.instance_of(class.def)
@@ -55,8 +56,8 @@ impl Reader<'_> {
             }
             let expected =
                 if expected == ExprId::ABSENT { expected } else { self.facts.member(expected, key(name), PROPERTY) };
-            let member = Member { expected, home: home.map(|it| it()).unwrap_or_default(), ..Member::default() };
-            let value = match part.field("value").map(|it| (it, unwrapped(it))) {
+            let member = Member { expected, home: home.map(|make| make()).unwrap_or_default(), ..Member::default() };
+            let value = match part.field("value").map(|written| (written, unwrapped(written))) {
                 None if part.kind() == "method_definition" => {
                     self.method(&declaration, part, name, member);
                     continue;
@@ -81,7 +82,7 @@ impl Reader<'_> {
             return self.facts.standard("Array", &[]);
         }
         let expected = if expected == ExprId::ABSENT { expected } else { self.facts.expr(Expr::Item(expected)) };
-        let items: Vec<_> = node.children().map(|it| self.expecting(Some(it), expected)).collect();
+        let items: Vec<_> = node.children().map(|item| self.expecting(Some(item), expected)).collect();
         if items.len() <= MAX_TUPLE && node.child("spread_element").is_none() {
             return self.facts.of_list(&items, Expr::Tuple);
         }
@@ -93,8 +94,9 @@ impl Reader<'_> {
 /// Whether a literal holds only strings and numbers, so that it refers to nothing.
 fn is_data(node: Node<'_>) -> bool {
     let is_scalar = |node: Node<'_>| matches!(node.kind(), "string" | "number" | "true" | "false" | "null");
-    node.children().all(|it| {
-        is_scalar(it)
-            || (it.kind() == "pair" && it.children().all(|it| is_scalar(it) || it.kind() == "property_identifier"))
+    node.children().all(|item| {
+        is_scalar(item)
+            || (item.kind() == "pair"
+                && item.children().all(|part| is_scalar(part) || part.kind() == "property_identifier"))
     })
 }

@@ -22,8 +22,8 @@ pub(super) fn is_test_file(path: &str) -> bool {
 
 /// The words of a callee such as `test.describe.only` or `it.each(table)`, the last first.
 fn words(callee: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    let steps = std::iter::successors(Some(callee), |it| it.field("object").or(it.field("function"))).take(6);
-    steps.filter_map(|it| if it.kind() == "identifier" { Some(it) } else { it.field("property") })
+    let steps = std::iter::successors(Some(callee), |step| step.field("object").or(step.field("function"))).take(6);
+    steps.filter_map(|step| if step.kind() == "identifier" { Some(step) } else { step.field("property") })
 }
 
 impl Reader<'_> {
@@ -31,18 +31,18 @@ impl Reader<'_> {
     pub(super) fn suite_call(&mut self, node: Node<'_>) -> Option<()> {
         let callee = node.field("function").filter(|_| !self.in_test)?;
         let arguments = node.field("arguments")?;
-        let is_known = |word: &Node<'_>| [&TESTS[..], &SUITES, &HOOKS].iter().any(|it| it.contains(&word.text()));
+        let is_known = |word: &Node<'_>| [&TESTS[..], &SUITES, &HOOKS].iter().any(|known| known.contains(&word.text()));
         words(callee).last().filter(is_known)?;
         let word = words(callee).find(is_known)?;
         let is_suite = SUITES.contains(&word.text());
         let is_hook = HOOKS.contains(&word.text());
-        let callback = arguments.children().map(unwrapped).find(|&it| is_closure(it));
+        let callback = arguments.children().map(unwrapped).find(|&argument| is_closure(argument));
         let title = if is_hook {
             word
         } else {
-            arguments.first().filter(|&it| !is_closure(it) && (callback.is_some() || it.kind() == "string"))?
+            arguments.first().filter(|&first| !is_closure(first) && (callback.is_some() || first.kind() == "string"))?
         };
-        let first_line = title.unquoted_text().lines().next().filter(|it| !it.is_empty())?;
+        let first_line = title.unquoted_text().lines().next().filter(|line| !line.is_empty())?;
         let name = Span { start: title.unquoted().start, end: title.unquoted().start + first_line.len() as u32 };
 
         let (def_kind, kind) = if is_suite {
@@ -51,7 +51,8 @@ impl Reader<'_> {
             (DefKind::Function(Receiver::None), SymbolKind::Function)
         };
         let def = self.facts.def(def_kind, Name::of(first_line), name);
-        let symbol = self.facts.declare(def, kind, name, Item::bare(node), callback.and_then(|it| it.field("body")));
+        let symbol =
+            self.facts.declare(def, kind, name, Item::bare(node), callback.and_then(|callback| callback.field("body")));
         symbol.flags |= Flags::FIXTURE.when(is_hook) | Flags::TEST.when(!is_hook && !is_suite);
         let around = self.fixtures.len();
         self.inside(def, |this| {
@@ -62,7 +63,7 @@ impl Reader<'_> {
             this.fixtures.push(def);
             this.in_test = !is_suite;
             this.callee(callee);
-            arguments.children().for_each(|it| _ = this.expr(it));
+            arguments.children().for_each(|argument| _ = this.expr(argument));
             this.in_test = false;
         });
         self.fixtures.truncate(around + usize::from(is_hook));

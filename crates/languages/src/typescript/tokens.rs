@@ -76,7 +76,7 @@ fn add_parts(node: Node<'_>, tokens: &mut Tokens) {
             &[]
         }
     };
-    node.tokens().filter(|it| !unwritten.contains(&it.kind())).for_each(|it| add(it, tokens));
+    node.tokens().filter(|token| !unwritten.contains(&token.kind())).for_each(|token| add(token, tokens));
     if node.kind() == "formal_parameters" {
         tokens.end_list();
     }
@@ -125,7 +125,7 @@ fn mark_spaces(element: Node<'_>, tokens: &mut Tokens) {
 
 /// JSX's `{" "}`.
 fn is_written_space(node: Node<'_>) -> bool {
-    node.kind() == "jsx_expression" && node.first().is_some_and(|it| it.unquoted_text() == " ")
+    node.kind() == "jsx_expression" && node.first().is_some_and(|inner| inner.unquoted_text() == " ")
 }
 
 fn is_directive(comment: &str) -> bool {

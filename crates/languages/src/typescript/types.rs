@@ -15,7 +15,7 @@ const MAX_CAPTURED: usize = 12;
 
 impl Reader<'_> {
     pub(super) fn annotation(&mut self, node: Option<Node<'_>>) -> ExprId {
-        node.map_or(ExprId::ABSENT, |it| self.ty(it))
+        node.map_or(ExprId::ABSENT, |written| self.ty(written))
     }
 
     pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {
@@ -27,7 +27,7 @@ impl Reader<'_> {
     }
 
     fn tys(&mut self, list: Option<Node<'_>>) -> Vec<ExprId> {
-        children_of(list).map(|it| self.ty(it)).collect()
+        children_of(list).map(|written| self.ty(written)).collect()
     }
 
     fn try_ty(&mut self, node: Node<'_>) -> Option<ExprId> {
@@ -118,7 +118,7 @@ impl Reader<'_> {
     fn lookup(&mut self, node: Node<'_>) -> Option<ExprId> {
         let owner = *self.tys(Some(node)).first()?;
         let index = node.children().nth(1)?;
-        Some(match index.first().filter(|it| it.kind() == "string") {
+        Some(match index.first().filter(|key| key.kind() == "string") {
             Some(name) => self.facts.member(owner, key(name), PROPERTY),
             None => self.facts.protocol(owner, "_at"),
         })
@@ -126,8 +126,10 @@ impl Reader<'_> {
 
     pub(super) fn type_parameters(&mut self, def: Option<DefId>, node: Node<'_>) {
         let Some(list) = node.field("type_parameters") else { return };
-        let written = list.children().filter(|it| it.field("name").is_some());
-        let params = self.facts.type_parameters(written.clone().filter_map(|it| it.field("name")), &mut self.types);
+        let written = list.children().filter(|parameter| parameter.field("name").is_some());
+        let params = self
+            .facts
+            .type_parameters(written.clone().filter_map(|parameter| parameter.field("name")), &mut self.types);
         def.into_iter().for_each(|def| self.facts.set_generics(def, &params));
         self.generics.extend(&params);
         for (node, param) in written.zip(params) {
@@ -143,7 +145,8 @@ impl Reader<'_> {
     pub(super) fn named_type(&mut self, declaration: &Declaration<'_>, kind: SymbolKind, name: Node<'_>) -> DefId {
         let node = declaration.node;
         let value = declaration.node.field("value");
-        let body = node.field("body").or(value.filter(|&it| it.kind() == "object_type" && mapping(it).is_none()));
+        let body =
+            node.field("body").or(value.filter(|&value| value.kind() == "object_type" && mapping(value).is_none()));
         let def =
             self.facts.def(if body.is_some() { DefKind::Interface } else { DefKind::Alias }, name.name(), name.span());
         self.declare(def, kind, name, declaration, body);
@@ -170,7 +173,7 @@ impl Reader<'_> {
         self.facts.set_generics(def, &generics);
         let is_in_alias = self.facts.facts.def(self.facts.at.def).kind == DefKind::Alias;
         self.inside(def, |this| this.type_members(def, node, !is_in_alias));
-        let args: Vec<_> = generics.iter().map(|&it| self.facts.instance_of(it)).collect();
+        let args: Vec<_> = generics.iter().map(|&generic| self.facts.instance_of(generic)).collect();
         let path = self.facts.expr(Expr::Def(def));
         self.facts.instance(path, &args)
     }
@@ -190,13 +193,13 @@ impl Reader<'_> {
     fn type_members(&mut self, def: DefId, body: Node<'_>, is_hidden: bool) {
         let class = self.facts.class(def);
         self.in_class(class, |this| {
-            Declaration::all_in(body).iter().for_each(|it| this.type_member(class, it, is_hidden))
+            Declaration::all_in(body).iter().for_each(|member| this.type_member(class, member, is_hidden))
         });
     }
 
     pub(super) fn type_member(&mut self, class: Class, declaration: &Declaration<'_>, is_hidden: bool) {
         let node = declaration.node;
-        let function = node.field("type").and_then(Node::first).filter(|it| it.kind() == "function_type");
+        let function = node.field("type").and_then(Node::first).filter(|written| written.kind() == "function_type");
         let member = Member { is_hidden, ..Member::default() };
         match (node.kind(), node.field("name")) {
             ("method_signature", Some(name)) => self.method(declaration, node, name, member),

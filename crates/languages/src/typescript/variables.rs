@@ -26,8 +26,8 @@ pub(super) fn pattern_names<'t>(pattern: Option<Node<'t>>, names: &mut Vec<Node<
         "identifier" | "shorthand_property_identifier_pattern" => names.push(pattern),
         _ => pattern
             .children()
-            .filter(|it| !matches!(it.role(), "key" | "right"))
-            .for_each(|it| pattern_names(Some(it), names)),
+            .filter(|part| !matches!(part.role(), "key" | "right"))
+            .for_each(|part| pattern_names(Some(part), names)),
     }
 }
 
@@ -88,8 +88,8 @@ impl Reader<'_> {
     fn module_variable(&mut self, declaration: &Declaration<'_>, declarator: Node<'_>) -> Option<()> {
         let name = declarator.field("name")?;
         let mut value = declarator.field("value");
-        let mut steps = std::iter::successors(value.map(unwrapped), |it| it.field("object"));
-        let is_import = steps.any(|it| required(it).is_some()) && !declaration.is_exported();
+        let mut steps = std::iter::successors(value.map(unwrapped), |step| step.field("object"));
+        let is_import = steps.any(|step| required(step).is_some()) && !declaration.is_exported();
         if is_import || name.kind() != "identifier" {
             let value = self.optional(value);
             self.pattern(Some(name), value, if is_import { Place::Imported } else { Place::Symbols(declaration) });
@@ -98,7 +98,7 @@ impl Reader<'_> {
         let def = self.variable(declaration, name, value);
         self.bind_declared(declaration, def, &[Namespace::Value]);
         while let Some(assignment) =
-            value.filter(|it| it.kind() == "assignment_expression" && it.field("left").is_some_and(is_exports))
+            value.filter(|value| value.kind() == "assignment_expression" && value.field("left").is_some_and(is_exports))
         {
             let whole = self.facts.expr(Expr::Def(def));
             self.bind_export(Binding::WHOLE_MODULE, [whole, ExprId::ABSENT]);
@@ -106,14 +106,14 @@ impl Reader<'_> {
         }
         self.inside(def, |this| {
             let declared = this.annotation(declarator.field("type"));
-            let mut held = value.map(|it| this.expecting(Some(it), declared));
+            let mut held = value.map(|value| this.expecting(Some(value), declared));
             if this.survey.extended.contains(&name.name()) && declared == ExprId::ABSENT {
                 let holder = this.anonymous_class(name, held.unwrap_or_default());
                 this.holders.insert(name.name(), holder.def);
                 held = Some(this.facts.instance_of(holder.def));
             }
             this.facts.def_mut(def).declared = declared;
-            held.into_iter().for_each(|it| this.facts.add_value(def, it));
+            held.into_iter().for_each(|value| this.facts.add_value(def, value));
         });
         self.untyped.insert((self.module.0, name.name()), def);
         Some(())
@@ -134,10 +134,10 @@ impl Reader<'_> {
                 self.pattern(pattern.field("left"), value, place);
             }
             "rest_pattern" => self.pattern(pattern.first(), value, place),
-            "object_pattern" => pattern.children().for_each(|it| self.property_pattern(it, value, place)),
+            "object_pattern" => pattern.children().for_each(|property| self.property_pattern(property, value, place)),
             "array_pattern" => {
                 let mut index = 0;
-                for part in pattern.tokens().filter(|it| !it.is_comment()) {
+                for part in pattern.tokens().filter(|token| !token.is_comment()) {
                     match part.kind() {
                         "," => index += 1,
                         "[" | "]" => {}
@@ -158,7 +158,7 @@ impl Reader<'_> {
         let value = match name.kind() {
             "rest_pattern" => object,
             "computed_property_name" => {
-                children_of(Some(name)).for_each(|it| _ = self.expr(it));
+                children_of(Some(name)).for_each(|part| _ = self.expr(part));
                 self.facts.protocol(object, "_at")
             }
             _ => {
