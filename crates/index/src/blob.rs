@@ -6,7 +6,7 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use bitcode::{Decode, Encode};
+use bitcode::{Decode, DecodeOwned, Encode};
 use xxhash_rust::xxh3::xxh3_64;
 
 #[derive(Clone, Debug, Encode, Decode)]
@@ -71,6 +71,10 @@ impl Blob {
 
     pub(crate) fn inline_len(&self) -> u64 {
         if matches!(self, Blob::Inline(_)) { self.len() } else { 0 }
+    }
+
+    pub(crate) fn decode<T: DecodeOwned>(&self, base: Option<&Base>) -> Result<T, Damaged> {
+        bitcode::decode(&self.read(base)?).map_err(|_| Damaged)
     }
 }
 

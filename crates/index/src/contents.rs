@@ -9,7 +9,7 @@ use lodemap_model::{Dependency, Links, Outline, Summary};
 use crate::blob::{Base, Blob, Damaged};
 use crate::read::Skipped;
 use crate::recent::Recent;
-use crate::text::{Documents, Segment};
+use crate::text::{self, Documents, Segment, TextFile};
 
 #[derive(Clone, Default)]
 pub(crate) struct Contents {
@@ -63,7 +63,19 @@ impl Contents {
     }
 
     pub(crate) fn decode<T: DecodeOwned>(&self, blob: &Blob) -> Result<T, Damaged> {
-        bitcode::decode(&blob.read(self.base.as_deref())?).map_err(|_| Damaged)
+        blob.decode(self.base.as_deref())
+    }
+
+    /// What the text index needs to know of each record.
+    pub(crate) fn text_files(&self) -> impl Iterator<Item = TextFile> + Clone {
+        self.records
+            .iter()
+            .map(|record| TextFile { symbols: record.outline.symbols.len(), documents: record.documents })
+    }
+
+    pub(crate) fn drop_unused_segments(&mut self) {
+        let live = text::live_documents(self.text_files());
+        self.segments.retain(|segment| live.contains_key(&segment.id));
     }
 
     pub(crate) fn is_damaged(&self) -> bool {

@@ -12,13 +12,12 @@ use std::sync::Arc;
 
 use lodemap_graph::SymbolId;
 
-use crate::blob::Damaged;
-use crate::contents::Contents;
+use crate::blob::{Base, Damaged};
 
 pub use documents::{TextKind, is_unparsed, text_kind};
 pub use lodemap_languages::{is_in_word, word_offsets};
 use segment::OpenSegment;
-pub(crate) use segment::{Documents, Segment, drop_unused, retiring};
+pub(crate) use segment::{Documents, Segment, TextFile, live_documents, retiring};
 pub use tokenizer::tokenize;
 pub(crate) use writer::SegmentWriter;
 
@@ -50,17 +49,21 @@ impl Field {
 }
 
 impl TextIndex {
-    pub(crate) fn open(contents: &Contents) -> Result<TextIndex, Damaged> {
-        let segments =
-            contents.segments.iter().map(|segment| Ok((segment.open(contents)?, vec![None; segment.size as usize])));
+    /// `files` are all those of the map, in its order. `base` holds the segments that are not in memory.
+    pub(crate) fn open(
+        stored: &[Segment],
+        files: impl Iterator<Item = TextFile> + Clone,
+        base: Option<&Base>,
+    ) -> Result<TextIndex, Damaged> {
+        let segments = stored.iter().map(|segment| Ok((segment.open(base)?, vec![None; segment.size as usize])));
         let mut segments: Vec<_> = segments.collect::<Result<_, Damaged>>()?;
-        let mut lengths = Vec::with_capacity(contents.records.iter().map(|record| record.outline.symbols.len()).sum());
+        let mut lengths = Vec::with_capacity(files.clone().map(|file| file.symbols).sum());
         let mut documents = 0;
-        for record in &contents.records {
+        for file in files {
             let first = lengths.len();
-            let count = record.outline.symbols.len();
-            if let Some(place) = record.documents {
-                let at = contents.segments.iter().position(|segment| segment.id == place.segment).ok_or(Damaged)?;
+            let count = file.symbols;
+            if let Some(place) = file.documents {
+                let at = stored.iter().position(|segment| segment.id == place.segment).ok_or(Damaged)?;
                 let (segment, symbols) = &mut segments[at];
                 let range = place.first as usize..place.first as usize + count;
                 symbols[range.clone()].iter_mut().zip(first as u32..).for_each(|(slot, id)| *slot = Some(SymbolId(id)));

@@ -13,8 +13,7 @@ use tantivy::{Directory, IndexSettings, InvertedIndexReader, SegmentReader, Term
 
 use super::{Field, PerField};
 use crate::Error;
-use crate::blob::{Blob, Damaged};
-use crate::contents::Contents;
+use crate::blob::{Base, Blob, Damaged};
 
 /// Every edit leaves a small segment. Past this many, the smaller half are merged.
 const MAX_SMALL_SEGMENTS: usize = 12;
@@ -46,6 +45,15 @@ pub(crate) struct Documents {
     pub(super) first: u32,
 }
 
+/// A file of the map, as far as the text index knows it.
+#[derive(Clone, Copy)]
+pub(crate) struct TextFile {
+    /// How many it has.
+    pub(crate) symbols: usize,
+    /// `None` if it is not in the index.
+    pub(crate) documents: Option<Documents>,
+}
+
 /// What a segment's blob holds.
 #[derive(Encode, Decode)]
 struct Packed {
@@ -67,26 +75,22 @@ pub(super) struct OpenSegment {
 }
 
 /// The segments whose live files the next update should index again, so that they can be dropped.
-pub(crate) fn retiring(contents: &Contents) -> Vec<u32> {
-    let live = live_documents(contents);
-    let mut small: Vec<_> = contents.segments.iter().filter(|segment| segment.size < SMALL_SEGMENT_DOCUMENTS).collect();
+pub(crate) fn retiring(segments: &[Segment], files: impl Iterator<Item = TextFile>) -> Vec<u32> {
+    let live = live_documents(files);
+    let mut small: Vec<_> = segments.iter().filter(|segment| segment.size < SMALL_SEGMENT_DOCUMENTS).collect();
     small.sort_by_key(|segment| segment.size);
     small.truncate(if small.len() > MAX_SMALL_SEGMENTS { MAX_SMALL_SEGMENTS / 2 } else { 0 });
     let mostly_dead =
-        contents.segments.iter().filter(|segment| live.get(&segment.id).is_none_or(|&live| live < segment.size / 2));
+        segments.iter().filter(|segment| live.get(&segment.id).is_none_or(|&live| live < segment.size / 2));
     mostly_dead.chain(small).map(|segment| segment.id).collect()
 }
 
-pub(crate) fn drop_unused(contents: &mut Contents) {
-    let live = live_documents(contents);
-    contents.segments.retain(|segment| live.contains_key(&segment.id));
-}
-
-fn live_documents(contents: &Contents) -> FxHashMap<u32, u32> {
+/// By the id of a segment, how many of its documents belong to a file.
+pub(crate) fn live_documents(files: impl Iterator<Item = TextFile>) -> FxHashMap<u32, u32> {
     let mut live = FxHashMap::default();
-    for record in &contents.records {
-        if let Some(documents) = record.documents {
-            *live.entry(documents.segment).or_default() += record.outline.symbols.len() as u32;
+    for file in files {
+        if let Some(documents) = file.documents {
+            *live.entry(documents.segment).or_default() += file.symbols as u32;
         }
     }
     live
@@ -110,12 +114,12 @@ impl Segment {
         Ok(Segment { id, size: packed.lengths.len() as u32, blob: Blob::of(&packed), opened: Arc::default() })
     }
 
-    pub(super) fn open(&self, contents: &Contents) -> Result<Arc<OpenSegment>, Damaged> {
-        self.opened.get_or_init(|| self.unpack(contents).map(Arc::new)).clone()
+    pub(super) fn open(&self, base: Option<&Base>) -> Result<Arc<OpenSegment>, Damaged> {
+        self.opened.get_or_init(|| self.unpack(base).map(Arc::new)).clone()
     }
 
-    fn unpack(&self, contents: &Contents) -> Result<OpenSegment, Damaged> {
-        let Packed { files, lengths } = contents.decode(&self.blob)?;
+    fn unpack(&self, base: Option<&Base>) -> Result<OpenSegment, Damaged> {
+        let Packed { files, lengths } = self.blob.decode(base)?;
         let open = || -> tantivy::Result<_> {
             let InMemory { directory, segment } = InMemory::new(schema())?;
             for (component, bytes) in INVERTED.into_iter().chain(EMPTY).zip(files) {

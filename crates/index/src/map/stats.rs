@@ -7,7 +7,7 @@ use bitcode::{Decode, Encode};
 use lodemap_graph::CallTotals;
 use lodemap_model::Language;
 
-use crate::Map;
+use super::Map;
 use crate::stamp::since_epoch;
 use crate::text::is_unparsed;
 

@@ -10,26 +10,26 @@ use lodemap_languages::Extraction;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::{Edit, Input, Queue, Update};
 use crate::blob::Blob;
 use crate::contents::Record;
 use crate::read::{SkipReason, read_bytes, text_of};
 use crate::recent::Recent;
 use crate::text::{Segment, SegmentWriter};
-use crate::update::{Edit, Input, Queue, Update};
 use crate::{Error, Phase};
 
 /// Each worker leaves a segment of the text index behind, so it should have this much to read.
 const MIN_WORKER_BYTES: u64 = 32 << 10;
 
 #[derive(Default)]
-pub(crate) struct Extracted {
+pub(super) struct Extracted {
     /// Only for the files in which something changed.
-    pub(crate) outcomes: Vec<(Arc<str>, Outcome)>,
-    pub(crate) segments: Vec<Segment>,
-    pub(crate) recent: Recent,
+    pub(super) outcomes: Vec<(Arc<str>, Outcome)>,
+    pub(super) segments: Vec<Segment>,
+    pub(super) recent: Recent,
 }
 
-pub(crate) enum Outcome {
+pub(super) enum Outcome {
     New(Record),
     /// The same content, with its text in a new segment.
     Moved(Record),
@@ -38,7 +38,7 @@ pub(crate) enum Outcome {
 }
 
 impl Update<'_> {
-    pub(crate) fn extract(&self, mut edits: Vec<Edit>, retiring: &[u32]) -> Result<Extracted, Error> {
+    pub(super) fn extract(&self, mut edits: Vec<Edit>, retiring: &[u32]) -> Result<Extracted, Error> {
         // With the largest first, no thread is left to finish a long file alone.
         edits.sort_by_key(|edit| Reverse(edit.input.bytes()));
         let bytes: u64 = edits.iter().map(|edit| edit.input.bytes()).sum();
@@ -120,7 +120,7 @@ impl Update<'_> {
 }
 
 impl Outcome {
-    pub(crate) fn record(&self) -> Option<&Record> {
+    pub(super) fn record(&self) -> Option<&Record> {
         match self {
             Outcome::New(record) | Outcome::Moved(record) => Some(record),
             Outcome::Skipped(_) | Outcome::Gone => None,

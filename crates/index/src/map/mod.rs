@@ -1,5 +1,7 @@
 //! One revision of a workspace, whole and immutable.
 
+mod stats;
+
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
@@ -10,11 +12,13 @@ use lodemap_graph::{CodeGraph, File, FileId, Memo};
 use lodemap_languages::Project;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
+use crate::Control;
 use crate::contents::Contents;
 use crate::read::{Skipped, decode, read_bytes};
 use crate::text::TextIndex;
 use crate::update::{Edit, Input, Update};
-use crate::{Control, Stats};
+
+pub use stats::Stats;
 
 pub struct Map {
     root: PathBuf,
@@ -22,7 +26,7 @@ pub struct Map {
     graph: CodeGraph,
     pub(crate) contents: Contents,
     text: OnceLock<Option<TextIndex>>,
-    pub(crate) stats: OnceLock<Stats>,
+    stats: OnceLock<Stats>,
     derived: Memo,
     /// The contents that [`Map::with_files`] put in place of the disk's.
     supposed: BTreeMap<Arc<str>, Arc<[u8]>>,
@@ -122,7 +126,9 @@ impl Map {
 
     /// The text index, which is loaded on first use.
     pub fn text(&self) -> Result<&TextIndex, Changed> {
-        self.text.get_or_init(|| TextIndex::open(&self.contents).ok()).as_ref().ok_or(Changed::Cache)
+        let Contents { segments, base, .. } = &self.contents;
+        let open = || TextIndex::open(segments, self.contents.text_files(), base.as_deref()).ok();
+        self.text.get_or_init(open).as_ref().ok_or(Changed::Cache)
     }
 
     /// Keeps a value that follows from this revision alone.

@@ -1,5 +1,8 @@
 //! Applying edits to a map's contents, with the same result as a clean build.
 
+mod extract;
+mod link;
+
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -11,10 +14,10 @@ use rustc_hash::FxHashSet;
 
 use crate::blob::Damaged;
 use crate::contents::{Contents, Record};
-use crate::extract::{Extracted, Outcome};
-use crate::link::link;
 use crate::read::{SkipReason, Skipped};
 use crate::{Control, Error, Phase, Work, text};
+use extract::{Extracted, Outcome};
+use link::link;
 
 /// A file that may have changed. An update takes at most one for each path.
 pub(crate) struct Edit {
@@ -43,7 +46,7 @@ pub(crate) enum Stop {
 }
 
 /// Hands the items of one phase to threads in order, with progress and cancellation.
-pub(crate) struct Queue<'a, T> {
+struct Queue<'a, T> {
     items: &'a [T],
     next: AtomicUsize,
     phase: Phase,
@@ -56,7 +59,8 @@ impl Update<'_> {
         if edits.is_empty() {
             return Ok((None, Work::default()));
         }
-        let retiring = if self.with_text { text::retiring(self.old) } else { Vec::new() };
+        let retiring =
+            if self.with_text { text::retiring(&self.old.segments, self.old.text_files()) } else { Vec::new() };
         self.add_rereads(&mut edits, &retiring);
         let Extracted { outcomes, segments, recent } = self.extract(edits, &retiring)?;
         if outcomes.is_empty() {
@@ -72,7 +76,7 @@ impl Update<'_> {
         let mut new = self.merge(outcomes);
         new.segments.extend(segments);
         new.recent.add(recent);
-        text::drop_unused(&mut new);
+        new.drop_unused_segments();
         if !keeps_layout {
             new.project = Arc::default();
             if !self.old.records.is_empty() {
@@ -135,11 +139,11 @@ impl Update<'_> {
 }
 
 impl<'a, T> Queue<'a, T> {
-    pub(crate) fn new(items: &'a [T], phase: Phase, control: &'a Control) -> Queue<'a, T> {
+    fn new(items: &'a [T], phase: Phase, control: &'a Control) -> Queue<'a, T> {
         Queue { items, next: AtomicUsize::new(0), phase, control }
     }
 
-    pub(crate) fn take(&self) -> Result<Option<&'a T>, Error> {
+    fn take(&self) -> Result<Option<&'a T>, Error> {
         self.control.check()?;
         let at = self.next.fetch_add(1, Ordering::Relaxed);
         Ok(self.items.get(at).inspect(|_| self.control.report(self.phase, at + 1, self.items.len())))

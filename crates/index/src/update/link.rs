@@ -10,13 +10,13 @@ use lodemap_resolve::{Barrels, Program};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::{Queue, Stop};
 use crate::blob::{Blob, Damaged};
 use crate::contents::{Contents, Record};
-use crate::update::{Queue, Stop};
 use crate::{Control, Error, Phase};
 
 /// Returns how many files were resolved.
-pub(crate) fn link(
+pub(super) fn link(
     contents: &mut Contents,
     mut changes: FxHashSet<Dependency>,
     control: &Control,
