@@ -3,7 +3,8 @@
 use expect_test::{Expect, expect};
 use lodemap_model::{Flags, Hashes, Problem, Summary};
 
-use crate::{Project, STACK_BYTES, dissect, extract, read};
+use crate::api::extract::read;
+use crate::{Project, STACK_BYTES, dissect, extract};
 
 const FLAGS: [(Flags, &str); 9] = [
     (Flags::PUBLIC, "public"),
@@ -445,7 +446,7 @@ fn a_broken_manifest_is_reported_and_keeps_the_usual_targets() {
     let project = Project::new(&[("kit/Cargo.toml", &manifest), ("kit/src/lib.rs", &empty)]);
     let [(path, cause)] = &project.problems[..] else { panic!("{:?}", project.problems) };
     assert_eq!((path.as_str(), cause.split(':').next()), ("kit/Cargo.toml", Some("invalid TOML at line 2")));
-    assert_eq!(project.cargo_modules["kit/src/lib.rs"].target.package, "kit");
+    assert_eq!(project.compiled["kit/src/lib.rs"].target.package, "kit");
 }
 
 /// Whether the call on the second line of `new` is in `old` too.

@@ -4,10 +4,10 @@ use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Rea
 use lodemap_model::{Flags, Name, SymbolKind};
 
 use super::Reader;
-use crate::declarations::{Item, is_repeatable};
-use crate::expressions::ReadExpr;
-use crate::outline::Home;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::declarations::{Item, is_repeatable};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::outline::Home;
+use crate::toolkit::syntax::{Node, children_of};
 
 /// The methods of the standard library's interfaces, which it calls on values that it is given.
 const STANDARD_METHODS: [&str; 26] = [

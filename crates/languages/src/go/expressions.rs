@@ -4,8 +4,8 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Expr, ExprId, Role};
 
 use super::{MEMBER, Reader};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 impl<'t> ReadExpr<'t> for Reader<'_, 't> {
     fn try_expr(&mut self, node: Node<'t>, _: ExprId) -> Option<ExprId> {

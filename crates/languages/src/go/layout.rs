@@ -3,8 +3,8 @@
 use lodemap_model::{Layout, Name, Place, Summary, SymbolKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::project::{Problems, Sources, add_to_package, folder_place};
-use crate::{Project, paths};
+use crate::toolkit::layout::{Arrangement, Problems, Sources, add_to_package, folder_place};
+use crate::toolkit::paths;
 
 /// A `go.mod` or a `go.work`.
 #[derive(Default)]
@@ -25,8 +25,8 @@ struct Modules<'f> {
     packages: FxHashMap<&'f str, &'f str>,
 }
 
-pub(super) fn lay_out(sources: &Sources<'_>, project: &mut Project) {
-    let Project { layout, problems, .. } = project;
+pub(super) fn lay_out(sources: &Sources<'_>, arrangement: &mut Arrangement) {
+    let Arrangement { layout, problems, .. } = arrangement;
     let manifests = sources.manifests(|path| paths::stem(path) == "go");
     let modules = Modules::new(&sources.files, &manifests, problems);
     let mut known: FxHashMap<(&str, &str), Option<(Place, Name)>> = FxHashMap::default();

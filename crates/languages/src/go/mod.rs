@@ -16,13 +16,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use profile::PROFILE;
 
-use crate::builder::Builder;
-use crate::declarations::Item;
-use crate::expressions::ReadExpr;
-use crate::grammar::Parser;
-use crate::locals::Locals;
-use crate::syntax::Node;
-use crate::tokens::Tokens;
+use crate::toolkit::builder::Builder;
+use crate::toolkit::declarations::Item;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::locals::Locals;
+use crate::toolkit::parser::Parser;
+use crate::toolkit::syntax::Node;
+use crate::toolkit::tokens::Tokens;
 
 const MEMBER: Access = Access::In(Namespace::Value);
 

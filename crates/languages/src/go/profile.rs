@@ -4,18 +4,13 @@ use lodemap_model::facts::Namespace;
 
 use super::testing::GoTest;
 use super::{layout, read, scaffolding};
-use crate::customs::Custom;
-use crate::profile::{Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
-use crate::runner::RunnerKind;
-use crate::{Rules, paths};
+use crate::toolkit::paths;
+use crate::toolkit::profile::{Custom, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
+use crate::toolkit::rules::Rules;
+use crate::toolkit::runner::RunnerKind;
 
 pub(crate) static PROFILE: Profile = Profile {
-    reading: Reading {
-        respellings: |_| Vec::new(),
-        extractor: Extractor::Own(read),
-        scaffolding: scaffolding::add,
-        above_banner: &[],
-    },
+    reading: Reading { respellings: |_| Vec::new(), extractor: read, scaffolding: scaffolding::add, above_banner: &[] },
     texts: Texts {
         strings: &[],
         string_contents: &[],

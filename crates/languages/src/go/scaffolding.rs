@@ -1,8 +1,8 @@
 //! A file's imports. One under the name `_` is there to run, so it is none of them.
 
 use super::usual_name;
-use crate::anatomy::{Import, Scaffolding};
-use crate::syntax::Node;
+use crate::toolkit::scaffolding::{Import, Scaffolding};
+use crate::toolkit::syntax::Node;
 
 pub(super) fn add(root: Node<'_>, scaffolding: &mut Scaffolding) {
     for statement in root.children().filter(|node| node.kind() == "import_declaration") {

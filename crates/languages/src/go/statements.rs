@@ -3,9 +3,9 @@
 use lodemap_model::facts::{Expr, ExprId};
 
 use super::Reader;
-use crate::declarations::Item;
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::declarations::Item;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 impl<'t> Reader<'_, 't> {
     /// Reads anything that has no value.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::project::Sources;
-use crate::runner::{CaseNaming, PathFilter, Runner, is_concrete};
-use crate::testing::{Command, Grain, TestName, distinct, grouped};
-use crate::{Project, paths};
+use crate::toolkit::layout::{Arrangement, Sources};
+use crate::toolkit::paths;
+use crate::toolkit::runner::{
+    CaseNaming, Command, Grain, PathFilter, Runner, TestName, distinct, grouped, is_concrete,
+};
 
 /// The tags that the toolchain sets by itself, and the one that keeps a file out of every build.
 const GIVEN_TAGS: &str = "ignore cgo gc gccgo race unix aix android darwin dragonfly freebsd illumos ios js linux netbsd \
@@ -21,7 +22,7 @@ pub(super) struct GoTest {
 }
 
 impl Runner for GoTest {
-    fn new(sources: Sources<'_>, _: &Project) -> GoTest {
+    fn new(sources: Sources<'_>, _: &Arrangement) -> GoTest {
         let files = sources.workspace.iter().map(|(path, _)| paths::split(path));
         GoTest { modules: files.filter(|(_, name)| *name == "go.mod").map(|(folder, _)| folder.to_owned()).collect() }
     }

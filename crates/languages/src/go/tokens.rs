@@ -1,7 +1,7 @@
 //! The tokens of Go code, the comments that its tools obey, and the values that constants take from their place.
 
-use crate::syntax::Node;
-use crate::tokens::{Spelling, Tokens};
+use crate::toolkit::syntax::Node;
+use crate::toolkit::tokens::{Spelling, Tokens};
 
 const SPELLING: Spelling = Spelling { unwritten: &[";", "\n", "\0"], sequences: &["statement_list"], is_directive };
 const DIRECTIVES: [&str; 6] = ["//go:", "//export ", "//extern ", "//line ", "//sys", "/*line "];

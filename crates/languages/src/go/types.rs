@@ -4,9 +4,9 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Role};
 
 use super::Reader;
-use crate::declarations::Parameters;
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::declarations::Parameters;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 impl<'t> Reader<'_, 't> {
     pub(super) fn ty(&mut self, node: Node<'t>) -> ExprId {

@@ -4,8 +4,8 @@ use lodemap_model::facts::{Access, Binding, DefId, Expr, Namespace, Role};
 use lodemap_model::{Flags, Via};
 
 use super::{CONSTRUCTOR, METHOD, Reader, segments};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 const TESTS: [&str; 6] = ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
 const HOOKS: [&str; 12] = [

@@ -4,8 +4,8 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Expr, ExprId, Namespace, Role};
 
 use super::{CONSTRUCTOR, METHOD, Reader};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 impl Reader<'_> {
     pub(super) fn invocation(&mut self, node: Node<'_>) -> Option<ExprId> {

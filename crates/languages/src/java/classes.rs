@@ -4,9 +4,9 @@ use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Rec
 use lodemap_model::{Flags, Name, SymbolKind};
 
 use super::{Reader, annotations, has_modifier};
-use crate::declarations::{Class, Item};
-use crate::outline::Draft;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::declarations::{Class, Item};
+use crate::toolkit::outline::Draft;
+use crate::toolkit::syntax::{Node, children_of};
 
 impl Reader<'_> {
     pub(super) fn class(&mut self, item: Item<'_>, kind: SymbolKind, name: Node<'_>) {

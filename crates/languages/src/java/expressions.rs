@@ -4,8 +4,8 @@ use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role};
 use lodemap_model::{Name, Via};
 
 use super::{METHOD, Reader, is_type_name, segments};
-use crate::expressions::ReadExpr;
-use crate::syntax::Node;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::Node;
 
 impl<'t> ReadExpr<'t> for Reader<'_> {
     fn try_expr(&mut self, node: Node<'t>, expected: ExprId) -> Option<ExprId> {

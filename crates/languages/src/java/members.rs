@@ -4,9 +4,9 @@ use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Rea
 use lodemap_model::{Flags, SymbolKind, Via};
 
 use super::{CONSTRUCTOR, METHOD, Reader, annotations, has_modifier, segments};
-use crate::declarations::{Item, Parameters, is_repeatable};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::declarations::{Item, Parameters, is_repeatable};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 /// What the language and the collections call on any object.
 const OBJECT_METHODS: [&str; 5] = ["equals", "hashCode", "toString", "clone", "finalize"];

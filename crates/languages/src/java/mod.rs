@@ -17,13 +17,13 @@ use lodemap_model::{Name, Symbol};
 
 pub(crate) use profile::PROFILE;
 
-use crate::builder::Builder;
-use crate::declarations::{Class, Item};
-use crate::grammar::Parser;
-use crate::locals::Locals;
-use crate::paths;
-use crate::syntax::Node;
-use crate::tokens::{Spelling, Tokens};
+use crate::toolkit::builder::Builder;
+use crate::toolkit::declarations::{Class, Item};
+use crate::toolkit::locals::Locals;
+use crate::toolkit::parser::Parser;
+use crate::toolkit::paths;
+use crate::toolkit::syntax::Node;
+use crate::toolkit::tokens::{Spelling, Tokens};
 
 const CONSTRUCTOR: Name = Name::of("<init>");
 const METHOD: Access = Access::In(Namespace::Value);

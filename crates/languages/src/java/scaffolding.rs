@@ -1,7 +1,7 @@
 //! A file's imports.
 
-use crate::anatomy::{Import, Scaffolding};
-use crate::syntax::Node;
+use crate::toolkit::scaffolding::{Import, Scaffolding};
+use crate::toolkit::syntax::Node;
 
 pub(super) fn add(root: Node<'_>, scaffolding: &mut Scaffolding) {
     for statement in root.children().filter(|node| node.kind() == "import_declaration") {

@@ -4,9 +4,9 @@ use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role};
 use lodemap_model::{Name, Via};
 
 use super::{METHOD, Reader};
-use crate::declarations::Item;
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::declarations::Item;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 impl Reader<'_> {
     /// Reads anything that has no value.

@@ -2,10 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::project::Sources;
-use crate::runner::{CaseNaming, PathFilter, Runner, is_concrete};
-use crate::testing::{Command, Grain, TestName, as_path, distinct, grouped};
-use crate::{Project, paths};
+use crate::toolkit::layout::{Arrangement, Sources};
+use crate::toolkit::paths;
+use crate::toolkit::runner::{
+    CaseNaming, Command, Grain, PathFilter, Runner, TestName, as_path, distinct, grouped, is_concrete,
+};
 
 const MAVEN: [&str; 1] = ["pom.xml"];
 const GRADLE: [&str; 2] = ["build.gradle", "build.gradle.kts"];
@@ -39,7 +40,7 @@ struct Home<'p> {
 }
 
 impl Runner for Builds {
-    fn new(sources: Sources<'_>, _: &Project) -> Builds {
+    fn new(sources: Sources<'_>, _: &Arrangement) -> Builds {
         Builds {
             manifests: sources.manifests(is_manifest).into_iter().map(|(path, _)| path.to_owned()).collect(),
             packages: sources.files.iter().map(|&(path, summary)| (path.to_owned(), summary.package.clone())).collect(),

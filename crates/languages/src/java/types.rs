@@ -4,7 +4,7 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Access, DefId, Expr, ExprId, Namespace, Role};
 
 use super::{Reader, segments};
-use crate::syntax::{Node, children_of};
+use crate::toolkit::syntax::{Node, children_of};
 
 impl Reader<'_> {
     pub(super) fn ty(&mut self, node: Node<'_>) -> ExprId {

@@ -1,6 +1,6 @@
 //! The macros with which C++ libraries export a class, as in `class SHOP_API Cart {`.
 
-use crate::grammar::Respelling;
+use crate::toolkit::parser::Respelling;
 
 /// Spaces in their place, since the grammar would read such a class as a function.
 pub(super) fn export_macros(text: &str) -> Vec<Respelling> {

@@ -3,11 +3,12 @@
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Receiver, ScopeId};
 use lodemap_model::{Flags, Name, SymbolKind};
 
-use super::tags::Named;
-use super::{Around, CONSTRUCTOR, Reader, Tag};
-use crate::declarations::Item;
-use crate::outline::Home;
-use crate::syntax::Node;
+use super::named::Named;
+use super::{Around, CONSTRUCTOR, Reader};
+use crate::toolkit::declarations::Item;
+use crate::toolkit::marks::Tag;
+use crate::toolkit::outline::Home;
+use crate::toolkit::syntax::Node;
 
 const CONSTRUCTORS: [&str; 2] = ["initialize", "__construct"];
 

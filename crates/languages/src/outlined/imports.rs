@@ -7,8 +7,9 @@ use lodemap_model::{Layout, Name};
 
 use super::Reader;
 use super::layout::{PACKAGE, RELATIVE};
-use super::tags::{Import, Named};
-use crate::syntax::Node;
+use super::named::Named;
+use crate::toolkit::marks::Import;
+use crate::toolkit::syntax::Node;
 
 /// More imports of whole packages are not searched: each costs a look-up for every type that the file names.
 const MAX_PACKAGES: usize = 48;

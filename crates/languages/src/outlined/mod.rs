@@ -7,10 +7,10 @@ mod attributes;
 mod definitions;
 mod imports;
 mod layout;
+mod named;
 mod namespaces;
 pub(crate) mod profiles;
 mod scaffolding;
-mod tags;
 mod testing;
 mod tokens;
 mod uses;
@@ -19,18 +19,17 @@ use lodemap_model::facts::{DefId, Namespace, ScopeId};
 use lodemap_model::{Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use tags::{Mark, Tag};
-
-use crate::builder::Builder;
-use crate::syntax::Node;
-use crate::tokens::{Spelling, Tokens};
+use crate::toolkit::builder::Builder;
+use crate::toolkit::marks::Tag;
+use crate::toolkit::syntax::Node;
+use crate::toolkit::tokens::{Spelling, Tokens};
 use imports::Packages;
-use tags::Named;
+use named::Named;
 
 const CONSTRUCTOR: Name = Name::of("<init>");
 
 /// What the reader must know of a language that its query cannot say.
-pub(crate) struct Dialect {
+struct Dialect {
     spelling: &'static Spelling,
     /// Whether the types of parameters tell methods apart.
     has_overloads: bool,
@@ -75,7 +74,7 @@ struct Around<'t> {
     in_alias: bool,
 }
 
-pub(crate) fn read(dialect: &Dialect, root: Node<'_>, facts: &mut Builder) -> Tokens {
+fn read(dialect: &Dialect, root: Node<'_>, facts: &mut Builder) -> Tokens {
     let functions = root
         .descendants()
         .flat_map(Node::marks)

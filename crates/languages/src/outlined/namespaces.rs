@@ -7,7 +7,7 @@ use lodemap_model::Name;
 use lodemap_model::facts::{Expr, Namespace, ScopeId};
 
 use super::Reader;
-use crate::syntax::Node;
+use crate::toolkit::syntax::Node;
 
 /// Those further out are not searched: each costs a binding for every name that the code uses.
 const MAX_OPEN: usize = 16;

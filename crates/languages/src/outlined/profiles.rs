@@ -3,21 +3,24 @@
 use lodemap_model::facts::Namespace;
 
 use super::testing::NoRunner;
-use super::{CONSTRUCTOR, Dialect, attributes, layout, scaffolding, tokens};
-use crate::customs::{Custom, Launcher};
-use crate::profile::{Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
-use crate::runner::RunnerKind;
-use crate::strings::is_lone_string;
-use crate::{Rules, paths};
+use super::{CONSTRUCTOR, Dialect, attributes, layout, read, scaffolding, tokens};
+use crate::toolkit::paths;
+use crate::toolkit::profile::{
+    Custom, Launcher, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts, is_lone_string,
+};
+use crate::toolkit::rules::Rules;
+use crate::toolkit::runner::RunnerKind;
 
 /// Those of Ruby, C#, PHP and C.
-pub(crate) const LOOKUP_WORDS: &[&str] = &["send(", "GetMethod(", "call_user_func", "dlsym("];
+const LOOKUP_WORDS: &[&str] = &["send(", "GetMethod(", "call_user_func", "dlsym("];
 
 /// A language of which nothing is known but its query.
 pub(crate) const PLAIN: Profile = Profile {
     reading: Reading {
         respellings: |_| Vec::new(),
-        extractor: Extractor::Outlined(Dialect { spelling: &tokens::C_LIKE, has_overloads: false }),
+        extractor: |_, root, _, facts, _| {
+            read(&Dialect { spelling: &tokens::C_LIKE, has_overloads: false }, root, facts)
+        },
         scaffolding: scaffolding::add,
         above_banner: &[],
     },
@@ -64,7 +67,7 @@ pub(crate) const PLAIN: Profile = Profile {
         builtins: "",
     },
     modules: Modules {
-        lay_out: |sources, project| layout::lay_out(sources, project, None),
+        lay_out: |sources, arrangement| layout::lay_out(sources, arrangement, None),
         turn: 3,
         is_manifest: |_| false,
         toml_manifest: None,
@@ -92,7 +95,9 @@ pub(crate) const PLAIN: Profile = Profile {
 
 pub(crate) const C: Profile = Profile {
     reading: Reading {
-        extractor: Extractor::Outlined(Dialect { spelling: &tokens::C_LIKE, has_overloads: true }),
+        extractor: |_, root, _, facts, _| {
+            read(&Dialect { spelling: &tokens::C_LIKE, has_overloads: true }, root, facts)
+        },
         // Flex writes some directives there.
         above_banner: &["preproc_call", "preproc_def"],
         ..PLAIN.reading
@@ -108,7 +113,9 @@ pub(crate) const CPP: Profile =
 
 pub(crate) const C_SHARP: Profile = Profile {
     reading: Reading {
-        extractor: Extractor::Outlined(Dialect { spelling: &tokens::C_LIKE, has_overloads: true }),
+        extractor: |_, root, _, facts, _| {
+            read(&Dialect { spelling: &tokens::C_LIKE, has_overloads: true }, root, facts)
+        },
         ..PLAIN.reading
     },
     texts: Texts { string_contents: &["verbatim_string_literal"], ..PLAIN.texts },
@@ -119,14 +126,14 @@ pub(crate) const C_SHARP: Profile = Profile {
 
 pub(crate) const RUBY: Profile = Profile {
     reading: Reading {
-        extractor: Extractor::Outlined(Dialect { spelling: &tokens::RUBY, has_overloads: false }),
+        extractor: |_, root, _, facts, _| read(&Dialect { spelling: &tokens::RUBY, has_overloads: false }, root, facts),
         ..PLAIN.reading
     },
     texts: Texts { strings: &["string", "heredoc_body"], ..PLAIN.texts },
     showing: Showing { function_keyword: Some("def "), base_marks: &[" < "], comment_starts: &['#'], ..PLAIN.showing },
     modules: Modules {
         // Only Ruby leaves out the ending: in C++, `<string>` is not `string.h`.
-        lay_out: |sources, project| layout::lay_out(sources, project, Some(".rb")),
+        lay_out: |sources, arrangement| layout::lay_out(sources, arrangement, Some(".rb")),
         configures_build: |path| {
             paths::has_name(path, "Gemfile Rakefile .rspec .ruby-version") || paths::has_ending(path, "gemspec")
         },
@@ -138,7 +145,7 @@ pub(crate) const RUBY: Profile = Profile {
 
 pub(crate) const PHP: Profile = Profile {
     reading: Reading {
-        extractor: Extractor::Outlined(Dialect { spelling: &tokens::PHP, has_overloads: false }),
+        extractor: |_, root, _, facts, _| read(&Dialect { spelling: &tokens::PHP, has_overloads: false }, root, facts),
         ..PLAIN.reading
     },
     texts: Texts {

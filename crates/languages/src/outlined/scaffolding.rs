@@ -1,9 +1,9 @@
 //! The imports that only bring names into scope. To include or require a file runs it, so that is code.
 
-use super::Tag;
-use super::tags::{Import as Form, Named};
-use crate::anatomy::{Import, Scaffolding};
-use crate::syntax::Node;
+use super::named::Named;
+use crate::toolkit::marks::{Import as Form, Tag};
+use crate::toolkit::scaffolding::{Import, Scaffolding};
+use crate::toolkit::syntax::Node;
 
 pub(super) fn add(root: Node<'_>, scaffolding: &mut Scaffolding) {
     for statement in root.children() {

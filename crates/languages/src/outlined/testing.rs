@@ -1,15 +1,13 @@
 //! The tests of a language in outline are listed, and no command runs them.
 
-use crate::Project;
-use crate::project::Sources;
-use crate::runner::{CaseNaming, PathFilter, Runner, is_concrete};
-use crate::testing::{Command, Grain, TestName};
+use crate::toolkit::layout::{Arrangement, Sources};
+use crate::toolkit::runner::{CaseNaming, Command, Grain, PathFilter, Runner, TestName, is_concrete};
 
 #[derive(Debug)]
 pub(super) struct NoRunner;
 
 impl Runner for NoRunner {
-    fn new(_: Sources<'_>, _: &Project) -> NoRunner {
+    fn new(_: Sources<'_>, _: &Arrangement) -> NoRunner {
         NoRunner
     }
 

@@ -1,6 +1,6 @@
 //! The tokens of the languages in outline, and the comments that their tools obey.
 
-use crate::tokens::Spelling;
+use crate::toolkit::tokens::Spelling;
 
 pub(super) const C_LIKE: Spelling = Spelling { unwritten: &["\n"], ..Spelling::PLAIN };
 pub(super) const RUBY: Spelling =

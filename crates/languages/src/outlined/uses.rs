@@ -3,9 +3,10 @@
 use lodemap_model::Via;
 use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role, ScopeId};
 
-use super::tags::{Callee, Named};
-use super::{Reader, Tag};
-use crate::syntax::Node;
+use super::Reader;
+use super::named::Named;
+use crate::toolkit::marks::{Callee, Tag};
+use crate::toolkit::syntax::Node;
 
 const MEMBER: Access = Access::In(Namespace::Value);
 

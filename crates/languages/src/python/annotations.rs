@@ -4,8 +4,8 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Expr, ExprId};
 
 use super::{Reader, last_name, plain_string};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 impl Reader<'_, '_, '_> {
     /// Never [`ExprId::ABSENT`], so that `Any` is told from no annotation.

@@ -4,9 +4,9 @@ use lodemap_model::facts::{Access, DefId, DefKind, Expr, ExprId, List, Namespace
 use lodemap_model::{Flags, Name, Span, SymbolKind, Via};
 
 use super::{ATTRIBUTE, FrameKind, Reader, keyword, last_name};
-use crate::expressions::ReadExpr;
-use crate::outline::Home;
-use crate::syntax::Node;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::outline::Home;
+use crate::toolkit::syntax::Node;
 
 impl Reader<'_, '_, '_> {
     pub(super) fn expression_statement(&mut self, node: Node<'_>) {

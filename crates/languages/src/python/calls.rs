@@ -1,8 +1,8 @@
 //! Calls, and the operators that call a special method.
 
 use super::{ATTRIBUTE, Reader, last_name, plain_string};
-use crate::expressions::ReadExpr;
-use crate::syntax::Node;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::Node;
 use lodemap_model::facts::{Expr, ExprId, Role};
 use lodemap_model::{Name, Via};
 

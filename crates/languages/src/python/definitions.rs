@@ -5,8 +5,8 @@ use lodemap_model::{Flags, Span, SymbolKind, Via};
 
 use super::functions::TEST_HOOKS;
 use super::{FrameKind, Reader, keyword, last_name, plain_string};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 /// Decorators that say how a function is called, and register it nowhere.
 const INERT_DECORATORS: [&str; 15] = [

@@ -4,8 +4,8 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Expr, ExprId, Role};
 
 use super::{ATTRIBUTE, Reader, plain_string};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 /// The items of a literal that are asked for their type.
 const SAMPLED_ITEMS: usize = 6;

@@ -5,8 +5,8 @@ use lodemap_model::{Name, Via};
 
 use super::definitions::is_overload_of;
 use super::{Reader, last_name};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 /// Whether control reaches the end of a statement.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,9 +2,9 @@
 
 use super::definitions::Definition;
 use super::{ATTRIBUTE, FrameKind, Reader};
-use crate::builder::Position;
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::builder::Position;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Receiver, Role};
 use lodemap_model::{Flags, Name, Via};
 

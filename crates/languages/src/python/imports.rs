@@ -5,7 +5,7 @@ use lodemap_model::{Layout, Name, Via};
 use rustc_hash::FxHashSet;
 
 use super::{ATTRIBUTE, Reader, plain_string};
-use crate::syntax::{Node, children_of};
+use crate::toolkit::syntax::{Node, children_of};
 
 #[derive(Default)]
 pub(super) struct Exports {

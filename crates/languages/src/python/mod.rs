@@ -21,12 +21,12 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use profile::PROFILE;
 
-use crate::builder::Builder;
-use crate::grammar::Parser;
-use crate::locals::Locals;
-use crate::paths;
-use crate::syntax::Node;
-use crate::tokens::Tokens;
+use crate::toolkit::builder::Builder;
+use crate::toolkit::locals::Locals;
+use crate::toolkit::parser::Parser;
+use crate::toolkit::paths;
+use crate::toolkit::syntax::Node;
+use crate::toolkit::tokens::Tokens;
 
 const ATTRIBUTE: Access = Access::In(Namespace::Value);
 

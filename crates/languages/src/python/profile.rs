@@ -5,19 +5,15 @@ use lodemap_model::facts::Namespace;
 
 use super::testing::PythonRunner;
 use super::{layout, read, roots, scaffolding};
-use crate::customs::{Custom, Launcher};
-use crate::profile::{Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
-use crate::runner::RunnerKind;
-use crate::strings::is_lone_string;
-use crate::{Rules, paths};
+use crate::toolkit::paths;
+use crate::toolkit::profile::{
+    Custom, Launcher, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts, is_lone_string,
+};
+use crate::toolkit::rules::Rules;
+use crate::toolkit::runner::RunnerKind;
 
 pub(crate) static PROFILE: Profile = Profile {
-    reading: Reading {
-        respellings: |_| Vec::new(),
-        extractor: Extractor::Own(read),
-        scaffolding: scaffolding::add,
-        above_banner: &[],
-    },
+    reading: Reading { respellings: |_| Vec::new(), extractor: read, scaffolding: scaffolding::add, above_banner: &[] },
     texts: Texts {
         strings: &["string"],
         string_contents: &[],

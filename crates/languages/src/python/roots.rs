@@ -3,9 +3,9 @@
 use lodemap_model::SourceRoot;
 
 use super::{keyword, last_name, plain_string};
-use crate::paths;
-use crate::project::setting;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::layout::setting;
+use crate::toolkit::paths;
+use crate::toolkit::syntax::{Node, children_of};
 
 /// The settings of `pyproject.toml` that give a folder or a list of them.
 const FOLDER_SETTINGS: [&str; 13] = [

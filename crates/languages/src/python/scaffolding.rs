@@ -1,7 +1,7 @@
 //! A module's imports, also those under `if` and `try`.
 
-use crate::anatomy::{Import, Scaffolding};
-use crate::syntax::Node;
+use crate::toolkit::scaffolding::{Import, Scaffolding};
+use crate::toolkit::syntax::Node;
 
 pub(super) fn add(root: Node<'_>, scaffolding: &mut Scaffolding) {
     for node in root.descendants() {

@@ -1,9 +1,8 @@
 //! Running Python tests: with pytest, or with Django's runner where a project has its script and no `conftest.py`.
 
-use crate::project::{Sources, setting};
-use crate::runner::{CaseNaming, PathFilter, Runner};
-use crate::testing::{Command, Grain, TestName, as_path, distinct};
-use crate::{Project, paths};
+use crate::toolkit::layout::{Arrangement, Sources, setting};
+use crate::toolkit::paths;
+use crate::toolkit::runner::{CaseNaming, Command, Grain, PathFilter, Runner, TestName, as_path, distinct};
 
 #[derive(Debug)]
 pub(super) enum PythonRunner {
@@ -13,7 +12,7 @@ pub(super) enum PythonRunner {
 }
 
 impl Runner for PythonRunner {
-    fn new(sources: Sources<'_>, _: &Project) -> PythonRunner {
+    fn new(sources: Sources<'_>, _: &Arrangement) -> PythonRunner {
         let mut files = sources.files.iter().map(|&(path, _)| path);
         let is_pytest = files.clone().any(|path| paths::split(path).1 == "conftest.py")
             || sources.tomls.iter().any(|(_, pyproject)| setting(pyproject, "tool.pytest").is_some());

@@ -1,7 +1,7 @@
 //! The tokens of Python code that matter to its meaning.
 
-use crate::syntax::Node;
-use crate::tokens::Tokens;
+use crate::toolkit::syntax::Node;
+use crate::toolkit::tokens::Tokens;
 
 /// The starts of the comments that the interpreter, a compiler, a type checker or a coverage tool obeys.
 const DIRECTIVES: [&str; 7] = ["type:", "pragma", "cython:", "distutils:", "mypy:", "pyright:", "pyre-"];

@@ -2,7 +2,7 @@
 
 use lodemap_model::Span;
 
-use crate::syntax::Node;
+use crate::toolkit::syntax::Node;
 
 /// Attributes of the language itself, which register an item nowhere.
 const INERT: [&str; 19] = [

@@ -3,8 +3,8 @@
 use super::Reader;
 use super::attributes::with_attributes;
 use super::items::{Container, is_item};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 use lodemap_model::facts::{Expr, ExprId, List};
 
 impl Reader<'_, '_> {

@@ -1,8 +1,8 @@
 //! Calls, struct literals, and the operators that call a trait's method.
 
 use super::Reader;
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role};
 use lodemap_model::{Name, Via};
 

@@ -5,30 +5,8 @@ use std::ops::Bound;
 
 use toml::Value;
 
-use crate::paths;
-use crate::project::setting;
-
-/// Something that Cargo compiles as one crate.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct CargoTarget {
-    pub(crate) package: String,
-    /// The folder of the package's `Cargo.toml`.
-    pub(crate) folder: String,
-    pub(crate) kind: TargetKind,
-    pub(crate) name: String,
-    /// The crate's root file.
-    pub(crate) root: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum TargetKind {
-    Lib,
-    Bin,
-    Test,
-    Example,
-    Bench,
-    BuildScript,
-}
+use crate::toolkit::layout::{Target, TargetKind, setting};
+use crate::toolkit::paths;
 
 pub(super) struct Package<'m> {
     pub(super) folder: &'m str,
@@ -67,7 +45,7 @@ impl<'m> Package<'m> {
     }
 
     /// The targets whose root files exist.
-    pub(super) fn targets(&self, files: &BTreeSet<&str>) -> Vec<CargoTarget> {
+    pub(super) fn targets(&self, files: &BTreeSet<&str>) -> Vec<Target> {
         let library = text(self.manifest, "lib.name").unwrap_or(self.name);
         let mut found = vec![(
             TargetKind::Lib,
@@ -98,7 +76,7 @@ impl<'m> Package<'m> {
             "build",
             paths::join(self.folder, text(self.manifest, "package.build").unwrap_or("build.rs")),
         ));
-        let target = |(kind, name, root): (_, &str, _)| CargoTarget {
+        let target = |(kind, name, root): (_, &str, _)| Target {
             package: self.name.to_owned(),
             folder: self.folder.to_owned(),
             kind,

@@ -5,8 +5,8 @@ use lodemap_model::{Name, Via};
 
 use super::Reader;
 use super::items::{Container, is_item};
-use crate::expressions::ReadExpr;
-use crate::syntax::Node;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::Node;
 
 impl<'t> ReadExpr<'t> for Reader<'_, '_> {
     fn try_expr(&mut self, node: Node<'t>, expected: ExprId) -> Option<ExprId> {

@@ -4,7 +4,7 @@ use lodemap_model::facts::{Namespace, Role};
 use lodemap_model::{Name, Via};
 
 use super::Reader;
-use crate::syntax::Node;
+use crate::toolkit::syntax::Node;
 
 /// A name in a format string.
 struct Capture<'t> {

@@ -1,6 +1,6 @@
 //! A macro's tokens, rewritten into code that the grammar accepts. Every token keeps its offset.
 
-use crate::syntax::Node;
+use crate::toolkit::syntax::Node;
 
 const ITEM_STARTS: [&str; 12] =
     ["#", "pub", "fn", "struct", "enum", "static", "const", "impl", "trait", "type", "mod", "use"];

@@ -3,7 +3,7 @@
 use lodemap_model::facts::{Binding, DefKind, Expr, ExprId, Namespace, Role};
 
 use super::{Reader, is_capitalised};
-use crate::syntax::{Node, children_of};
+use crate::toolkit::syntax::{Node, children_of};
 
 /// What the branches of a `use` tree share.
 #[derive(Clone, Copy)]

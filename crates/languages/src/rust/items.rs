@@ -6,9 +6,9 @@ use lodemap_model::{Flags, ModuleDeclaration, Name, Span, SymbolKind};
 use super::Reader;
 use super::attributes::{Attributes, with_attributes};
 use super::types::{SELF_TYPE, head};
-use crate::expressions::ReadExpr;
-use crate::outline::Home;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::outline::Home;
+use crate::toolkit::syntax::{Node, children_of};
 
 /// What holds the items that are being read.
 #[derive(Clone)]

@@ -8,8 +8,8 @@ use super::formats::takes_format;
 use super::fragment::Fragment;
 use super::items::{Container, Item};
 use super::{Reader, is_capitalised};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, Syntax};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, Syntax};
 
 /// Each level of nesting parses its text once more.
 const MAX_MACRO_DEPTH: usize = 8;

@@ -22,15 +22,13 @@ use lodemap_model::facts::{ExprId, Role, ScopeId};
 use lodemap_model::{Flags, Name, Span, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use cargo::{CargoTarget, TargetKind};
-pub(crate) use layout::CargoModule;
 pub(crate) use profile::PROFILE;
 
-use crate::builder::Builder;
-use crate::grammar::Parser;
-use crate::locals::Locals;
-use crate::syntax::Node;
-use crate::tokens::Tokens;
+use crate::toolkit::builder::Builder;
+use crate::toolkit::locals::Locals;
+use crate::toolkit::parser::Parser;
+use crate::toolkit::syntax::Node;
+use crate::toolkit::tokens::Tokens;
 
 struct Reader<'a, 's> {
     facts: &'a mut Builder,

@@ -4,8 +4,8 @@ use lodemap_model::Via;
 use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role};
 
 use super::{Reader, is_capitalised};
-use crate::expressions::ReadExpr;
-use crate::syntax::Node;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::Node;
 
 impl Reader<'_, '_> {
     pub(super) fn pattern(&mut self, node: Node<'_>, value: ExprId) {

@@ -5,21 +5,15 @@ use lodemap_model::facts::Namespace;
 
 use super::testing::Cargo;
 use super::{layout, read, scaffolding};
-use crate::customs::Custom;
-use crate::grammar::Respelling;
-use crate::outlined::profiles::LOOKUP_WORDS;
-use crate::profile::{Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
-use crate::runner::RunnerKind;
-use crate::syntax::Node;
-use crate::{Rules, paths};
+use crate::toolkit::parser::Respelling;
+use crate::toolkit::paths;
+use crate::toolkit::profile::{Custom, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
+use crate::toolkit::rules::Rules;
+use crate::toolkit::runner::RunnerKind;
+use crate::toolkit::syntax::Node;
 
 pub(crate) static PROFILE: Profile = Profile {
-    reading: Reading {
-        respellings: str_macros,
-        extractor: Extractor::Own(read),
-        scaffolding: scaffolding::add,
-        above_banner: &[],
-    },
+    reading: Reading { respellings: str_macros, extractor: read, scaffolding: scaffolding::add, above_banner: &[] },
     texts: Texts {
         strings: &[],
         string_contents: &[],
@@ -86,7 +80,8 @@ pub(crate) static PROFILE: Profile = Profile {
         initialisers: &[],
         loading_words: &[],
         folder_stems: &[],
-        lookup_words: LOOKUP_WORDS,
+        // Rust looks nothing up by name, but may call foreign code that does.
+        lookup_words: &["send(", "GetMethod(", "call_user_func", "dlsym("],
     },
     testing: Testing {
         is_test_file,

@@ -2,8 +2,8 @@
 
 use lodemap_model::Span;
 
-use crate::anatomy::{Import, Scaffolding};
-use crate::syntax::Node;
+use crate::toolkit::scaffolding::{Import, Scaffolding};
+use crate::toolkit::syntax::Node;
 
 pub(super) fn add(module: Node<'_>, scaffolding: &mut Scaffolding) {
     let mut attributes = Vec::new();

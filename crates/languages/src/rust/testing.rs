@@ -7,11 +7,9 @@ use rustc_hash::FxHashMap;
 use toml::Value;
 
 use super::cargo::Package;
-use super::{CargoModule, CargoTarget, TargetKind};
-use crate::project::{Sources, setting};
-use crate::runner::{CaseNaming, PathFilter, Runner, is_concrete};
-use crate::testing::{Command, Grain, TestName, distinct};
-use crate::{Project, paths};
+use crate::toolkit::layout::{Arrangement, CompiledModule, Sources, Target, TargetKind, setting};
+use crate::toolkit::paths;
+use crate::toolkit::runner::{CaseNaming, Command, Grain, PathFilter, Runner, TestName, distinct, is_concrete};
 
 /// The suites of more members than this are run by one command for the workspace.
 const MAX_PACKAGES: usize = 8;
@@ -21,20 +19,20 @@ pub(super) struct Cargo {
     /// By folder.
     manifests: BTreeMap<String, Value>,
     /// By path.
-    modules: Arc<FxHashMap<String, CargoModule>>,
+    modules: Arc<FxHashMap<String, CompiledModule>>,
 }
 
 /// A test, and where Cargo compiles it.
 #[derive(Clone, Copy)]
 struct Test<'t> {
     name: &'t TestName<'t>,
-    module: &'t CargoModule,
+    module: &'t CompiledModule,
 }
 
 impl Runner for Cargo {
-    fn new(sources: Sources<'_>, project: &Project) -> Cargo {
+    fn new(sources: Sources<'_>, arrangement: &Arrangement) -> Cargo {
         let manifests = sources.tomls.into_iter().map(|(folder, manifest)| (folder.to_owned(), manifest)).collect();
-        Cargo { manifests, modules: Arc::clone(&project.cargo_modules) }
+        Cargo { manifests, modules: Arc::clone(&arrangement.compiled) }
     }
 
     fn test_id(&self, test: &TestName) -> Option<String> {
@@ -174,7 +172,7 @@ impl Cargo {
         folder.is_empty() || lists("workspace.members", folder) || (by_glob && !lists("workspace.exclude", folder))
     }
 
-    fn required_features(&self, target: &CargoTarget) -> impl Iterator<Item = &str> {
+    fn required_features(&self, target: &Target) -> impl Iterator<Item = &str> {
         let tables =
             ["bin", "test", "example", "bench"].map(|table| self.manifests.get(&target.folder)?.get(table)?.as_array());
         let entries = tables.into_iter().flatten().flatten().filter(|_| target.kind != TargetKind::Lib);

@@ -1,7 +1,7 @@
 //! The tokens of Rust code that rustfmt leaves alone.
 
-use crate::syntax::Node;
-use crate::tokens::Tokens;
+use crate::toolkit::syntax::Node;
+use crate::toolkit::tokens::Tokens;
 
 /// What may follow the fence of an example that is compiled.
 const RUN_TAGS: [&str; 5] = ["", "rust", "no_run", "should_panic", "compile_fail"];

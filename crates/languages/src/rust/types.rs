@@ -4,8 +4,8 @@ use lodemap_model::facts::{Access, DefId, DefKind, Expr, ExprId, List, Namespace
 use lodemap_model::{Layout, Name, Via};
 
 use super::{Reader, is_capitalised};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 pub(super) const SELF_TYPE: Name = Name::of("Self");
 

@@ -8,10 +8,10 @@ use super::functions::Member;
 use super::modules::is_exports;
 use super::variables::Place;
 use super::{Reader, is_closure, property_of, unwrapped};
-use crate::declarations::{Class, Item};
-use crate::expressions::ReadExpr;
-use crate::outline::Home;
-use crate::syntax::Node;
+use crate::toolkit::declarations::{Class, Item};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::outline::Home;
+use crate::toolkit::syntax::Node;
 
 impl Reader<'_> {
     pub(super) fn assignment(&mut self, node: Node<'_>) -> Option<ExprId> {

@@ -5,9 +5,9 @@ use lodemap_model::facts::{Expr, ExprId, Namespace};
 
 use super::Reader;
 use super::variables::{Place, pattern_names};
-use crate::declarations::Item;
-use crate::expressions::ReadExpr;
-use crate::syntax::Node;
+use crate::toolkit::declarations::Item;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::Node;
 
 /// A statement or a member, with what is written around it and belongs to it.
 #[derive(Clone)]

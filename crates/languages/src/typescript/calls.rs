@@ -4,8 +4,8 @@ use lodemap_model::facts::{Expr, ExprId, Role};
 
 use super::modules::required;
 use super::{Reader, is_closure, property_of, unwrapped};
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 impl Reader<'_> {
     pub(super) fn call(&mut self, node: Node<'_>) -> Option<ExprId> {

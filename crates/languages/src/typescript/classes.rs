@@ -6,9 +6,9 @@ use lodemap_model::{Name, SymbolKind, Via};
 use super::blocks::Declaration;
 use super::functions::Member;
 use super::{Frame, Reader, is_closure, key, unwrapped};
-use crate::declarations::Class;
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::declarations::Class;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 impl Reader<'_> {
     pub(super) fn class(&mut self, declaration: &Declaration<'_>, node: Node<'_>, name: Node<'_>) -> DefId {

@@ -4,8 +4,8 @@ use lodemap_model::Name;
 use lodemap_model::facts::{Expr, ExprId};
 
 use super::{Reader, property_of};
-use crate::expressions::ReadExpr;
-use crate::syntax::Node;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::Node;
 
 type Narrowings = Vec<(Name, ExprId)>;
 

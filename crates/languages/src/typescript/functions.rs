@@ -6,10 +6,10 @@ use lodemap_model::{Flags, SymbolKind};
 use super::blocks::Declaration;
 use super::variables::Place;
 use super::{CONSTRUCTOR, Frame, Reader, key};
-use crate::declarations::{Class, Item, Parameters};
-use crate::expressions::ReadExpr;
-use crate::outline::Home;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::declarations::{Class, Item, Parameters};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::outline::Home;
+use crate::toolkit::syntax::{Node, children_of};
 
 /// What the language calls on an object.
 const CALLED_BY_LANGUAGE: [&str; 4] = ["toString", "toJSON", "valueOf", "then"];

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
-use crate::paths;
-use crate::project::Problems;
+use crate::toolkit::layout::Problems;
+use crate::toolkit::paths;
 
 /// The most files of settings that one takes in through `extends`.
 const MAX_EXTENDED: usize = 64;

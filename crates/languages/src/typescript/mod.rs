@@ -29,12 +29,12 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use profile::PROFILE;
 
-use crate::builder::Builder;
-use crate::declarations::Class;
-use crate::grammar::Parser;
-use crate::locals::Locals;
-use crate::syntax::Node;
-use crate::tokens::Tokens;
+use crate::toolkit::builder::Builder;
+use crate::toolkit::declarations::Class;
+use crate::toolkit::locals::Locals;
+use crate::toolkit::parser::Parser;
+use crate::toolkit::syntax::Node;
+use crate::toolkit::tokens::Tokens;
 
 const CONSTRUCTOR: Name = Name::of("constructor");
 const PROPERTY: Access = Access::In(Namespace::Value);

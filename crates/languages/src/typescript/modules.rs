@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::blocks::Declaration;
 use super::{BOTH, PROPERTY, Reader, is_closure, key, property_of, unwrapped};
-use crate::expressions::ReadExpr;
-use crate::outline::Draft;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::outline::Draft;
+use crate::toolkit::syntax::{Node, children_of};
 
 const DEFAULT: Name = Name::of("default");
 

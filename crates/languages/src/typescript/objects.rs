@@ -6,10 +6,10 @@ use lodemap_model::facts::{DefKind, Expr, ExprId, Namespace};
 use super::blocks::Declaration;
 use super::functions::Member;
 use super::{PROPERTY, Reader, is_closure, key, unwrapped};
-use crate::declarations::Class;
-use crate::expressions::ReadExpr;
-use crate::outline::Home;
-use crate::syntax::Node;
+use crate::toolkit::declarations::Class;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::outline::Home;
+use crate::toolkit::syntax::Node;
 
 /// A longer array is no tuple, and only so many of its items tell its type.
 const MAX_TUPLE: usize = 8;

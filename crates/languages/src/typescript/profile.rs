@@ -8,21 +8,15 @@ use super::manifests::{is_json, is_manifest, may_be_extended};
 use super::suites::is_test_file;
 use super::testing::NodeRunners;
 use super::{CONSTRUCTOR, layout, read, respelling, scaffolding};
-use crate::customs::Custom;
-use crate::profile::{
-    ExtendedSettings, Extractor, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts,
+use crate::toolkit::paths;
+use crate::toolkit::profile::{
+    Custom, ExtendedSettings, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts, is_lone_string,
 };
-use crate::runner::RunnerKind;
-use crate::strings::is_lone_string;
-use crate::{Rules, paths};
+use crate::toolkit::rules::Rules;
+use crate::toolkit::runner::RunnerKind;
 
 pub(crate) static PROFILE: Profile = Profile {
-    reading: Reading {
-        respellings: respelling::of,
-        extractor: Extractor::Own(read),
-        scaffolding: scaffolding::add,
-        above_banner: &[],
-    },
+    reading: Reading { respellings: respelling::of, extractor: read, scaffolding: scaffolding::add, above_banner: &[] },
     texts: Texts {
         strings: &["string", "template_string"],
         string_contents: &[],

@@ -1,6 +1,6 @@
 //! Sound TypeScript that the grammar rejects, and text of the same length that it accepts in its place.
 
-use crate::grammar::Respelling;
+use crate::toolkit::parser::Respelling;
 
 pub(super) fn of(text: &str) -> Vec<Respelling> {
     let type_exports = text.match_indices("export type *").map(|(at, _)| (at, "export     "));

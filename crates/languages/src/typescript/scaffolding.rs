@@ -1,8 +1,8 @@
 //! A module's imports and lists of exports. An import that binds no name is there to run, so it is none of them.
 
 use super::modules::required;
-use crate::anatomy::{Import, Scaffolding};
-use crate::syntax::Node;
+use crate::toolkit::scaffolding::{Import, Scaffolding};
+use crate::toolkit::syntax::Node;
 
 pub(super) fn add(root: Node<'_>, scaffolding: &mut Scaffolding) {
     for statement in root.children() {

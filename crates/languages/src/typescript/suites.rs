@@ -4,10 +4,10 @@ use lodemap_model::facts::{DefKind, Expr, Receiver, Role};
 use lodemap_model::{Flags, Name, Span, SymbolKind, Via};
 
 use super::{Reader, is_closure, unwrapped};
-use crate::declarations::Item;
-use crate::expressions::ReadExpr;
-use crate::paths;
-use crate::syntax::Node;
+use crate::toolkit::declarations::Item;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::paths;
+use crate::toolkit::syntax::Node;
 
 const TESTS: [&str; 6] = ["it", "test", "specify", "fit", "xit", "xtest"];
 const SUITES: [&str; 5] = ["describe", "suite", "context", "fdescribe", "xdescribe"];

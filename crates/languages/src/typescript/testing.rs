@@ -3,10 +3,11 @@
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-use crate::project::Sources;
-use crate::runner::{CaseNaming, PathFilter, Runner, is_concrete};
-use crate::testing::{Command, Grain, TestName, as_path, distinct, grouped};
-use crate::{Project, paths};
+use crate::toolkit::layout::{Arrangement, Sources};
+use crate::toolkit::paths;
+use crate::toolkit::runner::{
+    CaseNaming, Command, Grain, PathFilter, Runner, TestName, as_path, distinct, grouped, is_concrete,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Tool {
@@ -37,7 +38,7 @@ pub(super) struct NodeRunners {
 }
 
 impl Runner for NodeRunners {
-    fn new(sources: Sources<'_>, _: &Project) -> NodeRunners {
+    fn new(sources: Sources<'_>, _: &Arrangement) -> NodeRunners {
         let mut runners = NodeRunners::default();
         for &(path, summary) in sources.workspace {
             if let ((folder, "package.json"), Some(text)) = (paths::split(path), &summary.manifest) {

@@ -3,8 +3,8 @@
 use lodemap_model::Span;
 
 use super::respelling::variances;
-use crate::syntax::Node;
-use crate::tokens::Tokens;
+use crate::toolkit::syntax::Node;
+use crate::toolkit::tokens::Tokens;
 
 /// Words of the comments that a compiler, a bundler, a test runner or a coverage tool obeys.
 const DIRECTIVES: [&str; 19] = [

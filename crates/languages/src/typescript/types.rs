@@ -6,9 +6,9 @@ use lodemap_model::{Name, SymbolKind, Via};
 use super::blocks::Declaration;
 use super::functions::Member;
 use super::{PROPERTY, Reader, key};
-use crate::declarations::Class;
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::declarations::Class;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 /// A nameless type takes at most this many of the type parameters around it.
 const MAX_CAPTURED: usize = 12;

@@ -6,9 +6,9 @@ use lodemap_model::{Name, SymbolKind, Via};
 use super::blocks::Declaration;
 use super::modules::{is_exports, required};
 use super::{BOTH, PROPERTY, Reader, is_closure, key, unwrapped};
-use crate::declarations::Item;
-use crate::expressions::ReadExpr;
-use crate::syntax::{Node, children_of};
+use crate::toolkit::declarations::Item;
+use crate::toolkit::expressions::ReadExpr;
+use crate::toolkit::syntax::{Node, children_of};
 
 /// What the names in a pattern become.
 #[derive(Clone, Copy)]

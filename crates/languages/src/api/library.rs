@@ -1,0 +1,58 @@
+//! What the resolver is given for a language: its rules and its standard library.
+
+use std::sync::OnceLock;
+
+use lodemap_model::facts::Facts;
+use lodemap_model::{Language, Name};
+use rustc_hash::FxHashSet;
+
+use super::extract::extract;
+use crate::toolkit::profile::Profile;
+use crate::toolkit::rules::Rules;
+
+/// The standard library, as far as the resolver knows it. No edge leads into it.
+pub struct Library {
+    pub facts: Facts,
+    builtins: FxHashSet<Name>,
+}
+
+impl Rules {
+    pub fn of(language: Language) -> &'static Rules {
+        &Profile::of(language).rules
+    }
+}
+
+impl Library {
+    pub fn of(language: Language) -> &'static Library {
+        static LIBRARIES: [OnceLock<Library>; Language::ALL.len()] = [const { OnceLock::new() }; Language::ALL.len()];
+        LIBRARIES[language as usize].get_or_init(|| {
+            let Rules { library, builtins, .. } = Rules::of(language);
+            let facts = extract(&library_path(language), library).facts.expect("the library's path names its language");
+            Library { facts, builtins: builtins.split_whitespace().map(Name::of).collect() }
+        })
+    }
+
+    pub fn is_builtin(&self, name: Name) -> bool {
+        self.builtins.contains(&name)
+    }
+}
+
+fn library_path(language: Language) -> String {
+    format!("<library>.{}", language.endings()[0])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_libraries_parse() {
+        for language in Language::ALL {
+            assert_eq!(
+                extract(&library_path(language), Rules::of(language).library).outline.problems,
+                [],
+                "{language:?}"
+            );
+        }
+    }
+}

@@ -1,0 +1,273 @@
+//! Collects a file's facts as an extractor finds them.
+
+use lodemap_model::facts::{Access, Binding, Def, DefId, DefKind, Expr, ExprId, Facts, List, Namespace, Role};
+use lodemap_model::facts::{Reach, Scope, ScopeId, Site};
+use lodemap_model::{Flags, Language, Name, Outline, Span, Summary, SymbolKey, SymbolKind};
+use rustc_hash::FxHashMap;
+
+use super::lines::Lines;
+use super::outline::{Draft, finish_outline};
+use super::syntax::Node;
+use super::tokens::Tokens;
+
+const MAX_EARLIER_ARGUMENTS: usize = 12;
+
+pub(crate) struct Builder {
+    pub(crate) facts: Facts,
+    pub(crate) summary: Summary,
+    pub(crate) at: Position,
+    drafts: Vec<Draft>,
+    lines: Lines,
+    /// Equal expressions are made once, so that the resolver evaluates them once.
+    known: FxHashMap<Expr, ExprId>,
+    values: Vec<(DefId, ExprId)>,
+    bases: Vec<(DefId, ExprId)>,
+}
+
+/// All that one file says by itself.
+#[derive(Debug)]
+pub struct Extraction {
+    pub outline: Outline,
+    pub summary: Summary,
+    /// `None` for a file that is not parsed.
+    pub facts: Option<Facts>,
+}
+
+/// Where in the file the extractor is.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Position {
+    /// The innermost definition.
+    pub(crate) def: DefId,
+    /// The innermost symbol.
+    pub(crate) owner: DefId,
+    pub(crate) scope: ScopeId,
+    pub(crate) in_test_code: bool,
+}
+
+impl Builder {
+    pub(crate) fn new(language: Language, path: &str, source: &str) -> Builder {
+        let facts = Facts {
+            file: SymbolKey::of(path),
+            language,
+            defs: Vec::new(),
+            scopes: Vec::new(),
+            bindings: Vec::new(),
+            exprs: vec![Expr::Unknown],
+            items: Vec::new(),
+            sites: Vec::new(),
+        };
+        let mut builder = Builder {
+            facts,
+            summary: Summary::default(),
+            at: Position::default(),
+            drafts: Vec::new(),
+            lines: Lines::of(source),
+            known: FxHashMap::default(),
+            values: Vec::new(),
+            bases: Vec::new(),
+        };
+        let file = builder.def(DefKind::Module, Name::of(path), Span::default());
+        builder.members(file);
+        builder
+    }
+
+    /// Adds a definition inside the current one. It is no symbol until [`Builder::symbol`] says so.
+    pub(crate) fn def(&mut self, kind: DefKind, name: Name, at: Span) -> DefId {
+        self.facts.defs.push(Def {
+            key: self.facts.file,
+            is_symbol: false,
+            kind,
+            reach: Reach::Nobody,
+            name,
+            line: self.lines.at(at.start),
+            parent: self.at.def,
+            members: None,
+            generics: List::default(),
+            params: List::default(),
+            bases: List::default(),
+            declared: ExprId::ABSENT,
+            value: ExprId::ABSENT,
+        });
+        DefId(self.facts.defs.len() as u32 - 1)
+    }
+
+    /// Makes a definition a symbol inside the current one, for the caller to complete.
+    pub(crate) fn symbol(&mut self, def: DefId, kind: SymbolKind, name: Node<'_>, extent: Span) -> &mut Draft {
+        let name = Span { start: name.span().end - name.identifier().len() as u32, end: name.span().end };
+        self.symbol_at(def, kind, name, extent)
+    }
+
+    pub(crate) fn symbol_at(&mut self, def: DefId, kind: SymbolKind, name: Span, extent: Span) -> &mut Draft {
+        self.def_mut(def).is_symbol = true;
+        let mut draft = Draft::new(def, self.at.owner, kind, name, extent);
+        draft.flags = Flags::TEST_CODE.when(self.at.in_test_code);
+        self.drafts.push_mut(draft)
+    }
+
+    /// Moves into a definition, and returns the position to come back to.
+    pub(crate) fn enter(&mut self, def: DefId) -> Position {
+        let outer = self.at;
+        self.at.def = def;
+        if self.facts.def(def).is_symbol {
+            self.at.owner = def;
+        }
+        outer
+    }
+
+    pub(crate) fn def_mut(&mut self, def: DefId) -> &mut Def {
+        &mut self.facts.defs[def.0 as usize]
+    }
+
+    /// Gives a definition the scope of its members.
+    pub(crate) fn members(&mut self, def: DefId) -> ScopeId {
+        let scope = self.new_scope(Scope { outer: None, owner: def });
+        self.def_mut(def).members = Some(scope);
+        scope
+    }
+
+    /// Moves into a new scope inside the current one.
+    pub(crate) fn enter_block(&mut self) {
+        self.at.scope = self.new_scope(Scope { outer: Some(self.at.scope), owner: self.at.def });
+    }
+
+    /// Moves into a new scope that sees no other.
+    pub(crate) fn enter_closed_block(&mut self) {
+        self.at.scope = self.new_scope(Scope { outer: None, owner: self.at.def });
+    }
+
+    pub(crate) fn bind(&mut self, scope: ScopeId, namespace: Namespace, name: Name, value: ExprId, exported: bool) {
+        self.facts.bindings.push(Binding { name, scope, namespace, exported, value });
+    }
+
+    /// Binds a name for every file of the language to find.
+    pub(crate) fn publish(&mut self, namespace: Namespace, name: Name, def: DefId) {
+        self.register(namespace, name, def);
+        self.summary.published.push(name);
+    }
+
+    /// Binds a name for whoever looks in this file.
+    pub(crate) fn register(&mut self, namespace: Namespace, name: Name, def: DefId) {
+        let value = self.expr(Expr::Def(def));
+        self.bind(ScopeId::FILE, namespace, name, value, false);
+    }
+
+    /// Adds to what a variable may hold or a function may return.
+    pub(crate) fn add_value(&mut self, def: DefId, value: ExprId) {
+        self.values.push((def, value));
+    }
+
+    pub(crate) fn add_base(&mut self, def: DefId, base: ExprId) {
+        self.bases.push((def, base));
+    }
+
+    pub(crate) fn site(&mut self, role: Role, expr: ExprId, at: Node<'_>) {
+        self.site_at(role, expr, at.span().start);
+    }
+
+    pub(crate) fn site_at(&mut self, role: Role, expr: ExprId, byte: u32) {
+        let line = self.lines.at(byte);
+        self.facts.sites.push(Site { owner: self.at.owner, expr, line, role });
+    }
+
+    pub(crate) fn expr(&mut self, expr: Expr) -> ExprId {
+        let exprs = &mut self.facts.exprs;
+        let mut add = || {
+            exprs.push(expr);
+            ExprId(exprs.len() as u32 - 1)
+        };
+        match expr {
+            Expr::Call { args, .. } if args.len > 0 => add(),
+            _ => *self.known.entry(expr).or_insert_with(add),
+        }
+    }
+
+    pub(crate) fn list(&mut self, items: &[ExprId]) -> List {
+        if items.is_empty() {
+            return List::default();
+        }
+        let start = self.facts.items.len() as u32;
+        self.facts.items.extend_from_slice(items);
+        List { start, len: items.len() as u32 }
+    }
+
+    /// An expression that holds a list.
+    pub(crate) fn of_list(&mut self, items: &[ExprId], make: impl FnOnce(List) -> Expr) -> ExprId {
+        let list = self.list(items);
+        self.expr(make(list))
+    }
+
+    pub(crate) fn member(&mut self, base: ExprId, name: Name, access: Access) -> ExprId {
+        self.expr(Expr::Member { base, name, access })
+    }
+
+    pub(crate) fn call(&mut self, callee: ExprId, args: &[ExprId]) -> ExprId {
+        self.of_list(args, |args| Expr::Call { callee, args })
+    }
+
+    /// What `callee` wants after the arguments `earlier`. It is not asked late in a long call, which would be quadratic.
+    pub(crate) fn expected(&mut self, callee: ExprId, earlier: &[ExprId]) -> ExprId {
+        if earlier.len() > MAX_EARLIER_ARGUMENTS {
+            return ExprId::ABSENT;
+        }
+        self.of_list(earlier, |earlier| Expr::Expected { callee, earlier })
+    }
+
+    pub(crate) fn standard(&mut self, name: &str, args: &[ExprId]) -> ExprId {
+        self.of_list(args, |args| Expr::Standard { name: Name::of(name), args })
+    }
+
+    pub(crate) fn inferred(&mut self, value: ExprId) -> ExprId {
+        match self.facts.expr(value) {
+            Expr::Inferred(_) | Expr::Unknown => value,
+            _ => self.expr(Expr::Inferred(value)),
+        }
+    }
+
+    pub(crate) fn union(&mut self, values: &[ExprId]) -> ExprId {
+        let mut values = values.to_vec();
+        values.dedup();
+        match values[..] {
+            [] => self.expr(Expr::Nothing),
+            [only] => only,
+            _ => self.of_list(&values, Expr::Union),
+        }
+    }
+
+    pub(crate) fn line(&self, byte: u32) -> u32 {
+        self.lines.at(byte)
+    }
+
+    pub(crate) fn finish(mut self, file: Outline, source: &str, path: &str, tokens: &Tokens) -> Extraction {
+        for (def, values) in grouped(std::mem::take(&mut self.values)) {
+            self.def_mut(def).value = self.union(&values);
+        }
+        for (def, bases) in grouped(std::mem::take(&mut self.bases)) {
+            self.def_mut(def).bases = self.list(&bases);
+        }
+        let outline = finish_outline(file, self.drafts, &mut self.facts, path, source, &self.lines, tokens);
+        let Builder { mut facts, mut summary, .. } = self;
+        facts.bindings.sort_by_key(|binding| (binding.name, binding.scope));
+        facts.defs.shrink_to_fit();
+        facts.exprs.shrink_to_fit();
+        facts.items.shrink_to_fit();
+        facts.sites.shrink_to_fit();
+        for names in [&mut summary.published, &mut summary.declared] {
+            names.sort_unstable();
+            names.dedup();
+        }
+        summary.imports.sort_unstable();
+        summary.imports.dedup();
+        Extraction { outline, summary, facts: Some(facts) }
+    }
+
+    fn new_scope(&mut self, scope: Scope) -> ScopeId {
+        self.facts.scopes.push(scope);
+        ScopeId(self.facts.scopes.len() as u32 - 1)
+    }
+}
+
+fn grouped(mut pairs: Vec<(DefId, ExprId)>) -> Vec<(DefId, Vec<ExprId>)> {
+    pairs.sort_by_key(|&(def, _)| def);
+    let runs = pairs.chunk_by(|(def, _), (next, _)| def == next);
+    runs.map(|run| (run[0].0, run.iter().map(|&(_, value)| value).collect())).collect()
+}

@@ -1,0 +1,83 @@
+//! What a language is given to lay out its files, and what it adds to.
+
+use std::sync::Arc;
+
+use lodemap_model::{Language, Layout, Place, Summary, SymbolKey};
+use rustc_hash::FxHashMap;
+
+/// What the layout and the test runner of one family are made from. Every list is sorted by path.
+pub(crate) struct Sources<'f> {
+    pub(crate) family: Language,
+    /// The family's source files.
+    pub(crate) files: Vec<(&'f str, &'f Summary)>,
+    /// The source files and manifests of all languages.
+    pub(crate) workspace: &'f [(&'f str, &'f Summary)],
+    /// The folder and the content of each of the family's manifests in TOML.
+    pub(crate) tomls: Vec<(&'f str, toml::Value)>,
+}
+
+/// How the files fit together, as far as the families have been laid out.
+#[derive(Default)]
+pub(crate) struct Arrangement {
+    pub(crate) layout: Layout,
+    pub(crate) problems: Problems,
+    /// By path, the files that are known to be part of a [`Target`].
+    pub(crate) compiled: Arc<FxHashMap<String, CompiledModule>>,
+}
+
+/// Manifests that could not be read: the path and the cause.
+pub(crate) type Problems = Vec<(String, String)>;
+
+/// Where a file is compiled. One that several targets share has the first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct CompiledModule {
+    pub(crate) target: Arc<Target>,
+    /// The module's path from the target's root, which has none.
+    pub(crate) path: Vec<String>,
+}
+
+/// Something that a build tool compiles as one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Target {
+    pub(crate) package: String,
+    /// The folder of the package's manifest.
+    pub(crate) folder: String,
+    pub(crate) kind: TargetKind,
+    pub(crate) name: String,
+    /// Its root file.
+    pub(crate) root: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum TargetKind {
+    Lib,
+    Bin,
+    Test,
+    Example,
+    Bench,
+    BuildScript,
+}
+
+impl<'f> Sources<'f> {
+    /// The path and the text of each manifest whose path is wanted.
+    pub(crate) fn manifests(&self, is_wanted: fn(&str) -> bool) -> Vec<(&'f str, &'f str)> {
+        let manifests = self.workspace.iter().filter_map(|&(path, summary)| Some((path, summary.manifest.as_deref()?)));
+        manifests.filter(|(path, _)| is_wanted(path)).collect()
+    }
+}
+
+/// The value at a dotted key of a manifest.
+pub(crate) fn setting<'t>(manifest: &'t toml::Value, key: &str) -> Option<&'t toml::Value> {
+    key.split('.').try_fold(manifest, |value, segment| value.get(segment))
+}
+
+/// A folder as a module. The slash keeps its key apart from every file's.
+pub(crate) fn folder_place(folder: &str) -> Place {
+    Place::of_file(SymbolKey::of(&format!("{folder}/")))
+}
+
+/// Makes a file a part of a package, in which other files find what it declares.
+pub(crate) fn add_to_package(layout: &mut Layout, file: SymbolKey, summary: &Summary, package: Place) {
+    layout.add(file, Layout::PARENT, package);
+    summary.declared.iter().for_each(|&name| layout.add(package.key(), name, Place::of_file(file)));
+}

@@ -1,0 +1,14 @@
+//! From a byte of a text to its line.
+
+/// Where each line starts.
+pub(crate) struct Lines(Vec<u32>);
+
+impl Lines {
+    pub(crate) fn of(source: &str) -> Lines {
+        Lines(std::iter::once(0).chain(source.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect())
+    }
+
+    pub(crate) fn at(&self, byte: u32) -> u32 {
+        self.0.partition_point(|&start| start <= byte) as u32
+    }
+}

@@ -1,0 +1,21 @@
+//! What the reader of a language is made of, and the forms that a language fills in: [`profile`] and [`runner`].
+//!
+//! Nothing here knows a language or calls the table. What differs by language is handed in.
+
+pub(crate) mod builder;
+pub(crate) mod declarations;
+pub(crate) mod expressions;
+mod grammar;
+pub(crate) mod layout;
+mod lines;
+pub(crate) mod locals;
+pub(crate) mod marks;
+pub(crate) mod outline;
+pub(crate) mod parser;
+pub(crate) mod paths;
+pub(crate) mod profile;
+pub(crate) mod rules;
+pub(crate) mod runner;
+pub(crate) mod scaffolding;
+pub(crate) mod syntax;
+pub(crate) mod tokens;

@@ -1,0 +1,46 @@
+//! What the resolver needs to be told about a language.
+
+use lodemap_model::facts::Namespace;
+use lodemap_model::{Flags, Name};
+
+pub struct Rules {
+    /// The namespace that holds types.
+    pub types: Namespace,
+    /// The methods that calling a class runs, the most telling first.
+    pub constructors: &'static [Name],
+    /// The method that calling an instance runs.
+    pub call_method: Option<Name>,
+    /// The method that gives a class attribute's value in its place.
+    pub descriptor_method: Option<Name>,
+    /// The methods that, called one on the result of the other, give an item of an iterable.
+    pub iteration: &'static [Name],
+    /// The associated type whose members a value offers as its own.
+    pub deref_target: Option<Name>,
+    /// The library's class whose members every object has.
+    pub root_class: Option<Name>,
+    /// The library's class whose members every function has.
+    pub function_class: Option<Name>,
+    /// Whether the first segment of a path may name a package without an import.
+    pub packages_in_scope: bool,
+    /// Whether a package is a set of files, whose definitions are its members.
+    pub has_packages: bool,
+    /// Whether every value has one declared type, so that foreign code can only hand back the workspace's types that it is given.
+    pub is_static: bool,
+    /// Whether methods come from `impl` blocks, and a path through a type differs from a member of a value.
+    pub has_traits: bool,
+    /// Whether the types of the arguments choose among methods of one name.
+    pub has_overloads: bool,
+    /// Whether a type's methods stand anywhere in its package, and having them is what implements an interface.
+    pub has_method_sets: bool,
+    /// Declarations, in the language itself, that say how the standard library passes types through.
+    pub(crate) library: &'static str,
+    /// The names that need no import, separated by white space.
+    pub(crate) builtins: &'static str,
+}
+
+impl Rules {
+    /// Whether the signature of a function with these flags decides which calls pick it, or what its type implements.
+    pub fn binds_by_signature(&self, flags: Flags) -> bool {
+        self.has_overloads || self.has_method_sets && flags.has(Flags::RECEIVER)
+    }
+}

@@ -1,0 +1,145 @@
+//! What lodemap must know of a language's test runners.
+
+use std::fmt::Debug;
+
+use super::layout::{Arrangement, Sources};
+
+/// The test runners of one family of languages, as a workspace has set them up.
+///
+/// No method has a default, so that a new runner fails to compile until it has answered every question.
+pub(crate) trait Runner: Debug + Send + Sync {
+    /// Reads the set-up. `arrangement` has the family's layout by now.
+    fn new(sources: Sources<'_>, arrangement: &Arrangement) -> Self
+    where
+        Self: Sized;
+
+    /// The argument that selects a test. `None` if the runner does not find it.
+    fn test_id(&self, test: &TestName) -> Option<String>;
+
+    /// The commands that run these tests, all of which are of the runner's family.
+    fn commands(&self, tests: &[&TestName], grain: Grain) -> Vec<Command>;
+
+    /// Which tests' builds can hold the code at `path`. `None` if any may.
+    fn built_with(&self, path: &str) -> Option<PathFilter<'_>>;
+
+    /// Whether a command needs [`TestName::headers`], which cost a reading of the file.
+    fn needs_headers(grain: Grain) -> bool
+    where
+        Self: Sized;
+
+    /// Whether a line near the top of a file says when the file is compiled.
+    fn is_file_header(line: &str) -> bool
+    where
+        Self: Sized;
+
+    /// Whether the runner takes tests from a class. `lineage` has its header, and then those of its bases.
+    fn is_collected(name: &str, lineage: &[String]) -> bool
+    where
+        Self: Sized;
+
+    fn case_naming() -> CaseNaming
+    where
+        Self: Sized;
+}
+
+/// A test, as its source has it.
+#[derive(Debug)]
+pub struct TestName<'a> {
+    pub path: &'a str,
+    /// The classes, suites or inline modules around it, outermost first.
+    pub scope: Vec<&'a str>,
+    pub name: &'a str,
+    /// Its [`test_header`](crate::test_header), then that of each definition around it, then that of its file.
+    pub headers: Vec<String>,
+}
+
+/// How finely a command selects. A coarser one is shorter, and runs other tests too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grain {
+    Test,
+    File,
+    /// A folder, a package or a Cargo target.
+    Folder,
+    Suite,
+}
+
+#[derive(Debug)]
+pub struct Command {
+    /// Where it is run. Empty for the root.
+    pub folder: String,
+    pub words: Vec<String>,
+}
+
+pub(crate) type PathFilter<'r> = Box<dyn Fn(&str) -> bool + 'r>;
+
+/// How a runner's JUnit reports name a test.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum CaseNaming {
+    /// By its function, after the file or the classes that hold it.
+    Path,
+    /// By its function, after a target and modules that no path need spell.
+    Target,
+    /// By its function, after its package alone, which starts with the name of a module.
+    Package,
+    /// By a sentence, alone or after those of its suites.
+    Title,
+}
+
+/// A [`Runner`] type as a value for the table: those of its functions that need no workspace, and the way to get one.
+pub(crate) struct RunnerKind {
+    pub(crate) new: fn(Sources<'_>, &Arrangement) -> Box<dyn Runner>,
+    pub(crate) needs_headers: fn(Grain) -> bool,
+    pub(crate) is_file_header: fn(&str) -> bool,
+    pub(crate) is_collected: fn(&str, &[String]) -> bool,
+    pub(crate) case_naming: fn() -> CaseNaming,
+}
+
+impl RunnerKind {
+    pub(crate) const fn of<R: Runner + 'static>() -> RunnerKind {
+        RunnerKind {
+            new: |sources, arrangement| Box::new(R::new(sources, arrangement)),
+            needs_headers: R::needs_headers,
+            is_file_header: R::is_file_header,
+            is_collected: R::is_collected,
+            case_naming: R::case_naming,
+        }
+    }
+}
+
+impl Command {
+    pub(crate) fn new(folder: &str, program: &[&str]) -> Command {
+        let folder = if folder.is_empty() { String::new() } else { as_path(folder) };
+        Command { folder, words: program.iter().map(|&word| word.to_owned()).collect() }
+    }
+}
+
+/// Whether the first class of a lineage is not declared `abstract`.
+pub(crate) fn is_concrete(lineage: &[String]) -> bool {
+    lineage.first().is_none_or(|header| !header.split_whitespace().any(|word| word == "abstract"))
+}
+
+/// A path that no program takes for an option.
+pub(crate) fn as_path(path: &str) -> String {
+    if path.starts_with(['-', '@']) { format!("./{path}") } else { path.to_owned() }
+}
+
+/// Drops repeats, and keeps the order.
+pub(crate) fn distinct(words: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    words.into_iter().filter(|word| seen.insert(word.clone())).collect()
+}
+
+/// The tests of each key, in the order of their first tests. A test without a key is left out.
+pub(crate) fn grouped<T: Copy, K: PartialEq>(
+    tests: impl Iterator<Item = T>,
+    key: impl Fn(T) -> Option<K>,
+) -> Vec<(K, Vec<T>)> {
+    let mut groups: Vec<(K, Vec<_>)> = Vec::new();
+    for (key, test) in tests.filter_map(|test| Some((key(test)?, test))) {
+        match groups.iter_mut().find(|(other, _)| *other == key) {
+            Some((_, group)) => group.push(test),
+            None => groups.push((key, vec![test])),
+        }
+    }
+    groups
+}
