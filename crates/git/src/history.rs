@@ -134,7 +134,8 @@ impl History {
             of,
             strength: weights / of as f32,
         });
-        let mut usual: Vec<_> = all.filter(|it| it.together >= MIN_TOGETHER && it.strength >= MIN_STRENGTH).collect();
+        let mut usual: Vec<_> =
+            all.filter(|partner| partner.together >= MIN_TOGETHER && partner.strength >= MIN_STRENGTH).collect();
         usual.sort_by(|a, b| b.strength.total_cmp(&a.strength));
         usual
     }

@@ -91,7 +91,8 @@ fn steps<'p>(root: &Path, parts: &[FilePatch<'p, [u8]>]) -> Vec<Step<'p>> {
             FileOperation::Delete(path) => (Some(plain(&text(path))), None),
             FileOperation::Rename { from, to } | FileOperation::Copy { from, to } => (Some(text(from)), Some(text(to))),
             FileOperation::Modify { original, modified } => {
-                let (original, modified) = (&text(original), &text(modified));
+                let original = &text(original);
+                let modified = &text(modified);
                 let path = match (original.split_once('/'), modified.split_once('/')) {
                     (Some((old, path)), Some((new, same))) if old != new && path == same => path,
                     _ if on_disk(root, modified).is_none() => original,
@@ -112,7 +113,7 @@ fn steps<'p>(root: &Path, parts: &[FilePatch<'p, [u8]>]) -> Vec<Step<'p>> {
 
 /// Git writes paths from the top of the work tree; other tools write them from where they ran.
 fn within_root<'p>(root: &Path, mut steps: Vec<Step<'p>>) -> Result<Vec<Step<'p>>, Error> {
-    let stays = |path: &str| Path::new(path).components().all(|it| matches!(it, Component::Normal(_)));
+    let stays = |path: &str| Path::new(path).components().all(|component| matches!(component, Component::Normal(_)));
     for path in steps.iter_mut().flat_map(|step| [&mut step.from, &mut step.to]).flatten() {
         *path = path.trim_start_matches("./").to_owned();
         if !stays(path) {

@@ -129,7 +129,8 @@ fn parse_status(record: &str) -> Option<(&str, Status)> {
             Some((path, status))
         }
         ("u", &[_, _, _, our_mode, _, disk_mode, _, ours, _, path]) => {
-            let (base, on_disk) = (entry(our_mode, ours), Mode::of(disk_mode));
+            let base = entry(our_mode, ours);
+            let on_disk = Mode::of(disk_mode);
             Some((path, Status { base, on_disk, is_tracked: true, is_conflicted: true, ..Status::default() }))
         }
         _ => None,

@@ -12,7 +12,9 @@ use crate::{Error, Ledger, Store, random};
 /// The start of the key of a log whose last entry lists a folder's tenants. Versions that lack it never read there.
 const TENANTS: &str = "*folder:";
 
-pub struct Catalog<'a>(Ledger<'a>);
+pub struct Catalog<'a> {
+    ledger: Ledger<'a>,
+}
 
 /// A log's last entry.
 pub struct Ending {
@@ -24,19 +26,19 @@ pub struct Ending {
 
 impl Store {
     pub fn catalog(&self) -> Catalog<'_> {
-        Catalog(self.ledger(String::new(), Vec::new()))
+        Catalog { ledger: self.ledger(String::new(), Vec::new()) }
     }
 }
 
 impl Catalog<'_> {
     /// Waits no longer than [`Ledger::impatient`].
     pub fn impatient(self) -> Self {
-        Catalog(self.0.impatient())
+        Catalog { ledger: self.ledger.impatient() }
     }
 
     /// The key of every workspace in the store that has a log.
     pub fn workspaces(&self) -> Result<Vec<String>, Error> {
-        let mut keys = self.0.store.log.workspaces(self.0.at(""))?;
+        let mut keys = self.ledger.store.log.workspaces(self.ledger.at(""))?;
         keys.retain(|key| !key.starts_with('*'));
         Ok(keys)
     }
@@ -45,19 +47,20 @@ impl Catalog<'_> {
     pub fn ending(&self, key: &str) -> Result<Option<Ending>, Error> {
         let ending =
             |last: Entry| Ending { seq: last.seq, time: last.stamp().time, is_linked: link_in(&last).is_some() };
-        Ok(self.0.tail(key)?.last.map(ending))
+        Ok(self.ledger.tail(key)?.last.map(ending))
     }
 
     /// The key of the log that `key` names.
     pub fn destination(&self, key: &str) -> Result<String, Error> {
-        Ok(self.0.follow(key)?.workspace)
+        Ok(self.ledger.follow(key)?.workspace)
     }
 
     /// The commits that the last `count` entries under `key` were written at.
     pub fn commits(&self, key: &str, ending: &Ending, count: i64) -> Result<BTreeSet<String>, Error> {
-        let (mut commits, mut seq) = (BTreeSet::new(), (ending.seq - count).max(0));
+        let mut commits = BTreeSet::new();
+        let mut seq = (ending.seq - count).max(0);
         while seq < ending.seq {
-            let entries = self.0.store.log.read(self.0.at(key), Select::After(seq))?;
+            let entries = self.ledger.store.log.read(self.ledger.at(key), Select::After(seq))?;
             seq = entries.last().map_or(ending.seq, |last| last.seq);
             let contents = entries.iter().flat_map(|entry| &entry.events).filter_map(|event| event.content.as_ref());
             commits.extend(commits_in(contents.collect()));
@@ -67,20 +70,21 @@ impl Catalog<'_> {
 
     /// Those that have written under a folder's key.
     pub fn tenants(&self, folder: &str) -> Result<Vec<Tenant>, Error> {
-        tenants_in(self.0.tail(&format!("{TENANTS}{folder}"))?.last.as_ref())
+        tenants_in(self.ledger.tail(&format!("{TENANTS}{folder}"))?.last.as_ref())
     }
 
     /// Adds a tenant, or replaces the one with its key. If another writer is first, it is left to the next write.
     pub fn register(&self, folder: &str, tenant: Tenant, by: &Author) -> Result<(), Error> {
-        let tail = self.0.tail(&format!("{TENANTS}{folder}"))?;
+        let tail = self.ledger.tail(&format!("{TENANTS}{folder}"))?;
         let mut tenants = tenants_in(tail.last.as_ref())?;
         tenants.retain(|other| other.key != tenant.key);
         tenants.push(tenant);
-        let (at, head) = (self.0.at(&tail.workspace), tail.last.as_ref().map(Entry::head).unwrap_or_default());
+        let at = self.ledger.at(&tail.workspace);
+        let head = tail.last.as_ref().map(Entry::head).unwrap_or_default();
         let draft = Draft { author: by.clone(), key: None, request: String::new() };
         let event = Event { record: String::new(), change: Change::Occupied { tenants } };
-        let entry = Entry::new(&head, &draft, &random(32), self.0.store.log.now(at)?, &[event], || random(16));
-        self.0.store.log.append(at, &[entry]).map(drop)
+        let entry = Entry::new(&head, &draft, &random(32), self.ledger.store.log.now(at)?, &[event], || random(16));
+        self.ledger.store.log.append(at, &[entry]).map(drop)
     }
 }
 

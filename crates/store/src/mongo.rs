@@ -187,8 +187,10 @@ impl Connection {
 
 impl Log for Mongo {
     fn read(&self, at: At<'_>, select: Select<'_>) -> Result<Vec<Entry>, Error> {
-        let (workspace, is_key) = (at.workspace, matches!(select, Select::Key(_)));
-        let (batch, start) = (self.batch.load(Ordering::Relaxed), Instant::now());
+        let workspace = at.workspace;
+        let is_key = matches!(select, Select::Key(_));
+        let batch = self.batch.load(Ordering::Relaxed);
+        let start = Instant::now();
         let (filter, order, limit) = match select {
             Select::Last => (doc! {"workspace": workspace}, doc! {"seq": -1}, 1),
             Select::After(seq) => (doc! {"workspace": workspace, "seq": {"$gt": seq}}, doc! {"seq": 1}, batch),
@@ -197,7 +199,8 @@ impl Log for Mongo {
         let documents = self.run(at, move |database| async move {
             let entries = entries_of(&database).clone_with_type::<Value>();
             let query = entries.find(filter).sort(order).projection(doc! {"_id": 0}).limit(limit as i64);
-            let (mut cursor, mut documents) = (query.await?, Vec::new());
+            let mut cursor = query.await?;
+            let mut documents = Vec::new();
             while cursor.advance().await? {
                 documents.push(cursor.deserialize_current()?);
             }

@@ -123,7 +123,7 @@ impl Log for Sqlite {
                 entry
                     .events
                     .iter_mut()
-                    .filter(|event| event.record().is_some_and(|it| it == record))
+                    .filter(|event| event.record().is_some_and(|id| id == record))
                     .for_each(Sealed::scrub);
                 let row = params![at.workspace, entry.seq, serde_json::json!(entry).to_string()];
                 transaction.execute("UPDATE entries SET entry = ?3 WHERE workspace = ?1 AND seq = ?2", row)?;

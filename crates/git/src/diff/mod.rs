@@ -101,7 +101,8 @@ impl Repository {
         });
         let mut statuses = statuses?;
         let mut diff = Diff::default();
-        let (submodules, unwatched) = tracked_apart?.into_iter().partition(|it| it.entry.mode == Mode::Submodule);
+        let (submodules, unwatched) =
+            tracked_apart?.into_iter().partition(|tracked| tracked.entry.mode == Mode::Submodule);
         self.add_hidden_edits(&mut statuses, unwatched)?;
         for submodule in submodules {
             let status = statuses.remove(&submodule.path);

@@ -168,7 +168,9 @@ impl<'a> Session<'a> {
 
     /// Admits what the limits allow, and returns the symbols that are new or nearer than they were.
     fn offer(&mut self, items: Vec<Item>) -> Vec<String> {
-        let (mut admitted, mut too_deep, mut too_many) = (Vec::new(), Vec::new(), Vec::new());
+        let mut admitted = Vec::new();
+        let mut too_deep = Vec::new();
+        let mut too_many = Vec::new();
         for item in items {
             match self.audit.objects.get(&item.symbol) {
                 Some(known) if known.item.depth <= item.depth => {}
@@ -222,7 +224,8 @@ impl Audit {
 
 impl Item {
     fn leads_to(&self, neighbours: Vec<Neighbour>) -> Vec<Item> {
-        let (depth, from) = (self.depth.saturating_add(1), Some(self.symbol.clone()));
+        let depth = self.depth.saturating_add(1);
+        let from = Some(self.symbol.clone());
         let item = |Neighbour { symbol, why, risk }| Item { symbol, depth, why, from: from.clone(), risk };
         neighbours.into_iter().map(item).collect()
     }

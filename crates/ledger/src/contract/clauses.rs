@@ -36,10 +36,15 @@ struct Block {
 pub(super) fn split(text: &str) -> (Option<&str>, Vec<Clause>) {
     let blocks = blocks(text);
     let criticalities = with_context(&blocks, by_wording(&blocks));
-    let title =
-        blocks.iter().find(|it| matches!(it.shape, Shape::Heading(_))).map(|it| words_of_heading(text, &it.span));
-    let (mut clauses, mut heading, mut handles) = (Vec::new(), 0..0, BTreeMap::new());
-    let (mut line, mut counted) = (1, 0);
+    let title = blocks
+        .iter()
+        .find(|block| matches!(block.shape, Shape::Heading(_)))
+        .map(|block| words_of_heading(text, &block.span));
+    let mut clauses = Vec::new();
+    let mut heading = 0..0;
+    let mut handles = BTreeMap::new();
+    let mut line = 1;
+    let mut counted = 0;
     for (block, criticality) in blocks.iter().zip(criticalities) {
         if let Shape::Heading(_) = block.shape {
             heading = words_of_heading(text, &block.span);
@@ -63,7 +68,10 @@ pub(super) fn split(text: &str) -> (Option<&str>, Vec<Clause>) {
 
 fn blocks(text: &str) -> Vec<Block> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
-    let (mut blocks, mut depth, mut group, mut in_code) = (Vec::<Block>::new(), 0, 0, false);
+    let mut blocks = Vec::<Block>::new();
+    let mut depth = 0;
+    let mut group = 0;
+    let mut in_code = false;
     for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
         let open = blocks.last_mut().filter(|block| block.span.contains(&span.start));
         match (event, open) {
@@ -138,14 +146,14 @@ fn with_context(blocks: &[Block], mut criticalities: Vec<Option<Criticality>>) -
         let members = start..start + group.len();
         let lead_in = start
             .checked_sub(1)
-            .filter(|&it| blocks[it].is_lead_in())
+            .filter(|&before| blocks[before].is_lead_in())
             .filter(|_| !matches!(group[0].shape, Shape::Heading(_)));
         let head = (group[0].shape == Shape::TableHead).then_some(start);
         for leader in [head, lead_in].into_iter().flatten() {
             let own = criticalities[leader];
             criticalities[members.clone()].iter_mut().for_each(|member| *member = own.min(*member));
             let strictest = criticalities[members.clone()].iter().copied().min().flatten();
-            criticalities[leader] = strictest.filter(|it| it.binds()).or(own);
+            criticalities[leader] = strictest.filter(|criticality| criticality.binds()).or(own);
         }
         start = members.end;
     }
@@ -189,7 +197,10 @@ impl Block {
             let name = name.split('(').next().unwrap_or_default();
             let is_name =
                 name.starts_with(|c: char| c.is_alphabetic() || c == '_') && !name.contains(char::is_whitespace);
-            if is_name && name.len() <= MAX_NAME_BYTES && names.len() < MAX_NAMES && !names.iter().any(|it| it == name)
+            if is_name
+                && name.len() <= MAX_NAME_BYTES
+                && names.len() < MAX_NAMES
+                && !names.iter().any(|known| known == name)
             {
                 names.push(name.to_owned());
             }
@@ -266,8 +277,9 @@ Old clients must still work.
     #[test]
     fn wording_and_headings_decide() {
         let (title, clauses) = split(SPECIFICATION);
-        let rows = clauses.iter().map(|it| {
-            format!("{} {} {:?} {:?}\n", it.line, it.criticality, &SPECIFICATION[it.span.0..it.span.1], it.names)
+        let rows = clauses.iter().map(|clause| {
+            let (start, end) = clause.span;
+            format!("{} {} {:?} {:?}\n", clause.line, clause.criticality, &SPECIFICATION[start..end], clause.names)
         });
         assert_eq!(title, Some("Payment requirements"));
         expect![[r###"
@@ -313,7 +325,9 @@ Old clients must still work.
         let mut rng = fastrand::Rng::with_seed(0);
         for _ in 0..3000 {
             let text: String = (0..rng.usize(..30)).map(|_| *rng.choice(&pieces).unwrap()).collect();
-            let kept = split(&text).1.iter().map(|it| text[it.span.0..it.span.1].matches("zq").count()).sum::<usize>();
+            let (_, clauses) = split(&text);
+            let spans = clauses.iter().map(|clause| clause.span);
+            let kept: usize = spans.map(|(start, end)| text[start..end].matches("zq").count()).sum();
             let is_heading = |line: &str| line.trim() == "-";
             assert!(kept == text.matches("zq").count() || text.lines().any(is_heading), "{text:?}");
         }

@@ -118,7 +118,8 @@ impl Generation {
 
     pub fn is_intact(&self) -> bool {
         let is_inside = |(start, end)| self.text.get(start..end).is_some();
-        digest(&self.text) == self.hash && self.clauses.iter().all(|it| is_inside(it.span) && is_inside(it.heading))
+        digest(&self.text) == self.hash
+            && self.clauses.iter().all(|clause| is_inside(clause.span) && is_inside(clause.heading))
     }
 
     pub fn at(&self, (start, end): (usize, usize)) -> &str {

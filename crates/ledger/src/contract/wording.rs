@@ -63,9 +63,10 @@ pub(super) fn of_heading(heading: &str) -> Option<Criticality> {
 
 /// `prose` is a clause without its code.
 pub(super) fn of_prose(prose: &str, is_background: bool) -> Criticality {
-    let (mut words, mut found) = (spaced(&unquoted(prose)), C3);
+    let mut words = spaced(&unquoted(prose));
+    let mut found = C3;
     let is_denial = |sentence: &str| {
-        sentence.starts_with("no ") && [" may ", " must ", " shall "].iter().any(|it| sentence.contains(it))
+        sentence.starts_with("no ") && [" may ", " must ", " shall "].iter().any(|modal| sentence.contains(modal))
     };
     if words.split(" . ").any(is_denial) {
         return C0;

@@ -18,7 +18,8 @@ const COMPARED: usize = 32;
 
 /// The distinct stems of a text's words, without those that say nothing.
 pub fn terms(text: &str) -> BTreeSet<String> {
-    let (stemmer, lower) = (Stemmer::create(Algorithm::English), text.to_lowercase());
+    let stemmer = Stemmer::create(Algorithm::English);
+    let lower = text.to_lowercase();
     let words = lower.split(|c: char| !c.is_alphanumeric());
     let telling = words.filter(|word| (1..=MAX_WORD_BYTES).contains(&word.len()) && !is_filler(word));
     telling.map(|word| if NEGATIONS.contains(&word) { "not".into() } else { stemmer.stem(word).into() }).collect()
@@ -51,7 +52,8 @@ impl<'a> Wording<'a> {
     /// A negation or a number turns the meaning, and so does other code.
     pub fn is_duplicate(&self, other: &Wording<'_>) -> bool {
         let turns = |term: &String| term == "not" || term.contains(char::is_numeric);
-        let (mine, theirs) = (&self.note.about, &other.note.about);
+        let mine = &self.note.about;
+        let theirs = &other.note.about;
         self.likeness(other) >= SAME
             && !self.terms.symmetric_difference(&other.terms).any(turns)
             && (mine.is_empty() || theirs.is_empty() || mine.overlaps(theirs))
@@ -64,7 +66,8 @@ impl<'a> Wording<'a> {
 pub fn nearest_earlier(notes: &[Wording<'_>]) -> Vec<Option<usize>> {
     let mut counts = HashMap::<&str, usize>::new();
     notes.iter().flat_map(|note| &note.terms).for_each(|term| *counts.entry(term).or_default() += 1);
-    let (mut holders, mut nearest) = (HashMap::<&str, Vec<usize>>::new(), Vec::new());
+    let mut holders = HashMap::<&str, Vec<usize>>::new();
+    let mut nearest = Vec::new();
     for (place, note) in notes.iter().enumerate() {
         let mut rarest: Vec<&str> = note.terms.iter().map(String::as_str).collect();
         rarest.sort_by_key(|term| counts[term]);
@@ -77,7 +80,7 @@ pub fn nearest_earlier(notes: &[Wording<'_>]) -> Vec<Option<usize>> {
         }
         let closeness = |other: usize| f32::from(note.is_duplicate(&notes[other])) + note.likeness(&notes[other]);
         let scored = others.into_iter().map(|other| (closeness(other), other));
-        nearest.push(scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| other));
+        nearest.push(scored.max_by(|(a, _), (b, _)| a.total_cmp(b)).map(|(_, other)| other));
     }
     nearest
 }

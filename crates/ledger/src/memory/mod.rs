@@ -72,7 +72,7 @@ impl Note {
 
     /// When that was last decided, unless the note has been rejected since.
     pub fn decided(&self, decision: Decision) -> Option<Time> {
-        let (last, time) = self.decisions().rfind(|&(it, _)| it == decision || it == Decision::Reject)?;
+        let (last, time) = self.decisions().rfind(|&(made, _)| made == decision || made == Decision::Reject)?;
         (last == decision).then_some(time)
     }
 
@@ -128,7 +128,8 @@ impl Note {
 
     /// From 0 to 1, and a half without feedback. To mislead weighs twice as much as to help.
     pub fn usefulness(&self) -> f32 {
-        let (helpful, misleading) = (self.ratings(true) as f32, self.ratings(false) as f32);
+        let helpful = self.ratings(true) as f32;
+        let misleading = self.ratings(false) as f32;
         (1.0 + helpful) / (2.0 + helpful + 2.0 * misleading)
     }
 

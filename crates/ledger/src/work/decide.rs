@@ -13,7 +13,7 @@ pub enum Refusal {
     BaselineDrift(Drift),
     #[error("the work has no effect `{0}`")]
     UnknownEffect(String),
-    #[error("`{step}` is no step for effect `{key}`, which is {state}{}", outcome.map(|it| format!(" and {it}")).unwrap_or_default())]
+    #[error("`{step}` is no step for effect `{key}`, which is {state}{}", outcome.map(|outcome| format!(" and {outcome}")).unwrap_or_default())]
     IllegalEffect { key: String, step: effect::Step, state: effect::State, outcome: Option<effect::Outcome> },
     #[error("effect `{0}` is required, and not known to have happened")]
     EffectOutstanding(String),
@@ -64,7 +64,8 @@ pub struct Verdict {
 impl Work {
     pub fn allows(&self, action: Action) -> bool {
         let is_repeated = action == Action::Accept && self.assurance == Assurance::Accepted;
-        let is_idle = action == Action::Debrief && self.delegations.iter().all(|it| it.debrief.is_some());
+        let is_idle =
+            action == Action::Debrief && self.delegations.iter().all(|delegation| delegation.debrief.is_some());
         !self.state.after(action).is_empty() && !is_repeated && !is_idle
     }
 
@@ -101,11 +102,11 @@ impl Work {
             return Err(Refusal::BaselineDrift(Drift::Contract));
         }
         let evidence = if result == Outcome::Pass { self.support(&freshness)? } else { Vec::new() };
-        let is_passed = |it: &String| match criterion.as_ref().is_none_or(|checked| checked == it) {
+        let is_passed = |candidate: &String| match criterion.as_ref().is_none_or(|checked| checked == candidate) {
             true => result == Outcome::Pass,
-            false => self.has_passed(it, &freshness),
+            false => self.has_passed(candidate, &freshness),
         };
-        let assurance = match self.criteria.iter().filter(|it| is_passed(it)).count() {
+        let assurance = match self.criteria.iter().filter(|candidate| is_passed(candidate)).count() {
             _ if result == Outcome::Fail => Assurance::Unverified,
             passed if passed == self.criteria.len() && result == Outcome::Pass => Assurance::Verified,
             0 => Assurance::Unverified,
@@ -153,7 +154,8 @@ impl Work {
     /// A pass lapses with the evidence that it rested on.
     pub fn has_passed(&self, criterion: &str, freshness: impl Fn(&Evidence) -> Freshness) -> bool {
         self.check_of(criterion).is_some_and(|check| {
-            let mut support = self.evidence.iter().map(|it| &it.evidence).filter(|it| check.evidence.contains(&it.id));
+            let all = self.evidence.iter().map(|exhibit| &exhibit.evidence);
+            let mut support = all.filter(|evidence| check.evidence.contains(&evidence.id));
             check.result == Outcome::Pass && support.all(|evidence| freshness(evidence) == Freshness::Reusable)
         })
     }

@@ -68,7 +68,9 @@ impl Work {
     }
 
     pub(super) fn debriefed(&mut self, debrief: Debrief, by: &Stamp) {
-        if let Some(delegation) = self.delegations.iter_mut().rfind(|it| it.packet.hash == debrief.packet) {
+        if let Some(delegation) =
+            self.delegations.iter_mut().rfind(|delegation| delegation.packet.hash == debrief.packet)
+        {
             // It is the bulk of the record, and has served its purpose.
             delegation.packet.baseline = Baseline::default();
             (delegation.debrief, delegation.updated) = (Some(debrief), by.clone());

@@ -124,7 +124,8 @@ impl Work {
 
     /// Whether a verifier passed it. A person's acceptance alone is not that.
     pub fn is_verified(&self) -> bool {
-        self.assurance == Assurance::Verified || self.acceptance.as_ref().is_some_and(|(it, _)| !it.unverified)
+        self.assurance == Assurance::Verified
+            || self.acceptance.as_ref().is_some_and(|(acceptance, _)| !acceptance.unverified)
     }
 
     pub fn current_evidence(&self) -> impl Iterator<Item = &Evidence> {
@@ -136,7 +137,7 @@ impl Work {
         self.checks
             .iter()
             .map(|(check, _)| check)
-            .rfind(|check| check.criterion.as_ref().is_none_or(|it| it == criterion))
+            .rfind(|check| check.criterion.as_ref().is_none_or(|checked| checked == criterion))
     }
 
     pub(crate) fn posting(&self) -> Posting {

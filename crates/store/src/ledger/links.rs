@@ -43,7 +43,8 @@ impl Ledger<'_> {
 
     /// The log at the end of a key's links. Two links made at once can form a ring, whose least key is then the log.
     pub(crate) fn follow(&self, key: &str) -> Result<Tail, Error> {
-        let (mut tail, mut passed) = (self.tail(key)?, Vec::new());
+        let mut tail = self.tail(key)?;
+        let mut passed = Vec::new();
         while let Some(next) = tail.link() {
             passed.push(tail.workspace);
             if let Some(start) = passed.iter().position(|key| *key == next) {

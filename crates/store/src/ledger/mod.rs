@@ -101,7 +101,8 @@ impl Ledger<'_> {
         let _turn = self.store.take_turn(&self.key);
         self.adopt_former(&draft.author)?;
         let key = draft.key.as_ref().map_or_else(|| random(32), digest);
-        let (start, mut unconfirmed) = (Instant::now(), false);
+        let start = Instant::now();
+        let mut unconfirmed = false;
         for round in (0..).take_while(|&round| round < LEAST_ROUNDS || start.elapsed() < CONTENTION) {
             let doubt = |error| if unconfirmed { Error::Unconfirmed(Box::new(error)) } else { error };
             let tail = self.follow(&self.key).map_err(doubt)?;

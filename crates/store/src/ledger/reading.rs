@@ -34,7 +34,8 @@ impl Ledger<'_> {
         now: Time,
         mut read: impl FnMut(&View<'_>) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let (log, mut last) = (tail.workspace.as_str(), tail.last);
+        let log = tail.workspace.as_str();
+        let mut last = tail.last;
         // Only once, since a process with another clock may share the cache.
         let mut is_refolded = false;
         while let Some(entry) = &last {

@@ -32,7 +32,8 @@ impl Ledger<'_> {
     /// Checks every entry in the store itself, and returns the last.
     pub fn verify(&self) -> Result<Head, Error> {
         // Content may only be missing from a record that an `erased` event names.
-        let (mut emptied, mut erased) = (BTreeMap::new(), HashSet::new());
+        let mut emptied = BTreeMap::new();
+        let mut erased = HashSet::new();
         let head = self.scan(&self.readable()?.workspace, Head::default(), |entry| {
             for event in entry.events {
                 if event.content.is_none() {
@@ -49,7 +50,8 @@ impl Ledger<'_> {
 
     /// Writes each entry as a line of JSON, and returns the last. A damaged log is written too, to be mended.
     pub fn export(&self, out: &mut dyn Write) -> Result<Head, Error> {
-        let (workspace, mut head) = (&self.readable()?.workspace, Head::default());
+        let workspace = &self.readable()?.workspace;
+        let mut head = Head::default();
         loop {
             let entries = self.store.log.read(self.at(workspace), Select::After(head.seq))?;
             let Some(last) = entries.last() else { return Ok(head) };
@@ -94,7 +96,8 @@ impl Ledger<'_> {
     pub fn link(&self, key: &str, by: &Author) -> Result<Merged, Error> {
         let mut added = 0;
         for round in 0.. {
-            let (from, to) = (self.follow(key)?.workspace, self.follow(&self.key)?.workspace);
+            let from = self.follow(key)?.workspace;
+            let to = self.follow(&self.key)?.workspace;
             if from == to {
                 break;
             }
@@ -133,7 +136,9 @@ impl Ledger<'_> {
     fn merge(&self, entries: &[Entry]) -> Result<Merged, Error> {
         entries.iter().try_for_each(require_known)?;
         let entries: Vec<&Entry> = entries.iter().filter(|entry| link_in(entry).is_none()).collect();
-        let (mut workspace, mut holdings, mut present) = (String::new(), Holdings::default(), None);
+        let mut workspace = String::new();
+        let mut holdings = Holdings::default();
+        let mut present = None;
         let mut rest = &entries[..];
         for round in 0.. {
             let current = self.follow(&self.key)?.workspace;
@@ -211,7 +216,8 @@ impl Holdings {
 
     /// Copies of `entries` that follow the head, up to the first erasure, which must be carried out before the rest.
     fn chain<'a>(&self, entries: impl Iterator<Item = &'a Entry>) -> Vec<Entry> {
-        let (mut head, mut copies) = (self.head.clone(), Vec::new());
+        let mut head = self.head.clone();
+        let mut copies = Vec::new();
         for entry in entries {
             // Two people can have chosen one idempotency key for different writes.
             let key = if self.keys.contains(&entry.key) { digest(&head.hash) } else { entry.key.clone() };
