@@ -1,16 +1,17 @@
 //! Contracts as wholes, and their clauses.
 
 use std::collections::BTreeMap;
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
-use lodemap_ledger::contract::{Binding, Contract, Criticality, Dropped, Generation, Promotion};
+use lodemap_ledger::contract::{Binding, Clause, Contract, Criticality, Dropped, Generation, Promotion};
 use lodemap_records::contracts::{Provision, file_state};
 use lodemap_records::{By, Checkout, WorkTree, headline};
 use serde::Serialize;
 
 use crate::{Answer, Page, Reply, Rest, Result, Sheet, Step, Text, Window};
+
+const SHOWN: usize = 20;
+const GENERATIONS: usize = 5;
 
 #[derive(Serialize)]
 pub struct Standing {
@@ -29,7 +30,10 @@ pub struct Standing {
 }
 
 #[derive(Serialize)]
-pub struct Counts(BTreeMap<Criticality, usize>);
+#[serde(transparent)]
+pub struct Counts {
+    by_criticality: BTreeMap<Criticality, usize>,
+}
 
 #[derive(Serialize)]
 struct Listing {
@@ -66,10 +70,21 @@ struct Past {
     by: By,
 }
 
+/// A clause that a promotion has added or dropped.
+struct ChangedClause<'c> {
+    what: &'static str,
+    handle: &'c str,
+    criticality: Criticality,
+    text: &'c str,
+}
+
 pub fn list(sheet: &Sheet, tree: &WorkTree, all: Vec<Contract>) -> Result<Reply> {
-    sheet.suggest(all.first().map_or(step("promote").arg("file", "FILE"), |first| step("status").arg("id", &first.id)));
-    sheet
-        .reply(&Listing { contracts: sheet.page("contracts", all, 20, |contract| Ok(Standing::new(tree, &contract)))? })
+    sheet.suggest(match all.first() {
+        Some(first) => step("status").arg("id", &first.id),
+        None => step("promote").arg("file", "FILE"),
+    });
+    let contracts = sheet.page("contracts", all, SHOWN, |contract| Ok(Standing::new(tree, &contract)))?;
+    sheet.reply(&Listing { contracts })
 }
 
 pub fn promoted(sheet: &Sheet, tree: &WorkTree, contract: &Contract, created: bool) -> Result<Reply> {
@@ -81,7 +96,7 @@ pub fn promoted(sheet: &Sheet, tree: &WorkTree, contract: &Contract, created: bo
         standing: Standing::new(tree, contract),
         created,
         counts: Counts::of(&contract.current),
-        changes: sheet.preview("changed clauses", changes, 20, Rest::Among(rest), Ok)?,
+        changes: sheet.preview("changed clauses", changes, SHOWN, Rest::Among(rest), Ok)?,
     })
 }
 
@@ -95,34 +110,47 @@ pub fn show(sheet: &Sheet, checkout: &Checkout<'_>, contract: &Contract) -> Resu
             by: by.into(),
         })
     };
-    let (promotions, all) = (contract.promotions.iter().enumerate().rev().collect(), Step::again().option("limit", 0));
+    let promotions = contract.promotions.iter().enumerate().rev().collect();
+    let all = Step::again().option("limit", 0);
     sheet.reply(&Shown {
         standing: Standing::new(checkout.tree, contract),
         counts: Counts::of(&contract.current),
-        generations: sheet.preview("generations", promotions, 5, Rest::Among(all), past)?,
+        generations: sheet.preview("generations", promotions, GENERATIONS, Rest::Among(all), past)?,
         clauses: sheet.page("clauses", Provision::all(checkout, contract), 0, Ok)?,
     })
 }
 
 /// A line for each clause that was added or dropped since work was bound, the most critical first.
 pub fn changes_since(bound: &Binding, contract: &Contract) -> Vec<String> {
-    match contract.promotions.iter().rposition(|it| it.hash == bound.hash).filter(|_| bound.id == contract.id) {
+    match contract
+        .promotions
+        .iter()
+        .rposition(|promotion| promotion.hash == bound.hash)
+        .filter(|_| bound.id == contract.id)
+    {
         Some(place) => changes(contract, place + 1),
         None => vec![format!("contract {} has superseded {}", contract.id, bound.id)],
     }
 }
 
 fn changes(contract: &Contract, from: usize) -> Vec<String> {
-    let (since, current) = (&contract.promotions[from..], &contract.current);
-    let added = current.clauses.iter().filter(|clause| since.iter().any(|it| it.added.contains(&clause.handle)));
-    let added = added.map(|clause| (clause.criticality, "added", &clause.handle, current.at(clause.span)));
-    let dropped = since.iter().flat_map(|it| &it.removed);
-    let dropped = dropped.map(|Dropped { handle, criticality, text }| (*criticality, "dropped", handle, text.as_str()));
-    let mut all: Vec<_> = dropped.chain(added).collect();
-    all.sort_by_key(|&(criticality, ..)| criticality);
-    all.into_iter()
-        .map(|(criticality, what, handle, text)| format!("{what} {handle} {criticality}: {}", headline(text)))
-        .collect()
+    let since = &contract.promotions[from..];
+    let current = &contract.current;
+    let mut changed = Vec::new();
+    for Dropped { handle, criticality, text } in since.iter().flat_map(|promotion| &promotion.removed) {
+        changed.push(ChangedClause { what: "dropped", handle, criticality: *criticality, text });
+    }
+    for Clause { handle, criticality, span, .. } in &current.clauses {
+        if since.iter().any(|promotion| promotion.added.contains(handle)) {
+            changed.push(ChangedClause { what: "added", handle, criticality: *criticality, text: current.at(*span) });
+        }
+    }
+    changed.sort_by_key(|clause| clause.criticality);
+
+    let line = |ChangedClause { what, handle, criticality, text }| {
+        format!("{what} {handle} {criticality}: {}", headline(text))
+    };
+    changed.into_iter().map(line).collect()
 }
 
 impl Standing {
@@ -145,13 +173,16 @@ impl Standing {
 impl Counts {
     pub fn of(generation: &Generation) -> Counts {
         let count = |criticality| generation.clauses.iter().filter(|clause| clause.criticality == criticality).count();
-        Counts(Criticality::ALL.iter().map(|&criticality| (criticality, count(criticality))).collect())
+        Counts {
+            by_criticality: Criticality::ALL.iter().map(|&criticality| (criticality, count(criticality))).collect(),
+        }
     }
 }
 
 impl Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts: Vec<_> = self.0.iter().map(|(criticality, count)| format!("{count} {criticality}")).collect();
+        let counts: Vec<_> =
+            self.by_criticality.iter().map(|(criticality, count)| format!("{count} {criticality}")).collect();
         write!(f, "clauses {}", counts.join(", "))
     }
 }
@@ -166,7 +197,9 @@ impl Display for Standing {
 
 impl Answer for Listing {
     fn write(&self, out: &mut Text) {
-        self.contracts.iter().for_each(|contract| out.line(contract));
+        for contract in self.contracts.iter() {
+            out.line(contract);
+        }
         if self.contracts.total() == 0 {
             out.line("there are no contracts");
         }

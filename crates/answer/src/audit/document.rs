@@ -6,9 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::report::{
-    Found, KeptOut, Overview, Waiting, {self},
-};
+use super::report::{self, Found, KeptOut, Overview, Waiting};
 use crate::text::json_line;
 use crate::{Answer, Text};
 
@@ -48,12 +46,8 @@ impl Answer for Document {
         table(out, "Frontier", &["why"], self.frontier.iter().map(|item| row(&item.spot, [item.why.as_str()])));
         let boundary = self.boundary.iter().map(|item| row(&item.spot, [item.reason.as_str(), &item.why]));
         table(out, "Boundary (not inspected)", &["kept out by", "why"], boundary);
-        table(
-            out,
-            "Edited outside what may be repaired",
-            &[],
-            self.edits_outside_repair.iter().map(|spot| row(spot, [])),
-        );
+        let strayed = self.edits_outside_repair.iter().map(|spot| row(spot, []));
+        table(out, "Edited outside what may be repaired", &[], strayed);
     }
 
     fn verbatim(&self) -> Option<String> {
@@ -85,24 +79,6 @@ impl Document {
             .map(|verdict| json!({"id": verdict, "defaultConfiguration": {"level": level(*verdict)}}));
         let reported =
             self.findings.iter().filter(|found| found.finding != Verdict::NoIssue && found.state != "superseded");
-        let results = reported.map(|found| {
-            json!({
-                "ruleId": found.finding,
-                "level": level(found.finding),
-                "message": message(found.text.as_deref().unwrap_or(found.finding.as_str())),
-                "locations": [location(&found.spot)],
-                "partialFingerprints": {"symbol/v1": found.spot.id()},
-                "properties": {"impact": found.impact, "state": found.state, "freshness": found.freshness, "actor": found.by.actor},
-            })
-        });
-        let note =
-            |spot, text: String| json!({"level": "warning", "message": message(&text), "locations": [location(spot)]});
-        let notes = (self
-            .boundary
-            .iter()
-            .map(|item| note(&item.spot, format!("Not inspected ({}): {}", item.reason, item.why))))
-        .chain(self.frontier.iter().map(|item| note(&item.spot, format!("Still on the frontier: {}", item.why))))
-        .chain(self.edits_outside_repair.iter().map(|spot| note(spot, "Edited outside what may be repaired".into())));
         json!({
             "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
             "version": "2.1.0",
@@ -111,13 +87,41 @@ impl Document {
                 "automationDetails": {"id": format!("audit/{}", self.overview.id), "description": message(&self.overview.meaning)},
                 "invocations": [{
                     "executionSuccessful": matches!(self.overview.state, State::FixpointReached | State::BoundedFixpoint),
-                    "toolExecutionNotifications": Vec::from_iter(notes),
+                    "toolExecutionNotifications": self.notifications(),
                 }],
-                "results": Vec::from_iter(results),
+                "results": Vec::from_iter(reported.map(result)),
                 "properties": self.overview,
             }],
         })
     }
+
+    /// What the findings do not cover.
+    fn notifications(&self) -> Vec<Value> {
+        let warning =
+            |spot, text: &str| json!({"level": "warning", "message": message(text), "locations": [location(spot)]});
+        let mut warnings = Vec::new();
+        for item in &self.boundary {
+            warnings.push(warning(&item.spot, &format!("Not inspected ({}): {}", item.reason, item.why)));
+        }
+        for item in &self.frontier {
+            warnings.push(warning(&item.spot, &format!("Still on the frontier: {}", item.why)));
+        }
+        for spot in &self.edits_outside_repair {
+            warnings.push(warning(spot, "Edited outside what may be repaired"));
+        }
+        warnings
+    }
+}
+
+fn result(found: &Found) -> Value {
+    json!({
+        "ruleId": found.finding,
+        "level": level(found.finding),
+        "message": message(found.text.as_deref().unwrap_or(found.finding.as_str())),
+        "locations": [location(&found.spot)],
+        "partialFingerprints": {"symbol/v1": found.spot.id()},
+        "properties": {"impact": found.impact, "state": found.state, "freshness": found.freshness, "actor": found.by.actor},
+    })
 }
 
 fn level(verdict: Verdict) -> &'static str {
@@ -148,15 +152,16 @@ fn table(out: &mut Text, title: &str, columns: &[&str], rows: impl ExactSizeIter
         out.heading(format_args!("## {title}"));
         out.heading(format_args!("| {} |", [&["symbol"], columns].concat().join(" | ")));
         out.line("|---".repeat(columns.len() + 1) + "|");
-        rows.for_each(|row| out.line(row));
+        for row in rows {
+            out.line(row);
+        }
     }
 }
 
 fn row<'a>(spot: &Spot, cells: impl IntoIterator<Item = &'a str>) -> String {
-    format!(
-        "| {} |",
-        [escaped(&spot.to_string())].into_iter().chain(cells.into_iter().map(escaped)).collect::<Vec<_>>().join(" | ")
-    )
+    let mut row = vec![escaped(&spot.to_string())];
+    row.extend(cells.into_iter().map(escaped));
+    format!("| {} |", row.join(" | "))
 }
 
 /// Text on one line, in which nothing is markup. An underscore inside a word never is.
@@ -168,5 +173,13 @@ fn escaped(text: &str) -> String {
         '-' | '+' | '#' | '=' => at == 0,
         _ => "\\`*[]<>|&~$".contains(c),
     };
-    characters.iter().enumerate().flat_map(|(at, &c)| is_markup(at, c).then_some('\\').into_iter().chain([c])).collect()
+
+    let mut escaped = String::new();
+    for (at, &c) in characters.iter().enumerate() {
+        if is_markup(at, c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
 }

@@ -12,7 +12,7 @@ pub use report::Report;
 
 use crate::{Code, Error, Step};
 
-pub fn step(op: &str, id: &str) -> Step {
+fn step(op: &str, id: &str) -> Step {
     Step::new("audit").arg("op", op).arg("id", id)
 }
 

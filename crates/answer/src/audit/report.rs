@@ -1,15 +1,14 @@
 //! An audit's progress and findings, as they stand in this checkout.
 
 use std::cmp::Reverse;
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use lodemap_ledger::Stamp;
 use lodemap_ledger::audit::{Audit, Barrier, Finding, Follow, Impact, Item, Kind, Object, State, Verdict};
 use lodemap_model::Freshness;
 use lodemap_records::audit::Standing;
 use lodemap_records::{By, Checkout, Spot, headline, instant};
+use lodemap_store::now;
 use serde::Serialize;
 
 use super::{step, take_up};
@@ -21,7 +20,7 @@ const CAUSES: usize = 3;
 #[derive(Serialize)]
 pub struct Report {
     #[serde(flatten)]
-    pub overview: Overview,
+    overview: Overview,
     findings: Page<Found>,
     frontier: Page<Waiting>,
     boundary: Page<KeptOut>,
@@ -29,10 +28,10 @@ pub struct Report {
 }
 
 #[derive(Serialize)]
-pub struct Overview {
-    pub id: String,
-    pub state: State,
-    pub goal: Option<String>,
+pub(super) struct Overview {
+    pub(super) id: String,
+    pub(super) state: State,
+    pub(super) goal: Option<String>,
     kind: Kind,
     scope: Vec<String>,
     depth: u32,
@@ -46,39 +45,39 @@ pub struct Overview {
     /// How many findings are on code that is the same in this checkout.
     holding: usize,
     /// What the state does and does not say.
-    pub meaning: String,
+    pub(super) meaning: String,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Counts {
+pub(super) struct Counts {
     inspected: usize,
     pending: usize,
     kept_out: usize,
 }
 
 #[derive(Serialize)]
-pub struct Found {
+pub(super) struct Found {
     #[serde(flatten)]
-    pub spot: Spot,
-    pub finding: Verdict,
-    pub impact: Impact,
-    pub text: Option<String>,
+    pub(super) spot: Spot,
+    pub(super) finding: Verdict,
+    pub(super) impact: Impact,
+    pub(super) text: Option<String>,
     /// `current`, `recheck`, `superseded`, or `unchecked` where this checkout cannot tell.
-    pub state: &'static str,
-    pub freshness: Freshness,
+    pub(super) state: &'static str,
+    pub(super) freshness: Freshness,
     /// The first of what it rests on that has changed, unless its own symbol has.
     changed: Vec<String>,
     depth: u32,
     #[serde(flatten)]
-    pub by: By,
+    pub(super) by: By,
 }
 
 #[derive(Serialize)]
-pub(crate) struct Waiting {
+pub(super) struct Waiting {
     #[serde(flatten)]
-    pub spot: Spot,
+    pub(super) spot: Spot,
     depth: u32,
-    pub why: String,
+    pub(super) why: String,
     /// Who holds it.
     #[serde(skip_serializing_if = "Option::is_none")]
     leased: Option<Holder>,
@@ -92,11 +91,11 @@ struct Holder {
 }
 
 #[derive(Serialize)]
-pub(crate) struct KeptOut {
+pub(super) struct KeptOut {
     #[serde(flatten)]
-    pub spot: Spot,
-    pub reason: Barrier,
-    pub why: String,
+    pub(super) spot: Spot,
+    pub(super) reason: Barrier,
+    pub(super) why: String,
 }
 
 impl Report {
@@ -108,27 +107,29 @@ impl Report {
         overview.meaning = sheet.shortened(&overview.meaning);
         let shortened =
             |found: Found| Ok(Found { text: found.text.as_ref().map(|text| sheet.shortened(text)), ..found });
+
         let has_more = overview.counts.pending > 0 || findings.iter().any(|found| found.state == "recheck");
         sheet.suggest(match audit.state {
             State::Open => step(if has_more { "next" } else { "close" }, &audit.id),
             _ if has_more => take_up(&audit.id).why("audits just what does not hold"),
             _ => step("status", &audit.id).option("format", "markdown"),
         });
+
         let rest = || step("status", &audit.id);
         let waiting = |object| Ok(Waiting { leased: holder(audit, object), ..Waiting::new(checkout, object) });
+        let spot = |id: String| Ok(checkout.spot(&id));
         Ok(Report {
             overview,
             findings: sheet.page_of(rest(), "findings", findings, SHOWN, shortened)?,
             frontier: sheet.page_of(rest(), "frontier items", audit.frontier(), SHOWN, waiting)?,
             boundary: sheet.page_of(rest(), "boundary items", boundary(checkout, audit), SHOWN, Ok)?,
-            edits_outside_repair: sheet
-                .page_of(rest(), "edits", strayed.into(), SHOWN, |id: String| Ok(checkout.spot(&id)))?,
+            edits_outside_repair: sheet.page_of(rest(), "edits", strayed.into(), SHOWN, spot)?,
         })
     }
 }
 
 impl Overview {
-    pub fn new(checkout: &Checkout<'_>, audit: &Audit, findings: &[Found]) -> Overview {
+    pub(super) fn new(checkout: &Checkout<'_>, audit: &Audit, findings: &[Found]) -> Overview {
         let terms = audit.terms.clone();
         let caveat = "This says what was looked at, not that the code is correct.";
         let meaning = match (audit.state, &audit.reason) {
@@ -157,7 +158,7 @@ impl Overview {
     }
 
     /// The terms and the progress, a sentence each.
-    pub fn lines(&self) -> Vec<String> {
+    pub(super) fn lines(&self) -> Vec<String> {
         let Overview { kind, depth, max_objects, follow, counts, holding, .. } = self;
         let scope = headline(&self.scope.join(", "));
         let leave = if self.repair.is_empty() {
@@ -180,14 +181,14 @@ impl Overview {
 }
 
 impl Counts {
-    pub(crate) fn of(audit: &Audit) -> Counts {
+    pub(super) fn of(audit: &Audit) -> Counts {
         let pending = audit.objects.values().filter(|object| object.pending).count();
         Counts { inspected: audit.findings().count(), pending, kept_out: audit.boundary.len() }
     }
 }
 
 impl Waiting {
-    pub(crate) fn new(checkout: &Checkout<'_>, object: &Object) -> Waiting {
+    pub(super) fn new(checkout: &Checkout<'_>, object: &Object) -> Waiting {
         let why = match &object.finding {
             Some((finding, _)) => {
                 let shifted = Standing::of(checkout, &object.item.symbol, finding).shifted(checkout);
@@ -203,7 +204,7 @@ impl Waiting {
 }
 
 /// The most pressing first.
-pub(crate) fn findings(checkout: &Checkout<'_>, audit: &Audit) -> Vec<Found> {
+pub(super) fn findings(checkout: &Checkout<'_>, audit: &Audit) -> Vec<Found> {
     let found = |(object, finding, by): (&Object, &Finding, &Stamp)| {
         let standing = Standing::of(checkout, &object.item.symbol, finding);
         let Standing { freshness, symbol, .. } = standing;
@@ -234,7 +235,7 @@ pub(crate) fn findings(checkout: &Checkout<'_>, audit: &Audit) -> Vec<Found> {
     findings
 }
 
-pub(crate) fn boundary(checkout: &Checkout<'_>, audit: &Audit) -> Vec<KeptOut> {
+pub(super) fn boundary(checkout: &Checkout<'_>, audit: &Audit) -> Vec<KeptOut> {
     let mut boundary: Vec<_> = audit.boundary.values().collect();
     boundary.sort_by_key(|(item, barrier)| (*barrier, Reverse(item.risk)));
     let kept_out = |(item, reason): &(Item, Barrier)| KeptOut {
@@ -250,18 +251,18 @@ fn why(checkout: &Checkout<'_>, item: &Item) -> String {
 }
 
 fn holder(audit: &Audit, object: &Object) -> Option<Holder> {
-    let (lease, held) = audit.leases.get_key_value(audit.holder(object, lodemap_store::now())?)?;
+    let (lease, held) = audit.leases.get_key_value(audit.holder(object, now())?)?;
     Some(Holder { lease: lease.clone(), actor: held.actor.clone(), until: instant(held.until) })
 }
 
 impl Answer for Report {
     fn write(&self, out: &mut Text) {
         let Overview { id, state, goal, meaning, .. } = &self.overview;
-        out.line(format_args!(
-            "audit {id} {state}{}",
-            goal.as_ref().map(|goal| format!(": {goal}")).unwrap_or_default()
-        ));
-        self.overview.lines().iter().for_each(|line| out.line(line));
+        let goal = goal.as_ref().map(|goal| format!(": {goal}")).unwrap_or_default();
+        out.line(format_args!("audit {id} {state}{goal}"));
+        for line in self.overview.lines() {
+            out.line(line);
+        }
         if *state != State::Open {
             out.line(meaning);
         }
@@ -290,17 +291,22 @@ impl Display for Found {
             (state, _) if !self.changed.is_empty() => write!(f, " [{state}: {} changed]", self.changed.join(", "))?,
             (state, freshness) => write!(f, " [{state}: {}]", freshness.as_str())?,
         }
-        self.text.iter().try_for_each(|text| write!(f, ": {text} ({})", self.by.actor))
+        if let Some(text) = &self.text {
+            write!(f, ": {text} ({})", self.by.actor)?;
+        }
+        Ok(())
     }
 }
 
 impl Display for Waiting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: depth {}, {}", self.spot, self.depth, self.why)?;
-        self.leased.iter().try_for_each(|Holder { lease, actor, until }| match lease == actor {
-            true => write!(f, " [held by {actor} until {until}]"),
-            false => write!(f, " [held by {actor} until {until}, lease {lease}]"),
-        })
+        let Some(Holder { lease, actor, until }) = &self.leased else { return Ok(()) };
+        if lease == actor {
+            write!(f, " [held by {actor} until {until}]")
+        } else {
+            write!(f, " [held by {actor} until {until}, lease {lease}]")
+        }
     }
 }
 

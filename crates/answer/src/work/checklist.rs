@@ -1,8 +1,6 @@
 //! The criteria of a piece of work and the steps of its plan, each numbered and with its state.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use lodemap_ledger::work::Work;
 use lodemap_records::Checkout;
@@ -35,10 +33,14 @@ impl Criteria {
     pub fn new(sheet: &Sheet, support: &Support<'_, '_>) -> Result<Criteria> {
         let work = support.work;
         let state = |criterion: &String| match work.check_of(criterion) {
-            _ if work.acceptance.as_ref().is_some_and(|(it, _)| it.waived.contains(criterion)) => "waived",
+            _ if work.acceptance.as_ref().is_some_and(|(acceptance, _)| acceptance.waived.contains(criterion)) => {
+                "waived"
+            }
             None => "open",
             Some(check) if check.evidence.is_empty() => "unverifiable",
-            Some(_) if !work.state.is_open() || work.has_passed(criterion, |it| support.freshness(it)) => "passed",
+            Some(_) if !work.state.is_open() || work.has_passed(criterion, |evidence| support.freshness(evidence)) => {
+                "passed"
+            }
             Some(_) => "lapsed",
         };
         let criteria = work.criteria.iter().map(|criterion| (criterion, state(criterion)));
@@ -82,7 +84,9 @@ impl Answer for Criteria {
 impl Answer for Steps {
     fn write(&self, out: &mut Text) {
         out.heading(format_args!("scope: {}", self.scope.join(", ")));
-        self.steps.iter().for_each(|step| out.line(step));
+        for step in self.steps.iter() {
+            out.line(step);
+        }
     }
 
     fn windows(&self) -> Vec<&Window> {

@@ -1,8 +1,6 @@
 //! The evidence of a piece of work as it is shown, and the edits that it leaves uncovered.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use lodemap_analysis::Brief;
 use lodemap_analysis::selection::Tests;
@@ -57,20 +55,24 @@ impl Coverage {
         let Support { checkout, work, .. } = *support;
         let current = work.evidence.iter().rev().filter(|exhibit| !exhibit.superseded).collect();
         let uncovered = if work.state.is_open() { support.uncovered()? } else { Vec::new() };
-        let (mut tests, mut first) = (Vec::new(), Vec::new());
+
+        let mut tests = Vec::new();
+        let mut commands = Vec::new();
         if !uncovered.is_empty() {
-            let found =
-                Tests::reaching(checkout.snapshot()?, &uncovered.iter().map(|&id| Seed::body(id)).collect::<Vec<_>>())?;
-            (first, tests) =
-                (commands::for_tests(sheet, checkout.snapshot()?, &found.ranked[..found.first])?, found.ranked);
+            let snapshot = checkout.snapshot()?;
+            let seeds: Vec<_> = uncovered.iter().map(|&id| Seed::body(id)).collect();
+            let reaching = Tests::reaching(snapshot, &seeds)?;
+            commands = commands::for_tests(sheet, snapshot, &reaching.ranked[..reaching.first])?;
+            tests = reaching.ranked;
         }
+
         let brief = |id| Ok(checkout.graph()?.symbol(id).into());
         Ok(Coverage {
             freshness: None,
             evidence: page(sheet, work, "evidence", current, |exhibit| Ok(Shown::new(sheet, support, exhibit)))?,
             uncovered: page(sheet, work, "uncovered symbols", uncovered, brief)?,
             tests: sheet.page_of(step("status", &work.id), "tests", tests, TESTS, brief)?,
-            commands: first,
+            commands,
         })
     }
 }
@@ -102,7 +104,9 @@ impl Answer for Coverage {
         out.section("evidence", &self.evidence);
         out.section("changed, and covered by no evidence", &self.uncovered);
         out.section("tests that would cover it", &self.tests);
-        self.commands.iter().for_each(|command| out.line(format_args!("run: {command}")));
+        for command in &self.commands {
+            out.line(format_args!("run: {command}"));
+        }
     }
 
     fn windows(&self) -> Vec<&Window> {
@@ -112,17 +116,23 @@ impl Answer for Coverage {
 
 impl Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut parts = Vec::from_iter(
-            self.command.iter().zip(self.exit_code).map(|(command, code)| format!("`{command}` exited with {code}")),
-        );
-        parts.extend(self.junit.iter().map(|TestRun { passed, failed, skipped, failures }| {
+        let mut parts = Vec::new();
+        if let (Some(command), Some(code)) = (&self.command, self.exit_code) {
+            parts.push(format!("`{command}` exited with {code}"));
+        }
+        if let Some(TestRun { passed, failed, skipped, failures }) = &self.junit {
             let names =
                 if failures.is_empty() { String::new() } else { format!(" ({})", headline(&failures.join(", "))) };
-            format!("{passed} passed, {skipped} skipped, {failed} failed{names}")
-        }));
-        parts.extend(self.audit.iter().map(|audit| format!("audit {audit}")).chain(self.text.clone()));
+            parts.push(format!("{passed} passed, {skipped} skipped, {failed} failed{names}"));
+        }
+        if let Some(audit) = &self.audit {
+            parts.push(format!("audit {audit}"));
+        }
+        parts.extend(self.text.clone());
         for (label, ids) in [("covers", &self.covers), ("edited since:", &self.changed)] {
-            parts.extend((!ids.is_empty()).then(|| format!("{label} {}", headline(&ids.join(", ")))));
+            if !ids.is_empty() {
+                parts.push(format!("{label} {}", headline(&ids.join(", "))));
+            }
         }
         write!(f, "{} {}: {} ({})", self.id, self.freshness, parts.join("; "), self.by)
     }

@@ -6,15 +6,14 @@ use super::step;
 use crate::{Sheet, Step};
 
 pub fn suggest(sheet: &Sheet, id: &str, effect: &Effect, action: Move) {
-    let step = step_for(id, effect, action);
-    sheet.suggest(if action == Move::Observe {
-        step.why(format!("OUTCOME: {}", Outcome::WORDS.join(" ")))
-    } else {
-        step
-    });
+    let mut step = step_for(id, effect, action);
+    if action == Move::Observe {
+        step = step.why(format!("OUTCOME: {}", Outcome::WORDS.join(" ")));
+    }
+    sheet.suggest(step);
 }
 
-pub fn step_for(id: &str, effect: &Effect, action: Move) -> Step {
+pub(super) fn step_for(id: &str, effect: &Effect, action: Move) -> Step {
     let step = step("effect", id).arg("key", &effect.intent.key).arg("action", action);
     match action {
         Move::Observe => step.option("outcome", "OUTCOME"),

@@ -32,7 +32,7 @@ pub fn refused(work: &Work, refusal: Refusal) -> Error {
                 .with_step(replan(work))
         }
         Refusal::UnknownEffect(key) => error(Code::UnknownEffect, "record the intent first")
-            .with_candidates(work.effects.iter().rev().take(LISTED).map(|it| it.intent.key.clone()).collect())
+            .with_candidates(work.effects.iter().rev().take(LISTED).map(|effect| effect.intent.key.clone()).collect())
             .with_step(step("effect", &work.id).arg("key", key).arg("action", Move::Intend).arg("text", "TEXT")),
         Refusal::IllegalEffect { key, .. } => {
             let mend = match work.effect(key) {
@@ -46,9 +46,9 @@ pub fn refused(work: &Work, refusal: Refusal) -> Error {
             with_effect_steps(error(Code::EffectOutstanding, "see it through first"), work, key)
         }
         Refusal::UnknownPacket(_) => {
-            let open = work.delegations.iter().rev().filter(|it| it.debrief.is_none()).take(LISTED);
+            let open = work.delegations.iter().rev().filter(|delegation| delegation.debrief.is_none()).take(LISTED);
             error(Code::UnknownPacket, "give the hash that `delegate` returned")
-                .with_candidates(open.map(|it| it.packet.hash.clone()).collect())
+                .with_candidates(open.map(|delegation| delegation.packet.hash.clone()).collect())
         }
         Refusal::Debriefed(_) => error(Code::IllegalStep, "delegate the task again for another result")
             .with_step(step("delegate", &work.id).arg("task", "TASK")),
@@ -73,5 +73,5 @@ fn with_effect_steps(error: Error, work: &Work, key: &str) -> Error {
     let Some(effect) = work.effect(key) else { return error };
     effects::allowed(work, effect)
         .into_iter()
-        .fold(error, |error, it| error.with_step(effect::step_for(&work.id, effect, it)))
+        .fold(error, |error, action| error.with_step(effect::step_for(&work.id, effect, action)))
 }

@@ -1,10 +1,9 @@
 //! What every answer about one piece of work says, around the detail that its operation adds.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use lodemap_ledger::contract::Binding;
+use lodemap_ledger::work::effect::Step as Move;
 use lodemap_ledger::work::{Action, Assurance, Drift, Kind, State, Work};
 use lodemap_records::headline;
 use lodemap_records::work::overlap::Touching;
@@ -100,11 +99,14 @@ fn warnings(work: &Work) -> Vec<String> {
 fn suggest(sheet: &Sheet, work: &Work) {
     let next = |action| sheet.suggest(step_for(action, &work.id));
     if let Some(unknown) = work.effects.iter().find(|effect| effect.is_unknown()) {
-        effect::suggest(sheet, &work.id, unknown, lodemap_ledger::work::effect::Step::Observe);
+        effect::suggest(sheet, &work.id, unknown, Move::Observe);
     }
     match work.state {
         State::Planned | State::Active if work.drift().is_some() => sheet.suggest(replan(work)),
-        State::Planned | State::Active => [Action::Evidence, Action::Done].into_iter().for_each(next),
+        State::Planned | State::Active => {
+            next(Action::Evidence);
+            next(Action::Done);
+        }
         State::Paused | State::Blocked => next(Action::Resume),
         State::DoneClaimed => {
             let why = "by another actor, with the role verifier; RESULT: pass fail unverifiable";
@@ -116,9 +118,9 @@ fn suggest(sheet: &Sheet, work: &Work) {
 
 impl Baseline {
     pub fn of(work: &Work) -> Baseline {
-        let lodemap_ledger::Baseline { commit, dirty, .. } = &work.terms.baseline;
+        let dirty = &work.terms.baseline.dirty;
         Baseline {
-            commit: commit.clone(),
+            commit: work.terms.baseline.commit.clone(),
             dirty: dirty.iter().take(SHOWN).cloned().collect(),
             dirty_count: dirty.len(),
             contract: work.contract.clone(),
@@ -129,7 +131,9 @@ impl Baseline {
 impl<D: Answer> Answer for Report<D> {
     fn write(&self, out: &mut Text) {
         out.heading(format_args!("work {} {}, {}: {}", self.id, self.state, self.assurance, self.request));
-        self.warnings.iter().for_each(|warning| out.line(format_args!("warning: {warning}")));
+        for warning in &self.warnings {
+            out.line(format_args!("warning: {warning}"));
+        }
         self.detail.write(out);
         if !self.allowed.is_empty() {
             out.heading(format_args!("allowed: {}", self.allowed.join(", ")));

@@ -21,14 +21,14 @@ pub fn step_for(action: Action, id: &str) -> Step {
 }
 
 /// The operations that the work's state allows. A person's two are one command.
-pub(crate) fn allowed(work: &Work) -> Vec<&'static str> {
+pub(super) fn allowed(work: &Work) -> Vec<&'static str> {
     let is_barred = |action: Action| action.needs_baseline() && work.drift().is_some();
     let actions = Action::ALL.iter().filter(|&&action| work.allows(action) && !is_barred(action));
     actions.map(|&action| if action == Action::Reject { "accept --reject" } else { action.as_str() }).collect()
 }
 
 /// The request that brings the plan up to date.
-pub(crate) fn replan(work: &Work) -> Step {
+pub(super) fn replan(work: &Work) -> Step {
     match work.plan {
         Some(_) => step("plan", &work.id).why("keeps what it is not given"),
         None => step_for(Action::Plan, &work.id),
