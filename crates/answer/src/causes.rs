@@ -52,6 +52,7 @@ impl From<lodemap_records::Error> for Error {
             }
             Cause::NoteWithheld { .. } => with(Code::NoteWithheld, "leave it to a person's review"),
             Cause::DependencyCycle(_) => with(Code::DependencyCycle, "leave that ground out"),
+            Cause::ImportCycle => with(Code::DependencyCycle, "remove one link"),
             Cause::UntrustedGround => with(Code::NoteWithheld, "remember a new note that depends on it"),
             Cause::SubjectMissing(_) => with(Code::UnknownTarget, "give `about`: the code that the note is now about"),
             Cause::BadDate(_) => {

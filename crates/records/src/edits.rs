@@ -9,8 +9,7 @@ use lodemap_graph::{ChangeKind, SymbolRef};
 use lodemap_ledger::{Baseline, lies_in};
 use lodemap_model::{AnchorHash, Flags};
 
-use super::Checkout;
-use crate::{Result, WorkTree};
+use crate::{Checkout, Result, WorkTree};
 
 /// A baseline is stored, so it does not list more symbols than this.
 const MAX_DIRTY_SYMBOLS: usize = 5000;
@@ -50,6 +49,7 @@ impl Checkout<'_> {
         let Some(mut edits) = self.edits_against(baseline.commit.as_ref())?.filter(|_| can_tell) else {
             return Ok(Vec::new());
         };
+
         edits.retain_mut(|edit| {
             let was = before.remove(&edit.symbol);
             if was.is_some() && edit.kind == ChangeKind::Added {
@@ -61,6 +61,7 @@ impl Checkout<'_> {
                 _ => true,
             }
         });
+
         // The rest differed from the commit then, and no longer do.
         edits.extend(before.into_keys().filter(|symbol| self.can_see(symbol)).map(|symbol| match self.find(&symbol) {
             Some(found) => self.edit(found, ChangeKind::Body),
@@ -86,21 +87,27 @@ impl Checkout<'_> {
     }
 
     pub(crate) fn edits_in(&self, change: &Change) -> Result<Vec<Edit>> {
-        let (graph, mut edits) = (self.graph()?, BTreeMap::new());
+        let graph = self.graph()?;
+        let mut edits = BTreeMap::new();
         let mut add = |edit: Edit| _ = edits.entry(edit.symbol.clone()).or_insert(edit);
         let absent = |id, kind, is_test| Edit { symbol: self.stored(id), kind, is_test, was: None, hash: None };
+
         for changed in change.symbols.iter().filter(|changed| changed.change != ChangeKind::Layout) {
             let Some(symbol) = changed.id.map(|id| graph.symbol(id)) else {
                 add(absent(&changed.symbol.id, changed.change, changed.test_code));
                 continue;
             };
             add(Edit { was: changed.was.as_ref().map(|was| self.stored(was)), ..self.edit(symbol, changed.change) });
-            changed.was.iter().for_each(|was| add(absent(was, ChangeKind::Removed, changed.test_code)));
+            if let Some(was) = &changed.was {
+                add(absent(was, ChangeKind::Removed, changed.test_code));
+            }
             if matches!(changed.change, ChangeKind::Added | ChangeKind::Moved) {
-                let inside = graph.symbols_in(symbol.file).filter(|&inner| holds(symbol, inner));
-                inside.for_each(|inner| add(self.edit(inner, changed.change)));
+                for inner in graph.symbols_in(symbol.file).filter(|&inner| holds(symbol, inner)) {
+                    add(self.edit(inner, changed.change));
+                }
             }
         }
+
         // The files of a submodule that was read are in the change themselves.
         let others = change.other_files.iter().filter(|file| file.is_unread || file.change != OtherChange::Submodule);
         for path in others.map(|file| &file.path) {

@@ -38,6 +38,8 @@ pub enum Error {
     NoteWithheld { id: String, why: String },
     #[error("the note would rest on {0}")]
     DependencyCycle(String),
+    #[error("the notes that it names form a cycle")]
+    ImportCycle,
     #[error("a note that is served cannot come to rest on an untrusted one")]
     UntrustedGround,
     /// The code that a note is about, as it is shown.

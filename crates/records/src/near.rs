@@ -12,6 +12,8 @@ use crate::{Checkout, Result};
 const HOLDER: f32 = 0.6;
 const FOLDER: f32 = 0.45;
 const NEIGHBOUR: f32 = 0.35;
+/// The closeness of what lies in a target.
+const INSIDE: f32 = 0.9;
 
 /// Symbols and stored folders, each with its closeness from 0 to 1.
 pub struct Near<'a, 'c> {
@@ -53,12 +55,13 @@ impl<'a, 'c> Near<'a, 'c> {
     /// Stored targets, with what is in them, around them and next to them.
     pub fn of_targets(checkout: &'a Checkout<'c>, targets: &[String]) -> Result<Self> {
         let inside = checkout.covered(targets);
-        let mut near = Near::new(checkout, inside.iter().map(|&id| (id, 0.9)))?;
+        let mut near = Near::new(checkout, inside.iter().map(|&id| (id, INSIDE)))?;
         for &id in &inside {
             let graph = checkout.graph()?;
             let edges = graph.incoming(id).chain(graph.outgoing(id));
             for edge in edges.filter(|edge| !matches!(edge.kind, EdgeKind::Contains | EdgeKind::Imports)) {
-                [edge.from, edge.to].into_iter().for_each(|end| raise(&mut near.symbols, end, NEIGHBOUR));
+                raise(&mut near.symbols, edge.from, NEIGHBOUR);
+                raise(&mut near.symbols, edge.to, NEIGHBOUR);
             }
         }
         for target in targets {
@@ -72,13 +75,14 @@ impl<'a, 'c> Near<'a, 'c> {
 
     /// What to look notes up by, the closest first.
     pub fn keys(&self) -> Vec<Key> {
-        let of_symbol = |it: SymbolRef| Key::of_symbol(self.checkout.stored(it), &AnchorHash::new(it.hashes.whole));
+        let of_symbol =
+            |symbol: SymbolRef| Key::of_symbol(self.checkout.stored(symbol), &AnchorHash::new(symbol.hashes.whole));
         let mut keys: Vec<_> = self.folders.iter().map(|(id, &close)| (Key::Target(id.clone()), close)).collect();
         if let Ok(graph) = self.checkout.graph() {
             let symbols = self.symbols.iter();
             keys.extend(symbols.flat_map(|(&id, &close)| of_symbol(graph.symbol(id)).map(|key| (key, close))));
         }
-        keys.sort_by(|a, b| b.1.total_cmp(&a.1));
+        keys.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         keys.into_iter().map(|(key, _)| key).collect()
     }
 

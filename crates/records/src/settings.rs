@@ -1,7 +1,7 @@
 //! What the environment chooses, and the check of any name or text that is given.
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 
 use etcetera::BaseStrategy;
 
@@ -41,7 +41,7 @@ pub fn data_dir() -> Result<PathBuf> {
 }
 
 fn user_folder(variable: &'static str, standard: fn(&dyn BaseStrategy) -> PathBuf) -> Result<PathBuf> {
-    let chosen = env::var_os(variable).and_then(|folder| std::path::absolute(folder).ok());
+    let chosen = env::var_os(variable).and_then(|folder| path::absolute(folder).ok());
     chosen
         .or_else(|| Some(standard(&etcetera::choose_base_strategy().ok()?).join("lodemap")))
         .ok_or(Error::NoHome { variable })

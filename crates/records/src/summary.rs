@@ -1,8 +1,15 @@
 //! Records in brief: their ids, their first words, and who wrote them when.
 
+use std::fmt::{self, Display};
+
+use jiff::Timestamp;
 use lodemap_analysis::clip;
 use lodemap_ledger::{Stamp, Summary, Time};
+use lodemap_store::random;
 use serde::Serialize;
+
+const ID_BYTES: usize = 5;
+const MAX_HEADLINE_CHARS: usize = 120;
 
 /// Who did something and when, in an answer.
 #[derive(Clone, Debug, Serialize)]
@@ -23,16 +30,16 @@ pub struct Listed {
 
 /// A short random id that is unlike any other in merged logs.
 pub fn new_id(letter: char) -> String {
-    format!("{letter}-{}", lodemap_store::random(5))
+    format!("{letter}-{}", random(ID_BYTES))
 }
 
 pub fn instant(time: Time) -> String {
-    jiff::Timestamp::from_second(time / 1000).unwrap_or_default().to_string()
+    Timestamp::from_second(time / 1000).unwrap_or_default().to_string()
 }
 
 /// The start of a text, for a list. The record's own status gives the whole.
 pub fn headline(text: &str) -> String {
-    clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), 120).into_owned()
+    clip(&text.split_whitespace().collect::<Vec<_>>().join(" "), MAX_HEADLINE_CHARS).into_owned()
 }
 
 impl From<&Stamp> for By {
@@ -41,8 +48,8 @@ impl From<&Stamp> for By {
     }
 }
 
-impl std::fmt::Display for By {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Display for By {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.actor, self.time)
     }
 }
@@ -58,8 +65,8 @@ impl From<Summary> for Listed {
     }
 }
 
-impl std::fmt::Display for Listed {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Display for Listed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}: {} ({})", self.id, self.state, self.title, self.updated)
     }
 }

@@ -34,7 +34,7 @@ impl Erase {
     pub fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
         let id = record_id(&self.id)?;
         let question = |out: &mut Text| {
-            let (_, record) = memory::stored(cx, &id).map_err(|error| for_any_record(error, &id))?;
+            let (_, record) = memory::stored(cx.ledger, &id).map_err(|error| for_any_record(error, &id))?;
             match record {
                 Record::Note(note) => out.quote(&note.terms.text),
                 record => out.quote(&headline(&record.summary().map(|summary| summary.title).unwrap_or_default())),
@@ -43,7 +43,7 @@ impl Erase {
             Ok(())
         };
         self.consent.given(cx, "erase", terminal, question, |cx| {
-            let (log, record) = memory::stored(cx, &id).map_err(|error| for_any_record(error, &id))?;
+            let (log, record) = memory::stored(cx.ledger, &id).map_err(|error| for_any_record(error, &id))?;
             let mut copies = erase_with_copies(cx.ledger, log, &id, &record)?;
             if cx.ledger.store()?.database().is_some() {
                 copies.extend(erase_from_embedded(cx.ledger, cx.workspace.cache_dir(), &id, &copies)?);

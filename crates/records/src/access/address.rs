@@ -11,12 +11,12 @@ const ALIASES: [(&str, &str); 3] =
     [("ssh.github.com", "github.com"), ("altssh.gitlab.com", "gitlab.com"), ("altssh.bitbucket.org", "bitbucket.org")];
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Address {
-    pub key: String,
+pub(super) struct Address {
+    pub(super) key: String,
     /// Keys that the first release gave to this repository alone.
-    pub former: Vec<String>,
+    pub(super) former: Vec<String>,
     /// The key that it gave to this path in every user's home.
-    pub shared: Option<String>,
+    pub(super) shared: Option<String>,
 }
 
 /// A URL without its scheme, port, password and `.git`, in lower case.
@@ -33,13 +33,15 @@ pub fn normalised(url: &str) -> Option<String> {
 }
 
 impl Address {
-    pub(crate) fn of(url: &str) -> Option<Address> {
+    pub(super) fn of(url: &str) -> Option<Address> {
         let url = url.trim().to_lowercase();
         let Url { user, host, path, starts_at_home } = Url::parse(&url)?;
         let literal = format!("{host}/{path}");
         if let Some(mut keys) = azure_keys(host, path) {
             let key = keys.remove(0);
-            keys.extend((literal != key && !keys.contains(&literal)).then_some(literal));
+            if literal != key && !keys.contains(&literal) {
+                keys.push(literal);
+            }
             return Some(Address { key, former: keys, shared: None });
         }
         if let Some((_, host)) = ALIASES.iter().find(|(alias, _)| *alias == host) {
@@ -66,11 +68,8 @@ impl Url<'_> {
             Some(scheme) => {
                 let (authority, path) = rest.split_once('/').unwrap_or((rest, ""));
                 let without_port = authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']'));
-                (
-                    without_port.map_or(authority, |(host, _)| host),
-                    path,
-                    scheme.contains("ssh") && path.starts_with("~/"),
-                )
+                let host = without_port.map_or(authority, |(host, _)| host);
+                (host, path, scheme.contains("ssh") && path.starts_with("~/"))
             }
             None if url.split(':').next()?.contains(['/', '\\']) => return None,
             None => {
@@ -104,6 +103,7 @@ fn azure_keys(host: &str, path: &str) -> Option<Vec<String>> {
         [organisation, name] => (organisation, name, name),
         _ => return None,
     };
+
     let mut keys = vec![
         format!("dev.azure.com/{organisation}/{project}/_git/{repository}"),
         format!("ssh.dev.azure.com/v3/{organisation}/{project}/{repository}"),
@@ -111,7 +111,9 @@ fn azure_keys(host: &str, path: &str) -> Option<Vec<String>> {
         format!("{organisation}.visualstudio.com/{project}/_git/{repository}"),
         format!("{organisation}.visualstudio.com/defaultcollection/{project}/_git/{repository}"),
     ];
-    keys.extend((project == repository).then(|| format!("dev.azure.com/{organisation}/_git/{repository}")));
+    if project == repository {
+        keys.push(format!("dev.azure.com/{organisation}/_git/{repository}"));
+    }
     Some(keys)
 }
 
@@ -121,7 +123,9 @@ mod tests {
 
     #[track_caller]
     fn check(key: &str, urls: &[&str]) {
-        urls.iter().for_each(|url| assert_eq!(normalised(url).as_deref(), Some(key), "{url}"));
+        for url in urls {
+            assert_eq!(normalised(url).as_deref(), Some(key), "{url}");
+        }
     }
 
     #[test]

@@ -15,8 +15,8 @@ use crate::{Result, WorkTree};
 /// How many entries are searched for commits, in a log that has no tenant.
 const WITNESSES: i64 = 200;
 
-pub(crate) struct Folder {
-    pub key: String,
+pub(super) struct Folder {
+    pub(super) key: String,
     path: PathBuf,
     birth: Option<Birth>,
     kind: Kind,
@@ -42,31 +42,31 @@ struct Birth {
 }
 
 /// A checkout's log under a folder's key.
-pub(crate) struct Tenancy {
+pub(super) struct Tenancy {
     /// The folder's key.
-    pub folder: String,
-    pub key: String,
+    pub(super) folder: String,
+    pub(super) key: String,
     /// As it was last registered.
-    pub(crate) tenant: Option<Tenant>,
+    pub(super) tenant: Option<Tenant>,
     /// Whether anything has been written under the key.
-    pub(crate) has_log: bool,
+    pub(super) has_log: bool,
     /// The keys of other repositories that lay in the folder.
-    pub(crate) predecessors: Vec<String>,
+    pub(super) predecessors: Vec<String>,
 }
 
 impl Folder {
-    pub(crate) fn plain(path: &Path) -> Folder {
+    pub(super) fn plain(path: &Path) -> Folder {
         Folder::new(path, Kind::Plain, None)
     }
 
     /// That of the main work tree.
-    pub(crate) fn of(repository: &Repository) -> Folder {
+    pub(super) fn of(repository: &Repository) -> Folder {
         let marker = repository.top().join(".git");
         let git = if marker.is_dir() { marker } else { repository.common_dir().unwrap_or(marker) };
         Folder::new(&git, Kind::Own, Birth::of(&git))
     }
 
-    pub(crate) fn cloned(path: &Path) -> Folder {
+    pub(super) fn cloned(path: &Path) -> Folder {
         let folder = Folder::plain(&path.canonicalize().unwrap_or(path.to_owned()));
         let git = folder.path.join(".git");
         Folder { kind: if git.is_dir() { Kind::Origin } else { Kind::Bare }, git_birth: Birth::of(&git), ..folder }
@@ -78,13 +78,20 @@ impl Folder {
         Folder { key: path.display().to_string(), path: path.to_owned(), birth: Birth::of(path), kind, git_birth }
     }
 
-    pub(crate) fn tenancy(&self, tree: &WorkTree, store: &Catalog<'_>) -> Result<Tenancy> {
+    pub(super) fn tenancy(&self, tree: &WorkTree, store: &Catalog<'_>) -> Result<Tenancy> {
         let tenants = store.tenants(&self.key)?;
         if let Some(tenant) = self.recognise(tree, &tenants) {
-            let (key, tenant) = (tenant.key.clone(), Some(tenant.clone()));
-            return Ok(Tenancy { folder: self.key.clone(), key, tenant, has_log: true, predecessors: Vec::new() });
+            return Ok(Tenancy {
+                folder: self.key.clone(),
+                key: tenant.key.clone(),
+                tenant: Some(tenant.clone()),
+                has_log: true,
+                predecessors: Vec::new(),
+            });
         }
-        let (mut key, mut predecessors) = (self.key.clone(), Vec::new());
+
+        let mut key = self.key.clone();
+        let mut predecessors = Vec::new();
         loop {
             if self.kind == Kind::Bare || !tenants.iter().any(|tenant| tenant.key == key) {
                 let ending = store.ending(&key)?;
@@ -104,12 +111,12 @@ impl Folder {
     }
 
     /// Whether this is the very folder that a tenant was, wherever that lay.
-    pub(crate) fn was(&self, tenant: &Tenant) -> bool {
+    pub(super) fn was(&self, tenant: &Tenant) -> bool {
         is_same(self.birth.as_ref(), tenant.folder.as_ref()) == Some(true) || self.has_git_folder_of(tenant)
     }
 
     /// The tenant as it is now, if it is this checkout's to register and differs from what is registered.
-    pub(crate) fn due(&self, tree: &WorkTree, tenancy: &Tenancy) -> Option<Tenant> {
+    pub(super) fn due(&self, tree: &WorkTree, tenancy: &Tenancy) -> Option<Tenant> {
         let before = tenancy.tenant.as_ref();
         let repository = match self.kind {
             Kind::Plain => None,

@@ -9,20 +9,20 @@ use super::key::{Names, Place, Whereabouts};
 use crate::{Result, WorkTree};
 
 #[derive(Default)]
-pub(crate) struct Home {
-    pub key: String,
+pub(super) struct Home {
+    pub(super) key: String,
     /// The keys of logs that the next write joins to this one.
     former: Vec<String>,
     /// The key of a log that this one starts as a copy of.
     inherited: Option<String>,
     /// Under the key of the checkout's folder.
-    pub own: Option<Tenancy>,
+    pub(super) own: Option<Tenancy>,
     /// Under the key of the folder that it is a clone of.
     cloned: Option<Tenancy>,
 }
 
 impl Home {
-    pub(crate) fn find(access: &Access, store: &Catalog<'_>) -> Result<Home> {
+    pub(super) fn find(access: &Access, store: &Catalog<'_>) -> Result<Home> {
         let found = match access.names()? {
             Names::Chosen(key) => return Ok(Home { key: key.clone(), ..Home::default() }),
             Names::Found(found) => found,
@@ -52,7 +52,7 @@ impl Home {
         found.default_remote().map(|place| Home::at(tree, store, place)).transpose()
     }
 
-    pub(crate) fn at(tree: &WorkTree, store: &Catalog<'_>, place: &Place) -> Result<Home> {
+    pub(super) fn at(tree: &WorkTree, store: &Catalog<'_>, place: &Place) -> Result<Home> {
         match place {
             Place::Folder(folder) => {
                 let tenancy = folder.tenancy(tree, store)?;
@@ -65,7 +65,7 @@ impl Home {
         }
     }
 
-    pub(crate) fn has_records(&self, store: &Catalog<'_>) -> Result<bool> {
+    pub(super) fn has_records(&self, store: &Catalog<'_>) -> Result<bool> {
         for key in [&self.key].into_iter().chain(&self.former).chain(&self.inherited) {
             if store.ending(key)?.is_some() {
                 return Ok(true);
@@ -74,12 +74,12 @@ impl Home {
         Ok(false)
     }
 
-    pub(crate) fn ledger<'s>(&self, store: &'s Store) -> Ledger<'s> {
+    pub(super) fn ledger<'s>(&self, store: &'s Store) -> Ledger<'s> {
         store.ledger(self.key.clone(), self.former.clone()).inheriting(self.inherited.clone())
     }
 
     /// After a write, ties each folder's key that has a log to the repository that wrote it.
-    pub(crate) fn register(&self, access: &Access, store: &Catalog<'_>) -> Result<()> {
+    pub(super) fn register(&self, access: &Access, store: &Catalog<'_>) -> Result<()> {
         let Some(found) = access.names()?.found().filter(|found| found.fault.is_none()) else { return Ok(()) };
         let register = |folder: &Folder, tenancy: &Tenancy| -> Result<()> {
             let has_log = tenancy.has_log || tenancy.key == self.key && store.ending(&self.key)?.is_some();
@@ -88,11 +88,18 @@ impl Home {
             }
             Ok(())
         };
-        self.own.iter().try_for_each(|own| register(&found.folder, own))?;
+
+        if let Some(own) = &self.own {
+            register(&found.folder, own)?;
+        }
         let Some(cloned) = &self.cloned else { return Ok(()) };
-        found.candidates().into_iter().try_for_each(|place| match place {
-            Place::Folder(folder) if folder.key == cloned.folder => register(folder, cloned),
-            _ => Ok(()),
-        })
+        for place in found.candidates() {
+            if let Place::Folder(folder) = place
+                && folder.key == cloned.folder
+            {
+                register(folder, cloned)?;
+            }
+        }
+        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use lodemap_analysis::clip;
-use lodemap_git::{Remote, Repository};
+use lodemap_git::{Error as GitError, Remote, Repository};
 
 use super::address::Address;
 use super::folder::Folder;
@@ -11,35 +11,37 @@ use crate::settings::{checked, stored_setting};
 use crate::{Error, Result, WorkTree};
 
 const MAX_KEY_BYTES: usize = 1024;
+/// How much of what git said is repeated.
+const MAX_MESSAGE_CHARS: usize = 300;
 
-pub(crate) enum Names {
+pub(super) enum Names {
     Chosen(String),
     Found(Box<Whereabouts>),
 }
 
-pub(crate) struct Whereabouts {
-    pub folder: Folder,
-    pub origin: Option<Place>,
+pub(super) struct Whereabouts {
+    pub(super) folder: Folder,
+    pub(super) origin: Option<Place>,
     /// The other remotes, first those that a branch tracks.
-    pub others: Vec<Other>,
-    pub fault: Option<Fault>,
+    pub(super) others: Vec<Other>,
+    pub(super) fault: Option<Fault>,
 }
 
 /// Why git did not say which remotes there are.
-pub(crate) struct Fault {
+pub(super) struct Fault {
     cause: String,
     mend: String,
     /// Otherwise there is no git at all, and a folder's key is the only one that a checkout can have had.
     is_refusal: bool,
 }
 
-pub(crate) struct Other {
-    pub place: Place,
-    pub(crate) is_tracked: bool,
+pub(super) struct Other {
+    pub(super) place: Place,
+    pub(super) is_tracked: bool,
 }
 
 /// Where a remote is.
-pub(crate) enum Place {
+pub(super) enum Place {
     Address(Address),
     /// A clone of a folder shares that folder's key.
     Folder(Folder),
@@ -54,7 +56,7 @@ pub fn checked_key(key: &str) -> Result<String> {
 }
 
 impl Names {
-    pub(crate) fn of(tree: &WorkTree) -> Result<Names> {
+    pub(super) fn of(tree: &WorkTree) -> Result<Names> {
         if let Some(key) = stored_setting("LODEMAP_WORKSPACE")? {
             return Ok(Names::Chosen(checked_key(&key)?));
         }
@@ -70,7 +72,7 @@ impl Names {
         Ok(Names::Found(Box::new(found)))
     }
 
-    pub(crate) fn keys(&self) -> Result<(String, Vec<String>)> {
+    pub(super) fn keys(&self) -> Result<(String, Vec<String>)> {
         let found = match self {
             Names::Chosen(key) => return Ok((key.clone(), Vec::new())),
             Names::Found(found) => found,
@@ -87,7 +89,7 @@ impl Names {
     }
 
     /// None if the key was chosen.
-    pub(crate) fn found(&self) -> Option<&Whereabouts> {
+    pub(super) fn found(&self) -> Option<&Whereabouts> {
         match self {
             Names::Chosen(_) => None,
             Names::Found(found) => Some(found),
@@ -95,12 +97,12 @@ impl Names {
     }
 
     /// That the key may be the wrong one, with the mend.
-    pub(crate) fn doubt(&self) -> Option<String> {
+    pub(super) fn doubt(&self) -> Option<String> {
         let Fault { cause, mend, .. } = self.found()?.fault.as_ref()?;
         Some(format!("the repository's ledger may be another: {cause}; {mend}"))
     }
 
-    pub(crate) fn require_readable(&self) -> Result<()> {
+    pub(super) fn require_readable(&self) -> Result<()> {
         match self.found().and_then(|found| found.fault.as_ref()) {
             Some(fault) if fault.is_refusal => Err(fault.to_error()),
             _ => Ok(()),
@@ -109,8 +111,8 @@ impl Names {
 }
 
 impl Fault {
-    fn new(repository: &Repository, cause: &lodemap_git::Error) -> Fault {
-        let lodemap_git::Error::Failed { message, .. } = cause else {
+    fn new(repository: &Repository, cause: &GitError) -> Fault {
+        let GitError::Failed { message, .. } = cause else {
             return Fault { cause: cause.to_string(), mend: "install git".into(), is_refusal: false };
         };
         // Git translates its message, but not the name of the setting.
@@ -122,7 +124,7 @@ impl Fault {
             "mend it until `git status` runs".into()
         };
         let said = message.lines().next().unwrap_or_default().trim_start_matches("fatal: ");
-        let cause = format!("git refuses the repository: {}", clip(said, 300));
+        let cause = format!("git refuses the repository: {}", clip(said, MAX_MESSAGE_CHARS));
         Fault { cause, mend, is_refusal: true }
     }
 
@@ -151,7 +153,7 @@ impl Whereabouts {
 
     /// The remotes whose key may be this checkout's: `origin`, or else those that a branch tracks, as a clone's does.
     /// Any other may be an unrelated repository's, or one that is only deployed to.
-    pub(crate) fn candidates(&self) -> Vec<&Place> {
+    pub(super) fn candidates(&self) -> Vec<&Place> {
         match &self.origin {
             Some(origin) => vec![origin],
             None => self.others.iter().filter(|other| other.is_tracked).map(|other| &other.place).collect(),
@@ -159,7 +161,7 @@ impl Whereabouts {
     }
 
     /// The one that counts while none has records.
-    pub(crate) fn default_remote(&self) -> Option<&Place> {
+    pub(super) fn default_remote(&self) -> Option<&Place> {
         self.candidates().first().copied()
     }
 }
@@ -170,7 +172,7 @@ impl Place {
         Address::of(url).map_or_else(folder, Place::Address)
     }
 
-    pub(crate) fn key(&self) -> &str {
+    pub(super) fn key(&self) -> &str {
         match self {
             Place::Address(address) => &address.key,
             Place::Folder(folder) => &folder.key,

@@ -26,7 +26,7 @@ struct Candidate {
 }
 
 /// For a checkout that has no records: each log that may be its own, with how to join it.
-pub(crate) fn all(access: &Access, store: &Catalog<'_>, home: &Home) -> Result<Vec<String>> {
+pub(super) fn all(access: &Access, store: &Catalog<'_>, home: &Home) -> Result<Vec<String>> {
     let Some(found) = access.names()?.found() else { return Ok(Vec::new()) };
     let mut keys = related(access, store, found, home)?;
     for other in &found.others {
@@ -46,7 +46,7 @@ pub(crate) fn all(access: &Access, store: &Catalog<'_>, home: &Home) -> Result<V
 }
 
 /// For a checkout that has records: the logs of folders that it has left.
-pub(crate) fn left_behind(access: &Access, store: &Catalog<'_>, home: &Home) -> Result<Vec<String>> {
+pub(super) fn left_behind(access: &Access, store: &Catalog<'_>, home: &Home) -> Result<Vec<String>> {
     let Some(found) = access.names()?.found() else { return Ok(Vec::new()) };
     let keys = related(access, store, found, home)?.into_iter().filter(|key| is_missing_folder(key));
     Ok(keys.take(NAMED).map(|key| advise(access, &key)).collect())

@@ -13,6 +13,7 @@ use std::sync::OnceLock;
 
 use lodemap_analysis::Gaps;
 use lodemap_ledger::{Author, Draft, Event, Stamp};
+use lodemap_secrets::MASK;
 use lodemap_store::{Catalog, Decision, Error as Failure, Ledger, Store, View, Written};
 
 pub use address::normalised;
@@ -180,17 +181,18 @@ impl<'a> Access<'a> {
         let (Ok(store), Some(home)) = (self.store(), self.home.get()) else { return };
         let store = store.catalog().impatient();
         if home.has_records(&store).is_ok_and(|has_records| !has_records) {
-            kin::all(self, &store, home).into_iter().flatten().for_each(|advice| self.gaps.add(advice));
+            for advice in kin::all(self, &store, home).unwrap_or_default() {
+                self.gaps.add(advice);
+            }
         }
     }
 
     /// Adds gaps about the logs of folders that this checkout has left.
     pub fn point_to_left_behind(&self) -> Result<()> {
         let store = self.store()?.catalog().impatient();
-        kin::left_behind(self, &store, self.home(&store)?)
-            .into_iter()
-            .flatten()
-            .for_each(|advice| self.gaps.add(advice));
+        for advice in kin::left_behind(self, &store, self.home(&store)?).unwrap_or_default() {
+            self.gaps.add(advice);
+        }
         Ok(())
     }
 
@@ -271,7 +273,7 @@ impl<'a> Access<'a> {
 
     pub fn report_masking(&self, events: &[Event]) {
         if events.iter().any(Event::is_masked) {
-            self.gaps.add(format!("what looks like a credential is stored as {}", lodemap_secrets::MASK));
+            self.gaps.add(format!("what looks like a credential is stored as {MASK}"));
         }
     }
 }

@@ -27,16 +27,28 @@ pub struct Standing<'c> {
 /// A difference in what a finding rests on.
 pub(crate) struct Shift {
     /// A stored id.
-    pub symbol: String,
+    pub(crate) symbol: String,
     /// The symbol is unchanged, but is reached only now or no longer, as when an import leads elsewhere.
     pub(crate) is_rerouted: bool,
 }
 
 /// What each symbol uses, in one revision of the map. The findings of an audit have much of it in common.
 #[derive(Default)]
-struct Uses(Mutex<HashMap<SymbolId, Arc<[SymbolId]>>>);
+struct Uses {
+    by_user: Mutex<HashMap<SymbolId, Arc<[SymbolId]>>>,
+}
 
-pub fn footing(checkout: &Checkout<'_>, symbol: SymbolRef<'_>) -> Footing {
+/// The finding, tied to its symbol and to what that rests on, as they are now. A missing symbol has neither.
+pub fn anchored(checkout: &Checkout<'_>, symbol: &str, finding: &Finding) -> Finding {
+    let symbol = checkout.find(symbol);
+    Finding {
+        anchor: symbol.map(|symbol| checkout.anchor(symbol)),
+        footing: symbol.map(|symbol| footing(checkout, symbol)),
+        ..finding.clone()
+    }
+}
+
+fn footing(checkout: &Checkout<'_>, symbol: SymbolRef<'_>) -> Footing {
     let used = below(checkout, symbol);
     let anchors = used.iter().map(|&used| checkout.anchor(used)).map(|anchor| (anchor.symbol, anchor.hash));
     anchors.chain(around(checkout, symbol, &used)).collect()
@@ -65,7 +77,10 @@ impl<'c> Standing<'c> {
     pub fn at(checkout: &Checkout<'c>, anchor: &Anchor, footing: Option<&Footing>) -> Standing<'c> {
         let (freshness, symbol) = checkout.locate(anchor);
         let mut standing = Standing { freshness, symbol, shifts: Vec::new() };
-        let (Some(symbol), Some(footing), true) = (symbol, footing, freshness.holds()) else { return standing };
+        let (Some(symbol), Some(footing)) = (symbol, footing) else { return standing };
+        if !freshness.holds() {
+            return standing;
+        }
         if footing.iter().any(|(id, _)| !checkout.can_see(id)) {
             return Standing { freshness: Freshness::Unknown, ..standing };
         }
@@ -90,6 +105,7 @@ fn shifts(checkout: &Checkout<'_>, symbol: SymbolRef<'_>, footing: &Footing) -> 
     let mut now = below(checkout, symbol);
     let surroundings = around(checkout, symbol, &now);
     let (files, symbols): (Vec<_>, Vec<_>) = footing.iter().partition(|(id, _)| !id.contains("::"));
+
     let mut edited = Vec::new();
     let mut rerouted = Vec::new();
     for (id, hash) in symbols {
@@ -104,6 +120,7 @@ fn shifts(checkout: &Checkout<'_>, symbol: SymbolRef<'_>, footing: &Footing) -> 
     if !edited.is_empty() {
         return edited;
     }
+
     let newly_used = now.into_iter().map(|used| checkout.stored(used));
     let mut shifted: Vec<_> = newly_used.chain(rerouted).collect();
     if shifted.is_empty() {
@@ -133,7 +150,7 @@ fn below<'c>(checkout: &Checkout<'c>, symbol: SymbolRef<'_>) -> Vec<SymbolRef<'c
 
 impl Uses {
     fn of(&self, graph: &CodeGraph, user: SymbolId) -> Arc<[SymbolId]> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = self.by_user.lock().unwrap_or_else(PoisonError::into_inner);
         Arc::clone(known.entry(user).or_insert_with(|| used_by(graph, graph.symbol(user)).into()))
     }
 }

@@ -41,39 +41,44 @@ impl Survey<'_, '_> {
     pub fn items_of(&self, change: &Change) -> Result<Vec<Item>> {
         let checkout = self.checkout;
         let graph = checkout.graph()?;
-        let mut items = Vec::new();
-        for edit in checkout.edits_in(change)? {
-            let Some(symbol) = checkout.find(&edit.symbol) else { continue };
-            let is_whole = matches!(edit.kind, ChangeKind::Added | ChangeKind::Moved);
-            if is_whole
-                && !is_worth_an_item(graph, symbol, &Target::ROOT)
-                && change.symbols.iter().all(|it| it.id != Some(symbol.id))
-            {
-                continue;
-            }
-            items.push(self.item(symbol, 0, &format!("in the diff ({})", edit.kind.as_str()), None));
-            if edit.kind == ChangeKind::Signature {
-                let callers = self.callers(&edit.symbol).into_iter();
-                items.extend(callers.map(|(caller, why)| {
-                    self.item(caller, 1, &format!("{why} the changed signature of"), Some(edit.symbol.clone()))
-                }));
-            }
-        }
+        let mut items = self.edited_items(graph, change)?;
         for site in &change.dangling {
             let symbol = graph.symbol(site.id);
             // A file that only imports the name has nothing to inspect but the symbols that use it, unless none does.
-            if symbol.kind != SymbolKind::File
-                || change.dangling.iter().all(|other| other.file != site.file || other.id == site.id)
-            {
+            let is_alone = || change.dangling.iter().all(|other| other.file != site.file || other.id == site.id);
+            if symbol.kind != SymbolKind::File || is_alone() {
                 items.push(self.item(symbol, 1, "still uses the removed", Some(checkout.stored(&site.target))));
             }
         }
-        items.extend(
-            change
-                .former_users
-                .iter()
-                .map(|&id| self.item(graph.symbol(id), 1, "used what is now removed or changed", None)),
-        );
+        for &user in &change.former_users {
+            items.push(self.item(graph.symbol(user), 1, "used what is now removed or changed", None));
+        }
+        Ok(items)
+    }
+
+    /// What a diff edits, each followed by its callers if its signature has changed.
+    fn edited_items(&self, graph: &CodeGraph, change: &Change) -> Result<Vec<Item>> {
+        let mut items = Vec::new();
+        for edit in self.checkout.edits_in(change)? {
+            let Some(symbol) = self.checkout.find(&edit.symbol) else { continue };
+            let is_whole = matches!(edit.kind, ChangeKind::Added | ChangeKind::Moved);
+            let is_listed = || change.symbols.iter().any(|changed| changed.id == Some(symbol.id));
+            if is_whole && !is_worth_an_item(graph, symbol, &Target::ROOT) && !is_listed() {
+                continue;
+            }
+
+            items.push(self.item(symbol, 0, &format!("in the diff ({})", edit.kind.as_str()), None));
+            if edit.kind == ChangeKind::Signature {
+                for (caller, why) in self.callers(&edit.symbol) {
+                    items.push(self.item(
+                        caller,
+                        1,
+                        &format!("{why} the changed signature of"),
+                        Some(edit.symbol.clone()),
+                    ));
+                }
+            }
+        }
         Ok(items)
     }
 }

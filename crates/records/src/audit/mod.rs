@@ -10,7 +10,7 @@ mod undermined;
 
 use lodemap_ledger::audit::{Audit, State};
 
-pub use footing::{Standing, footing};
+pub use footing::{Standing, anchored};
 pub use remarks::Remark;
 pub use survey::Survey;
 pub use undermined::{Undermined, undermined};

@@ -1,6 +1,7 @@
 //! The open findings on some code.
 
 use std::cmp::Reverse;
+use std::fmt::{self, Display};
 
 use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_ledger::Mark;
@@ -42,10 +43,10 @@ impl Checkout<'_> {
     /// The marks whose anchors do lead to their symbols.
     pub fn remarks(&self, mut marks: Vec<(SymbolId, Mark)>) -> Vec<Remark> {
         marks.sort_by_key(|(_, mark)| Reverse(mark.by.time));
-        let remark = |(symbol, Mark { record, anchor, footing, state, text, by }): (SymbolId, Mark)| {
+        let remark = |(symbol, Mark { record, anchor, footing, state: finding, text, by }): (SymbolId, Mark)| {
             let Standing { freshness, symbol: found, .. } = Standing::at(self, &anchor, footing.as_ref());
             let about = found.filter(|found| found.id == symbol)?.to_string();
-            let (finding, state) = (state, if freshness == Freshness::Changed { "recheck" } else { "open" });
+            let state = if freshness == Freshness::Changed { "recheck" } else { "open" };
             Some(Remark { id: record, state, finding, about, text, freshness, by: By::from(&by), symbol })
         };
         marks.into_iter().filter_map(remark).collect()
@@ -59,8 +60,8 @@ impl Remark {
     }
 }
 
-impl std::fmt::Display for Remark {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Display for Remark {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}: {}", self.id, self.state, self.line())
     }
 }

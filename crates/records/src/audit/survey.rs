@@ -4,9 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use lodemap_graph::{CodeGraph, Dependence, MAX_POSSIBLE_TARGETS, Route, SymbolId, SymbolRef};
-use lodemap_ledger::audit::{
-    Finding, Follow, Item, Kind, Neighbour, Reach, Terms, {self},
-};
+use lodemap_ledger::audit::{self, Finding, Follow, Item, Kind, Neighbour, Reach, Terms};
 use lodemap_model::{EdgeKind, Flags, Name, SymbolKind, Via};
 
 use super::Standing;
@@ -38,6 +36,12 @@ const SECURITY_WORDS: &[&str] = &[
 const INCIDENT_WORDS: &[&str] =
     &["except", "raise", "panic", "unwrap", "expect(", "retry", "timeout", "lock", "thread", "spawn", "await", "close"];
 
+/// The risk that any symbol has, which doubt cannot use up, and what the product has above its tests.
+const BASE_RISK: u32 = 10;
+const PRODUCT_RISK: u32 = 500;
+/// What each degree of doubt takes off a neighbour's risk.
+const RISK_PER_DOUBT: u32 = 3;
+
 pub struct Survey<'a, 'c> {
     pub(super) checkout: &'a Checkout<'c>,
     kind: Kind,
@@ -66,12 +70,12 @@ impl<'a, 'c> Survey<'a, 'c> {
         Survey { checkout, kind: terms.kind, follow: terms.follow }
     }
 
-    pub fn item(&self, symbol: SymbolRef<'_>, depth: u32, why: &str, from: Option<String>) -> Item {
+    pub(super) fn item(&self, symbol: SymbolRef<'_>, depth: u32, why: &str, from: Option<String>) -> Item {
         Item { symbol: self.checkout.stored(symbol), depth, why: why.into(), from, risk: self.risk(symbol) }
     }
 
     /// What depends on a symbol and how, whichever way the audit follows.
-    pub fn callers(&self, symbol: &str) -> Vec<(SymbolRef<'c>, String)> {
+    pub(super) fn callers(&self, symbol: &str) -> Vec<(SymbolRef<'c>, String)> {
         let callers = audit::Survey::reach(&Survey { follow: Follow::Callers, ..*self }, symbol).neighbours.into_iter();
         callers.filter_map(|caller| Some((self.checkout.find(&caller.symbol)?, caller.why))).collect()
     }
@@ -85,10 +89,12 @@ impl<'a, 'c> Survey<'a, 'c> {
         let size = scale((symbol.end_line - symbol.start_line) as usize);
         let exposed = u32::from(symbol.flags.has(Flags::PUBLIC))
             + 2 * u32::from(symbol.flags.has(Flags::ENTRY_POINT | Flags::DECORATED));
+
         let emphasis = match self.kind {
             Kind::General => 0,
             Kind::Review => {
-                4 * size + 8 * u32::from(!users().any(|edge| graph.symbol(edge.from).flags.has(Flags::TEST_CODE)))
+                let is_tested = users().any(|edge| graph.symbol(edge.from).flags.has(Flags::TEST_CODE));
+                4 * size + 8 * u32::from(!is_tested)
             }
             Kind::Security => 12 * self.mentions(symbol, SECURITY_WORDS) + 4 * exposed,
             Kind::Incident => 12 * self.mentions(symbol, INCIDENT_WORDS),
@@ -98,8 +104,9 @@ impl<'a, 'c> Survey<'a, 'c> {
                 8 * scale(outward.count() + users().filter(|edge| edge.file != symbol.file).count())
             }
         };
-        let product = if symbol.flags.has(Flags::TEST_CODE) { 0 } else { 500 };
-        product + 10 + 2 * fan_in + size + exposed + emphasis
+
+        let product = if symbol.flags.has(Flags::TEST_CODE) { 0 } else { PRODUCT_RISK };
+        product + BASE_RISK + 2 * fan_in + size + exposed + emphasis
     }
 
     fn mentions(&self, symbol: SymbolRef<'_>, words: &[&str]) -> u32 {
@@ -109,7 +116,10 @@ impl<'a, 'c> Survey<'a, 'c> {
     }
 
     fn lookers(&self, graph: &CodeGraph, symbol: SymbolRef<'_>) -> BTreeSet<SymbolId> {
-        let (Ok(map), true) = (self.checkout.map(), symbol.kind.is_function()) else { return BTreeSet::new() };
+        if !symbol.kind.is_function() {
+            return BTreeSet::new();
+        }
+        let Ok(map) = self.checkout.map() else { return BTreeSet::new() };
         match &*map.derived(|| Lookups::new(map)) {
             Ok(lookups) => lookups.of(graph, symbol),
             Err(error) => {
@@ -146,13 +156,18 @@ impl audit::Survey for Survey<'_, '_> {
         let mut leads = self.leads(graph, symbol);
         leads.sort_by_key(|lead| Reverse((lead.doubt, lead.why)));
         let surest: BTreeMap<SymbolId, Lead> = leads.into_iter().map(|lead| (lead.to, lead)).collect();
+
         let mut reach = Reach::default();
         for Lead { to, why, doubt } in surest.into_values() {
             let to = graph.symbol(to);
-            let neighbour =
-                Neighbour { symbol: self.checkout.stored(to), why: why.into(), risk: self.risk(to) - 3 * doubt as u32 };
-            reach.unresolved.extend((doubt >= Doubt::Name).then(|| neighbour.clone()));
-            reach.neighbours.extend((doubt < Doubt::Wide).then_some(neighbour));
+            let risk = self.risk(to) - RISK_PER_DOUBT * doubt as u32;
+            let neighbour = Neighbour { symbol: self.checkout.stored(to), why: why.into(), risk };
+            if doubt >= Doubt::Name {
+                reach.unresolved.push(neighbour.clone());
+            }
+            if doubt < Doubt::Wide {
+                reach.neighbours.push(neighbour);
+            }
         }
         reach.neighbours.sort_by_key(|neighbour| Reverse(neighbour.risk));
         reach

@@ -2,18 +2,16 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use lodemap_analysis::change::Change;
 use lodemap_graph::SymbolId;
 use lodemap_ledger::audit::{Audit, Finding, Verdict};
 use lodemap_ledger::{Key, Record, lies_in};
-use lodemap_store::View;
+use lodemap_store::{Error as StoreError, View};
 use serde::Serialize;
 
-use super::footing::Standing;
+use super::footing::{Shift, Standing};
 use crate::{Access, By, Checkout, Result, Spot, headline};
 
 /// How many of the edits under a finding are named.
@@ -54,6 +52,7 @@ pub fn undermined(
     if audits.is_empty() {
         return Ok(Vec::new());
     }
+
     let touched = Touched::by(checkout, change)?;
     let mut undermined = Vec::new();
     for audit in &audits {
@@ -76,7 +75,7 @@ pub fn undermined(
 }
 
 /// The audits with a finding that rests on code in one of these files, the latest first.
-fn audits_on(view: &View<'_>, paths: impl Iterator<Item = String>) -> Result<Vec<Audit>, lodemap_store::Error> {
+fn audits_on(view: &View<'_>, paths: impl Iterator<Item = String>) -> Result<Vec<Audit>, StoreError> {
     let mut ids = BTreeSet::new();
     for path in paths {
         ids.extend(view.all_holders(&Key::Inspected(path))?);
@@ -110,14 +109,12 @@ impl Touched {
         if standing.shifts.is_empty() && self.touches(symbol) {
             return Some(Vec::new());
         }
+
         let causes: Vec<_> = if self.is_made {
             // An edit at the top of a file may be of an import.
             let may_reroute = self.ids.iter().any(|id| !id.contains("::"));
-            let shifts = standing.shifts.iter();
-            shifts
-                .filter(|shift| self.touches(&shift.symbol) || shift.is_rerouted && may_reroute)
-                .map(|shift| &shift.symbol)
-                .collect()
+            let is_cause = |shift: &&Shift| self.touches(&shift.symbol) || shift.is_rerouted && may_reroute;
+            standing.shifts.iter().filter(is_cause).map(|shift| &shift.symbol).collect()
         } else {
             // A file stands for its imports and top-level code, and not for all that is in it.
             let is_touched = |id: &&String| if id.contains("::") { self.touches(id) } else { self.ids.contains(*id) };
@@ -140,6 +137,9 @@ impl Display for Undermined {
         if !self.changed.is_empty() {
             write!(f, ", rests on {}", self.changed.join(", "))?;
         }
-        self.text.iter().try_for_each(|text| write!(f, ": {text} ({})", self.by.actor))
+        if let Some(text) = &self.text {
+            write!(f, ": {text} ({})", self.by.actor)?;
+        }
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_ledger::contract::{Clause, Contract, Criticality};
+use lodemap_relevance::docs;
 use serde::Serialize;
 
 use super::{in_force, intact};
@@ -51,12 +52,15 @@ impl Provision {
 /// The clauses of all contracts in force that say more than background about some code, the most critical first.
 /// If the store is down, or a contract damaged, the answer has a gap.
 pub fn binding(access: &Access<'_>, near: &Near<'_, '_>) -> Vec<Bound> {
-    let (checkout, mut found) = (near.checkout, Vec::new());
+    let checkout = near.checkout;
+    let mut found = Vec::new();
     for contract in access.glance(in_force) {
-        let Ok(contract) =
-            intact(contract).inspect_err(|error| checkout.gaps.add(format!("{error}, so it is left out")))
-        else {
-            continue;
+        let contract = match intact(contract) {
+            Ok(contract) => contract,
+            Err(error) => {
+                checkout.gaps.add(format!("{error}, so it is left out"));
+                continue;
+            }
         };
         for clause in contract.current.clauses.iter().filter(|clause| clause.criticality < Criticality::C3) {
             let subjects = subjects(checkout, clause);
@@ -72,11 +76,14 @@ pub fn binding(access: &Access<'_>, near: &Near<'_, '_>) -> Vec<Bound> {
 
 /// Where its anchors are now, and what its names have come to mean, since a specification often precedes its code.
 fn subjects<'c>(checkout: &Checkout<'c>, clause: &Clause) -> Vec<SymbolRef<'c>> {
-    let (anchored, mut seen) = (clause.anchors.iter().filter_map(|anchor| checkout.locate(anchor).1), BTreeSet::new());
+    let located = clause.anchors.iter().map(|anchor| checkout.locate(anchor));
+    let anchored = located.filter_map(|(_, symbol)| symbol);
+    let mut seen = BTreeSet::new();
     anchored.chain(meant(checkout, &clause.names)).filter(|symbol| seen.insert(symbol.id)).collect()
 }
 
+/// The symbols that a clause's names stand for.
 pub fn meant<'c>(checkout: &Checkout<'c>, names: &[String]) -> impl Iterator<Item = SymbolRef<'c>> {
     let graph = checkout.graph().ok();
-    names.iter().filter_map(move |name| checkout.find(name).or_else(|| lodemap_relevance::docs::named(graph?, name)))
+    names.iter().filter_map(move |name| checkout.find(name).or_else(|| docs::named(graph?, name)))
 }

@@ -1,12 +1,17 @@
 //! The contracts in force, and their clauses on some code.
 
 mod clauses;
+mod turns;
 
+use std::fs;
+
+use lodemap_index::decode;
 use lodemap_ledger::contract::{Contract, Generation};
 use lodemap_ledger::{Record, RecordKind};
-use lodemap_store::View;
+use lodemap_store::{Error as StoreError, View};
 
 pub use clauses::{Bound, Provision, binding, meant};
+pub use turns::{InTurn, in_turn};
 
 use crate::{Error, Result, WorkTree};
 
@@ -15,7 +20,7 @@ pub const MAX_FILE_BYTES: usize = 512 << 10;
 const MAX_SUCCESSORS: usize = 100;
 
 /// The contract, or the last of those that have superseded it. Nothing if that has been erased.
-pub fn successor(view: &View<'_>, id: &str) -> Result<Option<Contract>, lodemap_store::Error> {
+pub fn successor(view: &View<'_>, id: &str) -> Result<Option<Contract>, StoreError> {
     let mut latest = stored(view, id)?;
     for _ in 0..MAX_SUCCESSORS {
         let Some(next) = latest.as_ref().and_then(|contract| contract.superseded_by.as_ref()) else { break };
@@ -25,11 +30,12 @@ pub fn successor(view: &View<'_>, id: &str) -> Result<Option<Contract>, lodemap_
 }
 
 /// The contracts that nothing has superseded, from the latest. They have not been checked against their hashes.
-pub fn in_force(view: &View<'_>) -> Result<Vec<Contract>, lodemap_store::Error> {
-    view.list_open(RecordKind::Contract, usize::MAX)?.iter().filter_map(|it| stored(view, &it.id).transpose()).collect()
+pub fn in_force(view: &View<'_>) -> Result<Vec<Contract>, StoreError> {
+    let open = view.list_open(RecordKind::Contract, usize::MAX)?;
+    open.iter().filter_map(|summary| stored(view, &summary.id).transpose()).collect()
 }
 
-pub fn stored(view: &View<'_>, id: &str) -> Result<Option<Contract>, lodemap_store::Error> {
+pub fn stored(view: &View<'_>, id: &str) -> Result<Option<Contract>, StoreError> {
     Ok(if let Some(Record::Contract(contract)) = view.record(id)? { Some(*contract) } else { None })
 }
 
@@ -49,6 +55,6 @@ pub fn file_state(tree: &WorkTree, generation: &Generation) -> &'static str {
         return "missing";
     };
     let is_readable = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES as u64);
-    let is_same = |bytes: Vec<u8>| generation.matches(&lodemap_index::decode(&bytes));
-    if is_readable && std::fs::read(path).is_ok_and(is_same) { "current" } else { "drifted" }
+    let is_same = |bytes: Vec<u8>| generation.matches(&decode(&bytes));
+    if is_readable && fs::read(path).is_ok_and(is_same) { "current" } else { "drifted" }
 }

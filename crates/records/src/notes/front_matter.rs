@@ -6,12 +6,15 @@ use saphyr_parser::{Event, Parser, ScalarStyle};
 
 /// Keys are in lower case, with `_` between words. A single value is a list of one.
 #[derive(Debug, Default, PartialEq)]
-pub struct FrontMatter(BTreeMap<String, Vec<String>>);
+pub struct FrontMatter {
+    fields: BTreeMap<String, Vec<String>>,
+}
 
 impl FrontMatter {
     /// The front matter, which may be empty, and the text after it.
     pub fn split(file: &str) -> Result<(FrontMatter, &str), String> {
-        let (file, is_fence) = (file.trim_start(), |line: &str| line.trim_end() == "---");
+        let file = file.trim_start();
+        let is_fence = |line: &str| line.trim_end() == "---";
         let mut lines = file.split_inclusive('\n');
         let Some(first) = lines.next().filter(|line| is_fence(line)) else { return Ok((FrontMatter::default(), file)) };
         let mut end = first.len();
@@ -26,9 +29,12 @@ impl FrontMatter {
 
     /// Events, not a tree: a date or a number stays as it was written, and an alias is never expanded.
     fn parse(yaml: &str) -> Result<FrontMatter, String> {
-        let (mut fields, mut key, mut nesting) = (BTreeMap::<_, Vec<_>>::new(), None::<String>, Vec::new());
+        let mut fields = BTreeMap::<_, Vec<_>>::new();
+        let mut key = None::<String>;
+        let mut nesting = Vec::new();
         for event in Parser::new_from_str(yaml) {
-            match event.map_err(|cause| format!("its front matter is no YAML: {cause}"))?.0 {
+            let (event, _) = event.map_err(|cause| format!("its front matter is no YAML: {cause}"))?;
+            match event {
                 Event::MappingStart(..) => nesting.push('{'),
                 Event::SequenceStart(..) => nesting.push('['),
                 Event::MappingEnd | Event::SequenceEnd => _ = nesting.pop(),
@@ -52,11 +58,11 @@ impl FrontMatter {
             }
             key = key.filter(|_| nesting.len() > 1);
         }
-        Ok(FrontMatter(fields))
+        Ok(FrontMatter { fields })
     }
 
     pub fn list(&self, key: &str) -> &[String] {
-        self.0.get(key).map_or(&[], |values| values)
+        self.fields.get(key).map_or(&[], |values| values)
     }
 
     pub fn one(&self, key: &str) -> Result<Option<&String>, String> {

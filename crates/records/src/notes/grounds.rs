@@ -24,9 +24,14 @@ pub fn about(checkout: &Checkout<'_>, targets: &[Target<'_>]) -> About {
 pub fn inherited(checkout: &Checkout<'_>, shelf: &Shelf, supersedes: &[String]) -> About {
     let mut about = About::default();
     for earlier in supersedes.iter().filter_map(|id| shelf.web.get(id)).map(Note::about) {
-        let found = earlier.anchors.iter().filter_map(|anchor| checkout.locate(anchor).1);
-        found.for_each(|symbol| about.add_anchor(checkout.anchor(symbol)));
-        earlier.folders.iter().for_each(|folder| about.add_folder(folder.clone()));
+        for anchor in &earlier.anchors {
+            if let (_, Some(symbol)) = checkout.locate(anchor) {
+                about.add_anchor(checkout.anchor(symbol));
+            }
+        }
+        for folder in &earlier.folders {
+            about.add_folder(folder.clone());
+        }
     }
     about
 }
@@ -36,7 +41,7 @@ pub fn anew(checkout: &Checkout<'_>, note: &Note) -> Result<About> {
     let mut about = About { folders: note.about().folders.clone(), ..About::default() };
     for anchor in &note.about().anchors {
         checkout.graph()?;
-        let Some(symbol) = checkout.locate(anchor).1 else {
+        let (_, Some(symbol)) = checkout.locate(anchor) else {
             return Err(Error::SubjectMissing(checkout.shown(&anchor.symbol)));
         };
         about.add_anchor(checkout.anchor(symbol));
@@ -58,10 +63,14 @@ pub fn admitted(shelf: &Shelf, id: &str, mut terms: Terms) -> Result<Terms> {
             Some(_) => {}
         }
     }
-    if let Some(ground) = web.grounds(&terms.depends_on).into_iter().find(|it| *it == id || opposed.contains(it)) {
+
+    if let Some(ground) =
+        web.grounds(&terms.depends_on).into_iter().find(|ground| *ground == id || opposed.contains(ground))
+    {
         let what = if ground == id { "itself".into() } else { format!("{ground}, which it speaks against") };
         return Err(Error::DependencyCycle(what));
     }
+
     let is_tainted = |other: &String| web.get(other).is_some_and(Note::is_tainted);
     terms.untrusted |= terms.supersedes.iter().chain(&terms.depends_on).any(is_tainted);
     Ok(terms)
@@ -73,6 +82,7 @@ pub fn regrounded(view: &View<'_>, by: &Stamp, note: &Note, given: &[String]) ->
     let web = &shelf.web;
     let heir = |id: &String| web.get(id).map_or(id, |ground| &web.heir(ground).id).clone();
     let depends_on: Vec<_> = if given.is_empty() { note.depends_on().iter().map(heir).collect() } else { given.into() };
+
     let added = depends_on.iter().filter(|id| !note.depends_on().contains(id)).cloned().collect();
     // To inherit taint here would let any agent silence a promoted note.
     if admitted(&shelf, &note.id, Terms { depends_on: added, ..Terms::new(String::new()) })?.untrusted {

@@ -1,10 +1,21 @@
 //! The order in which notes deserve a person's attention. It needs no model, and shows its parts.
 
-use lodemap_ledger::Role;
+use std::f32::consts::E;
+use std::fmt::{self, Display};
+
 use lodemap_ledger::memory::{Note, State, Wording, nearest_earlier};
+use lodemap_ledger::{Key, Role};
 use serde::Serialize;
 
 use super::served::{Judge, Served};
+use super::shelf::{Order, unmatched};
+use crate::{Access, Checkout, Result};
+
+/// The weight of each part in the total.
+const STAKES: f32 = 0.4;
+const NOVELTY: f32 = 0.25;
+const SOURCE: f32 = 0.15;
+const CENTRALITY: f32 = 0.2;
 
 /// Each part is from 0 to 1.
 #[derive(Serialize)]
@@ -27,13 +38,19 @@ pub struct Queued {
     pub salience: Salience,
 }
 
-/// What waits for a person on the judge's shelf, by salience, with the flagged first and the superseded last.
-pub fn queue(judge: &Judge<'_, '_>) -> Vec<Queued> {
+/// What waits for a person, by salience, with the flagged first and the superseded last.
+pub fn waiting(access: &Access<'_>, checkout: &Checkout<'_>) -> Result<Vec<Queued>> {
+    let shelf = Order::default().fetch(access, |view, _| Ok(unmatched(view.all_holders(&Key::Note)?)))?;
+    Ok(queue(&Judge::new(checkout, &shelf)))
+}
+
+fn queue(judge: &Judge<'_, '_>) -> Vec<Queued> {
     let mut notes: Vec<&Note> = judge.shelf.all().collect();
     notes.sort_by_key(|note| (note.state() == State::Staged, note.author.time));
     let wordings: Vec<_> = notes.iter().map(|note| Wording::of(&note.terms)).collect();
     let ranks = judge.checkout.graph().map(|graph| graph.centrality()).unwrap_or_default();
-    let greatest = ranks.iter().copied().fold(std::f32::consts::E, f32::max).ln();
+    let greatest = ranks.iter().copied().fold(E, f32::max).ln();
+
     let mut queue = Vec::new();
     for ((note, wording), nearest) in notes.iter().zip(&wordings).zip(nearest_earlier(&wordings)) {
         if note.summary().open {
@@ -44,6 +61,7 @@ pub fn queue(judge: &Judge<'_, '_>) -> Vec<Queued> {
             queue.push(Queued { note: served, flagged: note.is_flagged(), salience });
         }
     }
+
     let group = |queued: &Queued| (!queued.flagged, queued.note.superseded_by.is_some());
     queue.sort_by(|a, b| group(a).cmp(&group(b)).then(b.salience.total.total_cmp(&a.salience.total)));
     queue
@@ -61,15 +79,15 @@ fn source(note: &Note) -> f32 {
 
 impl Salience {
     fn new(stakes: f32, novelty: f32, source: f32, centrality: f32) -> Salience {
-        let total = 0.4 * stakes + 0.25 * novelty + 0.15 * source + 0.2 * centrality;
+        let total = STAKES * stakes + NOVELTY * novelty + SOURCE * source + CENTRALITY * centrality;
         let [total, stakes, novelty, source, centrality] =
             [total, stakes, novelty, source, centrality].map(|part| (part * 100.0).round() / 100.0);
         Salience { total, stakes, novelty, source, centrality }
     }
 }
 
-impl std::fmt::Display for Salience {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Display for Salience {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Salience { total, stakes, novelty, source, centrality } = self;
         write!(f, "salience {total}: stakes {stakes}, novelty {novelty}, source {source}, centrality {centrality}")
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_ledger::memory::{Decision, Doubt, Kind, Note, Stakes, State};
-use lodemap_model::{Anchor, Freshness};
+use lodemap_model::Freshness;
 use serde::Serialize;
 
 use super::shelf::Shelf;
@@ -16,8 +16,8 @@ const NAMED: usize = 3;
 
 /// Tells what notes are worth in this checkout.
 pub struct Judge<'a, 'c> {
-    pub checkout: &'a Checkout<'c>,
-    pub shelf: &'a Shelf,
+    pub(super) checkout: &'a Checkout<'c>,
+    pub(super) shelf: &'a Shelf,
     doubts: RefCell<HashMap<String, Option<Doubt>>>,
 }
 
@@ -80,6 +80,12 @@ pub struct Doubted {
     pub reason: Doubt,
 }
 
+/// What a note is about, and the symbols among that which are in the map.
+struct Subjects {
+    about: Vec<Subject>,
+    symbols: Vec<SymbolId>,
+}
+
 impl<'a, 'c> Judge<'a, 'c> {
     pub fn new(checkout: &'a Checkout<'c>, shelf: &'a Shelf) -> Judge<'a, 'c> {
         Judge { checkout, shelf, doubts: RefCell::default() }
@@ -88,14 +94,17 @@ impl<'a, 'c> Judge<'a, 'c> {
     pub fn serve(&self, note: &Note) -> Served {
         let mut served = self.disclose(note);
         if !note.is_served_to(&self.shelf.web.reader.owner) {
-            (served.text, served.provenance.source) = (None, None);
+            served.text = None;
+            served.provenance.source = None;
         }
         served
     }
 
     /// With its text, whoever asks.
     pub fn disclose(&self, note: &Note) -> Served {
-        let (web, terms, (about, symbols)) = (&self.shelf.web, &note.terms, self.subjects(note));
+        let web = &self.shelf.web;
+        let terms = &note.terms;
+        let Subjects { about, symbols } = self.subjects(note);
         let doubts = web.doubts(note, |id| self.doubt(id));
         let worst = about.iter().map(|subject| subject.freshness).max_by_key(|&freshness| severity(freshness));
         Served {
@@ -127,16 +136,20 @@ impl<'a, 'c> Judge<'a, 'c> {
         }
     }
 
-    fn subjects(&self, note: &Note) -> (Vec<Subject>, Vec<SymbolId>) {
-        let (checkout, mut symbols) = (self.checkout, Vec::new());
-        let anchored = |anchor: &Anchor| {
+    fn subjects(&self, note: &Note) -> Subjects {
+        let checkout = self.checkout;
+        let mut about = Vec::new();
+        let mut symbols = Vec::new();
+        for anchor in &note.about().anchors {
             let (freshness, found) = checkout.locate(anchor);
+            let id = found.map_or_else(|| checkout.shown(&anchor.symbol), |symbol| symbol.to_string());
+            about.push(Subject { id, freshness });
             symbols.extend(found.map(|symbol| symbol.id));
-            Subject { id: found.map_or_else(|| checkout.shown(&anchor.symbol), |it| it.to_string()), freshness }
-        };
-        let folder = |folder: &String| Subject { id: checkout.shown(folder), freshness: checkout.folder(folder) };
-        let about = note.about();
-        (about.anchors.iter().map(anchored).chain(about.folders.iter().map(folder)).collect(), symbols)
+        }
+        for folder in &note.about().folders {
+            about.push(Subject { id: checkout.shown(folder), freshness: checkout.folder(folder) });
+        }
+        Subjects { about, symbols }
     }
 
     /// What the code says against a ground.
@@ -144,7 +157,7 @@ impl<'a, 'c> Judge<'a, 'c> {
         let judge = || match (self.shelf.web.get(id), self.shelf.work_with(id)) {
             (Some(note), _) => {
                 let is_stale = |subject: &Subject| matches!(subject.freshness, Freshness::Changed | Freshness::Gone);
-                self.subjects(note).0.iter().any(is_stale).then_some(Doubt::Stale)
+                self.subjects(note).about.iter().any(is_stale).then_some(Doubt::Stale)
             }
             (_, Some(work)) => evidence::doubt(self.checkout, work, id),
             _ => Some(Doubt::Erased),

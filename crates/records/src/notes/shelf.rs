@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use lodemap_ledger::memory::{Note, Reader, Web};
 use lodemap_ledger::work::Work;
 use lodemap_ledger::{Audience, Key, Record, Time};
-use lodemap_store::{Error, View};
+use lodemap_store::{Error, View, now};
 
 use crate::{Access, Log, Result};
 
@@ -49,7 +49,10 @@ impl Order {
         let owner = if self.is_optional { access.owner().unwrap_or_default() } else { access.owner()? };
         let mut audiences = Audience::of(&owner).to_vec();
         // What is rejected now may have been served then.
-        audiences.extend(self.known_at.map(|_| Audience::Nobody));
+        if self.known_at.is_some() {
+            audiences.push(Audience::Nobody);
+        }
+
         let fetch = |log, also: Vec<String>| {
             let read = |view: &View<'_>| {
                 let picked = pick(view, &audiences)?;
@@ -62,9 +65,10 @@ impl Order {
         let shared = fetch(Log::Shared, Vec::new())?;
         let written = self.written.iter().flat_map(|note| note.depends_on().iter().chain([&note.id]));
         let own = fetch(Log::Own, shared.picked.keys().chain(written).cloned().collect())?;
+
         let latest = own.latest.max(shared.latest).max(self.written.as_ref().map_or(0, |note| note.author.time));
         // The store's clock can be ahead of this one.
-        let valid_at = self.valid_at.or(self.known_at).unwrap_or(lodemap_store::now().max(latest));
+        let valid_at = self.valid_at.or(self.known_at).unwrap_or(now().max(latest));
         let reader = Reader { owner, valid_at, known_at: self.known_at.unwrap_or(Time::MAX) };
         let written = self.written.map(|note| Record::Note(note.into()));
         let records = written.into_iter().chain(own.records).chain(shared.records);
@@ -82,6 +86,12 @@ impl Shelf {
         Ok(Shelf::of(Reader { owner: owner.into(), valid_at: now, known_at: Time::MAX }, related(view, ids)?))
     }
 
+    /// All notes that the caller is served.
+    pub fn served(access: &Access<'_>) -> Result<Shelf> {
+        Order::default().fetch(access, |view, audiences| under(view, &Key::Note, audiences, usize::MAX))
+    }
+
+    /// What decides whether one note stands.
     pub fn around(access: &Access<'_>, note: &Note) -> Result<Shelf> {
         Order { written: Some(note.clone()), ..Order::default() }.fetch(access, |_, _| Ok(Picked::new()))
     }
@@ -114,23 +124,32 @@ impl Shelf {
 
 /// The best `limit` notes under a key.
 pub fn under(view: &View<'_>, key: &Key, audiences: &[Audience], limit: usize) -> Result<Picked, Error> {
-    Ok(view.holders(key, audiences, limit)?.into_iter().map(|id| (id, 0.0)).collect())
+    Ok(unmatched(view.holders(key, audiences, limit)?))
+}
+
+/// Notes that are picked for something other than their words.
+pub(super) fn unmatched(ids: Vec<String>) -> Picked {
+    ids.into_iter().map(|id| (id, 0.0)).collect()
 }
 
 /// The notes with these ids, their grounds, and the notes against any of them.
 fn related(view: &View<'_>, mut ids: Vec<String>) -> Result<Vec<Record>, Error> {
-    let (mut seen, mut records) = (BTreeSet::new(), Vec::new());
+    let mut seen = BTreeSet::new();
+    let mut records = Vec::new();
     while let Some(id) = ids.pop() {
-        match seen.insert(id.clone()).then(|| view.record(&id)).transpose()? {
-            None => {}
-            Some(None) => ids.extend(view.all_holders(&Key::Part(id))?),
-            Some(Some(record)) => {
-                if let Record::Note(note) = &record {
-                    ids.extend(note.all_grounds().cloned().chain(view.all_holders(&Key::Against(id))?));
-                }
-                records.push(record);
-            }
+        if !seen.insert(id.clone()) {
+            continue;
         }
+        let Some(record) = view.record(&id)? else {
+            // A ground may be a piece of evidence, which is part of some work.
+            ids.extend(view.all_holders(&Key::Part(id))?);
+            continue;
+        };
+        if let Record::Note(note) = &record {
+            ids.extend(note.all_grounds().cloned());
+            ids.extend(view.all_holders(&Key::Against(id))?);
+        }
+        records.push(record);
     }
     Ok(records)
 }

@@ -1,39 +1,72 @@
 //! The work that a request may already be.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use lodemap_index::text::tokenize;
-use lodemap_ledger::{Summary, meets};
+use lodemap_ledger::work::request_key;
+use lodemap_ledger::{RecordKind, Summary, meets};
 use lodemap_model::Name;
+use lodemap_store::{Error, View};
 
 use crate::Checkout;
 
 const FILLER: &str = "a an and the of to in on for with is it that this when should must please make add fix";
+/// How many records are compared with a request: the open ones, then the latest.
+const COMPARED: usize = 500;
+/// The likeness of two wordings that have the same terms, and the least at which they count as alike.
+const SAME_WORDING: usize = 100;
+const ALIKE_WORDING: usize = 50;
+/// A name with more definitions than this may be in a request by chance.
+const MAX_NAMESAKES: usize = 3;
 
-/// The same request first, then open work on the same code, then the nearest in wording.
-pub fn candidates(
-    request: &str,
-    code: &[String],
-    same: Option<Summary>,
+/// The work that a request is compared with.
+#[derive(Clone, Default)]
+pub struct Neighbours {
+    /// That with the very same request.
+    pub same: Option<Summary>,
     others: Vec<Summary>,
-) -> Vec<(Summary, String)> {
-    let filler = tokenize(FILLER);
-    let terms =
-        |text: &str| -> BTreeSet<String> { tokenize(text).into_iter().filter(|term| !filler.contains(term)).collect() };
-    let asked = terms(request);
-    let mut scored = Vec::new();
-    for work in others.into_iter().filter(|work| same.as_ref().is_none_or(|same| same.id != work.id)) {
-        let theirs = terms(&work.title);
-        let likeness = 200 * asked.intersection(&theirs).count() / (asked.len() + theirs.len()).max(1);
-        match work.scope.iter().find(|target| work.open && meets(target, code)).cloned() {
-            Some(target) => scored.push((100 + likeness, work, format!("it is working on {target}"))),
-            None if likeness >= 50 => scored.push((likeness, work, "the wording is alike".into())),
-            None => {}
-        }
+}
+
+pub struct Alike {
+    pub work: Summary,
+    pub why: String,
+}
+
+impl Neighbours {
+    pub fn read(view: &View<'_>, request: &str) -> Result<Neighbours, Error> {
+        Ok(Neighbours { same: view.named(&request_key(request))?, others: view.list(RecordKind::Work, COMPARED)? })
     }
-    scored.sort_by_key(|&(score, _, _)| std::cmp::Reverse(score));
-    let same = same.map(|work| (work, "it is the same request".into()));
-    same.into_iter().chain(scored.into_iter().map(|(_, work, why)| (work, why))).collect()
+
+    /// Whether any of the open work could be found by its code.
+    pub fn any_has_scope(&self) -> bool {
+        self.others.iter().any(|work| work.open && !work.scope.is_empty())
+    }
+
+    /// The same request first, then open work on the same code, then the nearest in wording.
+    pub fn alike(self, request: &str, code: &[String]) -> Vec<Alike> {
+        let Neighbours { same, others } = self;
+        let filler = tokenize(FILLER);
+        let terms = |text: &str| -> BTreeSet<String> {
+            tokenize(text).into_iter().filter(|term| !filler.contains(term)).collect()
+        };
+        let asked = terms(request);
+
+        let mut scored = Vec::new();
+        for work in others.into_iter().filter(|work| same.as_ref().is_none_or(|same| same.id != work.id)) {
+            let likeness = likeness(&asked, &terms(&work.title));
+            if let Some(target) = work.scope.iter().find(|target| work.open && meets(target, code)) {
+                let why = format!("it is working on {target}");
+                scored.push((SAME_WORDING + likeness, Alike { work, why }));
+            } else if likeness >= ALIKE_WORDING {
+                scored.push((likeness, Alike { work, why: "the wording is alike".into() }));
+            }
+        }
+        scored.sort_by_key(|&(score, _)| Reverse(score));
+
+        let same = same.map(|work| Alike { work, why: "it is the same request".into() });
+        same.into_iter().chain(scored.into_iter().map(|(_, alike)| alike)).collect()
+    }
 }
 
 /// The files that a request names, and the definitions whose names are too rare in the map to be there by chance.
@@ -43,7 +76,12 @@ pub fn named_code(checkout: &Checkout<'_>, request: &str) -> Vec<String> {
         .split(|c: char| c.is_whitespace() || "`'\"(),:;".contains(c))
         .filter_map(|word| graph.file_at(word.trim_end_matches('.')));
     let names = request.split(|c: char| !c.is_alphanumeric() && c != '_').map(Name::of);
-    let rare = names.filter(|&name| graph.named(name).nth(3).is_none()).flat_map(|name| graph.named(name));
+    let rare = names.filter(|&name| graph.named(name).nth(MAX_NAMESAKES).is_none()).flat_map(|name| graph.named(name));
     let definitions = rare.filter(|symbol| symbol.kind.is_function() || symbol.kind.is_type());
     paths.map(|file| graph.file_symbol(file)).chain(definitions).map(|symbol| checkout.stored(symbol)).collect()
+}
+
+/// Dice's coefficient, from 0 to [`SAME_WORDING`].
+fn likeness(ours: &BTreeSet<String>, theirs: &BTreeSet<String>) -> usize {
+    2 * SAME_WORDING * ours.intersection(theirs).count() / (ours.len() + theirs.len()).max(1)
 }

@@ -1,13 +1,11 @@
 //! External effects in brief, and those that someone has still to act on.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use lodemap_ledger::work::effect::{Effect, Outcome, State, Step as Move};
 use lodemap_ledger::work::{Action, Work};
 use lodemap_ledger::{Key, Record};
-use lodemap_store::View;
+use lodemap_store::{Error as StoreError, View};
 use serde::Serialize;
 
 use crate::{By, headline};
@@ -27,7 +25,7 @@ pub struct EffectSummary {
 }
 
 /// The effects of all work that someone has still to act on, the unknown first.
-pub fn unsettled(view: &View<'_>) -> Result<Vec<EffectSummary>, lodemap_store::Error> {
+pub fn unsettled(view: &View<'_>) -> Result<Vec<EffectSummary>, StoreError> {
     let mut effects = Vec::new();
     for id in view.all_holders(&Key::Unsettled)? {
         if let Some(Record::Work(work)) = view.record(&id)? {
@@ -73,12 +71,13 @@ impl EffectSummary {
 impl Display for EffectSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.head())?;
-        self.observed.iter().try_for_each(|seen| write!(f, "; seen: {seen}"))?;
+        if let Some(seen) = &self.observed {
+            write!(f, "; seen: {seen}")?;
+        }
         write!(f, " ({})", self.by)?;
         if self.is_unknown() {
-            f.write_str(". It may have happened: look before anything is sent again")
-        } else {
-            Ok(())
+            f.write_str(". It may have happened: look before anything is sent again")?;
         }
+        Ok(())
     }
 }

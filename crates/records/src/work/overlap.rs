@@ -1,14 +1,12 @@
 //! The work that others have on some code.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 
 use lodemap_analysis::change::Change;
 use lodemap_graph::SymbolId;
 use lodemap_ledger::work::{State, Work};
 use lodemap_ledger::{LEASE, RecordKind, Summary, meets};
-use lodemap_store::View;
+use lodemap_store::{Error as StoreError, View, now};
 use serde::Serialize;
 
 use crate::{Checkout, Listed, Result, instant};
@@ -28,7 +26,7 @@ pub struct Touching {
 }
 
 /// The work that is under way or set aside, from the latest.
-pub fn unclaimed(view: &View<'_>) -> Result<Vec<Summary>, lodemap_store::Error> {
+pub fn unclaimed(view: &View<'_>) -> Result<Vec<Summary>, StoreError> {
     let mut all = view.list_open(RecordKind::Work, COMPARED)?;
     all.retain(|work| work.state != State::DoneClaimed.as_str());
     Ok(all)
@@ -38,7 +36,7 @@ pub fn unclaimed(view: &View<'_>) -> Result<Vec<Summary>, lodemap_store::Error> 
 pub(crate) fn touching(checkout: &Checkout<'_>, works: &[Summary], code: &[String]) -> Vec<Touching> {
     let touching = |work: &Summary| {
         let on = work.scope.iter().find(|target| meets(target, code))?;
-        let until = Some(work.updated.time.saturating_add(LEASE)).filter(|&until| lodemap_store::now() < until);
+        let until = Some(work.updated.time.saturating_add(LEASE)).filter(|&until| now() < until);
         Some(Touching { work: work.clone().into(), on: checkout.shown(on), lease_until: until.map(instant) })
     };
     works.iter().filter_map(touching).collect()

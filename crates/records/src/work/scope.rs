@@ -30,45 +30,65 @@ pub struct Conflict {
     pub on: String,
 }
 
+/// A task, by its number, with the stored ids and targets that it may edit.
+pub struct Assignment<'a> {
+    pub number: usize,
+    pub may_edit: &'a [String],
+}
+
+pub struct Schedule {
+    /// Groups of tasks, by number, that can run side by side, one group after another.
+    pub waves: Vec<Vec<usize>>,
+    pub conflicts: Vec<Conflict>,
+}
+
 pub fn of_task(checkout: &Checkout<'_>, task: &str) -> Result<Scope> {
-    let (graph, map) = (checkout.graph()?, checkout.map()?);
-    let ranking = rank(map, &Task::read(task), &Hints::default())?;
+    let graph = checkout.graph()?;
+    let ranking = rank(checkout.map()?, &Task::read(task), &Hints::default())?;
     let stored = |symbols: &[SymbolRef<'_>]| symbols.iter().map(|symbol| checkout.stored(symbol)).collect::<Vec<_>>();
+
     let named: Vec<_> = ranking.named.iter().map(|&id| graph.symbol(id)).collect();
     if !named.is_empty() {
         // In "`total` in cart.py", the file only says which.
         let is_qualifier =
-            |it: &SymbolRef<'_>| named.iter().any(|inner| inner.ancestors().any(|around| around.id == it.id));
-        return Ok(Scope::Certain(stored(&named.iter().copied().filter(|it| !is_qualifier(it)).collect::<Vec<_>>())));
+            |outer: &SymbolRef<'_>| named.iter().any(|inner| inner.ancestors().any(|around| around.id == outer.id));
+        let innermost: Vec<_> = named.iter().copied().filter(|symbol| !is_qualifier(symbol)).collect();
+        return Ok(Scope::Certain(stored(&innermost)));
     }
+
     let likely = ranking.candidates.iter().filter(|candidate| candidate.matching >= LIKELY);
-    let likely: Vec<_> = likely.map(|it| graph.symbol(it.symbol)).filter(|&it| Role::of(it) != Role::Test).collect();
+    let likely = likely.map(|candidate| graph.symbol(candidate.symbol));
+    let likely: Vec<_> = likely.filter(|&symbol| Role::of(symbol) != Role::Test).collect();
     let files: BTreeSet<_> = likely.iter().map(|symbol| symbol.file).collect();
     Ok(match ranking.judgement.verdict {
         Verdict::Act if (1..=MAX_SYMBOLS).contains(&likely.len()) && files.len() <= MAX_FILES => {
             Scope::Guessed(stored(&likely))
         }
         Verdict::Abstain => Scope::Incoherent(Vec::new()),
-        _ => Scope::Incoherent(
-            ranking.candidates.iter().take(MAX_SYMBOLS).map(|it| graph.symbol(it.symbol).to_string()).collect(),
-        ),
+        _ => {
+            let nearest = ranking.candidates.iter().take(MAX_SYMBOLS);
+            Scope::Incoherent(nearest.map(|candidate| graph.symbol(candidate.symbol).to_string()).collect())
+        }
     })
 }
 
-/// `tasks` are numbers, each with all that it may edit. Returns groups that can run side by side, one after another.
-pub fn waves(checkout: &Checkout<'_>, tasks: &[(usize, Vec<String>)]) -> (Vec<Vec<usize>>, Vec<Conflict>) {
-    let (mut waves, mut conflicts) = (Vec::<Vec<usize>>::new(), Vec::new());
-    for (place, (number, code)) in tasks.iter().enumerate() {
-        // A task comes after every earlier one that it meets, so that their order is kept.
-        let mut wave = 0;
-        for (earlier, theirs) in &tasks[..place] {
-            if let Some(on) = code.iter().find(|id| meets(id, theirs)) {
-                conflicts.push(Conflict { tasks: [*earlier, *number], on: checkout.shown(on) });
-                wave = wave.max(waves.iter().position(|wave| wave.contains(earlier)).map_or(0, |found| found + 1));
+impl Schedule {
+    pub fn of(checkout: &Checkout<'_>, tasks: &[Assignment<'_>]) -> Schedule {
+        let mut waves = Vec::<Vec<usize>>::new();
+        let mut conflicts = Vec::new();
+        for (place, task) in tasks.iter().enumerate() {
+            // A task comes after every earlier one that it meets, so that their order is kept.
+            let mut wave = 0;
+            for earlier in &tasks[..place] {
+                let Some(on) = task.may_edit.iter().find(|id| meets(id, earlier.may_edit)) else { continue };
+                conflicts.push(Conflict { tasks: [earlier.number, task.number], on: checkout.shown(on) });
+                if let Some(earlier_wave) = waves.iter().position(|wave| wave.contains(&earlier.number)) {
+                    wave = wave.max(earlier_wave + 1);
+                }
             }
+            waves.resize(waves.len().max(wave + 1), Vec::new());
+            waves[wave].push(task.number);
         }
-        waves.resize(waves.len().max(wave + 1), Vec::new());
-        waves[wave].push(*number);
+        Schedule { waves, conflicts }
     }
-    (waves, conflicts)
 }

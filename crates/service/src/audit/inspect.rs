@@ -1,10 +1,12 @@
 //! `audit next` and `audit record`, which both answer with the items to inspect.
 
+use std::fmt::Display;
+
 use lodemap_answer::audit::{hand_out, handout, refused};
 use lodemap_answer::{Code, Error, Reply, Result};
 use lodemap_ledger::audit::{Audit, Finding, Impact, Observation, Verdict};
 use lodemap_ledger::{Event, Stamp};
-use lodemap_records::audit::{Survey, footing};
+use lodemap_records::audit::{Survey, anchored};
 use lodemap_records::{Checkout, new_id};
 use lodemap_store::View;
 use serde::Deserialize;
@@ -12,7 +14,7 @@ use serde::Deserialize;
 use super::{decision, found, resume};
 use crate::Context;
 use crate::choice::one_of;
-use crate::input::{MAX_TEXT_BYTES, checked, record_id};
+use crate::input::{Input, MAX_TEXT_BYTES, checked, record_id};
 use crate::rule::Ruled;
 
 const MAX_BATCH_BYTES: usize = 1 << 20;
@@ -65,6 +67,7 @@ impl Next {
         let id = record_id(&self.id)?;
         let lease = self.lease.as_ref().map_or_else(|| Ok(new_id('l')), |lease| record_id(lease))?;
         let checkout = cx.checkout()?;
+
         let next = |view: &View<'_>, by: &Stamp| {
             let mut session = resume(view, &id, by)?;
             session.requeue(&Survey::new(&checkout, &session.audit().terms));
@@ -77,33 +80,33 @@ impl Next {
 
 impl Inspected {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (id, rows) = (record_id(&self.id)?, self.rows(cx)?);
+        let id = record_id(&self.id)?;
+        let rows = self.rows(cx.input)?;
         let lease = self.lease.as_ref().map(|lease| record_id(lease)).transpose()?;
         let checkout = cx.checkout()?;
         // Both are needed for an anchor, and are got before other writers have to wait.
         checkout.graph()?;
         cx.tree.head();
+
         let record = |view: &View<'_>, by: &Stamp| {
             let mut session = resume(view, &id, by)?;
             let survey = Survey::new(&checkout, &session.audit().terms);
-            let (mut own_lease, mut superseded) = (None, Vec::new());
+            let mut own_lease = None;
+            let mut superseded = Vec::new();
             for (target, finding) in &rows {
                 let symbol = item_named(cx, &checkout, session.audit(), target)?;
                 own_lease = own_lease.or(session.own_lease(&symbol));
                 let replaced = session.audit().supersedes(&symbol);
                 superseded.extend(replaced.map(|(earlier, change)| Event::of_audit(earlier, change)));
-                let inspected = checkout.find(&symbol);
-                let finding = Finding {
-                    anchor: inspected.map(|symbol| checkout.anchor(symbol)),
-                    footing: inspected.map(|symbol| footing(&checkout, symbol)),
-                    ..finding.clone()
-                };
+                let finding = anchored(&checkout, &symbol, finding);
                 session.record(Observation { symbol, finding }, &survey).map_err(|refusal| refused(&id, refusal))?;
             }
+
             // A lease whose id is not given may be another agent's under the same actor, so it is given nothing more.
             if !lease.iter().chain(&own_lease).any(|lease| session.renew(lease)) {
                 hand_out(cx.sheet, &checkout, &mut session, lease.as_ref().unwrap_or(&by.actor));
             }
+
             let mut decision = decision(session);
             decision.events.extend(superseded);
             Ok(decision)
@@ -111,33 +114,30 @@ impl Inspected {
         cx.write(&(&id, &rows), record, |record, events| handout(cx.sheet, &checkout, &found(record, &id)?, events))
     }
 
-    fn rows(&self, cx: &Context) -> Result<Vec<(String, Finding)>> {
+    /// Each target as it was typed, with its finding. The pairs' `Debug` form is part of the stored request.
+    fn rows(&self, input: Input) -> Result<Vec<(String, Finding)>> {
         let mut rows = Vec::new();
         if let (Some(verdict), Some(impact)) = (self.finding, self.impact) {
-            let finding = Finding {
-                verdict,
-                impact,
-                text: cx.input.optional_text("text", self.text.as_ref())?,
-                anchor: None,
-                footing: None,
-            };
+            let text = input.optional_text("text", self.text.as_ref())?;
+            let finding = Finding { verdict, impact, text, anchor: None, footing: None };
             rows.extend(self.target.iter().map(|target| (target.clone(), finding.clone())));
         }
         for batch in &self.batch {
-            rows.extend(parse_batch(&cx.input.text("batch", batch, MAX_BATCH_BYTES)?)?);
+            rows.extend(parse_batch(&input.text("batch", batch, MAX_BATCH_BYTES)?)?);
         }
         Ok(rows)
     }
 }
 
 fn parse_batch(json: &str) -> Result<Vec<(String, Finding)>> {
-    let invalid = |cause: &dyn std::fmt::Display| {
+    let invalid = |cause: &dyn Display| {
         let mend = r#"give objects such as {"target": "…", "finding": "no_issue", "impact": "none"}"#;
         Error::new(Code::InvalidArgument, format!("the batch cannot be read: {cause}"), mend)
     };
-    let rows: serde_json::Result<Vec<Row>> = match json.starts_with('[') {
-        true => serde_json::from_str(json),
-        false => serde_json::Deserializer::from_str(json).into_iter().collect(),
+    let rows: serde_json::Result<Vec<Row>> = if json.starts_with('[') {
+        serde_json::from_str(json)
+    } else {
+        serde_json::Deserializer::from_str(json).into_iter().collect()
     };
     let parse = |row: Row| {
         let verdict = row.finding.parse().map_err(|cause| invalid(&cause))?;
@@ -145,10 +145,12 @@ fn parse_batch(json: &str) -> Result<Vec<(String, Finding)>> {
         let text = row.text.map(|text| checked("text", &text, MAX_TEXT_BYTES).map(Into::into)).transpose()?;
         Ok((row.target, Finding { verdict, impact, text, anchor: None, footing: None }))
     };
-    match rows.map_err(|cause| invalid(&cause))? {
-        rows if rows.is_empty() => Err(invalid(&"it is empty")),
-        rows => rows.into_iter().map(parse).collect(),
+
+    let rows = rows.map_err(|cause| invalid(&cause))?;
+    if rows.is_empty() {
+        return Err(invalid(&"it is empty"));
     }
+    rows.into_iter().map(parse).collect()
 }
 
 /// The stored id of a target. An item may have left the map, and its name need only be unique on the frontier.

@@ -4,11 +4,14 @@ mod inspect;
 mod start;
 mod status;
 
+use std::cell::Cell;
+
 use lodemap_analysis::count;
 use lodemap_answer::audit::{Report, refused};
 use lodemap_answer::{Code, Error, Reply, Result, Step};
 use lodemap_ledger::audit::{Audit, Session, State};
 use lodemap_ledger::{Event, Record, Stamp};
+use lodemap_records::Access;
 use lodemap_records::audit::{Survey, strayed};
 use lodemap_store::{Decision, View};
 
@@ -54,62 +57,69 @@ impl Op {
             Op::Start(request) => request.run(cx),
             Op::Next(request) => request.run(cx),
             Op::Record(request) => request.run(cx),
-            Op::Status { id: None, .. } => status::list(cx),
-            Op::Status { id: Some(id), format } => status::reply(cx, &read(cx, id)?, *format),
+            Op::Status { id: None, .. } => status::list(cx.sheet, cx.ledger),
+            Op::Status { id: Some(id), format } => status::run(cx, &read(cx.ledger, id)?, *format),
             Op::Close { id } => self.close(cx, id),
-            Op::Abandon { id, reason } => {
-                let (id, reason) = (record_id(id)?, cx.input.optional_text("reason", reason.as_ref())?);
-                let checkout = cx.checkout()?;
-                let abandon = |view: &View<'_>, by: &Stamp| {
-                    let mut session = resume(view, &id, by)?;
-                    session.abandon(reason.clone());
-                    Ok(decision(session))
-                };
-                cx.write(self, abandon, |record, _| {
-                    cx.sheet.reply(&Report::new(cx.sheet, &checkout, &found(record, &id)?, &[])?)
-                })
-            }
+            Op::Abandon { id, reason } => self.abandon(cx, id, reason.as_ref()),
         }
+    }
+
+    fn abandon(&self, cx: &Context, id: &str, reason: Option<&String>) -> Result<Reply> {
+        let sheet = cx.sheet;
+        let id = record_id(id)?;
+        let reason = cx.input.optional_text("reason", reason)?;
+        let checkout = cx.checkout()?;
+
+        let abandon = |view: &View<'_>, by: &Stamp| {
+            let mut session = resume(view, &id, by)?;
+            session.abandon(reason.clone());
+            Ok(decision(session))
+        };
+        cx.write(self, abandon, |record, _| sheet.reply(&Report::new(sheet, &checkout, &found(record, &id)?, &[])?))
     }
 
     /// A close that finds edited code is refused, but does store that it is back on the frontier.
     fn close(&self, cx: &Context, id: &str) -> Result<Reply> {
-        let before = read(cx, id)?;
-        let (id, checkout) = (&before.id, cx.checkout()?);
+        let sheet = cx.sheet;
+        let before = read(cx.ledger, id)?;
+        let id = &before.id;
+        let checkout = cx.checkout()?;
         let strayed = strayed(&checkout, &before)?;
-        let requeued = std::cell::Cell::new(None);
+
+        let deferred_refusal = Cell::new(None);
         let close = |view: &View<'_>, by: &Stamp| {
             let mut session = resume(view, id, by)?;
             let rechecks = session.requeue(&Survey::new(&checkout, &before.terms));
-            let refusal = session.close(strayed.clone()).err().map(|refusal| refused(id, refusal));
-            match refusal {
-                Some(refusal) if rechecks == 0 => return Err(refusal),
-                _ => requeued.set(refusal.map(|refusal| (rechecks, refusal))),
+            match session.close(strayed.clone()).map_err(|refusal| refused(id, refusal)) {
+                Ok(_) => deferred_refusal.set(None),
+                Err(refusal) if rechecks == 0 => return Err(refusal),
+                Err(mut refusal) => {
+                    refusal.message += &format!(" ({} to recheck after an edit)", count(rechecks, "finding"));
+                    deferred_refusal.set(Some(refusal));
+                }
             }
             Ok(decision(session))
         };
+
         let mut is_closed = false;
         let reply = cx.write(self, close, |record, _| {
             let audit = found(record, id)?;
             is_closed = audit.state != State::Open;
-            cx.sheet.reply(&Report::new(cx.sheet, &checkout, &audit, &strayed)?)
+            sheet.reply(&Report::new(sheet, &checkout, &audit, &strayed)?)
         })?;
-        match requeued.take().filter(|_| !is_closed) {
-            Some((rechecks, mut refusal)) => {
-                refusal.message += &format!(" ({} to recheck after an edit)", count(rechecks, "finding"));
-                Err(refusal)
-            }
-            None => Ok(Reply { failed: !is_closed, ..reply }),
+        match deferred_refusal.take() {
+            Some(refusal) if !is_closed => Err(refusal),
+            _ => Ok(Reply { failed: !is_closed, ..reply }),
         }
     }
 }
 
-pub(crate) fn read(cx: &Context, id: &str) -> Result<Audit> {
+pub(crate) fn read(ledger: &Access<'_>, id: &str) -> Result<Audit> {
     let id = record_id(id)?;
-    found(cx.ledger.read(|view| view.record(&id))?, &id)
+    found(ledger.read(|view| view.record(&id))?, &id)
 }
 
-pub(crate) fn found(record: Option<Record>, id: &str) -> Result<Audit> {
+fn found(record: Option<Record>, id: &str) -> Result<Audit> {
     match record {
         Some(Record::Audit(audit)) => Ok(*audit),
         Some(Record::Erased(tombstone)) => Err(tombstone.into()),

@@ -17,6 +17,8 @@ use crate::choice::one_of;
 use crate::rule::Ruled;
 
 const MAX_OBJECTS: u32 = 10_000;
+const DEFAULT_OBJECTS: u32 = 200;
+const DEFAULT_DEPTH: u32 = 3;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Start {
@@ -47,32 +49,35 @@ pub struct Start {
 
 impl Start {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (id, checkout) = (new_id('a'), &cx.checkout()?);
-        let earlier = self.from.as_ref().map(|id| read(cx, id)).transpose()?;
+        let sheet = cx.sheet;
+        let id = new_id('a');
+        let checkout = &cx.checkout()?;
+        let earlier = self.from.as_ref().map(|id| read(cx.ledger, id)).transpose()?;
         let terms = self.terms(cx, earlier.as_ref())?;
         let survey = Survey::new(checkout, &terms);
         // A retry finds its first answer even if the diff or a target has gone since.
         let items = self.items(cx, &survey, earlier.as_ref());
+
         let start = |_: &View<'_>, by: &Stamp| {
             Ok(decision(Session::start(id.clone(), terms.clone(), items.clone()?, &survey, by)))
         };
-        cx.write(self, start, |record, _| cx.sheet.reply(&Report::new(cx.sheet, checkout, &found(record, &id)?, &[])?))
+        cx.write(self, start, |record, _| sheet.reply(&Report::new(sheet, checkout, &found(record, &id)?, &[])?))
     }
 
     fn terms(&self, cx: &Context, earlier: Option<&Audit>) -> Result<Terms> {
         let inherited = earlier.map(|audit| &audit.terms);
-        let mut scope =
-            self.target.iter().map(|typed| Ok(cx.target(typed)?.to_string())).collect::<Result<Vec<_>>>()?;
-        scope.extend(earlier.map(|audit| format!("what does not hold of {}", audit.id)));
+        let mut scope: Vec<_> = cx.targets(&self.target)?.iter().map(ToString::to_string).collect();
+        if let Some(earlier) = earlier {
+            scope.push(format!("what does not hold of {}", earlier.id));
+        }
+        let goal = cx.input.optional_text("goal", self.goal.as_ref())?;
+
         Ok(Terms {
-            goal: cx
-                .input
-                .optional_text("goal", self.goal.as_ref())?
-                .or(inherited.and_then(|terms| terms.goal.clone())),
+            goal: goal.or(inherited.and_then(|terms| terms.goal.clone())),
             kind: self.kind.or(inherited.map(|terms| terms.kind)).unwrap_or(Kind::General),
             scope: if scope.is_empty() { vec!["the uncommitted diff".into()] } else { scope },
-            depth: self.depth.or(inherited.map(|terms| terms.depth)).unwrap_or(3),
-            max_objects: self.max_objects.or(inherited.map(|terms| terms.max_objects)).unwrap_or(200),
+            depth: self.depth.or(inherited.map(|terms| terms.depth)).unwrap_or(DEFAULT_DEPTH),
+            max_objects: self.max_objects.or(inherited.map(|terms| terms.max_objects)).unwrap_or(DEFAULT_OBJECTS),
             follow: self.follow.or(inherited.map(|terms| terms.follow)).unwrap_or(Follow::Callers),
             repair: cx.stored_targets(&self.repair)?,
             from: earlier.map(|audit| audit.id.clone()),
@@ -91,14 +96,12 @@ impl Start {
             items.extend(survey.items_left_by(earlier));
         } else if self.target.is_empty() {
             if cx.tree.repository().is_none() {
-                return Err(Error::new(
-                    Code::DiffUnavailable,
-                    "there is no git repository, so no diff",
-                    "name what to audit",
-                ));
+                let cause = "there is no git repository, so no diff";
+                return Err(Error::new(Code::DiffUnavailable, cause, "name what to audit"));
             }
             items = survey.items_of(&Change::uncommitted(snapshot)?)?;
         }
+
         if items.is_empty() {
             let cause = if earlier.is_some() {
                 "all of that audit still holds"

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use lodemap_answer::{Code, Error, Result};
 use lodemap_ledger::contract::Generation;
@@ -18,7 +18,8 @@ pub(super) fn read(tree: &WorkTree, given: &Path) -> Result<Generation> {
     let path = inside(given).or_else(|| inside(&root.join(given)));
     let path = path.ok_or_else(|| invalid(given, "there is no such file in the root"))?;
     let name = path.to_str().ok_or_else(|| invalid(given, "its name is not valid UTF-8"))?;
-    let stored = format!("{}{}", tree.prefix(), name.replace(std::path::MAIN_SEPARATOR, "/"));
+    let stored = format!("{}{}", tree.prefix(), name.replace(MAIN_SEPARATOR, "/"));
+
     let text = encoding::exact("specification", &bytes(&root.join(&path), given)?)
         .map_err(|fault| fault.reported_as(|cause| invalid(given, cause)))?;
     if text.contains('\0') {

@@ -6,6 +6,7 @@ mod promote;
 use lodemap_answer::{Code, Error, Reply, Result, contract as report};
 use lodemap_ledger::contract::Contract;
 use lodemap_ledger::{Record, RecordKind};
+use lodemap_records::Access;
 use lodemap_records::contracts::{intact, stored};
 
 use crate::input::record_id;
@@ -34,16 +35,17 @@ impl ContractOp {
                 report::list(cx.sheet, cx.tree, all)
             }
             ContractOp::Status { id: Some(id) } => {
-                let contract = read(cx, id)?;
+                let contract = read(cx.ledger, id)?;
                 report::show(cx.sheet, &cx.checkout()?, &contract)
             }
         }
     }
 }
 
-pub(crate) fn read(cx: &Context, id: &str) -> Result<Contract> {
+pub(crate) fn read(ledger: &Access<'_>, id: &str) -> Result<Contract> {
     let id = record_id(id)?;
-    Ok(intact(found(cx.ledger.read(|view| view.record(&id))?, &id)?)?)
+    let record = ledger.read(|view| view.record(&id))?;
+    Ok(intact(found(record, &id)?)?)
 }
 
 fn found(record: Option<Record>, id: &str) -> Result<Contract> {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use lodemap_answer::contract::step;
 use lodemap_answer::{Code, Error, Reply, Result, Step, Text, contract as report};
 use lodemap_ledger::contract::{Change, Contract, Generation, name_of};
-use lodemap_ledger::{Event, Stamp};
+use lodemap_ledger::{Change as AnyChange, Event, Stamp};
 use lodemap_records::contracts::meant;
 use lodemap_records::{headline, new_id};
 use lodemap_store::{Decision, View};
@@ -35,6 +35,15 @@ pub struct Promote {
     consent: Consent,
 }
 
+/// The contracts that a promotion is about.
+struct Parties {
+    /// The one that was named.
+    named: Option<String>,
+    superseded: Option<String>,
+    /// The id for a contract that turns out to be new.
+    new: String,
+}
+
 impl Promote {
     /// The file is read once, so what is promoted is what the person was asked about.
     pub(super) fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
@@ -50,59 +59,56 @@ impl Promote {
     }
 
     fn store(&self, cx: &Context, mut generation: Generation) -> Result<Reply> {
-        let (checkout, new) = (cx.checkout()?, new_id('c'));
+        let checkout = cx.checkout()?;
         checkout.graph()?;
         for clause in &mut generation.clauses {
             clause.anchors = meant(&checkout, &clause.names).map(|symbol| checkout.anchor(symbol)).collect();
         }
-        let [id, supersedes] = [&self.id, &self.supersedes].map(|id| id.as_ref().map(|id| record_id(id)).transpose());
-        let (id, supersedes) = (id?, supersedes?);
-        let event = |id: &str, change| Event { record: id.into(), change: lodemap_ledger::Change::Contract(change) };
-        let decide = |view: &View<'_>, _: &Stamp| {
-            let holder =
-                view.named(&name_of(&generation.path))?.map(|it| it.id).filter(|it| Some(it) != supersedes.as_ref());
-            if let Some(other) = holder.as_ref().filter(|holder| id.as_ref().is_some_and(|id| id != *holder)) {
-                let cause = format!("{} is the file of contract {other}", generation.path);
-                return Err(Error::new(Code::GenerationConflict, cause, "supersede that one, or name another file"));
-            }
-            let earlier = id.as_ref().or(holder.as_ref()).map(|id| unsuperseded(view, id)).transpose()?;
-            let record = earlier.as_ref().map_or(&new, |contract| &contract.id).clone();
-            let mut events = Vec::from_iter(
-                self.next(earlier.as_ref(), &generation)?.map(|it| event(&record, Change::Promoted(it))),
-            );
-            if let Some(old) = &supersedes {
-                if unsuperseded(view, old)?.id == record {
-                    return Err(Error::new(
-                        Code::InvalidArgument,
-                        "a contract cannot supersede itself",
-                        "leave out --supersedes",
-                    ));
-                }
-                events.push(event(old, Change::Superseded { by: record.clone() }));
-            }
-            Ok(Decision { record, events })
+        let parties = Parties {
+            named: self.id.as_deref().map(record_id).transpose()?,
+            superseded: self.supersedes.as_deref().map(record_id).transpose()?,
+            new: new_id('c'),
         };
+
+        let decide = |view: &View<'_>, _: &Stamp| self.decide(view, &parties, &generation);
         cx.write(&(self, &generation.hash), decide, |record, events| {
-            report::promoted(cx.sheet, cx.tree, &found(record, &new)?, !events.is_empty())
+            report::promoted(cx.sheet, cx.tree, &found(record, &parties.new)?, !events.is_empty())
         })
+    }
+
+    fn decide(&self, view: &View<'_>, parties: &Parties, generation: &Generation) -> Result<Decision> {
+        let earlier = parties.earlier(view, &generation.path)?;
+        let record = earlier.as_ref().map_or(&parties.new, |contract| &contract.id).clone();
+        let event = |id: &str, change| Event { record: id.into(), change: AnyChange::Contract(change) };
+
+        let mut events = Vec::new();
+        if let Some(next) = self.next(earlier.as_ref(), generation)? {
+            events.push(event(&record, Change::Promoted(next)));
+        }
+        if let Some(old) = &parties.superseded {
+            if unsuperseded(view, old)?.id == record {
+                let cause = "a contract cannot supersede itself";
+                return Err(Error::new(Code::InvalidArgument, cause, "leave out --supersedes"));
+            }
+            events.push(event(old, Change::Superseded { by: record.clone() }));
+        }
+        Ok(Decision { record, events })
     }
 
     /// The generation to add, unless it is the one in force.
     fn next(&self, earlier: Option<&Contract>, generation: &Generation) -> Result<Option<Generation>> {
         let named = self.builds_on.as_ref().map(|named| named.trim().to_lowercase());
         let Some(Contract { id, current, promotions, .. }) = earlier else {
+            if matches!(named.as_deref(), None | Some("0")) {
+                return Ok(Some(generation.clone()));
+            }
             let cause = format!("{} is no contract yet", generation.path);
-            return match named.as_deref() {
-                None | Some("0") => Ok(Some(generation.clone())),
-                Some(_) => Err(Error::new(
-                    Code::GenerationConflict,
-                    cause,
-                    "leave out --builds-on, or give --id if the file has moved",
-                )),
-            };
+            let mend = "leave out --builds-on, or give --id if the file has moved";
+            return Err(Error::new(Code::GenerationConflict, cause, mend));
         };
+
         let number = promotions.len();
-        let is_same = current.is_intact() && (&current.hash, &current.path) == (&generation.hash, &generation.path);
+        let is_same = current.is_intact() && current.hash == generation.hash && current.path == generation.path;
         let is_current = |named: &String| {
             *named == number.to_string() || named.len() >= HASH_DIGITS && current.hash.starts_with(named)
         };
@@ -114,6 +120,21 @@ impl Promote {
                 .with_step(Step::again().option("builds-on", number)));
         }
         Ok((!is_same).then(|| Generation { builds_on: Some(current.hash.clone()), ..generation.clone() }))
+    }
+}
+
+impl Parties {
+    /// The contract that gets the generation, unless it is new: the one that was named, or else the one with the file.
+    fn earlier(&self, view: &View<'_>, path: &str) -> Result<Option<Contract>> {
+        let holder = view.named(&name_of(path))?.map(|summary| summary.id);
+        let holder = holder.filter(|id| Some(id) != self.superseded.as_ref());
+        if let (Some(named), Some(holder)) = (&self.named, &holder)
+            && named != holder
+        {
+            let cause = format!("{path} is the file of contract {holder}");
+            return Err(Error::new(Code::GenerationConflict, cause, "supersede that one, or name another file"));
+        }
+        self.named.as_ref().or(holder.as_ref()).map(|id| unsuperseded(view, id)).transpose()
     }
 }
 

@@ -2,18 +2,18 @@
 
 use lodemap_analysis::count;
 use lodemap_answer::notes::{shortened, write_note};
-use lodemap_answer::{Answer, Result, Text};
+use lodemap_answer::{Answer, Result, Sheet, Text};
 use lodemap_ledger::memory::Decision;
 use lodemap_ledger::{Audience, Key, Record, RecordKind};
 use lodemap_records::notes::Served;
 use lodemap_records::notes::recall::ranked;
-use lodemap_records::notes::shelf::{Order, under};
+use lodemap_records::notes::shelf::{Order, Shelf, under};
 use lodemap_records::work::effects::{EffectSummary, unsettled};
-use lodemap_store::View;
+use lodemap_records::{Access, Checkout};
+use lodemap_store::{Error, View};
 use serde::Serialize;
 
 use super::handoff::Left;
-use crate::Context;
 
 /// How many of the notes of greatest merit are weighed for the top ones.
 const WEIGHED: usize = 24;
@@ -31,44 +31,57 @@ pub(crate) struct Boot {
 
 impl Boot {
     /// With the top notes, the best first.
-    pub(crate) fn read(cx: &Context) -> Result<(Boot, Vec<Served>)> {
+    pub(crate) fn read(sheet: &Sheet, ledger: &Access<'_>, checkout: &Checkout<'_>) -> Result<(Boot, Vec<Served>)> {
         let pick = |view: &View<'_>, audiences: &[Audience]| {
             let mut picked = under(view, &Key::Note, audiences, WEIGHED)?;
             picked.extend(under(view, &Key::Charter, audiences, usize::MAX)?);
             Ok(picked)
         };
-        let shelf = Order { is_optional: true, ..Order::default() }.fetch(cx.ledger, pick)?;
-        let mut notes = ranked(&cx.checkout()?, &shelf, |_| 1.0);
-        let charter = shelf.current().filter_map(|note| Some((note.decided(Decision::Charter)?, &note.id))).max();
-        let charter = charter.and_then(|(_, id)| notes.iter().position(|note| note.id == *id));
-        let charter = charter.map(|place| shortened(cx.sheet, notes.remove(place)));
-        let (last, review_queue) = cx.ledger.glance(|view| {
-            let last = view.list(RecordKind::Handoff, 1)?.pop().map(|last| view.record(&last.id)).transpose()?;
-            Ok((last.flatten(), view.count_open(RecordKind::Note)?))
-        });
-        cx.ledger.point_to_kin();
-        let handoff =
-            if let Some(Record::Handoff(it)) = last { Some(Left::from(&*it).shortened(cx.sheet)) } else { None };
-        let mut effects = cx.ledger.glance(unsettled);
+        let shelf = Order { is_optional: true, ..Order::default() }.fetch(ledger, pick)?;
+        let mut notes = ranked(checkout, &shelf, |_| 1.0);
+        let charter = take_charter(&shelf, &mut notes).map(|charter| shortened(sheet, charter));
+
+        let (handoff, review_queue) =
+            ledger.glance(|view| Ok((last_handoff(view)?, view.count_open(RecordKind::Note)?)));
+        ledger.point_to_kin();
+        let handoff = handoff.map(|handoff| handoff.shortened(sheet));
+
+        let mut effects = ledger.glance(unsettled);
         effects.retain(EffectSummary::is_unknown);
         if effects.len() > EFFECTS {
-            cx.gaps.add(format!(
-                "{} more effects are unknown; `work status` lists them",
-                effects.split_off(EFFECTS).len()
-            ));
+            let more = effects.split_off(EFFECTS).len();
+            sheet.gaps.add(format!("{more} more effects are unknown; `work status` lists them"));
         }
         Ok((Boot { effects, charter, handoff, review_queue }, notes))
     }
 
     pub(crate) fn write(&self, out: &mut Text) {
-        self.effects.iter().for_each(|effect| out.line(effect));
+        for effect in &self.effects {
+            out.line(effect);
+        }
         if let Some(charter) = &self.charter {
             out.heading("charter, which a person promoted:");
             write_note(out, charter);
         }
-        self.handoff.iter().for_each(|handoff| handoff.write(out));
+        if let Some(handoff) = &self.handoff {
+            handoff.write(out);
+        }
         if self.review_queue > 0 {
             out.heading(format_args!("waiting for a person's review: {}", count(self.review_queue, "note")));
         }
     }
+}
+
+/// Removes from `notes` the one that was last promoted as the charter.
+fn take_charter(shelf: &Shelf, notes: &mut Vec<Served>) -> Option<Served> {
+    let charters = shelf.current().filter_map(|note| Some((note.decided(Decision::Charter)?, &note.id)));
+    let (_, latest) = charters.max()?;
+    let place = notes.iter().position(|note| note.id == *latest)?;
+    Some(notes.remove(place))
+}
+
+fn last_handoff(view: &View<'_>) -> Result<Option<Left>, Error> {
+    let Some(last) = view.list(RecordKind::Handoff, 1)?.pop() else { return Ok(None) };
+    let Some(Record::Handoff(handoff)) = view.record(&last.id)? else { return Ok(None) };
+    Ok(Some(Left::from(&*handoff)))
 }

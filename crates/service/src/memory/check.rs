@@ -3,11 +3,9 @@
 use lodemap_analysis::count;
 use lodemap_answer::notes::{shortened, step, suggest_upkeep, write_notes};
 use lodemap_answer::{Answer, Page, Reply, Result, Step, Text, Window};
-use lodemap_ledger::Key;
-use lodemap_ledger::memory::Terms;
 use lodemap_records::notes::duplicates::{groups, merged};
-use lodemap_records::notes::shelf::{Order, under};
-use lodemap_records::notes::{Judge, Served};
+use lodemap_records::notes::shelf::Shelf;
+use lodemap_records::notes::{Judge, NewNote, Served};
 use lodemap_records::{headline, new_id};
 use serde::Serialize;
 
@@ -40,36 +38,32 @@ struct Group {
 
 impl Check {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
+        let Context { sheet, ledger, .. } = *cx;
         let checkout = cx.checkout()?;
-        let shelf =
-            Order::default().fetch(cx.ledger, |view, audiences| under(view, &Key::Note, audiences, usize::MAX))?;
-        let (judge, mut notes) = (Judge::new(&checkout, &shelf), shelf.current().collect::<Vec<_>>());
+        let shelf = Shelf::served(ledger)?;
+        let mut notes: Vec<_> = shelf.current().collect();
         notes.sort_by_key(|note| note.author.time);
+
+        let judge = Judge::new(&checkout, &shelf);
         let stale: Vec<_> = notes.iter().map(|note| judge.serve(note)).filter(Served::is_stale).collect();
-        let merges: Vec<_> = groups(&notes).iter().map(|group| (new_id('n'), merged(&shelf, group))).collect();
-        stale.first().into_iter().for_each(|note| suggest_upkeep(cx.sheet, &note.id));
-        if !self.propose && !merges.is_empty() {
-            cx.sheet.suggest(Step::again().flag("propose").why("stages the merges"));
+        let merges: Vec<_> =
+            groups(&notes).iter().map(|group| NewNote { id: new_id('n'), terms: merged(&shelf, group) }).collect();
+        if let Some(first) = stale.first() {
+            suggest_upkeep(sheet, &first.id);
         }
-        let group = |(id, terms): &(String, Terms)| {
+        if !self.propose && !merges.is_empty() {
+            sheet.suggest(Step::again().flag("propose").why("stages the merges"));
+        }
+
+        let group = |NewNote { id, terms }: &NewNote| {
             let proposed = self.propose.then(|| id.clone());
             Ok(Group { ids: terms.supersedes.clone(), text: headline(&terms.text), proposed })
         };
-        let reply = cx.sheet.reply(&Checked {
-            checked: notes.len(),
-            stale: cx
-                .sheet
-                .page_of(step("check"), "stale notes", stale, SHOWN, |note| Ok(shortened(cx.sheet, note)))?,
-            duplicates: cx.sheet.page_of(
-                step("check"),
-                "groups of duplicates",
-                merges.iter().collect(),
-                SHOWN,
-                group,
-            )?,
-        })?;
+        let stale = sheet.page_of(step("check"), "stale notes", stale, SHOWN, |note| Ok(shortened(sheet, note)))?;
+        let duplicates = sheet.page_of(step("check"), "groups of duplicates", merges.iter().collect(), SHOWN, group)?;
+        let reply = sheet.reply(&Checked { checked: notes.len(), stale, duplicates })?;
         if self.propose {
-            stage(cx, &merges)?;
+            stage(ledger, &merges)?;
         }
         Ok(reply)
     }
@@ -77,7 +71,8 @@ impl Check {
 
 impl Answer for Checked {
     fn write(&self, out: &mut Text) {
-        let (notes, groups) = (count(self.checked, "note"), count(self.duplicates.total(), "group"));
+        let notes = count(self.checked, "note");
+        let groups = count(self.duplicates.total(), "group");
         out.line(format_args!("{notes}: {} stale, {groups} of duplicates", self.stale.total()));
         write_notes(out, "stale", &self.stale);
         let line = |Group { ids, text, proposed }: &Group| {

@@ -8,8 +8,7 @@ use lodemap_records::notes::grounds::{about, anew, regrounded};
 use lodemap_records::notes::withheld;
 use lodemap_store::{Decision, View};
 
-use super::remember::ids;
-use super::{as_note, show, stored};
+use super::{as_note, ids, show, stored};
 use crate::Context;
 use crate::input::{few, record_id, secrets};
 
@@ -41,19 +40,25 @@ enum Rating {
 
 impl Feedback {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (id, (log, _), checkout) = (record_id(&self.id)?, stored(cx, &self.id)?, cx.checkout()?);
-        if (self.rating != Rating::Confirm || log == Log::Shared) && self.about.len() + self.depends_on.len() > 0 {
+        let Context { sheet, ledger, .. } = *cx;
+        let id = record_id(&self.id)?;
+        let (log, _) = stored(ledger, &self.id)?;
+        let checkout = cx.checkout()?;
+        let names_grounds = !self.about.is_empty() || !self.depends_on.is_empty();
+        if names_grounds && (self.rating != Rating::Confirm || log == Log::Shared) {
             let cause = "`about` and `depends_on` are for confirming a note of this workspace";
             return Err(Error::new(Code::InvalidArgument, cause, "leave them out"));
         }
         let reason = secrets::optional(cx.input, "reason", self.reason.as_ref())?;
-        let (given, grounds) =
-            (about(&checkout, &cx.targets(few("about", &self.about)?)?), ids("depends_on", &self.depends_on)?);
+        let given = about(&checkout, &cx.targets(few("about", &self.about)?)?);
+        let grounds = ids("depends_on", &self.depends_on)?;
+
         let decide = |view: &View<'_>, by: &Stamp| {
-            let (note, reason) = (as_note(view.record(&id)?, &id)?, reason.clone());
+            let note = as_note(view.record(&id)?, &id)?;
             if !note.is_served_to(by.owner()) {
                 return Err(withheld(&note).into());
             }
+            let reason = reason.clone();
             let change = match self.rating {
                 Rating::Confirm => Change::Confirmed {
                     about: if given.is_empty() { anew(&checkout, &note)? } else { given.clone() },
@@ -64,6 +69,10 @@ impl Feedback {
             };
             Ok(Decision { record: id.clone(), events: vec![Event::of_note(&id, change)] })
         };
-        cx.write_log(log, &(self, &reason), decide, |record, _| show::reply(cx, as_note(record, &id)?))
+        cx.write_log(log, &(self, &reason), decide, |record, _| {
+            let note = as_note(record, &id)?;
+            show::require_readable(ledger, &note)?;
+            show::disclose(sheet, ledger, &checkout, &note)
+        })
     }
 }

@@ -42,33 +42,40 @@ impl Leave {
         let checked = |name, text: &String| secrets::checked(cx.input, name, text, MAX_NOTE_BYTES);
         let parting = Parting {
             text: checked("handoff", &self.text)?,
-            reason: self.reason.as_ref().map(|it| checked("reason", it)).transpose()?,
-            left: few("left", &self.left)?.iter().map(|it| checked("task", it)).collect::<Result<_>>()?,
-            work: self.work.as_ref().map(|id| work::read(cx, id)).transpose()?.map(|work| work.id),
+            reason: self.reason.as_ref().map(|reason| checked("reason", reason)).transpose()?,
+            left: few("left", &self.left)?.iter().map(|task| checked("task", task)).collect::<Result<_>>()?,
+            work: self.work.as_ref().map(|id| work::read(cx.ledger, id)).transpose()?.map(|work| work.id),
             commit: cx.tree.head().cloned(),
         };
         if prose(&parting).len() > MAX_NOTE_BYTES {
             let cause = format!("the handoff is longer than {MAX_NOTE_BYTES} bytes in all");
             return Err(Error::new(Code::InputTooLong, cause, "keep the part that matters"));
         }
+
         let id = new_id('h');
         let event = Event { record: id.clone(), change: Change::Handoff(parting.clone()) };
         let leave = |_: &View<'_>, _: &Stamp| Ok(Decision { record: id.clone(), events: vec![event.clone()] });
         cx.write(&(self, &parting.text), leave, |record, _| match record {
-            Some(Record::Handoff(handoff)) => reply(cx, &handoff),
+            Some(Record::Handoff(handoff)) => reply(cx.sheet, &handoff),
             other => Err(missing(other, &id)),
         })
     }
 }
 
-pub(super) fn reply(cx: &Context, handoff: &Handoff) -> Result<Reply> {
-    handoff.parting.work.iter().for_each(|id| cx.sheet.suggest(status_of(RecordKind::Work, id)));
-    cx.sheet.reply(&Left::from(handoff))
+pub(super) fn reply(sheet: &Sheet, handoff: &Handoff) -> Result<Reply> {
+    if let Some(work) = &handoff.parting.work {
+        sheet.suggest(status_of(RecordKind::Work, work));
+    }
+    sheet.reply(&Left::from(handoff))
 }
 
 fn prose(Parting { text, reason, left, .. }: &Parting) -> String {
-    let labelled = reason.iter().map(|it| format!("why: {it}")).chain(left.iter().map(|it| format!("left: {it}")));
-    [text.clone()].into_iter().chain(labelled).collect::<Vec<_>>().join("\n")
+    let mut lines = vec![text.clone()];
+    if let Some(reason) = reason {
+        lines.push(format!("why: {reason}"));
+    }
+    lines.extend(left.iter().map(|task| format!("left: {task}")));
+    lines.join("\n")
 }
 
 impl From<&Handoff> for Left {

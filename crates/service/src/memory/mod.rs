@@ -14,16 +14,20 @@ mod show;
 use std::path::PathBuf;
 
 use lodemap_answer::{Error, Reply, Result};
-use lodemap_ledger::memory::{Change, Note, Terms};
+use lodemap_ledger::memory::{Change, Note};
 use lodemap_ledger::{Draft, Event, Record, Stamp};
-use lodemap_records::Log;
+use lodemap_records::notes::NewNote;
+use lodemap_records::{Access, Error as Failure, Log};
 use lodemap_store::{Decision, View};
 
 pub(crate) use boot::Boot;
 pub use review::Review;
 
 use crate::Context;
-use crate::input::record_id;
+use crate::input::{few, record_id};
+
+/// How many notes go into one entry, when many are staged.
+const NOTES_PER_ENTRY: usize = 50;
 
 #[derive(Debug, clap::Subcommand, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -57,24 +61,21 @@ impl MemoryOp {
         match self {
             MemoryOp::Remember(request) => request.run(cx),
             MemoryOp::Recall(request) => request.run(cx),
-            MemoryOp::Show { id } => match stored(cx, id)? {
-                (_, Record::Handoff(handoff)) => handoff::reply(cx, &handoff),
-                (_, record) => show::reply(cx, as_note(Some(record), id)?),
-            },
+            MemoryOp::Show { id } => show::run(cx, id),
             MemoryOp::Feedback(request) => request.run(cx),
             MemoryOp::Handoff(request) => request.run(cx),
             MemoryOp::Check(request) => request.run(cx),
-            MemoryOp::Export { folder } => folder::export(cx, folder),
+            MemoryOp::Export { folder } => folder::export(cx.sheet, cx.ledger, folder),
             MemoryOp::Import(request) => request.run(cx),
         }
     }
 }
 
 /// A record of this workspace, or else one that is shared with it.
-pub(crate) fn stored(cx: &Context, id: &str) -> Result<(Log, Record)> {
+pub(crate) fn stored(ledger: &Access<'_>, id: &str) -> Result<(Log, Record)> {
     let id = record_id(id)?;
     for log in [Log::Own, Log::Shared] {
-        if let Some(record) = cx.ledger.read_log(log, |view| view.record(&id))? {
+        if let Some(record) = ledger.read_log(log, |view| view.record(&id))? {
             return Ok((log, record));
         }
     }
@@ -93,27 +94,34 @@ fn missing(found: Option<Record>, id: &str) -> Error {
 }
 
 fn unknown(id: &str) -> Error {
-    lodemap_records::Error::UnknownNote(id.to_owned()).into()
+    Failure::UnknownNote(id.to_owned()).into()
+}
+
+/// Each id once, sorted.
+fn ids(name: &str, typed: &[String]) -> Result<Vec<String>> {
+    let mut ids = few(name, typed)?.iter().map(|id| record_id(id)).collect::<Result<Vec<_>>>()?;
+    ids.sort();
+    ids.dedup();
+    Ok(ids)
 }
 
 /// Stores many notes, a few to an entry, since every read fetches the log's last entry.
-fn stage(cx: &Context, notes: &[(String, Terms)]) -> Result<()> {
-    let draft = Draft { author: cx.ledger.author()?, key: None, request: String::new() };
-    for some in notes.chunks(50) {
+fn stage(ledger: &Access<'_>, notes: &[NewNote]) -> Result<()> {
+    let draft = Draft { author: ledger.author()?, key: None, request: String::new() };
+    for batch in notes.chunks(NOTES_PER_ENTRY) {
         let remember = |view: &View<'_>, _: &Stamp| {
-            for other in some.iter().flat_map(|(_, terms)| &terms.supersedes) {
+            for other in batch.iter().flat_map(|note| &note.terms.supersedes) {
                 // A merge quotes what it supersedes.
                 if let Some(Record::Erased(tombstone)) = view.record(other)? {
                     return Err(tombstone.into());
                 }
             }
-            let events = some.iter().map(|(id, terms)| Event::of_note(id, Change::Remembered(terms.clone())));
+            let events = batch.iter().map(|note| Event::of_note(&note.id, Change::Remembered(note.terms.clone())));
             Ok(Decision { record: String::new(), events: events.collect() })
         };
-        let events = cx
-            .ledger
-            .change(Log::Own, |ledger| ledger.write(&draft, remember, |written| Ok::<_, Error>(written.events)))?;
-        cx.ledger.report_masking(&events);
+        let events =
+            ledger.change(Log::Own, |log| log.write(&draft, remember, |written| Ok::<_, Error>(written.events)))?;
+        ledger.report_masking(&events);
     }
     Ok(())
 }

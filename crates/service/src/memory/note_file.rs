@@ -1,36 +1,34 @@
 //! One note as Markdown with front matter.
 
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::str::FromStr;
 
 use lodemap_answer::{Code, Error, Result};
-use lodemap_ledger::UnknownWord;
 use lodemap_ledger::memory::{About, Kind, Note, Stakes, Terms};
+use lodemap_ledger::{Time, UnknownWord};
 use lodemap_model::Anchor;
 use lodemap_records::notes::grounds::about;
+use lodemap_records::notes::import::Found;
 use lodemap_records::notes::shelf::Shelf;
 use lodemap_records::notes::{FrontMatter, dates};
 use lodemap_records::{Checkout, instant};
 use serde_json::{Value, json};
 
-use super::remember::{MAX_SOURCE_BYTES, ids};
+use super::ids;
+use super::remember::MAX_SOURCE_BYTES;
 use crate::Context;
 use crate::input::secrets::MAX_NOTE_BYTES;
 use crate::input::{checked, few, read_text, record_id, secrets};
 
 const MAX_FILE_BYTES: usize = 256 << 10;
-
-/// A note in a file. Its ids are those of the workspace that it came from.
-pub(super) struct Found {
-    pub(super) path: PathBuf,
-    pub(super) id: Option<String>,
-    pub(super) terms: Terms,
-}
+/// The ways in which YAML says no.
+const NEGATIVES: [&str; 4] = ["false", "no", "off", "0"];
 
 /// JSON's strings and lists are YAML too.
 pub(super) fn markdown(shelf: &Shelf, note: &Note) -> String {
-    let (terms, anchors) = (&note.terms, &note.about().anchors);
+    let terms = &note.terms;
+    let anchors = &note.about().anchors;
     let exported = |ids: &[String]| json!(ids.iter().filter(|id| shelf.web.served(id).is_some()).collect::<Vec<_>>());
     let fields = [
         ("id", json!(note.id)),
@@ -50,11 +48,8 @@ pub(super) fn markdown(shelf: &Shelf, note: &Note) -> String {
         ("depends_on", exported(note.depends_on())),
     ];
     let filled = fields.iter().filter(|(_, value)| *value != Value::Null && *value != json!([]));
-    format!(
-        "---\n{}---\n\n{}\n",
-        filled.map(|(key, value)| format!("{key}: {value}\n")).collect::<String>(),
-        terms.text
-    )
+    let front_matter: String = filled.map(|(key, value)| format!("{key}: {value}\n")).collect();
+    format!("---\n{front_matter}---\n\n{}\n", terms.text)
 }
 
 pub(super) fn read(cx: &Context, checkout: &Checkout<'_>, path: &Path) -> Result<Found> {
@@ -63,14 +58,11 @@ pub(super) fn read(cx: &Context, checkout: &Checkout<'_>, path: &Path) -> Result
     if file.contains('\0') {
         return Err(invalid("it is not text".into()));
     }
+
     let (fields, text) = FrontMatter::split(&file).map_err(invalid)?;
     let one = |key| fields.one(key).map_err(invalid);
-    let date = |key| -> Result<_> { Ok(one(key)?.map(|text| dates::parse(text)).transpose()?) };
-    let written = [one("author")?.cloned(), date("date")?.map(|time| format!("{:.10}", instant(time)))];
-    let written =
-        ["imported".to_owned()].into_iter().chain(written.into_iter().flatten()).collect::<Vec<_>>().join(", ");
-    let source = one("source")?.map_or(written.clone(), |source| format!("{written}: {source}"));
-    let untrusted = one("untrusted")?.is_some_and(|it| !["false", "no", "off", "0"].contains(&&*it.to_lowercase()));
+    let source = source(&fields)?;
+    let untrusted = one("untrusted")?.is_some_and(|value| !NEGATIVES.contains(&&*value.to_lowercase()));
     let terms = Terms {
         text: secrets::refusing("note", checked("note", text.trim(), MAX_NOTE_BYTES)?.into())?,
         kind: word("kind", one("kind")?)?.unwrap_or(Kind::Fact),
@@ -78,8 +70,8 @@ pub(super) fn read(cx: &Context, checkout: &Checkout<'_>, path: &Path) -> Result
         source: Some(secrets::refusing("source", checked("source", &source, 2 * MAX_SOURCE_BYTES)?.into())?),
         untrusted,
         about: anchored(cx, checkout, &fields)?,
-        valid_from: date("valid_from")?,
-        valid_until: date("valid_until")?,
+        valid_from: date(&fields, "valid_from")?,
+        valid_until: date(&fields, "valid_until")?,
         supersedes: ids("supersedes", fields.list("supersedes"))?,
         contradicts: ids("contradicts", fields.list("contradicts"))?,
         depends_on: ids("depends_on", fields.list("depends_on"))?,
@@ -88,13 +80,35 @@ pub(super) fn read(cx: &Context, checkout: &Checkout<'_>, path: &Path) -> Result
     Ok(Found { path: path.into(), id: one("id")?.map(|id| record_id(id)).transpose()?, terms })
 }
 
+/// That the note was imported, with what the file says of its author, its date and its own source.
+fn source(fields: &FrontMatter) -> Result<String> {
+    let mut source = "imported".to_owned();
+    if let Some(author) = fields.one("author").map_err(invalid)? {
+        source += &format!(", {author}");
+    }
+    if let Some(time) = date(fields, "date")? {
+        source += &format!(", {:.10}", instant(time));
+    }
+    if let Some(original) = fields.one("source").map_err(invalid)? {
+        source += &format!(": {original}");
+    }
+    Ok(source)
+}
+
+fn date(fields: &FrontMatter, key: &str) -> Result<Option<Time>> {
+    let Some(text) = fields.one(key).map_err(invalid)? else { return Ok(None) };
+    Ok(Some(dates::parse(text)?))
+}
+
 /// With its hashes, an exported note is as stale as it was. Without, `about` names code as it is now.
 fn anchored(cx: &Context, checkout: &Checkout<'_>, fields: &FrontMatter) -> Result<About> {
-    let (targets, hashes) = (few("about", fields.list("about"))?, fields.list("hashes"));
+    let targets = few("about", fields.list("about"))?;
+    let hashes = fields.list("hashes");
     let mut anchored = if hashes.is_empty() { about(checkout, &cx.targets(targets)?) } else { About::default() };
     if !hashes.is_empty() && hashes.len() != targets.len() {
         return Err(invalid("`hashes` must have one for each of `about`, or be left out".into()));
     }
+
     for (symbol, hash) in targets.iter().zip(hashes) {
         let anchor = serde_json::from_value::<Anchor>(json!({"symbol": symbol, "hash": hash})).ok();
         let anchor = anchor.filter(|anchor| anchor.hash.tokens().is_some());

@@ -1,14 +1,14 @@
-//! `memory recall`, and the notes that other answers bring unasked.
+//! `memory recall`: notes by their words, or by the code that they are about.
 
 use lodemap_analysis::count;
 use lodemap_answer::notes::{shortened, step, suggest_upkeep, write_notes};
-use lodemap_answer::{Answer, Page, Reply, Result, Text, Window};
+use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Text, Window};
+use lodemap_ledger::Key;
 use lodemap_ledger::memory::terms;
-use lodemap_ledger::{Audience, Key};
+use lodemap_records::Near;
 use lodemap_records::notes::recall::{IN_FULL, ranked};
 use lodemap_records::notes::shelf::Order;
-use lodemap_records::notes::{Served, dates};
-use lodemap_records::{Log, Near};
+use lodemap_records::notes::{Served, Stock, dates};
 use serde::Serialize;
 
 use crate::Context;
@@ -38,51 +38,35 @@ struct Recalled {
     stock: Stock,
 }
 
-#[derive(Default, Serialize)]
-struct Stock {
-    /// How many notes this reader is served, whatever they are about.
-    total: usize,
-    /// How many wait for a review before it is: those of other owners, and the untrusted.
-    withheld: usize,
-}
-
 impl Recall {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (query, checkout) = (cx.input.optional_text("query", self.query.as_ref())?, cx.checkout()?);
+        let Context { sheet, ledger, .. } = *cx;
+        let query = cx.input.optional_text("query", self.query.as_ref())?;
+        let checkout = cx.checkout()?;
         let near = Near::of_targets(&checkout, &cx.stored_targets(few("about", &self.about)?)?)?;
-        let is_open = query.is_none() && self.about.is_empty();
-        let (keys, words) = (if is_open { vec![Key::Note] } else { near.keys() }, terms(&query.unwrap_or_default()));
-        let (valid_at, known_at) = (dates::optional(&self.valid_at)?, dates::optional(&self.known_at)?);
-        let order = Order { valid_at, known_at, ..Order::default() };
-        let shelf = order.fetch(cx.ledger, |view, audiences| IN_FULL.pick(view, audiences, &keys, &words))?;
-        let notes = ranked(&checkout, &shelf, |note| if is_open { 1.0 } else { note.closeness(&near) });
-        match notes.iter().take(SHOWN).find(|note| note.is_stale()) {
-            Some(stale) => suggest_upkeep(cx.sheet, &stale.id),
-            None if notes.is_empty() => {
-                cx.sheet.suggest(step("remember").arg("text", "TEXT").option("about", "TARGET"))
-            }
-            None => cx.sheet.suggest(step("feedback").arg("id", "ID").arg("rating", "helpful").why("or misleading")),
-        }
-        cx.sheet.reply(&Recalled {
-            notes: cx.sheet.page("notes", notes, SHOWN, |it| Ok(shortened(cx.sheet, it)))?,
-            stock: Stock::read(cx)?,
-        })
+        let order = Order {
+            valid_at: dates::optional(&self.valid_at)?,
+            known_at: dates::optional(&self.known_at)?,
+            ..Order::default()
+        };
+
+        let wants_all = query.is_none() && self.about.is_empty();
+        let keys = if wants_all { vec![Key::Note] } else { near.keys() };
+        let words = terms(&query.unwrap_or_default());
+        let shelf = order.fetch(ledger, |view, audiences| IN_FULL.pick(view, audiences, &keys, &words))?;
+        let notes = ranked(&checkout, &shelf, |note| if wants_all { 1.0 } else { note.closeness(&near) });
+
+        suggest(sheet, &notes);
+        let notes = sheet.page("notes", notes, SHOWN, |note| Ok(shortened(sheet, note)))?;
+        sheet.reply(&Recalled { notes, stock: Stock::read(ledger)? })
     }
 }
 
-impl Stock {
-    fn read(cx: &Context) -> Result<Stock> {
-        let served = Audience::of(&cx.ledger.owner()?);
-        let shared = cx.ledger.read_log(Log::Shared, |view| view.holders(&Key::Note, &served, usize::MAX))?;
-        Ok(cx.ledger.read(|view| {
-            let count = |audiences: &[Audience]| view.holders(&Key::Note, audiences, usize::MAX).map(|ids| ids.len());
-            let (own, rejected) = (count(&served)?, count(&[Audience::Nobody])?);
-            let mut stock = Stock { total: own, withheld: view.all_holders(&Key::Note)?.len() - own - rejected };
-            for id in &shared {
-                stock.total += usize::from(view.record(id)?.is_none());
-            }
-            Ok(stock)
-        })?)
+fn suggest(sheet: &Sheet, notes: &[Served]) {
+    match notes.iter().take(SHOWN).find(|note| note.is_stale()) {
+        Some(stale) => suggest_upkeep(sheet, &stale.id),
+        None if notes.is_empty() => sheet.suggest(step("remember").arg("text", "TEXT").option("about", "TARGET")),
+        None => sheet.suggest(step("feedback").arg("id", "ID").arg("rating", "helpful").why("or misleading")),
     }
 }
 

@@ -1,22 +1,23 @@
 //! `memory remember`: a new note, and those that it may repeat or contradict.
 
 use lodemap_answer::notes::{label, shortened, step, write_notes};
-use lodemap_answer::{Answer, Page, Reply, Rest, Result, Text, Window};
-use lodemap_ledger::memory::{Change, Kind, Note, Stakes, Terms, Wording, terms};
+use lodemap_answer::{Answer, Page, Reply, Rest, Result, Sheet, Text, Window};
+use lodemap_ledger::memory::{Change, Kind, Note, Stakes, Terms, terms};
 use lodemap_ledger::{Audience, Event, Key, Stamp};
+use lodemap_records::notes::duplicates::Similar;
 use lodemap_records::notes::grounds::{about, admitted, inherited};
 use lodemap_records::notes::recall::CLOSELY;
 use lodemap_records::notes::shelf::{Order, Shelf};
 use lodemap_records::notes::{Judge, Served, dates};
-use lodemap_records::{Checkout, new_id};
+use lodemap_records::{Access, Checkout, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
-use super::as_note;
+use super::{as_note, ids};
 use crate::Context;
 use crate::choice::one_of;
 use crate::input::secrets::MAX_NOTE_BYTES;
-use crate::input::{few, record_id, secrets};
+use crate::input::{few, secrets};
 
 pub(super) const MAX_SOURCE_BYTES: usize = 500;
 const SHOWN: usize = 5;
@@ -70,15 +71,12 @@ struct Remembered {
 impl Remember {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
         let checkout = cx.checkout()?;
+        let checked_source = |source: &String| secrets::checked(cx.input, "source", source, MAX_SOURCE_BYTES);
         let given = Terms {
             text: secrets::checked(cx.input, "note", &self.text, MAX_NOTE_BYTES)?,
             kind: self.kind,
             stakes: self.stakes,
-            source: self
-                .source
-                .as_ref()
-                .map(|it| secrets::checked(cx.input, "source", it, MAX_SOURCE_BYTES))
-                .transpose()?,
+            source: self.source.as_ref().map(checked_source).transpose()?,
             untrusted: self.untrusted,
             about: about(&checkout, &cx.targets(few("about", &self.about)?)?),
             valid_from: dates::optional(&self.valid_from)?,
@@ -88,6 +86,7 @@ impl Remember {
             depends_on: ids("depends_on", &self.depends_on)?,
         };
         dates::check_period(&given)?;
+
         let id = new_id('n');
         let remember = |view: &View<'_>, by: &Stamp| {
             let shelf = Shelf::within(view, by.owner(), by.time, given.relatives().cloned().collect())?;
@@ -97,41 +96,35 @@ impl Remember {
             }
             Ok(Decision { record: id.clone(), events: vec![Event::of_note(&id, Change::Remembered(terms))] })
         };
-        cx.write(&(self, &given.text), remember, |record, _| reply(cx, &checkout, as_note(record, &id)?))
+        cx.write(&(self, &given.text), remember, |record, _| {
+            reply(cx.sheet, cx.ledger, &checkout, as_note(record, &id)?)
+        })
     }
 }
 
-pub(super) fn ids(name: &str, typed: &[String]) -> Result<Vec<String>> {
-    let mut ids = few(name, typed)?.iter().map(|id| record_id(id)).collect::<Result<Vec<_>>>()?;
-    ids.sort();
-    ids.dedup();
-    Ok(ids)
-}
-
-fn reply(cx: &Context, checkout: &Checkout<'_>, note: Note) -> Result<Reply> {
+fn reply(sheet: &Sheet, ledger: &Access<'_>, checkout: &Checkout<'_>, note: Note) -> Result<Reply> {
     let words = terms(&note.terms.text);
     let keys: Vec<_> = note.about().targets().cloned().map(Key::Target).collect();
     let pick = |view: &View<'_>, audiences: &[Audience]| CLOSELY.pick(view, audiences, &keys, &words);
-    let shelf = Order { written: Some(note.clone()), ..Order::default() }.fetch(cx.ledger, pick)?;
-    let (judge, wording) = (Judge::new(checkout, &shelf), Wording::of(&note.terms));
-    let others = shelf.current().filter(|other| other.id != note.id);
-    let (duplicates, mut rest): (Vec<_>, Vec<_>) = others.partition(|it| wording.is_duplicate(&Wording::of(&it.terms)));
-    rest.retain(|other| other.about().overlaps(note.about()) || wording.likeness(&Wording::of(&other.terms)) >= 0.5);
-    rest.sort_by_key(|other| std::cmp::Reverse(other.author.time));
+    let shelf = Order { written: Some(note.clone()), ..Order::default() }.fetch(ledger, pick)?;
+    let Similar { duplicates, related } = Similar::to(&note, &shelf);
+
     if !duplicates.is_empty() {
-        cx.sheet.suggest(step("check").flag("propose").why("merges duplicates"));
-    } else if let Some(other) = rest.first() {
+        sheet.suggest(step("check").flag("propose").why("merges duplicates"));
+    } else if let Some(other) = related.first() {
         let both = step("remember").arg("text", "TEXT").option("supersedes", &other.id).option("supersedes", &note.id);
-        cx.sheet.suggest(both.why("if they disagree"));
+        sheet.suggest(both.why("if they disagree"));
     }
+
+    let judge = Judge::new(checkout, &shelf);
+    let serve = |note: &Note| shortened(sheet, judge.serve(note));
     let page = |what, notes: Vec<&Note>| {
-        cx.sheet
-            .preview(what, notes, SHOWN, Rest::Among(step("recall")), |note| Ok(shortened(cx.sheet, judge.serve(note))))
+        sheet.preview(what, notes, SHOWN, Rest::Among(step("recall")), |note| Ok(serve(note)))
     };
-    cx.sheet.reply(&Remembered {
-        note: shortened(cx.sheet, judge.serve(&note)),
+    sheet.reply(&Remembered {
+        note: serve(&note),
         duplicates: page("duplicates", duplicates)?,
-        contradictions: page("notes on the same code", rest)?,
+        contradictions: page("notes on the same code", related)?,
     })
 }
 

@@ -1,22 +1,26 @@
 //! `review`: a person's decisions on notes. It is never offered over MCP.
 
+use std::mem;
+
 use lodemap_analysis::count;
 use lodemap_answer::notes::write_note;
-use lodemap_answer::{Answer, Page, Reply, Result, Step, Text, Window};
-use lodemap_ledger::memory::{Change, Decision, Note, Terms};
-use lodemap_ledger::{Event, Key, Record, Stamp};
+use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Step, Text, Window};
+use lodemap_ledger::memory::{Change, Decision, Note};
+use lodemap_ledger::{Event, RecordKind, Stamp};
 use lodemap_records::Log;
-use lodemap_records::notes::Judge;
-use lodemap_records::notes::salience::{Queued, queue};
-use lodemap_records::notes::shelf::{Order, Shelf};
-use lodemap_store::View;
+use lodemap_records::notes::salience::{Queued, waiting};
+use lodemap_records::notes::shelf::Shelf;
+use lodemap_records::notes::{Judge, sharing};
+use lodemap_store::{Decision as Writing, View};
 use serde::Serialize;
 
 use super::{as_note, show, stored};
-use crate::input::{record_id, secrets};
+use crate::input::{Input, record_id, secrets};
 use crate::person::Consent;
 use crate::rule::Ruled;
 use crate::{Ask, Context};
+
+const SHOWN: usize = 20;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Review {
@@ -51,118 +55,113 @@ struct Queue {
     notes: Page<Queued>,
 }
 
+/// What a person says to one note of the queue.
+enum Choice {
+    Decide { decision: Decision, reason: Option<String> },
+    Skip,
+    Quit,
+}
+
 impl Review {
     pub fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
+        let Context { sheet, ledger, .. } = *cx;
         cx.needs_asking("review", terminal)?;
         let Some(id) = &self.id else {
-            return match terminal.filter(|_| !cx.options.json) {
-                Some(ask) => one_by_one(cx, ask),
-                None => list(cx),
+            let queue = waiting(ledger, &cx.checkout()?)?;
+            return match terminal {
+                Some(ask) if !cx.options.json => one_by_one(cx, ask, &queue),
+                _ => list(sheet, queue),
             };
         };
-        let note = as_note(Some(stored(cx, id)?.1), id)?;
-        let switches = [self.promote, self.reject, self.flag, self.share, self.charter];
-        let Some((&decision, _)) = Decision::ALL.iter().zip(switches).find(|&(_, is_set)| is_set) else {
-            return show::disclose(cx, &note);
+
+        let (_, record) = stored(ledger, id)?;
+        let note = as_note(Some(record), id)?;
+        let Some(decision) = self.decision() else {
+            return show::disclose(sheet, ledger, &cx.checkout()?, &note);
         };
+
         let reason = secrets::optional(cx.input, "reason", self.reason.as_ref())?;
         let question = |out: &mut Text| {
-            write_note(out, &Judge::new(&cx.checkout()?, &Shelf::around(cx.ledger, &note)?).disclose(&note));
+            write_note(out, &Judge::new(&cx.checkout()?, &Shelf::around(ledger, &note)?).disclose(&note));
             out.line(format_args!("Decide: {decision}?"));
             Ok(())
         };
-        self.consent
-            .given(cx, "review", terminal, question, |cx| show::disclose(cx, &decide(cx, id, decision, &reason)?))
+        self.consent.given(cx, "review", terminal, question, |cx| {
+            let decided = decide(cx, id, decision, &reason)?;
+            show::disclose(cx.sheet, cx.ledger, &cx.checkout()?, &decided)
+        })
+    }
+
+    fn decision(&self) -> Option<Decision> {
+        let switches = [self.promote, self.reject, self.flag, self.share, self.charter];
+        Decision::ALL.iter().zip(switches).find_map(|(&decision, is_set)| is_set.then_some(decision))
     }
 }
 
-fn waiting(cx: &Context) -> Result<Vec<Queued>> {
-    let all = |view: &View<'_>, _: &[_]| Ok(view.all_holders(&Key::Note)?.into_iter().map(|id| (id, 0.0)).collect());
-    Ok(queue(&Judge::new(&cx.checkout()?, &Order::default().fetch(cx.ledger, all)?)))
-}
-
-fn list(cx: &Context) -> Result<Reply> {
-    let notes = waiting(cx)?;
-    if let Some(first) = notes.first() {
-        cx.sheet
-            .suggest(Step::new("review").arg("id", &first.note.id).flag("promote").why("or --reject --reason TEXT"));
+fn list(sheet: &Sheet, queue: Vec<Queued>) -> Result<Reply> {
+    if let Some(first) = queue.first() {
+        sheet.suggest(Step::new("review").arg("id", &first.note.id).flag("promote").why("or --reject --reason TEXT"));
     }
-    cx.sheet.reply(&Queue { waiting: notes.len(), notes: cx.sheet.page("notes", notes, 20, Ok)? })
+    sheet.reply(&Queue { waiting: queue.len(), notes: sheet.page("notes", queue, SHOWN, Ok)? })
 }
 
-fn one_by_one(cx: &Context, ask: Ask) -> Result<Reply> {
-    let queue = waiting(cx)?;
-    'queue: for (number, queued) in (1..).zip(&queue) {
+fn one_by_one(cx: &Context, ask: Ask, queue: &[Queued]) -> Result<Reply> {
+    for (number, queued) in (1..).zip(queue) {
         let mut shown = Text::default();
         shown.line(format_args!("[{number}/{}]", queue.len()));
         write_queued(&mut shown, queued);
-        let mut shown = format!("\n{}", shown.into_string());
-        let (decision, reason) = loop {
-            let choices = "[p]romote, [r]eject, [f]lag, s[h]are, [c]harter, [s]kip, [q]uit: ";
-            let typed = ask(&(std::mem::take(&mut shown) + choices)).unwrap_or("q".into());
-            match typed.trim().to_lowercase().as_str() {
-                "q" | "quit" => break 'queue,
-                "s" | "skip" => continue 'queue,
-                "p" | "promote" => break (Decision::Promote, None),
-                "f" | "flag" => break (Decision::Flag, None),
-                "h" | "share" => break (Decision::Share, None),
-                "c" | "charter" => break (Decision::Charter, None),
-                "r" | "reject" => {
-                    match secrets::optional(cx.input, "reason", Some(&ask("Why? ").unwrap_or_default())) {
-                        Ok(reason) => break (Decision::Reject, reason),
-                        Err(error) => shown = format!("{error}\n"),
-                    }
-                }
-                _ => {}
+        match choose(cx.input, ask, format!("\n{}", shown.into_string())) {
+            Choice::Decide { decision, reason } => {
+                cx.as_person(|cx| decide(cx, &queued.note.id, decision, &reason))?;
             }
-        };
-        cx.as_person(|cx| decide(cx, &queued.note.id, decision, &reason))?;
+            Choice::Skip => {}
+            Choice::Quit => break,
+        }
     }
-    let waiting = cx.ledger.read(|view| view.count_open(lodemap_ledger::RecordKind::Note))?;
+    let waiting = cx.ledger.read(|view| view.count_open(RecordKind::Note))?;
     cx.sheet.reply(&Queue { waiting, notes: cx.sheet.page("notes", Vec::new(), 0, Ok)? })
+}
+
+/// Asks until the person has chosen. `preface` is shown once, before the first question.
+fn choose(input: Input, ask: Ask, mut preface: String) -> Choice {
+    let choices = "[p]romote, [r]eject, [f]lag, s[h]are, [c]harter, [s]kip, [q]uit: ";
+    let without_reason = |decision| Choice::Decide { decision, reason: None };
+    loop {
+        let Some(typed) = ask(&(mem::take(&mut preface) + choices)) else { return Choice::Quit };
+        match typed.trim().to_lowercase().as_str() {
+            "q" | "quit" => return Choice::Quit,
+            "s" | "skip" => return Choice::Skip,
+            "p" | "promote" => return without_reason(Decision::Promote),
+            "f" | "flag" => return without_reason(Decision::Flag),
+            "h" | "share" => return without_reason(Decision::Share),
+            "c" | "charter" => return without_reason(Decision::Charter),
+            "r" | "reject" => match secrets::optional(input, "reason", Some(&ask("Why? ").unwrap_or_default())) {
+                Ok(reason) => return Choice::Decide { decision: Decision::Reject, reason },
+                Err(error) => preface = format!("{error}\n"),
+            },
+            _ => {}
+        }
+    }
 }
 
 /// The shared copy follows its original. Each step can be repeated, so doing it again mends an interruption.
 fn decide(cx: &Context, id: &str, decision: Decision, reason: &Option<String>) -> Result<Note> {
-    let (id, (log, _)) = (record_id(id)?, stored(cx, id)?);
-    let reviewed = |id: &str, decision, reason| Event::of_note(id, Change::Reviewed { decision, reason });
+    let (log, _) = stored(cx.ledger, id)?;
+    let id = record_id(id)?;
     let original = |view: &View<'_>, _: &Stamp| {
         as_note(view.record(&id)?, &id)?;
-        Ok(lodemap_store::Decision { record: id.clone(), events: vec![reviewed(&id, decision, reason.clone())] })
+        let reviewed = Event::of_note(&id, Change::Reviewed { decision, reason: reason.clone() });
+        Ok(Writing { record: id.clone(), events: vec![reviewed] })
     };
     let note = cx.write_log(log, &(&id, decision, reason), original, |record, _| as_note(record, &id))?;
-    let copies = |view: &View<'_>, _: &Stamp| {
-        let mut events = Vec::new();
-        match (view.record(&id)?, decision) {
-            (None, Decision::Share) => {
-                events.extend([
-                    Event::of_note(&id, Change::Remembered(copy(&note))),
-                    reviewed(&id, decision, reason.clone()),
-                ]);
-            }
-            (Some(Record::Note(_)), Decision::Share | Decision::Reject) => {
-                events.push(reviewed(&id, decision, reason.clone()));
-            }
-            _ => {}
-        }
-        for earlier in note.terms.supersedes.iter().filter(|_| !matches!(decision, Decision::Reject | Decision::Flag)) {
-            if matches!(view.record(earlier)?, Some(Record::Note(copy)) if copy.decided(Decision::Share).is_some()) {
-                events.push(reviewed(earlier, Decision::Reject, Some(format!("superseded by {id}"))));
-            }
-        }
-        Ok(lodemap_store::Decision { record: id.clone(), events })
-    };
+
     if log == Log::Own {
+        let copies = |view: &View<'_>, _: &Stamp| {
+            Ok(Writing { record: id.clone(), events: sharing::follow(view, &note, decision, reason.as_deref())? })
+        };
         cx.write_log(Log::Shared, &(&id, decision, reason), copies, |_, _| Ok(()))?;
     }
     Ok(note)
-}
-
-/// Code and other notes mean nothing in another workspace.
-fn copy(note: &Note) -> Terms {
-    let Terms { text, kind, stakes, source, valid_until, .. } = note.terms.clone();
-    let source = [format!("a note by {}", note.author.actor)].into_iter().chain(source).collect::<Vec<_>>().join("; ");
-    Terms { kind, stakes, source: Some(source), valid_from: note.terms.valid_from, valid_until, ..Terms::new(text) }
 }
 
 fn write_queued(out: &mut Text, Queued { note, flagged, salience }: &Queued) {
@@ -173,7 +172,9 @@ fn write_queued(out: &mut Text, Queued { note, flagged, salience }: &Queued) {
 impl Answer for Queue {
     fn write(&self, out: &mut Text) {
         out.line(format_args!("waiting for review: {}", count(self.waiting, "note")));
-        self.notes.iter().for_each(|queued| write_queued(out, queued));
+        for queued in self.notes.iter() {
+            write_queued(out, queued);
+        }
     }
 
     fn windows(&self) -> Vec<&Window> {

@@ -1,15 +1,18 @@
-//! `memory show`: one note, whole, with its history.
+//! `memory show`: one note, whole, with its history; or a handoff.
 
 use lodemap_answer::notes::{fetch, step, suggest_upkeep, write_note};
-use lodemap_answer::{Answer, Page, Reply, Result, Text, Window};
-use lodemap_ledger::Stamp;
+use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Text, Window};
 use lodemap_ledger::memory::{Change, Note};
-use lodemap_records::By;
+use lodemap_ledger::{Record, Stamp};
 use lodemap_records::notes::shelf::Shelf;
 use lodemap_records::notes::{Judge, Served, withheld};
+use lodemap_records::{Access, By, Checkout};
 use serde::Serialize;
 
+use super::{as_note, handoff, stored};
 use crate::Context;
+
+const EVENTS: usize = 10;
 
 #[derive(Serialize)]
 struct Shown {
@@ -30,23 +33,36 @@ struct Happened {
     by: By,
 }
 
-/// An owner can also read why its own note was rejected.
-pub(super) fn reply(cx: &Context, note: Note) -> Result<Reply> {
-    let owner = cx.ledger.owner()?;
-    if note.is_served_to(&owner) || note.author.owner() == owner && !note.is_tainted() {
-        return disclose(cx, &note);
+pub(super) fn run(cx: &Context, id: &str) -> Result<Reply> {
+    let Context { sheet, ledger, .. } = *cx;
+    let (_, record) = stored(ledger, id)?;
+    if let Record::Handoff(handoff) = &record {
+        return handoff::reply(sheet, handoff);
     }
-    Err(withheld(&note).into())
+    let note = as_note(Some(record), id)?;
+    require_readable(ledger, &note)?;
+    disclose(sheet, ledger, &cx.checkout()?, &note)
 }
 
-pub(super) fn disclose(cx: &Context, note: &Note) -> Result<Reply> {
-    let (checkout, shelf) = (cx.checkout()?, Shelf::around(cx.ledger, note)?);
-    let served = Judge::new(&checkout, &shelf).disclose(note);
-    if let Some(successor) = &served.superseded_by {
-        cx.sheet.suggest(step("show").arg("id", successor));
-    } else if served.is_stale() {
-        suggest_upkeep(cx.sheet, &note.id);
+/// Beside what it is served, an owner can read why its own note was rejected.
+pub(super) fn require_readable(ledger: &Access<'_>, note: &Note) -> Result<()> {
+    let owner = ledger.owner()?;
+    if note.is_served_to(&owner) || note.author.owner() == owner && !note.is_tainted() {
+        return Ok(());
     }
+    Err(withheld(note).into())
+}
+
+/// Shows the note, whoever asks.
+pub(super) fn disclose(sheet: &Sheet, ledger: &Access<'_>, checkout: &Checkout<'_>, note: &Note) -> Result<Reply> {
+    let shelf = Shelf::around(ledger, note)?;
+    let served = Judge::new(checkout, &shelf).disclose(note);
+    if let Some(successor) = &served.superseded_by {
+        sheet.suggest(step("show").arg("id", successor));
+    } else if served.is_stale() {
+        suggest_upkeep(sheet, &note.id);
+    }
+
     let happened = |(change, by): &(Change, Stamp)| {
         let (action, reason) = match change {
             Change::Remembered(_) => ("remember", &None),
@@ -54,10 +70,10 @@ pub(super) fn disclose(cx: &Context, note: &Note) -> Result<Reply> {
             Change::Rated { helpful, reason } => (if *helpful { "helpful" } else { "misleading" }, reason),
             Change::Confirmed { reason, .. } => ("confirm", reason),
         };
-        Ok(Happened { action, reason: reason.as_ref().map(|it| cx.sheet.shortened(it)), by: by.into() })
+        Ok(Happened { action, reason: reason.as_ref().map(|reason| sheet.shortened(reason)), by: by.into() })
     };
-    cx.sheet.reply(&Shown {
-        history: cx.sheet.page_of(fetch(&served), "events", note.history.iter().rev().collect(), 10, happened)?,
+    sheet.reply(&Shown {
+        history: sheet.page_of(fetch(&served), "events", note.history.iter().rev().collect(), EVENTS, happened)?,
         note: served,
         supersedes: note.terms.supersedes.clone(),
         contradicts: note.terms.contradicts.clone(),

@@ -94,7 +94,7 @@ pub(super) fn reply(cx: &Context, activity: &Activity) -> Result<Reply> {
     let mut records = known::newest(cx.ledger, &cx.checkout()?, &central_ids)?;
     records.retain(|record| !record.standing.superseded);
     let (work, findings) = records.into_iter().partition(|record| record.is_work);
-    let (boot, top_notes) = Boot::read(cx)?;
+    let (boot, top_notes) = Boot::read(sheet, cx.ledger, &cx.checkout()?)?;
 
     let all_modules = Rest::Among(Step::new("explore").option("view", "modules"));
     let all_edits = Rest::Among(Step::new("impact"));

@@ -42,8 +42,8 @@ impl North {
         let checkout = cx.checkout()?;
 
         let pins = Pins {
-            audit: self.audit.as_deref().map(|id| audit::read(cx, id)).transpose()?,
-            work: self.work.as_deref().map(|id| work::read(cx, id)).transpose()?,
+            audit: self.audit.as_deref().map(|id| audit::read(cx.ledger, id)).transpose()?,
+            work: self.work.as_deref().map(|id| work::read(cx.ledger, id)).transpose()?,
         };
         let pinned = pins.symbols(&checkout);
         let task = task.unwrap_or_else(|| pins.task());

@@ -35,7 +35,7 @@ impl Accept {
     pub fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
         let shown = OnceCell::new();
         let question = |out: &mut Text| {
-            let work = read(cx, &self.id)?;
+            let work = read(cx.ledger, &self.id)?;
             let Work { id, state, assurance, terms, .. } = shown.get_or_init(|| work);
             out.line(format_args!("work {id} is {state} and {assurance}: {}", headline(&terms.request)));
             out.line(if self.reject { "Reject it?" } else { "Accept it?" });
@@ -46,7 +46,9 @@ impl Accept {
 
     /// `shown` is the work as it was when the person was asked.
     fn decide(&self, cx: &Context, shown: Option<&Work>) -> Result<Reply> {
-        let (reason, checkout) = (cx.input.optional_text("reason", self.reason.as_ref())?, cx.checkout()?);
+        let reason = cx.input.optional_text("reason", self.reason.as_ref())?;
+        let checkout = cx.checkout()?;
+
         let decide = |work: &Work, by: &Stamp| {
             if shown.is_some_and(|shown| shown != work) {
                 let cause = "the work has changed since the question was asked";
@@ -58,7 +60,7 @@ impl Accept {
             let decided = if self.reject {
                 work.reject(reason.clone(), by)
             } else {
-                work.accept(waived, reason.clone(), |it| support.freshness(it), by)
+                work.accept(waived, reason.clone(), |evidence| support.freshness(evidence), by)
             };
             Ok(Event::of_work(&work.id, decided.map_err(|refusal| refused(work, refusal))?))
         };

@@ -9,20 +9,21 @@ use lodemap_answer::notes::{shortened, write_notes};
 use lodemap_answer::work::{refused, step};
 use lodemap_answer::{Answer, Code, Error, Page, Reply, Rest, Result, Sheet, Step, Text, Window};
 use lodemap_ledger::contract::{Binding, Contract};
-use lodemap_ledger::memory::terms;
 use lodemap_ledger::work::{Action, Refusal, Work};
-use lodemap_records::contracts::Provision;
+use lodemap_records::contracts::{InTurn, Provision, in_turn};
 use lodemap_records::notes::Served;
 use lodemap_records::notes::recall::for_task;
 use lodemap_records::work::effects::EffectSummary;
 use lodemap_records::{Checkout, Near};
 use serde::{Serialize, Serializer};
 
-use super::{governing, read};
+use super::record::{governing, read, with_changes};
 use crate::input::{few, record_id};
 use crate::{Context, contract};
 
 const NOTES: usize = 3;
+/// How much of an unknown handle a refusal repeats.
+const MAX_HANDLE_CHARS: usize = 40;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Compile {
@@ -59,8 +60,7 @@ struct Charge {
 
 /// It serialises as the `clauses` that are shown, in the document's order, and the handles of those `left_out`.
 struct Clauses {
-    /// Each that may be left out with its turn, from 1, and the others with 0.
-    all: Vec<(Provision, usize)>,
+    all: Vec<InTurn>,
     /// The last turn that is shown.
     turn: Cell<usize>,
     /// How many of those left out are named.
@@ -69,64 +69,61 @@ struct Clauses {
 
 impl Compile {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (id, checkout) = (record_id(&self.id)?, cx.checkout()?);
-        let work = (!id.starts_with("c-")).then(|| read(cx, &id)).transpose()?;
-        if let Some((work, drift)) =
-            work.as_ref().filter(|_| self.clause.is_empty()).and_then(|it| Some((it, it.drift()?)))
+        let Context { sheet, ledger, gaps, .. } = *cx;
+        let id = record_id(&self.id)?;
+        let checkout = cx.checkout()?;
+        let wants_all = self.clause.is_empty();
+
+        let work = if id.starts_with("c-") { None } else { Some(read(ledger, &id)?) };
+        if wants_all
+            && let Some(work) = &work
+            && let Some(drift) = work.drift()
         {
-            return Err(super::with_changes(cx, work, refused(work, Refusal::BaselineDrift(drift))));
+            return Err(with_changes(ledger, gaps, work, refused(work, Refusal::BaselineDrift(drift))));
         }
-        let contract = work.as_ref().map_or_else(|| contract::read(cx, &id).map(Some), |work| governing(cx, work))?;
-        let state = work.as_ref().map(Work::summary).or(contract.as_ref().map(Contract::summary)).map(|it| it.state);
-        let all = contract.iter().flat_map(|contract| Provision::all(&checkout, contract)).collect();
-        let work = work.filter(|_| self.clause.is_empty());
-        let near = Near::of_targets(&checkout, &work.as_ref().map(|work| work.summary().scope).unwrap_or_default())?;
-        let words = work.iter().flat_map(|work| work.criteria.iter().chain([&work.terms.request]));
-        let words = words.cloned().collect::<Vec<_>>().join("\n");
-        let notes = if work.is_some() { for_task(cx.ledger, &near, &words)? } else { Vec::new() };
-        let compiled = Compiled {
-            state: state.unwrap_or_default(),
-            charge: work.as_ref().map(|work| Charge::new(&checkout, work)),
-            contract: contract.as_ref().map(Contract::binding),
-            clauses: Clauses::new(if self.clause.is_empty() { in_turn(all, &near, &words) } else { self.chosen(all)? }),
-            notes: cx.sheet.preview(
-                "notes",
-                notes,
-                NOTES,
-                Rest::Among(Step::new("memory").arg("op", "recall")),
-                |it| Ok(shortened(cx.sheet, it)),
-            )?,
-            id,
+        let contract = match &work {
+            Some(work) => governing(ledger, gaps, work)?,
+            None => Some(contract::read(ledger, &id)?),
         };
-        compiled.pack(cx)?;
-        cx.sheet.reply(&compiled)
+        let summary = work.as_ref().map(Work::summary).or(contract.as_ref().map(Contract::summary));
+        let clauses = contract.iter().flat_map(|contract| Provision::all(&checkout, contract)).collect();
+
+        // Clauses that are asked for by their handles come without the work's own words and notes.
+        let work = work.as_ref().filter(|_| wants_all);
+        let scope = work.map(|work| work.summary().scope).unwrap_or_default();
+        let near = Near::of_targets(&checkout, &scope)?;
+        let words = work.map(words_of).unwrap_or_default();
+        let notes = if work.is_some() { for_task(ledger, &near, &words)? } else { Vec::new() };
+
+        let more_notes = Rest::Among(Step::new("memory").arg("op", "recall"));
+        let compiled = Compiled {
+            id,
+            state: summary.map(|summary| summary.state).unwrap_or_default(),
+            charge: work.map(|work| Charge::new(&checkout, work)),
+            contract: contract.as_ref().map(Contract::binding),
+            clauses: Clauses::new(if wants_all { in_turn(clauses, &near, &words) } else { self.chosen(clauses)? }),
+            notes: sheet.preview("notes", notes, NOTES, more_notes, |note| Ok(shortened(sheet, note)))?,
+        };
+        compiled.pack(sheet)?;
+        sheet.reply(&compiled)
     }
 
-    fn chosen(&self, all: Vec<Provision>) -> Result<Vec<(Provision, usize)>> {
-        let handles: BTreeSet<_> = few("clause", &self.clause)?.iter().map(|it| it.trim().to_lowercase()).collect();
+    fn chosen(&self, all: Vec<Provision>) -> Result<Vec<InTurn>> {
+        let handles: BTreeSet<_> =
+            few("clause", &self.clause)?.iter().map(|typed| typed.trim().to_lowercase()).collect();
         if let Some(unknown) = handles.iter().find(|handle| all.iter().all(|clause| clause.handle != **handle)) {
-            let cause = format!("the generation in force has no clause `{}`", clip(unknown, 40));
-            return Err(
-                Error::new(Code::UnknownContract, cause, "take a handle from").with_step(step("context", &self.id))
-            );
+            let cause = format!("the generation in force has no clause `{}`", clip(unknown, MAX_HANDLE_CHARS));
+            let error = Error::new(Code::UnknownContract, cause, "take a handle from");
+            return Err(error.with_step(step("context", &self.id)));
         }
-        Ok(all.into_iter().filter(|clause| handles.contains(&clause.handle)).map(|clause| (clause, 0)).collect())
+        Ok(all.into_iter().filter(|clause| handles.contains(&clause.handle)).map(InTurn::required).collect())
     }
 }
 
-/// Recommendations come before background, and within each what is closest to the work's code and words.
-fn in_turn(all: Vec<Provision>, near: &Near<'_, '_>, words: &str) -> Vec<(Provision, usize)> {
-    let wanted = terms(words);
-    let relevance = |clause: &Provision| {
-        let shared = terms(&format!("{} {}", clause.heading, clause.text)).intersection(&wanted).count();
-        near.of_symbols(clause.symbols.iter().copied()) + shared as f32 / wanted.len().max(1) as f32
-    };
-    let optional = all.iter().enumerate().filter(|(_, clause)| !clause.criticality.binds());
-    let mut order: Vec<_> = optional.map(|(place, clause)| (clause.criticality, relevance(clause), place)).collect();
-    order.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
-    let mut turns = vec![0; all.len()];
-    (1..).zip(order).for_each(|(turn, (_, _, place))| turns[place] = turn);
-    all.into_iter().zip(turns).collect()
+/// The criteria and the request, a line each.
+fn words_of(work: &Work) -> String {
+    let texts: Vec<&str> = work.criteria.iter().chain([&work.terms.request]).map(String::as_str).collect();
+    texts.join("\n")
 }
 
 /// The refusal of a budget that cannot hold what binds.
@@ -138,64 +135,80 @@ pub(super) fn too_large(sheet: &Sheet, needed: usize) -> Error {
 
 impl Compiled {
     /// Room goes to what binds, then to the handles of the rest, to the notes, and to the rest itself.
-    fn pack(&self, cx: &Context) -> Result<()> {
-        let (Clauses { turn, handles, .. }, notes) = (&self.clauses, &self.notes.window);
-        let (optional, whole) = (turn.get(), cx.sheet.measure(self));
-        if whole <= cx.sheet.budget() {
+    fn pack(&self, sheet: &Sheet) -> Result<()> {
+        let whole = sheet.measure(self);
+        if whole <= sheet.budget() {
             return Ok(());
         }
-        cx.sheet.suggest(step("context", &self.id).option("clause", "HANDLE"));
+        sheet.suggest(step("context", &self.id).option("clause", "HANDLE"));
+
+        let Clauses { turn, handles, .. } = &self.clauses;
+        let notes = &self.notes.window;
+        let optional = turn.get();
         let claims = [(handles, optional), (&notes.shown, notes.held), (turn, optional)];
-        claims.iter().for_each(|(shown, _)| shown.set(0));
-        if cx.sheet.measure(self) > cx.sheet.budget() {
-            return Err(too_large(cx.sheet, cx.sheet.measure(self).min(whole)));
+        for (shown, _) in claims {
+            shown.set(0);
         }
+        let least = sheet.measure(self);
+        if least > sheet.budget() {
+            return Err(too_large(sheet, least.min(whole)));
+        }
+
         for (shown, most) in claims {
-            let (mut fits, mut over) = (0, most + 1);
-            while fits + 1 < over {
-                // All of a list can be shorter than most of it, which has to say what is missing.
-                shown.set(if over > most { most } else { fits.midpoint(over) });
-                *if cx.sheet.measure(self) <= cx.sheet.budget() { &mut fits } else { &mut over } = shown.get();
-            }
-            shown.set(fits);
+            widen(shown, most, || sheet.measure(self) <= sheet.budget());
         }
         Ok(())
     }
 }
 
+/// Raises `shown` by bisection, from 0 to `most`, as far as the answer still fits.
+fn widen(shown: &Cell<usize>, most: usize, fits: impl Fn() -> bool) {
+    let mut fitting = 0;
+    let mut too_many = most + 1;
+    while fitting + 1 < too_many {
+        // All of a list can be shorter than most of it, which has to say what is missing.
+        let tried = if too_many > most { most } else { fitting.midpoint(too_many) };
+        shown.set(tried);
+        if fits() {
+            fitting = tried;
+        } else {
+            too_many = tried;
+        }
+    }
+    shown.set(fitting);
+}
+
 impl Charge {
     fn new(checkout: &Checkout<'_>, work: &Work) -> Charge {
         let steps = work.plan.iter().flat_map(|plan| &plan.steps).filter(|(_, is_done)| !is_done);
+        let last_progress = work.journal.iter().rfind(|line| line.action == Action::Progress);
         Charge {
             effects: work.unsettled_effects().map(|effect| EffectSummary::new(work, effect)).collect(),
             request: work.terms.request.clone(),
             criteria: work.criteria.clone(),
             scope: work.plan.iter().flat_map(|plan| &plan.scope).map(|target| checkout.shown(target)).collect(),
             steps: steps.map(|(step, _)| step.clone()).collect(),
-            checkpoint: work
-                .journal
-                .iter()
-                .rfind(|line| line.action == Action::Progress)
-                .and_then(|it| it.text.clone()),
+            checkpoint: last_progress.and_then(|line| line.text.clone()),
         }
     }
 }
 
 impl Clauses {
-    fn new(all: Vec<(Provision, usize)>) -> Clauses {
-        let optional = all.iter().filter(|(_, turn)| *turn > 0).count();
+    fn new(all: Vec<InTurn>) -> Clauses {
+        let optional = all.iter().filter(|queued| queued.turn > 0).count();
         Clauses { all, turn: Cell::new(optional), handles: Cell::new(optional) }
     }
 
     fn shown(&self) -> impl Iterator<Item = &Provision> {
-        self.all.iter().filter(|(_, turn)| *turn <= self.turn.get()).map(|(clause, _)| clause)
+        self.all.iter().filter(|queued| queued.turn <= self.turn.get()).map(|queued| &queued.clause)
     }
 
     /// The handles that are named, the most wanted first, and how many are left out in all.
     fn left_out(&self) -> (Vec<&str>, usize) {
-        let mut rest: Vec<_> = self.all.iter().filter(|(_, turn)| *turn > self.turn.get()).collect();
-        rest.sort_by_key(|(_, turn)| turn);
-        (rest.iter().take(self.handles.get()).map(|(clause, _)| clause.handle.as_str()).collect(), rest.len())
+        let mut rest: Vec<_> = self.all.iter().filter(|queued| queued.turn > self.turn.get()).collect();
+        rest.sort_by_key(|queued| queued.turn);
+        let named = rest.iter().take(self.handles.get()).map(|queued| queued.clause.handle.as_str());
+        (named.collect(), rest.len())
     }
 }
 
@@ -215,15 +228,14 @@ impl Serialize for Clauses {
 impl Answer for Compiled {
     fn write(&self, out: &mut Text) {
         if let Some(Charge { effects, request, criteria, scope, steps, checkpoint }) = &self.charge {
-            effects.iter().for_each(|effect| out.line(effect));
+            for effect in effects {
+                out.line(effect);
+            }
             out.heading(format_args!("work {} {}:", self.id, self.state));
             out.quote(request);
-            for (title, texts) in
-                [("criteria", &criteria[..]), ("steps left", steps), ("last checkpoint", checkpoint.as_slice())]
-            {
-                texts.first().into_iter().for_each(|_| out.heading(format_args!("{title}:")));
-                texts.iter().for_each(|text| out.quote(&format!("- {text}")));
-            }
+            write_list(out, "criteria", criteria);
+            write_list(out, "steps left", steps);
+            write_list(out, "last checkpoint", checkpoint.as_slice());
             out.section("scope", scope);
         }
         if let Some(Binding { generation, .. }) = &self.contract {
@@ -238,5 +250,15 @@ impl Answer for Compiled {
 
     fn windows(&self) -> Vec<&Window> {
         vec![&self.notes.window]
+    }
+}
+
+/// Quotes texts under a title, or adds nothing if there are none.
+pub(super) fn write_list(out: &mut Text, title: &str, texts: &[String]) {
+    if !texts.is_empty() {
+        out.heading(format_args!("{title}:"));
+    }
+    for text in texts {
+        out.quote(&format!("- {text}"));
     }
 }

@@ -1,22 +1,21 @@
 //! `work debrief`: a sub-agent's result, beside what it really edited.
 
-use std::fmt;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use lodemap_answer::work::{refused, step, step_for};
 use lodemap_answer::{Answer, Page, Reply, Rest, Result, Sheet, Text, Window};
-use lodemap_ledger::Stamp;
-use lodemap_ledger::work::{Change, Debrief, Delegation, Grade, Outdated, Work};
-use lodemap_records::work::grades::{grade, note};
+use lodemap_ledger::work::{Action, Change, Debrief, Delegation, Grade, Outdated, Refusal, Work};
+use lodemap_ledger::{Stamp, lies_in};
+use lodemap_records::work::grades::{Finding, graded_edits};
 use lodemap_records::{By, Checkout, Spot, headline, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
-use super::stats::Receipt;
-use super::{found, load, take};
+use super::receipt::Receipt;
+use super::record::{found, load, take};
 use crate::Context;
 use crate::input::secrets::MAX_NOTE_BYTES;
-use crate::input::{few, record_id, secrets};
+use crate::input::{Input, few, record_id, secrets};
 
 const SHOWN: usize = 50;
 const NAMED: usize = 5;
@@ -77,48 +76,62 @@ pub(super) struct Shown {
 
 impl Request {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (id, hash, text) =
-            (record_id(&self.id)?, record_id(&self.packet)?, cx.input.free_text("result", &self.text)?);
-        let findings =
-            few("finding", &self.finding)?.iter().map(|it| secrets::checked(cx.input, "finding", it, MAX_NOTE_BYTES));
-        let findings: Vec<_> = findings.map(|text| Ok((new_id('n'), text?))).collect::<Result<_>>()?;
-        let (receipt, checkout) = (self.receipt.checked()?, cx.checkout()?);
+        let id = record_id(&self.id)?;
+        let hash = record_id(&self.packet)?;
+        let text = cx.input.free_text("result", &self.text)?;
+        let findings = self.findings(cx.input)?;
+        let receipt = self.receipt.checked()?;
+        let checkout = cx.checkout()?;
         checkout.graph()?;
+
         let decide = |view: &View<'_>, _: &Stamp| {
             let work = load(view, &id)?;
             let packet = work.awaiting(&hash).map_err(|refusal| refused(&work, refusal))?;
-            let edits = checkout.edits_since(&packet.baseline)?;
-            let mut edits: Vec<_> =
-                edits.iter().map(|edit| (edit.symbol.clone(), grade(&checkout, packet, edit))).collect();
-            edits.sort_by_key(|&(_, grade)| grade);
-            let notes = findings.iter().map(|(id, _)| id.clone()).collect();
-            let outdated = work.outdated(packet);
-            let debrief =
-                Debrief { packet: hash.clone(), text: text.clone(), edits, outdated, notes, receipt: receipt.clone() };
+            let debrief = Debrief {
+                packet: hash.clone(),
+                text: text.clone(),
+                edits: graded_edits(&checkout, packet)?,
+                outdated: work.outdated(packet),
+                notes: findings.iter().map(|finding| finding.id.clone()).collect(),
+                receipt: receipt.clone(),
+            };
             let mut events = vec![take(&work, Change::Debriefed(debrief))?];
-            events.extend(findings.iter().map(|(id, text)| note(&checkout, packet, id, text)));
+            events.extend(findings.iter().map(|finding| finding.staged(&checkout, packet)));
             Ok(Decision { record: id.clone(), events })
         };
         cx.write(&(self, &text), decide, |record, _| reply(cx.sheet, &checkout, &found(record, &id)?, &hash))
     }
+
+    fn findings(&self, input: Input) -> Result<Vec<Finding>> {
+        let finding = |given: &String| {
+            Ok(Finding { id: new_id('n'), text: secrets::checked(input, "finding", given, MAX_NOTE_BYTES)? })
+        };
+        few("finding", &self.finding)?.iter().map(finding).collect()
+    }
 }
 
 fn reply(sheet: &Sheet, checkout: &Checkout<'_>, work: &Work, hash: &str) -> Result<Reply> {
-    let unknown = || refused(work, lodemap_ledger::work::Refusal::UnknownPacket(hash.into()));
-    let delegation = work.delegation(hash).ok_or_else(unknown)?;
+    let delegation = work.delegation(hash).ok_or_else(|| refused(work, Refusal::UnknownPacket(hash.into())))?;
     let changed = |(symbol, grade): &(String, Grade)| {
-        let mut others = work.delegations.iter().rev().map(|it| &it.packet).filter(|_| *grade == Grade::Unpredicted);
-        let other = others.find(|other| other.scope.iter().any(|target| lodemap_ledger::lies_in(symbol, target)));
-        Ok(Changed { spot: checkout.spot(symbol), grade: *grade, other_packet: other.map(|it| it.hash.clone()) })
+        let other_packet = if *grade == Grade::Unpredicted { latest_packet_on(work, symbol) } else { None };
+        Ok(Changed { spot: checkout.spot(symbol), grade: *grade, other_packet })
     };
     let edits = delegation.debrief.iter().flat_map(|debrief| &debrief.edits).collect();
-    sheet.suggest(step_for(lodemap_ledger::work::Action::Evidence, &work.id).why("a result is no evidence"));
+
+    sheet.suggest(step_for(Action::Evidence, &work.id).why("a result is no evidence"));
     sheet.reply(&Graded {
         id: work.id.clone(),
         delegation: Shown::new(sheet, checkout, work, delegation),
         changes: sheet.preview("changes", edits, SHOWN, Rest::Among(step("brief", &work.id)), changed)?,
         notes: delegation.debrief.iter().flat_map(|debrief| debrief.notes.clone()).collect(),
     })
+}
+
+/// The hash of the last packet whose scope has a symbol.
+fn latest_packet_on(work: &Work, symbol: &str) -> Option<String> {
+    let mut packets = work.delegations.iter().map(|delegation| &delegation.packet);
+    let packet = packets.rfind(|packet| packet.scope.iter().any(|target| lies_in(symbol, target)))?;
+    Some(packet.hash.clone())
 }
 
 impl Shown {
@@ -128,7 +141,8 @@ impl Shown {
         work: &Work,
         Delegation { packet, debrief, updated }: &Delegation,
     ) -> Shown {
-        let graded = |wanted| debrief.iter().flat_map(|it| &it.edits).filter(move |(_, grade)| *grade == wanted);
+        let graded =
+            |wanted| debrief.iter().flat_map(|debrief| &debrief.edits).filter(move |(_, grade)| *grade == wanted);
         Shown {
             packet: packet.hash.clone(),
             task: headline(&packet.task),

@@ -2,17 +2,17 @@
 
 use lodemap_answer::work::effect::suggest;
 use lodemap_answer::work::refused;
-use lodemap_answer::{Answer, Code, Error, Reply, Result, Text, status_of};
-use lodemap_ledger::work::Change;
+use lodemap_answer::{Answer, Code, Error, Reply, Result, Sheet, Text, status_of};
 use lodemap_ledger::work::effect::{Advance, Effect, Intent, Outcome, Step as Move};
+use lodemap_ledger::work::{Change, Refusal, Work};
 use lodemap_ledger::{Key, RecordKind, Stamp, screened_key};
-use lodemap_records::headline;
 use lodemap_records::settings::MAX_NAME_BYTES;
 use lodemap_records::work::effects::{EffectSummary, allowed};
+use lodemap_records::{Access, headline};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
-use super::{found, load, take};
+use super::record::{found, load, take};
 use crate::choice::one_of;
 use crate::input::{checked, record_id};
 use crate::{Call, Context};
@@ -56,47 +56,44 @@ impl Request {
     }
 
     fn record(&self, cx: &Context) -> Result<Reply> {
-        let (id, key) = (record_id(&self.id)?, &*self.stored_key(cx)?);
+        let id = record_id(&self.id)?;
+        let key = &self.stored_key(cx.ledger)?;
         let change = self.change(key, cx.input.optional_text("text", self.text.as_ref())?)?;
+
         let decide = |view: &View<'_>, _: &Stamp| {
             let work = load(view, &id)?;
-            let is_repeat = match (&change, work.effect(key)) {
-                (Change::EffectIntended(intent), Some(effect)) if !effect.intent.is_repeated_by(intent) => {
-                    let cause = format!("`{key}` is the key of another effect: {}", headline(&effect.intent.text));
-                    return Err(Error::new(Code::KeyReused, cause, "give each effect a key of its own"));
-                }
-                (Change::EffectIntended(_), known) => known.is_some(),
-                _ => false,
-            };
-            let event = (!is_repeat).then(|| take(&work, change.clone())).transpose()?;
-            work.effect(key).map_or(Ok(()), |effect| self.require_settlement(effect))?;
+            let events = if is_repeat(&work, &change)? { Vec::new() } else { vec![take(&work, change.clone())?] };
+            if let Some(effect) = work.effect(key) {
+                self.require_settlement(effect)?;
+            }
             if !self.action.is_report() {
                 require_free(view, &id, key)?;
             }
-            Ok(Decision { record: id.clone(), events: event.into_iter().collect() })
+            Ok(Decision { record: id.clone(), events })
         };
-        cx.write(&(self, &change), decide, |record, _| {
-            let work = found(record, &id)?;
-            let unknown = || refused(&work, lodemap_ledger::work::Refusal::UnknownEffect(key.into()));
-            let effect = work.effect(key).ok_or_else(unknown)?;
-            let allowed = allowed(&work, effect);
-            allowed.iter().for_each(|&action| suggest(cx.sheet, &id, effect, action));
-            let is_go_ahead = self.action == Move::Dispatch;
-            cx.sheet.reply(&Recorded {
-                id: id.clone(),
-                effect: EffectSummary::new(&work, effect),
-                allowed,
-                is_go_ahead,
-            })
+        cx.write(&(self, &change), decide, |record, _| self.reply(cx.sheet, &found(record, &id)?, key))
+    }
+
+    fn reply(&self, sheet: &Sheet, work: &Work, key: &str) -> Result<Reply> {
+        let effect = work.effect(key).ok_or_else(|| refused(work, Refusal::UnknownEffect(key.into())))?;
+        let allowed = allowed(work, effect);
+        for &action in &allowed {
+            suggest(sheet, &work.id, effect, action);
+        }
+        sheet.reply(&Recorded {
+            id: work.id.clone(),
+            effect: EffectSummary::new(work, effect),
+            allowed,
+            is_go_ahead: self.action == Move::Dispatch,
         })
     }
 
     /// A key with a credential in it is stored without, unless an effect from before there was screening has it.
-    fn stored_key(&self, cx: &Context) -> Result<String> {
+    fn stored_key(&self, ledger: &Access<'_>) -> Result<String> {
         let given = checked("effect key", &self.key, MAX_NAME_BYTES)?;
         let screened = screened_key(given);
         let is_kept =
-            screened == given || !cx.ledger.read(|view| view.all_holders(&Key::Effect(given.into())))?.is_empty();
+            screened == given || !ledger.read(|view| view.all_holders(&Key::Effect(given.into())))?.is_empty();
         Ok(if is_kept { given.into() } else { screened.into() })
     }
 
@@ -123,14 +120,24 @@ impl Request {
                 let mend = "complete it and give the outcome confirmed, or undo it and give not_executed";
                 Err(Error::new(Code::IllegalStep, "a partial effect is not settled as it is", mend))
             }
-            (Move::Reconcile, Some(seen), Some(given)) if seen != given && seen != Outcome::Partial => Err(Error::new(
-                Code::IllegalStep,
-                format!("the effect was observed as {seen}"),
-                "observe it again first",
-            )),
+            (Move::Reconcile, Some(seen), Some(given)) if seen != given && seen != Outcome::Partial => {
+                let cause = format!("the effect was observed as {seen}");
+                Err(Error::new(Code::IllegalStep, cause, "observe it again first"))
+            }
             _ => Ok(()),
         }
     }
+}
+
+/// Whether the change is an intent that the work has already. Another intent under the same key is refused.
+fn is_repeat(work: &Work, change: &Change) -> Result<bool> {
+    let Change::EffectIntended(intent) = change else { return Ok(false) };
+    let Some(known) = work.effect(&intent.key) else { return Ok(false) };
+    if !known.intent.is_repeated_by(intent) {
+        let cause = format!("`{}` is the key of another effect: {}", intent.key, headline(&known.intent.text));
+        return Err(Error::new(Code::KeyReused, cause, "give each effect a key of its own"));
+    }
+    Ok(true)
 }
 
 /// A key is the workspace's, so that an agent who enters the work anew cannot send the same thing again.

@@ -1,24 +1,23 @@
 //! `work reconcile` and `work enter`: whether a request is work already, and making it so.
 
 use std::cell::RefCell;
+use std::fmt::{self, Display};
 
 use lodemap_answer::work::{Baseline, Report, enter_step, step};
-use lodemap_answer::{Answer, Code, Error, Page, Reply, Result, Step, Text, Window, status_of};
+use lodemap_answer::{Answer, Code, Error, Page, Reply, Result, Sheet, Step, Text, Window, status_of};
 use lodemap_ledger::contract::Binding;
-use lodemap_ledger::work::{Change, Kind, Terms, request_key};
-use lodemap_ledger::{Event, RecordKind, Stamp, Summary};
-use lodemap_records::work::alike::{candidates, named_code};
-use lodemap_records::{Listed, new_id};
+use lodemap_ledger::work::{Change, Kind, Terms, Work};
+use lodemap_ledger::{Event, RecordKind, Stamp};
+use lodemap_records::work::alike::{Alike, Neighbours, named_code};
+use lodemap_records::{Access, Listed, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
-use super::found;
+use super::record::found;
 use crate::choice::one_of;
 use crate::input::few;
 use crate::{Context, contract};
 
-/// How many records are compared with a request: the open ones, then the latest.
-const COMPARED: usize = 500;
 const SHOWN: usize = 5;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
@@ -72,16 +71,18 @@ struct Candidate {
 
 impl Reconcile {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
+        let sheet = cx.sheet;
         let request = cx.input.free_text("request", &self.request)?;
-        let (same, others) =
-            cx.ledger.read(|view| Ok((view.named(&request_key(&request))?, view.list(RecordKind::Work, COMPARED)?)))?;
+        let neighbours = cx.ledger.read(|view| Neighbours::read(view, &request))?;
         let mut code = Vec::new();
-        if !self.scope.is_empty() || others.iter().any(|work| work.open && !work.scope.is_empty()) {
+        if !self.scope.is_empty() || neighbours.any_has_scope() {
             let checkout = cx.checkout()?;
-            code = [cx.stored_targets(few("scope", &self.scope)?)?, named_code(&checkout, &request)].concat();
+            code = cx.stored_targets(few("scope", &self.scope)?)?;
+            code.extend(named_code(&checkout, &request));
         }
-        let id = same.as_ref().map(|work| work.id.clone());
-        let candidates = candidates(&request, &code, same, others);
+
+        let id = neighbours.same.as_ref().map(|work| work.id.clone());
+        let candidates = neighbours.alike(&request, &code);
         let state = if id.is_some() {
             "found"
         } else if candidates.is_empty() {
@@ -89,87 +90,92 @@ impl Reconcile {
         } else {
             "partial"
         };
-        candidates.first().into_iter().for_each(|(work, _)| cx.sheet.suggest(status_of(RecordKind::Work, &work.id)));
-        if id.is_none() {
-            cx.sheet.suggest(enter_step().why("if it is new work"));
+
+        if let Some(nearest) = candidates.first() {
+            sheet.suggest(status_of(RecordKind::Work, &nearest.work.id));
         }
-        cx.sheet.reply(&Reconciled {
-            id,
-            state,
-            candidates: cx.sheet.page("candidates", candidates, SHOWN, Candidate::wire)?,
-        })
+        if id.is_none() {
+            sheet.suggest(enter_step().why("if it is new work"));
+        }
+        let candidates = sheet.page("candidates", candidates, SHOWN, Candidate::wire)?;
+        sheet.reply(&Reconciled { id, state, candidates })
     }
 }
 
 impl Enter {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
         let request = cx.input.free_text("request", &self.request)?;
-        let first_word = request.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        let kind = self.kind.or(first_word.parse().ok()).unwrap_or(Kind::Change);
+        let kind = self.kind.unwrap_or_else(|| kind_of(&request));
         let criteria = cx.input.free_texts("criterion", &self.criterion)?;
-        let contract = self.contract.as_ref().map(|id| binding(cx, id)).transpose()?;
+        let contract = self.contract.as_ref().map(|id| binding(cx.ledger, id)).transpose()?;
         let terms = Terms { request: request.clone(), kind, criteria, baseline: cx.baseline()?, contract };
-        let (id, alike) = (new_id('w'), RefCell::new((None, Vec::new())));
+
+        let id = new_id('w');
+        let seen = RefCell::new(Neighbours::default());
         let enter = |view: &View<'_>, _: &Stamp| {
-            let same = view.named(&request_key(&request))?;
-            let existing = same.as_ref().filter(|_| !self.new).map(|work| work.id.clone());
-            alike.replace((same, view.list(RecordKind::Work, COMPARED)?));
-            let entered = Event::of_work(&id, Change::Entered(terms.clone()));
-            Ok(existing.map_or(Decision { record: id.clone(), events: vec![entered] }, |record| Decision {
-                record,
-                events: Vec::new(),
-            }))
+            let neighbours = Neighbours::read(view, &request)?;
+            let decision = match &neighbours.same {
+                Some(same) if !self.new => Decision { record: same.id.clone(), events: Vec::new() },
+                _ => Decision { record: id.clone(), events: vec![Event::of_work(&id, Change::Entered(terms.clone()))] },
+            };
+            seen.replace(neighbours);
+            Ok(decision)
         };
         cx.write(&(self, &request), enter, |record, events| {
-            let (work, created, (same, others)) = (found(record, &id)?, !events.is_empty(), alike.borrow().clone());
-            let mut candidates = candidates(&request, &[], same, others);
-            candidates.retain(|(other, _)| !(created && other.id == work.id));
-            candidates.truncate(SHOWN);
-            if terms.contract.is_some()
-                && work.contract.as_ref().map(|it| &it.id) != terms.contract.as_ref().map(|it| &it.id)
-            {
-                cx.gaps.add("the work that exists is not bound to that contract");
-            }
-            work.contract.iter().for_each(|_| cx.sheet.suggest(step("context", &work.id).why("what binds it")));
-            if !created {
-                cx.sheet.suggest(status_of(RecordKind::Work, &work.id).why("to go on with it"));
-                cx.sheet.suggest(Step::again().flag("new").why("to enter it again"));
-            }
-            let candidates = cx.sheet.page_of(
-                Step::new("work").arg("op", "status"),
-                "candidates",
-                candidates,
-                SHOWN,
-                Candidate::wire,
-            )?;
-            cx.sheet.reply(&Report::new(
-                cx.sheet,
-                &work,
-                Entered { created, baseline: Baseline::of(&work), candidates },
-            ))
+            let work = found(record, &id)?;
+            let alike = seen.borrow().clone().alike(&request, &[]);
+            Entered::reply(cx.sheet, &terms, &work, !events.is_empty(), alike)
         })
     }
 }
 
-fn binding(cx: &Context, id: &str) -> Result<Binding> {
-    let contract = contract::read(cx, id)?;
+/// The kind that a request's first word names.
+fn kind_of(request: &str) -> Kind {
+    let first_word = request.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+    first_word.parse().unwrap_or(Kind::Change)
+}
+
+fn binding(ledger: &Access<'_>, id: &str) -> Result<Binding> {
+    let contract = contract::read(ledger, id)?;
     let Some(successor) = &contract.superseded_by else { return Ok(contract.binding()) };
-    let error = Error::new(
-        Code::IllegalStep,
-        format!("contract {} is superseded", contract.id),
-        "bind the work to its successor",
-    );
+    let cause = format!("contract {} is superseded", contract.id);
+    let error = Error::new(Code::IllegalStep, cause, "bind the work to its successor");
     Err(error.with_step(Step::again().option("contract", successor)))
 }
 
+impl Entered {
+    /// `work` has other terms than those `asked` for if it existed already.
+    fn reply(sheet: &Sheet, asked: &Terms, work: &Work, created: bool, mut alike: Vec<Alike>) -> Result<Reply> {
+        alike.retain(|other| !(created && other.work.id == work.id));
+        alike.truncate(SHOWN);
+
+        if let Some(wanted) = &asked.contract
+            && work.contract.as_ref().is_none_or(|bound| bound.id != wanted.id)
+        {
+            sheet.gaps.add("the work that exists is not bound to that contract");
+        }
+        if work.contract.is_some() {
+            sheet.suggest(step("context", &work.id).why("what binds it"));
+        }
+        if !created {
+            sheet.suggest(status_of(RecordKind::Work, &work.id).why("to go on with it"));
+            sheet.suggest(Step::again().flag("new").why("to enter it again"));
+        }
+
+        let all_work = Step::new("work").arg("op", "status");
+        let candidates = sheet.page_of(all_work, "candidates", alike, SHOWN, Candidate::wire)?;
+        sheet.reply(&Report::new(sheet, work, Entered { created, baseline: Baseline::of(work), candidates }))
+    }
+}
+
 impl Candidate {
-    fn wire((work, why): (Summary, String)) -> Result<Candidate> {
+    fn wire(Alike { work, why }: Alike) -> Result<Candidate> {
         Ok(Candidate { work: work.into(), why })
     }
 }
 
-impl std::fmt::Display for Candidate {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Display for Candidate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: {}", self.work, self.why)
     }
 }
@@ -177,7 +183,9 @@ impl std::fmt::Display for Candidate {
 impl Answer for Reconciled {
     fn write(&self, out: &mut Text) {
         out.line(self.state);
-        self.candidates.iter().for_each(|candidate| out.line(candidate));
+        for candidate in self.candidates.iter() {
+            out.line(candidate);
+        }
     }
 
     fn windows(&self) -> Vec<&Window> {

@@ -1,10 +1,12 @@
 //! `work evidence`: what was observed, and the code that it is about.
 
+use std::mem;
+
 use lodemap_answer::work::{Coverage, Report};
 use lodemap_answer::{Code, Error, Reply, Result, status_of};
-use lodemap_ledger::Stamp;
-use lodemap_ledger::audit::State;
+use lodemap_ledger::audit::{Audit, State};
 use lodemap_ledger::work::{Change, Evidence, Work};
+use lodemap_ledger::{RecordKind, Stamp};
 use lodemap_records::audit::Standing;
 use lodemap_records::evidence::{Support, anchor, passed};
 use lodemap_records::{Checkout, new_id};
@@ -46,60 +48,67 @@ pub struct Observed {
 
 impl Observed {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
+        let Context { input, sheet, ledger, tree, .. } = *cx;
         let checkout = cx.checkout()?;
-        let report = self.junit.as_ref().map(|given| junit::read(cx, given)).transpose()?;
+        let report = self.junit.as_ref().map(|given| junit::read(input, tree.root(), given)).transpose()?;
         let mut evidence = Evidence {
             id: new_id('e'),
-            command: cx.input.optional_text("command", self.command.as_ref())?,
+            command: input.optional_text("command", self.command.as_ref())?,
             exit_code: self.exit_code,
             junit: report.as_ref().map(|report| report.run.clone()),
-            digest: self.digest.as_ref().map(|digest| cx.input.text("digest", digest, MAX_DIGEST_BYTES)).transpose()?,
-            text: cx.input.optional_text("text", self.text.as_ref())?,
+            digest: self.digest.as_ref().map(|digest| input.text("digest", digest, MAX_DIGEST_BYTES)).transpose()?,
+            text: input.optional_text("text", self.text.as_ref())?,
             covers: cx.stored_targets(few("covers", &self.covers)?)?,
-            commit: cx.tree.head().cloned(),
+            commit: tree.head().cloned(),
             ..Evidence::default()
         };
+
         if let Some(report) = report.filter(|_| !evidence.covers.is_empty()) {
             let covers = passed::covers(&checkout, &evidence.covers, &report)?;
             if evidence.covers.iter().any(|target| !covers.contains(target)) {
-                evidence.claimed = std::mem::replace(&mut evidence.covers, covers);
+                evidence.claimed = mem::replace(&mut evidence.covers, covers);
             }
         }
         if let Some(id) = &self.audit {
-            let (id, inspected) = inspected(cx, &checkout, id)?;
-            evidence.audit = Some(id);
-            evidence.covers.extend(inspected);
+            let audit = audit::read(ledger, id)?;
+            evidence.covers.extend(inspected(&checkout, &audit)?);
+            evidence.audit = Some(audit.id);
         }
         if evidence.is_admissible() && !evidence.covers.is_empty() {
             anchor(&checkout, &mut evidence)?;
         }
+
         let record = |work: &Work, _: &Stamp| take(work, Change::Evidenced(evidence.clone()));
         act(cx, self, &self.id, record, |work| {
             let support = Support::new(&checkout, work)?;
-            let mut coverage = Coverage::new(cx.sheet, &support)?;
+            let mut coverage = Coverage::new(sheet, &support)?;
             coverage.freshness = work.current_evidence().last().map(|evidence| support.freshness(evidence));
-            cx.sheet.reply(&Report::new(cx.sheet, work, coverage))
+            sheet.reply(&Report::new(sheet, work, coverage))
         })
     }
 }
 
 /// An audit is evidence once it has closed, and only of code that is still as it was inspected.
-fn inspected(cx: &Context, checkout: &Checkout<'_>, id: &str) -> Result<(String, Vec<String>)> {
-    let (audit, _) = (audit::read(cx, id)?, checkout.graph()?);
+fn inspected(checkout: &Checkout<'_>, audit: &Audit) -> Result<Vec<String>> {
+    checkout.graph()?;
     let refuse = |cause: &str| {
         let error =
             Error::new(Code::EvidenceStale, format!("audit {} {cause}", audit.id), "finish it, or take it up anew");
-        error.with_step(status_of(lodemap_ledger::RecordKind::Audit, &audit.id))
+        error.with_step(status_of(RecordKind::Audit, &audit.id))
     };
     if !matches!(audit.state, State::FixpointReached | State::BoundedFixpoint) {
         return Err(refuse(&format!("is {}", audit.state)));
     }
-    let held = |(anchor, footing)| match Standing::at(checkout, anchor, footing) {
-        Standing { freshness, symbol: Some(symbol), .. } if freshness.holds() => Ok(checkout.stored(symbol)),
-        _ => Err(refuse("has findings that no longer hold here")),
-    };
-    let anchored =
-        audit.findings().filter_map(|(_, finding, _)| Some((finding.anchor.as_ref()?, finding.footing.as_ref())));
-    let inspected = anchored.map(held).collect::<Result<_>>()?;
-    Ok((audit.id.clone(), inspected))
+
+    let mut inspected = Vec::new();
+    for (_, finding, _) in audit.findings() {
+        let Some(anchor) = &finding.anchor else { continue };
+        match Standing::at(checkout, anchor, finding.footing.as_ref()) {
+            Standing { freshness, symbol: Some(symbol), .. } if freshness.holds() => {
+                inspected.push(checkout.stored(symbol))
+            }
+            _ => return Err(refuse("has findings that no longer hold here")),
+        }
+    }
+    Ok(inspected)
 }

@@ -1,19 +1,21 @@
 //! Getting at the JUnit report that evidence names.
 
 use std::fs::File;
+use std::path::Path;
 
 use lodemap_analysis::clip;
 use lodemap_answer::{Channel, Code, Error, Result};
 use lodemap_records::evidence::junit::{Report, parse};
 
-use crate::Context;
-use crate::input::read_text;
+use crate::input::{Input, read_text};
 
 const MAX_BYTES: usize = 32 << 20;
+/// How much of a path a refusal repeats.
+const MAX_PATH_CHARS: usize = 200;
 
-pub(super) fn read(cx: &Context, given: &str) -> Result<Report> {
-    let is_inline = if cx.channel == Channel::Cli { given == "-" } else { given.trim_start().starts_with('<') };
-    let xml = if is_inline { cx.input.text("JUnit report", given, MAX_BYTES)? } else { file(cx, given)? };
+pub(super) fn read(input: Input, root: &Path, given: &str) -> Result<Report> {
+    let is_inline = if input.channel == Channel::Cli { given == "-" } else { given.trim_start().starts_with('<') };
+    let xml = if is_inline { input.text("JUnit report", given, MAX_BYTES)? } else { file(input.channel, root, given)? };
     parse(&xml).map_err(invalid)
 }
 
@@ -22,10 +24,9 @@ fn invalid(cause: String) -> Error {
     Error::new(Code::InvalidJunit, format!("the JUnit report cannot be read: {cause}"), mend)
 }
 
-fn file(cx: &Context, given: &str) -> Result<String> {
-    let failed = |cause: &str| invalid(format!("{}: {cause}", clip(given, 200)));
-    let root = cx.workspace.root();
-    let path = match cx.channel {
+fn file(channel: Channel, root: &Path, given: &str) -> Result<String> {
+    let failed = |cause: &str| invalid(format!("{}: {cause}", clip(given, MAX_PATH_CHARS)));
+    let path = match channel {
         Channel::Cli => given.into(),
         Channel::Mcp => {
             let inside = root.join(given).canonicalize().ok().filter(|path| path.starts_with(root) && path.is_file());

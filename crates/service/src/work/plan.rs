@@ -6,8 +6,8 @@ use lodemap_answer::{Answer, Code, Error, Page, Reply, Rest, Result, Sheet, Step
 use lodemap_ledger::work::{Change, Work};
 use lodemap_ledger::{Stamp, Summary};
 use lodemap_records::Checkout;
-use lodemap_records::work::left_out;
 use lodemap_records::work::overlap::{Touching, overlaps, unclaimed};
+use lodemap_records::work::{LeftOut, left_out};
 use serde::Serialize;
 
 use super::{act, take};
@@ -37,36 +37,48 @@ struct Review {
 
 impl Plan {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (checkout, steps) = (cx.checkout()?, cx.input.free_texts("step", &self.step)?);
+        let sheet = cx.sheet;
+        let checkout = cx.checkout()?;
+        let steps = cx.input.free_texts("step", &self.step)?;
         let scope = cx.stored_targets(few("scope", &self.scope)?)?;
-        let plan = |work: &Work, _: &Stamp| {
-            let earlier = work.plan.as_ref();
-            let scope =
-                Some(scope.clone()).filter(|scope| !scope.is_empty()).or(earlier.map(|plan| plan.scope.clone()));
-            let scope = scope.ok_or_else(|| {
-                Error::new(Code::InvalidArgument, "a first plan needs a scope", "give `scope`: what will be edited")
-            })?;
-            let kept = earlier.iter().flat_map(|plan| &plan.steps).map(|(step, _)| step.clone());
-            let steps = if steps.is_empty() { kept.collect() } else { steps.clone() };
-            take(work, Change::Planned { scope, steps, contract: work.in_force.clone() })
-        };
         let others = cx.ledger.read(unclaimed)?;
+
+        let plan = |work: &Work, _: &Stamp| take(work, planned(work, &scope, &steps)?);
         act(cx, self, &self.id, plan, |work| {
-            cx.sheet.reply(&Report::new(cx.sheet, work, Review::new(cx.sheet, &checkout, work, &others)?))
+            let review = Review::new(sheet, &checkout, work, &others)?;
+            sheet.reply(&Report::new(sheet, work, review))
         })
     }
+}
+
+/// What is not given stays as the earlier plan had it.
+fn planned(work: &Work, scope: &[String], steps: &[String]) -> Result<Change> {
+    let scope = match &work.plan {
+        _ if !scope.is_empty() => scope.to_vec(),
+        Some(earlier) => earlier.scope.clone(),
+        None => {
+            let mend = "give `scope`: what will be edited";
+            return Err(Error::new(Code::InvalidArgument, "a first plan needs a scope", mend));
+        }
+    };
+    let steps = match &work.plan {
+        Some(earlier) if steps.is_empty() => earlier.steps.iter().map(|(step, _)| step.clone()).collect(),
+        _ => steps.to_vec(),
+    };
+    Ok(Change::Planned { scope, steps, contract: work.in_force.clone() })
 }
 
 impl Review {
     fn new(sheet: &Sheet, checkout: &Checkout<'_>, work: &Work, others: &[Summary]) -> Result<Review> {
         let scope = work.plan.as_ref().map_or(&[][..], |plan| &plan.scope);
-        let impact = scope.iter().take(SHOWN).fold(Step::new("impact"), |it, id| it.arg("target", checkout.shown(id)));
+        let impact =
+            scope.iter().take(SHOWN).fold(Step::new("impact"), |step, id| step.arg("target", checkout.shown(id)));
         let list = |what, ids| {
             sheet.preview(what, ids, SHOWN / 2, Rest::Among(impact.clone()), |id| {
                 Ok(checkout.graph()?.symbol(id).into())
             })
         };
-        let (dependents, tests) = left_out(checkout, scope)?;
+        let LeftOut { dependents, tests } = left_out(checkout, scope)?;
         Ok(Review {
             plan: Steps::new(sheet, checkout, work)?,
             dependents: list("dependents", dependents)?,
@@ -78,7 +90,9 @@ impl Review {
 
 impl Answer for Review {
     fn write(&self, out: &mut Text) {
-        self.plan.iter().for_each(|plan| plan.write(out));
+        if let Some(plan) = &self.plan {
+            plan.write(out);
+        }
         write_overlaps(out, &self.overlaps);
         out.section("dependents outside the scope", &self.dependents);
         out.section("tests outside the scope", &self.tests);

@@ -1,20 +1,21 @@
 //! `work status`: all that a successor needs, or the list of work. Effects that may have happened head both.
 
-use std::fmt;
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use lodemap_answer::listing::Listing;
-use lodemap_answer::work::{Baseline, Coverage, Criteria, Report, Steps, enter_step, page, step, write_overlaps};
-use lodemap_answer::{Answer, Page, Reply, Result, Text, Window};
+use lodemap_answer::work::{
+    Baseline, Coverage, Criteria, Report, Steps, enter_step, page, step, suggest_brief, write_overlaps,
+};
+use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Text, Window};
 use lodemap_ledger::RecordKind;
 use lodemap_ledger::work::{Action, Kind, Line, Work};
 use lodemap_records::evidence::Support;
 use lodemap_records::work::effects::{EffectSummary, unsettled};
 use lodemap_records::work::overlap::{Touching, overlaps, unclaimed};
-use lodemap_records::{By, Checkout};
+use lodemap_records::{Access, By, Checkout};
 use serde::Serialize;
 
-use super::debrief;
+use super::{debrief, read};
 use crate::Context;
 
 const EFFECTS: usize = 10;
@@ -22,7 +23,9 @@ const EFFECTS: usize = 10;
 /// A verifier's brief adds `D`.
 #[derive(Serialize)]
 #[serde(transparent)]
-pub(super) struct Status<D>(Report<Whole<D>>);
+pub(super) struct Status<D> {
+    report: Report<Whole<D>>,
+}
 
 #[derive(Serialize)]
 struct Whole<D> {
@@ -72,53 +75,71 @@ struct AllWork {
     listing: Listing,
 }
 
-pub(super) fn list(cx: &Context) -> Result<Reply> {
-    let all = cx.ledger.read(|view| view.list(RecordKind::Work, usize::MAX))?;
-    let listing = Listing::new(cx.sheet, RecordKind::Work, all, enter_step())?;
-    cx.sheet.reply(&AllWork { effects: cx.sheet.page("effects", cx.ledger.read(unsettled)?, EFFECTS, Ok)?, listing })
+pub(super) fn run(cx: &Context, id: &str) -> Result<Reply> {
+    let Context { sheet, ledger, .. } = *cx;
+    let work = read(ledger, id)?;
+    suggest_brief(sheet, &work);
+    sheet.reply(&Status::new(sheet, ledger, &cx.checkout()?, &work, ())?)
+}
+
+pub(super) fn list(sheet: &Sheet, ledger: &Access<'_>) -> Result<Reply> {
+    let all = ledger.read(|view| view.list(RecordKind::Work, usize::MAX))?;
+    let listing = Listing::new(sheet, RecordKind::Work, all, enter_step())?;
+    let effects = sheet.page("effects", ledger.read(unsettled)?, EFFECTS, Ok)?;
+    sheet.reply(&AllWork { effects, listing })
 }
 
 impl<D> Status<D> {
-    pub(super) fn new(cx: &Context, checkout: &Checkout<'_>, work: &Work, more: D) -> Result<Status<D>> {
-        let mut report = Report::new(cx.sheet, work, Whole::new(cx, &Support::new(checkout, work)?, more)?);
-        report.request = cx.sheet.shortened(&work.terms.request);
+    pub(super) fn new(
+        sheet: &Sheet,
+        ledger: &Access<'_>,
+        checkout: &Checkout<'_>,
+        work: &Work,
+        more: D,
+    ) -> Result<Status<D>> {
+        let whole = Whole::new(sheet, ledger, &Support::new(checkout, work)?, more)?;
+        let mut report = Report::new(sheet, work, whole);
+        report.request = sheet.shortened(&work.terms.request);
         if work.criteria != work.terms.criteria {
-            let first = work.terms.criteria.join("; ");
-            report
-                .warnings
-                .push(cx.sheet.shortened(&format!("the criteria were amended; at first they were: {first}")));
+            let warning = format!("the criteria were amended; at first they were: {}", work.terms.criteria.join("; "));
+            report.warnings.push(sheet.shortened(&warning));
         }
         if work.contract.is_some() && work.drift().is_none() {
-            cx.sheet.suggest(step("context", &work.id).why("the clauses that bind it"));
+            sheet.suggest(step("context", &work.id).why("the clauses that bind it"));
         }
-        Ok(Status(report))
+        Ok(Status { report })
     }
 }
 
 impl<D> Whole<D> {
-    fn new(cx: &Context, support: &Support<'_, '_>, more: D) -> Result<Whole<D>> {
+    fn new(sheet: &Sheet, ledger: &Access<'_>, support: &Support<'_, '_>, more: D) -> Result<Whole<D>> {
         let Support { checkout, work, .. } = *support;
-        let others = if work.state.is_open() { cx.ledger.read(unclaimed)? } else { Vec::new() };
+        let others = if work.state.is_open() { ledger.read(unclaimed)? } else { Vec::new() };
         let mut effects: Vec<_> = work.effects.iter().collect();
         effects.sort_by_key(|effect| (!effect.is_unknown(), !effect.is_unsettled(work.state.is_open())));
-        let delegation = |delegation| Ok(debrief::Shown::new(cx.sheet, checkout, work, delegation));
+        let delegation = |delegation| Ok(debrief::Shown::new(sheet, checkout, work, delegation));
         let said = |Line { action, text, by }: &Line| {
-            Ok(Said { action: *action, text: text.as_ref().map(|it| cx.sheet.shortened(it)), by: by.into() })
+            Ok(Said { action: *action, text: text.as_ref().map(|text| sheet.shortened(text)), by: by.into() })
         };
+        let acceptance = work
+            .acceptance
+            .as_ref()
+            .map(|(acceptance, by)| Accepted { unverified: acceptance.unverified, by: by.into() });
+
         Ok(Whole {
             kind: work.terms.kind,
             baseline: Baseline::of(work),
             entered: By::from(&work.entered),
             workers: work.workers.iter().cloned().collect(),
-            acceptance: work.acceptance.as_ref().map(|(it, by)| Accepted { unverified: it.unverified, by: by.into() }),
-            changed_since: page(cx.sheet, work, "changes", support.changed_since_verified(), Ok)?,
-            overlaps: page(cx.sheet, work, "overlaps", overlaps(checkout, work, &others), Ok)?,
-            criteria: Criteria::new(cx.sheet, support)?,
-            plan: Steps::new(cx.sheet, checkout, work)?,
-            effects: page(cx.sheet, work, "effects", effects, |effect| Ok(EffectSummary::new(work, effect)))?,
-            delegations: page(cx.sheet, work, "delegations", work.delegations.iter().rev().collect(), delegation)?,
-            journal: page(cx.sheet, work, "journal lines", work.journal.iter().rev().collect(), said)?,
-            coverage: Coverage::new(cx.sheet, support)?,
+            acceptance,
+            changed_since: page(sheet, work, "changes", support.changed_since_verified(), Ok)?,
+            overlaps: page(sheet, work, "overlaps", overlaps(checkout, work, &others), Ok)?,
+            criteria: Criteria::new(sheet, support)?,
+            plan: Steps::new(sheet, checkout, work)?,
+            effects: page(sheet, work, "effects", effects, |effect| Ok(EffectSummary::new(work, effect)))?,
+            delegations: page(sheet, work, "delegations", work.delegations.iter().rev().collect(), delegation)?,
+            journal: page(sheet, work, "journal lines", work.journal.iter().rev().collect(), said)?,
+            coverage: Coverage::new(sheet, support)?,
             more,
         })
     }
@@ -126,12 +147,14 @@ impl<D> Whole<D> {
 
 impl<D: Answer> Answer for Status<D> {
     fn write(&self, out: &mut Text) {
-        self.0.detail.effects.iter().filter(|effect| effect.is_unknown()).for_each(|effect| out.line(effect));
-        self.0.write(out);
+        for effect in self.report.detail.effects.iter().filter(|effect| effect.is_unknown()) {
+            out.line(effect);
+        }
+        self.report.write(out);
     }
 
     fn windows(&self) -> Vec<&Window> {
-        self.0.windows()
+        self.report.windows()
     }
 }
 
@@ -141,7 +164,9 @@ impl<D: Answer> Answer for Whole<D> {
         out.section("changed since it was verified", &self.changed_since);
         write_overlaps(out, &self.overlaps);
         self.criteria.write(out);
-        self.plan.iter().for_each(|plan| plan.write(out));
+        if let Some(plan) = &self.plan {
+            plan.write(out);
+        }
         out.section("effects", &self.effects.iter().filter(|effect| !effect.is_unknown()).collect::<Vec<_>>());
         out.section("delegations", &self.delegations);
         out.section("journal, from the latest", &self.journal);
@@ -162,7 +187,9 @@ impl<D: Answer> Answer for Whole<D> {
 
 impl Answer for AllWork {
     fn write(&self, out: &mut Text) {
-        self.effects.iter().for_each(|effect| out.line(effect));
+        for effect in self.effects.iter() {
+            out.line(effect);
+        }
         out.blank();
         self.listing.write(out);
     }
@@ -175,6 +202,9 @@ impl Answer for AllWork {
 impl Display for Said {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.by, self.action)?;
-        self.text.iter().try_for_each(|text| write!(f, ": {text}"))
+        if let Some(text) = &self.text {
+            write!(f, ": {text}")?;
+        }
+        Ok(())
     }
 }

@@ -31,7 +31,8 @@ pub struct Verify {
 
 impl Verify {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let (observed, checkout) = (cx.input.free_text("observation", &self.observed)?, cx.checkout()?);
+        let observed = cx.input.free_text("observation", &self.observed)?;
+        let checkout = cx.checkout()?;
         let verify = |work: &Work, by: &Stamp| self.decide(&Support::new(&checkout, work)?, observed.clone(), by);
         act(cx, self, &self.id, verify, |work| reply(cx.sheet, &checkout, work))
     }
@@ -47,9 +48,11 @@ impl Verify {
 
 /// The answer to a verifier's or a person's word.
 pub(super) fn reply(sheet: &Sheet, checkout: &Checkout<'_>, work: &Work) -> Result<Reply> {
-    sheet.reply(&Report::new(sheet, work, Criteria::new(sheet, &Support::new(checkout, work)?)?))
+    let criteria = Criteria::new(sheet, &Support::new(checkout, work)?)?;
+    sheet.reply(&Report::new(sheet, work, criteria))
 }
 
+/// The hashes of the symbols that the work has edited, as they are now.
 fn edited(checkout: &Checkout<'_>, work: &Work) -> Result<Hashes> {
     let edits = checkout.edits_since(&work.terms.baseline)?.into_iter().take(MAX_EDITS);
     Ok(edits.filter_map(|edit| Some((edit.symbol.clone(), own_hash(checkout.find(&edit.symbol)?)))).collect())
