@@ -8,8 +8,8 @@ use lodemap_model::Shape;
 use serde::Serialize;
 
 use super::definitions;
+use crate::Brief;
 use crate::target::Target;
-use crate::{Brief};
 
 #[derive(Serialize)]
 pub struct Twins {

@@ -12,9 +12,7 @@ use rmcp::model::JsonObject;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::keys::{
-    ARGS, FORMAT, HELP, Key, OP, {self},
-};
+use crate::keys::{self, ARGS, FORMAT, HELP, Key, OP};
 use crate::schema;
 use given::{Given, invalid, scalar, unquoted};
 

@@ -9,9 +9,7 @@ use rmcp::model::JsonObject;
 use serde::de::DeserializeOwned;
 
 use super::{Arguments, Request};
-use crate::keys::{
-    Key, OP, ValueType, {self},
-};
+use crate::keys::{self, Key, OP, ValueType};
 
 /// The keys that a call gives, each with its values.
 type Call<'a> = Vec<(Key<'a>, Vec<String>)>;
