@@ -36,8 +36,8 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 SAMPLE = REPOSITORY / "fixtures/manual/shop.txt"
-# `cargo test -p lodemap-cli` keeps this page equal to the commands, so only its links are checked here.
-GENERATED = REPOSITORY / "docs/commands.md"
+# `cargo test -p lodemap-cli` keeps this page's list of flags equal to the commands.
+REFERENCE = REPOSITORY / "docs/commands.md"
 
 SHOWN_HOME = "/home/me"
 SHOWN_SERVER = "127.0.0.1:7419"
@@ -88,13 +88,11 @@ def main() -> int:
     problems: list[str] = []
     commands_run = 0
     for page in (page.resolve() for page in pages):
-        found = list(broken_links(page))
-        if page != GENERATED:
-            found += unknown_flags(page)
-            with ExitStack() as cleanup:
-                shell = Shell(Path(binary).resolve(), mongod, cleanup)
-                found += run_page(page, shell)
-                commands_run += shell.commands_run
+        found = [*broken_links(page), *unknown_flags(page)]
+        with ExitStack() as cleanup:
+            shell = Shell(Path(binary).resolve(), mongod, cleanup)
+            found += run_page(page, shell)
+            commands_run += shell.commands_run
         problems += [f"{os.path.relpath(page)}: {problem}" for problem in found]
     for problem in problems:
         print(problem)
@@ -315,7 +313,7 @@ def anchors(page: Path) -> set[str]:
 
 def unknown_flags(page: Path) -> Iterator[str]:
     """Checks the flags in a sentence's code, if that starts with a flag or a command. So name any other program."""
-    reference = GENERATED.read_text(encoding="utf-8")
+    reference = REFERENCE.read_text(encoding="utf-8")
     commands = {"lodemap", *re.findall(r"^### `lodemap (\w+)", reference, re.MULTILINE)}
     flags = {"--help", *re.findall(r"^\| `(--[a-z-]+)", reference, re.MULTILINE)}
     for code in re.findall(r"`([^`]+)`", prose(page.read_text(encoding="utf-8"))):
