@@ -477,3 +477,19 @@ fn a_file_reads_the_same_however_it_was_saved() {
         assert_eq!(answers(saved), expected);
     }
 }
+
+#[test]
+fn a_hash_in_the_title_of_a_test_makes_no_heading() {
+    let titles = "describe('Cart#total', () => {\n  it('handles issue #12 properly', () => {})\n})\n";
+    let workspace = Workspace::new(WALK);
+    workspace.write("cart.test.js", titles);
+    workspace.check_each(
+        "explore cart.test.js",
+        expect![[r#"
+        $ explore cart.test.js
+        cart.test.js: 3 lines, 2 definitions
+        1-3 describe('Cart#total', () =>
+          2 it('handles issue #12 properly', () =>
+    "#]],
+    );
+}

@@ -2,7 +2,7 @@
 
 use lodemap_graph::{CodeGraph, FileId, SymbolRef};
 use lodemap_languages::TestName;
-pub use lodemap_languages::names::segments;
+pub use lodemap_languages::names::{segments, typed_segments};
 use lodemap_model::{EdgeKind, Flags, SymbolKind};
 
 /// The definition that each line of a file is code of, by the line's number.

@@ -35,6 +35,7 @@ pub struct Excerpt {
 
 impl<'a> Sheet<'a> {
     /// All that one sheet quotes must come from one snapshot.
+    /// A sheet keeps what it has quoted by the files' numbers, so all its quotes must be of one snapshot.
     pub fn quotes(&'a self, snapshot: &'a Snapshot) -> Quotes<'a> {
         Quotes { sheet: self, snapshot }
     }

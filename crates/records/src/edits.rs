@@ -140,7 +140,10 @@ impl Edit {
     /// Whether it is within one of the stored targets. An edit there may also need an import in its file.
     pub fn is_within(&self, targets: &[String]) -> bool {
         let is_import = self.kind == ChangeKind::Imports;
-        targets.iter().any(|target| lies_in(&self.symbol, target) || is_import && lies_in(target, &self.symbol))
+        let was_in = |target: &str| self.was.as_ref().is_some_and(|was| lies_in(was, target));
+        targets
+            .iter()
+            .any(|target| lies_in(&self.symbol, target) || was_in(target) || is_import && lies_in(target, &self.symbol))
     }
 }
 

@@ -460,6 +460,18 @@ fn a_person_at_a_terminal_is_asked() {
 }
 
 #[test]
+fn to_rename_a_planned_symbol_is_within_the_scope() {
+    let team = Team::new(Backend::Embedded, SHOP);
+    team.given(&format!("{ENTER}\nwork plan W1 --scope rate"));
+    team.edit("shop/tax.py", "def rate", "def percent");
+    let brief = team.json("work brief W1");
+    assert_eq!(
+        (&brief["changes"][0]["change"], &brief["changes"][0]["flags"]),
+        (&"renamed".into(), &serde_json::json!([]))
+    );
+}
+
+#[test]
 fn the_brief_shows_what_was_really_edited() {
     let team = Team::new(Backend::Embedded, SHOP);
     team.workspace.write("tests/test_web.py", "def test_checkout():\n    assert True\n");

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use lodemap_graph::{ChangeKind, CodeGraph, FileId, Seed, SymbolChange, SymbolId, SymbolRef};
-use lodemap_languages::Anatomy;
+use lodemap_languages::{Anatomy, words};
 
 use super::half_read::HalfRead;
 use super::sides::Sides;
@@ -139,8 +139,4 @@ impl<'a> Classifier<'a> {
         let kept = self.kept_members(pair).filter(|member| member.before.block == member.now.block).count();
         kept == pair.old.children().count() && kept == pair.new.children().count()
     }
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$')
 }

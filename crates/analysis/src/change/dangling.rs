@@ -20,6 +20,14 @@ struct Lost<'a> {
     importers: BTreeSet<FileId>,
 }
 
+/// The symbols of the map that used a lost name before the diff, each with what it used.
+struct Users<'a> {
+    of_gone: HashMap<SymbolId, SymbolRef<'a>>,
+    of_cut_off: HashMap<SymbolId, SymbolRef<'a>>,
+    /// Those in which a use of the name was unresolved even then.
+    were_open: HashSet<SymbolId>,
+}
+
 /// An unresolved use of a lost name.
 struct Suspect {
     open: OpenSite,
@@ -81,22 +89,16 @@ impl<'a> Search<'_, 'a> {
     fn uses_of(&self, name: &str, lost: &Lost<'a>) -> Vec<Suspect> {
         let versions = self.versions;
         let graph = versions.graph;
-        let before = versions.before();
         let open_sites = graph.open_sites(Name::of(name));
         if open_sites.is_empty() {
             return Vec::new();
         }
-        let users_of = |symbols: &[SymbolRef<'a>]| -> HashMap<SymbolId, SymbolRef<'a>> {
-            let uses = |&symbol: &SymbolRef<'a>| versions.old_uses(symbol.key).map(move |(user, _)| (user, symbol));
-            symbols.iter().flat_map(uses).collect()
-        };
-        let users_of_gone = users_of(&lost.gone);
-        let users_of_cut_off = users_of(&lost.cut_off);
-        let old_sites = before.open_sites(Name::of(name)).iter();
-        let were_open: HashSet<_> = old_sites.filter_map(|site| versions.now(before.symbol(site.from).key)).collect();
+        let Users { of_gone, of_cut_off, were_open } = self.former_users(name, lost);
+
         // An import that a syntax error has swallowed is not lost.
         let is_all_read = versions.classified.half_read.files.is_empty();
         let of_import = if is_all_read { Confidence::Exact } else { Confidence::Possible };
+        // The files that had the name, by a definition or an import.
         let homes = lost.gone.iter().filter_map(|symbol| graph.file_at(symbol.path()));
         let losers: HashSet<_> = homes.chain(lost.importers.iter().copied()).collect();
         // An import is only marked as missing if the map can see its module.
@@ -110,15 +112,16 @@ impl<'a> Search<'_, 'a> {
             } else if losers.contains(&user.file) || stood_in_loser {
                 self.imports(user, name) && !failed_imports.contains(&user.file)
             } else {
-                !users_of_gone.contains_key(&user.id) && !users_of_cut_off.contains_key(&user.id)
+                !of_gone.contains_key(&user.id) && !of_cut_off.contains_key(&user.id)
             }
         };
+
         let judge = |&open: &OpenSite| {
             let user = graph.symbol(open.from);
             let was_open = were_open.contains(&open.from);
             let is_newly_missing = matches!(open.kind, OpenKind::MissingCall | OpenKind::MissingUse) && !was_open;
             let namesake = lost.gone.iter().find(|symbol| symbol.family() == user.family());
-            let (target, confidence) = match (users_of_gone.get(&user.id), namesake) {
+            let (target, confidence) = match (of_gone.get(&user.id), namesake) {
                 // Another use of the name there was unresolved all along, and this may be the one.
                 (Some(symbol), _) if was_open => (symbol.to_string(), Confidence::Possible),
                 (Some(symbol), _) => (symbol.to_string(), Confidence::Exact),
@@ -127,7 +130,7 @@ impl<'a> Search<'_, 'a> {
                     (symbol.to_string(), Confidence::Possible)
                 }
                 _ if is_newly_missing && !lost.importers.is_empty() => (name.to_owned(), of_import),
-                _ if is_newly_missing => (users_of_cut_off.get(&user.id)?.to_string(), of_import),
+                _ if is_newly_missing => (of_cut_off.get(&user.id)?.to_string(), of_import),
                 _ => return None,
             };
             let site = Site { confidence, id: user.id, file: open.file, line: open.line, target };
@@ -135,6 +138,18 @@ impl<'a> Search<'_, 'a> {
             Some(Suspect { open, site, needs_proof: confidence.is_asserted() && needs_proof(user), is_plausible })
         };
         open_sites.iter().filter_map(judge).collect()
+    }
+
+    fn former_users(&self, name: &str, lost: &Lost<'a>) -> Users<'a> {
+        let versions = self.versions;
+        let before = versions.before();
+        let users_of = |symbols: &[SymbolRef<'a>]| {
+            let uses = |&symbol: &SymbolRef<'a>| versions.old_uses(symbol.key).map(move |(user, _)| (user, symbol));
+            symbols.iter().flat_map(uses).collect()
+        };
+        let old_sites = before.open_sites(Name::of(name)).iter();
+        let were_open = old_sites.filter_map(|site| versions.now(before.symbol(site.from).key)).collect();
+        Users { of_gone: users_of(&lost.gone), of_cut_off: users_of(&lost.cut_off), were_open }
     }
 
     /// Whether an import in or around `symbol`, which is in a file of the diff, binds the name.

@@ -24,34 +24,21 @@ impl Doubts {
     /// `affected` is the product's part. Doubts that leave the risk as it is become gaps.
     pub fn of(snapshot: &Snapshot, change: &Change, affected: &[Reached], gaps: &Gaps) -> Result<Doubts> {
         let graph = snapshot.graph();
-        let is_guess = |reached: &&Reached| reached.step.is_some_and(|step| step.route == Route::Name);
-        let guessed = affected.iter().filter(|reached| reached.depth == 1).filter(is_guess).count();
-        if guessed > 0 {
-            gaps.add(format!(
-                "unresolved uses are matched by name alone, which gave {}",
-                count(guessed, "direct dependent")
-            ));
-        }
+        note_guesses(affected, gaps);
 
         let is_user =
             |reached: &Reached| !reached.is_remote() && reached.step.is_none_or(|step| step.route != Route::Holds);
         let has_dependents = affected.iter().any(is_user) || !change.dangling.is_empty();
-        let targets = change.target_symbols().map(|id| graph.symbol(id));
-        let edited = change.symbols.iter().filter(|changed| changed.change == ChangeKind::Body);
-        let edited = edited.flat_map(|changed| changed.id).map(|id| graph.symbol(id));
-        let mut sought = change.sought.clone();
-        for symbol in targets {
-            sought.extend(Sought::all(snapshot, symbol, Fate::Open)?);
-        }
-        for symbol in edited {
-            sought.extend(Sought::all(snapshot, symbol, Fate::Kept)?);
-        }
+        let sought = sought_names(snapshot, change)?;
         let is_kept = sought.iter().all(|sought| sought.fate == Fate::Kept);
+
         // The everyday edit to a function with callers does not pay for parsing other files.
         let look = if is_kept && has_dependents { unseen::glance } else { unseen::search };
         let absent = Absent::new(snapshot.map(), gaps);
         let Unseen { mut mentions, unread } = look(snapshot.map(), &sought, &absent)?;
         let dangling = change.stranded(snapshot.map(), &absent)?;
+
+        // Each line is listed once, under the gravest heading.
         let line_of = |site: &Site| (&*graph.file(site.file).path, site.line);
         let (certain, possible): (Vec<_>, Vec<_>) =
             change.dangling.iter().partition(|site| site.confidence.is_asserted());
@@ -89,6 +76,31 @@ impl Doubts {
             all => format!("{place}, one of {all} mentions that are not resolved"),
         })
     }
+}
+
+fn note_guesses(affected: &[Reached], gaps: &Gaps) {
+    let is_guess = |reached: &&Reached| reached.step.is_some_and(|step| step.route == Route::Name);
+    let guessed = affected.iter().filter(|reached| reached.depth == 1).filter(is_guess).count();
+    if guessed > 0 {
+        gaps.add(format!(
+            "unresolved uses are matched by name alone, which gave {}",
+            count(guessed, "direct dependent")
+        ));
+    }
+}
+
+/// The names to look for beyond the graph: of what lost its interface, of the targets, and of what has a new body.
+fn sought_names(snapshot: &Snapshot, change: &Change) -> Result<Vec<Sought>> {
+    let graph = snapshot.graph();
+    let mut sought = change.sought.clone();
+    for id in change.target_symbols() {
+        sought.extend(Sought::all(snapshot, graph.symbol(id), Fate::Open)?);
+    }
+    let edited = change.symbols.iter().filter(|changed| changed.change == ChangeKind::Body);
+    for id in edited.flat_map(|changed| changed.id) {
+        sought.extend(Sought::all(snapshot, graph.symbol(id), Fate::Kept)?);
+    }
+    Ok(sought)
 }
 
 fn leave_out<'a>(mentions: &mut Vec<Mention>, lines: impl Iterator<Item = (&'a str, u32)>) {

@@ -78,18 +78,23 @@ impl Findings<'_> {
         let altered =
             change.symbols.iter().filter(|changed| changed.public && changed.change.alters_interface()).count();
         let targets = change.target_symbols().filter(|&id| is_public(graph.symbol(id))).count();
-        let counted = [
-            (Level::High, sure + doubts.dangling.len(), "dangling reference", ""),
-            (Level::Medium, change.dangling.len() - sure, "reference", " that may dangle"),
-            (Level::Medium, change.unchanged_calls.len(), "unchanged use", " of a changed signature"),
-            (Level::Medium, altered, "change", " to the public API"),
-            (Level::Medium, self.untested, "function", " that no test reaches"),
-            (Level::Medium, self.other_files(Bearing::Build).count(), "build file", ", which can affect every test"),
-            (Level::Low, targets, "target", " in the public API"),
-            (Level::Low, self.other_files(Bearing::Slight).count(), "file", " beyond the graph"),
+        let counted = |level, number, noun, rest| (number > 0).then(|| Reason::new(level, count(number, noun) + rest));
+        let reasons = [
+            counted(Level::High, sure + doubts.dangling.len(), "dangling reference", ""),
+            counted(Level::Medium, change.dangling.len() - sure, "reference", " that may dangle"),
+            counted(Level::Medium, change.unchanged_calls.len(), "unchanged use", " of a changed signature"),
+            counted(Level::Medium, altered, "change", " to the public API"),
+            counted(Level::Medium, self.untested, "function", " that no test reaches"),
+            counted(
+                Level::Medium,
+                self.other_files(Bearing::Build).count(),
+                "build file",
+                ", which can affect every test",
+            ),
+            counted(Level::Low, targets, "target", " in the public API"),
+            counted(Level::Low, self.other_files(Bearing::Slight).count(), "file", " beyond the graph"),
         ];
-        let counted = counted.into_iter().filter(|&(_, number, ..)| number > 0);
-        counted.map(|(level, number, noun, rest)| Reason::new(level, count(number, noun) + rest)).collect()
+        reasons.into_iter().flatten().collect()
     }
 
     fn unknowns(&self) -> Vec<String> {

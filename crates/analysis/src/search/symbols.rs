@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::names::{Names, folded};
 use crate::Result;
-use crate::symbols::segments;
+use crate::symbols::{segments, typed_segments};
 use crate::target::{Target, named, similarity};
 
 /// Nearly everything shares a word with some queries, and only the best of it is a find.
@@ -56,7 +56,7 @@ pub fn symbols<'g>(map: &'g Map, query: &str, scope: &Target) -> Result<Vec<(Mat
 }
 
 fn exactness(query: &str, symbol: SymbolRef) -> Match {
-    if segments(query).last() == Some(&symbol.name()) { Match::Exact } else { Match::Spelling }
+    if typed_segments(query).last() == Some(&symbol.name()) { Match::Exact } else { Match::Spelling }
 }
 
 /// Those of the symbols that `look_up` gives for the last part of the query whose ids hold its other parts.
@@ -65,7 +65,7 @@ fn by_name<'g>(
     query: &str,
     look_up: impl Fn(&str) -> Vec<SymbolId>,
 ) -> Vec<(Match, SymbolRef<'g>)> {
-    let parts: Vec<String> = segments(query).into_iter().map(folded).collect();
+    let parts: Vec<String> = typed_segments(query).into_iter().map(folded).collect();
     let Some((wanted, owners)) = parts.split_last().filter(|(wanted, _)| !wanted.is_empty()) else { return Vec::new() };
     let judge = |symbol: SymbolRef<'g>| {
         let reason = match folded(symbol.name()) {

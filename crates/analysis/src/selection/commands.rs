@@ -9,6 +9,9 @@ use lodemap_model::SymbolKind;
 use crate::symbols::{test_homes, test_name};
 use crate::{Result, Snapshot};
 
+/// No runner names a test in fewer, so that a longer list need not be tried.
+const LEAST_BYTES_A_TEST: usize = 10;
+
 /// Shell commands, to be run at the root, that run at least these tests, and as few others as their length allows.
 ///
 /// Past `room` bytes, they name files instead of tests, then folders, then the suite.
@@ -21,7 +24,7 @@ pub fn commands(snapshot: &Snapshot, tests: &[SymbolId], room: usize) -> Result<
     let samples: Vec<_> =
         tests.iter().copied().filter(|&id| scopes.insert(scope(graph.symbol(id)).unwrap_or(id))).collect();
     for grain in [Grain::Test, Grain::File, Grain::Folder, Grain::Suite] {
-        if grain == Grain::Test && tests.len() > room / 10 {
+        if grain == Grain::Test && tests.len() > room / LEAST_BYTES_A_TEST {
             continue;
         }
         let tests = if grain == Grain::Test { tests } else { &samples };

@@ -5,7 +5,7 @@ use lodemap_model::{Flags, SymbolKind};
 use rayon::prelude::*;
 
 use super::names::full_name;
-use crate::symbols::segments;
+use crate::symbols::typed_segments;
 
 const MAX_NEAREST: usize = 5;
 
@@ -18,7 +18,7 @@ struct Candidate<'g> {
 pub(super) fn nearest<'g>(graph: &'g CodeGraph, text: &str) -> Vec<SymbolRef<'g>> {
     let path = text.split(':').next().unwrap_or(text);
     let file_name = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let wanted = segments(text);
+    let wanted = typed_segments(text);
     let Some((last, owners)) = wanted.split_last() else { return Vec::new() };
     let is_named = path.len() < text.len() && !last.starts_with(|c: char| c.is_ascii_digit()) || file_name == text;
     let score = |symbol: SymbolRef| match symbol.kind {

@@ -2,7 +2,9 @@
 
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
 use lodemap_index::Map;
-use lodemap_languages::names::{is_relative_segment, is_root_segment, module_segments, trait_method_id};
+use lodemap_languages::names::{
+    is_relative_segment, is_root_segment, module_segments, trait_method_id, typed_segments,
+};
 use lodemap_model::{EdgeKind, Flags, Name, SymbolKind};
 
 use crate::symbols::{members, segments};
@@ -23,7 +25,7 @@ pub(super) fn matching<'g>(map: &'g Map, text: &str) -> Vec<SymbolRef<'g>> {
     if let Some(id) = trait_method_id(text) {
         return matching(map, &id);
     }
-    let mut wanted = segments(text);
+    let mut wanted = typed_segments(text);
     wanted.retain(|segment| !is_relative_segment(segment));
     if wanted.len() > MAX_SEGMENTS {
         return Vec::new();
@@ -42,7 +44,7 @@ pub(super) fn matching<'g>(map: &'g Map, text: &str) -> Vec<SymbolRef<'g>> {
 
 /// The symbols of some files whose ids end in `text`.
 pub(super) fn in_files<'g>(graph: &'g CodeGraph, files: &[FileId], text: &str) -> Vec<SymbolRef<'g>> {
-    let wanted = segments(text);
+    let wanted = typed_segments(text);
     let tests: [&dyn Fn(SymbolRef) -> bool; 4] = [
         &|symbol| symbol.qualified() == text,
         &|symbol| segments(symbol.qualified()) == wanted,

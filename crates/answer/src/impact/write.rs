@@ -9,6 +9,9 @@ use super::{OtherFile, Report, Test, Use};
 use crate::notes::write_notes;
 use crate::{Answer, Page, Text, Window, contract, count};
 
+/// How many of the most affected modules the line above the list names.
+const NAMED_MODULES: usize = 8;
+
 /// A longer chain is shown by its ends.
 const CHAIN_NAMES: usize = 3;
 
@@ -128,7 +131,8 @@ impl Report {
     fn affected(&self) -> Section {
         let mut lines = Vec::new();
         if self.modules.len() > 1 && self.totals.near > self.affected.len() {
-            let modules = self.modules.iter().take(8).map(|module| format!("{} {}", module.path, module.affected));
+            let modules =
+                self.modules.iter().take(NAMED_MODULES).map(|module| format!("{} {}", module.path, module.affected));
             lines.push(format!("most in: {}", modules.collect::<Vec<_>>().join(", ")));
         }
         for ring in self.affected.chunk_by(|a, b| (a.depth, a.remote) == (b.depth, b.remote)) {

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use lodemap_model::Language;
 
+use super::words::is_in_word;
 use crate::toolkit::profile::{Naming, Profile};
 
 /// Whether a function may be declared in one place and defined in another.
@@ -50,17 +51,22 @@ pub fn segments(text: &str) -> Vec<&str> {
         depth == 0 && matches!(c, '.' | ':')
     });
     let names = parts.map(|part| part.trim_start_matches("r#").split(['<', '[', '(']).next().unwrap_or(part));
-    names.flat_map(around_hash).filter(|name| !name.is_empty()).collect()
+    names.map(without_number).filter(|name| !name.is_empty()).collect()
 }
 
-/// A `#` starts a private name in `#total`, parts a type from its method in `Cart#total`, and numbers a namesake in `total#2`.
-fn around_hash(part: &str) -> [&str; 2] {
-    let numbered = part.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok());
-    let part = numbered.map_or(part, |(name, _)| name);
-    match part.split_once('#') {
-        Some((owner, member)) if !owner.is_empty() => [owner, member],
+/// Like [`segments`], for a name that a person typed, who may part a type from its method as in `Cart#total`.
+pub fn typed_segments(text: &str) -> Vec<&str> {
+    let parts = segments(text).into_iter().flat_map(|part| match part.split_once('#') {
+        Some((owner, member)) if !owner.is_empty() && owner.chars().all(is_in_word) => [owner, member],
         _ => [part, ""],
-    }
+    });
+    parts.filter(|name| !name.is_empty()).collect()
+}
+
+/// Takes off what numbers a namesake, as in `total#2`.
+fn without_number(part: &str) -> &str {
+    let numbered = part.rsplit_once('#').filter(|(_, number)| number.parse::<u32>().is_ok());
+    numbered.map_or(part, |(name, _)| name)
 }
 
 /// Reads a backtrace's `<Type as Trait>::name` as the id `Type::name@Trait`.

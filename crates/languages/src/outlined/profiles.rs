@@ -102,7 +102,7 @@ pub(crate) const C: Profile = Profile {
         above_banner: &["preproc_call", "preproc_def"],
         ..PLAIN.reading
     },
-    showing: Showing { base_marks: &[" : "], ..PLAIN.showing },
+    showing: Showing { base_marks: &[" : "], without_markup: without_xml_tags, ..PLAIN.showing },
     naming: Naming { has_prototypes: true, ..PLAIN.naming },
     modules: Modules { configures_build: configures_c_build, ..PLAIN.modules },
     ..PLAIN
@@ -195,7 +195,7 @@ fn is_test_file(path: &str) -> bool {
         || ["_test", "_unittest", "_spec", "Test", "Tests"].iter().any(|ending| stem.ends_with(ending))
 }
 
-/// The summary of a C# doc comment, with its references as plain names.
+/// The summary of a doc comment in XML, with its references as plain names.
 fn without_xml_tags(text: String) -> String {
     let Some(summary) = text.strip_prefix("<summary>") else { return text };
     let summary = summary.split("</summary>").next().unwrap_or(summary);

@@ -80,7 +80,7 @@ pub(crate) static PROFILE: Profile = Profile {
         initialisers: &[],
         loading_words: &[],
         folder_stems: &[],
-        // Rust looks nothing up by name, but may call foreign code that does.
+        // Rust looks nothing up by name. These stay because stored evidence rests on what they found.
         lookup_words: &["send(", "GetMethod(", "call_user_func", "dlsym("],
     },
     testing: Testing {

@@ -1,6 +1,7 @@
 //! All that differs by language.
 //!
-//! The structs have no default, so a new language fails to compile until it is complete.
+//! The structs have no default, so a new resolved language fails to compile until it is complete. One that is read in
+//! outline starts from `PLAIN`.
 
 use lodemap_model::{Language, Symbol};
 

@@ -41,6 +41,11 @@ const BASE_RISK: u32 = 10;
 const PRODUCT_RISK: u32 = 500;
 /// What each degree of doubt takes off a neighbour's risk.
 const RISK_PER_DOUBT: u32 = 3;
+/// How much a kind of audit makes of a trait of a symbol. They are judgements, and only order the frontier.
+const SLIGHT: u32 = 2;
+const NOTABLE: u32 = 4;
+const WEIGHTY: u32 = 8;
+const DECISIVE: u32 = 12;
 
 pub struct Survey<'a, 'c> {
     pub(super) checkout: &'a Checkout<'c>,
@@ -88,25 +93,25 @@ impl<'a, 'c> Survey<'a, 'c> {
         let fan_in = scale(users().count());
         let size = scale((symbol.end_line - symbol.start_line) as usize);
         let exposed = u32::from(symbol.flags.has(Flags::PUBLIC))
-            + 2 * u32::from(symbol.flags.has(Flags::ENTRY_POINT | Flags::DECORATED));
+            + SLIGHT * u32::from(symbol.flags.has(Flags::ENTRY_POINT | Flags::DECORATED));
 
         let emphasis = match self.kind {
             Kind::General => 0,
             Kind::Review => {
                 let is_tested = users().any(|edge| graph.symbol(edge.from).flags.has(Flags::TEST_CODE));
-                4 * size + 8 * u32::from(!is_tested)
+                NOTABLE * size + WEIGHTY * u32::from(!is_tested)
             }
-            Kind::Security => 12 * self.mentions(symbol, SECURITY_WORDS) + 4 * exposed,
-            Kind::Incident => 12 * self.mentions(symbol, INCIDENT_WORDS),
-            Kind::Impact => 8 * fan_in,
+            Kind::Security => DECISIVE * self.mentions(symbol, SECURITY_WORDS) + NOTABLE * exposed,
+            Kind::Incident => DECISIVE * self.mentions(symbol, INCIDENT_WORDS),
+            Kind::Impact => WEIGHTY * fan_in,
             Kind::Architecture => {
                 let outward = graph.outgoing(symbol.id).filter(|edge| graph.symbol(edge.to).file != symbol.file);
-                8 * scale(outward.count() + users().filter(|edge| edge.file != symbol.file).count())
+                WEIGHTY * scale(outward.count() + users().filter(|edge| edge.file != symbol.file).count())
             }
         };
 
         let product = if symbol.flags.has(Flags::TEST_CODE) { 0 } else { PRODUCT_RISK };
-        product + BASE_RISK + 2 * fan_in + size + exposed + emphasis
+        product + BASE_RISK + SLIGHT * fan_in + size + exposed + emphasis
     }
 
     fn mentions(&self, symbol: SymbolRef<'_>, words: &[&str]) -> u32 {

@@ -17,13 +17,18 @@ pub struct EditedFile {
     pub new: String,
 }
 
-/// A file that was already dirty is left out unless one of `edits` is in it.
-pub fn edited_files(checkout: &Checkout<'_>, baseline: &Baseline, edits: &[Edit]) -> Result<Vec<EditedFile>> {
+/// Hands over one file at a time. One that was already dirty is left out unless one of `edits` is in it.
+pub fn for_each_edited_file(
+    checkout: &Checkout<'_>,
+    baseline: &Baseline,
+    edits: &[Edit],
+    mut visit: impl FnMut(EditedFile),
+) -> Result<()> {
     let (Some(repository), Some(commit), Ok(snapshot)) =
         (checkout.tree.repository(), &baseline.commit, checkout.snapshot())
     else {
         checkout.gaps.add("without a commit in the baseline and a map, there is no diff to show");
-        return Ok(Vec::new());
+        return Ok(());
     };
     let graph = snapshot.graph();
 
@@ -38,18 +43,18 @@ pub fn edited_files(checkout: &Checkout<'_>, baseline: &Baseline, edits: &[Edit]
 
     let blobs: Vec<&Blob> = files.iter().filter_map(|file| blob_of(file.old.as_ref())).collect();
     let mut contents = Blob::read_all(&blobs).map_err(Failure::from)?.into_iter();
-    let mut edited_files = Vec::new();
+
     for file in &files {
         let old = blob_of(file.old.as_ref()).and_then(|_| contents.next().flatten());
         let old = old.filter(|bytes| bytes.len() as u64 <= MAX_FILE_BYTES).unwrap_or_default();
         let new = graph.file_at(&file.path).map(|id| snapshot.source(id)).transpose()?;
-        edited_files.push(EditedFile {
+        visit(EditedFile {
             path: file.path.clone(),
             old: decode(&old).replace("\r\n", "\n"),
             new: new.map(|source| source.replace("\r\n", "\n")).unwrap_or_default(),
         });
     }
-    Ok(edited_files)
+    Ok(())
 }
 
 fn blob_of(version: Option<&Version>) -> Option<&Blob> {

@@ -1,9 +1,9 @@
 //! What a sub-agent's edits and findings amount to.
 
 use lodemap_graph::{ChangeKind, CodeGraph, Edge, SymbolId, SymbolRef};
+use lodemap_ledger::Event;
 use lodemap_ledger::memory::{Change, Terms};
 use lodemap_ledger::work::{Grade, Packet};
-use lodemap_ledger::{Event, lies_in};
 use lodemap_model::EdgeKind;
 
 use crate::{Checkout, Edit, Result};
@@ -46,9 +46,8 @@ fn grade(checkout: &Checkout<'_>, packet: &Packet, edit: &Edit) -> Grade {
     let scope = checkout.covered(&packet.scope);
     let is_helper = added.is_some_and(|(symbol, graph)| is_used_by(graph, symbol, &scope));
     let is_user = added.is_some_and(|(symbol, graph)| uses(graph, symbol, &scope));
-    let was_inside = edit.was.as_ref().is_some_and(|was| packet.scope.iter().any(|target| lies_in(was, target)));
 
-    if edit.is_within(&packet.scope) || is_helper || was_inside {
+    if edit.is_within(&packet.scope) || is_helper {
         Grade::InScope
     } else if edit.is_within(&packet.dependents) || is_user && edit.is_test {
         Grade::ExpectedDependent

@@ -116,4 +116,11 @@ mod tests {
     fn the_tools_make_the_same_requests_as_the_command_line() {
         super::parity::check::<lodemap_service::Tool>();
     }
+
+    /// A stored idempotency key holds a digest of this form. Where it changes for a write, a retry is refused.
+    #[test]
+    fn requests_keep_the_form_that_idempotency_keys_are_tied_to() {
+        expect_test::expect_file!["requests.txt"]
+            .assert_eq(&super::parity::fullest_requests::<lodemap_service::Tool>());
+    }
 }

@@ -26,6 +26,21 @@ pub(crate) fn check<T: Subcommand + DeserializeOwned + Debug>() {
     }
 }
 
+/// For each operation of the tools, the `Debug` form of a request with as many keys as go together.
+pub(crate) fn fullest_requests<T: Subcommand + DeserializeOwned + Debug>() -> String {
+    let mut lines = String::new();
+    for tool in keys::commands::<T>().get_subcommands() {
+        for operation in keys::operations(tool) {
+            let all: Vec<Key> = operation.get_arguments().map(Key).collect();
+            let mut calls = every_set(&all);
+            calls.sort_by_key(Vec::len);
+            lines.extend(calls.iter().rev().find_map(|call| from_json::<T>(tool, arguments(Some(operation), call))));
+            lines.push('\n');
+        }
+    }
+    lines
+}
+
 /// Tries every set of keys, and then each value of each key in the smallest set with it that was accepted.
 fn check_command<T: Subcommand + DeserializeOwned + Debug>(tool: &Command, operation: Option<&Command>) {
     let command = operation.unwrap_or(tool);

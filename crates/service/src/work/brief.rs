@@ -8,7 +8,7 @@ use lodemap_analysis::{Gaps, Source, clip};
 use lodemap_answer::{Answer, Page, Quotable, Reply, Rest, Result, Step, Text, Window};
 use lodemap_graph::ChangeKind;
 use lodemap_ledger::work::Work;
-use lodemap_records::work::diff::{EditedFile, edited_files};
+use lodemap_records::work::diff::{EditedFile, for_each_edited_file};
 use lodemap_records::{Checkout, Edit, Spot};
 use serde::Serialize;
 
@@ -44,8 +44,8 @@ pub(super) fn run(cx: &Context, id: &str) -> Result<Reply> {
     let mut changes: Vec<Changed> = edits.iter().map(|edit| Changed::new(checkout, work, edit)).collect();
     changes.sort_by_key(|change| change.flags.is_empty());
 
-    let files = edited_files(checkout, &work.terms.baseline, &edits)?;
-    let lines: Vec<_> = files.into_iter().flat_map(|file| patch(gaps, file)).collect();
+    let mut lines = Vec::new();
+    for_each_edited_file(checkout, &work.terms.baseline, &edits, |file| lines.extend(patch(gaps, file)))?;
     let mut window =
         Window::new("lines of the diff", lines.len(), cx.options.offset, sheet.budget(), Rest::Later(Step::again()));
     window.is_source = true;
