@@ -318,7 +318,7 @@ fn the_other_sides() {
 
             $ explore Rule --view references
             src/shop/tax.py:1 Rule
-            references: 2 direct, 1 by import
+            references: 1 direct, 1 by inheritance, 1 by import
             src/shop/cart.py:12 Cart.__init__: def __init__(self, rule: Rule):
             src/shop/tax.py:6 Flat: class Flat(Rule):
             src/shop/cart.py:1: from .tax import Rule, round_cents

@@ -74,14 +74,14 @@ fn references_include_subtypes_and_imports() {
         Side::References,
         &["Shelf", "printLabel"],
         expect![[r#"
-        Shelf ->
-          Direct depot/orders.py::receive, line 3
-          Direct depot/stock.py::ColdShelf, line 5
-          Import depot/orders.py, line 1
-        printLabel ->
-          Direct web/index.ts::ship, line 3
-          Import web/index.ts, line 1
-    "#]],
+            Shelf ->
+              Direct depot/orders.py::receive, line 3
+              Subtype depot/stock.py::ColdShelf, line 5
+              Import depot/orders.py, line 1
+            printLabel ->
+              Direct web/index.ts::ship, line 3
+              Import web/index.ts, line 1
+        "#]],
     );
 }
 

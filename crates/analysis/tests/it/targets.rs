@@ -38,9 +38,9 @@ fn a_member_may_follow_a_hash() {
         DEPOT,
         &["Truck#ship", "Truck#sink"],
         expect![[r#"
-        Truck#ship -> fleet/Truck.java::Truck
-        Truck#sink -> fleet/Truck.java::Truck
-    "#]],
+            Truck#ship -> fleet/Truck.java::Truck.ship
+            Truck#sink -> Unknown { text: "Truck#sink", nearest: [] }
+        "#]],
     );
 }
 
