@@ -2,6 +2,7 @@
 
 mod blame;
 mod breaks;
+mod broken;
 mod classify;
 mod dangling;
 mod diff;
@@ -22,6 +23,7 @@ use serde::Serialize;
 
 use breaks::Breaks;
 pub use breaks::Site;
+pub use broken::Broken;
 use classify::Classified;
 pub use diff::{Comparison, new_side};
 pub use other_files::{Bearing, OtherChange, OtherFile};
@@ -47,6 +49,8 @@ pub struct Change {
     pub seeds: Vec<Seed>,
     /// Uses of what is no longer there.
     pub dangling: Vec<Site>,
+    /// What else the diff breaks, the certain first. No line is in both lists.
+    pub broken: Vec<Broken>,
     /// Uses of a changed signature that the diff left as they were.
     pub unchanged_calls: Vec<Site>,
     /// What used a symbol that is now removed, whether or not it dangles, or that no longer takes its arguments.
