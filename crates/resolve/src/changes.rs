@@ -5,8 +5,8 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use lodemap_model::Dependency;
-use lodemap_model::facts::{Access, Binding, DefId, Expr, ExprId, Facts, List, ScopeId};
+use lodemap_model::facts::{Access, Binding, Def, DefId, DefKind, Expr, ExprId, Facts, List, Modifiers, ScopeId};
+use lodemap_model::{Dependency, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// What changed for other files when a file's facts went from `old` to `new`, in no particular order.
@@ -24,6 +24,51 @@ pub fn changes(old: Option<&Facts>, new: Option<&Facts>) -> Vec<Dependency> {
         }
     }
     Vec::from_iter(changes)
+}
+
+/// What an edit changes for the check of other files, beside [`changes`].
+#[derive(Default)]
+pub struct Reshaping {
+    /// The definitions whose modifiers, visibility or way of taking arguments differ.
+    pub definitions: Vec<Dependency>,
+    /// The names of the types that require other members than they did, or that have lost one.
+    pub types: Vec<Name>,
+}
+
+pub fn reshaping(old: &Facts, new: &Facts) -> Reshaping {
+    let demanded = Modifiers::REQUIRED | Modifiers::CASE | Modifiers::PASSED;
+    let shapes = |facts: &Facts| -> FxHashMap<_, _> {
+        let prints = Prints::of(facts);
+        let shape = |def: &Def| {
+            hash((
+                def.modifiers,
+                def.visibility,
+                facts.passing_of(def),
+                prints.list(def.params),
+                prints.expr(def.declared),
+            ))
+        };
+        facts.defs.iter().map(|def| (def.key, shape(def))).collect()
+    };
+    let (before, now) = (shapes(old), shapes(new));
+    let mut reshaping = Reshaping::default();
+    for (facts, is_old) in [(old, true), (new, false)] {
+        for def in facts.defs.iter().filter(|def| before.get(&def.key) != now.get(&def.key)) {
+            reshaping.definitions.push(Dependency::definition(def.key));
+            let owner = facts.def(def.parent);
+            let is_member =
+                matches!(owner.kind, DefKind::Class | DefKind::Interface | DefKind::Variant | DefKind::Impl);
+            // A literal may have an optional field, and a method may be what a base or an interface requires.
+            let may_be_needed = owner.kind != DefKind::Class
+                || !now.contains_key(&def.key) && owner.bases.len > 0
+                || def.members.is_none() && !def.kind.has_receiver();
+            if is_member && (def.modifiers.has(demanded) || is_old && may_be_needed) {
+                reshaping.definitions.push(Dependency::definition(owner.key));
+                reshaping.types.push(owner.name);
+            }
+        }
+    }
+    reshaping
 }
 
 fn fingerprints(facts: &Facts) -> FxHashMap<Dependency, u64> {
@@ -86,11 +131,13 @@ impl<'f> Prints<'f> {
             Expr::Fixture { function, name } | Expr::Inherited { function, name } => hash((self.def(function), name)),
             Expr::Standard { name, args } => hash((name, all(args))),
             Expr::Labelled { label: name, value }
+            | Expr::Primitive { kind: name, value }
             | Expr::Associated { base: value, name }
             | Expr::Unwrapped { value, wrapper: name } => hash((name, of(value))),
             Expr::TypeOf(value) | Expr::Ref(value) | Expr::Deref(value) | Expr::Item(value) | Expr::Inferred(value) => {
                 of(value)
             }
+            Expr::Spread(value) | Expr::Loose(value) | Expr::Unchecked(value) => of(value),
             Expr::Tuple(list) | Expr::Union(list) | Expr::Undecided(list) | Expr::First(list) | Expr::Bounded(list) => {
                 all(list)
             }

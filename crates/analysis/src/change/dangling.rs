@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use lodemap_graph::{CodeGraph, Edge, FileId, OpenSite, SymbolId, SymbolRef};
+use lodemap_languages::{Review, Rules};
 use lodemap_model::{Confidence, EdgeKind, Flags, Link, Name, OpenKind, SymbolKind};
 
 use super::blame::{UsePlace, broken_from_outside};
@@ -57,6 +58,8 @@ pub(super) fn sites(versions: &Versions, lost_links: &[Link]) -> Result<Vec<Site
     let listed: HashSet<_> = sites.iter().map(|site| (site.file, site.line)).collect();
     let left_to_bases = search.uses_left_to_foreign_bases()?;
     sites.extend(left_to_bases.into_iter().filter(|site| !listed.contains(&(site.file, site.line))));
+    // An import of a package stands for what the file uses of it, and each of those uses is listed itself.
+    sites.retain(|site| !search.is_import_of_package(site));
     sites.sort();
     sites.dedup_by_key(|site| (site.id, site.line));
     Ok(sites)
@@ -105,6 +108,7 @@ impl<'a> Search<'_, 'a> {
         let is_import = |site: &&OpenSite| site.kind == OpenKind::MissingUse && is_container(graph.symbol(site.from));
         let failed_imports: HashSet<_> = open_sites.iter().filter(is_import).map(|site| site.file).collect();
 
+        let is_written_by_macro = lost.gone.iter().any(|symbol| self.is_now_in_macro(*symbol));
         let needs_proof = |user: SymbolRef| {
             let stood_in_loser = self.former_files.get(&user.id).is_some_and(|file| losers.contains(file));
             if !versions.sides.sources.contains_key(user.path()) {
@@ -121,7 +125,7 @@ impl<'a> Search<'_, 'a> {
             let was_open = were_open.contains(&open.from);
             let is_newly_missing = matches!(open.kind, OpenKind::MissingCall | OpenKind::MissingUse) && !was_open;
             let namesake = lost.gone.iter().find(|symbol| symbol.family() == user.family());
-            let (target, confidence) = match (of_gone.get(&user.id), namesake) {
+            let (target, mut confidence) = match (of_gone.get(&user.id), namesake) {
                 // Another use of the name there was unresolved all along, and this may be the one.
                 (Some(symbol), _) if was_open => (symbol.to_string(), Confidence::Possible),
                 (Some(symbol), _) => (symbol.to_string(), Confidence::Exact),
@@ -133,6 +137,9 @@ impl<'a> Search<'_, 'a> {
                 _ if is_newly_missing => (of_cut_off.get(&user.id)?.to_string(), of_import),
                 _ => return None,
             };
+            if is_written_by_macro || self.may_mean_namesake(open) {
+                confidence = Confidence::Possible;
+            }
             let site = Site { confidence, id: user.id, file: open.file, line: open.line, target };
             let is_plausible = namesake.is_some() || losers.contains(&user.file);
             Some(Suspect { open, site, needs_proof: confidence.is_asserted() && needs_proof(user), is_plausible })
@@ -150,6 +157,40 @@ impl<'a> Search<'_, 'a> {
         let old_sites = before.open_sites(Name::of(name)).iter();
         let were_open = old_sites.filter_map(|site| versions.now(before.symbol(site.from).key)).collect();
         Users { of_gone: users_of(&lost.gone), of_cut_off: users_of(&lost.cut_off), were_open }
+    }
+
+    fn is_import_of_package(&self, site: &Site) -> bool {
+        let graph = self.versions.graph;
+        let user = graph.symbol(site.id);
+        let is_above_code =
+            user.kind == SymbolKind::File && user.children().next().is_none_or(|first| site.line < first.start_line);
+        is_above_code
+            && site.target.contains("::")
+            && user.language().is_some_and(|language| Rules::of(language).has_method_sets)
+    }
+
+    /// Whether a macro in the symbol's file may now write what was written out.
+    fn is_now_in_macro(&self, gone: SymbolRef) -> bool {
+        let sides = self.versions.sides;
+        let may_define = |text| Review::of(gone.path(), text).is_some_and(|review| review.may_define(gone.name()));
+        let new_text = sides.new_text(gone.path());
+        gone.language().is_some_and(|language| Rules::of(language).has_traits)
+            && new_text.contains(gone.name())
+            && may_define(new_text)
+            && !may_define(sides.old_text(gone.path()))
+    }
+
+    /// Whether a use on a value of unknown type is on a line that the diff wrote, and some member has its name.
+    fn may_mean_namesake(&self, open: OpenSite) -> bool {
+        let Versions { graph, sides, .. } = self.versions;
+        let path = &graph.file(open.file).path;
+        let is_new_line = || {
+            let line = sides.new_text(path).lines().nth(open.line as usize - 1).map(str::trim);
+            line.is_some_and(|line| !sides.old_text(path).lines().any(|old| old.trim() == line))
+        };
+        !matches!(open.kind, OpenKind::MissingCall | OpenKind::MissingUse)
+            && graph.candidates(open).next().is_some()
+            && is_new_line()
     }
 
     /// Whether an import in or around `symbol`, which is in a file of the diff, binds the name.

@@ -24,6 +24,7 @@ use serde::Serialize;
 use breaks::Breaks;
 pub use breaks::Site;
 pub use broken::Broken;
+use broken::Checked;
 use classify::Classified;
 pub use diff::{Comparison, new_side};
 pub use other_files::{Bearing, OtherChange, OtherFile};
@@ -129,11 +130,21 @@ impl Change {
         let sides = Sides::read(snapshot.map(), diff)?;
         let graph = snapshot.graph();
         let classified = Classified::of(graph, &sides);
-        let breaks = Breaks::of(snapshot, &sides, &classified)?;
+        let mut breaks = Breaks::of(snapshot, &sides, &classified)?;
+        let Checked { mut broken, stopped } = Checked::of(snapshot, &sides, &classified)?;
+        broken::reconcile(&mut breaks.dangling, &mut broken);
         let Classified { changes, half_read, mut seeds, .. } = classified;
         seeds.extend(changes.iter().filter_map(|change| seed(graph.symbol(change.new?), change.kind)));
-        let broken = breaks.dangling.iter().map(|site| &site.id);
-        seeds.extend(breaks.former_users.iter().chain(broken).chain(&breaks.rebound).copied().map(Seed::user));
+        let sites = breaks.dangling.iter().chain(broken.iter().map(|broken| &broken.site));
+        seeds.extend(
+            breaks
+                .former_users
+                .iter()
+                .chain(sites.map(|site| &site.id))
+                .chain(&breaks.rebound)
+                .copied()
+                .map(Seed::user),
+        );
 
         let mut paths: Vec<_> =
             sides.sources.keys().chain(sides.other_files.iter().map(|file| &file.path)).cloned().collect();
@@ -142,12 +153,14 @@ impl Change {
         let conflicts = sides.conflicted.iter().map(|path| format!("{path} has an unresolved merge conflict"));
         let errors = half_read.files.iter().filter(|(path, _)| !sides.conflicted.contains(path));
         let errors = errors.map(|(path, cause)| format!("{path} was only partly read: {cause}"));
+        let stopped = stopped.iter().map(|path| format!("a bug in lodemap stopped the check of {path}"));
         let mut change = Change {
             symbols: outermost(graph, &sides, &changes),
             paths,
             seeds,
             unchanged_calls: unchanged_calls::unchanged_calls(graph, &sides, &changes),
-            half_read: conflicts.chain(errors).collect(),
+            half_read: conflicts.chain(errors).chain(stopped).collect(),
+            broken,
             ..Change::default()
         };
         change.add_old_names(snapshot, &sides, &changes, &breaks)?;

@@ -1,5 +1,6 @@
 //! One revision of a workspace, whole and immutable.
 
+mod faults;
 mod stats;
 
 use std::borrow::Cow;
@@ -10,6 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use lodemap_graph::{CodeGraph, File, FileId, Memo};
 use lodemap_languages::Project;
+use lodemap_model::Summary;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::Control;
@@ -18,6 +20,7 @@ use crate::read::{Skipped, decode, read_bytes};
 use crate::text::TextIndex;
 use crate::update::{Edit, Input, Update};
 
+pub use faults::{Earlier, Faults};
 pub use stats::Stats;
 
 pub struct Map {
@@ -83,6 +86,11 @@ impl Map {
 
     pub fn project(&self) -> &Project {
         self.contents.project()
+    }
+
+    /// What laying out the workspace knows of a source file or a manifest.
+    pub fn summary(&self, path: &str) -> Option<&Summary> {
+        self.contents.record(path)?.summary.as_deref()
     }
 
     /// Sorted by path.

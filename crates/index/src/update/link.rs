@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use lodemap_model::facts::Facts;
-use lodemap_model::{Dependency, Layout, SymbolKey};
+use lodemap_model::{Dependency, Fault, Layout, SymbolKey};
 use lodemap_resolve::{Barrels, Program};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,10 +22,7 @@ pub(super) fn link(
     control: &Control,
 ) -> Result<usize, Stop> {
     expire_barrels(contents, &mut changes);
-    let stale = contents.records.par_iter().enumerate().filter_map(|(at, record)| {
-        is_stale(contents, record, &changes).map(|is_stale| is_stale.then_some(at)).transpose()
-    });
-    let mut stale = stale.collect::<Result<Vec<usize>, Damaged>>()?;
+    let mut stale = readers(contents, &changes)?;
     if stale.is_empty() {
         return Ok(0);
     }
@@ -42,6 +39,14 @@ pub(super) fn link(
     }
     keep_barrel_reads(contents, surveyed);
     Ok(stale.len())
+}
+
+/// The indexes of the records that are not resolved, or that read something which changed.
+pub(crate) fn readers(contents: &Contents, changes: &FxHashSet<Dependency>) -> Result<Vec<usize>, Damaged> {
+    let stale = contents.records.par_iter().enumerate().filter_map(|(at, record)| {
+        is_stale(contents, record, changes).map(|is_stale| is_stale.then_some(at)).transpose()
+    });
+    stale.collect()
 }
 
 /// Adds the barrels that the changes reach to the changes. Their users will have them surveyed again.
@@ -95,7 +100,7 @@ fn resolve_all(workspace: &Workspace, stale: &[usize], control: &Control) -> Res
 }
 
 /// Decodes a file's facts when another file first needs them, and keeps them for all threads.
-struct Workspace<'a> {
+pub(crate) struct Workspace<'a> {
     contents: &'a Contents,
     layout: &'a Layout,
     facts: FxHashMap<SymbolKey, SharedFacts<'a>>,
@@ -115,12 +120,18 @@ struct Resolving<'a> {
 }
 
 impl Workspace<'_> {
-    fn new(contents: &Contents) -> Workspace<'_> {
+    pub(crate) fn new(contents: &Contents) -> Workspace<'_> {
         let facts = contents.records.iter().filter_map(|record| {
             let blob = record.facts.as_ref()?;
             Some((SymbolKey::of(&record.path), SharedFacts { blob, decoded: OnceLock::new() }))
         });
         Workspace { contents, layout: &contents.project().layout, facts: facts.collect(), barrels: Barrels::default() }
+    }
+
+    /// `None` if a bug stopped the check.
+    pub(crate) fn faults(&self, path: &str) -> Option<Vec<Fault>> {
+        let program = Resolving { workspace: self, file: SymbolKey::of(path), own: OnceLock::new() };
+        catch_unwind(AssertUnwindSafe(|| lodemap_resolve::faults(&program, program.file))).ok()
     }
 
     fn resolve(&self, record: &Record) -> Record {

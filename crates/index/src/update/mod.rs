@@ -18,6 +18,7 @@ use crate::read::{SkipReason, Skipped};
 use crate::{Control, Error, Phase, Work, text};
 use extract::{Extracted, Outcome};
 use link::link;
+pub(crate) use link::{Workspace, readers};
 
 /// A file that may have changed. An update takes at most one for each path.
 pub(crate) struct Edit {
@@ -39,6 +40,14 @@ pub(crate) struct Update<'a> {
     pub(crate) with_text: bool,
 }
 
+/// Contents whose facts are up to date, and whose links are not.
+pub(crate) struct Unlinked {
+    pub(crate) contents: Contents,
+    /// What differs for the files that read it.
+    pub(crate) changes: FxHashSet<Dependency>,
+    parsed: usize,
+}
+
 pub(crate) enum Stop {
     /// The old contents cannot be read, so only a clean build will do.
     Damaged,
@@ -55,16 +64,25 @@ struct Queue<'a, T> {
 
 impl Update<'_> {
     /// The new contents, or `None` if the edits change nothing.
-    pub(crate) fn apply(&self, mut edits: Vec<Edit>) -> Result<(Option<Contents>, Work), Stop> {
-        if edits.is_empty() {
+    pub(crate) fn apply(&self, edits: Vec<Edit>) -> Result<(Option<Contents>, Work), Stop> {
+        let Some(Unlinked { mut contents, changes, parsed }) = self.read(edits)? else {
             return Ok((None, Work::default()));
+        };
+        let resolved = link(&mut contents, changes, self.control)?;
+        Ok((Some(contents), Work { parsed, resolved, ..Work::default() }))
+    }
+
+    /// The first phase alone. `None` if the edits change nothing.
+    pub(crate) fn read(&self, mut edits: Vec<Edit>) -> Result<Option<Unlinked>, Stop> {
+        if edits.is_empty() {
+            return Ok(None);
         }
         let retiring =
             if self.with_text { text::retiring(&self.old.segments, self.old.text_files()) } else { Vec::new() };
         self.add_rereads(&mut edits, &retiring);
         let Extracted { outcomes, segments, recent } = self.extract(edits, &retiring)?;
         if outcomes.is_empty() {
-            return Ok((None, Work::default()));
+            return Ok(None);
         }
 
         let mut changes = self.changed_facts(&outcomes)?;
@@ -85,8 +103,7 @@ impl Update<'_> {
             }
             new.manifest_problems = new.project().problems.clone();
         }
-        let resolved = link(&mut new, changes, self.control)?;
-        Ok((Some(new), Work { parsed, resolved, ..Work::default() }))
+        Ok(Some(Unlinked { contents: new, changes, parsed }))
     }
 
     /// The files in retiring segments are read again, for their text alone.

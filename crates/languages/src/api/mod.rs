@@ -11,6 +11,7 @@ pub(crate) mod occurrence;
 pub(crate) mod passages;
 pub(crate) mod project;
 pub(crate) mod reported;
+pub(crate) mod review;
 mod shapes;
 pub(crate) mod strings;
 pub(crate) mod testing;

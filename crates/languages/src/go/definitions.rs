@@ -1,6 +1,6 @@
 //! What a package declares: functions, methods, types, constants and variables.
 
-use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Reach, Receiver};
+use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Modifiers, Namespace, Reach, Receiver, Visibility};
 use lodemap_model::{Flags, Name, SymbolKind};
 
 use super::Reader;
@@ -100,6 +100,7 @@ impl<'t> Reader<'_, 't> {
             None if name.text() != "init" => self.facts.bind_in_package(Namespace::Value, name.name(), def),
             None => self.facts.hand_over(def, name),
         }
+        self.facts.def_mut(def).visibility = visibility(name);
         self.facts.enter(def);
         match written {
             Some(written) => {
@@ -113,7 +114,7 @@ impl<'t> Reader<'_, 't> {
         }
         let (params, result) = self.signature(item.node);
         self.facts.set_signature(def, &params, result);
-        self.optional(item.node.field("body"));
+        self.body(item.node, result);
         self.locals.undo(start);
         self.facts.at = outer;
     }
@@ -143,6 +144,7 @@ impl<'t> Reader<'_, 't> {
             _ => (DefKind::Class, SymbolKind::Type, None),
         };
         let def = self.facts.def(kind, name.name(), name.span());
+        self.facts.def_mut(def).visibility = visibility(name);
         if self.facts.at.owner == DefId::FILE {
             let symbol = self.facts.declare(def, symbol, name.span(), item, body);
             symbol.flags |= Flags::PUBLIC.when(is_exported(name.text()));
@@ -175,6 +177,8 @@ impl<'t> Reader<'_, 't> {
         for item in Item::all_in(node.child("field_declaration_list").unwrap_or(node)) {
             if let Some((kind, name)) = item.node.definition() {
                 let def = self.facts.def(DefKind::Function(Receiver::Instance), name.name(), name.span());
+                self.facts.def_mut(def).visibility = visibility(name);
+                self.facts.modify(def, Modifiers::REQUIRED);
                 if are_symbols {
                     let flags = Flags::PUBLIC.when(is_exported(name.text())) | Flags::RECEIVER | Flags::DECLARATION;
                     self.facts.declare(def, kind, name.span(), item, None).flags |= flags;
@@ -232,6 +236,7 @@ impl<'t> Reader<'_, 't> {
                 let outer = self.facts.enter(def);
                 declared = written.map_or(repeated, |written| self.ty(written));
                 assigned = self.assigned(values, names.len());
+                self.facts.claim_fit(declared, assigned[0], name);
                 self.facts.at = outer;
             }
             self.facts.def_mut(def).declared = declared;
@@ -241,6 +246,7 @@ impl<'t> Reader<'_, 't> {
 
     fn variable(&mut self, name: Node<'_>, symbol: Option<(SymbolKind, Item<'_>)>) -> DefId {
         let def = self.facts.def(DefKind::Variable, name.name(), name.span());
+        self.facts.def_mut(def).visibility = visibility(name);
         if let Some((kind, item)) = symbol {
             let flags = Flags::PUBLIC.when(is_exported(name.text()));
             self.facts.declare(def, kind, name.span(), item, item.node.field("value")).flags |= flags;
@@ -259,4 +265,8 @@ impl<'t> Reader<'_, 't> {
 
 fn is_exported(name: &str) -> bool {
     name.starts_with(char::is_uppercase)
+}
+
+fn visibility(name: Node<'_>) -> Visibility {
+    if is_exported(name.text()) { Visibility::Public } else { Visibility::Package }
 }

@@ -1,7 +1,7 @@
 //! Expressions.
 
 use lodemap_model::Via;
-use lodemap_model::facts::{Expr, ExprId, Role};
+use lodemap_model::facts::{Demand, Expr, ExprId, Role};
 
 use super::{MEMBER, Reader};
 use crate::toolkit::expressions::ReadExpr;
@@ -13,9 +13,8 @@ impl<'t> ReadExpr<'t> for Reader<'_, 't> {
             "identifier" => self.used(node, Via::Value),
             "nil" => self.facts.expr(Expr::Nothing),
             "interpreted_string_literal" | "raw_string_literal" => self.facts.standard("string", &[]),
-            "int_literal" | "float_literal" | "rune_literal" | "true" | "false" | "iota" => {
-                self.facts.standard("int", &[])
-            }
+            "int_literal" | "float_literal" | "rune_literal" | "iota" => self.facts.standard("int", &[]),
+            "true" | "false" => self.facts.standard("bool", &[]),
             "selector_expression" => {
                 let name = node.field("field")?;
                 let member = self.selection(node.field("operand")?, name);
@@ -23,7 +22,11 @@ impl<'t> ReadExpr<'t> for Reader<'_, 't> {
                 member
             }
             "call_expression" => self.call(node)?,
-            "parenthesized_expression" | "variadic_argument" | "literal_element" => self.expr(node.first()?),
+            "parenthesized_expression" | "literal_element" => self.expr(node.first()?),
+            "variadic_argument" => {
+                let items = self.expr(node.first()?);
+                self.facts.expr(Expr::Spread(items))
+            }
             "unary_expression" => {
                 let operand = self.expr(node.field("operand")?);
                 if node.child("<-").is_some() { self.facts.protocol(operand, "_at") } else { operand }
@@ -31,7 +34,10 @@ impl<'t> ReadExpr<'t> for Reader<'_, 't> {
             "binary_expression" => {
                 let (left, right) = (node.field("left")?, node.field("right")?);
                 let values = [self.expr(left), self.expr(right)];
-                values[usize::from(left.kind().ends_with("_literal"))]
+                match node.field("operator")?.kind() {
+                    "==" | "!=" | "<" | "<=" | ">" | ">=" => self.facts.standard("bool", &[]),
+                    _ => self.facts.expr(Expr::Loose(values[usize::from(left.kind().ends_with("_literal"))])),
+                }
             }
             "index_expression" => {
                 let operand = self.expr(node.field("operand")?);
@@ -52,7 +58,7 @@ impl<'t> ReadExpr<'t> for Reader<'_, 't> {
             "func_literal" => {
                 let start = self.locals.mark();
                 let (params, result) = self.signature(node);
-                self.optional(node.field("body"));
+                self.body(node, result);
                 self.locals.undo(start);
                 self.facts.callable(&params, result)
             }
@@ -121,6 +127,7 @@ impl<'t> Reader<'_, 't> {
 
     /// The elements of a value of the type `built`. A key that is a name may be a field, or a constant in a map.
     fn literal(&mut self, body: Node<'t>, built: ExprId) {
+        let mut fields = Vec::new();
         for element in body.children() {
             if let Some(key) = element.field("key").and_then(Node::first) {
                 if key.kind() == "identifier" {
@@ -132,13 +139,26 @@ impl<'t> Reader<'_, 't> {
                     self.expr(key);
                 }
             }
-            match element.field("value").unwrap_or(element).first() {
+            let value = match element.field("value").unwrap_or(element).first() {
                 Some(inner) if inner.kind() == "literal_value" => {
                     let item = self.facts.protocol(built, "_at");
                     self.literal(inner, item);
+                    ExprId::ABSENT
                 }
-                inner => _ = self.optional(inner),
+                inner => self.optional(inner),
+            };
+            fields.extend(element.field("key").map(|key| (key.name(), value)));
+        }
+        if matches!(self.facts.facts.expr(built), Expr::Standard { .. }) {
+            return;
+        }
+        match body.children().count() as u32 {
+            0 => {}
+            count if fields.is_empty() => {
+                let value = self.facts.expr(Expr::TypeOf(built));
+                self.facts.claim(Demand::Parts { value, count }, body);
             }
+            _ => self.facts.claim_fields(built, &fields, true, body),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Go. A pointer is read as the type that it points to, since both have the same members.
 
+mod checks;
 mod definitions;
 mod expressions;
 mod layout;
@@ -10,7 +11,7 @@ mod testing;
 mod tokens;
 mod types;
 
-use lodemap_model::facts::{Access, Binding, DefId, Expr, ExprId, Namespace, Role, ScopeId};
+use lodemap_model::facts::{Access, Binding, DefId, Demand, Expr, ExprId, Namespace, Role, ScopeId};
 use lodemap_model::{Name, Symbol, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,6 +36,8 @@ struct Reader<'a, 't> {
     imports: FxHashMap<Name, Node<'t>>,
     /// What the file has used of them so far.
     imported: FxHashSet<ExprId>,
+    /// What the innermost function returns.
+    result: ExprId,
 }
 
 fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
@@ -44,6 +47,7 @@ fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: 
         is_main: false,
         imports: FxHashMap::default(),
         imported: FxHashSet::default(),
+        result: ExprId::ABSENT,
     };
     for item in Item::all_in(root) {
         match item.node.kind() {
@@ -67,6 +71,7 @@ impl<'t> Reader<'_, 't> {
     fn import(&mut self, spec: Node<'t>) {
         let Some(path) = spec.field("path").map(Node::unquoted_text) else { return };
         let mut package = self.facts.imported(path);
+        self.facts.claim(Demand::Imports(package), spec);
         let name = match spec.field("name").map(Node::text) {
             Some(".") => Binding::GLOB,
             Some(alias) => Name::of(alias),

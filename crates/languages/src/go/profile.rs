@@ -61,6 +61,7 @@ pub(crate) static PROFILE: Profile = Profile {
         float64 imag int int16 int32 int64 int8 len make max min new panic print println real recover rune string uint \
         uint16 uint32 uint64 uint8 uintptr",
     },
+    checks: Some(&super::checks::CHECKS),
     modules: Modules {
         lay_out: layout::lay_out,
         turn: 1,

@@ -1,6 +1,6 @@
 //! Statements: the variables that they declare, and the blocks in which those end.
 
-use lodemap_model::facts::{Expr, ExprId};
+use lodemap_model::facts::{Demand, Expr, ExprId};
 
 use super::Reader;
 use crate::toolkit::declarations::Item;
@@ -20,10 +20,21 @@ impl<'t> Reader<'_, 't> {
                 let names: Vec<_> = node.fields("name").collect();
                 let values = self.assigned(node.field("value"), names.len());
                 match node.field("type").map(|written| self.ty(written)) {
-                    Some(declared) => names.iter().for_each(|name| self.locals.set(name.name(), declared)),
+                    Some(declared) => {
+                        for (&name, &value) in names.iter().zip(&values) {
+                            self.facts.claim_fit(declared, value, name);
+                            self.locals.set(name.name(), declared);
+                        }
+                    }
                     None => self.introduce(&names, &values),
                 }
             }
+            "assignment_statement" if node.child("=").is_some() => {
+                let targets: Vec<_> = children_of(node.field("left")).map(|target| self.expr(target)).collect();
+                let values = self.assigned(node.field("right"), targets.len());
+                targets.into_iter().zip(values).for_each(|(target, value)| self.facts.claim_fit(target, value, node));
+            }
+            "return_statement" if let Some(list) = node.first() => self.returned(list),
             "range_clause" if node.child(":=").is_some() => {
                 let range = self.optional(node.field("right"));
                 let values = ["_key", "_at"].map(|method| self.facts.protocol(range, method));
@@ -46,6 +57,28 @@ impl<'t> Reader<'_, 't> {
         }
     }
 
+    /// Reads the body of a function that returns `result`.
+    pub(super) fn body(&mut self, function: Node<'t>, result: ExprId) {
+        let outer = std::mem::replace(&mut self.result, result);
+        self.optional(function.field("body"));
+        self.result = outer;
+    }
+
+    fn returned(&mut self, list: Node<'t>) {
+        let wanted = match self.facts.facts.expr(self.result) {
+            Expr::Tuple(parts) => self.facts.facts.list(parts).to_vec(),
+            _ => vec![self.result],
+        };
+        let count = list.children().count();
+        let is_one_call = count == 1 && list.child("call_expression").is_some();
+        if !is_one_call && count != wanted.len() {
+            let value = self.facts.of_list(&wanted, Expr::Tuple);
+            self.facts.claim(Demand::Parts { value, count: count as u32 }, list);
+        }
+        let values = self.assigned(Some(list), wanted.len());
+        wanted.into_iter().zip(values).for_each(|(wanted, value)| self.facts.claim_fit(wanted, value, list));
+    }
+
     /// What each of `count` variables gets from the right side of an assignment.
     pub(super) fn assigned(&mut self, right: Option<Node<'t>>, count: usize) -> Vec<ExprId> {
         let nodes: Vec<_> = match right {
@@ -53,10 +86,13 @@ impl<'t> Reader<'_, 't> {
             single => single.into_iter().collect(),
         };
         let mut values: Vec<_> = nodes.iter().map(|&node| self.expr(node)).collect();
-        if let ([call], &[value], 2..) = (&nodes[..], &values[..], count)
+        if let ([call], &[value]) = (&nodes[..], &values[..])
             && call.kind() == "call_expression"
         {
-            values = (0..count as u32).map(|index| self.facts.expr(Expr::Part { value, index })).collect();
+            self.facts.claim(Demand::Parts { value, count: count as u32 }, *call);
+            if count > 1 {
+                values = (0..count as u32).map(|index| self.facts.expr(Expr::Part { value, index })).collect();
+            }
         }
         values.resize(count, ExprId::ABSENT);
         values

@@ -108,8 +108,9 @@ impl<'t> Reader<'_, 't> {
             let is_rest = node.kind() == "variadic_parameter_declaration";
             let value = if is_rest { self.facts.standard("_slice", &[declared]) } else { declared };
             node.fields("name").for_each(|name| self.locals.set(name.name(), value));
-            let label = if is_rest { Binding::REST } else { Binding::EVERY };
-            params.extend(std::iter::repeat_n((label, declared), node.fields("name").count().max(1)));
+            let unnamed = node.field("name").is_none().then_some(Binding::EVERY);
+            let labels = node.fields("name").map(Node::name).chain(unnamed);
+            params.extend(labels.map(|label| (if is_rest { Binding::REST } else { label }, declared)));
         }
         params
     }

@@ -1,6 +1,6 @@
 //! Classes, interfaces, enums and records, named or not.
 
-use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Receiver};
+use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Modifiers, Namespace, Receiver};
 use lodemap_model::{Flags, Name, SymbolKind};
 
 use super::{Reader, annotations, has_modifier};
@@ -42,6 +42,7 @@ impl Reader<'_> {
     pub(super) fn anonymous_class(&mut self, base: ExprId, node: Node<'_>) -> ExprId {
         let def = self.facts.def(DefKind::Class, Name::of("<anonymous>"), node.span());
         self.facts.add_base(def, base);
+        self.facts.modify(def, Modifiers::EXTENDS);
         let outer = self.facts.enter(def);
         self.scoped(|this| this.class_body(def, base, node));
         self.facts.at = outer;
@@ -89,10 +90,14 @@ impl Reader<'_> {
 
     /// A record's field, which is also its accessor.
     fn component(&mut self, node: Node<'_>) {
-        let Some(name) = node.field("name") else { return };
+        let Some(name) = node.field("name") else {
+            // It takes any number of arguments.
+            return self.facts.modify(self.facts.at.def, Modifiers::UNCOUNTED | Modifiers::OPEN);
+        };
         let field = self.facts.def(DefKind::Variable, name.name(), name.span());
         self.facts.declare(field, SymbolKind::Field, name.span(), Item::bare(node), None).flags |= Flags::PUBLIC;
         self.facts.def_mut(field).declared = self.declared_type(node, node);
+        self.facts.modify(field, Modifiers::PASSED);
         self.bind_member(Namespace::Field, field);
         self.bind_member(Namespace::Value, field);
     }
@@ -125,6 +130,7 @@ impl Reader<'_> {
             .flat_map(|token| if token.kind() == "modifiers" { token.tokens().collect() } else { vec![token] });
         let start =
             words.find(|word| !word.is_comment() && !word.kind().ends_with("annotation")).unwrap_or(node).span().start;
+        self.modify(def, kind, node);
         let symbol = self.facts.declare(def, kind, name.span(), item, body);
         symbol.flags |= Flags::PUBLIC.when(is_public) | annotations::flags(node);
         symbol.signature.start = start;

@@ -66,7 +66,7 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
                 node.children().filter(|part| part.role() != "type").for_each(|part| _ = self.expr(part));
                 node.fields("dimensions").fold(item, |item, dimension| self.arrays_of(item, Some(dimension)))
             }
-            "switch_expression" => self.switch(node),
+            "switch_expression" => self.switch(node, expected != ExprId::ABSENT),
             _ => {
                 self.statement(node);
                 return None;

@@ -9,7 +9,7 @@ use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
 
 /// What the language and the collections call on any object.
-const OBJECT_METHODS: [&str; 5] = ["equals", "hashCode", "toString", "clone", "finalize"];
+pub(super) const OBJECT_METHODS: [&str; 5] = ["equals", "hashCode", "toString", "clone", "finalize"];
 
 impl Reader<'_> {
     pub(super) fn member(&mut self, item: Item<'_>) {

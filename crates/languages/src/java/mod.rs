@@ -2,10 +2,12 @@
 
 mod annotations;
 mod calls;
+mod checks;
 mod classes;
 mod expressions;
 mod layout;
 mod members;
+mod modifiers;
 mod profile;
 mod scaffolding;
 mod statements;
@@ -39,6 +41,8 @@ struct Reader<'a> {
     result: ExprId,
     /// What the innermost lambda returns, or `switch` yields.
     given: Vec<ExprId>,
+    /// The file imports Lombok, which writes members that the source lacks.
+    uses_lombok: bool,
 }
 
 fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
@@ -49,6 +53,7 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, fil
         classes: Vec::new(),
         result: ExprId::ABSENT,
         given: Vec::new(),
+        uses_lombok: false,
     };
     for item in Item::all_in(root) {
         match item.node.kind() {
@@ -70,6 +75,7 @@ impl Reader<'_> {
         let names = segments(node.first()?);
         let is_static = node.child("static").is_some();
         let last = *names.last()?;
+        self.uses_lombok |= names[0].text() == "lombok";
         if node.child("asterisk").is_some() {
             let source = self.qualified(&names, names.len());
             self.facts.site(Role::Import, source, node);

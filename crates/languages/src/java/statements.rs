@@ -1,6 +1,6 @@
 //! Statements and patterns: the variables that they declare, and the blocks in which those end.
 
-use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role};
+use lodemap_model::facts::{Access, Demand, Expr, ExprId, Namespace, Role};
 use lodemap_model::{Name, Via};
 
 use super::{METHOD, Reader};
@@ -46,6 +46,9 @@ impl Reader<'_> {
             }
             "return_statement" | "yield_statement" => {
                 let value = self.expecting(node.first(), self.result);
+                if node.kind() == "return_statement" {
+                    self.facts.claim_fit(self.result, value, node);
+                }
                 self.given.push(value);
             }
             "element_value_pair" => _ = self.optional(node.field("value")),
@@ -61,6 +64,7 @@ impl Reader<'_> {
     fn variable(&mut self, declaration: Node<'_>, declarator: Node<'_>) -> ExprId {
         let declared = self.declared_type(declaration, declarator);
         let value = self.expecting(declarator.field("value"), declared);
+        self.facts.claim_fit(declared, value, declarator);
         let value = if declared == ExprId::ABSENT { self.facts.inferred(value) } else { declared };
         self.introduce(declarator.field("name"), value);
         value
@@ -77,8 +81,12 @@ impl Reader<'_> {
         self.facts.site(Role::Implicit(Via::Operator), method, at);
     }
 
-    pub(super) fn switch(&mut self, node: Node<'_>) -> ExprId {
+    /// A `switch` that gives a value must have a case for each of its subject's.
+    pub(super) fn switch(&mut self, node: Node<'_>, gives_value: bool) -> ExprId {
         let subject = self.optional(node.field("condition"));
+        if gives_value {
+            self.claim_cases(subject, node);
+        }
         let start = self.given.len();
         let mut values = Vec::new();
         self.scoped(|this| {
@@ -92,6 +100,21 @@ impl Reader<'_> {
         });
         let value = values.first().or(self.given.get(start)).copied().unwrap_or_default();
         self.facts.inferred(value)
+    }
+
+    fn claim_cases(&mut self, subject: ExprId, switch: Node<'_>) -> Option<()> {
+        let parts = children_of(switch.field("body")).flat_map(Node::children);
+        let mut cases = Vec::new();
+        for label in parts.filter(|part| part.kind() == "switch_label") {
+            label.child("case")?;
+            for name in label.children() {
+                (name.kind() == "identifier" && name.text() != "default").then_some(())?;
+                cases.push(self.facts.member(subject, name.name(), Access::In(Namespace::Field)));
+            }
+        }
+        let cases = self.facts.list(&cases);
+        self.facts.claim(Demand::Cases(cases), switch);
+        Some(())
     }
 
     /// A name after `case` is a constant of the subject's enum, or else one in scope.

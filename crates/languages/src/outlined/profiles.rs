@@ -66,6 +66,7 @@ pub(crate) const PLAIN: Profile = Profile {
         library: "",
         builtins: "",
     },
+    checks: None,
     modules: Modules {
         lay_out: |sources, arrangement| layout::lay_out(sources, arrangement, None),
         turn: 3,

@@ -1,9 +1,9 @@
 //! Assignments: to local variables, and to the variables of modules, classes and instances, which are symbols.
 
-use lodemap_model::facts::{Access, DefId, DefKind, Expr, ExprId, List, Namespace, Role};
+use lodemap_model::facts::{Access, DefId, DefKind, Demand, Expr, ExprId, List, Modifiers, Namespace, Role};
 use lodemap_model::{Flags, Name, Span, SymbolKind, Via};
 
-use super::{ATTRIBUTE, FrameKind, Reader, keyword, last_name};
+use super::{ATTRIBUTE, FrameKind, Reader, keyword, last_name, modifiers};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::outline::Home;
 use crate::toolkit::syntax::Node;
@@ -30,6 +30,9 @@ impl Reader<'_, '_, '_> {
         let variable = self.member_variable(target, if is_chained { target.span() } else { node.span() }, kind);
         let outer = variable.filter(|_| !is_chained).map(|def| self.facts.enter(def));
         let annotation = node.field("type");
+        if let (Some(field), Some(annotation), FrameKind::Class) = (variable, annotation, self.frame.kind) {
+            self.facts.modify(field, modifiers::of_field(annotation, right));
+        }
         let declared = annotation
             .filter(|written| !matches!(written.text().rsplit('.').next(), Some("Final" | "ClassVar" | "TypeAlias")));
         let declared = declared.map(|written| self.annotation(written));
@@ -92,6 +95,11 @@ impl Reader<'_, '_, '_> {
             "list_splat_pattern" | "list_splat" => target.children().for_each(|rest| self.assign(rest, ExprId::ABSENT)),
             "parenthesized_expression" => target.children().for_each(|inner| self.assign(inner, value)),
             _ => {
+                if target.child("list_splat_pattern").is_none()
+                    && matches!(self.facts.facts.expr(value), Expr::Call { .. })
+                {
+                    self.facts.claim(Demand::Parts { value, count: target.children().count() as u32 }, target);
+                }
                 for (index, part) in target.children().enumerate() {
                     let part_value = self.facts.expr(Expr::Part { value, index: index as u32 });
                     self.assign(part, part_value);
@@ -178,7 +186,10 @@ impl Reader<'_, '_, '_> {
         if let Some(&known) = self.members.get(&key) {
             return known;
         }
-        if self.frame.locals.get(target.name()).is_some() {
+        if let Some(earlier) = self.frame.locals.get(target.name()) {
+            if let Expr::Def(rebound) = self.facts.facts.expr(earlier) {
+                self.facts.modify(rebound, Modifiers::ALTERED);
+            }
             return None;
         }
         let def = self.facts.def(kind, target.name(), target.span());

@@ -3,7 +3,7 @@
 use super::{ATTRIBUTE, Reader, last_name, plain_string};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::Node;
-use lodemap_model::facts::{Expr, ExprId, Role};
+use lodemap_model::facts::{DefId, Expr, ExprId, Modifiers, Role};
 use lodemap_model::{Name, Via};
 
 impl Reader<'_, '_, '_> {
@@ -16,6 +16,7 @@ impl Reader<'_, '_, '_> {
         {
             return Some(value);
         }
+        self.note_reflection(function.text(), list);
         let mut args = Vec::new();
         if list.kind() == "generator_expression" {
             args.push(self.expr(list));
@@ -31,6 +32,21 @@ impl Reader<'_, '_, '_> {
             self.fill(object, item);
         }
         Some(call)
+    }
+
+    /// Marks the module or class to which a call may add names.
+    fn note_reflection(&mut self, function: &str, arguments: Node<'_>) {
+        let object = arguments.first().map(Node::text);
+        let opened = match (function, object) {
+            ("globals" | "exec", _) => Some(DefId::FILE),
+            ("vars" | "locals", None) if !self.in_function() => Some(self.frame.def),
+            ("setattr" | "vars" | "object.__setattr__", Some("self" | "cls")) | ("self.__dict__.update", _) => {
+                self.frame.class
+            }
+            ("setattr", _) if !self.in_function() => Some(self.frame.def),
+            _ => None,
+        };
+        opened.into_iter().for_each(|def| self.facts.modify(def, Modifiers::OPEN));
     }
 
     fn argument(&mut self, node: Node<'_>, callee: ExprId, earlier: &[ExprId]) -> ExprId {

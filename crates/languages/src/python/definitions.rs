@@ -1,9 +1,10 @@
 //! Functions and classes.
 
-use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Reach, Receiver};
+use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Modifiers, Namespace, Reach, Receiver};
 use lodemap_model::{Flags, Span, SymbolKind, Via};
 
 use super::functions::TEST_HOOKS;
+use super::modifiers;
 use super::{FrameKind, Reader, keyword, last_name, plain_string};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
@@ -43,7 +44,7 @@ impl<'t> Definition<'t> {
         Some(Definition { statement, node, name, kind })
     }
 
-    fn decorators(self) -> impl Iterator<Item = Node<'t>> {
+    pub(super) fn decorators(self) -> impl Iterator<Item = Node<'t>> {
         self.statement.children().filter(|node| node.kind() == "decorator").filter_map(Node::first)
     }
 
@@ -96,6 +97,12 @@ impl<'t> Reader<'_, '_, 't> {
         };
         let def = self.facts.def(kind, definition.name.name(), definition.name.span());
         let flags = self.declare_symbol(def, definition, overload.unwrap_or(statement), class.is_some());
+        let modifiers =
+            if kind == DefKind::Class { modifiers::of_class(definition) } else { modifiers::of_function(definition) };
+        self.facts.modify(def, modifiers);
+        if modifiers::LOOKUP_HOOKS.contains(&definition.name.text()) {
+            self.facts.modify(self.frame.def, Modifiers::OPEN);
+        }
         let outer = self.facts.enter(def);
         let wrappers: Vec<_> = definition.decorators().filter_map(|decorator| self.decorator(decorator)).collect();
         self.type_parameters(def, definition.node.field("type_parameters"));

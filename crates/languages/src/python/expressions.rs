@@ -1,7 +1,7 @@
 //! Expressions.
 
-use lodemap_model::Via;
-use lodemap_model::facts::{Expr, ExprId, Role};
+use lodemap_model::facts::{Binding, Expr, ExprId, Role};
+use lodemap_model::{Name, Via};
 
 use super::{ATTRIBUTE, Reader, plain_string};
 use crate::toolkit::expressions::ReadExpr;
@@ -65,8 +65,20 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_, '_> {
                 self.assign(node.field("name")?, value);
                 value
             }
-            // A coroutine stands for its result.
-            "parenthesized_expression" | "await" => self.expr(node.first()?),
+            "parenthesized_expression" => self.expr(node.first()?),
+            // A coroutine stands for its result, so this changes no type.
+            "await" => {
+                let value = self.expr(node.first()?);
+                self.facts.expr(Expr::Unwrapped { value, wrapper: Name::of("<coroutine>") })
+            }
+            "list_splat" | "parenthesized_list_splat" => {
+                self.operands(node);
+                self.facts.expr(Expr::Spread(ExprId::ABSENT))
+            }
+            "dictionary_splat" => {
+                self.operands(node);
+                self.facts.expr(Expr::Labelled { label: Binding::REST, value: ExprId::ABSENT })
+            }
             "yield" => {
                 let value = node.first().map(|yielded| {
                     if node.child("from").is_some() { self.iterate(yielded) } else { self.expr(yielded) }

@@ -5,7 +5,7 @@ use super::{ATTRIBUTE, FrameKind, Reader};
 use crate::toolkit::builder::Position;
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
-use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Receiver, Role};
+use lodemap_model::facts::{Binding, By, DefId, DefKind, Expr, ExprId, Passing, Receiver, Role};
 use lodemap_model::{Flags, Name, Via};
 
 /// The methods that unittest and pytest run around a test method.
@@ -38,6 +38,7 @@ pub(super) struct Param {
     pub(super) name: Name,
     declared: ExprId,
     pub(super) value: ExprId,
+    passing: Passing,
 }
 
 /// What a call gives if the function is a generator.
@@ -89,6 +90,7 @@ impl<'t> Reader<'_, '_, 't> {
             .map(|param| self.facts.expr(Expr::Labelled { label: param.name, value: param.declared }))
             .collect();
         self.facts.def_mut(def).params = self.facts.list(&labelled);
+        self.facts.set_passing(def, &params.iter().map(|param| param.passing).collect::<Vec<_>>());
 
         let yields = match self.facts.facts.def(def).kind {
             DefKind::Fixture => Yields::Value,
@@ -120,8 +122,14 @@ impl<'t> Reader<'_, '_, 't> {
     }
 
     pub(super) fn params(&mut self, list: Option<Node<'_>>) -> Vec<Param> {
-        let mut params = Vec::new();
+        let mut params: Vec<Param> = Vec::new();
+        let mut by = By::Either;
         for node in children_of(list) {
+            match node.kind() {
+                "positional_separator" => params.iter_mut().for_each(|param| param.passing.by = By::Position),
+                "keyword_separator" => by = By::Keyword,
+                _ => {}
+            }
             let Some(name) =
                 std::iter::successors(Some(node), |part| part.first()).find(|part| part.kind() == "identifier")
             else {
@@ -129,19 +137,24 @@ impl<'t> Reader<'_, '_, 't> {
             };
             let declared = node.field("type").map_or(ExprId::ABSENT, |written| self.annotation(written));
             let default = node.field("value").map(|value| self.expr(value));
+            let mut passing = Passing { by, is_required: default.is_none() };
             let value = match default {
                 _ if node.text().starts_with("**") => {
+                    passing = Passing { by: By::KeywordRest, is_required: false };
                     let key = self.facts.standard("str", &[]);
                     self.facts.standard("dict", &[key, declared])
                 }
-                _ if node.text().starts_with('*') => self.facts.standard("tuple", &[declared]),
+                _ if node.text().starts_with('*') => {
+                    (passing, by) = (Passing::REST, By::Keyword);
+                    self.facts.standard("tuple", &[declared])
+                }
                 Some(default) if declared == ExprId::ABSENT => {
                     let either = self.facts.union(&[default, ExprId::ABSENT]);
                     self.facts.inferred(either)
                 }
                 _ => declared,
             };
-            params.push(Param { name: name.name(), declared, value });
+            params.push(Param { name: name.name(), declared, value, passing });
         }
         params
     }

@@ -3,12 +3,14 @@
 mod annotations;
 mod assignments;
 mod calls;
+mod checks;
 mod definitions;
 mod expressions;
 mod flow;
 mod functions;
 mod imports;
 mod layout;
+mod modifiers;
 mod profile;
 mod roots;
 mod scaffolding;

@@ -27,6 +27,38 @@ const INERT: [&str; 19] = [
     "track_caller",
 ];
 
+/// Beside those, the attributes that leave an item's signature and members as they are written.
+const KEEPING: [&str; 12] = [
+    "async_trait",
+    "backtrace",
+    "error",
+    "export_name",
+    "forbid",
+    "from",
+    "instrument",
+    "no_mangle",
+    "serde",
+    "skip",
+    "source",
+    "warn",
+];
+
+/// The derivable traits whose methods [`super::checks`] lists among those that any value may have.
+const MODEST_DERIVES: [&str; 12] = [
+    "Clone",
+    "Copy",
+    "Debug",
+    "Default",
+    "Deserialize",
+    "Eq",
+    "Error",
+    "Hash",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Serialize",
+];
+
 #[derive(Default)]
 pub(super) struct Attributes<'t> {
     pub(super) doc: Option<Span>,
@@ -74,6 +106,20 @@ impl<'t> Attributes<'t> {
 
     pub(super) fn may_register(&self) -> bool {
         !self.is_test() && self.names().any(|name| !INERT.contains(&name))
+    }
+
+    /// Whether a macro among them may rewrite the item. After a derive, any attribute is taken for one of its helpers.
+    pub(super) fn may_rewrite(&self) -> bool {
+        let mut names = self.names().take_while(|name| *name != "derive");
+        names.any(|name| !INERT.contains(&name) && !KEEPING.contains(&name))
+    }
+
+    /// Whether a derive may give the type methods of any name.
+    pub(super) fn derives_methods(&self) -> bool {
+        let lists =
+            self.named("derive").chain(self.named("cfg_attr").filter(|attribute| attribute.text().contains("derive")));
+        let mut words = lists.flat_map(Node::descendants).filter(|token| token.kind() == "identifier");
+        words.any(|word| super::is_capitalised(word) && !MODEST_DERIVES.contains(&word.text()))
     }
 
     pub(super) fn has(&self, name: &str) -> bool {

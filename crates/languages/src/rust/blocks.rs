@@ -5,7 +5,7 @@ use super::attributes::with_attributes;
 use super::items::{Container, is_item};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
-use lodemap_model::facts::{Expr, ExprId, List};
+use lodemap_model::facts::{Demand, Expr, ExprId, List};
 
 impl Reader<'_, '_> {
     pub(super) fn block(&mut self, node: Node<'_>, expected: ExprId) -> ExprId {
@@ -38,6 +38,7 @@ impl Reader<'_, '_> {
         let declared = node.field("type").map(|written| self.ty(written));
         let value = node.field("value").map(|value| self.expecting(value, declared.unwrap_or_default()));
         self.optional(node.field("alternative"));
+        self.facts.claim_fit(declared.unwrap_or_default(), value.unwrap_or_default(), node);
         let has_holes = || node.field("type").into_iter().flat_map(Node::descendants).any(|part| part.text() == "_");
         let value = match (declared, value.unwrap_or_default()) {
             (Some(declared), value) if has_holes() => self.facts.expr(Expr::Assigned { declared, value }),
@@ -80,6 +81,12 @@ impl Reader<'_, '_> {
             }
             values.extend(arm.field("value").map(|value| self.expecting(value, expected)));
             self.locals.undo(start);
+        }
+        let mut cases = Vec::new();
+        let mut patterns = children_of(node.field("body")).map(|arm| arm.field("pattern")?.tokens().next());
+        if patterns.try_for_each(|pattern| self.cases(pattern?, &mut cases)).is_some() {
+            let cases = self.facts.list(&cases);
+            self.facts.claim(Demand::Cases(cases), node);
         }
         Some(self.facts.union(&values))
     }

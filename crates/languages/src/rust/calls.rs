@@ -48,6 +48,10 @@ impl Reader<'_, '_> {
                 if wants_expected_type(argument) { self.facts.expected(callee, &args) } else { ExprId::ABSENT };
             args.push(self.expecting(argument, expected));
         }
+        // An attribute may leave its argument out.
+        if node.field("arguments").is_some_and(|list| list.child("attribute_item").is_some()) {
+            args = args.into_iter().map(|argument| self.facts.expr(Expr::Spread(argument))).collect();
+        }
         let call = self.facts.call(callee, &args);
         if !matches!(name.text(), "Some" | "Ok" | "Err") {
             self.site(Role::Call, call, name);
@@ -86,8 +90,12 @@ impl Reader<'_, '_> {
             let field = self.facts.member(built, name.name(), Access::In(Namespace::Field));
             self.site(Role::Use(Via::Value), field, name);
             let value = self.expecting(initializer.field("value").unwrap_or(name), field);
-            fields.push(self.facts.expr(Expr::Labelled { label: name.name(), value }));
+            fields.push((name.name(), value));
         }
+        let is_partial = node.field("body").is_none_or(|body| body.child("base_field_initializer").is_some());
+        self.facts.claim_fields(built, &fields, is_partial, node);
+        let fields: Vec<_> =
+            fields.into_iter().map(|(label, value)| self.facts.expr(Expr::Labelled { label, value })).collect();
         Some(self.facts.call(path, &fields))
     }
 

@@ -1,6 +1,6 @@
 //! Expressions and blocks.
 
-use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role};
+use lodemap_model::facts::{Access, Demand, Expr, ExprId, Namespace, Role};
 use lodemap_model::{Name, Via};
 
 use super::Reader;
@@ -45,6 +45,9 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_> {
             }
             "try_expression" | "await_expression" => {
                 let value = self.expr(node.first()?);
+                if node.kind() == "try_expression" && matches!(self.facts.facts.expr(value), Expr::Call { .. }) {
+                    self.facts.claim(Demand::Settled(value), node.tokens().last()?);
+                }
                 self.associated(value, if node.kind() == "try_expression" { "Success" } else { "Output" })
             }
             "index_expression" => {
@@ -59,7 +62,11 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_> {
             }
             "unary_expression" => {
                 let operand = self.expr(node.first()?);
-                if node.child("*").is_some() { self.facts.expr(Expr::Deref(operand)) } else { operand }
+                if node.child("*").is_some() {
+                    self.facts.expr(Expr::Deref(operand))
+                } else {
+                    self.facts.expr(Expr::Loose(operand))
+                }
             }
             "binary_expression" => self.binary(node)?,
             "assignment_expression" => {

@@ -1,10 +1,13 @@
 //! Items: functions, types, traits, `impl` blocks, modules and constants.
 
-use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, List, Namespace, Receiver, Role, ScopeId};
+use lodemap_model::facts::{
+    Access, Binding, DefId, DefKind, Expr, ExprId, List, Modifiers, Namespace, Receiver, Role, ScopeId,
+};
 use lodemap_model::{Flags, ModuleDeclaration, Name, Span, SymbolKind};
 
 use super::Reader;
 use super::attributes::{Attributes, with_attributes};
+use super::modifiers;
 use super::types::{SELF_TYPE, head};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::outline::Home;
@@ -15,12 +18,25 @@ use crate::toolkit::syntax::{Node, children_of};
 pub(super) struct Container {
     pub(super) scope: ScopeId,
     /// In a trait or an `impl`, where a function is a method.
-    is_associated: bool,
+    pub(super) is_associated: bool,
     /// Its items have no visibility of their own.
     is_public: bool,
+    /// What holds them.
+    pub(super) holder: Holder,
     /// The type of an `impl`.
     type_name: Option<String>,
     pub(super) distinction: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Holder {
+    /// A module, a block, a struct or an `impl` of no trait, whose items each say who sees them.
+    Plain,
+    Trait,
+    /// An `impl` of a trait.
+    Implementation,
+    /// An enum or a variant.
+    Enum,
 }
 
 /// A named item.
@@ -35,7 +51,14 @@ pub(super) struct Item<'t, 'c> {
 
 impl Container {
     pub(super) fn module(scope: ScopeId) -> Container {
-        Container { scope, is_associated: false, is_public: false, type_name: None, distinction: None }
+        Container {
+            scope,
+            is_associated: false,
+            is_public: false,
+            holder: Holder::Plain,
+            type_name: None,
+            distinction: None,
+        }
     }
 }
 
@@ -111,6 +134,8 @@ impl Reader<'_, '_> {
         flags: Flags,
     ) -> DefId {
         let def = self.facts.def(kind, item.name.name(), item.name.span());
+        self.facts.modify(def, modifiers::of(item));
+        self.facts.def_mut(def).visibility = modifiers::visibility(item);
         let value = self.facts.expr(Expr::Def(def));
         for &namespace in namespaces {
             self.facts.bind(item.container.scope, namespace, item.name.name(), value, item.is_exported());
@@ -153,7 +178,8 @@ impl Reader<'_, '_> {
             None => self.facts.of_list(&[], Expr::Tuple),
         };
         if let Some(body) = item.node.field("body") {
-            self.expecting(body, result);
+            let value = self.expecting(body, result);
+            self.facts.claim_fit(result, value, body.children().last().unwrap_or(body));
         }
         if item.node.child("function_modifiers").is_some_and(|modifiers| modifiers.child("async").is_some()) {
             result = self.facts.standard("Async", &[result]);
@@ -198,7 +224,8 @@ impl Reader<'_, '_> {
             }
         }
         let is_public = item.kind != SymbolKind::Struct && item.is_public();
-        let container = Container { is_public, ..Container::module(self.facts.members(def)) };
+        let holder = if item.kind == SymbolKind::Struct { Holder::Plain } else { Holder::Enum };
+        let container = Container { is_public, holder, ..Container::module(self.facts.members(def)) };
         let mut fields = Vec::new();
         for (field, attributes) in body.into_iter().flat_map(with_attributes) {
             let (label, value) = if field.role() == "type" {
@@ -236,6 +263,7 @@ impl Reader<'_, '_> {
         let container = Container {
             is_associated: true,
             is_public: item.is_public(),
+            holder: Holder::Trait,
             ..Container::module(self.facts.members(def))
         };
         if let Some(body) = item.node.field("body") {
@@ -249,6 +277,7 @@ impl Reader<'_, '_> {
         let interface = node.field("trait");
         let header = format!("{} {}", interface.map_or("", Node::text), type_node.text());
         let def = self.facts.def(DefKind::Impl, Name::of(&header), type_node.span());
+        self.facts.modify(def, Modifiers::OPEN.when(attributes.may_rewrite()));
         self.facts.enter(def);
         let own = self.facts.expr(Expr::Def(def));
         self.generics.set(SELF_TYPE, own);
@@ -269,6 +298,7 @@ impl Reader<'_, '_> {
             scope: self.facts.members(def),
             is_associated: true,
             is_public: interface.is_some(),
+            holder: if interface.is_some() { Holder::Implementation } else { Holder::Plain },
             type_name: Some(type_name.to_owned()),
             distinction: joined(written, joined(outer.distinction.clone(), attributes.cfg())),
         };

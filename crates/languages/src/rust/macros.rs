@@ -1,6 +1,6 @@
 //! Macros. They are not expanded: their arguments and templates are parsed again as the code that they nearly are.
 
-use lodemap_model::facts::{DefId, DefKind, Expr, ExprId, List, Namespace, Receiver, Role};
+use lodemap_model::facts::{DefId, DefKind, Expr, ExprId, List, Modifiers, Namespace, Receiver, Role};
 use lodemap_model::{Flags, SymbolKind, Via};
 
 use super::attributes::Attributes;
@@ -17,6 +17,9 @@ const MAX_MACRO_DEPTH: usize = 8;
 /// Macros whose arguments are text, not code that runs here.
 const QUOTING: [&str; 9] =
     ["quote", "quote_spanned", "parse_quote", "stringify", "cfg", "concat", "env", "compile_error", "asm"];
+
+/// Macros that define no name but those that their arguments spell.
+const SPELLING: [&str; 6] = ["bitflags", "compile_error", "lazy_static", "pin_project", "task_local", "thread_local"];
 
 impl<'s> Reader<'_, 's> {
     pub(super) fn macro_definition(&mut self, item: Item<'_, '_>) {
@@ -55,6 +58,9 @@ impl<'s> Reader<'_, 's> {
             return;
         }
         self.macro_use(node);
+        if container.is_associated || !(name.text().starts_with("cfg") || SPELLING.contains(&name.text())) {
+            self.facts.modify(self.facts.facts.scope(container.scope).owner, Modifiers::OPEN);
+        }
         let mut container = container.clone();
         if name.text().starts_with("cfg") && name.text() != "cfg_if" {
             container.distinction = Some(name.text().to_owned());

@@ -1,7 +1,7 @@
 //! Patterns, which give local variables their values.
 
 use lodemap_model::Via;
-use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role};
+use lodemap_model::facts::{Access, Demand, Expr, ExprId, Namespace, Role};
 
 use super::{Reader, is_capitalised};
 use crate::toolkit::expressions::ReadExpr;
@@ -14,6 +14,10 @@ impl Reader<'_, '_> {
             "identifier" if is_capitalised(node) => _ = self.expr(node),
             "scoped_identifier" => _ = self.expr(node),
             "identifier" | "self" | "shorthand_field_identifier" => self.locals.set(node.name(), value),
+            "reference_pattern" | "ref_pattern" => {
+                let value = self.facts.expr(Expr::Loose(value));
+                node.children().for_each(|inner| self.pattern(inner, value));
+            }
             "tuple_pattern" => self.parts(node, value),
             "tuple_struct_pattern" => {
                 let matched = self.matched(node, Namespace::Value, value);
@@ -21,12 +25,17 @@ impl Reader<'_, '_> {
             }
             "struct_pattern" => {
                 let matched = self.matched(node, Namespace::Type, value);
+                let mut fields = Vec::new();
                 for field in node.children() {
                     let Some(name) = field.field("name").filter(|_| field.kind() == "field_pattern") else { continue };
                     let member = self.facts.member(matched, name.name(), Access::In(Namespace::Field));
                     self.site(Role::Use(Via::Value), member, name);
                     let member = self.facts.inferred(member);
                     self.pattern(field.field("pattern").unwrap_or(name), member);
+                    fields.push((name.name(), ExprId::ABSENT));
+                }
+                if node.child("remaining_field_pattern").is_none() {
+                    self.facts.claim_fields(matched, &fields, false, node);
                 }
             }
             "slice_pattern" => {
@@ -40,6 +49,27 @@ impl Reader<'_, '_> {
         }
     }
 
+    /// Adds the variants that a pattern names. `None` if it may match others too.
+    pub(super) fn cases(&mut self, pattern: Node<'_>, cases: &mut Vec<ExprId>) -> Option<()> {
+        let (path, namespace) = match pattern.kind() {
+            "or_pattern" => {
+                let mut alternatives = pattern.tokens().filter(|token| token.kind() != "|" && !token.is_comment());
+                return alternatives.try_for_each(|inner| self.cases(inner, cases));
+            }
+            "reference_pattern" | "captured_pattern" => return self.cases(pattern.tokens().last()?, cases),
+            "identifier" if is_capitalised(pattern) => (pattern, Namespace::Value),
+            "scoped_identifier" => (pattern, Namespace::Value),
+            "tuple_struct_pattern" => (pattern.field("type")?, Namespace::Value),
+            "struct_pattern" => (pattern.field("type")?, Namespace::Type),
+            _ => return None,
+        };
+        // The pattern has been read, with its uses.
+        let sites = self.facts.facts.sites.len();
+        cases.push(self.path(path, namespace).0);
+        self.facts.facts.sites.truncate(sites);
+        Some(())
+    }
+
     fn matched(&mut self, pattern: Node<'_>, namespace: Namespace, value: ExprId) -> ExprId {
         let path = pattern.field("type").map(|path| self.used_path(path, namespace, Via::Value)).unwrap_or_default();
         self.facts.expr(Expr::Matched { value, path })
@@ -48,6 +78,13 @@ impl Reader<'_, '_> {
     fn parts(&mut self, pattern: Node<'_>, mut value: ExprId) {
         let is_part =
             |node: &Node<'_>| node.role() != "type" && !node.is_comment() && !matches!(node.kind(), "(" | ")" | ",");
+        if pattern.child("remaining_field_pattern").is_none() {
+            let count = pattern.tokens().filter(is_part).count() as u32;
+            // One pattern in brackets is no tuple.
+            if count != 1 || pattern.field("type").is_some() {
+                self.facts.claim(Demand::Parts { value, count }, pattern);
+            }
+        }
         for (index, part) in pattern.tokens().filter(is_part).enumerate() {
             if part.kind() == "remaining_field_pattern" {
                 value = ExprId::ABSENT;

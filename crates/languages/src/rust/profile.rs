@@ -65,6 +65,7 @@ pub(crate) static PROFILE: Profile = Profile {
         Ok Option Ord PartialEq PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin \
         Vec align_of align_of_val drop size_of size_of_val",
     },
+    checks: Some(&super::checks::CHECKS),
     modules: Modules {
         lay_out: layout::lay_out,
         turn: 5,

@@ -1,7 +1,7 @@
 //! Collects a file's facts as an extractor finds them.
 
 use lodemap_model::facts::{Access, Binding, Def, DefId, DefKind, Expr, ExprId, Facts, List, Namespace, Role};
-use lodemap_model::facts::{Reach, Scope, ScopeId, Site};
+use lodemap_model::facts::{Claim, Demand, Modifiers, Passing, Reach, Scope, ScopeId, Site, Visibility};
 use lodemap_model::{Flags, Language, Name, Outline, Span, Summary, SymbolKey, SymbolKind};
 use rustc_hash::FxHashMap;
 
@@ -55,6 +55,8 @@ impl Builder {
             exprs: vec![Expr::Unknown],
             items: Vec::new(),
             sites: Vec::new(),
+            passing: Vec::new(),
+            claims: Vec::new(),
         };
         let mut builder = Builder {
             facts,
@@ -78,12 +80,15 @@ impl Builder {
             is_symbol: false,
             kind,
             reach: Reach::Nobody,
+            modifiers: Modifiers::NONE,
+            visibility: Visibility::Public,
             name,
             line: self.lines.at(at.start),
             parent: self.at.def,
             members: None,
             generics: List::default(),
             params: List::default(),
+            passing: List::default(),
             bases: List::default(),
             declared: ExprId::ABSENT,
             value: ExprId::ABSENT,
@@ -169,6 +174,35 @@ impl Builder {
         self.facts.sites.push(Site { owner: self.at.owner, expr, line, role });
     }
 
+    pub(crate) fn modify(&mut self, def: DefId, modifiers: Modifiers) {
+        self.def_mut(def).modifiers |= modifiers;
+    }
+
+    pub(crate) fn set_passing(&mut self, def: DefId, passing: &[Passing]) {
+        let start = self.facts.passing.len() as u32;
+        self.facts.passing.extend_from_slice(passing);
+        self.def_mut(def).passing = List { start, len: passing.len() as u32 };
+    }
+
+    pub(crate) fn claim(&mut self, demand: Demand, at: Node<'_>) {
+        let line = self.lines.at(at.span().start);
+        self.facts.claims.push(Claim { owner: self.at.owner, line, demand });
+    }
+
+    /// Claims that a value fits a written type, if anything is known of both.
+    pub(crate) fn claim_fit(&mut self, wanted: ExprId, value: ExprId, at: Node<'_>) {
+        if wanted != value && ![wanted, value].contains(&ExprId::ABSENT) {
+            self.claim(Demand::Fits { wanted, value }, at);
+        }
+    }
+
+    /// Claims that a literal or a pattern has these fields, each with its value.
+    pub(crate) fn claim_fields(&mut self, of: ExprId, fields: &[(Name, ExprId)], is_partial: bool, at: Node<'_>) {
+        let fields: Vec<_> = fields.iter().map(|&(label, value)| self.expr(Expr::Labelled { label, value })).collect();
+        let fields = self.list(&fields);
+        self.claim(Demand::Fields { of, fields, is_partial }, at);
+    }
+
     pub(crate) fn expr(&mut self, expr: Expr) -> ExprId {
         let exprs = &mut self.facts.exprs;
         let mut add = || {
@@ -251,6 +285,7 @@ impl Builder {
         facts.exprs.shrink_to_fit();
         facts.items.shrink_to_fit();
         facts.sites.shrink_to_fit();
+        facts.claims.shrink_to_fit();
         for names in [&mut summary.published, &mut summary.declared] {
             names.sort_unstable();
             names.dedup();

@@ -8,6 +8,10 @@ impl Lines {
         Lines(std::iter::once(0).chain(source.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect())
     }
 
+    pub(crate) fn start_of(&self, line: u32) -> u32 {
+        self.0.get((line as usize).saturating_sub(1)).or(self.0.last()).copied().unwrap_or_default()
+    }
+
     pub(crate) fn at(&self, byte: u32) -> u32 {
         self.0.partition_point(|&start| start <= byte) as u32
     }

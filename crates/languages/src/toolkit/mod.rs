@@ -3,11 +3,12 @@
 //! Nothing here knows a language or calls the table. What differs by language is handed in.
 
 pub(crate) mod builder;
+pub(crate) mod checks;
 pub(crate) mod declarations;
 pub(crate) mod expressions;
 mod grammar;
 pub(crate) mod layout;
-mod lines;
+pub(crate) mod lines;
 pub(crate) mod locals;
 pub(crate) mod marks;
 pub(crate) mod outline;

@@ -6,6 +6,7 @@
 use lodemap_model::{Language, Symbol};
 
 use super::builder::Builder;
+use super::checks::Checks;
 use super::layout::{Arrangement, Sources};
 use super::parser::{Parser, Respelling};
 use super::rules::Rules;
@@ -20,6 +21,8 @@ pub(crate) struct Profile {
     pub(crate) showing: Showing,
     pub(crate) naming: Naming,
     pub(crate) rules: Rules,
+    /// `None` for a language in outline.
+    pub(crate) checks: Option<&'static Checks>,
     pub(crate) modules: Modules,
     pub(crate) loading: Loading,
     pub(crate) testing: Testing,

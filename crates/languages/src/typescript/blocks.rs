@@ -168,6 +168,7 @@ impl Reader<'_> {
             }),
             "return_statement" => {
                 let value = self.expecting(Some(node.first()?), self.frame.result);
+                self.facts.claim_fit(self.frame.result, value, node);
                 self.frame.returned.push(value);
             }
             _ => node.children().for_each(|child| _ = self.expr(child)),

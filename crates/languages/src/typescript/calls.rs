@@ -54,6 +54,10 @@ impl Reader<'_> {
             let expected = if takes_type { self.facts.expected(callee, &args) } else { ExprId::ABSENT };
             args.push(self.expecting(Some(argument), expected));
         }
+        // A tag and a tagged template pass what they do not list.
+        if node.field("arguments").map_or(node.kind() != "new_expression", |list| list.kind() != "arguments") {
+            args.push(self.facts.expr(Expr::Spread(ExprId::ABSENT)));
+        }
         let call = self.facts.call(callee, &args);
         self.facts.site(Role::Call, call, property_of(unwrapped(written)).map_or(written, |(_, name)| name));
         (call, args)
@@ -85,11 +89,32 @@ impl Reader<'_> {
 
     /// A tag calls its component. One in small letters is the platform's.
     pub(super) fn element(&mut self, node: Node<'_>) -> Option<ExprId> {
-        node.fields("attribute").for_each(|attribute| _ = self.expr(attribute));
+        let attributes: Vec<_> =
+            node.fields("attribute").map(|attribute| (attribute, self.attribute(attribute))).collect();
         let name =
             node.field("name").filter(|name| name.kind() == "member_expression" || name.name().is_capitalised())?;
         let component = self.callee(name);
         self.apply(node, component, name);
+
+        let is_spread = |(attribute, _): &(Node<'_>, _)| attribute.kind() != "jsx_attribute";
+        let named = attributes
+            .iter()
+            .filter(|attribute| !is_spread(attribute))
+            .filter_map(|&(attribute, value)| Some((attribute.first()?, value)));
+        let named =
+            named.filter(|(name, _)| !matches!(name.text(), "key" | "ref") && !name.text().contains(['-', ':']));
+        let fields: Vec<_> = named.map(|(name, value)| (name.name(), value)).collect();
+        let properties = self.facts.expected(component, &[]);
+        self.facts.claim_fields(properties, &fields, attributes.iter().any(is_spread), name);
         None
+    }
+
+    /// Reads an attribute of a tag, and returns its value.
+    fn attribute(&mut self, node: Node<'_>) -> ExprId {
+        let value = node
+            .children()
+            .last()
+            .map(|value| if value.kind() == "jsx_expression" { value.first().unwrap_or(value) } else { value });
+        self.optional(value)
     }
 }

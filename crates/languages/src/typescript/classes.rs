@@ -5,7 +5,7 @@ use lodemap_model::{Name, SymbolKind, Via};
 
 use super::blocks::Declaration;
 use super::functions::Member;
-use super::{Frame, Reader, is_closure, key, unwrapped};
+use super::{Frame, Reader, is_closure, key, modifiers, unwrapped};
 use crate::toolkit::declarations::Class;
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
@@ -50,6 +50,7 @@ impl Reader<'_> {
     }
 
     fn class_body(&mut self, def: DefId, node: Node<'_>) {
+        self.facts.modify(def, modifiers::of_class(node));
         self.type_parameters(Some(def), node);
         let mut class = self.facts.class(def);
         self.add_prototype(class);
@@ -104,6 +105,7 @@ impl Reader<'_> {
             self.declare(def, SymbolKind::Field, name, declaration, value);
         }
         self.facts.bind_def(class.members, Namespace::Value, def);
+        self.modify_member(def, declaration, name);
         self.untyped.insert((class.members, key(name)), def);
         self.inside(def, |this| {
             this.decorators(&declaration.decorators);
@@ -111,8 +113,10 @@ impl Reader<'_> {
             this.facts.def_mut(def).declared = declared;
             if value.is_some() {
                 let value = this.expecting(value, declared);
+                this.facts.claim_fit(declared, value, name);
                 this.facts.add_value(def, value);
             }
+            this.uncheck(def, declaration.node);
         });
     }
 

@@ -36,7 +36,8 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
             "this" => self.frame.this,
             "super" => self.facts.expr(Expr::Super(self.class?.def)),
             "null" | "undefined" => self.facts.expr(Expr::Nothing),
-            "string" | "number" | "true" | "false" => self.facts.standard("String", &[]),
+            kind @ ("string" | "number") => self.primitive(kind),
+            "true" | "false" => self.primitive("boolean"),
             "regex" => self.facts.standard("RegExp", &[]),
             "template_string" | "update_expression" => {
                 self.statement(node);
@@ -46,7 +47,8 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
             "sequence_expression" => node.children().fold(ExprId::ABSENT, |_, part| self.expr(part)),
             "spread_element" => {
                 let source = self.optional(node.first());
-                self.facts.expr(Expr::Item(source))
+                let item = self.facts.expr(Expr::Item(source));
+                self.facts.expr(Expr::Spread(item))
             }
             "await_expression" => {
                 let promise = self.optional(node.first());
@@ -77,6 +79,15 @@ impl Reader<'_> {
         self.facts.expr(Expr::Unwrapped { value, wrapper: Name::of("Promise") })
     }
 
+    pub(super) fn primitive(&mut self, kind: &str) -> ExprId {
+        let value = self.facts.standard("String", &[]);
+        self.facts.expr(Expr::Primitive { kind: Name::of(kind), value })
+    }
+
+    pub(super) fn unchecked_if(&mut self, is_any: bool, value: ExprId) -> ExprId {
+        if is_any && value != ExprId::ABSENT { self.facts.expr(Expr::Unchecked(value)) } else { value }
+    }
+
     /// What a name or a property means, without a site of its own.
     pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {
         match (node.kind(), property_of(node)) {
@@ -99,8 +110,13 @@ impl Reader<'_> {
     /// A cast to `any` hides the type from the compiler, but the value keeps it.
     fn cast(&mut self, value: Option<Node<'_>>, written: Option<Node<'_>>, replaces: bool) -> ExprId {
         let target = self.annotation(written);
-        let value = self.expecting(value, target);
-        if replaces && target != ExprId::ABSENT { target } else { value }
+        let expected = self.unchecked_if(replaces, target);
+        let value = self.expecting(value, expected);
+        if replaces && target != ExprId::ABSENT {
+            target
+        } else {
+            self.unchecked_if(replaces && written.is_some(), value)
+        }
     }
 
     fn subscript(&mut self, node: Node<'_>) -> Option<ExprId> {

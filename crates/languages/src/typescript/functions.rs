@@ -1,11 +1,11 @@
 //! Functions, methods and closures.
 
-use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Reach, Receiver};
+use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Modifiers, Namespace, Reach, Receiver};
 use lodemap_model::{Flags, SymbolKind};
 
 use super::blocks::Declaration;
 use super::variables::Place;
-use super::{CONSTRUCTOR, Frame, Reader, key};
+use super::{CONSTRUCTOR, Frame, Reader, key, modifiers};
 use crate::toolkit::declarations::{Class, Item, Parameters};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::outline::Home;
@@ -66,6 +66,7 @@ impl Reader<'_> {
         let def = self.facts.def(DefKind::Class, name.name(), name.span());
         self.declare(def, SymbolKind::Class, name, declaration, node.field("body"));
         self.holders.insert(name.name(), def);
+        self.facts.modify(def, Modifiers::UNCOUNTED | Modifiers::OPEN);
         let class = self.facts.class(def);
         self.add_prototype(class);
         let own = self.facts.expr(Expr::This(def));
@@ -92,6 +93,7 @@ impl Reader<'_> {
             _ => Reach::ForeignBase,
         };
         self.facts.bind_def(class.members, Namespace::Value, def);
+        self.modify_member(def, declaration, name);
         self.untyped.insert((class.members, key(name)), def);
         if !member.is_hidden {
             let symbol = self.declare(def, SymbolKind::Method, name, declaration, body);
@@ -133,7 +135,14 @@ impl Reader<'_> {
         let declared =
             overloads.first().filter(|_| declared == ExprId::ABSENT).map_or(declared, |overload| overload.declared);
         self.facts.set_signature(def, &params, declared);
+        let has_receiver = self.facts.facts.def(def).kind.has_receiver();
+        self.facts.set_passing(def, &modifiers::passing(node, has_receiver));
+        self.facts.modify(
+            def,
+            modifiers::of_function(declaration, node) | Modifiers::UNCOUNTED.when(expected != ExprId::ABSENT),
+        );
         if declared == ExprId::ABSENT {
+            let returned = self.unchecked_if(node.field("return_type").is_some(), returned);
             self.facts.add_value(def, returned);
         }
     }
@@ -195,6 +204,7 @@ impl Reader<'_> {
                 (ExprId::ABSENT, callable) => self.facts.expr(Expr::Parameter { callable, index: params.len() as u32 }),
                 _ => declared,
             };
+            let value = self.unchecked_if(declared == ExprId::ABSENT && node.field("type").is_some(), value);
             match pattern.kind() {
                 "identifier" => self.introduce(pattern.name(), value, declared),
                 _ => self.pattern(Some(pattern), value, Place::Local),

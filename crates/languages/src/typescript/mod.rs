@@ -5,6 +5,7 @@
 mod assignments;
 mod blocks;
 mod calls;
+mod checks;
 mod classes;
 pub(crate) mod components;
 mod conditions;
@@ -12,6 +13,7 @@ mod expressions;
 mod functions;
 mod layout;
 mod manifests;
+mod modifiers;
 mod modules;
 mod objects;
 mod profile;
@@ -71,7 +73,7 @@ struct Frame {
     returned: Vec<ExprId>,
 }
 
-fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
+fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
     file.flags |= Flags::ENTRY_POINT.when(root.child("hash_bang_line").is_some());
     facts.enter_closed_block();
     let mut reader = Reader {
@@ -90,6 +92,7 @@ fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: 
         in_test: false,
     };
     reader.module_body(root);
+    reader.facts.modify(DefId::FILE, modifiers::of_file(path, root));
     tokens::of(root)
 }
 

@@ -25,6 +25,11 @@ impl Reader<'_> {
 
     pub(super) fn object(&mut self, node: Node<'_>, expected: ExprId) -> ExprId {
         if is_data(node) {
+            if expected != ExprId::ABSENT {
+                let field = |pair: Node<'_>| Some((key(pair.field("key")?), self.optional(pair.field("value"))));
+                let fields: Vec<_> = node.children().filter_map(field).collect();
+                self.facts.claim_fields(expected, &fields, false, node);
+            }
             return self.facts.standard("Object", &[]);
         }
         // Only a method has a use for the type that the object stands for.
@@ -43,16 +48,22 @@ impl Reader<'_> {
         let is_outermost = matches!(owner.kind, DefKind::Module | DefKind::Variable)
             && self.fixtures.is_empty()
             && self.locals.is_empty();
+        let mut fields = Vec::new();
+        let mut is_partial = false;
         for declaration in Declaration::all_in(node) {
             let part = declaration.node;
             let name = part.field("key").or(part.field("name")).unwrap_or(part);
             if part.kind() == "spread_element" {
                 let source = self.optional(part.first());
                 self.facts.add_base(class.def, source);
+                is_partial = true;
                 continue;
             }
             if name.kind() == "computed_property_name" {
                 self.optional(name.first());
+                is_partial = true;
+            } else {
+                fields.push((key(name), ExprId::ABSENT));
             }
             let expected =
                 if expected == ExprId::ABSENT { expected } else { self.facts.member(expected, key(name), PROPERTY) };
@@ -74,6 +85,12 @@ impl Reader<'_> {
                 None => self.expr(part),
             };
             self.facts.bind(class.members, Namespace::Value, key(name), value, true);
+            if let Some(field) = fields.last_mut().filter(|(label, _)| *label == key(name)) {
+                field.1 = value;
+            }
+        }
+        if expected != ExprId::ABSENT {
+            self.facts.claim_fields(expected, &fields, is_partial, node);
         }
     }
 

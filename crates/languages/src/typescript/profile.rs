@@ -65,6 +65,7 @@ pub(crate) static PROFILE: Profile = Profile {
         library: include_str!("library.ts.txt"),
         builtins: include_str!("builtins.txt"),
     },
+    checks: Some(&super::checks::CHECKS),
     modules: Modules {
         lay_out: layout::lay_out,
         turn: 0,

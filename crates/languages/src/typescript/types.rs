@@ -1,6 +1,6 @@
 //! Written types, interfaces and aliases.
 
-use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Namespace, Receiver, Role};
+use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Modifiers, Namespace, Receiver, Role};
 use lodemap_model::{Name, SymbolKind, Via};
 
 use super::blocks::Declaration;
@@ -40,6 +40,7 @@ impl Reader<'_> {
             "predefined_type" | "literal_type" | "template_literal_type" => match node.text() {
                 "any" | "unknown" | "object" => return None,
                 "void" | "never" | "null" | "undefined" => self.facts.expr(Expr::Nothing),
+                kind @ ("string" | "number" | "boolean") => self.primitive(kind),
                 _ => self.facts.standard("String", &[]),
             },
             "this_type" | "this" => self.facts.expr(Expr::This(self.class?.def)),
@@ -184,7 +185,8 @@ impl Reader<'_> {
         let keys = clause.field("type")?;
         let value = self.annotation(signature.field("type"));
         if keys.kind() == "index_type_query" {
-            return Some(self.annotation(keys.first()));
+            let source = self.annotation(keys.first());
+            return Some(self.facts.expr(Expr::Loose(source)));
         }
         let keys = self.ty(keys);
         Some(self.facts.standard("Record", &[keys, value]))
@@ -209,6 +211,7 @@ impl Reader<'_> {
             ("property_signature", Some(name)) => self.field(class, declaration, name, is_hidden),
             (kind, _) => {
                 let name = if kind == "index_signature" { Name::of("_at") } else { Binding::SIGNATURE };
+                self.facts.modify(class.def, Modifiers::OPEN);
                 let def = self.facts.def(DefKind::Function(Receiver::Instance), name, node.span());
                 self.facts.bind_def(class.members, Namespace::Value, def);
                 self.inside(def, |this| this.define(def, declaration, node, ExprId::ABSENT, ExprId::ABSENT));

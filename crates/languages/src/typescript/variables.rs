@@ -76,6 +76,8 @@ impl Reader<'_> {
             Some(value) => self.expecting(Some(value), declared),
             None => self.facts.expr(Expr::Nothing),
         };
+        self.facts.claim_fit(declared, value, name);
+        let value = self.unchecked_if(declarator.field("type").is_some() && declared == ExprId::ABSENT, value);
         let value = if declared == ExprId::ABSENT { self.facts.inferred(value) } else { declared };
         match name.kind() {
             "identifier" if is_hoisted => self.locals.refine(name.name(), value),
@@ -113,7 +115,9 @@ impl Reader<'_> {
                 held = Some(this.facts.instance_of(holder.def));
             }
             this.facts.def_mut(def).declared = declared;
+            this.facts.claim_fit(declared, held.unwrap_or_default(), name);
             held.into_iter().for_each(|value| this.facts.add_value(def, value));
+            this.uncheck(def, declarator);
         });
         self.untyped.insert((self.module.0, name.name()), def);
         Some(())
@@ -156,7 +160,7 @@ impl Reader<'_> {
     fn property_pattern(&mut self, part: Node<'_>, object: ExprId, place: Place<'_, '_>) {
         let name = part.field("key").or(part.field("left")).unwrap_or(part);
         let value = match name.kind() {
-            "rest_pattern" => object,
+            "rest_pattern" => self.facts.expr(Expr::Loose(object)),
             "computed_property_name" => {
                 children_of(Some(name)).for_each(|part| _ = self.expr(part));
                 self.facts.protocol(object, "_at")

@@ -42,6 +42,12 @@ impl<'a> Resolver<'a> {
         };
         match expr {
             Expr::Nothing => Ty::Nothing,
+            Expr::Spread(value) | Expr::Loose(value) | Expr::Primitive { value, .. } => *of(value),
+            Expr::Unchecked(value) => {
+                let ty = *of(value);
+                self.unchecked = true;
+                ty
+            }
             Expr::Module(scope) => Ty::Module(Place { file: facts.file, scope: scope.0 }),
             Expr::Labelled { label, value } => Ty::Labelled(label, of(value)),
             Expr::TypeOf(value) => Ty::Type(of(value)),
@@ -77,6 +83,7 @@ impl<'a> Resolver<'a> {
             }
             Expr::Undecided(branches) => {
                 let branches = self.tys(facts, branches);
+                self.unchecked = true;
                 self.undecided(branches)
             }
             Expr::Decorated { wrapper, result } => {

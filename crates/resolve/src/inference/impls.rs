@@ -43,7 +43,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The `impl` blocks under a name and under its aliases.
-    fn blocks(&mut self, head: Head) -> &'a [DefRef<'a>] {
+    pub(crate) fn blocks(&mut self, head: Head) -> &'a [DefRef<'a>] {
         if let Some(known) = self.impls.blocks.get(&head) {
             return known;
         }

@@ -8,11 +8,11 @@ pub(crate) mod barrels;
 mod calls;
 mod eval;
 mod generics;
-mod hierarchy;
+pub(crate) mod hierarchy;
 mod impls;
 pub(crate) mod members;
 pub(crate) mod method_sets;
-mod methods;
+pub(crate) mod methods;
 mod overloads;
 mod projections;
 mod promotion;
@@ -50,6 +50,8 @@ pub(crate) struct Resolver<'a> {
     pub(crate) library: &'static Library,
     /// Something since the last reset rested on inference, not on a declaration.
     pub(crate) inferred: bool,
+    /// Or on a type that no compiler holds the code to.
+    pub(crate) unchecked: bool,
     pub(crate) limited: bool,
     pub(crate) lineages: FxHashMap<SymbolKey, &'a [Ty<'a>]>,
     pub(crate) impls: KnownImpls<'a>,
@@ -71,6 +73,7 @@ struct Memo<'a> {
     /// `None` while it is being evaluated.
     value: Option<&'a Value<'a>>,
     inferred: bool,
+    unchecked: bool,
     met_cycle: bool,
 }
 
@@ -83,6 +86,7 @@ impl<'a> Resolver<'a> {
             rules: Rules::of(file.language),
             library: Library::of(file.language.family()),
             inferred: false,
+            unchecked: false,
             limited: false,
             lineages: FxHashMap::default(),
             impls: KnownImpls::default(),
@@ -112,7 +116,7 @@ impl<'a> Resolver<'a> {
         for key in self.provisional.drain(..) {
             self.values.remove(&key);
         }
-        (self.inferred, self.met_cycle) = (false, false);
+        (self.inferred, self.unchecked, self.met_cycle) = (false, false, false);
         self.site_steps = STEPS_PER_SITE;
     }
 
@@ -146,21 +150,27 @@ impl<'a> Resolver<'a> {
     ) -> Value<'a> {
         if let Some(memo) = self.values.get(&key) {
             self.inferred |= memo.inferred;
+            self.unchecked |= memo.unchecked;
             self.met_cycle |= memo.met_cycle;
             return memo.value.copied().unwrap_or_default();
         }
-        self.values.insert(key, Memo { value: None, inferred: false, met_cycle: true });
+        self.values.insert(key, Memo { value: None, inferred: false, unchecked: false, met_cycle: true });
         let was_inferred = std::mem::take(&mut self.inferred);
+        let was_unchecked = std::mem::take(&mut self.unchecked);
         let had_met_cycle = std::mem::take(&mut self.met_cycle);
         let mut value = self.step(work).unwrap_or_default();
         value.ty = value.ty.within_size_limit();
         // An expression that is asked for by a site is as good as it will get, and later sites build on it.
         let met_cycle = self.met_cycle && self.depth > 0;
-        self.values.insert(key, Memo { value: Some(self.alloc(value)), inferred: self.inferred, met_cycle });
+        self.values.insert(
+            key,
+            Memo { value: Some(self.alloc(value)), inferred: self.inferred, unchecked: self.unchecked, met_cycle },
+        );
         if met_cycle {
             self.provisional.push(key);
         }
         self.inferred |= was_inferred;
+        self.unchecked |= was_unchecked;
         self.met_cycle |= had_met_cycle;
         value
     }

@@ -123,6 +123,11 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Whether no conversion makes the argument fit the parameter.
+    pub(crate) fn rejects(&mut self, arg: Ty<'a>, param: Ty<'a>) -> bool {
+        self.fit(arg, param, Phase::Boxing) == Fit::No
+    }
+
     /// Unlike a union, a set of overloads has no size limit.
     fn one_of(&self, overloads: &[Ty<'a>]) -> Ty<'a> {
         if let [only] = overloads { *only } else { Ty::Union(self.slice(overloads)) }

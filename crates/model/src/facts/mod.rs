@@ -4,9 +4,12 @@
 //! are gone: the extractor follows the language's scoping and puts the variable's value where it is used. And syntax
 //! that runs a protocol, such as a loop, is spelled as the calls or associated types that it stands for.
 
+mod demands;
+
 use bitcode::{Decode, Encode};
 
 use crate::{Language, Name, SymbolKey, Via};
+pub use demands::{By, Claim, Demand, Modifiers, Passing, Visibility};
 
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct Facts {
@@ -23,6 +26,9 @@ pub struct Facts {
     /// The items of every [`List`].
     pub items: Vec<ExprId>,
     pub sites: Vec<Site>,
+    /// The items of every [`Def::passing`].
+    pub passing: Vec<Passing>,
+    pub claims: Vec<Claim>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
@@ -48,6 +54,8 @@ pub struct Def {
     pub is_symbol: bool,
     pub kind: DefKind,
     pub reach: Reach,
+    pub modifiers: Modifiers,
+    pub visibility: Visibility,
     pub name: Name,
     pub line: u32,
     pub parent: DefId,
@@ -55,6 +63,8 @@ pub struct Def {
     pub generics: List,
     /// An [`Expr::Labelled`] type for each parameter, or for each field of a type that is built from its fields.
     pub params: List,
+    /// One for each parameter. Empty where each is required and passed by its position, or else is the rest.
+    pub passing: List,
     /// Base classes, supertraits, a type parameter's bounds, or the trait of an `impl`.
     pub bases: List,
     /// The written type: of a variable, a function's result, an alias, an `impl`, or a type parameter's default.
@@ -268,6 +278,17 @@ pub enum Expr {
     },
     /// The value, in a place where no type is written.
     Inferred(ExprId),
+    /// An argument that stands for any number of them.
+    Spread(ExprId),
+    /// A value that has the members of this one, though not quite its type.
+    Loose(ExprId),
+    /// The value, where the compiler is told not to know its type, or where its type is only guessed.
+    Unchecked(ExprId),
+    /// A value of one of several primitive types that the library does not tell apart.
+    Primitive {
+        kind: Name,
+        value: ExprId,
+    },
 }
 
 /// How [`Expr::Member`] looks for its name.
@@ -359,6 +380,10 @@ impl Facts {
 
     pub fn list(&self, list: List) -> &[ExprId] {
         &self.items[list.start as usize..][..list.len as usize]
+    }
+
+    pub fn passing_of(&self, def: &Def) -> &[Passing] {
+        &self.passing[def.passing.start as usize..][..def.passing.len as usize]
     }
 
     pub fn bound(&self, scope: ScopeId, name: Name) -> &[Binding] {

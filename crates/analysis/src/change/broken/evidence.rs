@@ -1,0 +1,217 @@
+//! What the rest of the workspace says of a fault: the proof that it needs, and signs that a name exists after all.
+
+use std::collections::BTreeSet;
+
+use lodemap_graph::{FileId, SymbolRef};
+use lodemap_languages::{Checks, Review, Rules, configures_build, is_manifest, word_offsets, words};
+use lodemap_model::{BreakKind, Fault, Flags, Language, Name, OpenKind, Proof};
+
+use super::Judge;
+use crate::Result;
+use crate::unseen::may_use_names;
+
+/// No more source files than this are parsed for one name. One that so many spell is not known only to a macro.
+const MAX_REVIEWED_FILES: usize = 40;
+
+impl Judge<'_> {
+    pub(super) fn is_proven(&self, file: FileId, fault: &Fault) -> Result<bool> {
+        let graph = self.snapshot.graph();
+        let mut files = [file].into_iter().chain(self.home(fault)).map(|file| graph.file(file));
+        let is_uncompiled = |language| {
+            Rules::of(language).has_traits && self.snapshot.map().project().unit_of(&graph.file(file).path).is_none()
+        };
+        if files.any(|file| !file.outline.problems.is_empty())
+            || graph.file(file).outline.language.is_none_or(is_uncompiled)
+        {
+            return Ok(false);
+        }
+        Ok(match fault.proof {
+            Proof::Shown => true,
+            Proof::NameIsNew => self.is_new_name(file, fault)?,
+            Proof::FittedBefore => self.follows_from_diff(fault) && self.is_old_line(file, fault.line)?,
+            Proof::Lacking => false,
+        })
+    }
+
+    fn home(&self, fault: &Fault) -> Option<FileId> {
+        let graph = self.snapshot.graph();
+        Some(graph.symbol(graph.with_key(fault.target?.file)?).file)
+    }
+
+    fn is_new_name(&self, file: FileId, fault: &Fault) -> Result<bool> {
+        let graph = self.snapshot.graph();
+        let family = graph.file_symbol(file).family();
+        let is_member = |symbol: &SymbolRef| {
+            symbol.flags.has(Flags::RECEIVER) || symbol.parent().is_some_and(|parent| parent.kind.is_type())
+        };
+        if graph.named(fault.name).filter(is_member).any(|symbol| symbol.family() == family) {
+            return Ok(false);
+        }
+        // A subclass with a second base may have the member from outside.
+        let below =
+            fault.target.and_then(|target| graph.with_key(target.key)).into_iter().flat_map(|class| graph.below(class));
+        for subclass in below
+            .map(|id| graph.symbol(id))
+            .filter(|class| class.language().is_some_and(|language| !Rules::of(language).is_static))
+        {
+            if subclass.signature.of(&self.snapshot.source(subclass.file)?).contains(',') {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn is_old_line(&self, file: FileId, line: u32) -> Result<bool> {
+        let source = self.snapshot.source(file)?;
+        let text = source.unmasked_line(line).trim();
+        Ok(!self.sides.sources.contains_key(source.path())
+            || self.sides.old_text(source.path()).lines().any(|old| old.trim() == text))
+    }
+
+    /// Whether something that the facts do not show may provide a name that the code lacks.
+    pub(super) fn may_exist(&self, file: FileId, fault: &Fault, name: &str) -> Result<bool> {
+        let Some(language) = self.snapshot.graph().file(file).outline.language else { return Ok(true) };
+        let rules = Rules::of(language);
+        let is_compiled = Checks::of(language).is_some_and(|checks| (checks.is_compiled)(language));
+        let nearby: Vec<_> = self.home(fault).into_iter().collect();
+        Ok(match fault.kind {
+            BreakKind::UnknownPackage if rules.has_traits => {
+                self.is_defined_in(&[file], name)? || self.is_defined_anywhere(language, &[], name)?
+            }
+            BreakKind::UnknownPackage => {
+                self.is_unmapped_file(name)? || self.is_configured(name)? || self.is_imported_elsewhere(name)
+            }
+            BreakKind::UnknownImport if rules.has_packages => {
+                self.is_generated(name)? || self.is_used_freely(fault.name)
+            }
+            BreakKind::UnknownImport => self.is_defined_in(&nearby, name)? || self.is_unmapped_file(name)?,
+            BreakKind::UnknownName if self.is_used_freely(fault.name) => true,
+            BreakKind::UnknownName if rules.has_packages => {
+                self.is_generated(name)? || self.is_defined_anywhere(language, &[], name)?
+            }
+            // A page may load a script that defines it.
+            BreakKind::UnknownName if rules.function_class.is_some() && !is_compiled && self.may_be_global(name) => {
+                true
+            }
+            BreakKind::UnknownName => {
+                (is_compiled || rules.function_class.is_some()) && self.is_defined_anywhere(language, &[file], name)?
+            }
+            BreakKind::UnknownMember | BreakKind::UnknownField => self.is_defined_anywhere(language, &nearby, name)?,
+            _ => false,
+        })
+    }
+
+    /// Whether code that the diff cannot have broken uses the name too, without anything that defines it.
+    fn is_used_freely(&self, name: Name) -> bool {
+        let sites = self.snapshot.graph().open_sites(name).iter();
+        let mut free = sites.filter(|site| matches!(site.kind, OpenKind::MissingCall | OpenKind::MissingUse));
+        free.any(|site| !self.concerned.contains(&site.file))
+    }
+
+    /// A global has a short name, or one like a class's, and the workspace has never had it.
+    fn may_be_global(&self, name: &str) -> bool {
+        let is_phrase = name.starts_with(char::is_lowercase) && name.contains(char::is_uppercase);
+        let was_there =
+            self.sides.sources.keys().any(|path| word_offsets(self.sides.old_text(path), name).next().is_some());
+        !is_phrase && !was_there && self.snapshot.graph().named(Name::of(name)).next().is_none()
+    }
+
+    fn files_spelling(&self, text: &str) -> Result<BTreeSet<FileId>> {
+        let holders = self.snapshot.map().text()?.having_words(text);
+        Ok(holders.into_iter().map(|id| self.snapshot.graph().symbol(id).file).collect())
+    }
+
+    fn is_defined_anywhere(&self, language: Language, first: &[FileId], name: &str) -> Result<bool> {
+        let graph = self.snapshot.graph();
+        let others = self
+            .files_spelling(name)?
+            .into_iter()
+            .filter(|&file| graph.file_symbol(file).family() == Some(language.family()));
+        let files: Vec<_> = first.iter().copied().chain(others).take(MAX_REVIEWED_FILES).collect();
+        self.is_defined_in(&files, name)
+    }
+
+    fn is_defined_in(&self, files: &[FileId], name: &str) -> Result<bool> {
+        for &file in files {
+            let source = self.snapshot.source(file)?;
+            let is_half_read = !self.snapshot.graph().file(file).outline.problems.is_empty();
+            let may_define = || Review::of(source.path(), &source).is_some_and(|review| review.may_define(name));
+            if is_half_read && word_offsets(&source, name).next().is_some() || may_define() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a schema or the like spells the name of a type, so that a build may write that type.
+    fn is_generated(&self, name: &str) -> Result<bool> {
+        let graph = self.snapshot.graph();
+        let is_schema =
+            |&file: &FileId| graph.file(file).outline.language.is_none() && may_use_names(&graph.file(file).path);
+        for file in self.files_spelling(name)?.into_iter().filter(is_schema).filter(|_| Name::of(name).is_capitalised())
+        {
+            if word_offsets(&self.snapshot.source(file)?, name).next().is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(graph.files().any(|(_, file)| file.outline.language.is_none() && stem(&file.path) == name))
+    }
+
+    /// Whether a module may be a file that is not parsed, or one that git ignores and a build writes.
+    fn is_unmapped_file(&self, import: &str) -> Result<bool> {
+        let map = self.snapshot.map();
+        let wanted = stem(import);
+        let unparsed =
+            map.graph().files().filter(|(_, file)| file.outline.language.is_none() && may_use_names(&file.path));
+        let mut paths = unparsed.map(|(_, file)| &*file.path).chain(map.skipped().iter().map(|skipped| &*skipped.path));
+        let is_meant = |path: &str| {
+            stem(path) == wanted || wanted.strip_prefix(stem(path)).is_some_and(|rest| rest.starts_with("_pb"))
+        };
+        if paths.any(is_meant) || import.contains('$') {
+            return Ok(true);
+        }
+        let segments: BTreeSet<_> =
+            import.split('/').map(stem).filter(|segment| words(segment).any(|word| !word.is_empty())).collect();
+        for (id, _) in map.graph().files().filter(|(_, file)| file.path.ends_with(".gitignore")) {
+            let rules = self.snapshot.source(id)?;
+            let patterns = rules
+                .lines()
+                .filter(|line| !line.starts_with('#'))
+                .map(|line| stem(line.trim().trim_end_matches(['/', '*'])));
+            if patterns.into_iter().any(|pattern| segments.contains(pattern)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Whether a lock file or a tool's settings spell a package, which may then be installed, or be an alias.
+    fn is_configured(&self, package: &str) -> Result<bool> {
+        let map = self.snapshot.map();
+        if map.skipped().iter().any(|skipped| configures_build(&skipped.path)) {
+            return Ok(true);
+        }
+        let wanted = package.to_lowercase().replace('_', "-");
+        for (id, file) in map.graph().files().filter(|(_, file)| configures_build(&file.path)) {
+            let is_consulted = is_manifest(&file.path) && package.contains('.');
+            if !is_consulted && self.snapshot.source(id)?.to_lowercase().replace('_', "-").contains(&wanted) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    fn is_imported_elsewhere(&self, package: &str) -> bool {
+        let map = self.snapshot.map();
+        let others = map.graph().files().filter(|(id, _)| !self.concerned.contains(id));
+        others
+            .filter_map(|(_, file)| map.summary(&file.path))
+            .any(|summary| summary.imports.iter().any(|import| import == package))
+    }
+}
+
+/// The last part of a path, up to its first dot.
+fn stem(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.split('.').next().unwrap_or(name)
+}

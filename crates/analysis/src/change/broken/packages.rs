@@ -1,0 +1,58 @@
+//! The packages from outside that a file imports, and whether a manifest declares them.
+
+use std::collections::BTreeSet;
+
+use lodemap_graph::FileId;
+use lodemap_index::decode;
+use lodemap_languages::{Checks, Provision, Wanted, is_manifest};
+
+use crate::change::sides::Sides;
+use crate::{Result, Snapshot};
+
+/// A manifest that loses more words than this was rewritten, and did not drop a dependency.
+const MAX_DROPPED_WORDS: usize = 40;
+
+/// By the manifests as they are or, with `before`, as they were.
+pub(super) fn provision(snapshot: &Snapshot, file: FileId, package: &str, before: Option<&Sides>) -> Provision {
+    let file = snapshot.graph().file(file);
+    let Some(checks) = file.outline.language.and_then(Checks::of) else { return Provision::Present };
+    let old_contents = before.into_iter().flat_map(|sides| &sides.old_contents).filter(|(path, _)| is_manifest(path));
+    let old: Vec<_> = old_contents.map(|(path, bytes)| (path, bytes.as_deref().map(decode))).collect();
+    let manifest = |path: &str| match old.iter().find(|(old_path, _)| *old_path == path) {
+        Some((_, text)) => text.as_deref(),
+        None => snapshot.map().summary(path)?.manifest.as_deref(),
+    };
+    (checks.provision)(&Wanted { package, importer: &file.path, manifest: &manifest })
+}
+
+/// The source files that spell a word which a manifest no longer has.
+pub(super) fn users_of_dropped(snapshot: &Snapshot, sides: &Sides) -> Result<BTreeSet<FileId>> {
+    let words = |text: &str| -> BTreeSet<String> {
+        let parts = text.split(|letter: char| letter.is_whitespace() || "\"'=[],{}".contains(letter));
+        parts
+            .filter(|word| word.starts_with(|first: char| first.is_alphabetic() || first == '@'))
+            .map(str::to_owned)
+            .collect()
+    };
+    let graph = snapshot.graph();
+    let mut users = BTreeSet::new();
+    for (path, old) in sides.old_contents.iter().filter(|(path, _)| is_manifest(path)) {
+        let Some((old, new)) =
+            old.as_ref().zip(snapshot.map().summary(path).and_then(|summary| summary.manifest.as_ref()))
+        else {
+            continue;
+        };
+        for word in words(&decode(old)).difference(&words(new)).take(MAX_DROPPED_WORDS) {
+            let holders =
+                snapshot.map().text()?.having_words(&word.replace(|letter: char| !letter.is_alphanumeric(), " "));
+            users.extend(
+                holders
+                    .into_iter()
+                    .map(|id| graph.symbol(id))
+                    .filter(|symbol| symbol.language().is_some())
+                    .map(|symbol| symbol.file),
+            );
+        }
+    }
+    Ok(users)
+}

@@ -1,0 +1,90 @@
+//! A second look at the text of a file in which the facts show a fault.
+//!
+//! Faults are few, so what only they need is not kept as facts: the column, and the guards, directives and macros around it.
+
+use lodemap_model::{BreakKind, Language, Name, Span};
+
+use super::extract::parse;
+use super::words::words;
+use crate::toolkit::checks::{Chain, Checks, Spot};
+use crate::toolkit::lines::Lines;
+use crate::toolkit::profile::Profile;
+use crate::toolkit::syntax::Syntax;
+
+pub struct Review<'s> {
+    path: &'s str,
+    checks: &'static Checks,
+    syntax: Syntax<'s>,
+    lines: Lines,
+}
+
+/// Where a fault is.
+pub struct Placed {
+    pub line: u32,
+    /// In characters, from 1.
+    pub column: u32,
+    /// The code around it shows that it is meant, or is handled, or may be none.
+    pub is_excused: bool,
+}
+
+impl Checks {
+    /// `None` for a language in outline.
+    pub fn of(language: Language) -> Option<&'static Checks> {
+        Profile::of(language).checks
+    }
+}
+
+impl<'s> Review<'s> {
+    /// `None` if the language is not checked, or the file is too costly to parse.
+    pub fn of(path: &'s str, text: &'s str) -> Option<Review<'s>> {
+        let language = Language::of_path(path)?;
+        Some(Review { path, checks: Checks::of(language)?, syntax: parse(language, text)?, lines: Lines::of(text) })
+    }
+
+    /// Finds `name` on the line, or else the line's first token. A literal's field may be on a later line.
+    pub fn place(&self, kind: BreakKind, line: u32, name: &str) -> Placed {
+        let source = self.syntax.source;
+        let rest = Span { start: self.lines.start_of(line), end: source.len() as u32 };
+        let tokens = || self.syntax.starting_in(rest).filter(|node| node.is_leaf() && !node.is_comment());
+        let is_on_line = |byte| self.lines.at(byte) == line;
+        let near = tokens().take_while(|token| kind == BreakKind::UnknownField || is_on_line(token.span().start));
+        let mut named = near.filter(|token| token.identifier() == name).peekable();
+        let Some(token) = named.peek().copied().or(tokens().next()) else {
+            return Placed { line, column: 1, is_excused: true };
+        };
+
+        let start = token.span().start;
+        let line = self.lines.at(start);
+        let is_excused =
+            |token| (self.checks.excuses)(&Spot { kind, path: self.path, chain: Chain::to(token, self.syntax.root()) });
+        // A name that the line does not spell came from a string, or through a variable from another line.
+        let is_unspelt = named.peek().is_none() && matches!(kind, BreakKind::UnknownName | BreakKind::UnknownMember);
+        let mut on_line = named.take_while(|other| self.lines.at(other.span().start) == line);
+        let before = Span { start: self.lines.start_of(line), end: start };
+        Placed {
+            line,
+            column: before.of(source).chars().count() as u32 + 1,
+            is_excused: is_unspelt || is_excused(token) || on_line.any(is_excused),
+        }
+    }
+
+    /// Whether the file may define `name` in a way that the facts do not show.
+    pub fn may_define(&self, name: &str) -> bool {
+        (self.checks.may_define)(self.syntax.root(), name)
+    }
+}
+
+/// The word of which `name` is the hash, in one of some texts or else in the language's library.
+pub fn spelling<'t>(name: Name, language: Language, texts: &[&'t str]) -> Option<&'t str> {
+    let is_meant = |word: &&str| Name::of(word) == name;
+    // Names of private members and of packages have more than letters.
+    let in_text = |text: &&'t str| {
+        words(text)
+            .find(is_meant)
+            .or_else(|| text.split(|c: char| !c.is_alphanumeric() && !"#_$-".contains(c)).find(is_meant))
+    };
+    let profile = Profile::of(language);
+    let standard = [profile.rules.library, profile.checks.map_or("", |checks| checks.plain_types.0)];
+    // The library marks its own names for what the language spells as a keyword.
+    texts.iter().find_map(in_text).or_else(|| Some(standard.iter().find_map(in_text)?.trim_start_matches('_')))
+}

@@ -1,0 +1,139 @@
+//! What makes a fault in Python no fault: guards, directives, and names that are bound as the program runs.
+
+use lodemap_model::{BreakKind, Name};
+
+use super::last_name;
+use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Wanted, Words};
+use crate::toolkit::paths;
+use crate::toolkit::syntax::Node;
+
+pub(super) const CHECKS: Checks = Checks {
+    is_compiled: |_| false,
+    counts_arguments: |_| true,
+    passes_receiver: true,
+    globals: Words("_ __cached__ display get_ipython"),
+    universal_members: Words(
+        "__abstractmethods__ __annotations__ __base__ __bases__ __class__ __class_getitem__ __dataclass_fields__ \
+        __delattr__ __dict__ __dir__ __doc__ __eq__ __file__ __format__ __ge__ __getattribute__ __getstate__ __gt__ \
+        __hash__ __init__ __init_subclass__ __le__ __loader__ __lt__ __match_args__ __module__ __mro__ __name__ __ne__ \
+        __new__ __orig_bases__ __orig_class__ __package__ __parameters__ __path__ __qualname__ __reduce__ __reduce_ex__ \
+        __repr__ __setattr__ __sizeof__ __slots__ __spec__ __str__ __subclasses__ __subclasshook__ __weakref__ mro register",
+    ),
+    future_members: Words(
+        "__await__ __class__ __eq__ __name__ __qualname__ close cr_await cr_code cr_frame cr_running send throw",
+    ),
+    modest_types: Words(""),
+    enum_bases: Words("Enum Flag IntEnum IntFlag StrEnum int str"),
+    implied_fields: Words(""),
+    plain_types: Words(""),
+    numbers: Words(""),
+    provision,
+    excuses,
+    may_define,
+};
+
+const STANDARD_MODULES: Words = Words(include_str!("modules.txt"));
+
+/// What a condition asks before it uses what may not be there.
+const PROBES: [&str; 9] =
+    ["hasattr", "getattr", "TYPE_CHECKING", "version", "VERSION", "PY2", "PY3", "platform", "os.name"];
+const DIRECTIVES: [&str; 4] = ["type: ignore", "pyright: ignore", "pylint: disable", "noqa: F821"];
+
+/// A distribution need not be called what it is imported as, so none is known to be absent.
+fn provision(wanted: &Wanted<'_>) -> Provision {
+    if STANDARD_MODULES.has(Name::of(wanted.package)) { Provision::Present } else { Provision::Undeclared }
+}
+
+fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
+    let is_guard = |(inner, outer): (Node<'_>, Node<'_>)| match outer.kind() {
+        "try_statement" if inner.role() == "body" => outer.children().any(|clause| catches(clause, *kind)),
+        "with_statement" if inner.role() == "body" => outer.child("with_clause").is_some_and(expects_error),
+        "if_statement" | "elif_clause" if kind.is_of_a_name() => outer.field("condition").is_some_and(is_probe),
+        "conditional_expression" | "boolean_operator" => kind.is_of_a_name() && is_probe(outer),
+        // An annotation need never be evaluated.
+        "type" => kind.is_of_a_name() && chain.root().child("future_import_statement").is_some(),
+        _ => false,
+    };
+    let has_directive = || chain.lines_upward().take(1).any(|line| DIRECTIVES.iter().any(|mark| line.contains(mark)));
+    let token = chain.token();
+    paths::has_ending(path, "pyi")
+        || chain.steps().any(is_guard)
+        || match kind {
+            BreakKind::UnknownName => has_directive() || is_bound_nearby(chain),
+            BreakKind::UnknownMember => {
+                has_directive() || token.kind() != "identifier" || is_mixin(chain) || is_mangled(token)
+            }
+            BreakKind::UnknownImport => has_directive(),
+            _ => false,
+        }
+}
+
+fn catches(clause: Node<'_>, kind: BreakKind) -> bool {
+    let errors: &[_] = match kind {
+        BreakKind::UnknownImport | BreakKind::UnknownPackage => {
+            &["ImportError", "ModuleNotFoundError", "Exception", "except:"]
+        }
+        BreakKind::UnknownName => &["NameError"],
+        BreakKind::UnknownMember => &["AttributeError"],
+        BreakKind::ResultCount => &["ValueError"],
+        _ => &["TypeError"],
+    };
+    let header =
+        clause.child(":").map_or("", |colon| &clause.text()[..(colon.span().end - clause.span().start) as usize]);
+    clause.kind() == "except_clause" && errors.iter().any(|error| header.contains(error))
+}
+
+fn expects_error(clause: Node<'_>) -> bool {
+    let mut calls = clause.descendants().filter(|node| node.kind() == "call").map(last_name);
+    calls.any(|name| name.contains("aises") || name == "suppress")
+}
+
+fn is_probe(condition: Node<'_>) -> bool {
+    PROBES.iter().any(|probe| condition.text().contains(probe))
+}
+
+/// The facts follow the text downwards, while a loop or an exception may bind a name before its use.
+fn is_bound_nearby(chain: &Chain<'_>) -> bool {
+    let is_function = |node: &Node<'_>| node.kind() == "function_definition";
+    let function = chain.nodes().rev().find(is_function).map(Node::span);
+    let is_near =
+        |other: &Chain<'_>| other.nodes().rev().find(is_function).is_none_or(|home| Some(home.span()) == function);
+    Chain::all(chain.root(), chain.token().text())
+        .any(|other| other.is_in(&["global_statement"]) || is_near(&other) && binds(&other))
+}
+
+fn binds(chain: &Chain<'_>) -> bool {
+    let is_pattern = |node: Node<'_>| node.kind().contains("pattern") || matches!(node.kind(), "tuple" | "list");
+    let Some((part, holder)) = chain.steps().find(|&(_, outer)| !is_pattern(outer)) else { return false };
+    chain.is_in(&["as_pattern_target", "case_pattern", "type_parameter"])
+        || match holder.kind() {
+            "assignment" | "for_statement" | "for_in_clause" => part.role() == "left",
+            "named_expression" | "function_definition" | "class_definition" => part.role() == "name",
+            "aliased_import" => part.role() == "alias",
+            "dotted_name" => {
+                chain.steps().any(|(inner, outer)| inner.role() == "name" && outer.kind().starts_with("import"))
+            }
+            _ => false,
+        }
+}
+
+/// A mixin uses the members of the classes that it is mixed with.
+fn is_mixin(chain: &Chain<'_>) -> bool {
+    let names = chain.nodes().filter(|node| node.kind() == "class_definition").filter_map(|class| class.field("name"));
+    names.map(Node::text).any(|name| name.to_lowercase().contains("mixin"))
+}
+
+fn is_mangled(token: Node<'_>) -> bool {
+    token.text().starts_with('_') && token.text().contains("__")
+}
+
+/// An attribute may be set from outside its class, or by its name in a string or a keyword.
+fn may_define(root: Node<'_>, name: &str) -> bool {
+    Chain::all(root, name).any(|chain| {
+        let mut steps = chain.steps().skip(1).skip_while(|(_, outer)| outer.kind().contains("pattern"));
+        let is_assigned = chain.token().role() == "attribute"
+            && steps.next().is_some_and(|(inner, outer)| inner.role() == "left" && outer.kind() == "assignment");
+        let is_listed = || chain.nodes().any(|node| node.kind() == "assignment" && node.text().starts_with("__all__"));
+        is_assigned || chain.token().kind() == "string_content" && !is_listed() || chain.is_in(&["global_statement"])
+    })
+}

@@ -1,0 +1,139 @@
+//! What the check of an edit needs to be told about a language.
+
+use lodemap_model::{BreakKind, Language, Name};
+
+use super::paths;
+use super::syntax::Node;
+
+pub struct Checks {
+    /// Whether a compiler holds code in this dialect to its written types.
+    pub is_compiled: fn(Language) -> bool,
+    /// Whether a call with the wrong number of arguments fails in it.
+    pub counts_arguments: fn(Language) -> bool,
+    /// Whether a method that is reached through its type takes the receiver as its first argument.
+    pub passes_receiver: bool,
+    /// The names that need no import, beside those that the resolver knows.
+    pub globals: Words,
+    /// The members that any value may have.
+    pub universal_members: Words,
+    /// Those of a future. With any other, the future is taken for its result.
+    pub future_members: Words,
+    /// The bases, traits and pointers from outside that bring no members but universal ones.
+    pub modest_types: Words,
+    /// Beside those, the bases that bring an enum no constants.
+    pub enum_bases: Words,
+    /// The fields that a literal may leave out, or have unasked.
+    pub implied_fields: Words,
+    /// The standard types of which no two are the same under another name.
+    pub plain_types: Words,
+    /// The types that a number may have.
+    pub numbers: Words,
+    /// Whether the workspace has a package that a file imports.
+    pub provision: fn(&Wanted<'_>) -> Provision,
+    /// Whether the code around a fault shows that it is meant, or is handled, or may be none.
+    pub(crate) excuses: fn(&Spot<'_>) -> bool,
+    /// Whether a file may define a name in a way that the facts do not show.
+    pub(crate) may_define: fn(Node<'_>, &str) -> bool,
+}
+
+/// Names, separated by white space.
+#[derive(Clone, Copy)]
+pub struct Words(pub(crate) &'static str);
+
+/// A package that a file imports, and that is no part of the workspace.
+pub struct Wanted<'a> {
+    pub package: &'a str,
+    pub importer: &'a str,
+    /// The text of the manifest at a path.
+    pub manifest: &'a dyn Fn(&str) -> Option<&'a str>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provision {
+    /// It is standard or declared, or nothing says what is.
+    Present,
+    /// It is not declared, but may be installed or may have another name.
+    Undeclared,
+    /// It is not declared, and only a lock file or a tool's settings could bring it.
+    Absent,
+}
+
+/// A token, with the nodes that hold it.
+pub(crate) struct Spot<'t> {
+    pub(crate) kind: BreakKind,
+    pub(crate) path: &'t str,
+    pub(crate) chain: Chain<'t>,
+}
+
+/// A token, then its parent, and so on up to the root.
+pub(crate) struct Chain<'t>(Vec<Node<'t>>);
+
+impl Words {
+    pub fn has(self, name: Name) -> bool {
+        self.iter().any(|word| Name::of(word) == name)
+    }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = &'static str> {
+        self.0.split_whitespace()
+    }
+}
+
+impl<'a> Wanted<'a> {
+    /// The manifests of this name in the folders around the importer, the nearest first.
+    pub(crate) fn manifests(&self, name: &str) -> impl Iterator<Item = &'a str> {
+        paths::folders(self.importer).filter_map(move |folder| (self.manifest)(&paths::join(folder, name)))
+    }
+}
+
+impl<'t> Chain<'t> {
+    pub(crate) fn to(token: Node<'t>, root: Node<'t>) -> Chain<'t> {
+        let holds = |node: &Node<'t>| node.span().start <= token.span().start && token.span().end <= node.span().end;
+        let mut nodes: Vec<_> = std::iter::successors(Some(root), |node| node.tokens().find(holds)).collect();
+        nodes.reverse();
+        Chain(nodes)
+    }
+
+    /// One for each token that spells `name`, in code or as all of a string.
+    pub(crate) fn all(root: Node<'t>, name: &str) -> impl Iterator<Item = Chain<'t>> {
+        let tokens = root.descendants().filter(move |node| node.is_leaf() && node.identifier() == name);
+        tokens.map(move |token| Chain::to(token, root))
+    }
+
+    pub(crate) fn token(&self) -> Node<'t> {
+        self.0[0]
+    }
+
+    pub(crate) fn parent(&self) -> Node<'t> {
+        self.0.get(1).copied().unwrap_or(self.token())
+    }
+
+    pub(crate) fn root(&self) -> Node<'t> {
+        self.0.last().copied().unwrap_or(self.token())
+    }
+
+    pub(crate) fn nodes(&self) -> impl DoubleEndedIterator<Item = Node<'t>> {
+        self.0.iter().copied()
+    }
+
+    /// Each node but the root, with its parent.
+    pub(crate) fn steps(&self) -> impl Iterator<Item = (Node<'t>, Node<'t>)> {
+        self.0.array_windows().map(|&[inner, outer]| (inner, outer))
+    }
+
+    pub(crate) fn is_in(&self, kinds: &[&str]) -> bool {
+        self.nodes().any(|node| kinds.contains(&node.kind()))
+    }
+
+    /// The text of the token's line, and then of the lines above it.
+    pub(crate) fn lines_upward(&self) -> impl Iterator<Item = &'t str> {
+        let source = self.token().source();
+        let start = self.token().span().start as usize;
+        let end = source[start..].find('\n').map_or(source.len(), |length| start + length);
+        source[..end].rsplit('\n')
+    }
+}
+
+/// Without letter case and the marks between words, in which a package's name may differ from what is imported.
+pub(crate) fn squashed(name: &str) -> String {
+    name.chars().filter(char::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase()).collect()
+}

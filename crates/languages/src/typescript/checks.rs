@@ -1,0 +1,130 @@
+//! What makes a fault in TypeScript or JavaScript no fault: directives, tests for a name, and ambient declarations.
+
+use lodemap_model::{BreakKind, Language, Name};
+
+use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Wanted, Words};
+use crate::toolkit::syntax::Node;
+
+pub(super) const CHECKS: Checks = Checks {
+    is_compiled: |language| language != Language::JavaScript,
+    counts_arguments: |language| language != Language::JavaScript,
+    passes_receiver: false,
+    globals: Words(include_str!("globals.txt")),
+    universal_members: Words(
+        "__proto__ apply bind call constructor hasOwnProperty isPrototypeOf length name propertyIsEnumerable prototype \
+        toLocaleString toString valueOf",
+    ),
+    future_members: Words("catch constructor finally then toString"),
+    modest_types: Words(""),
+    enum_bases: Words("String"),
+    implied_fields: Words("children key ref"),
+    plain_types: Words("Promise boolean number string"),
+    numbers: Words(""),
+    provision,
+    excuses,
+    may_define,
+};
+
+const NODE_MODULES: Words = Words(
+    "assert async_hooks buffer bun child_process cluster console constants crypto dgram diagnostics_channel dns domain \
+    events fs http http2 https inspector k6 module net os path perf_hooks process punycode querystring readline repl stream \
+    string_decoder sys timers tls trace_events tty url util v8 vm vscode wasi worker_threads zlib",
+);
+
+fn provision(wanted: &Wanted<'_>) -> Provision {
+    let path = wanted.package;
+    let segments = if path.starts_with('@') { 2 } else { 1 };
+    let name = path.match_indices('/').nth(segments - 1).map_or(path, |(end, _)| &path[..end]);
+    let is_package_name = name.trim_start_matches('@').starts_with(|c: char| c.is_ascii_alphanumeric())
+        && !path.contains([':', '!', '?']);
+    let mut manifests = wanted.manifests("package.json").peekable();
+    let is_declared =
+        |text: &str| text.contains(&format!("\"{name}\"")) || text.contains(&format!("\"@types/{name}\""));
+    if !is_package_name || NODE_MODULES.has(Name::of(name)) || manifests.peek().is_none() || manifests.any(is_declared)
+    {
+        Provision::Present
+    } else if name == path {
+        Provision::Absent
+    } else {
+        // It may start with an alias, and lead to a file that is no code.
+        Provision::Undeclared
+    }
+}
+
+fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
+    let root = chain.root();
+    let name = chain.token().text();
+    let above = chain.lines_upward().skip(1).take_while(|line| line.trim_start().starts_with(['/', '*', '{']));
+    let is_silenced = above.take(3).any(|line| line.contains("@ts-"));
+    let mut banner = root.tokens().take_while(|node| node.is_comment());
+    if is_silenced || path.contains(".d.") || banner.any(|comment| comment.text().contains("@ts-nocheck")) {
+        return true;
+    }
+    let is_javascript = Language::of_path(path) == Some(Language::JavaScript);
+    let is_tried = || chain.steps().any(|(inner, outer)| outer.kind() == "try_statement" && inner.role() == "body");
+    match kind {
+        BreakKind::UnknownName => {
+            let is_script = root.child("import_statement").or(root.child("export_statement")).is_none()
+                && !root.text().contains("require(");
+            let is_probed = root.text().contains(&format!("typeof {name}"));
+            let is_listed = root
+                .tokens()
+                .any(|node| node.is_comment() && node.text().contains("global") && node.text().contains(name));
+            is_script
+                || is_probed
+                || is_listed
+                || name.starts_with("__")
+                || Chain::all(root, name).any(|other| is_bound(&other))
+        }
+        BreakKind::UnknownMember => {
+            let is_optional =
+                chain.steps().take(2).any(|(_, outer)| outer.child("optional_chain").or(outer.child("?.")).is_some());
+            is_javascript && (is_optional || is_tested(chain))
+        }
+        BreakKind::UnknownImport | BreakKind::UnknownPackage => is_javascript && is_tried(),
+        BreakKind::MissingField => root.text().contains("defaultProps"),
+        BreakKind::MissingMember => chain.is_in(&["ambient_declaration"]),
+        _ => false,
+    }
+}
+
+/// Whether this is where a name is introduced in a way that the facts may not follow.
+fn is_bound(chain: &Chain<'_>) -> bool {
+    let (token, parent) = (chain.token(), chain.parent());
+    match parent.kind() {
+        "assignment_expression" => token.role() == "left",
+        "infer_type" | "index_signature" | "type_predicate" | "asserts" | "using_declaration" => true,
+        "class" | "type_parameter" | "mapped_type_clause" | "internal_module" | "module" => token.role() == "name",
+        _ => false,
+    }
+}
+
+/// Whether a condition around the call asks for the member first.
+fn is_tested(chain: &Chain<'_>) -> bool {
+    let name = chain.token().text();
+    let conditions = chain.nodes().filter_map(|node| node.field("condition").or(node.field("left")));
+    let earlier = |condition: &Node<'_>| condition.span().end <= chain.token().span().start;
+    conditions.filter(earlier).any(|condition| condition.descendants().any(|token| token.text() == name))
+}
+
+/// A declaration may be global or may add to another module, and a member may be set from outside its class.
+fn may_define(root: Node<'_>, name: &str) -> bool {
+    let is_script = root.child("import_statement").or(root.child("export_statement")).is_none();
+    Chain::all(root, name).any(|chain| {
+        let token = chain.token();
+        let is_assigned = token.role() == "property"
+            && chain
+                .steps()
+                .nth(1)
+                .is_some_and(|(inner, outer)| inner.role() == "left" && outer.kind() == "assignment_expression");
+        let is_probed = || {
+            chain
+                .steps()
+                .nth(1)
+                .is_some_and(|(_, outer)| outer.kind() == "binary_expression" && outer.child("in").is_some())
+        };
+        let is_declared =
+            matches!(token.role(), "name" | "key") && (is_script || chain.is_in(&["ambient_declaration"]));
+        is_assigned || is_declared || token.kind() == "string_fragment" && is_probed()
+    })
+}

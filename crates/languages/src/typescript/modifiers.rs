@@ -1,0 +1,81 @@
+//! What a declaration's keywords and parameters say of how it may be used.
+
+use lodemap_model::facts::{DefId, DefKind, Expr, ExprId, Modifiers, Passing, Visibility};
+
+use super::blocks::Declaration;
+use super::{Reader, is_closure};
+use crate::toolkit::syntax::{Node, children_of};
+
+/// Only an ES module lists all that it exports.
+pub(super) fn of_file(path: &str, root: Node<'_>) -> Modifiers {
+    let mut exports = root.children().filter(|statement| statement.kind() == "export_statement").peekable();
+    let is_module = exports.peek().is_some() && exports.all(|export| export.child("=").is_none());
+    Modifiers::OPEN.when(!is_module || path.contains(".d."))
+}
+
+pub(super) fn of_class(node: Node<'_>) -> Modifiers {
+    let extends = children_of(node.child("class_heritage")).any(|clause| clause.kind() != "implements_clause");
+    Modifiers::ABSTRACT.when(node.child("abstract").is_some()) | Modifiers::EXTENDS.when(extends)
+}
+
+pub(super) fn of_function(declaration: &Declaration<'_>, node: Node<'_>) -> Modifiers {
+    // Callers see the type that a closure is cast to.
+    let is_cast = is_closure(node) && {
+        let mut around = declaration.node.descendants().take_while(|outer| outer.span().start <= node.span().start);
+        around.any(|outer| outer.kind() == "as_expression")
+    };
+    let reads_arguments = children_of(node.field("parameters")).next().is_none() && node.text().contains("arguments");
+    Modifiers::UNCOUNTED.when(!declaration.overloads.is_empty() || is_cast || reads_arguments)
+        | Modifiers::ASYNC.when(node.child("async").is_some() && node.child("*").is_none())
+}
+
+pub(super) fn passing(function: Node<'_>, has_receiver: bool) -> Vec<Passing> {
+    let mut all = Vec::from_iter(has_receiver.then_some(Passing::PLAIN));
+    for node in function.field("parameter").into_iter().chain(children_of(function.field("parameters"))) {
+        let may_be_void = node.field("type").is_some_and(|written| {
+            let written = written.first().unwrap_or(written);
+            written.text() == "void"
+                || written.kind() == "union_type" && written.descendants().any(|part| part.text() == "void")
+        });
+        let is_required = node.kind() != "optional_parameter" && node.field("value").is_none() && !may_be_void;
+        match node.field("pattern").unwrap_or(node).kind() {
+            "this" => {}
+            "rest_pattern" => all.push(Passing::REST),
+            _ => all.push(Passing { is_required, ..Passing::PLAIN }),
+        }
+    }
+    all
+}
+
+impl Reader<'_> {
+    pub(super) fn modify_member(&mut self, def: DefId, declaration: &Declaration<'_>, name: Node<'_>) {
+        let node = declaration.node;
+        let is_demanded = matches!(node.kind(), "method_signature" | "property_signature") && self.in_interface()
+            || node.child("abstract").is_some();
+        let is_named = name.kind() != "computed_property_name";
+        let modifiers = Modifiers::REQUIRED.when(is_demanded && is_named && node.child("?").is_none())
+            | Modifiers::OVERRIDES.when(node.child("override_modifier").is_some() && is_named);
+        self.facts.modify(def, modifiers);
+        self.facts.def_mut(def).visibility = match node.child("accessibility_modifier").map(Node::text) {
+            Some("private") => Visibility::Private,
+            Some("protected") => Visibility::Protected,
+            _ => Visibility::Public,
+        };
+        if let Some(class) = self.class.filter(|_| !is_named) {
+            self.facts.modify(class.def, Modifiers::OPEN.when(!name.text().starts_with("[Symbol.")));
+        }
+    }
+
+    /// A variable that is declared as `any` keeps the type of its value, which no compiler holds it to.
+    pub(super) fn uncheck(&mut self, def: DefId, declarator: Node<'_>) {
+        if declarator.field("type").is_some() && self.facts.facts.def(def).declared == ExprId::ABSENT {
+            let nothing = self.facts.expr(Expr::Nothing);
+            let mark = self.facts.expr(Expr::Unchecked(nothing));
+            self.facts.add_value(def, mark);
+        }
+    }
+
+    fn in_interface(&self) -> bool {
+        self.class.is_some_and(|class| self.facts.facts.def(class.def).kind == DefKind::Interface)
+    }
+}

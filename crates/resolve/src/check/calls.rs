@@ -1,0 +1,255 @@
+//! Whether the arguments of a call fit what it calls.
+
+use lodemap_model::facts::{Access, By, DefKind, Expr, ExprId, Facts, List, Modifiers, Namespace, Passing, Receiver};
+use lodemap_model::{BreakKind, Fault, Form, Proof, Side, Term};
+
+use super::signature::{Arguments, Mismatch, Parameter, Signature};
+use super::{Checker, shown_unless};
+use crate::inference::members::Through;
+use crate::inference::methods::Lookup;
+use crate::ty::{DefRef, Function, Ty, Value};
+
+/// All that a call may mean.
+pub(super) struct Callee<'a> {
+    pub(super) signatures: Vec<Signature<'a>>,
+    /// What it would take to be sure that it can mean nothing else.
+    pub(super) proof: Proof,
+}
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn call(&mut self, call: ExprId, callee: ExprId, args: List) -> Option<()> {
+        self.instantiation(callee);
+        let Callee { signatures, proof } = self.callee(self.file, callee)?;
+        let first = signatures.first()?.def;
+        let name = self.spelt(callee).unwrap_or(first.name);
+        let mut args = Arguments::of(self.file, self.file.list(args));
+        let proof = proof.max(self.unpack(&mut args));
+        let proof = proof.max(shown_unless(!(self.checks.counts_arguments)(self.file.language), Proof::Lacking));
+        self.unawaited(call, name, first);
+
+        let mut fitting = Vec::new();
+        let mut faults = Vec::new();
+        for signature in &signatures {
+            let fault = match signature.mismatch(&args) {
+                Some(mismatch) => self.miscounted(signature, &args, mismatch),
+                None => self.mistyped(signature, &args),
+            };
+            match fault {
+                Some(fault) => faults.push(Fault { name, proof: proof.max(fault.proof), ..fault }),
+                None => fitting.push(signature.def),
+            }
+        }
+        if self.resolver.rules.has_overloads && !fitting.is_empty() {
+            return self.hidden_overloads(name, &fitting, proof);
+        }
+        let nearest = faults.into_iter().min_by_key(|fault| fault.wanted.count.abs_diff(args.count()))?;
+        let fault = match self.resolver.rules.has_overloads && signatures.len() > 1 {
+            true => Fault {
+                kind: BreakKind::NoOverload,
+                wanted: Side::of_count(signatures.len()),
+                given: Side::of_count(args.count()),
+                ..nearest
+            },
+            // It may mean one of those that fit.
+            false => Fault { proof: nearest.proof.max(shown_unless(!fitting.is_empty(), Proof::Lacking)), ..nearest },
+        };
+        self.report(fault);
+        Some(())
+    }
+
+    fn miscounted(
+        &mut self,
+        signature: &Signature<'a>,
+        args: &Arguments,
+        Mismatch { kind, keywords }: Mismatch,
+    ) -> Option<Fault> {
+        // A type parameter may stand for `void`, which a call need not pass.
+        let mut omitted = signature.positional().skip(args.positional.len()).filter(|param| param.passing.is_required);
+        let has_void = self.resolver.rules.function_class.is_some();
+        let is_generic = |param: &Parameter<'a>| matches!(self.resolver.ty(param.facts, param.declared), Ty::Param(_));
+        let may_be_void = kind == BreakKind::TooFewArguments && has_void && omitted.all(is_generic);
+        let file = if kind == BreakKind::UnknownKeyword { self.file.file } else { signature.def.facts.file };
+        let terms = keywords.into_iter().map(|name| Term { name, file, form: Form::Plain }).collect();
+        let given = Side { terms, count: args.count() };
+        let proof = shown_unless(may_be_void, Proof::Lacking);
+        Some(Fault {
+            proof,
+            wanted: signature.side(),
+            given,
+            ..self.fault(kind, signature.def.name, Some(signature.def))
+        })
+    }
+
+    /// Where the results of one call may be all the arguments of another, counts them in its place.
+    fn unpack(&mut self, args: &mut Arguments) -> Proof {
+        let &[only] = &args.positional[..] else { return Proof::Shown };
+        if !self.resolver.rules.has_method_sets || !matches!(self.file.expr(only), Expr::Call { .. }) {
+            return Proof::Shown;
+        }
+        match self.resolver.ty(self.file, only) {
+            Ty::Tuple(results) => args.positional = vec![ExprId::ABSENT; results.len()],
+            _ if self.written(self.file, only).is_none() => return Proof::FittedBefore,
+            _ => {}
+        }
+        Proof::Shown
+    }
+
+    /// `None` if it may be something whose parameters are not known.
+    pub(super) fn callee(&mut self, facts: &'a Facts, callee: ExprId) -> Option<Callee<'a>> {
+        let named = self.named_callee(facts, callee);
+        let is_held = |def: &DefRef<'a>| matches!(def.kind, DefKind::Variable | DefKind::Function(Receiver::Property));
+        if self.resolver.unchecked || named.targets.iter().any(is_held) {
+            return None;
+        }
+        let mut found = Callee { signatures: Vec::new(), proof: Proof::Shown };
+        for &alternative in self.resolver.force(named.ty).alternatives() {
+            match alternative {
+                Ty::Function(&function) => self.add_function(function, &mut found)?,
+                Ty::Type(_) => {
+                    let class = self.resolver.path_owner(alternative);
+                    self.add_constructors(class, &mut found)?;
+                }
+                Ty::Unknown if !self.resolver.rules.is_static => {}
+                _ => return None,
+            }
+        }
+        for def in found.signatures.iter().map(|signature| signature.def) {
+            let is_checked = (self.checks.counts_arguments)(def.facts.language) || !self.is_compiled;
+            if def.modifiers.has(Modifiers::UNCOUNTED) || !is_checked {
+                return None;
+            }
+            let is_replaced =
+                def.modifiers.has(Modifiers::ALTERED) && (def.is_function() || !self.resolver.rules.has_traits);
+            found.proof = found.proof.max(shown_unless(is_replaced, Proof::Lacking));
+        }
+        Some(found)
+    }
+
+    /// Linking chooses among methods by the number of arguments, which the compiler does not.
+    pub(super) fn named_callee(&mut self, facts: &'a Facts, callee: ExprId) -> Value<'a> {
+        match facts.expr(callee) {
+            Expr::Applied { path, .. } => self.named_callee(facts, path),
+            Expr::Member { base, name, access: Access::Method { scope, .. } } => {
+                let counted = self.resolver.value(facts, callee);
+                if !counted.targets.is_empty() {
+                    return counted;
+                }
+                let receiver = self.resolver.ty(facts, base);
+                let receiver = self.resolver.as_value(receiver);
+                let lookup = Lookup { name, through: Through::Value, scope: Some((facts, scope)), arguments: None };
+                let found = self.resolver.method(receiver, lookup);
+                if found.targets.iter().all(|method| method.kind.has_receiver()) { found } else { counted }
+            }
+            _ => self.resolver.value(facts, callee),
+        }
+    }
+
+    fn add_function(&mut self, Function { def, subst, is_bound }: Function<'a>, found: &mut Callee<'a>) -> Option<()> {
+        if self.resolver.is_library(def) || !matches!(def.kind, DefKind::Function(_)) {
+            return None;
+        }
+        if let Some(&owner) =
+            subst.this.filter(|_| !self.resolver.rules.has_traits && !self.resolver.rules.has_method_sets)
+        {
+            found.proof = found.proof.max(self.proof_of_method(owner, def));
+        }
+        let is_bound = if self.checks.passes_receiver { is_bound } else { def.kind.has_receiver() };
+        found.signatures.push(Signature::of(def, is_bound));
+        Some(())
+    }
+
+    /// A base from outside may hide the method, or overload it.
+    fn proof_of_method(&mut self, owner: Ty<'a>, method: DefRef<'a>) -> Proof {
+        let home = self.resolver.parent(method);
+        let ancestors = self.resolver.ancestors(owner);
+        let is_unseen = |ancestor: &Ty<'a>| self.own_type(*ancestor).is_none() && !self.is_modest(*ancestor);
+        let is_rewritten =
+            |ancestor: &Ty<'a>| self.own_type(*ancestor).is_some_and(|class| class.modifiers.has(Modifiers::ALTERED));
+        if self.resolver.rules.has_overloads {
+            let may_be_overloaded = ancestors.iter().any(|ancestor| is_unseen(ancestor) || is_rewritten(ancestor));
+            return shown_unless(
+                may_be_overloaded || self.checks.universal_members.has(method.name),
+                Proof::FittedBefore,
+            );
+        }
+        let is_hidden = ancestors.iter().take_while(|&&ancestor| self.own_type(ancestor) != Some(home)).any(is_unseen);
+        // What is called is an override, which may take other arguments.
+        let is_stub = method.modifiers.has(Modifiers::STUB);
+        shown_unless(is_hidden || is_stub, Proof::FittedBefore)
+    }
+
+    fn add_constructors(&mut self, instance: Ty<'a>, found: &mut Callee<'a>) -> Option<()> {
+        let rules = self.resolver.rules;
+        let class = self.own_type(instance).filter(|class| class.kind != DefKind::Interface)?;
+        // `cls(…)` may build a subclass, and a type that is called in Go converts.
+        if matches!(instance, Ty::Param(_)) || rules.has_method_sets {
+            return None;
+        }
+        if rules.has_traits {
+            found.signatures.push(Signature::of(class, false));
+            return Some(());
+        }
+        let mut builder = class;
+        let mut constructors = Vec::new();
+        for ancestor in self.providers(class) {
+            builder = self.own_type(ancestor)?;
+            found.proof = found.proof.max(shown_unless(builder.modifiers.has(Modifiers::ALTERED), Proof::Lacking));
+            constructors = rules
+                .constructors
+                .iter()
+                .flat_map(|&name| self.resolver.own_members(builder, name, Namespace::Value))
+                .collect();
+            let is_own_affair =
+                builder.modifiers.has(Modifiers::FROM_FIELDS | Modifiers::UNCOUNTED) || rules.has_overloads;
+            if is_own_affair || rules.constructors.iter().any(|&name| self.declares(builder, name)) {
+                break;
+            }
+        }
+        // Another method may make the instance, or be put in the constructor's place.
+        let (&initialiser, makers) = rules.constructors.split_first()?;
+        let is_made_otherwise = self.providers(class).into_iter().any(|ancestor| {
+            self.own_type(ancestor).is_some_and(|base| makers.iter().any(|&maker| self.declares(base, maker)))
+        });
+        let is_assigned =
+            self.declares(builder, initialiser) && !constructors.iter().any(|constructor| constructor.is_function());
+        if is_made_otherwise || is_assigned || builder.modifiers.has(Modifiers::UNCOUNTED) {
+            return None;
+        }
+        constructors.retain(|constructor| !constructor.modifiers.has(Modifiers::FROM_FIELDS));
+        if constructors.is_empty() || rules.has_overloads && builder.modifiers.has(Modifiers::FROM_FIELDS) {
+            let params = self.passed_fields(builder)?;
+            found.signatures.push(Signature { def: builder, params });
+        }
+        found.signatures.extend(constructors.into_iter().map(|constructor| Signature::of(constructor, true)));
+        Some(())
+    }
+
+    /// The parameters of a class that has no constructor: the fields of its bases, and then its own.
+    fn passed_fields(&mut self, class: DefRef<'a>) -> Option<Vec<Parameter<'a>>> {
+        let mut params: Vec<Parameter<'a>> = Vec::new();
+        if !class.modifiers.has(Modifiers::FROM_FIELDS) {
+            return Some(params);
+        }
+        let by = if self.is_compiled { By::Position } else { By::Either };
+        for ancestor in self.providers(class).into_iter().rev() {
+            let base = self
+                .own_type(ancestor)
+                .filter(|base| !base.modifiers.has(Modifiers::UNCOUNTED | Modifiers::ALTERED))?;
+            let is_passed = |field: &DefRef<'a>| {
+                base.modifiers.has(Modifiers::FROM_FIELDS) && field.modifiers.has(Modifiers::PASSED)
+            };
+            for field in self.children(base).into_iter().filter(is_passed) {
+                let mut passing = Passing { by, is_required: !field.modifiers.has(Modifiers::DEFAULTED) };
+                let earlier = params.iter().position(|param| param.name == field.name);
+                // A field that is annotated again keeps its place and its default.
+                passing.is_required &= earlier.is_none_or(|index| params[index].passing.is_required);
+                let param = Parameter { name: field.name, passing, facts: field.facts, declared: field.declared };
+                match earlier {
+                    Some(index) => params[index] = param,
+                    None => params.push(param),
+                }
+            }
+        }
+        Some(params)
+    }
+}

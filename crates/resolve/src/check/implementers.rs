@@ -1,0 +1,270 @@
+//! Whether a class or an `impl` has what its bases require, and overrides only what they have.
+
+use lodemap_model::facts::{By, DefKind, Expr, ExprId, Modifiers, Namespace, Role};
+use lodemap_model::{BreakKind, Fault, Name, Proof, Side, Via};
+
+use super::signature::Signature;
+use super::written::Written;
+use super::{Checker, shown_unless, term_of};
+use crate::ty::{DefRef, Ty};
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn definition(&mut self, def: DefRef<'a>) {
+        match def.kind {
+            DefKind::Impl if self.resolver.rules.has_traits => _ = self.impl_block(def),
+            DefKind::Class
+                if def.bases.len > 0 && !self.resolver.rules.is_static
+                    || self.resolver.rules.has_overloads && def.kind == DefKind::Class =>
+            {
+                // An object literal has the type that it stands for among its bases, and is checked as a literal.
+                if def.is_symbol || self.resolver.rules.has_overloads {
+                    self.class(def);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// A class whose abstract methods are only looked at when it is built.
+    pub(super) fn instantiation(&mut self, callee: ExprId) -> Option<()> {
+        let Ty::Type(&instance @ Ty::Named(..)) = self.resolver.ty(self.file, callee) else { return None };
+        let class = self.own_type(instance).filter(|_| !self.is_compiled)?;
+        let lineage = self.resolver.lineage(class);
+        let enforces =
+            |&ancestor: &Ty<'a>| self.own_type(ancestor).is_some_and(|base| base.modifiers.has(Modifiers::ENFORCES));
+        lineage.iter().any(enforces).then_some(())?;
+        self.report_lacking(class, self.spelt(callee).unwrap_or(class.name))
+    }
+
+    /// The class and those from which it inherits members, in order. What it only implements is not among them.
+    pub(super) fn providers(&mut self, class: DefRef<'a>) -> Vec<Ty<'a>> {
+        if !self.is_compiled || self.resolver.rules.is_static && !self.resolver.rules.has_overloads {
+            return self.resolver.lineage(class).to_vec();
+        }
+        let mut chain = vec![Ty::Named(class, &[])];
+        while let Some(last) =
+            chain.last().and_then(|&last| self.own_type(last)).filter(|last| last.modifiers.has(Modifiers::EXTENDS))
+        {
+            let base = self.bases(last).first().copied().unwrap_or_default();
+            let is_cycle = chain.iter().any(|&earlier| self.own_type(earlier) == self.own_type(base));
+            chain.push(if is_cycle { Ty::Unknown } else { base });
+        }
+        chain
+    }
+
+    /// The class and all that it derives from. A base that is not plainly written is unknown.
+    pub(super) fn supertypes(&mut self, class: DefRef<'a>) -> Vec<Ty<'a>> {
+        let mut all = vec![Ty::Named(class, &[])];
+        let mut next = 0;
+        while let Some(&ty) = all.get(next) {
+            next += 1;
+            for base in self.own_type(ty).map(|def| self.bases(def)).unwrap_or_default() {
+                if !all.contains(&base) {
+                    all.push(base);
+                }
+            }
+        }
+        all
+    }
+
+    fn bases(&mut self, class: DefRef<'a>) -> Vec<Ty<'a>> {
+        let base = |&expr: &ExprId| {
+            let written = Written { facts: class.facts, expr, is_reference: false };
+            let ty = self.resolver.ty(class.facts, expr);
+            match self.written_class(written) {
+                Some(base) => Ty::Named(base, &[]),
+                None => self.outside_name(ty).map_or(Ty::Unknown, |name| Ty::Foreign(name, &[])),
+            }
+        };
+        class.facts.list(class.bases).iter().map(base).collect()
+    }
+
+    /// What a type and its bases require, in their order.
+    pub(super) fn required_members(&mut self, class: DefRef<'a>) -> Vec<DefRef<'a>> {
+        let owners: Vec<_> = self.supertypes(class).into_iter().filter_map(|ty| self.own_type(ty)).collect();
+        let members = owners.into_iter().flat_map(|owner| self.children(owner));
+        members.filter(|member| member.modifiers.has(Modifiers::REQUIRED)).collect()
+    }
+
+    /// Whether a type itself binds a name.
+    pub(super) fn declares(&mut self, class: DefRef<'a>, name: Name) -> bool {
+        class.members.is_some_and(|scope| !self.resolver.bound(class.facts, scope, name).is_empty())
+    }
+
+    fn class(&mut self, class: DefRef<'a>) {
+        if self.is_compiled && !class.modifiers.has(Modifiers::ABSTRACT) {
+            self.report_lacking(class, class.name);
+        }
+        for member in self.children(class).into_iter().filter(|member| member.is_function()) {
+            self.line = member.line;
+            self.class_method(class, member);
+        }
+    }
+
+    fn report_lacking(&mut self, class: DefRef<'a>, name: Name) -> Option<()> {
+        let mut lacking = self.required_members(class);
+        let mut proof = Proof::Shown;
+        lacking.retain(|&wanted| self.lacks(class, wanted).inspect(|&needed| proof = proof.max(needed)).is_some());
+        let owner = self.resolver.parent(*lacking.first()?);
+        let wanted = lacking.into_iter().map(term_of).collect();
+        let given = Side::from_iter([term_of(class)]);
+        self.report(Fault { proof, wanted, given, ..self.fault(BreakKind::MissingMember, name, Some(owner)) });
+        Some(())
+    }
+
+    /// `None` if the class has the member, and else what it takes to be sure that it has not.
+    fn lacks(&mut self, class: DefRef<'a>, wanted: DefRef<'a>) -> Option<Proof> {
+        let has_overloads = self.resolver.rules.has_overloads;
+        let mut sources = self.providers(class);
+        if has_overloads {
+            // An interface may have a default for another's method.
+            let supertypes = self.supertypes(class);
+            sources.extend(supertypes.into_iter().filter(|&ty| self.own_type(ty).is_some()));
+        }
+        let mut proof = Proof::Shown;
+        for source in sources {
+            let Some(base) = self.own_type(source) else {
+                let is_harmless = self.is_modest(source) && !self.checks.universal_members.has(wanted.name);
+                proof = proof.max(shown_unless(!is_harmless, Proof::Lacking));
+                continue;
+            };
+            proof = proof.max(shown_unless(base.modifiers.has(Modifiers::OPEN | Modifiers::ALTERED), Proof::Lacking));
+            let members = self.resolver.own_members(base, wanted.name, Namespace::Value);
+            let supplies = |&member: &DefRef<'a>| {
+                !member.modifiers.has(Modifiers::REQUIRED)
+                    && !(has_overloads && member.is_function() && self.parameters_differ(wanted, member))
+            };
+            if members.iter().any(supplies) || members.is_empty() && self.declares(base, wanted.name) {
+                return None;
+            }
+            // Where members are looked up as the program runs, the first that is found counts.
+            if !self.is_compiled && !members.is_empty() {
+                return members.contains(&wanted).then_some(proof);
+            }
+        }
+        Some(proof).filter(|_| {
+            has_overloads || !self.checks.universal_members.has(wanted.name) || wanted.name == Name::of("name")
+        })
+    }
+
+    fn class_method(&mut self, class: DefRef<'a>, method: DefRef<'a>) -> Option<()> {
+        let has_overloads = self.resolver.rules.has_overloads;
+        let supertypes = self.supertypes(class).split_off(1);
+        let bases: Vec<_> = supertypes.iter().filter_map(|&ty| self.own_type(ty)).collect();
+        let namesakes: Vec<_> =
+            bases.iter().flat_map(|&base| self.resolver.own_members(base, method.name, Namespace::Value)).collect();
+        let is_constructor = self.resolver.rules.constructors.contains(&method.name);
+        if self.is_compiled && !has_overloads && !is_constructor && !namesakes.is_empty() {
+            return self.demands_more(method, &namesakes);
+        }
+        let is_declared = |this: &mut Self| match has_overloads {
+            true => namesakes.iter().any(|&other| !this.parameters_differ(other, method)),
+            false => bases.iter().any(|&base| this.declares(base, method.name)),
+        };
+        let is_accessor = class.modifiers.has(Modifiers::FROM_FIELDS) && method.params.len == 1;
+        if !method.modifiers.has(Modifiers::OVERRIDES)
+            || is_accessor
+            || self.checks.universal_members.has(method.name)
+            || is_declared(self)
+        {
+            return None;
+        }
+        let is_seen =
+            |&ty: &Ty<'a>| self.own_type(ty).map_or(self.is_modest(ty), |base| !base.modifiers.has(Modifiers::OPEN));
+        let proof = shown_unless(!supertypes.iter().all(is_seen), Proof::FittedBefore)
+            .max(shown_unless(!self.is_compiled, Proof::Lacking));
+        let fault = match namesakes.first() {
+            Some(&other) => self.override_mismatch(other, method),
+            // Nearly every method of a class with a foreign base overrides one of that base.
+            None if proof != Proof::Shown && bases.is_empty() => return None,
+            None => self.fault(BreakKind::OverridesNothing, method.name, bases.first().copied()),
+        };
+        self.report(Fault { proof, ..fault });
+        Some(())
+    }
+
+    /// Where types are structural, an override may ignore parameters, but may not need more than it will be given.
+    fn demands_more(&mut self, method: DefRef<'a>, namesakes: &[DefRef<'a>]) -> Option<()> {
+        let is_counted = |def: &DefRef<'a>| {
+            def.kind == method.kind
+                && !def.modifiers.has(Modifiers::UNCOUNTED)
+                && (self.checks.is_compiled)(def.facts.language)
+        };
+        let &other = namesakes.first().filter(|_| is_counted(&method) && namesakes.iter().all(is_counted))?;
+        let [own, theirs] = [method, other].map(|def| Signature::of(def, def.kind.has_receiver()));
+        let required = own.positional().filter(|param| param.passing.is_required).count();
+        let needs_more = required > theirs.positional().count() && !theirs.has(By::Rest);
+        let mut pairs = own.positional().zip(theirs.positional());
+        let has_other_type = pairs.any(|(a, b)| match (a.facts.expr(a.declared), b.facts.expr(b.declared)) {
+            (Expr::Primitive { kind, .. }, Expr::Primitive { kind: other, .. }) => kind != other,
+            _ => false,
+        });
+        if needs_more || has_other_type {
+            self.report(self.override_mismatch(other, method));
+        }
+        Some(())
+    }
+
+    fn impl_block(&mut self, block: DefRef<'a>) -> Option<()> {
+        // The header has no sites, since it belongs to no symbol.
+        for &header in [block.declared].iter().chain(block.facts.list(block.bases)) {
+            if let Expr::Instance { path, .. } = block.facts.expr(header) {
+                self.use_of(path, Role::Use(Via::Type));
+            }
+        }
+        let &written = block.facts.list(block.bases).first()?;
+        let interface = self.resolver.ty(block.facts, written);
+        let interface = self.own_type(interface).filter(|def| def.kind == DefKind::Interface)?;
+        let is_rewritten = [block, interface].iter().any(|def| def.modifiers.has(Modifiers::OPEN));
+        let proof = shown_unless(is_rewritten, Proof::Lacking);
+
+        let mut lacking = self.children(interface);
+        lacking.retain(|&member| member.modifiers.has(Modifiers::REQUIRED) && !self.declares(block, member.name));
+        if !lacking.is_empty() {
+            let wanted = lacking.into_iter().map(term_of).collect();
+            self.report(Fault {
+                proof,
+                wanted,
+                ..self.fault(BreakKind::MissingMember, interface.name, Some(interface))
+            });
+        }
+        for member in self.children(block).into_iter().filter(|member| member.modifiers.has(Modifiers::OVERRIDES)) {
+            self.line = member.line;
+            let fault = match self.resolver.own_members(interface, member.name, Namespace::Value)[..] {
+                [] if !self.declares(interface, member.name) => {
+                    self.fault(BreakKind::OverridesNothing, member.name, Some(interface))
+                }
+                [declared] if self.signatures_differ(declared, member) => self.override_mismatch(declared, member),
+                _ => continue,
+            };
+            self.report(Fault { proof, ..fault });
+        }
+        Some(())
+    }
+
+    /// Whether two methods plainly take or give other things.
+    pub(super) fn signatures_differ(&mut self, a: DefRef<'a>, b: DefRef<'a>) -> bool {
+        if [a, b].iter().any(|def| def.modifiers.has(Modifiers::UNCOUNTED | Modifiers::ALTERED)) {
+            return false;
+        }
+        let [count_a, count_b] =
+            [a, b].map(|def| if let Expr::Tuple(parts) = def.facts.expr(def.declared) { parts.len } else { 1 });
+        let has_other_results = self.resolver.rules.has_method_sets && count_a != count_b;
+        let results = self.written(a.facts, a.declared).zip(self.written(b.facts, b.declared));
+        has_other_results || self.parameters_differ(a, b) || results.is_some_and(|(a, b)| self.differ(a, b))
+    }
+
+    fn parameters_differ(&mut self, a: DefRef<'a>, b: DefRef<'a>) -> bool {
+        let [a, b] = [a, b].map(|def| Signature::of(def, def.kind.has_receiver()));
+        a.params.len() != b.params.len()
+            || a.positional().zip(b.positional()).any(|(a, b)| {
+                let types = self.written(a.facts, a.declared).zip(self.written(b.facts, b.declared));
+                types.is_some_and(|(a, b)| self.differ(a, b))
+            })
+    }
+
+    fn override_mismatch(&self, declared: DefRef<'a>, own: DefRef<'a>) -> Fault {
+        let [wanted, given] = [declared, own].map(|def| Signature::of(def, def.kind.has_receiver()).side());
+        Fault { wanted, given, ..self.fault(BreakKind::OverrideMismatch, own.name, Some(declared)) }
+    }
+}

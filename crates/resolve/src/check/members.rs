@@ -1,0 +1,123 @@
+//! Members that a module or a type of the workspace does not have.
+
+use lodemap_model::facts::{Access, DefKind, Expr, ExprId, Modifiers, Namespace, Role};
+use lodemap_model::{BreakKind, Fault, Name, Proof};
+
+use super::{Checker, shown_unless};
+
+use crate::ty::{DefRef, Ty};
+
+impl<'a> Checker<'_, 'a> {
+    /// The fault of a member that is missing, or that cannot be seen from here.
+    pub(super) fn member(&mut self, expr: ExprId, role: Role) -> Option<Fault> {
+        let Expr::Member { base, name, access } = self.file.expr(expr) else { return None };
+        let holder = self.resolver.ty(self.file, base);
+        let value = self.named_callee(self.file, expr);
+        if self.resolver.unchecked {
+            return None;
+        }
+        let modules =
+            holder.alternatives().iter().map(|ty| if let Ty::Module(place) = ty { Some(*place) } else { None });
+        match modules.collect::<Option<Vec<_>>>() {
+            Some(modules) if value.is_missing() => self.unknown_export(&modules, name, access, role),
+            Some(modules) => self.hidden_export(&modules, name, access, value.targets),
+            // Which overload is meant is for the call to say.
+            None if role == Role::Call && self.resolver.rules.has_overloads && !value.targets.is_empty() => None,
+            None if !value.targets.is_empty() => self.hidden_member(holder, name, value.targets),
+            None => self.unknown_member(base, holder, name, access, role),
+        }
+    }
+
+    fn unknown_member(
+        &mut self,
+        base: ExprId,
+        holder: Ty<'a>,
+        name: Name,
+        access: Access,
+        role: Role,
+    ) -> Option<Fault> {
+        let rules = self.resolver.rules;
+        let is_static = matches!(holder, Ty::Type(_));
+        let holder = if is_static { self.resolver.path_owner(holder) } else { holder };
+        // `Self::Item` is an associated type, and a field in a literal is told with the literal.
+        let is_associated = rules.has_traits
+            && access == Access::In(Namespace::Type)
+            && !matches!(self.file.expr(base), Expr::Name { .. } | Expr::Member { .. });
+        let is_in_literal = matches!(self.file.expr(base), Expr::Matched { value: ExprId::ABSENT, .. });
+        if self.checks.universal_members.has(name) && access != Access::In(Namespace::Field)
+            || is_associated
+            || is_in_literal
+        {
+            return None;
+        }
+        let steps = if is_static { vec![holder] } else { self.resolver.deref_steps(holder) };
+        let class =
+            self.own_type(*steps.last()?).filter(|class| class.is_symbol || class.kind == DefKind::Interface)?;
+        let is_enum_constant = is_static && name.is_capitalised();
+        for &step in &steps {
+            let is_closed = match self.own_type(step) {
+                Some(own) if rules.has_traits => self.has_only_written(own, access),
+                Some(_) => self.is_closed_but_for(step, is_enum_constant),
+                None => self.is_modest(step) || access == Access::In(Namespace::Field),
+            };
+            let ancestors = self.resolver.ancestors(step);
+            let is_declared = |&ancestor: &Ty<'a>| self.own_type(ancestor).is_some_and(|own| self.declares(own, name));
+            let is_other_kind = rules.has_traits && access != Access::In(Namespace::Type) && !is_static;
+            if !is_closed || !is_other_kind && ancestors.iter().any(is_declared) {
+                return None;
+            }
+        }
+
+        let written = self.written(self.file, base);
+        let is_exact = written.is_some_and(|written| {
+            is_static || written.is_built() || self.written_class(written) == Some(class) && rules.is_static
+        });
+        let is_plain =
+            rules.is_static || written.is_some_and(|written| is_static || self.written_class(written) == Some(class));
+        let is_through_subclass = matches!(holder, Ty::Param(_)) && !rules.is_static;
+        let proof = shown_unless(!is_exact || is_through_subclass, Proof::NameIsNew);
+        // Where a missing member is merely undefined, only a call of it fails.
+        let is_needed = role == Role::Call || (self.checks.counts_arguments)(self.file.language);
+        let is_typed = (self.checks.is_compiled)(class.facts.language) || !self.is_compiled;
+        (is_plain && is_needed && is_typed)
+            .then(|| Fault { proof, ..self.fault(BreakKind::UnknownMember, name, Some(class)) })
+    }
+
+    /// Whether all the members of a type are written in the workspace.
+    pub(super) fn is_closed(&mut self, ty: Ty<'a>) -> bool {
+        self.is_closed_but_for(ty, false)
+    }
+
+    fn is_closed_but_for(&mut self, ty: Ty<'a>, enum_bases: bool) -> bool {
+        let Some(class) = self.own_type(ty) else { return false };
+        self.supertypes(class).into_iter().all(|ancestor| match self.own_type(ancestor) {
+            Some(own) => !own.modifiers.has(Modifiers::OPEN),
+            None => {
+                self.is_modest(ancestor)
+                    || enum_bases && self.outside_name(ancestor).is_some_and(|name| self.checks.enum_bases.has(name))
+            }
+        })
+    }
+
+    /// Whether no derive, macro or foreign trait may give a struct or an enum such a member.
+    fn has_only_written(&mut self, class: DefRef<'a>, access: Access) -> bool {
+        if class.kind == DefKind::Interface || class.modifiers.has(Modifiers::OPEN) {
+            return false;
+        }
+        if matches!(access, Access::In(_)) {
+            return true;
+        }
+        let heads = self.resolver.heads(Ty::Named(class, &[]));
+        let blocks: Vec<_> = heads.into_iter().flat_map(|head| self.resolver.blocks(head)).copied().collect();
+        !class.modifiers.has(Modifiers::ALTERED)
+            && blocks
+                .into_iter()
+                .all(|block| !block.modifiers.has(Modifiers::OPEN) && self.implements_only_written(block))
+    }
+
+    fn implements_only_written(&mut self, block: DefRef<'a>) -> bool {
+        self.resolver.interface_of(block).is_none_or(|interface| {
+            self.own_type(interface).map_or(self.is_modest(interface), |own| !own.modifiers.has(Modifiers::OPEN))
+        })
+    }
+}

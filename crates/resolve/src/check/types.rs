@@ -1,0 +1,152 @@
+//! Plain mismatches: of two types that are both written down, and of which neither converts to the other.
+
+use lodemap_model::facts::{Binding, DefKind, Expr, ExprId, Modifiers, Namespace};
+use lodemap_model::{BreakKind, Fault, Form, Name, Side, Term};
+
+use super::signature::{Arguments, Signature};
+use super::written::Written;
+use super::{Checker, term_of};
+use crate::inference::hierarchy::same_head;
+use crate::inference::members::Through;
+use crate::ty::{DefRef, Ty};
+
+/// A type of the workspace, or one of the few standard ones.
+#[derive(Clone, Copy)]
+pub(super) struct Plain<'a> {
+    ty: Ty<'a>,
+    name: Name,
+    own: Option<DefRef<'a>>,
+    is_reference: bool,
+    /// A literal may take on any type of its sort.
+    is_literal: bool,
+}
+
+impl<'a> Checker<'_, 'a> {
+    pub(super) fn assignment(&mut self, wanted: ExprId, value: ExprId) -> Option<()> {
+        let wanted = self.written(self.file, wanted)?;
+        let fault = self.misfit(wanted, value, None)?;
+        self.report(fault);
+        Some(())
+    }
+
+    /// The first argument whose type does not fit.
+    pub(super) fn mistyped(&mut self, signature: &Signature<'a>, args: &Arguments) -> Option<Fault> {
+        let pairs = signature.positional().zip(&args.positional).filter(|_| !args.spreads);
+        pairs.into_iter().find_map(|(param, &arg)| {
+            // A receiver is borrowed and dereferenced as its method needs.
+            let wanted = self.written(param.facts, param.declared).filter(|_| param.name != Binding::EVERY)?;
+            let mut fault = self.misfit(wanted, arg, Some(signature.def))?;
+            if fault.kind == BreakKind::TypeMismatch {
+                fault.wanted.terms.push(Term { name: param.name, file: param.facts.file, form: Form::Plain });
+            }
+            Some(fault)
+        })
+    }
+
+    /// The fault of a value that stands where `target`, or the code itself, wants a type.
+    pub(super) fn misfit(&mut self, wanted: Written<'a>, value: ExprId, target: Option<DefRef<'a>>) -> Option<Fault> {
+        if !self.is_compiled || value == ExprId::ABSENT {
+            return None;
+        }
+        let wanted = self.plain(wanted)?;
+        let given = self.written(self.file, value).and_then(|written| self.plain(written))?;
+        let name = self.spelt(value).unwrap_or(given.name);
+        if let (Some(interface), Some(class)) = (wanted.own.filter(|own| own.kind == DefKind::Interface), given.own)
+            && self.resolver.rules.has_method_sets
+        {
+            let wanted = self.lacking_methods(interface, class)?;
+            let given = Side::from_iter([term_of(class)]);
+            return Some(Fault { wanted, given, ..self.fault(BreakKind::MissingMember, name, Some(interface)) });
+        }
+        let [wanted_side, given_side] = [wanted, given].map(|plain| Side::from_iter([self.term(plain)]));
+        let fault =
+            Fault { wanted: wanted_side, given: given_side, ..self.fault(BreakKind::TypeMismatch, name, target) };
+        self.clash(wanted, given).then_some(fault)
+    }
+
+    pub(super) fn plain(&mut self, written: Written<'a>) -> Option<Plain<'a>> {
+        let ty = self.resolver.ty(written.facts, written.expr);
+        let ty = self.resolver.as_value(ty);
+        let own = self.written_class(written).filter(|class| class.is_symbol);
+        let name = match (written.form(), own) {
+            (Expr::Primitive { kind, .. }, _) => kind,
+            (_, Some(class)) => class.name,
+            _ => self.outside_name(ty).filter(|&name| self.checks.plain_types.has(name))?,
+        };
+        // `Self` in a trait may be any type.
+        let is_definite = !matches!(ty, Ty::Param(_)) || !self.resolver.rules.has_traits;
+        let is_literal = matches!(written.form(), Expr::Standard { args, .. } if args.len == 0);
+        is_definite.then_some(Plain { ty, name, own, is_reference: written.is_reference, is_literal })
+    }
+
+    /// Whether two declarations that must agree do not.
+    pub(super) fn differ(&mut self, a: Written<'a>, b: Written<'a>) -> bool {
+        let Some((a, b)) = self.plain(a).zip(self.plain(b)) else { return false };
+        a.name != b.name || a.is_reference != b.is_reference
+    }
+
+    fn clash(&mut self, wanted: Plain<'a>, given: Plain<'a>) -> bool {
+        let rules = self.resolver.rules;
+        let is_same = wanted.name == given.name;
+        let numbers = self.checks.numbers;
+        let is_number_for_number = numbers.has(wanted.name) && numbers.has(given.name);
+        if rules.has_overloads {
+            return self.resolver.rejects(given.ty, wanted.ty);
+        }
+        if rules.has_method_sets {
+            // A constant fits a defined type, and so does a slice or a map that has no name.
+            let is_struct = |class: DefRef<'a>| class.kind == DefKind::Class && class.members.is_some();
+            return match (wanted.own, given.own) {
+                (Some(class), None) => is_struct(class),
+                (None, Some(class)) => is_struct(class),
+                (Some(class), Some(other)) => class != other && class.kind == DefKind::Class,
+                (None, None) => !(is_same || given.is_literal && is_number_for_number),
+            };
+        }
+        if !rules.has_traits {
+            // An object fits any type whose members it has, but is no primitive.
+            let is_primitive = |plain: Plain<'a>| plain.own.is_none() && plain.ty.arguments().is_empty();
+            let is_object = given.own.is_some_and(|class| class.bases.len == 0);
+            return !is_same && is_primitive(wanted) && (given.own.is_none() || is_object);
+        }
+        if [wanted.own, given.own].into_iter().flatten().any(|own| own.kind == DefKind::Interface) {
+            return false;
+        }
+        match (wanted.is_reference, given.is_reference) {
+            (true, true) => !self.may_deref_to(given, wanted),
+            (false, false) => !(is_same || is_number_for_number && self.resolver.is_vague(given.name)),
+            // The macros that give a string are read as if they gave no reference.
+            (true, false) => given.name != Name::of("str"),
+            (false, true) => true,
+        }
+    }
+
+    fn may_deref_to(&mut self, given: Plain<'a>, wanted: Plain<'a>) -> bool {
+        self.resolver.deref_steps(given.ty).into_iter().any(|step| {
+            match (self.own_type(step), self.outside_name(step)) {
+                _ if same_head(step, wanted.ty) => true,
+                (Some(class), _) => class.modifiers.has(Modifiers::OPEN),
+                (_, Some(name)) if self.resolver.is_vague(name) => self.checks.numbers.has(wanted.name),
+                (_, Some(name)) => !self.checks.plain_types.has(name),
+                _ => true,
+            }
+        })
+    }
+
+    /// The methods of an interface that a type of the workspace lacks, or has with other parameters.
+    fn lacking_methods(&mut self, interface: DefRef<'a>, class: DefRef<'a>) -> Option<Side> {
+        let own = Ty::Named(class, &[]);
+        self.is_closed(own).then_some(())?;
+        let mut lacking = self.required_members(interface);
+        lacking.retain(|&wanted| {
+            let found = self.resolver.inherited(own, wanted.name, Namespace::Value, Through::Value).unwrap_or_default();
+            found.targets.iter().all(|&method| self.signatures_differ(wanted, method))
+        });
+        (!lacking.is_empty()).then(|| lacking.into_iter().map(term_of).collect())
+    }
+
+    fn term(&self, plain: Plain<'a>) -> Term {
+        let file = plain.own.map_or(self.file.file, |class| class.facts.file);
+        Term { name: plain.name, file, form: if plain.is_reference { Form::Reference } else { Form::Plain } }
+    }
+}
