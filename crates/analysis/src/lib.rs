@@ -4,6 +4,7 @@
 
 mod brief;
 pub mod change;
+pub mod check;
 mod error;
 mod gaps;
 pub mod history;

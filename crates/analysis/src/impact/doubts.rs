@@ -28,7 +28,7 @@ impl Doubts {
 
         let is_user =
             |reached: &Reached| !reached.is_remote() && reached.step.is_none_or(|step| step.route != Route::Holds);
-        let has_dependents = affected.iter().any(is_user) || !change.dangling.is_empty();
+        let has_dependents = affected.iter().any(is_user) || !change.dangling.is_empty() || !change.broken.is_empty();
         let sought = sought_names(snapshot, change)?;
         let is_kept = sought.iter().all(|sought| sought.fate == Fate::Kept);
 

@@ -91,9 +91,10 @@ impl Assessment {
         self.affected.iter().filter(|reached| reached.depth == 1).map(|reached| reached.id)
     }
 
-    /// Whether some use is certain to have been left dangling.
+    /// Whether some use is certain to have been broken or left dangling.
     pub fn is_broken(&self, change: &Change) -> bool {
-        !self.doubts.dangling.is_empty() || change.dangling.iter().any(|site| site.confidence.is_asserted())
+        let mut sites = change.dangling.iter().chain(change.broken.iter().map(|broken| &broken.site));
+        !self.doubts.dangling.is_empty() || sites.any(|site| site.confidence.is_asserted())
     }
 }
 

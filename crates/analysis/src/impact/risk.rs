@@ -1,5 +1,7 @@
 //! How much care a change needs, and why. The level is that of its gravest reason.
 
+use std::collections::HashSet;
+
 use lodemap_graph::{ChangeKind, CodeGraph, Edge, HUB_DEPENDENTS, Reached};
 use lodemap_model::{EdgeKind, Flags};
 use serde::Serialize;
@@ -75,14 +77,19 @@ impl Findings<'_> {
     fn counts(&self) -> Vec<Reason> {
         let Findings { graph, change, doubts, .. } = self;
         let sure = change.dangling.iter().filter(|site| site.confidence.is_asserted()).count();
+        let broken = change.broken.iter().filter(|broken| broken.site.confidence.is_asserted()).count();
+        let judged: HashSet<_> = change.broken.iter().map(|broken| (broken.site.file, broken.site.line)).collect();
+        let unchanged = change.unchanged_calls.iter().filter(|site| !judged.contains(&(site.file, site.line))).count();
         let altered =
             change.symbols.iter().filter(|changed| changed.public && changed.change.alters_interface()).count();
         let targets = change.target_symbols().filter(|&id| is_public(graph.symbol(id))).count();
         let counted = |level, number, noun, rest| (number > 0).then(|| Reason::new(level, count(number, noun) + rest));
         let reasons = [
+            counted(Level::High, broken, "broken place", ""),
             counted(Level::High, sure + doubts.dangling.len(), "dangling reference", ""),
+            counted(Level::Medium, change.broken.len() - broken, "place", " that may be broken"),
             counted(Level::Medium, change.dangling.len() - sure, "reference", " that may dangle"),
-            counted(Level::Medium, change.unchanged_calls.len(), "unchanged use", " of a changed signature"),
+            counted(Level::Medium, unchanged, "unchanged use", " of a changed signature"),
             counted(Level::Medium, altered, "change", " to the public API"),
             counted(Level::Medium, self.untested, "function", " that no test reaches"),
             counted(
@@ -142,7 +149,8 @@ impl Findings<'_> {
         let Findings { change, doubts, .. } = self;
         let is_only = |kinds: &[ChangeKind]| change.symbols.iter().all(|changed| kinds.contains(&changed.change));
         let has_no_code = change.seeds.is_empty() && is_only(&[ChangeKind::Layout]);
-        let has_users = !(change.dangling.is_empty() && doubts.dangling.is_empty() && doubts.mentions.is_empty());
+        let has_faults = !(change.broken.is_empty() && change.dangling.is_empty() && doubts.dangling.is_empty());
+        let has_users = has_faults || !doubts.mentions.is_empty();
         let (level, text) = if !self.affected.is_empty() {
             (Level::Low, "it may have dependents, on weak evidence")
         } else if has_users || !self.unknowns().is_empty() || has_no_code && !change.other_files.is_empty() {
