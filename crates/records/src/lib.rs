@@ -5,6 +5,7 @@
 
 pub mod access;
 pub mod audit;
+pub mod check;
 mod checkout;
 pub mod contracts;
 mod edits;
