@@ -155,6 +155,17 @@ impl Workspace {
         expect.assert_eq(&transcripts.collect::<Vec<_>>().join("\n"));
     }
 
+    /// Holds a log to the official schema of SARIF.
+    #[track_caller]
+    pub(crate) fn validate_sarif(&self, log: &str) {
+        let variable = |name| std::env::var_os(name).unwrap_or_else(|| panic!("run tests/run, which sets {name}"));
+        let mut validator = self.program(variable("LODEMAP_TEST_PYTHON"));
+        let script =
+            "import json, jsonschema, sys; jsonschema.validate(json.load(sys.stdin), json.load(open(sys.argv[1])))";
+        let validated = Outcome::of(validator.args(["-c", script]).arg(variable("LODEMAP_TEST_SARIF_SCHEMA")), log);
+        assert_eq!((validated.status, validated.stderr.as_str()), (Some(0), ""));
+    }
+
     /// All that a run printed, and its exit status unless that is 0.
     ///
     /// What differs from run to run is taken out: the root reads `$ROOT`, and the line that only names it is dropped.

@@ -187,7 +187,7 @@ fn a_wrong_value_or_a_broken_rule_is_named_by_its_keys() {
             error[INVALID_ARGUMENT]: the argument `target` cannot be used multiple times
             next: the keys are target, view, to, with budget, limit, offset, format and root
             > {"format":"xml"}
-            error[INVALID_ARGUMENT]: invalid value 'xml' for `format` [possible values: tests, markdown]
+            error[INVALID_ARGUMENT]: invalid value 'xml' for `format` [possible values: tests, markdown, breaks, sarif, github]
             next: the keys are target, staged, since, diff, check, format, with budget, limit, offset, format and root
             > {"max_objects":0,"op":"start"}
             error[INVALID_ARGUMENT]: invalid value '0' for `max_objects`: 0 is not in 1..=10000

@@ -5,6 +5,7 @@
 
 pub mod audit;
 mod causes;
+pub mod check;
 mod code;
 pub mod commands;
 pub mod contract;
@@ -21,6 +22,7 @@ pub mod notes;
 mod page;
 mod quotes;
 mod reply;
+mod sarif;
 mod sheet;
 mod step;
 pub mod survey;

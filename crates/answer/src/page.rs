@@ -1,6 +1,7 @@
 //! Lists that `--offset`, `--limit` and the budget may shorten.
 
 use std::cell::Cell;
+use std::fmt;
 use std::ops::Deref;
 
 use serde::{Serialize, Serializer};
@@ -29,6 +30,8 @@ pub struct Window {
     pub shown: Cell<usize>,
     /// Its items are lines of source.
     pub is_source: bool,
+    /// How many of the items that were made, from the first, give way only after all else in the answer has.
+    pub(crate) urgent: usize,
     rest: Rest,
 }
 
@@ -108,6 +111,12 @@ impl<T> Page<T> {
         Ok(Page { items, window })
     }
 
+    /// Has the budget spare the first `count` items of the whole list for as long as it can.
+    pub(crate) fn urgent(mut self, count: usize) -> Page<T> {
+        self.window.urgent = count.saturating_sub(self.window.offset).min(self.window.held);
+        self
+    }
+
     /// The length of the whole list.
     pub fn total(&self) -> usize {
         self.window.total
@@ -117,7 +126,7 @@ impl<T> Page<T> {
 impl Window {
     pub fn new(what: &'static str, total: usize, offset: usize, limit: usize, rest: Rest) -> Window {
         let held = total.saturating_sub(offset).min(limit);
-        Window { what, total, offset, held, shown: Cell::new(held), is_source: false, rest }
+        Window { what, total, offset, held, shown: Cell::new(held), is_source: false, urgent: 0, rest }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -141,6 +150,12 @@ impl Window {
             Rest::Later(step) => (self.total - end, step.clone().option("offset", end)),
         };
         (count > 0).then(|| Omitted { what: self.what, count, next: sheet.spell(step) })
+    }
+}
+
+impl fmt::Display for Omitted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "more {} ({}): {}", self.what, self.count, self.next)
     }
 }
 

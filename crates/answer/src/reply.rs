@@ -33,7 +33,15 @@ pub trait Answer: Serialize {
 #[derive(Debug)]
 pub struct Reply {
     pub body: String,
+    /// What the body's format has no place for. The command line writes it to standard error.
+    pub aside: String,
     pub failed: bool,
+}
+
+impl Reply {
+    fn bytes(&self) -> usize {
+        self.body.len() + self.aside.len()
+    }
 }
 
 /// What every answer says beside its own keys.
@@ -60,18 +68,18 @@ impl Sheet<'_> {
 
     /// Renders an answer in the form that was asked for, within the budget.
     pub fn reply(&self, answer: &impl Answer) -> Result<Reply> {
-        let body = match answer.verbatim().filter(|_| !self.form.json) {
+        let reply = |body| Reply { body, aside: String::new(), failed: answer.failed() };
+        match answer.verbatim().filter(|_| !self.form.json) {
             Some(body) if self.form.channel == Channel::Mcp && body.len() > self.budget() => {
-                return Err(self.too_small(body.len()));
+                Err(self.too_small(body.len()))
             }
             Some(body) => {
                 let mut out = Text::default();
                 out.prose(&body);
-                out.into_string()
+                Ok(reply(out.into_string()))
             }
-            None => self.fit(answer)?,
-        };
-        Ok(Reply { body, failed: answer.failed() })
+            None => self.fit(answer, || reply(self.render(answer))),
+        }
     }
 
     /// The refusal of a budget that is less than `needed` bytes.
@@ -80,41 +88,46 @@ impl Sheet<'_> {
         Error::new(Code::BudgetTooSmall, message, "raise it").with_step(Step::again().option("budget", needed))
     }
 
-    /// Narrows all windows together until the answer fits.
-    fn fit(&self, answer: &impl Answer) -> Result<String> {
-        let whole = self.render(answer);
-        if whole.len() <= self.budget() {
+    /// Narrows all windows together until what `render` makes of the answer fits. Urgent items go last.
+    pub(crate) fn fit(&self, answer: &impl Answer, render: impl Fn() -> Reply) -> Result<Reply> {
+        let whole = render();
+        if whole.bytes() <= self.budget() {
             return Ok(whole);
         }
 
         let mut windows = answer.windows();
         windows.retain(|window| window.is_source || self.budget_bounds_lists());
+        let items = |lines: usize| lines.saturating_sub(1).div_ceil(LINES_PER_ITEM);
+        // The first lines are for the urgent items alone.
+        let head_start = windows.iter().map(|window| window.urgent).max().unwrap_or(0) * LINES_PER_ITEM;
         let render_at = |lines: usize| {
+            let shared = lines.saturating_sub(head_start).max(1);
             for window in &windows {
-                window.narrow(if window.is_source { lines } else { lines.saturating_sub(1).div_ceil(LINES_PER_ITEM) });
+                let share = if window.is_source { shared } else { items(shared) };
+                window.narrow(share.max(items(lines).min(window.urgent)));
             }
-            self.render(answer)
+            render()
         };
         let mut best = render_at(1);
         // Where lists are not bounded, the budget is for source beyond the least.
-        let room = self.budget().saturating_add(if self.budget_bounds_lists() { 0 } else { best.len() });
-        if whole.len() <= room {
+        let room = self.budget().saturating_add(if self.budget_bounds_lists() { 0 } else { best.bytes() });
+        if whole.bytes() <= room {
             return Ok(whole);
         }
-        if best.len() > room {
-            return Err(self.too_small(best.len().min(whole.len())));
+        if best.bytes() > room {
+            return Err(self.too_small(best.bytes().min(whole.bytes())));
         }
 
         // Bisects for the most lines that fit.
         let longest = windows.iter().map(|window| window.held).max().unwrap_or(0);
         let mut fits = 1;
-        let mut over = longest * LINES_PER_ITEM + 1;
+        let mut over = head_start + longest * LINES_PER_ITEM + 1;
         while fits + 1 < over {
             let middle = fits.midpoint(over);
-            let body = render_at(middle);
-            if body.len() <= room {
+            let reply = render_at(middle);
+            if reply.bytes() <= room {
                 fits = middle;
-                best = body;
+                best = reply;
             } else {
                 over = middle;
             }
@@ -144,8 +157,8 @@ impl<A: Answer> Envelope<'_, A> {
         let mut out = Text::default();
         self.answer.write(&mut out);
         out.blank();
-        for Omitted { what, count, next } in &self.omitted {
-            out.line(format_args!("more {what} ({count}): {next}"));
+        for omitted in &self.omitted {
+            out.line(omitted);
         }
         for gap in &self.gaps {
             out.line(format_args!("gap: {gap}"));

@@ -115,7 +115,8 @@ impl Server {
     ) -> Result<String> {
         let workspace = self.roots.workspace(options.named_root.as_deref(), &self.covers(asker))?;
         let call = Call { workspace: &workspace, options, channel: Channel::Mcp, control: &asker.control };
-        Ok(call.run(operation)?.body)
+        let Reply { body, aside, .. } = call.run(operation)?;
+        Ok(body + &aside)
     }
 
     pub(crate) fn covers(&self, asker: &Asker) -> impl Fn(&Workspace) -> bool {

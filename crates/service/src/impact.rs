@@ -6,13 +6,16 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use lodemap_analysis::change::{Change, Comparison, new_side};
+use lodemap_analysis::check::{Fault, blind_spots, faults};
 use lodemap_analysis::impact::{Assessment, outdated_docs, partners};
 use lodemap_analysis::selection::runner_ids;
 use lodemap_analysis::{Gaps, Snapshot};
+use lodemap_answer::check::{Check, Style};
 use lodemap_answer::impact::{Background, Report};
 use lodemap_answer::{Channel, Code, Error, Form, PATCH_MEND, Reply, Result};
 use lodemap_graph::SymbolId;
 use lodemap_records::audit::undermined;
+use lodemap_records::check::{News, Watch};
 use lodemap_records::contracts::binding;
 use lodemap_records::notes::recall::for_task;
 use lodemap_records::work::overlap::{touching_change, unclaimed};
@@ -43,7 +46,7 @@ pub struct Impact {
     /// A patch, applied or not: a file or - for stdin; over MCP, its text
     #[arg(long, group = "subject", value_name = "FILE")]
     diff: Option<String>,
-    /// Fail on a certain dangling reference; a pass is no all-clear
+    /// Fail if something is certain to be broken; a pass is no all-clear
     #[arg(long, conflicts_with = "target", hide_short_help = true)]
     check: bool,
     /// Another form of the answer
@@ -58,6 +61,12 @@ enum Format {
     Tests,
     /// For a pull-request comment
     Markdown,
+    /// Only what is certain to be broken, as PATH:LINE:COLUMN: error: MESSAGE
+    Breaks,
+    /// Only what is or may be broken, as SARIF 2.1.0
+    Sarif,
+    /// The same as annotations for GitHub Actions
+    Github,
 }
 
 /// The change that is asked about.
@@ -74,6 +83,11 @@ impl Impact {
             let message = format!("there are more than {MAX_TARGETS} targets");
             return Err(Error::new(Code::InputTooLong, message, "name their folder, or ask about a diff"));
         }
+        let style = self.format.and_then(Format::style);
+        if style.is_some() && !self.target.is_empty() {
+            let message = "this format lists what a diff breaks, and a target is no diff";
+            return Err(Error::new(Code::InvalidArgument, message, "make the edit, and ask without a target"));
+        }
         let Subject { change, new_side } = if self.target.is_empty() {
             let patch = self.diff.as_ref().map(|given| patch_bytes(cx.channel, given)).transpose()?;
             Subject::of_diff(self.comparison(patch.as_deref()), cx.workspace.root(), || cx.snapshot())?
@@ -84,6 +98,14 @@ impl Impact {
             Some(new_side) => new_side,
             None => cx.snapshot()?,
         };
+        if let Some(style) = style {
+            // Of the map's gaps, only those that bear on this diff are said.
+            let gaps = Gaps::default();
+            let faults = faults(snapshot, &change, &gaps)?;
+            blind_spots(snapshot, &change, &faults, &gaps)?;
+            let failed = self.check && faults.iter().any(Fault::is_certain);
+            return Check { style, faults, gaps: gaps.to_vec(), prefix: tree.prefix(), failed }.reply(sheet);
+        }
 
         let assessment = Assessment::of(snapshot, &change, gaps)?;
         let checkout = Checkout::new(Ok(snapshot), tree, gaps)?;
@@ -95,7 +117,7 @@ impl Impact {
         report.verbatim = match self.format {
             Some(Format::Tests) => Some(test_list(&sheet.form, snapshot, &assessment.tests.ranked)?),
             Some(Format::Markdown) => Some(report.markdown(&gaps.to_vec())),
-            None => None,
+            Some(Format::Breaks | Format::Sarif | Format::Github) | None => None,
         };
         sheet.reply(&report)
     }
@@ -106,6 +128,25 @@ impl Impact {
             (Some(reference), _) => Comparison::Since(reference),
             (_, Some(patch)) => Comparison::Patch(patch),
             (None, None) => Comparison::Uncommitted,
+        }
+    }
+}
+
+/// What has been broken that the agent of `watch` does not know of.
+pub fn news(cx: &Context, watch: &Watch) -> Result<News> {
+    let root = cx.workspace.root();
+    let (span, snapshot) = beside(|| watch.span(root), || cx.snapshot());
+    Ok(watch.news(snapshot?, span?)?)
+}
+
+impl Format {
+    /// That of a format which lists only what is broken.
+    fn style(self) -> Option<Style> {
+        match self {
+            Format::Tests | Format::Markdown => None,
+            Format::Breaks => Some(Style::Lines),
+            Format::Sarif => Some(Style::Sarif),
+            Format::Github => Some(Style::Github),
         }
     }
 }

@@ -70,7 +70,7 @@ impl StoreOp {
             }
             StoreOp::Export { .. } => {
                 export_to_stream(&own_log, out)?;
-                return Ok(Reply { body: String::new(), failed: false });
+                return Ok(Reply { body: String::new(), aside: String::new(), failed: false });
             }
             StoreOp::Import { file } => import(ledger, file)?,
             StoreOp::Verify => {

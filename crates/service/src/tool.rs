@@ -17,7 +17,7 @@ pub enum Tool {
     Find(find::Find),
     /// Read a symbol with its callers, callees and tests, or outline a type, file or folder
     Explore(explore::Explore),
-    /// What a change reaches or breaks, and the tests to run. Ask before an edit with targets, after it with none
+    /// What a change reaches or breaks, and the tests to run. Ask before an edit with targets, after it with none; format breaks gives only the errors, as a compiler would
     Impact(impact::Impact),
     /// Inspect code by a frontier that grows only where something is found. It is stored, can be shared, and ends by saying what was covered
     #[command(subcommand)]

@@ -55,9 +55,14 @@ impl Workspace {
         &self.cache_dir
     }
 
+    /// The root's own folder in it, which is removed with the map.
+    pub fn cache_folder(&self) -> &Path {
+        self.index.cache_folder()
+    }
+
     /// The file that keeps git's listing of the history.
     pub(crate) fn history_cache(&self) -> PathBuf {
-        self.index.cache_folder().join("history")
+        self.cache_folder().join("history")
     }
 }
 

@@ -51,13 +51,13 @@ fn a_rename_that_leaves_callers_behind_fails_the_check() {
         expect![[r#"
             risk high: 3 dangling references; 1 change to the public API; 3 dependents, 1 direct; reaches 1 entry point
 
-            changed (1)
-            shop/tax.py:1 vat: renamed from rate [public]
-
             dangling (3)
             shop/cart.py:1 needs rate: from .tax import rate
             shop/cart.py:5 Cart.total needs rate: return net * (1 + rate('uk'))
             tests/test_tax.py:4 test_rate needs rate: assert tax.rate('uk') == 0.2
+
+            changed (1)
+            shop/tax.py:1 vat: renamed from rate [public]
 
             affected (3, and 1 remote: far, or behind a hub or a guess)
             depth 1
@@ -513,17 +513,17 @@ fn markdown_keeps_the_repository_inside_code() {
             - 1 change to the public API
             - 1 dependent, 1 direct
 
-            **Changed (1)**
-
-            ```
-            app.py:1 old: removed [public]
-            ```
-
             **Dangling (1)**
 
             ````
             app.py:1 use needs old: def use(): old('```<b>@team')
             ````
+
+            **Changed (1)**
+
+            ```
+            app.py:1 old: removed [public]
+            ```
 
             **Affected (1)**
 

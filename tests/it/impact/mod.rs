@@ -1,5 +1,6 @@
 //! `impact`, and `explore --view path`.
 
+mod breaks;
 mod commands;
 mod diffs;
 mod edits;

@@ -78,6 +78,7 @@ fn json() {
     expect![[r#"
         affected: [{"confidence":"exact","dependents":0,"depth":1,"edge":{"confidence":"exact","kind":"calls","line":4,"path":"shop/cli.py","to":"shop/cart.py::checkout","via":"direct"},"end_line":4,"entry_point":true,"id":"shop/cli.py::main","kind":"function","line":3,"name":"main","path":"shop/cli.py","public":true,"remote":false,"start_line":3,"test_code":false},{"confidence":"exact","dependents":0,"depth":1,"edge":{"confidence":"exact","kind":"calls","line":4,"path":"tests/test_cart.py","to":"shop/cart.py::checkout","via":"direct"},"end_line":4,"entry_point":false,"id":"tests/test_cart.py::test_checkout","kind":"function","line":3,"name":"test_checkout","path":"tests/test_cart.py","public":false,"remote":false,"start_line":3,"test_code":true}]
         beyond_graph: []
+        broken: []
         changed: []
         changed_together: []
         clauses: []

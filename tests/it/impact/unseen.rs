@@ -59,10 +59,10 @@ fn a_function_that_only_components_call_has_users() {
         gap: callers may be missing: src/Cart.vue:2 spells its name, one of 2 mentions that `impact` lists
 
         risk high: 1 dangling reference; src/Cart.vue:2 spells format, and is not resolved; 1 change to the public API
-        changed (1)
-        src/money.ts:1 format: removed [public]
         dangling (1)
         src/Cart.vue:5 needs format: import { format } from './money'
+        changed (1)
+        src/money.ts:1 format: removed [public]
         mentions that the map does not resolve (1)
         src/Cart.vue:2: <p>{{ format(total) }}</p>
         gap: 2 files in languages that are not parsed, only searched as text
@@ -123,11 +123,11 @@ fn a_sparse_checkout_is_searched_where_git_has_the_files() {
         callers: none in this repository
 
         risk high: 2 dangling references; 1 change to the public API
-        changed (1)
-        core/tax.py:1 rate: removed [public]
         dangling (2)
         shop/cart.py:1 needs rate: from core.tax import rate
         shop/cart.py:2 needs rate: def total(): return rate()
+        changed (1)
+        core/tax.py:1 rate: removed [public]
         exit 1
 
         risk unknown: shop/cart.py is not checked out; 1 function that no test reaches; 1 target in the public API"#]].assert_eq(&answers.join("\n"));
@@ -161,11 +161,11 @@ fn no_all_clear_stands_beside_a_dangling_reference() {
     workspace.write("app.py", "def _g():\n    return 1\n");
     expect![[r#"
         risk high: 1 dangling reference; 1 function that no test reaches
+        dangling (1)
+        app.py:2 _g needs _f: return _f() + 1
         changed (2)
         app.py:1 _f: removed
         app.py:1 _g: body changed
-        dangling (1)
-        app.py:2 _g needs _f: return _f() + 1
         no test reaches (1)
         app.py:1 _g
         next: lodemap explore app.py:2  # the first use to mend

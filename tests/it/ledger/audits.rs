@@ -648,12 +648,7 @@ fn markdown_keeps_text_as_text() {
 fn sarif_meets_the_official_schema() {
     let team = reported();
     let sarif = team.run_raw("audit status A1 --format sarif");
-    let variable = |name| std::env::var_os(name).unwrap_or_else(|| panic!("run tests/run, which sets {name}"));
-    let mut validator = team.workspace.program(variable("LODEMAP_TEST_PYTHON"));
-    let script =
-        "import json, jsonschema, sys; jsonschema.validate(json.load(sys.stdin), json.load(open(sys.argv[1])))";
-    let validated = Outcome::of(validator.args(["-c", script]).arg(variable("LODEMAP_TEST_SARIF_SCHEMA")), &sarif);
-    assert_eq!((validated.status, validated.stderr.as_str()), (Some(0), ""));
+    team.workspace.validate_sarif(&sarif);
     let results = &serde_json::from_str::<serde_json::Value>(&sarif).unwrap()["runs"][0]["results"];
     let lines = results.as_array().unwrap().iter().map(|result| format!("{result}\n"));
     expect![[r#"

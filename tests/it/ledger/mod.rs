@@ -2,6 +2,7 @@
 
 mod anchors;
 mod audits;
+mod breaks;
 mod clocks;
 mod contract;
 mod delegation;

@@ -2,15 +2,13 @@
 
 use lodemap_ledger::audit::{Audit, State, Verdict};
 use lodemap_records::{Checkout, Spot};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::report::{self, Found, KeptOut, Overview, Waiting};
+use crate::sarif::{self, message};
 use crate::text::json_line;
 use crate::{Answer, Text};
-
-const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Markup {
@@ -79,20 +77,16 @@ impl Document {
             .map(|verdict| json!({"id": verdict, "defaultConfiguration": {"level": level(*verdict)}}));
         let reported =
             self.findings.iter().filter(|found| found.finding != Verdict::NoIssue && found.state != "superseded");
-        json!({
-            "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
-            "version": "2.1.0",
-            "runs": [{
-                "tool": {"driver": {"name": "lodemap", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules)}},
-                "automationDetails": {"id": format!("audit/{}", self.overview.id), "description": message(&self.overview.meaning)},
-                "invocations": [{
-                    "executionSuccessful": matches!(self.overview.state, State::FixpointReached | State::BoundedFixpoint),
-                    "toolExecutionNotifications": self.notifications(),
-                }],
-                "results": Vec::from_iter(reported.map(result)),
-                "properties": self.overview,
+        let run = json!({
+            "automationDetails": {"id": format!("audit/{}", self.overview.id), "description": message(&self.overview.meaning)},
+            "invocations": [{
+                "executionSuccessful": matches!(self.overview.state, State::FixpointReached | State::BoundedFixpoint),
+                "toolExecutionNotifications": self.notifications(),
             }],
-        })
+            "results": Vec::from_iter(reported.map(result)),
+            "properties": self.overview,
+        });
+        sarif::log(rules.collect(), run)
     }
 
     /// What the findings do not cover.
@@ -133,18 +127,12 @@ fn level(verdict: Verdict) -> &'static str {
     }
 }
 
-/// In SARIF, braces mark placeholders and brackets links.
-fn message(text: &str) -> Value {
-    json!({"text": text.replace('{', "{{").replace('}', "}}").replace('[', "\\[").replace(']', "\\]")})
-}
-
 fn location(spot: &Spot) -> Value {
-    let uri = utf8_percent_encode(spot.id().split("::").next().unwrap_or_default(), PATH).to_string();
-    let mut physical = json!({"artifactLocation": {"uri": uri, "uriBaseId": "%SRCROOT%"}});
-    if let Spot::Here(brief) = spot {
-        physical["region"] = json!({"startLine": brief.start_line, "endLine": brief.end_line});
-    }
-    json!({"physicalLocation": physical, "logicalLocations": [{"fullyQualifiedName": spot.id()}]})
+    let region = match spot {
+        Spot::Here(brief) => Some(json!({"startLine": brief.start_line, "endLine": brief.end_line})),
+        Spot::Absent { .. } => None,
+    };
+    sarif::location(spot.id().split("::").next().unwrap_or_default(), region, spot.id())
 }
 
 fn table(out: &mut Text, title: &str, columns: &[&str], rows: impl ExactSizeIterator<Item = String>) {

@@ -3,9 +3,12 @@
 mod affected;
 mod write;
 
+use std::collections::HashSet;
+
 use either::Either;
 use lodemap_analysis::change;
 use lodemap_analysis::change::{Change, Changed, OtherChange, Site, Stranded};
+use lodemap_analysis::check::Fault;
 use lodemap_analysis::impact::{Assessment, Module, Naming, Partner, Risk, modules};
 use lodemap_analysis::selection::Tests;
 use lodemap_analysis::symbols::short;
@@ -35,9 +38,11 @@ const MENTIONS: usize = 3;
 #[derive(Serialize)]
 pub struct Report {
     risk: Risk,
+    /// In both of these, the certain come first.
+    broken: Page<Fault>,
+    dangling: Page<Use>,
     targets: Page<String>,
     changed: Page<Changed>,
-    dangling: Page<Use>,
     unchanged_calls: Page<Use>,
     /// Text that the map does not resolve, and that spells the name of what is changed.
     mentions: Page<Use>,
@@ -59,9 +64,17 @@ pub struct Report {
     notes: Page<Served>,
     totals: Totals,
     #[serde(skip)]
+    certain: Certain,
+    #[serde(skip)]
     pub verbatim: Option<String>,
     #[serde(skip)]
     pub failed: bool,
+}
+
+/// How many items of each whole list are certain.
+struct Certain {
+    broken: usize,
+    dangling: usize,
 }
 
 /// A line that uses `target`, in the symbol `id`.
@@ -149,10 +162,22 @@ impl Report {
         modules.truncate(if sheet.budget_bounds_lists() { ITEMS } else { usize::MAX });
         let stranded_uses = doubts.dangling.iter().map(Either::Right);
         let dangling = stranded_uses.chain(change.dangling.iter().map(Either::Left)).collect();
+        let certain = Certain {
+            broken: change.broken.iter().filter(|broken| broken.site.confidence.is_asserted()).count(),
+            dangling: doubts.dangling.len()
+                + change.dangling.iter().filter(|site| site.confidence.is_asserted()).count(),
+        };
+        // As text, a line that is shown as broken is not listed again.
+        let line_of = |site: &Site| (&*graph.file(site.file).path, site.line);
+        let broken_lines: HashSet<_> = change.broken.iter().map(|broken| line_of(&broken.site)).collect();
+        let is_listed = |line| sheet.form.json || !broken_lines.contains(&line);
+        let unchanged_calls = change.unchanged_calls.iter().filter(|site| is_listed(line_of(site))).collect();
+        let mentions = doubts.mentions.iter().filter(|mention| is_listed((&mention.path, mention.line))).collect();
         let ranks = (0..tests.ranked.len()).collect();
         let other_files = change.other_files.iter().zip(&assessment.named_by).collect();
         let subject = change.targets.first().map(|target| &target.name).or(change.paths.first());
 
+        let fault = |broken| Ok(Fault::broken(snapshot, broken)?);
         let site = |site: &Site| usage(quotes, site);
         let stranded = |Stranded { path, line, origin, target }: &Stranded| {
             unmapped_use(quotes, path, *line, origin, target, Confidence::Exact)
@@ -165,11 +190,14 @@ impl Report {
         let doc_section = |section| Ok(DocSection::new(graph, section));
         Ok(Report {
             risk: assessment.risk.clone(),
+            broken: sheet.page("broken places", change.broken.iter().collect(), ITEMS, fault)?.urgent(certain.broken),
+            dangling: sheet
+                .page("dangling references", dangling, ITEMS, |use_| use_.either(site, stranded))?
+                .urgent(certain.dangling),
             targets: sheet.page("targets", change.targets.iter().collect(), ITEMS, |target| Ok(target.name.clone()))?,
             changed: sheet.page("changes", change.symbols.clone(), ITEMS, Ok)?,
-            dangling: sheet.page("dangling references", dangling, ITEMS, |use_| use_.either(site, stranded))?,
-            unchanged_calls: sheet.page("unchanged calls", change.unchanged_calls.iter().collect(), ITEMS, site)?,
-            mentions: sheet.page("mentions", doubts.mentions.iter().collect(), FEW_ITEMS, mention)?,
+            unchanged_calls: sheet.page("unchanged calls", unchanged_calls, ITEMS, site)?,
+            mentions: sheet.page("mentions", mentions, FEW_ITEMS, mention)?,
             beyond_graph: sheet.page("other files", other_files, FEW_ITEMS, beyond_graph)?,
             affected: sheet.page("affected", listed.to_vec(), ITEMS, |reached| Ok(Affected::new(graph, reached)))?,
             modules,
@@ -188,6 +216,7 @@ impl Report {
                 tests: tests.ranked.len(),
                 suite: tests.suite,
             },
+            certain,
             verbatim: None,
             failed: false,
         })
@@ -205,7 +234,8 @@ impl Commands {
 }
 
 fn suggest(sheet: &Sheet, graph: &CodeGraph, change: &Change, affected: &[Reached]) {
-    if let Some(site) = change.dangling.first().or(change.unchanged_calls.first()) {
+    let faulty = change.broken.iter().map(|broken| &broken.site).chain(&change.dangling);
+    if let Some(site) = faulty.min_by_key(|site| !site.confidence.is_asserted()).or(change.unchanged_calls.first()) {
         let place = format!("{}:{}", graph.file(site.file).path, site.line);
         sheet.suggest(Step::new("explore").arg("target", place).why("the first use to mend"));
     } else if change.paths.is_empty() && change.targets.is_empty() {

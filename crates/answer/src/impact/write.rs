@@ -1,6 +1,7 @@
 //! The answer as text and as Markdown, which have the same sections.
 
 use lodemap_analysis::change::OtherChange;
+use lodemap_analysis::check::Fault;
 use lodemap_analysis::impact::{Level, Partner, Reason};
 use lodemap_graph::ChangeKind;
 
@@ -36,10 +37,12 @@ impl Answer for Report {
     }
 
     fn windows(&self) -> Vec<&Window> {
-        let changes = [&self.targets.window, &self.changed.window, &self.dangling.window, &self.unchanged_calls.window];
+        let faults = [&self.broken.window, &self.dangling.window];
+        let changes = [&self.targets.window, &self.changed.window, &self.unchanged_calls.window];
         let effects = [&self.beyond_graph.window, &self.affected.window, &self.tests.window, &self.untested.window];
-        changes
+        faults
             .into_iter()
+            .chain(changes)
             .chain(effects)
             .chain([
                 &self.mentions.window,
@@ -106,10 +109,21 @@ impl Report {
         let together = format!("usually changed with this{}", if is_diff { ", but not in your diff" } else { "" });
         let commands = |title: &str, lines: &[String]| Section { title: title.into(), lines: lines.to_vec(), more: 0 };
         let tests = format!("tests, likeliest first ({} of {})", self.totals.tests, self.totals.suite);
+        let [broken, maybe_broken] =
+            by_certainty(["broken", "may be broken"], &self.broken, self.certain.broken, |fault| {
+                (fault.is_certain(), misfit(fault))
+            });
+        let [dangling, maybe_dangling] =
+            by_certainty(["dangling", "may dangle"], &self.dangling, self.certain.dangling, |site| {
+                (site.confidence.is_asserted(), usage(site, "needs"))
+            });
         let sections = [
+            broken,
+            dangling,
             list("targets", &self.targets, |target| vec![target.clone()]),
             list("changed", &self.changed, |symbol| vec![changed(symbol)]),
-            list("dangling", &self.dangling, |site| vec![usage(site, "needs")]),
+            maybe_broken,
+            maybe_dangling,
             list("not updated for a changed signature", &self.unchanged_calls, |site| vec![usage(site, "uses")]),
             list("mentions that the map does not resolve", &self.mentions, |mention| {
                 vec![format!("{}: {}", place(mention), mention.source)]
@@ -158,6 +172,26 @@ fn list<T>(title: &str, page: &Page<T>, lines: impl Fn(&T) -> Vec<String>) -> Se
     Section { title, lines: page.iter().flat_map(lines).collect(), more: page.total() - page.len() }
 }
 
+/// A section for the certain items, of which the whole list has `certain`, and one for the others.
+fn by_certainty<T>(
+    titles: [&str; 2],
+    page: &Page<T>,
+    certain: usize,
+    line: impl Fn(&T) -> (bool, String),
+) -> [Section; 2] {
+    let section = |title: &str, total: usize, wanted: bool| {
+        let lines = page.iter().map(&line).filter(|(is_certain, _)| *is_certain == wanted);
+        let lines: Vec<_> = lines.map(|(_, line)| line).collect();
+        Section { title: format!("{title} ({total})"), more: total - lines.len(), lines }
+    };
+    [section(titles[0], certain, true), section(titles[1], page.total() - certain, false)]
+}
+
+fn misfit(fault: &Fault) -> String {
+    let doubt = if fault.is_certain() { "" } else { " [possible]" };
+    format!("{}{doubt}: {}", place_in(&fault.id, &fault.path, fault.line), fault.message)
+}
+
 fn changed(changed: &Changed) -> String {
     let what = match (changed.change, &changed.was) {
         (ChangeKind::Layout, _) => "layout or comments only".to_owned(),
@@ -203,8 +237,12 @@ fn test(test: &Test) -> String {
 }
 
 fn place(site: &Use) -> String {
-    let name = if site.id == site.path { "" } else { relative(&site.id, &site.path) };
-    format!("{}:{} {name}", site.path, site.line).trim_end().to_owned()
+    place_in(&site.id, &site.path, site.line)
+}
+
+fn place_in(id: &str, path: &str, line: u32) -> String {
+    let name = if id == path { "" } else { relative(id, path) };
+    format!("{path}:{line} {name}").trim_end().to_owned()
 }
 
 /// An id without its path, if that is `path`.

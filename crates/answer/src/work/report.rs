@@ -2,18 +2,22 @@
 
 use std::fmt::{self, Display};
 
+use lodemap_analysis::check::Fault;
 use lodemap_ledger::contract::Binding;
 use lodemap_ledger::work::effect::Step as Move;
 use lodemap_ledger::work::{Action, Assurance, Drift, Kind, State, Work};
-use lodemap_records::headline;
+use lodemap_records::check::broken_since;
 use lodemap_records::work::overlap::Touching;
+use lodemap_records::{Checkout, headline};
 use serde::Serialize;
 
 use super::steps::{allowed, replan};
 use super::{effect, step, step_for};
-use crate::{Answer, Page, Result, Sheet, Text, Window};
+use crate::check::{all_breaks, error_line};
+use crate::{Answer, Page, Rest, Result, Sheet, Text, Window};
 
 pub const SHOWN: usize = 20;
+const BREAKS: usize = 5;
 
 #[derive(Serialize)]
 pub struct Report<D> {
@@ -26,6 +30,8 @@ pub struct Report<D> {
     pub warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     contract: Option<Bound>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    breaks: Option<Page<Fault>>,
     #[serde(flatten)]
     pub detail: D,
 }
@@ -60,8 +66,20 @@ impl<D> Report<D> {
             allowed: allowed(work),
             warnings: warnings(work),
             contract: work.contract.clone().map(|Binding { id, generation, .. }| Bound { id, generation, drifted }),
+            breaks: None,
             detail,
         }
+    }
+
+    /// Adds what the work is certain to have broken, if there is any.
+    pub fn with_breaks(self, sheet: &Sheet, checkout: &Checkout<'_>, work: &Work) -> Result<Report<D>> {
+        let baseline = &work.terms.baseline;
+        let faults = broken_since(checkout, baseline)?;
+        if faults.is_empty() {
+            return Ok(self);
+        }
+        let breaks = sheet.preview("breaks", faults, BREAKS, Rest::Among(all_breaks(baseline.commit.as_ref())), Ok)?;
+        Ok(Report { breaks: Some(breaks.urgent(BREAKS)), ..self })
     }
 }
 
@@ -134,6 +152,11 @@ impl<D: Answer> Answer for Report<D> {
         for warning in &self.warnings {
             out.line(format_args!("warning: {warning}"));
         }
+        if let Some(breaks) = &self.breaks {
+            out.heading(format_args!("broken since the baseline ({}):", breaks.total()));
+            breaks.iter().for_each(|fault| out.line(error_line(fault)));
+            out.blank();
+        }
         self.detail.write(out);
         if !self.allowed.is_empty() {
             out.heading(format_args!("allowed: {}", self.allowed.join(", ")));
@@ -141,7 +164,7 @@ impl<D: Answer> Answer for Report<D> {
     }
 
     fn windows(&self) -> Vec<&Window> {
-        self.detail.windows()
+        self.breaks.iter().map(|breaks| &breaks.window).chain(self.detail.windows()).collect()
     }
 }
 

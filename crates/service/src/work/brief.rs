@@ -52,7 +52,8 @@ pub(super) fn run(cx: &Context, id: &str) -> Result<Reply> {
 
     let changes = sheet.page("changes", changes, SHOWN, Ok)?;
     let diff = Page::cut(window, lines, |line| Ok(clip(&line, MAX_LINE_CHARS).into_owned()))?;
-    sheet.reply(&Status::new(sheet, ledger, checkout, work, Edited { changes, diff })?)
+    let Status { report } = Status::new(sheet, ledger, checkout, work, Edited { changes, diff })?;
+    sheet.reply(&Status { report: report.with_breaks(sheet, checkout, work)? })
 }
 
 /// The lines of one file's unified diff.

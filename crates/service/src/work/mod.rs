@@ -164,7 +164,7 @@ impl WorkOp {
         act(cx, self, id, claim, |work| {
             suggest_brief(sheet, work);
             let coverage = Coverage::new(sheet, &Support::new(&checkout, work)?)?;
-            sheet.reply(&Report::new(sheet, work, coverage))
+            sheet.reply(&Report::new(sheet, work, coverage).with_breaks(sheet, &checkout, work)?)
         })
     }
 }

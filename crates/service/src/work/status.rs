@@ -24,11 +24,11 @@ const EFFECTS: usize = 10;
 #[derive(Serialize)]
 #[serde(transparent)]
 pub(super) struct Status<D> {
-    report: Report<Whole<D>>,
+    pub(super) report: Report<Whole<D>>,
 }
 
 #[derive(Serialize)]
-struct Whole<D> {
+pub(super) struct Whole<D> {
     #[serde(skip)]
     kind: Kind,
     baseline: Baseline,

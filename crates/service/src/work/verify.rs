@@ -49,7 +49,7 @@ impl Verify {
 /// The answer to a verifier's or a person's word.
 pub(super) fn reply(sheet: &Sheet, checkout: &Checkout<'_>, work: &Work) -> Result<Reply> {
     let criteria = Criteria::new(sheet, &Support::new(checkout, work)?)?;
-    sheet.reply(&Report::new(sheet, work, criteria))
+    sheet.reply(&Report::new(sheet, work, criteria).with_breaks(sheet, checkout, work)?)
 }
 
 /// The hashes of the symbols that the work has edited, as they are now.

@@ -1,0 +1,138 @@
+//! What a diff breaks and nothing else, in the forms that editors, code scanning and agents' hosts read.
+
+mod reminder;
+
+use std::collections::BTreeSet;
+
+use lodemap_analysis::check::Fault;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+pub use reminder::Reminder;
+
+use crate::page::Omitted;
+use crate::{Answer, Page, Reply, Result, Sheet, Step, Text, Window, json_line, sarif};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Style {
+    /// A compiler's lines, for what is certain.
+    Lines,
+    Sarif,
+    /// The workflow commands of GitHub Actions.
+    Github,
+}
+
+/// A diff's faults, and how to answer with them.
+pub struct Check<'a> {
+    pub style: Style,
+    pub faults: Vec<Fault>,
+    /// Where there may be more.
+    pub gaps: Vec<String>,
+    /// The way from the top of the repository to the root. Hosting services want paths from the top.
+    pub prefix: &'a str,
+    pub failed: bool,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    breaks: Page<Fault>,
+    #[serde(skip)]
+    failed: bool,
+}
+
+impl Check<'_> {
+    pub fn reply(self, sheet: &Sheet) -> Result<Reply> {
+        let Check { style, mut faults, gaps, prefix, failed } = self;
+        faults.retain(|fault| fault.is_certain() || style != Style::Lines);
+        let listed = Listed { breaks: sheet.page("breaks", faults, 0, Ok)?, failed };
+        if sheet.form.json {
+            gaps.into_iter().for_each(|gap| sheet.gaps.add(gap));
+            return sheet.reply(&listed);
+        }
+        sheet.fit(&listed, || {
+            let omitted = listed.breaks.window.omitted(sheet);
+            let gaps = gaps.iter().map(|gap| format!("gap: {gap}"));
+            let remarks: Vec<_> = omitted.iter().map(Omitted::to_string).chain(gaps).collect();
+            let mut body = Text::default();
+            let mut aside = Text::default();
+            match style {
+                Style::Lines => {
+                    listed.write(&mut body);
+                    remarks.iter().for_each(|remark| aside.line(remark));
+                }
+                Style::Sarif => body.prose(&json_line(&sarif_log(&listed.breaks, &remarks, prefix))),
+                Style::Github => write_commands(&mut body, &listed.breaks, &remarks, prefix),
+            }
+            Reply { body: body.into_string(), aside: aside.into_string(), failed }
+        })
+    }
+}
+
+impl Answer for Listed {
+    fn write(&self, out: &mut Text) {
+        self.breaks.iter().for_each(|fault| out.line(error_line(fault)));
+    }
+
+    fn windows(&self) -> Vec<&Window> {
+        vec![&self.breaks.window]
+    }
+
+    fn failed(&self) -> bool {
+        self.failed
+    }
+}
+
+pub(crate) fn error_line(Fault { path, line, column, message, .. }: &Fault) -> String {
+    format!("{path}:{line}:{column}: error: {message}")
+}
+
+/// The request for all certain breaks since a commit, or else in the uncommitted diff.
+pub(crate) fn all_breaks(since: Option<&String>) -> Step {
+    let step = Step::new("impact").option("format", "breaks");
+    match since {
+        Some(commit) => step.option("since", format_args!("{commit:.12}")),
+        None => step,
+    }
+}
+
+/// SARIF and GitHub have the same words for it.
+fn level(fault: &Fault) -> &'static str {
+    if fault.is_certain() { "error" } else { "warning" }
+}
+
+fn hedged_message(fault: &Fault) -> String {
+    format!("{}{}", if fault.is_certain() { "" } else { "possibly: " }, fault.message)
+}
+
+fn sarif_log(faults: &[Fault], remarks: &[String], prefix: &str) -> Value {
+    let result = |fault: &Fault| {
+        let region = json!({"startLine": fault.line, "startColumn": fault.column});
+        json!({
+            "ruleId": fault.problem,
+            "level": level(fault),
+            "message": sarif::message(&hedged_message(fault)),
+            "locations": [sarif::location(&format!("{prefix}{}", fault.path), Some(region), &fault.id)],
+            "partialFingerprints": {"break/v1": format!("{:016x}", fault.fingerprint)},
+        })
+    };
+    let notifications = remarks.iter().map(|remark| json!({"level": "warning", "message": sarif::message(remark)}));
+    let run = json!({
+        "columnKind": "unicodeCodePoints",
+        "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(notifications)}],
+        "results": Vec::from_iter(faults.iter().map(result)),
+    });
+    let problems: BTreeSet<_> = faults.iter().map(|fault| fault.problem).collect();
+    sarif::log(problems.into_iter().map(|problem| json!({"id": problem})).collect(), run)
+}
+
+fn write_commands(out: &mut Text, faults: &[Fault], remarks: &[String], prefix: &str) {
+    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
+    for fault @ Fault { path, line, column, problem, .. } in faults {
+        let file = data(&format!("{prefix}{path}")).replace(':', "%3A").replace(',', "%2C");
+        let message = data(&hedged_message(fault));
+        out.line(format_args!("::{} file={file},line={line},col={column},title={problem}::{message}", level(fault)));
+    }
+    for remark in remarks {
+        out.line(format_args!("::notice title=lodemap::{}", data(remark)));
+    }
+}
