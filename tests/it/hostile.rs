@@ -58,6 +58,10 @@ const COMMANDS: &str = "
     doctor
     setup claude --dry-run
     hook claude
+    hook claude --after-edit --wait 600
+    impact --format breaks
+    impact --format sarif
+    impact --format github
     store export
 ";
 

@@ -25,16 +25,42 @@ fn every_host_that_was_set_up_is_started_and_asked() {
         expect![[r#"
             ok      root: $ROOT
             ok      cache: $HOME/.cache/lodemap
-            ok      map: 9 files, 11 symbols
+            ok      map: 13 files, 15 symbols
             ok      store: $HOME/.local/share/lodemap/ledger.sqlite
-            ok      claude: .mcp.json: it starts and answers
-            ok      claude: ~/.claude.json: it starts and answers
-            ok      codex: .codex/config.toml: it starts and answers
-            ok      cursor: .cursor/mcp.json: it starts and answers
-            ok      vscode: .vscode/mcp.json: it starts and answers
-            ok      gemini: .gemini/settings.json: it starts and answers
+            ok      claude: .mcp.json: it starts and answers, and a hook checks each edit
+            ok      claude: ~/.claude.json: it starts and answers, and a hook checks each edit
+            ok      codex: .codex/config.toml: it starts and answers, and a hook checks each edit
+            ok      cursor: .cursor/mcp.json: it starts and answers, and a hook checks each edit
+            ok      vscode: .vscode/mcp.json: it starts and answers, and a hook checks each edit
+            ok      gemini: .gemini/settings.json: it starts and answers, and a hook checks each edit
         "#]],
     );
+}
+
+#[test]
+#[cfg(unix)]
+fn a_hook_that_is_missing_or_cannot_run_has_its_mend() {
+    let workspace = Workspace::new(SHOP);
+    run(&workspace, "setup claude codex --yes", &[]);
+    workspace.write(".claude/settings.json", "{}");
+    workspace.write(".codex/hooks.json", workspace.read(".codex/hooks.json").replace("lodemap", "/gone/lodemap"));
+    check(
+        &workspace,
+        &[],
+        expect![[r#"
+        ok      root: $ROOT
+        ok      cache: $HOME/.cache/lodemap
+        ok      map: 8 files, 10 symbols
+        ok      store: $HOME/.local/share/lodemap/ledger.sqlite
+        warning claude: .mcp.json: it answers, but the hook that checks each edit is missing
+                next: lodemap setup claude
+        FAILED  codex: .codex/config.toml: it answers, but the program of the hook that checks each edit is missing
+                next: lodemap setup codex
+        exit 1
+    "#]],
+    );
+    run(&workspace, "setup claude codex --yes", &[]);
+    assert_eq!(run(&workspace, "doctor", &[]).matches("a hook checks each edit").count(), 2);
 }
 
 #[test]

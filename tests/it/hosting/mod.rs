@@ -1,5 +1,6 @@
 //! Putting lodemap before a host or a team: `setup`, `doctor`, `token` and `serve`.
 
+mod after_edit;
 mod clients;
 mod doctor;
 mod http;

@@ -53,17 +53,17 @@ fn each_host_gets_the_files_that_its_documentation_names() {
     run(&workspace, &format!("setup {ALL} --hook --yes"), &[]);
     expect![[r#"
         .agents/skills/lodemap/SKILL.md
-        .claude/settings.json: {"hooks":{"SessionStart":[{"hooks":[{"command":"lodemap hook claude","type":"command"}]}]}}
+        .claude/settings.json: {"hooks":{"PostToolUse":[{"hooks":[{"command":"lodemap hook claude --after-edit","type":"command"}],"matcher":"Edit|MultiEdit|Write|Bash|PowerShell"}],"SessionStart":[{"hooks":[{"command":"lodemap hook claude","type":"command"}]}]}}
         .claude/skills/lodemap/SKILL.md
         .codex/config.toml:
         [mcp_servers.lodemap]
         command = "lodemap"
         args = ["mcp"]
-        .codex/hooks.json: {"hooks":{"SessionStart":[{"hooks":[{"command":"lodemap hook codex","type":"command"}]}]}}
-        .cursor/hooks.json: {"hooks":{"sessionStart":[{"command":"lodemap hook cursor"}]},"version":1}
+        .codex/hooks.json: {"hooks":{"PostToolUse":[{"hooks":[{"command":"lodemap hook codex --after-edit","type":"command"}],"matcher":"apply_patch|Bash"}],"SessionStart":[{"hooks":[{"command":"lodemap hook codex","type":"command"}]}]}}
+        .cursor/hooks.json: {"hooks":{"postToolUse":[{"command":"lodemap hook cursor --after-edit","matcher":"Write|StrReplace|Delete|Shell"}],"sessionStart":[{"command":"lodemap hook cursor"}]},"version":1}
         .cursor/mcp.json: {"mcpServers":{"lodemap":{"args":["-C","${workspaceFolder}","mcp"],"command":"lodemap","type":"stdio"}}}
-        .gemini/settings.json: {"hooks":{"SessionStart":[{"hooks":[{"command":"lodemap hook gemini","type":"command"}]}]},"mcpServers":{"lodemap":{"args":["mcp"],"command":"lodemap"}}}
-        .github/hooks/lodemap.json: {"hooks":{"SessionStart":[{"command":"lodemap hook vscode","type":"command"}]}}
+        .gemini/settings.json: {"hooks":{"AfterTool":[{"hooks":[{"command":"lodemap hook gemini --after-edit","type":"command"}],"matcher":"write_file|replace|run_shell_command"}],"SessionStart":[{"hooks":[{"command":"lodemap hook gemini","type":"command"}]}]},"mcpServers":{"lodemap":{"args":["mcp"],"command":"lodemap"}}}
+        .github/hooks/lodemap.json: {"hooks":{"PostToolUse":[{"command":"lodemap hook vscode --after-edit","type":"command"}],"SessionStart":[{"command":"lodemap hook vscode","type":"command"}]}}
         .mcp.json: {"mcpServers":{"lodemap":{"args":["mcp"],"command":"lodemap","type":"stdio"}}}
         .vscode/mcp.json: {"servers":{"lodemap":{"args":["-C","${workspaceFolder}","mcp"],"command":"lodemap","type":"stdio"}}}
     "#]].assert_eq(&settings(workspace.root()));
@@ -80,18 +80,18 @@ fn a_users_settings_name_the_program_by_its_path() {
     expect![[r#"
         .agents/skills/lodemap/SKILL.md
         .claude.json: {"mcpServers":{"lodemap":{"args":["mcp"],"command":"$LODEMAP","type":"stdio"}}}
-        .claude/settings.json: {"hooks":{"SessionStart":[{"hooks":[{"command":"$LODEMAP hook claude","type":"command"}]}]}}
+        .claude/settings.json: {"hooks":{"PostToolUse":[{"hooks":[{"command":"$LODEMAP hook claude --after-edit","type":"command"}],"matcher":"Edit|MultiEdit|Write|Bash|PowerShell"}],"SessionStart":[{"hooks":[{"command":"$LODEMAP hook claude","type":"command"}]}]}}
         .claude/skills/lodemap/SKILL.md
         .codex/config.toml:
         [mcp_servers.lodemap]
         command = "$LODEMAP"
         args = ["mcp"]
-        .codex/hooks.json: {"hooks":{"SessionStart":[{"hooks":[{"command":"$LODEMAP hook codex","type":"command"}]}]}}
+        .codex/hooks.json: {"hooks":{"PostToolUse":[{"hooks":[{"command":"$LODEMAP hook codex --after-edit","type":"command"}],"matcher":"apply_patch|Bash"}],"SessionStart":[{"hooks":[{"command":"$LODEMAP hook codex","type":"command"}]}]}}
         .config/Code/User/mcp.json: {"servers":{"lodemap":{"args":["-C","${workspaceFolder}","mcp"],"command":"$LODEMAP","type":"stdio"}}}
-        .copilot/hooks/lodemap.json: {"hooks":{"SessionStart":[{"command":"$LODEMAP hook vscode","type":"command"}]}}
-        .cursor/hooks.json: {"hooks":{"sessionStart":[{"command":"$LODEMAP hook cursor"}]},"version":1}
+        .copilot/hooks/lodemap.json: {"hooks":{"PostToolUse":[{"command":"$LODEMAP hook vscode --after-edit","type":"command"}],"SessionStart":[{"command":"$LODEMAP hook vscode","type":"command"}]}}
+        .cursor/hooks.json: {"hooks":{"postToolUse":[{"command":"$LODEMAP hook cursor --after-edit","matcher":"Write|StrReplace|Delete|Shell"}],"sessionStart":[{"command":"$LODEMAP hook cursor"}]},"version":1}
         .cursor/mcp.json: {"mcpServers":{"lodemap":{"args":["-C","${workspaceFolder}","mcp"],"command":"$LODEMAP","type":"stdio"}}}
-        .gemini/settings.json: {"hooks":{"SessionStart":[{"hooks":[{"command":"$LODEMAP hook gemini","type":"command"}]}]},"mcpServers":{"lodemap":{"args":["mcp"],"command":"$LODEMAP"}}}
+        .gemini/settings.json: {"hooks":{"AfterTool":[{"hooks":[{"command":"$LODEMAP hook gemini --after-edit","type":"command"}],"matcher":"write_file|replace|run_shell_command"}],"SessionStart":[{"hooks":[{"command":"$LODEMAP hook gemini","type":"command"}]}]},"mcpServers":{"lodemap":{"args":["mcp"],"command":"$LODEMAP"}}}
     "#]].assert_eq(&settings(&workspace.home()).replace(env!("CARGO_BIN_EXE_lodemap"), "$LODEMAP"));
     run(&workspace, "setup --user --undo --yes", &[]);
     assert_eq!((files(&workspace.home()), files(workspace.root())), Default::default());
@@ -111,6 +111,8 @@ fn nothing_is_changed_unasked() {
           + mcpServers.lodemap.type = "stdio"
           + mcpServers.lodemap.command = "lodemap"
           + mcpServers.lodemap.args = ["mcp"]
+        create .claude/settings.json
+          + hooks.PostToolUse[] = {"hooks":[{"command":"lodemap hook claude --after-edit","type":"command"}],"matcher":"Edit|MultiEdit|Write|Bash|PowerShell"}
         create .claude/skills/lodemap/SKILL.md
 
         nothing was changed
@@ -121,6 +123,8 @@ fn nothing_is_changed_unasked() {
           + mcpServers.lodemap.type = "stdio"
           + mcpServers.lodemap.command = "lodemap"
           + mcpServers.lodemap.args = ["mcp"]
+        create .claude/settings.json
+          + hooks.PostToolUse[] = {"hooks":[{"command":"lodemap hook claude --after-edit","type":"command"}],"matcher":"Edit|MultiEdit|Write|Bash|PowerShell"}
         create .claude/skills/lodemap/SKILL.md
 
         nothing was changed
@@ -184,7 +188,7 @@ fn other_settings_comments_and_encodings_outlast_setup_and_undo() {
         args = ["mcp"]
     "#]]
     .assert_eq(&(edited[3..].replace('\r', "").replace('\t', "  ") + &workspace.read(".codex/config.toml")));
-    assert_eq!(workspace.read(".claude/settings.json").matches("\"type\"").count(), 2);
+    assert_eq!(workspace.read(".claude/settings.json").matches("\"type\"").count(), 3);
     run(&workspace, "setup --undo --yes", &[]);
     assert_eq!(files(workspace.root()), before);
 }
@@ -193,15 +197,33 @@ fn other_settings_comments_and_encodings_outlast_setup_and_undo() {
 fn what_the_user_added_to_the_entry_or_the_skill_stays() {
     let entry = json!({"type": "stdio", "command": "lodemap", "args": ["mcp", "--allow", ".."], "env": {"A": "b"}});
     let workspace = Workspace::new("//- .claude/skills/lodemap/SKILL.md\nMine.");
+    run(&workspace, "setup claude --yes", &[]);
     workspace.write(".mcp.json", json!({"mcpServers": {"lodemap": entry}}).to_string());
     expect![[r#"
         keep .mcp.json
+        keep .claude/settings.json
         keep .claude/skills/lodemap/SKILL.md
           you have made it your own
 
         nothing to change
     "#]]
     .assert_eq(&run(&workspace, "setup claude --yes", &[]));
+}
+
+#[test]
+fn the_hook_after_edits_keeps_its_options_and_its_neighbours() {
+    let hooks = |commands: &[&str]| {
+        let hooks: Vec<_> = commands.iter().map(|command| json!({"type": "command", "command": command})).collect();
+        json!({"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": hooks}]}})
+    };
+    let workspace = Workspace::new("");
+    let found = || serde_json::from_str::<Value>(&workspace.read(".claude/settings.json")).unwrap();
+    let tuned = hooks(&["fmt", "lodemap hook claude --after-edit --wait 3"]);
+    workspace.write(".claude/settings.json", tuned.to_string());
+    run(&workspace, "setup claude --yes", &[]);
+    assert_eq!(found(), tuned);
+    run(&workspace, "setup claude --undo --yes", &[]);
+    assert_eq!(found(), hooks(&["fmt"]));
 }
 
 #[test]
@@ -238,14 +260,22 @@ fn a_file_that_cannot_be_parsed_or_lies_outside_is_left_untouched() {
     expect![[r#"
         refuse .mcp.json
           line 2 is not valid JSON, so it is left as it is
+        create .claude/settings.json
+          + hooks.PostToolUse[] = {"hooks":[{"command":"lodemap hook claude --after-edit","type":"command"}],"matcher":"Edit|MultiEdit|Write|Bash|PowerShell"}
         create .claude/skills/lodemap/SKILL.md
         refuse .codex/config.toml
           line 1 is not valid TOML, so it is left as it is
+        create .codex/hooks.json
+          + hooks.PostToolUse[] = {"hooks":[{"command":"lodemap hook codex --after-edit","type":"command"}],"matcher":"apply_patch|Bash"}
         create .agents/skills/lodemap/SKILL.md
         refuse .cursor/mcp.json
           `mcpServers` is not an object, so it is left as it is
+        create .cursor/hooks.json
+          + hooks.postToolUse[] = {"command":"lodemap hook cursor --after-edit","matcher":"Write|StrReplace|Delete|Shell"}
         refuse .vscode/mcp.json
           a link leads from it out of the project, so it is left as it is
+        create .github/hooks/lodemap.json
+          + hooks.PostToolUse[] = {"command":"lodemap hook vscode --after-edit","type":"command"}
         refuse .gemini/settings.json
           it is not UTF-8, so it is left as it is
 
@@ -275,6 +305,7 @@ fn credentials_stay_in_the_environment() {
     assert!(!seen.contains("hunter2"));
     expect![[r#"
         .agents/skills/lodemap/SKILL.md
+        .claude/settings.json: {"hooks":{"PostToolUse":[{"hooks":[{"command":"lodemap hook claude --after-edit","type":"command"}],"matcher":"Edit|MultiEdit|Write|Bash|PowerShell"}]}}
         .claude/skills/lodemap/SKILL.md
         .codex/config.toml:
         [mcp_servers.lodemap]
@@ -284,19 +315,26 @@ fn credentials_stay_in_the_environment() {
 
         [mcp_servers.lodemap.env]
         LODEMAP_EXPECTED_DATABASE = "team"
+        .codex/hooks.json: {"hooks":{"PostToolUse":[{"hooks":[{"command":"lodemap hook codex --after-edit","type":"command"}],"matcher":"apply_patch|Bash"}]}}
+        .cursor/hooks.json: {"hooks":{"postToolUse":[{"command":"lodemap hook cursor --after-edit","matcher":"Write|StrReplace|Delete|Shell"}]},"version":1}
         .cursor/mcp.json: {"mcpServers":{"lodemap":{"args":["-C","${workspaceFolder}","mcp"],"command":"lodemap","env":{"LODEMAP_EXPECTED_DATABASE":"team","LODEMAP_STORE":"${env:LODEMAP_STORE}"},"type":"stdio"}}}
-        .gemini/settings.json: {"mcpServers":{"lodemap":{"args":["mcp"],"command":"lodemap","env":{"LODEMAP_EXPECTED_DATABASE":"team","LODEMAP_STORE":"${LODEMAP_STORE}"}}}}
+        .gemini/settings.json: {"hooks":{"AfterTool":[{"hooks":[{"command":"lodemap hook gemini --after-edit","type":"command"}],"matcher":"write_file|replace|run_shell_command"}]},"mcpServers":{"lodemap":{"args":["mcp"],"command":"lodemap","env":{"LODEMAP_EXPECTED_DATABASE":"team","LODEMAP_STORE":"${LODEMAP_STORE}"}}}}
+        .github/hooks/lodemap.json: {"hooks":{"PostToolUse":[{"command":"lodemap hook vscode --after-edit","type":"command"}]}}
         .mcp.json: {"mcpServers":{"lodemap":{"args":["mcp"],"command":"lodemap","env":{"LODEMAP_EXPECTED_DATABASE":"team","LODEMAP_STORE":"${LODEMAP_STORE:-}"},"type":"stdio"}}}
         .vscode/mcp.json: {"servers":{"lodemap":{"args":["-C","${workspaceFolder}","mcp"],"command":"lodemap","env":{"LODEMAP_EXPECTED_DATABASE":"team","LODEMAP_STORE":"${env:LODEMAP_STORE}"},"type":"stdio"}}}
 
         .agents/skills/lodemap/SKILL.md
+        .claude/settings.json: {"hooks":{"PostToolUse":[{"hooks":[{"command":"lodemap hook claude --after-edit","type":"command"}],"matcher":"Edit|MultiEdit|Write|Bash|PowerShell"}]}}
         .claude/skills/lodemap/SKILL.md
         .codex/config.toml:
         [mcp_servers.lodemap]
         url = "https://map.example/mcp"
         bearer_token_env_var = "LODEMAP_TOKEN"
+        .codex/hooks.json: {"hooks":{"PostToolUse":[{"hooks":[{"command":"lodemap hook codex --after-edit","type":"command"}],"matcher":"apply_patch|Bash"}]}}
+        .cursor/hooks.json: {"hooks":{"postToolUse":[{"command":"lodemap hook cursor --after-edit","matcher":"Write|StrReplace|Delete|Shell"}]},"version":1}
         .cursor/mcp.json: {"mcpServers":{"lodemap":{"headers":{"Authorization":"Bearer ${env:LODEMAP_TOKEN}"},"url":"https://map.example/mcp"}}}
-        .gemini/settings.json: {"mcpServers":{"lodemap":{"headers":{"Authorization":"Bearer ${LODEMAP_TOKEN}"},"httpUrl":"https://map.example/mcp"}}}
+        .gemini/settings.json: {"hooks":{"AfterTool":[{"hooks":[{"command":"lodemap hook gemini --after-edit","type":"command"}],"matcher":"write_file|replace|run_shell_command"}]},"mcpServers":{"lodemap":{"headers":{"Authorization":"Bearer ${LODEMAP_TOKEN}"},"httpUrl":"https://map.example/mcp"}}}
+        .github/hooks/lodemap.json: {"hooks":{"PostToolUse":[{"command":"lodemap hook vscode --after-edit","type":"command"}]}}
         .mcp.json: {"mcpServers":{"lodemap":{"headers":{"Authorization":"Bearer ${LODEMAP_TOKEN:-}"},"type":"http","url":"https://map.example/mcp"}}}
         .vscode/mcp.json: {"servers":{"lodemap":{"headers":{"Authorization":"Bearer ${env:LODEMAP_TOKEN}"},"type":"http","url":"https://map.example/mcp"}}}
 

@@ -203,8 +203,18 @@ fn entry(host: Host, scope: Scope, entry: &Value, root: &Path) -> Finding {
             warning("its store is not this shell's LODEMAP_STORE", if store.is_none() { setup } else { afresh })
         }
         Ok(_) if !host.skill_file(scope).exists() => warning("it answers, but the skill is missing", setup),
-        Ok(_) => ok("it starts and answers"),
+        Ok(_) => match super::edit_hook_program(host, scope) {
+            None => warning("it answers, but the hook that checks each edit is missing", setup),
+            Some(program) if !is_installed(&program, root) => {
+                broken("it answers, but the program of the hook that checks each edit is missing", setup)
+            }
+            Some(_) => ok("it starts and answers, and a hook checks each edit"),
+        },
     }
+}
+
+fn is_installed(program: &str, root: &Path) -> bool {
+    if program.contains(['/', '\\']) { root.join(program).is_file() } else { super::on_path(program).is_some() }
 }
 
 fn ok(message: impl Into<String>) -> Finding {

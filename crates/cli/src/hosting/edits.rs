@@ -1,11 +1,11 @@
-//! The edits that give a host the server, the skill and the hook, and those that take them away.
+//! The edits that give a host the server, the skill and the hooks, and those that take them away.
 
 use std::env;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::host::{Host, NAME};
+use super::host::{Host, Moment, NAME};
 use super::settings::Settings;
 
 pub(super) const SKILL: &str = include_str!("skill.md");
@@ -18,6 +18,8 @@ const SHELL_VARIABLES: [&str; 5] =
 /// The keys that only the entry of a local server has, and those of a shared one.
 const LOCAL_KEYS: [&str; 6] = ["command", "args", "env", "env_vars", "envFile", "cwd"];
 const SHARED_KEYS: [&str; 5] = ["url", "httpUrl", "headers", "http_headers", "bearer_token_env_var"];
+
+const AFTER_EDIT: &str = "--after-edit";
 
 /// What was changed, a line each, or the cause of a refusal. No line quotes what the file held.
 type Edited = Result<Vec<String>, String>;
@@ -111,42 +113,52 @@ pub(super) fn remove(settings: &mut Settings, keys: &[&str]) -> Edited {
     settings.remove(keys).map(|()| vec![format!("- {}", keys.join("."))])
 }
 
-pub(super) fn add_hook(settings: &mut Settings, host: Host, program: &str) -> Edited {
-    let program = shlex::try_quote(program).map_err(|error| error.to_string())?;
-    let hook = host.hook(&format!("{program} hook {}", host.word()));
-    let wanted = hook["hooks"].get(0).unwrap_or(&hook)["command"].clone();
-    if hooks(settings, host).iter().any(|hook| hook["command"] == wanted) {
+/// A hook that already runs `program` stays as it is, with what the user has added.
+pub(super) fn add_hook(settings: &mut Settings, host: Host, moment: Moment, program: &str) -> Edited {
+    if hook_programs(settings, host, moment).iter().any(|installed| installed == program) {
         return Ok(Vec::new());
     }
-    let mut lines = remove_hook(settings, host)?;
+    let program = shlex::try_quote(program).map_err(|error| error.to_string())?;
+    let command = match moment {
+        Moment::Start => format!("{program} hook {}", host.word()),
+        Moment::AfterEdit => format!("{program} hook {} {AFTER_EDIT}", host.word()),
+    };
+    let hook = host.hook(moment, &command);
+    let mut lines = remove_hook(settings, host, moment)?;
     if host == Host::Cursor && settings.get(&["version"]).is_null() {
         settings.set(&[], "version", &json!(1))?;
     }
-    settings.push(host.hooks(), &hook)?;
-    lines.push(format!("+ {}[] = {hook}", host.hooks().join(".")));
+    settings.push(host.hooks(moment), &hook)?;
+    lines.push(format!("+ {}[] = {hook}", host.hooks(moment).join(".")));
     Ok(lines)
 }
 
-pub(super) fn remove_hook(settings: &mut Settings, host: Host) -> Edited {
-    if !hooks(settings, host).iter().any(|hook| is_our_hook(hook, host)) {
+pub(super) fn remove_hook(settings: &mut Settings, host: Host, moment: Moment) -> Edited {
+    if hook_programs(settings, host, moment).is_empty() {
         return Ok(Vec::new());
     }
-    settings.remove_hooks(host.hooks(), |hook| is_our_hook(hook, host))?;
+    settings.remove_hooks(host.hooks(moment), |hook| our_program(hook, host, moment).is_some())?;
     if settings.get(&[]) == json!({"version": 1}) {
         settings.remove(&["version"])?;
     }
-    Ok(vec![format!("- lodemap's hook in {}", host.hooks().join("."))])
+    Ok(vec![format!("- lodemap's hook in {}", host.hooks(moment).join("."))])
 }
 
-/// The start-up hooks, out of their groups.
-fn hooks(settings: &Settings, host: Host) -> Vec<Value> {
-    let items = settings.get(&host.hooks()).as_array().cloned().unwrap_or_default();
-    items.into_iter().flat_map(|item| item["hooks"].as_array().cloned().unwrap_or(vec![item])).collect()
+/// The program of each of lodemap's hooks, in a group or not.
+pub(super) fn hook_programs(settings: &Settings, host: Host, moment: Moment) -> Vec<String> {
+    let items = settings.get(&host.hooks(moment)).as_array().cloned().unwrap_or_default();
+    let hooks = items.into_iter().flat_map(|item| item["hooks"].as_array().cloned().unwrap_or(vec![item]));
+    hooks.filter_map(|hook| our_program(&hook, host, moment)).collect()
 }
 
-fn is_our_hook(hook: &Value, host: Host) -> bool {
-    let words = hook["command"].as_str().and_then(shlex::split).unwrap_or_default();
-    matches!(&words[..], [program, verb, name] if is_lodemap(program) && verb == "hook" && name == host.word())
+fn our_program(hook: &Value, host: Host, moment: Moment) -> Option<String> {
+    let words = shlex::split(hook["command"].as_str()?)?;
+    let [program, verb, name, options @ ..] = &words[..] else { return None };
+    let is_for_moment = match moment {
+        Moment::Start => options.is_empty(),
+        Moment::AfterEdit => options.iter().any(|option| option == AFTER_EDIT),
+    };
+    (is_lodemap(program) && verb == "hook" && name == host.word() && is_for_moment).then(|| program.clone())
 }
 
 fn is_lodemap(program: &str) -> bool {

@@ -1,28 +1,51 @@
-//! `hook`: the boot pack, in the form in which a host takes context at the start of a session.
+//! `hook`: context for an agent, in the form in which its host takes it at the start of a session or after an edit.
 
-use std::env;
-use std::path::PathBuf;
+use std::time::Duration;
 
-use lodemap_answer::{Channel, Result};
+use lodemap_answer::{Channel, Result, json_line};
 use lodemap_service::{Call, Control, North, Tool, Workspace};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::host::{Host, Scope};
+use super::after_edit;
+use super::host::{Host, Moment, Scope};
 use crate::globals::Globals;
 
-/// Always a valid answer, since a hook that fails can hold up the session.
-pub(super) fn output(host: Host, globals: &Globals) -> String {
-    let context = boot_pack(host, globals).unwrap_or_else(|error| {
-        eprint!("{}", error.to_text(Channel::Cli));
-        None
-    });
-    format!("{}\n", context.map_or(json!({}), |context| host.hook_output(&context)))
+#[derive(Debug, clap::Args)]
+pub(crate) struct Hook {
+    /// The host
+    #[arg(ignore_case = true, hide_possible_values = true)]
+    host: Host,
+    /// Say what is newly broken, in place of the boot pack. The host's event is read from standard input
+    #[arg(long)]
+    after_edit: bool,
+    /// How long that check may take
+    #[arg(long, requires = "after_edit", value_name = "SECONDS", default_value_t = 1)]
+    wait: u16,
+    /// Only build the map, unless that is under way. A check that took too long starts this
+    #[arg(long, conflicts_with = "after_edit")]
+    build: bool,
 }
 
-fn boot_pack(host: Host, globals: &Globals) -> Result<Option<String>> {
-    // Cursor runs a user's hooks in the folder of its settings.
-    let project = env::var_os("CURSOR_PROJECT_DIR").filter(|_| host == Host::Cursor).map(PathBuf::from);
-    let workspace = Workspace::open(globals.root.as_deref().or(project.as_deref()))?;
+impl Hook {
+    /// Always a valid answer, since a hook that fails can hold up the session.
+    pub(super) fn output(&self, globals: &Globals) -> String {
+        let output = if self.build {
+            after_edit::build(globals).map(|()| None)
+        } else if self.after_edit {
+            after_edit::output(self.host, globals, Duration::from_secs(self.wait.into()))
+        } else {
+            boot_pack(self.host, globals)
+        };
+        let output = output.unwrap_or_else(|error| {
+            eprint!("{}", error.to_text(Channel::Cli));
+            None
+        });
+        json_line(&output.unwrap_or(json!({})))
+    }
+}
+
+fn boot_pack(host: Host, globals: &Globals) -> Result<Option<Value>> {
+    let workspace = Workspace::open(globals.root.clone().or(host.project_folder()).as_deref())?;
     let root = workspace.root();
     // A user's hook also fires in folders that nobody wants mapped.
     let is_project =
@@ -36,5 +59,5 @@ fn boot_pack(host: Host, globals: &Globals) -> Result<Option<String>> {
     options.json = false;
     let call = Call { workspace: &workspace, options: &options, channel: Channel::Mcp, control: &Control::default() };
     let reply = call.run(|cx| north.run(cx))?;
-    Ok(Some(format!("lodemap north:\n{}", reply.body)))
+    Ok(Some(host.hook_output(Moment::Start, &format!("lodemap north:\n{}", reply.body))))
 }

@@ -1,4 +1,4 @@
-//! What each host's documentation says: where its files are, and how it spells a server and a start-up hook.
+//! What each host's documentation says: where its files are, and how it spells a server and its hooks.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -27,6 +27,13 @@ pub(crate) enum Host {
     /// Gemini CLI
     #[value(alias = "gemini-cli")]
     Gemini,
+}
+
+/// When a hook runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Moment {
+    Start,
+    AfterEdit,
 }
 
 /// Whose settings are meant, with the folder that holds them.
@@ -105,25 +112,55 @@ impl Host {
         }
     }
 
-    /// The keys that lead to the list of start-up hooks in [`Host::hooks_file`].
-    pub(super) fn hooks(self) -> [&'static str; 2] {
-        ["hooks", if self == Host::Cursor { "sessionStart" } else { "SessionStart" }]
+    /// The keys that lead to a list of hooks in [`Host::hooks_file`].
+    pub(super) fn hooks(self, moment: Moment) -> [&'static str; 2] {
+        ["hooks", self.event(moment)]
     }
 
     /// An item of that list.
-    pub(super) fn hook(self, command: &str) -> Value {
-        match self {
+    pub(super) fn hook(self, moment: Moment, command: &str) -> Value {
+        let mut item = match self {
             Host::Cursor => json!({"command": command}),
             Host::Vscode => json!({"type": "command", "command": command}),
             Host::Claude | Host::Codex | Host::Gemini => json!({"hooks": [{"type": "command", "command": command}]}),
+        };
+        if let Some(tools) = self.writing_tools().filter(|_| moment == Moment::AfterEdit) {
+            item["matcher"] = tools.into();
+        }
+        item
+    }
+
+    /// What a hook prints to have `context` shown to the agent.
+    pub(super) fn hook_output(self, moment: Moment, context: &str) -> Value {
+        match self {
+            Host::Cursor => json!({"additional_context": context}),
+            _ => json!({"hookSpecificOutput": {"hookEventName": self.event(moment), "additionalContext": context}}),
         }
     }
 
-    /// What a start-up hook prints to have `context` shown to the agent.
-    pub(super) fn hook_output(self, context: &str) -> Value {
+    /// Cursor runs a user's hooks in the folder of its settings.
+    pub(super) fn project_folder(self) -> Option<PathBuf> {
+        variable("CURSOR_PROJECT_DIR").filter(|_| self == Host::Cursor)
+    }
+
+    fn event(self, moment: Moment) -> &'static str {
+        match (moment, self) {
+            (Moment::Start, Host::Cursor) => "sessionStart",
+            (Moment::Start, _) => "SessionStart",
+            (Moment::AfterEdit, Host::Cursor) => "postToolUse",
+            (Moment::AfterEdit, Host::Gemini) => "AfterTool",
+            (Moment::AfterEdit, Host::Claude | Host::Codex | Host::Vscode) => "PostToolUse",
+        }
+    }
+
+    /// A pattern for the tools that can change a file, the shell included. VS Code runs a hook after every tool.
+    fn writing_tools(self) -> Option<&'static str> {
         match self {
-            Host::Cursor => json!({"additional_context": context}),
-            _ => json!({"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": context}}),
+            Host::Claude => Some("Edit|MultiEdit|Write|Bash|PowerShell"),
+            Host::Codex => Some("apply_patch|Bash"),
+            Host::Cursor => Some("Write|StrReplace|Delete|Shell"),
+            Host::Vscode => None,
+            Host::Gemini => Some("write_file|replace|run_shell_command"),
         }
     }
 
@@ -165,7 +202,7 @@ impl Host {
     pub(super) fn last_step(self) -> &'static str {
         match self {
             Host::Claude => "start Claude Code again, and approve the server if it asks",
-            Host::Codex => "start Codex again, and trust the project (and a hook, with /hooks) if it asks",
+            Host::Codex => "start Codex again, and trust the project and its hooks (with /hooks) if it asks",
             Host::Cursor => "enable the server in Cursor's MCP settings",
             Host::Vscode => "in VS Code, run \"MCP: List Servers\" and start lodemap",
             Host::Gemini => "start Gemini CLI again, and trust the folder if it asks",

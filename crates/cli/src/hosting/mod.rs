@@ -1,5 +1,6 @@
 //! The commands that put lodemap before an agent's host, or a team.
 
+mod after_edit;
 mod change;
 mod doctor;
 mod edits;
@@ -20,7 +21,7 @@ use lodemap_service::{Call, Control, TokenOp, Workspace};
 use serde_json::Value;
 
 use file::File;
-use host::{Host, Scope};
+use host::{Host, Moment, Scope};
 use settings::Settings;
 
 use crate::globals::Globals;
@@ -28,7 +29,7 @@ use crate::{print, terminal};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
-    /// Give an agent's host the server and a short skill
+    /// Give an agent's host the server, a short skill, and a hook that checks each edit
     Setup(setup::Setup),
     /// Check the root, the cache, the store and each host's entry, and say how to mend what fails
     Doctor,
@@ -43,12 +44,8 @@ pub(crate) enum Command {
     /// Make, list and revoke the tokens of `serve`
     #[command(subcommand)]
     Token(TokenOp),
-    /// Write the boot pack as a host's start-up hook must. `setup --hook` has the host run it
-    Hook {
-        /// The host
-        #[arg(ignore_case = true, hide_possible_values = true)]
-        host: Host,
-    },
+    /// Write the boot pack, or what an edit broke, as a host's hook must. `setup` has the host run it
+    Hook(hook::Hook),
 }
 
 impl Command {
@@ -69,7 +66,7 @@ impl Command {
                 let reply = call.run(|cx| op.run(cx, terminal()))?;
                 Ok(print(&reply.body, 0))
             }
-            Command::Hook { host } => Ok(print(&hook::output(*host, globals), 0)),
+            Command::Hook(hook) => Ok(print(&hook.output(globals), 0)),
         }
     }
 }
@@ -86,6 +83,12 @@ fn entry(host: Host, scope: Scope) -> Result<Value, String> {
 
 fn has_entry(host: Host, scope: Scope) -> bool {
     entry(host, scope).is_ok_and(|entry| !entry.is_null())
+}
+
+/// The program that the host runs after each edit, if it has lodemap's hook.
+fn edit_hook_program(host: Host, scope: Scope) -> Option<String> {
+    let file = File::read(&host.hooks_file(scope), scope).ok()?;
+    edits::hook_programs(&Settings::parse(&file.path, &file.text()).ok()?, host, Moment::AfterEdit).pop()
 }
 
 /// The file that a host would run for a bare name.

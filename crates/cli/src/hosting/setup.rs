@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::change::{Action, Change, Edit, describe};
 use super::edits::{SKILL, SKILL_MARK, Server};
-use super::host::{Host, NAME, Scope, TOKEN};
+use super::host::{Host, Moment, NAME, Scope, TOKEN};
 use super::settings::Settings;
 use super::{edits, has_entry};
 use crate::globals::Globals;
@@ -30,7 +30,7 @@ pub(crate) struct Setup {
     /// Use this shared server, with the token in LODEMAP_TOKEN
     #[arg(long, value_name = "URL")]
     url: Option<String>,
-    /// Remove the server, the skill and the hook
+    /// Remove the server, the skill and the hooks
     #[arg(long, conflicts_with_all = ["hook", "url"])]
     undo: bool,
     /// Only show the changes
@@ -124,14 +124,20 @@ impl Setup {
         changes
     }
 
-    /// For the server and the hook, which some hosts keep in one file.
+    /// For the server and the hooks, which some hosts keep in one file.
     fn settings_changes(&self, host: Host, scope: Scope, server: &Server, program: &str) -> Vec<Change> {
         let servers_file = host.servers_file(scope);
         let hooks_file = host.hooks_file(scope);
-        let edit_hook = |settings: &mut Settings| match (self.undo, self.hook) {
-            (true, _) => edits::remove_hook(settings, host),
-            (false, true) => edits::add_hook(settings, host, program),
-            (false, false) => Ok(Vec::new()),
+        let edit_hooks = |settings: &mut Settings| {
+            let mut lines = Vec::new();
+            for moment in [Moment::Start, Moment::AfterEdit] {
+                if self.undo {
+                    lines.extend(edits::remove_hook(settings, host, moment)?);
+                } else if self.hook || moment == Moment::AfterEdit {
+                    lines.extend(edits::add_hook(settings, host, moment, program)?);
+                }
+            }
+            Ok(lines)
         };
         let edit_server = |settings: &mut Settings| {
             let mut lines = if self.undo {
@@ -140,14 +146,14 @@ impl Setup {
                 edits::add_server(settings, host, server)?
             };
             if hooks_file == servers_file {
-                lines.extend(edit_hook(settings)?);
+                lines.extend(edit_hooks(settings)?);
             }
             Ok(lines)
         };
 
         let mut changes = vec![Change::of_settings(&servers_file, scope, edit_server)];
-        if hooks_file != servers_file && (self.hook || self.undo) {
-            changes.push(Change::of_settings(&hooks_file, scope, edit_hook));
+        if hooks_file != servers_file {
+            changes.push(Change::of_settings(&hooks_file, scope, edit_hooks));
         }
         changes
     }
