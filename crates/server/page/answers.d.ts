@@ -111,10 +111,19 @@ interface Use {
   source: string;
 }
 
+interface Fault {
+  id: string;
+  path: string;
+  line: number;
+  confidence: string;
+  message: string;
+}
+
 interface Impact extends Envelope {
   risk: { level: string; reasons: string[] };
   targets: string[];
   changed: (Brief & { change: string; test_code: boolean })[];
+  broken: Fault[];
   dangling: Use[];
   unchanged_calls: Use[];
   mentions: Use[];
@@ -168,6 +177,7 @@ interface Work extends Envelope {
 }
 
 interface Briefing extends Envelope {
+  breaks?: Fault[];
   changes: (Spot & { change: string; flags: string[] })[];
   diff: string[];
 }

@@ -44,6 +44,12 @@ export function symbolRow({ id, line }, ...marks) {
   return h("div", "row", named(id), where, marks);
 }
 
+/** @param {Fault} fault */
+export function faultRow(fault) {
+  const doubt = fault.confidence === "possible" && badge("possible");
+  return [symbolRow(fault, doubt), h("p", "prose", withCode(fault.message))];
+}
+
 /** A text, with what stands between backticks as code. @param {string} text */
 export function withCode(text) {
   return text.split(/(?<!`)`([^`\n]+)`(?!`)/).map((part, at) => (at % 2 ? h("code", {}, part) : part));

@@ -9,6 +9,7 @@ import {
   command,
   empty,
   failure,
+  faultRow,
   figures,
   heading,
   limits,
@@ -69,6 +70,7 @@ function report(impact) {
     [totals.tests, `of ${totals.suite.toLocaleString("en")} tests`],
   );
   const code = [
+    listCard("Broken places", impact.broken, faultRow, impact),
     listCard("Left dangling", impact.dangling, use),
     listCard("Calls that the new signature may break", impact.unchanged_calls, use),
     listCard("Mentions that the map does not resolve", impact.mentions, use),

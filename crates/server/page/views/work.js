@@ -4,7 +4,20 @@ import { ask, Refusal } from "../api.js";
 import { announce, confirm } from "../decide.js";
 import { h } from "../dom.js";
 import { action } from "../keys.js";
-import { badge, byline, card, command, empty, failure, heading, limits, listCard, named, symbolRow } from "../parts.js";
+import {
+  badge,
+  byline,
+  card,
+  command,
+  empty,
+  failure,
+  faultRow,
+  heading,
+  limits,
+  listCard,
+  named,
+  symbolRow,
+} from "../parts.js";
 import { records } from "../records.js";
 import { amended, go, link } from "../route.js";
 import { diff } from "../source.js";
@@ -110,6 +123,7 @@ function delegation(it) {
 function changes(brief) {
   const flagged = brief.changes.filter((change) => change.flags.length);
   return [
+    listCard("Broken since the work began", brief.breaks, faultRow),
     listCard("Changes to look at", flagged, (change) =>
       symbolRow(
         change,
