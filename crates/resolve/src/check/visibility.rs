@@ -56,7 +56,7 @@ impl<'a> Checker<'_, 'a> {
         else {
             return fault;
         };
-        let facts = self.resolver.facts(module.file)?;
+        let facts = self.resolver.program.facts(module.file)?;
         let namespace = if let Access::In(namespace) = access { namespace } else { Namespace::Value };
         let bindings = self.resolver.bound(facts, ScopeId(module.scope), name);
         // An import is bound in both namespaces, whichever it has.

@@ -13,6 +13,9 @@ use crate::unseen::may_use_names;
 /// No more source files than this are parsed for one name. One that so many spell is not known only to a macro.
 const MAX_REVIEWED_FILES: usize = 40;
 
+/// Where builds write, whether or not the workspace tells git so.
+const BUILT_FOLDERS: [&str; 5] = ["__generated__", "build", "dist", "generated", "node_modules"];
+
 impl Judge<'_> {
     pub(super) fn is_proven(&self, file: FileId, fault: &Fault) -> Result<bool> {
         let graph = self.snapshot.graph();
@@ -167,7 +170,8 @@ impl Judge<'_> {
         let is_meant = |path: &str| {
             stem(path) == wanted || wanted.strip_prefix(stem(path)).is_some_and(|rest| rest.starts_with("_pb"))
         };
-        if paths.any(is_meant) || import.contains('$') {
+        let is_built = import.split('/').any(|folder| BUILT_FOLDERS.contains(&folder));
+        if is_built || paths.any(is_meant) || import.contains('$') {
             return Ok(true);
         }
         let segments: BTreeSet<_> =
