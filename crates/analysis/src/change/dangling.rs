@@ -108,7 +108,7 @@ impl<'a> Search<'_, 'a> {
         let is_import = |site: &&OpenSite| site.kind == OpenKind::MissingUse && is_container(graph.symbol(site.from));
         let failed_imports: HashSet<_> = open_sites.iter().filter(is_import).map(|site| site.file).collect();
 
-        let is_written_by_macro = lost.gone.iter().any(|symbol| self.is_now_in_macro(*symbol));
+        let is_made_otherwise = lost.gone.iter().any(|symbol| self.may_be_made_otherwise(*symbol));
         let needs_proof = |user: SymbolRef| {
             let stood_in_loser = self.former_files.get(&user.id).is_some_and(|file| losers.contains(file));
             if !versions.sides.sources.contains_key(user.path()) {
@@ -137,7 +137,7 @@ impl<'a> Search<'_, 'a> {
                 _ if is_newly_missing => (of_cut_off.get(&user.id)?.to_string(), of_import),
                 _ => return None,
             };
-            if is_written_by_macro || self.may_mean_namesake(open) {
+            if is_made_otherwise || self.may_mean_namesake(open) {
                 confidence = Confidence::Possible;
             }
             let site = Site { confidence, id: user.id, file: open.file, line: open.line, target };
@@ -169,15 +169,16 @@ impl<'a> Search<'_, 'a> {
             && user.language().is_some_and(|language| Rules::of(language).has_method_sets)
     }
 
-    /// Whether a macro in the symbol's file may now write what was written out.
-    fn is_now_in_macro(&self, gone: SymbolRef) -> bool {
+    /// Whether a macro may now write what was written out, or a field that lost its declaration may be set by its name.
+    fn may_be_made_otherwise(&self, gone: SymbolRef) -> bool {
         let sides = self.versions.sides;
-        let may_define = |text| Review::of(gone.path(), text).is_some_and(|review| review.may_define(gone.name()));
         let new_text = sides.new_text(gone.path());
-        gone.language().is_some_and(|language| Rules::of(language).has_traits)
-            && new_text.contains(gone.name())
-            && may_define(new_text)
-            && !may_define(sides.old_text(gone.path()))
+        let may_define = |text| Review::of(gone.path(), text).is_some_and(|review| review.may_define(gone.name()));
+        match gone.language().filter(|_| new_text.contains(gone.name())).map(Rules::of) {
+            Some(rules) if rules.has_traits => may_define(new_text) && !may_define(sides.old_text(gone.path())),
+            Some(rules) if !rules.is_static => gone.kind == SymbolKind::Field && may_define(new_text),
+            _ => false,
+        }
     }
 
     /// Whether a use on a value of unknown type is on a line that the diff wrote, and some member has its name.

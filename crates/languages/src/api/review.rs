@@ -70,7 +70,7 @@ impl<'s> Review<'s> {
 
     /// Whether the file may define `name` in a way that the facts do not show.
     pub fn may_define(&self, name: &str) -> bool {
-        (self.checks.may_define)(self.syntax.root(), name)
+        (self.checks.may_define)(self.path, self.syntax.root(), name)
     }
 }
 

@@ -17,13 +17,14 @@ pub(super) const CHECKS: Checks = Checks {
     modest_types: Words("_chan _map _slice bool float64 int int32 int64 string uint uint32 uint64 uint8"),
     enum_bases: Words(""),
     implied_fields: Words(""),
+    partial_types: Words(""),
     plain_types: Words(
-        "_map _slice bool float32 float64 int int16 int32 int64 int8 string uint uint16 uint32 uint64 uint8",
+        "_map _slice bool float32 float64 function int int16 int32 int64 int8 string uint uint16 uint32 uint64 uint8",
     ),
     numbers: Words("float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8"),
     provision,
     excuses,
-    may_define: |_, _| false,
+    may_define: |_, _, _| false,
 };
 
 /// A package of the module itself would have been found, so the longest module path that fits must be another's.

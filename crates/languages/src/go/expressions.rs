@@ -21,7 +21,11 @@ impl<'t> ReadExpr<'t> for Reader<'_, 't> {
                 self.facts.site(Role::Use(Via::Value), member, name);
                 member
             }
-            "call_expression" => self.call(node)?,
+            "call_expression" => {
+                let value = self.call(node)?;
+                self.facts.claim(Demand::Parts { value, count: 1 }, node);
+                value
+            }
             "parenthesized_expression" | "literal_element" => self.expr(node.first()?),
             "variadic_argument" => {
                 let items = self.expr(node.first()?);
@@ -72,6 +76,15 @@ impl<'t> ReadExpr<'t> for Reader<'_, 't> {
 }
 
 impl<'t> Reader<'_, 't> {
+    /// Reads an expression in a place where a call may give any number of values.
+    pub(super) fn values(&mut self, node: Node<'t>) -> ExprId {
+        match node.kind() {
+            "call_expression" => self.call(node).unwrap_or_default(),
+            "parenthesized_expression" if let Some(inner) = node.first() => self.values(inner),
+            _ => self.expr(node),
+        }
+    }
+
     /// The parser cannot tell `f[T](x)` from a conversion, or from calling an item of `f`.
     fn call(&mut self, node: Node<'t>) -> Option<ExprId> {
         let written = node.field("function").or(node.field("type"))?;
@@ -107,7 +120,10 @@ impl<'t> Reader<'_, 't> {
         if !types.is_empty() {
             callee = self.facts.of_list(&types, |args| Expr::Applied { path: callee, args });
         }
-        let args: Vec<_> = list.into_iter().map(|argument| self.expr(argument)).collect();
+        let args: Vec<_> = match list[..] {
+            [only] => vec![self.values(only)],
+            _ => list.into_iter().map(|argument| self.expr(argument)).collect(),
+        };
         let call = self.facts.call(callee, &args);
         self.facts.site(Role::Call, call, at);
         Some(call)

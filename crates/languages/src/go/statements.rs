@@ -35,6 +35,9 @@ impl<'t> Reader<'_, 't> {
                 targets.into_iter().zip(values).for_each(|(target, value)| self.facts.claim_fit(target, value, node));
             }
             "return_statement" if let Some(list) = node.first() => self.returned(list),
+            "expression_statement" | "defer_statement" | "go_statement" => {
+                node.children().for_each(|call| _ = self.values(call))
+            }
             "range_clause" if node.child(":=").is_some() => {
                 let range = self.optional(node.field("right"));
                 let values = ["_key", "_at"].map(|method| self.facts.protocol(range, method));
@@ -85,7 +88,10 @@ impl<'t> Reader<'_, 't> {
             Some(list) if list.kind() == "expression_list" => list.children().collect(),
             single => single.into_iter().collect(),
         };
-        let mut values: Vec<_> = nodes.iter().map(|&node| self.expr(node)).collect();
+        let mut values: Vec<_> = match nodes[..] {
+            [only] => vec![self.values(only)],
+            _ => nodes.iter().map(|&node| self.expr(node)).collect(),
+        };
         if let ([call], &[value]) = (&nodes[..], &values[..])
             && call.kind() == "call_expression"
         {

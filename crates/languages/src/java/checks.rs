@@ -11,19 +11,20 @@ pub(super) const CHECKS: Checks = Checks {
     passes_receiver: false,
     globals: Words(include_str!("globals.txt")),
     universal_members: Words(
-        "annotationType class clone close compareTo describeConstable equals finalize getClass getDeclaringClass hashCode \
+        "annotationType class clone close compareTo describeConstable equals finalize flush forEach iterator spliterator getClass getDeclaringClass hashCode \
         name notify notifyAll ordinal run toString wait",
     ),
     future_members: Words(""),
-    modest_types: Words("AutoCloseable Cloneable Closeable Comparable Enum Runnable Serializable"),
+    modest_types: Words("AutoCloseable Cloneable Closeable Comparable Enum Flushable Iterable Runnable Serializable"),
     enum_bases: Words(""),
     implied_fields: Words(""),
-    plain_types: Words("Boolean Double Integer Long String _boolean _double _float _int _long"),
+    partial_types: Words(""),
+    plain_types: Words("Boolean Double Integer Long Object String _boolean _double _float _int _long"),
     numbers: Words(""),
     // The name of a package does not tell that of its artifact.
     provision: |_| Provision::Present,
     excuses,
-    may_define: |_, _| false,
+    may_define: |_, _, _| false,
 };
 
 /// How annotation processors and other generators call the classes that they write.

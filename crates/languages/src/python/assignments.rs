@@ -13,6 +13,11 @@ impl Reader<'_, '_, '_> {
         match node.kind() {
             "assignment" => _ = self.assignment(node),
             "string" if node.child("interpolation").is_none() => {}
+            // A coroutine that nothing keeps never runs.
+            "call" => {
+                let value = self.expr(node);
+                self.facts.claim(Demand::Settled(value), node);
+            }
             _ => _ = self.expr(node),
         }
         if self.frame.kind == FrameKind::Module && node.text().starts_with("__all__") {

@@ -46,7 +46,9 @@ impl Reader<'_, '_, '_> {
             ("setattr", _) if !self.in_function() => Some(self.frame.def),
             _ => None,
         };
-        opened.into_iter().for_each(|def| self.facts.modify(def, Modifiers::OPEN));
+        opened
+            .into_iter()
+            .for_each(|def| self.facts.modify(def, Modifiers::OPEN | Modifiers::ALTERED.when(def == DefId::FILE)));
     }
 
     fn argument(&mut self, node: Node<'_>, callee: ExprId, earlier: &[ExprId]) -> ExprId {

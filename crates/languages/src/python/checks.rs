@@ -25,6 +25,7 @@ pub(super) const CHECKS: Checks = Checks {
     modest_types: Words(""),
     enum_bases: Words("Enum Flag IntEnum IntFlag StrEnum int str"),
     implied_fields: Words(""),
+    partial_types: Words(""),
     plain_types: Words(""),
     numbers: Words(""),
     provision,
@@ -48,13 +49,20 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
     let is_guard = |(inner, outer): (Node<'_>, Node<'_>)| match outer.kind() {
         "try_statement" if inner.role() == "body" => outer.children().any(|clause| catches(clause, *kind)),
         "with_statement" if inner.role() == "body" => outer.child("with_clause").is_some_and(expects_error),
+        "call" if inner.role() == "arguments" => last_name(outer).contains("aises"),
+        "decorated_definition" => outer.children().any(|part| part.kind() == "decorator" && is_expected_to_fail(part)),
         "if_statement" | "elif_clause" if kind.is_of_a_name() => outer.field("condition").is_some_and(is_probe),
         "conditional_expression" | "boolean_operator" => kind.is_of_a_name() && is_probe(outer),
         // An annotation need never be evaluated.
         "type" => kind.is_of_a_name() && chain.root().child("future_import_statement").is_some(),
         _ => false,
     };
-    let has_directive = || chain.lines_upward().take(1).any(|line| DIRECTIVES.iter().any(|mark| line.contains(mark)));
+    let has_directive = || {
+        chain
+            .lines_upward()
+            .take(1)
+            .any(|line| line.trim_end().ends_with("noqa") || DIRECTIVES.iter().any(|mark| line.contains(mark)))
+    };
     let token = chain.token();
     paths::has_ending(path, "pyi")
         || chain.steps().any(is_guard)
@@ -86,6 +94,10 @@ fn catches(clause: Node<'_>, kind: BreakKind) -> bool {
 fn expects_error(clause: Node<'_>) -> bool {
     let mut calls = clause.descendants().filter(|node| node.kind() == "call").map(last_name);
     calls.any(|name| name.contains("aises") || name == "suppress")
+}
+
+fn is_expected_to_fail(decorator: Node<'_>) -> bool {
+    decorator.first().is_some_and(|name| matches!(last_name(name), "xfail" | "XFAIL" | "expectedFailure" | "skip"))
 }
 
 fn is_probe(condition: Node<'_>) -> bool {
@@ -128,7 +140,7 @@ fn is_mangled(token: Node<'_>) -> bool {
 }
 
 /// An attribute may be set from outside its class, or by its name in a string or a keyword.
-fn may_define(root: Node<'_>, name: &str) -> bool {
+fn may_define(_: &str, root: Node<'_>, name: &str) -> bool {
     Chain::all(root, name).any(|chain| {
         let mut steps = chain.steps().skip(1).skip_while(|(_, outer)| outer.kind().contains("pattern"));
         let is_assigned = chain.token().role() == "attribute"

@@ -66,10 +66,9 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_, '_> {
                 value
             }
             "parenthesized_expression" => self.expr(node.first()?),
-            // A coroutine stands for its result, so this changes no type.
             "await" => {
                 let value = self.expr(node.first()?);
-                self.facts.expr(Expr::Unwrapped { value, wrapper: Name::of("<coroutine>") })
+                self.awaited(value)
             }
             "list_splat" | "parenthesized_list_splat" => {
                 self.operands(node);
@@ -95,6 +94,11 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_, '_> {
 }
 
 impl Reader<'_, '_, '_> {
+    /// A coroutine stands for its result, so this changes no type.
+    pub(super) fn awaited(&mut self, value: ExprId) -> ExprId {
+        self.facts.expr(Expr::Unwrapped { value, wrapper: Name::of("<coroutine>") })
+    }
+
     pub(super) fn operands(&mut self, node: Node<'_>) -> Vec<ExprId> {
         node.children().map(|operand| self.expr(operand)).collect()
     }

@@ -153,6 +153,7 @@ impl<'t> Reader<'_, '_, 't> {
             let [enter, exit] = if is_async { ["__aenter__", "__aexit__"] } else { ["__enter__", "__exit__"] };
             self.operator(value, exit, &[], manager);
             let entered = self.operator(value, enter, &[], manager);
+            let entered = if is_async { self.awaited(entered) } else { entered };
             if let Some(target) = target {
                 self.assign(target, entered);
             }

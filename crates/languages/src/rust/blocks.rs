@@ -52,6 +52,11 @@ impl Reader<'_, '_> {
 
     /// A variable's type may be told only by what is later assigned to it.
     pub(super) fn assignment(&mut self, left: Node<'_>, right: Node<'_>) {
+        // The grammar takes `|x| _ = f(x)` for an assignment to a closure.
+        if left.kind() == "closure_expression" {
+            self.closure(left, Some(right), ExprId::ABSENT);
+            return;
+        }
         let declared = self.expr(left);
         let value = self.expecting(right, declared);
         if left.kind() == "identifier" && self.locals.get(left.name()).is_some() {
@@ -84,14 +89,16 @@ impl Reader<'_, '_> {
         }
         let mut cases = Vec::new();
         let mut patterns = children_of(node.field("body")).map(|arm| arm.field("pattern")?.tokens().next());
-        if patterns.try_for_each(|pattern| self.cases(pattern?, &mut cases)).is_some() {
+        // `matches!` is read as a `match` too, and has a last arm that is not written.
+        let is_written = node.text().strip_prefix("match").is_some_and(|rest| !rest.starts_with("es"));
+        if is_written && patterns.try_for_each(|pattern| self.cases(pattern?, &mut cases)).is_some() {
             let cases = self.facts.list(&cases);
             self.facts.claim(Demand::Cases(cases), node);
         }
         Some(self.facts.union(&values))
     }
 
-    pub(super) fn closure(&mut self, node: Node<'_>, expected: ExprId) -> Option<ExprId> {
+    pub(super) fn closure(&mut self, node: Node<'_>, body: Option<Node<'_>>, expected: ExprId) -> Option<ExprId> {
         let start = self.locals.mark();
         let patterns = node
             .field("parameters")?
@@ -105,7 +112,7 @@ impl Reader<'_, '_> {
             self.pattern(pattern, value);
         }
         let declared = node.field("return_type").map(|written| self.ty(written));
-        let body = node.field("body").map(|body| self.expr(body));
+        let body = body.map(|body| self.expr(body));
         self.locals.undo(start);
         Some(self.facts.expr(Expr::Callable { params: List::default(), result: declared.or(body)? }))
     }

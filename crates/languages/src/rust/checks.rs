@@ -10,9 +10,10 @@ pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
     counts_arguments: |_| true,
     passes_receiver: true,
-    globals: Words("AsyncFn Self bool char f128 f16 f32 f64 i128 i16 i32 i64 i8 isize str u128 u16 u32 u64 u8 usize"),
+    globals: Words("AsyncFn Self _ bool char f128 f16 f32 f64 i128 i16 i32 i64 i8 isize str u128 u16 u32 u64 u8 usize"),
     universal_members: Words(
-        "as_mut as_ref borrow borrow_mut cause clamp clone clone_from clone_into cmp conv default deref deref_mut \
+        "add as_mut as_ptr as_ref borrow borrow_mut cast cast_const cast_mut drop_in_place is_null offset read write \
+        cause clamp clone clone_from clone_into cmp conv default deref deref_mut \
         description deserialize downcast downcast_mut downcast_ref drop eq fmt from from_str ge gt hash hash_slice \
         in_current_span instrument into into_iter le lt max min ne partial_cmp pipe serialize source tap to_owned \
         to_string try_from try_into type_id",
@@ -28,6 +29,7 @@ pub(super) const CHECKS: Checks = Checks {
     ),
     enum_bases: Words(""),
     implied_fields: Words(""),
+    partial_types: Words(""),
     plain_types: Words(
         "Async HashMap Option PathBuf Path Result String Vec bool char f32 f64 i128 i16 i32 i64 i8 isize number str u128 u16 u32 u64 u8 usize",
     ),
@@ -65,8 +67,7 @@ fn provision(wanted: &Wanted<'_>) -> Provision {
 }
 
 fn excuses(Spot { kind, chain, .. }: &Spot<'_>) -> bool {
-    let mut steps = chain.steps().peekable();
-    while let Some((inner, outer)) = steps.next() {
+    for (inner, outer) in chain.steps() {
         let is_in_macro = match outer.kind() {
             "macro_definition" => true,
             "macro_invocation" => inner.kind() == "token_tree" && !outer.field("macro").is_some_and(is_plain_macro),
@@ -79,10 +80,7 @@ fn excuses(Spot { kind, chain, .. }: &Spot<'_>) -> bool {
             _ => false,
         };
         // A macro among the statements of a block may define what a later one uses.
-        let may_be_defined = kind.is_of_a_name()
-            && steps.peek().is_some()
-            && outer.kind() == "block"
-            && defines_in(outer, chain.token().text());
+        let may_be_defined = kind.is_of_a_name() && outer.kind() == "block" && defines_in(outer, chain.token());
         if is_in_macro || may_be_defined || kind.is_of_a_name() && is_never_built(inner, outer) {
             return true;
         }
@@ -95,13 +93,11 @@ fn is_plain_macro(path: Node<'_>) -> bool {
     PLAIN_MACROS.has(name.name()) || name.text().starts_with("cfg_")
 }
 
-fn defines_in(block: Node<'_>, name: &str) -> bool {
-    let statements = block.children().map(|statement| {
-        statement.child("macro_invocation").filter(|_| statement.kind() == "expression_statement").unwrap_or(statement)
-    });
+fn defines_in(block: Node<'_>, token: Node<'_>) -> bool {
+    let earlier = block.descendants().filter(|node| node.span().end <= token.span().start);
     let mut calls =
-        statements.filter(|node| node.kind() == "macro_invocation" && !node.field("macro").is_some_and(is_plain_macro));
-    calls.any(|call| call.descendants().any(|token| token.text() == name))
+        earlier.filter(|node| node.kind() == "macro_invocation" && !node.field("macro").is_some_and(is_plain_macro));
+    calls.any(|call| call.descendants().any(|word| word.text() == token.text()))
 }
 
 /// Whether a `cfg` other than that of tests decides on it, so that it may use what only that build has.
@@ -112,7 +108,7 @@ fn is_never_built(node: Node<'_>, parent: Node<'_>) -> bool {
     })
 }
 
-fn may_define(root: Node<'_>, name: &str) -> bool {
+fn may_define(_: &str, root: Node<'_>, name: &str) -> bool {
     let is_written_by_macro = |chain: Chain<'_>| {
         let is_among_items = |node: Node<'_>| {
             node.kind() == "macro_invocation"

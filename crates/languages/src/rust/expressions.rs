@@ -18,7 +18,7 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_> {
             "field_expression" => self.field(node)?,
             "struct_expression" => self.struct_literal(node)?,
             "macro_invocation" => self.expression_macro(node)?,
-            "closure_expression" => self.closure(node, expected)?,
+            "closure_expression" => self.closure(node, node.field("body"), expected)?,
             "block" => self.block(node, expected),
             "unsafe_block" | "const_block" | "parenthesized_expression" | "else_clause" => {
                 self.expecting(node.first()?, expected)

@@ -59,7 +59,7 @@ impl<'s> Reader<'_, 's> {
         }
         self.macro_use(node);
         if container.is_associated || !(name.text().starts_with("cfg") || SPELLING.contains(&name.text())) {
-            self.facts.modify(self.facts.facts.scope(container.scope).owner, Modifiers::OPEN);
+            self.facts.modify(self.facts.facts.scope(container.scope).owner, Modifiers::OPEN | Modifiers::ALTERED);
         }
         let mut container = container.clone();
         if name.text().starts_with("cfg") && name.text() != "cfg_if" {

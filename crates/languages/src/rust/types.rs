@@ -146,7 +146,8 @@ impl Reader<'_, '_> {
     pub(super) fn first_segment(&mut self, node: Node<'_>, namespace: Namespace) -> ExprId {
         let name = node.name();
         let variables = if namespace == Namespace::Value && name != SELF_TYPE { &self.locals } else { &self.generics };
-        if let Some(value) = variables.get(name) {
+        // A constant parameter is a value.
+        if let Some(value) = variables.get(name).or(self.generics.get(name)) {
             return value;
         }
         let here = self.modules.last().map_or(ScopeId::FILE, |(scope, _)| *scope);

@@ -24,6 +24,8 @@ pub struct Checks {
     pub enum_bases: Words,
     /// The fields that a literal may leave out, or have unasked.
     pub implied_fields: Words,
+    /// The standard types that are their argument with all its fields optional.
+    pub partial_types: Words,
     /// The standard types of which no two are the same under another name.
     pub plain_types: Words,
     /// The types that a number may have.
@@ -32,8 +34,8 @@ pub struct Checks {
     pub provision: fn(&Wanted<'_>) -> Provision,
     /// Whether the code around a fault shows that it is meant, or is handled, or may be none.
     pub(crate) excuses: fn(&Spot<'_>) -> bool,
-    /// Whether a file may define a name in a way that the facts do not show.
-    pub(crate) may_define: fn(Node<'_>, &str) -> bool,
+    /// Whether the file at a path may define a name in a way that the facts do not show.
+    pub(crate) may_define: fn(&str, Node<'_>, &str) -> bool,
 }
 
 /// Names, separated by white space.

@@ -11,14 +11,15 @@ pub(super) const CHECKS: Checks = Checks {
     passes_receiver: false,
     globals: Words(include_str!("globals.txt")),
     universal_members: Words(
-        "__proto__ apply bind call constructor hasOwnProperty isPrototypeOf length name propertyIsEnumerable prototype \
+        "__proto__ apply bind call captureStackTrace cause constructor message stack hasOwnProperty isPrototypeOf length name propertyIsEnumerable prototype \
         toLocaleString toString valueOf",
     ),
     future_members: Words("catch constructor finally then toString"),
-    modest_types: Words(""),
+    modest_types: Words("Error"),
     enum_bases: Words("String"),
     implied_fields: Words("children key ref"),
-    plain_types: Words("Promise boolean number string"),
+    partial_types: Words("Partial"),
+    plain_types: Words("Promise boolean function number object string"),
     numbers: Words(""),
     provision,
     excuses,
@@ -93,8 +94,10 @@ fn is_bound(chain: &Chain<'_>) -> bool {
     let (token, parent) = (chain.token(), chain.parent());
     match parent.kind() {
         "assignment_expression" => token.role() == "left",
-        "infer_type" | "index_signature" | "type_predicate" | "asserts" | "using_declaration" => true,
-        "class" | "type_parameter" | "mapped_type_clause" | "internal_module" | "module" => token.role() == "name",
+        "infer_type" | "using_declaration" => true,
+        "class" | "index_signature" | "type_parameter" | "mapped_type_clause" | "internal_module" | "module" => {
+            token.role() == "name"
+        }
         _ => false,
     }
 }
@@ -108,11 +111,14 @@ fn is_tested(chain: &Chain<'_>) -> bool {
 }
 
 /// A declaration may be global or may add to another module, and a member may be set from outside its class.
-fn may_define(root: Node<'_>, name: &str) -> bool {
+fn may_define(path: &str, root: Node<'_>, name: &str) -> bool {
     let is_script = root.child("import_statement").or(root.child("export_statement")).is_none();
     Chain::all(root, name).any(|chain| {
         let token = chain.token();
+        let is_global =
+            chain.parent().first().is_some_and(|object| matches!(object.text(), "window" | "global" | "globalThis"));
         let is_assigned = token.role() == "property"
+            && (is_global || Language::of_path(path) == Some(Language::JavaScript))
             && chain
                 .steps()
                 .nth(1)

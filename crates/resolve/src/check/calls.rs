@@ -82,6 +82,8 @@ impl<'a> Checker<'_, 'a> {
 
     /// Where the results of one call may be all the arguments of another, counts them in its place.
     fn unpack(&mut self, args: &mut Arguments) -> Proof {
+        // In Go, a spread stands for the last parameter alone.
+        args.spreads &= !self.resolver.rules.has_method_sets;
         let &[only] = &args.positional[..] else { return Proof::Shown };
         if !self.resolver.rules.has_method_sets || !matches!(self.file.expr(only), Expr::Call { .. }) {
             return Proof::Shown;
@@ -98,7 +100,8 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn callee(&mut self, facts: &'a Facts, callee: ExprId) -> Option<Callee<'a>> {
         let named = self.named_callee(facts, callee);
         let is_held = |def: &DefRef<'a>| matches!(def.kind, DefKind::Variable | DefKind::Function(Receiver::Property));
-        if self.resolver.unchecked || named.targets.iter().any(is_held) {
+        if self.resolver.unchecked || named.targets.iter().any(is_held) || named.targets.is_empty() && !self.is_compiled
+        {
             return None;
         }
         let mut found = Callee { signatures: Vec::new(), proof: Proof::Shown };
@@ -153,7 +156,9 @@ impl<'a> Checker<'_, 'a> {
         {
             found.proof = found.proof.max(self.proof_of_method(owner, def));
         }
-        let is_bound = if self.checks.passes_receiver { is_bound } else { def.kind.has_receiver() };
+        // What makes an instance is given its class, however it is reached.
+        let is_maker = self.resolver.rules.constructors.iter().skip(1).any(|&name| name == def.name);
+        let is_bound = if self.checks.passes_receiver { is_bound && !is_maker } else { def.kind.has_receiver() };
         found.signatures.push(Signature::of(def, is_bound));
         Some(())
     }
@@ -212,13 +217,15 @@ impl<'a> Checker<'_, 'a> {
         });
         let is_assigned =
             self.declares(builder, initialiser) && !constructors.iter().any(|constructor| constructor.is_function());
-        if is_made_otherwise || is_assigned || builder.modifiers.has(Modifiers::UNCOUNTED) {
+        let is_uncounted =
+            builder.modifiers.has(Modifiers::UNCOUNTED) && (constructors.is_empty() || rules.has_overloads);
+        if is_made_otherwise || is_assigned || is_uncounted {
             return None;
         }
         constructors.retain(|constructor| !constructor.modifiers.has(Modifiers::FROM_FIELDS));
         if constructors.is_empty() || rules.has_overloads && builder.modifiers.has(Modifiers::FROM_FIELDS) {
             let params = self.passed_fields(builder)?;
-            found.signatures.push(Signature { def: builder, params });
+            found.signatures.push(Signature { def: class, params });
         }
         found.signatures.extend(constructors.into_iter().map(|constructor| Signature::of(constructor, true)));
         Some(())

@@ -1,6 +1,6 @@
 //! Whether a class or an `impl` has what its bases require, and overrides only what they have.
 
-use lodemap_model::facts::{By, DefKind, Expr, ExprId, Modifiers, Namespace, Role};
+use lodemap_model::facts::{By, DefKind, Expr, ExprId, Modifiers, Namespace, Role, Visibility};
 use lodemap_model::{BreakKind, Fault, Name, Proof, Side, Via};
 
 use super::signature::Signature;
@@ -28,7 +28,9 @@ impl<'a> Checker<'_, 'a> {
     /// A class whose abstract methods are only looked at when it is built.
     pub(super) fn instantiation(&mut self, callee: ExprId) -> Option<()> {
         let Ty::Type(&instance @ Ty::Named(..)) = self.resolver.ty(self.file, callee) else { return None };
-        let class = self.own_type(instance).filter(|_| !self.is_compiled)?;
+        let is_named = !self.is_compiled
+            && self.resolver.value(self.file, callee).targets.iter().any(|def| def.kind == DefKind::Class);
+        let class = self.own_type(instance).filter(|_| is_named)?;
         let lineage = self.resolver.lineage(class);
         let enforces =
             |&ancestor: &Ty<'a>| self.own_type(ancestor).is_some_and(|base| base.modifiers.has(Modifiers::ENFORCES));
@@ -154,7 +156,10 @@ impl<'a> Checker<'_, 'a> {
         let namesakes: Vec<_> =
             bases.iter().flat_map(|&base| self.resolver.own_members(base, method.name, Namespace::Value)).collect();
         let is_constructor = self.resolver.rules.constructors.contains(&method.name);
-        if self.is_compiled && !has_overloads && !is_constructor && !namesakes.is_empty() {
+        if !is_constructor {
+            self.narrowed(method, &namesakes);
+        }
+        if !has_overloads && !is_constructor && !namesakes.is_empty() {
             return self.demands_more(method, &namesakes);
         }
         let is_declared = |this: &mut Self| match has_overloads {
@@ -183,12 +188,30 @@ impl<'a> Checker<'_, 'a> {
         Some(())
     }
 
+    /// An override may not hide what its base shows to all.
+    fn narrowed(&mut self, method: DefRef<'a>, namesakes: &[DefRef<'a>]) {
+        let has_overloads = self.resolver.rules.has_overloads;
+        let mut public =
+            namesakes.iter().filter(|other| other.visibility == Visibility::Public && other.kind == method.kind);
+        let is_meant = !has_overloads || method.modifiers.has(Modifiers::OVERRIDES);
+        if method.visibility != Visibility::Public
+            && is_meant
+            && public.any(|&other| !has_overloads || !self.parameters_differ(other, method))
+        {
+            let is_sure = !has_overloads || namesakes.iter().all(|other| other.visibility == Visibility::Public);
+            self.report(Fault {
+                proof: shown_unless(!is_sure, Proof::Lacking),
+                ..self.fault(BreakKind::NotVisible, method.name, Some(method))
+            });
+        }
+    }
+
     /// Where types are structural, an override may ignore parameters, but may not need more than it will be given.
     fn demands_more(&mut self, method: DefRef<'a>, namesakes: &[DefRef<'a>]) -> Option<()> {
         let is_counted = |def: &DefRef<'a>| {
             def.kind == method.kind
                 && !def.modifiers.has(Modifiers::UNCOUNTED)
-                && (self.checks.is_compiled)(def.facts.language)
+                && (self.checks.counts_arguments)(def.facts.language)
         };
         let &other = namesakes.first().filter(|_| is_counted(&method) && namesakes.iter().all(is_counted))?;
         let [own, theirs] = [method, other].map(|def| Signature::of(def, def.kind.has_receiver()));
@@ -200,7 +223,11 @@ impl<'a> Checker<'_, 'a> {
             _ => false,
         });
         if needs_more || has_other_type {
-            self.report(self.override_mismatch(other, method));
+            // Without a compiler, it only fails if something calls it as the base's.
+            self.report(Fault {
+                proof: shown_unless(!self.is_compiled, Proof::Lacking),
+                ..self.override_mismatch(other, method)
+            });
         }
         Some(())
     }

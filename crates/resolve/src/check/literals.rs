@@ -3,12 +3,18 @@
 use lodemap_model::facts::{DefKind, Expr, ExprId, List, Modifiers, Namespace};
 use lodemap_model::{BreakKind, Fault, Name, Proof, Side};
 
+use super::written::Written;
 use super::{Checker, shown_unless, term_of};
 use crate::ty::{DefRef, Ty};
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn fields(&mut self, of: ExprId, fields: List, is_partial: bool) -> Option<()> {
-        let class = self.literal_type(of)?;
+        let whole = self.made_partial(of);
+        let is_partial = is_partial || whole.is_some();
+        let class = match whole {
+            Some(whole) => self.written_class(whole).filter(|class| class.kind == DefKind::Interface)?,
+            None => self.literal_type(of)?,
+        };
         let given = self.file.list(fields).iter().filter_map(|&field| match self.file.expr(field) {
             Expr::Labelled { label, value } => Some((label, value)),
             _ => None,
@@ -29,6 +35,15 @@ impl<'a> Checker<'_, 'a> {
             shown_unless(self.resolver.rules.has_traits && class.modifiers.has(Modifiers::OPEN), Proof::Lacking);
         self.report(Fault { proof, wanted, ..self.fault(BreakKind::MissingField, class.name, Some(class)) });
         Some(())
+    }
+
+    /// The `T` of a `Partial<T>`.
+    fn made_partial(&mut self, of: ExprId) -> Option<Written<'a>> {
+        let written = self.written(self.file, of).filter(|_| self.is_compiled && !self.resolver.rules.is_static)?;
+        let Expr::Instance { path, args } = written.form() else { return None };
+        let Expr::Name { name, .. } = written.facts.expr(path) else { return None };
+        let &whole = written.facts.list(args).first().filter(|_| self.checks.partial_types.has(name))?;
+        self.written(written.facts, whole)
     }
 
     /// The struct, variant or interface that a literal stands for.

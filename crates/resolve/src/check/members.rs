@@ -74,8 +74,9 @@ impl<'a> Checker<'_, 'a> {
         });
         let is_plain =
             rules.is_static || written.is_some_and(|written| is_static || self.written_class(written) == Some(class));
-        let is_through_subclass = matches!(holder, Ty::Param(_)) && !rules.is_static;
-        let proof = shown_unless(!is_exact || is_through_subclass, Proof::NameIsNew);
+        let is_this = matches!(self.file.expr(base), Expr::This(_)) && self.is_compiled;
+        let is_through_subclass = matches!(holder, Ty::Param(_)) && !self.is_compiled;
+        let proof = shown_unless(!(is_exact || is_this) || is_through_subclass, Proof::NameIsNew);
         // Where a missing member is merely undefined, only a call of it fails.
         let is_needed = role == Role::Call || (self.checks.counts_arguments)(self.file.language);
         let is_typed = (self.checks.is_compiled)(class.facts.language) || !self.is_compiled;

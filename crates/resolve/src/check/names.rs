@@ -1,11 +1,14 @@
 //! Names, imports and packages that do not exist.
 
-use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts, Modifiers, Namespace, Role, ScopeId};
+use lodemap_model::facts::{Access, Binding, DefKind, Expr, ExprId, Facts, Modifiers, Namespace, Role, ScopeId};
 use lodemap_model::{BreakKind, Fault, Layout, Name, Place, Proof, Via};
 use rustc_hash::FxHashSet;
 
 use super::{Checker, shown_unless};
-use crate::ty::{DefRef, Ty};
+use crate::ty::Ty;
+
+/// A name that more glob imports than this may bring is not looked for.
+const MAX_GLOBBED_MODULES: usize = 500;
 
 /// The modules and names that a file imports.
 pub(super) fn imported(facts: &Facts) -> FxHashSet<ExprId> {
@@ -85,39 +88,35 @@ impl<'a> Checker<'_, 'a> {
     fn unknown_name(&mut self, expr: ExprId, scope: ScopeId, name: Name, namespace: Namespace) -> Option<Fault> {
         let value = self.resolver.value(self.file, expr);
         let rules = self.resolver.rules;
-        let may_be_crate = rules.has_traits
-            && namespace == rules.types
-            && !name.is_capitalised()
-            && value.targets.is_empty()
-            && !matches!(value.ty, Ty::Module(_));
-        if !value.is_missing() && !may_be_crate {
-            return (rules.has_packages && namespace != Namespace::Value)
-                .then(|| self.hidden_fault(name, value.targets))
-                .flatten();
+        let is_unfound = value.targets.is_empty() && !matches!(value.ty, Ty::Module(_));
+        let may_be_crate = is_unfound && rules.has_traits && namespace == rules.types && !name.is_capitalised();
+        // Linking takes what a class with any foreign base lacks for a member of that base.
+        let may_be_inherited =
+            is_unfound && rules.has_overloads && namespace != rules.types && !self.checks.universal_members.has(name);
+        if !value.is_missing() && !may_be_crate && !may_be_inherited {
+            return self
+                .hidden_fault(name, value.targets)
+                .filter(|_| rules.has_packages && namespace != Namespace::Value);
         }
         let scopes: Vec<_> = std::iter::successors(Some(scope), |&scope| self.file.scope(scope).outer).collect();
-        let is_bound = |this: &mut Self, scope| {
-            let bindings = this.resolver.bound(this.file, scope, name);
-            // `use log::log` and `use tokio;` bind the name of the crate that they name.
-            bindings.iter().any(|binding| binding.namespace == namespace || !rules.has_traits)
-                && !(may_be_crate && self_named(bindings, expr))
+        let is_bound = |&scope: &ScopeId| {
+            let mut bindings = self.resolver.bound(self.file, scope, name).iter();
+            // `use tokio;` binds the name of the crate to itself.
+            bindings.any(|binding| (binding.namespace == namespace || !rules.has_traits) && binding.value != expr)
         };
-        if self.checks.globals.has(name)
-            || self.resolver.library.is_builtin(name)
-            || scopes.iter().any(|&scope| is_bound(self, scope))
-        {
+        if self.checks.globals.has(name) || scopes.iter().any(is_bound) || self.resolver.library.is_builtin(name) {
             return None;
         }
+
         let mut visited = FxHashSet::default();
-        let is_open =
-            scopes.iter().any(|&scope| self.is_open(Place { file: self.file.file, scope: scope.0 }, &mut visited));
-        if may_be_crate && is_open {
-            return None;
-        }
+        let is_open = scopes.iter().any(|&scope| {
+            let owner = self.file.def(self.file.scope(scope).owner);
+            owner.kind == DefKind::Module && owner.modifiers.has(Modifiers::ALTERED)
+                || self.may_be_globbed(self.file, scope, name, &mut visited)
+        });
+        let proof = shown_unless(is_open, if may_be_inherited { Proof::FittedBefore } else { Proof::Lacking });
         let kind = if may_be_crate { BreakKind::UnknownPackage } else { BreakKind::UnknownName };
-        // A module is open to its importers for what it exports, which does not concern its own names.
-        let is_open = is_open && rules.function_class.is_none();
-        Some(Fault { proof: shown_unless(is_open, Proof::Lacking), ..self.fault(kind, name, None) })
+        (!(may_be_crate && is_open)).then(|| Fault { proof, ..self.fault(kind, name, None) })
     }
 
     /// The fault of a name that none of some modules has.
@@ -149,8 +148,10 @@ impl<'a> Checker<'_, 'a> {
                 return None;
             }
             let is_own_import = access == Access::Step && facts.file == self.file.file && module.scope == 0;
-            proof = proof
-                .max(shown_unless(!is_own_import && self.is_open(module, &mut FxHashSet::default()), Proof::Lacking));
+            proof = proof.max(shown_unless(
+                !is_own_import && self.may_have(module, name, &mut FxHashSet::default()),
+                Proof::Lacking,
+            ));
             target = Some(self.resolver.def(facts, facts.scope(scope).owner)).filter(|_| !is_own_import);
         }
         // Where a missing member is merely undefined, to read it does not fail.
@@ -163,33 +164,30 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    /// Whether a scope may have names that the facts do not show: by itself, or through its glob imports.
-    fn is_open(&mut self, place: Place, visited: &mut FxHashSet<Place>) -> bool {
-        let Some(facts) = self.resolver.facts(place.file).filter(|_| visited.insert(place)) else { return false };
-        let scope = ScopeId(place.scope);
-        let owner: DefRef<'a> = self.resolver.def(facts, facts.scope(scope).owner);
-        let is_own_scope = owner.kind != DefKind::Class || !self.resolver.rules.has_traits;
-        if owner.modifiers.has(Modifiers::OPEN) && is_own_scope
-            || self.resolver.is_library(DefRef { facts, def: facts.def(DefId::FILE) })
-        {
-            return true;
-        }
+    /// Whether a module may have a name that linking did not find in it.
+    fn may_have(&mut self, module: Place, name: Name, visited: &mut FxHashSet<Place>) -> bool {
+        let Some(facts) = self.resolver.facts(module.file).filter(|_| visited.insert(module)) else { return false };
+        let scope = ScopeId(module.scope);
+        let owner = self.resolver.def(facts, facts.scope(scope).owner);
+        owner.modifiers.has(Modifiers::OPEN)
+            || self.resolver.is_library(owner)
+            || !self.resolver.bound(facts, scope, name).is_empty()
+            || visited.len() > MAX_GLOBBED_MODULES
+            || self.may_be_globbed(facts, scope, name, visited)
+    }
+
+    fn may_be_globbed(&mut self, facts: &'a Facts, scope: ScopeId, name: Name, visited: &mut FxHashSet<Place>) -> bool {
+        let has_overloads = self.resolver.rules.has_overloads;
         self.resolver.bound(facts, scope, Binding::GLOB).iter().any(|glob| {
-            let source = self.resolver.ty(facts, glob.value);
-            source.alternatives().iter().any(|&source| match (source, self.resolver.glob_source(source)) {
-                (Ty::Param(_) | Ty::Type(_), _) if self.resolver.rules.has_overloads => {
-                    let class = if let Ty::Type(&class) = source { class } else { source };
-                    !self.is_closed(class)
-                }
-                (_, Some(place)) => self.resolver.step(|_| ()).is_none() || self.is_open(place, visited),
+            let sources = self.resolver.ty(facts, glob.value);
+            sources.alternatives().iter().any(|&source| match (source, self.resolver.glob_source(source)) {
+                (Ty::Param(_), _) if has_overloads => !self.is_closed(source),
+                (Ty::Type(&class), _) if has_overloads => !self.is_closed(class),
+                (_, Some(module)) => self.may_have(module, name, visited),
                 // A package of classes brings no methods or fields, and linking has seen to its classes.
-                (Ty::ForeignItem(_), _) => !self.resolver.rules.has_overloads,
+                (Ty::ForeignItem(owner), _) => !has_overloads || owner.is_capitalised(),
                 _ => true,
             })
         })
     }
-}
-
-fn self_named(bindings: &[Binding], expr: ExprId) -> bool {
-    bindings.iter().all(|binding| binding.value == expr)
 }

@@ -1,14 +1,17 @@
 //! Plain mismatches: of two types that are both written down, and of which neither converts to the other.
 
 use lodemap_model::facts::{Binding, DefKind, Expr, ExprId, Modifiers, Namespace};
-use lodemap_model::{BreakKind, Fault, Form, Name, Side, Term};
+use lodemap_model::{BreakKind, Fault, Form, Name, Proof, Side, Term};
 
 use super::signature::{Arguments, Signature};
 use super::written::Written;
-use super::{Checker, term_of};
+use super::{Checker, shown_unless, term_of};
 use crate::inference::hierarchy::same_head;
 use crate::inference::members::Through;
 use crate::ty::{DefRef, Ty};
+
+const FUNCTION: Name = Name::of("function");
+const OBJECT: Name = Name::of("object");
 
 /// A type of the workspace, or one of the few standard ones.
 #[derive(Clone, Copy)]
@@ -31,6 +34,13 @@ impl<'a> Checker<'_, 'a> {
 
     /// The first argument whose type does not fit.
     pub(super) fn mistyped(&mut self, signature: &Signature<'a>, args: &Arguments) -> Option<Fault> {
+        // The arguments choose among the `impl` blocks of a generic trait, of which foreign code has more.
+        let block = self.resolver.parent(signature.def);
+        if block.kind == DefKind::Impl
+            && self.resolver.interface_of(block).is_some_and(|interface| !interface.arguments().is_empty())
+        {
+            return None;
+        }
         let pairs = signature.positional().zip(&args.positional).filter(|_| !args.spreads);
         pairs.into_iter().find_map(|(param, &arg)| {
             // A receiver is borrowed and dereferenced as its method needs.
@@ -48,6 +58,9 @@ impl<'a> Checker<'_, 'a> {
         if !self.is_compiled || value == ExprId::ABSENT {
             return None;
         }
+        if let Some(fault) = self.other_function(wanted, value) {
+            return Some(fault);
+        }
         let wanted = self.plain(wanted)?;
         let given = self.written(self.file, value).and_then(|written| self.plain(written))?;
         let name = self.spelt(value).unwrap_or(given.name);
@@ -56,7 +69,9 @@ impl<'a> Checker<'_, 'a> {
         {
             let wanted = self.lacking_methods(interface, class)?;
             let given = Side::from_iter([term_of(class)]);
-            return Some(Fault { wanted, given, ..self.fault(BreakKind::MissingMember, name, Some(interface)) });
+            // What it embeds from outside may have them.
+            let proof = shown_unless(!self.is_closed(Ty::Named(class, &[])), Proof::FittedBefore);
+            return Some(Fault { proof, wanted, given, ..self.fault(BreakKind::MissingMember, name, Some(interface)) });
         }
         let [wanted_side, given_side] = [wanted, given].map(|plain| Side::from_iter([self.term(plain)]));
         let fault =
@@ -71,12 +86,49 @@ impl<'a> Checker<'_, 'a> {
         let name = match (written.form(), own) {
             (Expr::Primitive { kind, .. }, _) => kind,
             (_, Some(class)) => class.name,
+            _ if let Some(name) = self.nameless(written, ty) => name,
             _ => self.outside_name(ty).filter(|&name| self.checks.plain_types.has(name))?,
         };
         // `Self` in a trait may be any type.
         let is_definite = !matches!(ty, Ty::Param(_)) || !self.resolver.rules.has_traits;
         let is_literal = matches!(written.form(), Expr::Standard { args, .. } if args.len == 0);
         is_definite.then_some(Plain { ty, name, own, is_reference: written.is_reference, is_literal })
+    }
+
+    /// What a closure or an object literal is called, where it is known to be no primitive.
+    fn nameless(&mut self, written: Written<'a>, ty: Ty<'a>) -> Option<Name> {
+        let name = match ty {
+            Ty::Callable(..) | Ty::Function(_) => FUNCTION,
+            _ if self.written_class(written).is_some_and(|class| class.kind == DefKind::Class) => OBJECT,
+            _ if matches!(written.form(), Expr::Standard { name, .. } if Some(name) == self.resolver.rules.root_class) => {
+                OBJECT
+            }
+            _ => return None,
+        };
+        self.checks.plain_types.has(name).then_some(name)
+    }
+
+    /// The fault of a function that is handed over as a value, where its parameters must be just those that are wanted.
+    fn other_function(&mut self, wanted: Written<'a>, value: ExprId) -> Option<Fault> {
+        let name = self.spelt(value).filter(|_| self.resolver.rules.has_method_sets)?;
+        let Ty::Function(function) = self.resolver.ty(self.file, value) else { return None };
+        let wanted = self.resolver.ty(wanted.facts, wanted.expr);
+        let (params, _) = self.resolver.signature(wanted).filter(|_| !self.resolver.is_library(function.def))?;
+        let own = Signature::of(function.def, function.is_bound);
+        let has_other_type = own.positional().zip(params).any(|(param, &other)| {
+            let plain = self.written(param.facts, param.declared).and_then(|written| self.plain(written));
+            let other = self
+                .outside_name(other)
+                .filter(|&name| self.checks.plain_types.has(name))
+                .or(self.own_type(other).map(|class| class.name));
+            plain.zip(other).is_some_and(|(plain, other)| plain.name != other)
+        });
+        let fault = Fault {
+            wanted: Side::of_count(params.len()),
+            given: own.side(),
+            ..self.fault(BreakKind::FunctionMismatch, name, Some(function.def))
+        };
+        (own.params.len() != params.len() || has_other_type).then_some(fault)
     }
 
     /// Whether two declarations that must agree do not.
@@ -105,7 +157,9 @@ impl<'a> Checker<'_, 'a> {
         }
         if !rules.has_traits {
             // An object fits any type whose members it has, but is no primitive.
-            let is_primitive = |plain: Plain<'a>| plain.own.is_none() && plain.ty.arguments().is_empty();
+            let is_primitive = |plain: Plain<'a>| {
+                plain.own.is_none() && plain.ty.arguments().is_empty() && ![FUNCTION, OBJECT].contains(&plain.name)
+            };
             let is_object = given.own.is_some_and(|class| class.bases.len == 0);
             return !is_same && is_primitive(wanted) && (given.own.is_none() || is_object);
         }
@@ -136,7 +190,7 @@ impl<'a> Checker<'_, 'a> {
     /// The methods of an interface that a type of the workspace lacks, or has with other parameters.
     fn lacking_methods(&mut self, interface: DefRef<'a>, class: DefRef<'a>) -> Option<Side> {
         let own = Ty::Named(class, &[]);
-        self.is_closed(own).then_some(())?;
+
         let mut lacking = self.required_members(interface);
         lacking.retain(|&wanted| {
             let found = self.resolver.inherited(own, wanted.name, Namespace::Value, Through::Value).unwrap_or_default();

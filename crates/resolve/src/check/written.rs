@@ -3,7 +3,7 @@
 //! Inference is lenient where that finds more edges: it takes `Partial<T>` for `T`, and a coroutine for its result.
 //! Such a type proves nothing, so this follows only the steps that keep a type exactly.
 
-use lodemap_model::facts::{DefKind, Expr, ExprId, Facts, Modifiers, Receiver};
+use lodemap_model::facts::{Access, DefKind, Expr, ExprId, Facts, Modifiers, Namespace, Receiver};
 
 use super::Checker;
 use crate::ty::{DefRef, Ty};
@@ -57,7 +57,7 @@ impl<'a> Checker<'_, 'a> {
         let here = Written { facts, expr, is_reference: false };
         match facts.expr(expr) {
             Expr::Instance { .. } | Expr::Standard { .. } | Expr::Primitive { .. } | Expr::Tuple(_) => Some(here),
-            Expr::This(_) | Expr::TypeOf(_) | Expr::Module(_) | Expr::Package(_) => Some(here),
+            Expr::Callable { .. } | Expr::This(_) | Expr::TypeOf(_) | Expr::Module(_) | Expr::Package(_) => Some(here),
             Expr::Ref(target) => Some(Written { is_reference: true, ..self.follow(facts, target, steps)? }),
             Expr::Inferred(value) => self.follow(facts, value, steps),
             Expr::Def(_) | Expr::Name { .. } | Expr::Member { .. } | Expr::First(_) => self.of_name(here, steps),
@@ -97,8 +97,12 @@ impl<'a> Checker<'_, 'a> {
         if matches!(value.ty, Ty::Module(_)) {
             return Some(name);
         }
-        if let Expr::Member { base, .. } = name.form() {
+        if let Expr::Member { base, access, .. } = name.form() {
             self.holder(name.facts, base, steps)?;
+            // A pattern or a projection gives a reference to the field.
+            if access == Access::In(Namespace::Field) && self.resolver.rules.has_traits {
+                self.follow(name.facts, base, steps)?;
+            }
         }
         match *value.targets {
             [def] if self.resolver.is_library(def) => None,
@@ -107,6 +111,7 @@ impl<'a> Checker<'_, 'a> {
                 self.result(def, steps)
             }
             [def] if matches!(def.kind, DefKind::Class | DefKind::Variant) => Some(name),
+            [def] if def.is_function() && self.resolver.rules.has_method_sets => Some(name),
             _ => None,
         }
     }
@@ -114,7 +119,7 @@ impl<'a> Checker<'_, 'a> {
     /// Where types are static, inference finds the right member of any value.
     fn holder(&mut self, facts: &'a Facts, base: ExprId, steps: usize) -> Option<()> {
         if self.resolver.rules.is_static {
-            return (!matches!(facts.expr(base), Expr::Matched { .. })).then_some(());
+            return Some(());
         }
         let base = self.follow(facts, base, steps)?;
         let is_path = matches!(self.resolver.ty(base.facts, base.expr), Ty::Module(_) | Ty::Type(_));
@@ -132,6 +137,13 @@ impl<'a> Checker<'_, 'a> {
                 let is_function = matches!(function.def.kind, DefKind::Function(_));
                 self.result(function.def, steps).filter(|_| is_as_written && is_function)
             }
+            // The items of a slice or a map have just the type that it is written with.
+            Ty::Function(_) if self.resolver.rules.has_method_sets && args.len == 0 => {
+                let Expr::Member { base, .. } = call.facts.expr(callee) else { return None };
+                self.follow(call.facts, base, steps)
+                    .filter(|items| matches!(items.form(), Expr::Standard { .. }))
+                    .map(|_| call)
+            }
             Ty::Type(&instance @ Ty::Named(..)) => self.own_type(instance).map(|_| call),
             _ => None,
         }
@@ -141,6 +153,13 @@ impl<'a> Checker<'_, 'a> {
     fn result(&mut self, def: DefRef<'a>, steps: usize) -> Option<Written<'a>> {
         if def.declared == ExprId::ABSENT {
             return self.follow(def.facts, def.value, steps);
+        }
+        // Where nothing enforces it, an annotation may dress a proxy from outside as what it stands for.
+        if !self.is_compiled
+            && def.kind == DefKind::Variable
+            && matches!(self.resolver.ty(def.facts, def.value), Ty::Foreign(..))
+        {
+            return None;
         }
         // `Self` is the type that the member was reached through.
         self.follow(def.facts, def.declared, steps).filter(|written| !matches!(written.form(), Expr::This(_)))

@@ -126,11 +126,16 @@ impl Judge<'_> {
 
     fn is_defined_anywhere(&self, language: Language, first: &[FileId], name: &str) -> Result<bool> {
         let graph = self.snapshot.graph();
-        let others = self
-            .files_spelling(name)?
-            .into_iter()
-            .filter(|&file| graph.file_symbol(file).family() == Some(language.family()));
-        let files: Vec<_> = first.iter().copied().chain(others).take(MAX_REVIEWED_FILES).collect();
+        let mut files = first.to_vec();
+        for file in self.files_spelling(name)? {
+            let is_of_family = graph.file_symbol(file).family() == Some(language.family());
+            if files.len() < MAX_REVIEWED_FILES
+                && is_of_family
+                && word_offsets(&self.snapshot.source(file)?, name).next().is_some()
+            {
+                files.push(file);
+            }
+        }
         self.is_defined_in(&files, name)
     }
 
@@ -138,8 +143,11 @@ impl Judge<'_> {
         for &file in files {
             let source = self.snapshot.source(file)?;
             let is_half_read = !self.snapshot.graph().file(file).outline.problems.is_empty();
-            let may_define = || Review::of(source.path(), &source).is_some_and(|review| review.may_define(name));
-            if is_half_read && word_offsets(&source, name).next().is_some() || may_define() {
+            let may_define = || {
+                is_half_read && word_offsets(&source, name).next().is_some()
+                    || Review::of(source.path(), &source).is_some_and(|review| review.may_define(name))
+            };
+            if *self.definitions.borrow_mut().entry((file, name.to_owned())).or_insert_with(may_define) {
                 return Ok(true);
             }
         }

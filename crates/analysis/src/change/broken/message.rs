@@ -44,6 +44,16 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str) -> Result<String>
         BreakKind::OverrideMismatch => format!("{target} takes ({wanted}); this override takes ({given})"),
         BreakKind::MissingField => format!("{target} requires {wanted}; this lacks {it}"),
         BreakKind::MissingVariant => format!("{target} has {wanted}; this match misses {it}"),
+        BreakKind::FunctionMismatch => {
+            format!(
+                "{target} takes ({given}); here it must be a function of {}",
+                if fault.wanted.count == fault.given.count {
+                    "other types".to_owned()
+                } else {
+                    count(fault.wanted.count, "parameter")
+                }
+            )
+        }
         BreakKind::TypeMismatch => mismatch(speller, fault, &target, &given)?,
         BreakKind::NotVisible if target.ends_with(name) => format!("{target} is private, and cannot be used from here"),
         BreakKind::NotVisible => format!("{name} is private in {target}, and cannot be used from here"),

@@ -6,7 +6,8 @@ mod packages;
 mod precedent;
 mod speller;
 
-use std::collections::{BTreeSet, HashSet};
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use lodemap_graph::{ChangeKind, FileId};
 use lodemap_index::Faults;
@@ -48,6 +49,8 @@ struct Judge<'a> {
     reshaped: HashSet<Name>,
     /// The symbols whose signatures changed.
     resigned: HashSet<SymbolKey>,
+    /// For each name that was looked for, whether a file may define it.
+    definitions: RefCell<HashMap<(FileId, String), bool>>,
 }
 
 impl Checked {
@@ -98,7 +101,14 @@ impl<'a> Judge<'a> {
         concerned: BTreeSet<FileId>,
     ) -> Judge<'a> {
         let graph = snapshot.graph();
-        let mut judge = Judge { snapshot, sides, concerned, reshaped: HashSet::new(), resigned: HashSet::new() };
+        let mut judge = Judge {
+            snapshot,
+            sides,
+            concerned,
+            reshaped: HashSet::new(),
+            resigned: HashSet::new(),
+            definitions: RefCell::default(),
+        };
         for change in &classified.changes {
             let symbols =
                 change.old.map(|id| sides.old.symbol(id)).into_iter().chain(change.new.map(|id| graph.symbol(id)));
@@ -122,7 +132,7 @@ impl<'a> Judge<'a> {
                     Provision::Undeclared => fault.proof = Proof::Lacking,
                     Provision::Absent => {}
                 }
-            } else if fault.proof == Proof::Lacking && !self.follows_from_diff(&fault) {
+            } else if fault.proof >= Proof::FittedBefore && !self.follows_from_diff(&fault) {
                 continue;
             }
             kept.push(fault);
@@ -168,13 +178,14 @@ impl<'a> Judge<'a> {
         for (fault, name, precedent) in new {
             let placed = review.place(fault.kind, fault.line, &name);
             let is_doubted = placed.is_excused || precedent == Precedent::Like;
-            let is_explained = !is_doubted && self.may_exist(file, fault, &name)?;
-            let is_certain = !is_doubted && !is_explained && self.is_proven(file, fault)?;
-            let is_undeclared = fault.kind == BreakKind::UnknownPackage && !is_doubted && !is_explained;
+            let is_proven = self.is_proven(file, fault)?;
+            let is_standing = !is_doubted
+                && (is_proven || fault.kind == BreakKind::UnknownPackage)
+                && !self.may_exist(file, fault, &name)?;
             let confidence = match () {
-                _ if is_certain && fault.is_inferred => Confidence::Inferred,
-                _ if is_certain => Confidence::Exact,
-                _ if is_undeclared || self.follows_from_diff(fault) => Confidence::Possible,
+                _ if is_standing && is_proven && fault.is_inferred => Confidence::Inferred,
+                _ if is_standing && is_proven => Confidence::Exact,
+                _ if is_standing || self.follows_from_diff(fault) => Confidence::Possible,
                 _ => continue,
             };
             let target =
