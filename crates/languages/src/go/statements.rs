@@ -30,7 +30,9 @@ impl<'t> Reader<'_, 't> {
                 }
             }
             "assignment_statement" if node.child("=").is_some() => {
-                let targets: Vec<_> = children_of(node.field("left")).map(|target| self.expr(target)).collect();
+                let targets: Vec<_> = children_of(node.field("left"))
+                    .map(|target| if target.text() == "_" { ExprId::ABSENT } else { self.expr(target) })
+                    .collect();
                 let values = self.assigned(node.field("right"), targets.len());
                 targets.into_iter().zip(values).for_each(|(target, value)| self.facts.claim_fit(target, value, node));
             }

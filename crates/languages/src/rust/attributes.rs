@@ -111,15 +111,16 @@ impl<'t> Attributes<'t> {
     /// Whether a macro among them may rewrite the item. After a derive, any attribute is taken for one of its helpers.
     pub(super) fn may_rewrite(&self) -> bool {
         let mut names = self.names().take_while(|name| *name != "derive");
-        names.any(|name| !INERT.contains(&name) && !KEEPING.contains(&name))
+        names.any(|name| !is_keeping(name))
     }
 
-    /// Whether a derive may give the type methods of any name.
+    /// Whether a derive or another macro may give the type methods of any name.
     pub(super) fn derives_methods(&self) -> bool {
         let lists =
             self.named("derive").chain(self.named("cfg_attr").filter(|attribute| attribute.text().contains("derive")));
         let mut words = lists.flat_map(Node::descendants).filter(|token| token.kind() == "identifier");
         words.any(|word| super::is_capitalised(word) && !MODEST_DERIVES.contains(&word.text()))
+            || self.names().any(|name| !is_keeping(name))
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
@@ -145,4 +146,8 @@ impl<'t> Attributes<'t> {
     fn names(&self) -> impl Iterator<Item = &'t str> {
         self.items.iter().filter_map(|item| item.first()?.first()?.text().rsplit("::").next())
     }
+}
+
+fn is_keeping(attribute: &str) -> bool {
+    INERT.contains(&attribute) || KEEPING.contains(&attribute)
 }

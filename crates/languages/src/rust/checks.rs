@@ -31,7 +31,7 @@ pub(super) const CHECKS: Checks = Checks {
     implied_fields: Words(""),
     partial_types: Words(""),
     plain_types: Words(
-        "Async HashMap Option PathBuf Path Result String Vec bool char f32 f64 i128 i16 i32 i64 i8 isize number str u128 u16 u32 u64 u8 usize",
+        "Async HashMap Option Result String Vec bool char f32 f64 i128 i16 i32 i64 i8 isize number str u128 u16 u32 u64 u8 usize",
     ),
     numbers: Words("f32 f64 i128 i16 i32 i64 i8 isize number u128 u16 u32 u64 u8 usize"),
     provision,

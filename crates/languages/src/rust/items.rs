@@ -135,7 +135,11 @@ impl Reader<'_, '_> {
     ) -> DefId {
         let def = self.facts.def(kind, item.name.name(), item.name.span());
         self.facts.modify(def, modifiers::of(item));
-        self.facts.def_mut(def).visibility = modifiers::visibility(item);
+        if self.in_rewriting_macro {
+            self.facts.modify(def, Modifiers::ALTERED | Modifiers::OPEN);
+        } else {
+            self.facts.def_mut(def).visibility = modifiers::visibility(item);
+        }
         let value = self.facts.expr(Expr::Def(def));
         for &namespace in namespaces {
             self.facts.bind(item.container.scope, namespace, item.name.name(), value, item.is_exported());

@@ -66,9 +66,12 @@ impl<'s> Reader<'_, 's> {
             container.distinction = Some(name.text().to_owned());
         }
         if !QUOTING.contains(&name.text()) {
+            let outer = self.in_rewriting_macro;
+            self.in_rewriting_macro |= !name.text().starts_with("cfg");
             self.within(&Fragment::arguments(name, tree), |this, body| {
                 this.item(body, &Attributes::default(), &container)
             });
+            self.in_rewriting_macro = outer;
         }
     }
 

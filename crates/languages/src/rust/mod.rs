@@ -50,6 +50,8 @@ struct Reader<'a, 's> {
     macro_depth: usize,
     /// Inside `macro_rules!`, where nothing is defined until the macro is used.
     in_template: bool,
+    /// Among the items that a macro is given, and may change as it likes.
+    in_rewriting_macro: bool,
 }
 
 fn read(_: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
@@ -69,6 +71,7 @@ fn read(_: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, f
         macros: FxHashMap::default(),
         macro_depth: 0,
         in_template: false,
+        in_rewriting_macro: false,
     };
     reader.items(root, &items::Container::module(ScopeId::FILE));
     tokens::of(root)

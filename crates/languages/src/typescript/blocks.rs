@@ -168,7 +168,9 @@ impl Reader<'_> {
             }),
             "return_statement" => {
                 let value = self.expecting(Some(node.first()?), self.frame.result);
-                self.facts.claim_fit(self.frame.result, value, node);
+                let is_async = matches!(self.facts.facts.expr(self.frame.result), Expr::Unwrapped { .. });
+                let settled = if is_async { self.awaited(value) } else { value };
+                self.facts.claim_fit(self.frame.result, settled, node);
                 self.frame.returned.push(value);
             }
             _ => node.children().for_each(|child| _ = self.expr(child)),

@@ -101,9 +101,13 @@ impl Reader<'_> {
             .iter()
             .filter(|attribute| !is_spread(attribute))
             .filter_map(|&(attribute, value)| Some((attribute.first()?, value)));
-        let named =
-            named.filter(|(name, _)| !matches!(name.text(), "key" | "ref") && !name.text().contains(['-', ':']));
-        let fields: Vec<_> = named.map(|(name, value)| (name.name(), value)).collect();
+        let named: Vec<_> = named.collect();
+        let field = |(name, value): (Node<'_>, ExprId)| {
+            // A tag may have these whether or not its component asks for them.
+            let is_free = matches!(name.text(), "key" | "ref") || name.text().contains(['-', ':']);
+            (name.name(), if is_free { self.facts.expr(Expr::Spread(value)) } else { value })
+        };
+        let fields: Vec<_> = named.into_iter().map(field).collect();
         let properties = self.facts.expected(component, &[]);
         self.facts.claim_fields(properties, &fields, attributes.iter().any(is_spread), name);
         None

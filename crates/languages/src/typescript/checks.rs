@@ -17,7 +17,7 @@ pub(super) const CHECKS: Checks = Checks {
     future_members: Words("catch constructor finally then toString"),
     modest_types: Words("Error"),
     enum_bases: Words("String"),
-    implied_fields: Words("children key ref"),
+    implied_fields: Words("children"),
     partial_types: Words("Partial"),
     plain_types: Words("Promise boolean function number object string"),
     numbers: Words(""),
@@ -44,10 +44,10 @@ fn provision(wanted: &Wanted<'_>) -> Provision {
     if !is_package_name || NODE_MODULES.has(Name::of(name)) || manifests.peek().is_none() || manifests.any(is_declared)
     {
         Provision::Present
-    } else if name == path {
+    } else if name == path && !name.starts_with('@') {
         Provision::Absent
     } else {
-        // It may start with an alias, and lead to a file that is no code.
+        // It may start with an alias that a tool defines.
         Provision::Undeclared
     }
 }

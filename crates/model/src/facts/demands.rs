@@ -57,6 +57,7 @@ pub struct Claim {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
 pub enum Demand {
     /// A literal or a pattern of the type `of` has these labelled fields. A partial one may leave others out.
+    /// The type need not have a field whose value is an [`super::Expr::Spread`].
     Fields { of: ExprId, fields: List, is_partial: bool },
     /// These are all the variants of their enum.
     Cases(List),

@@ -70,7 +70,8 @@ impl<'a> Checker<'_, 'a> {
             // Anything fits a type that has no members.
             let is_empty = !rules.is_static && known.iter().all(|&owner| self.children(owner).is_empty());
             let is_by_position = class.params.len > 0 && self.children(class).is_empty();
-            if is_closed && !is_empty && !is_by_position && !self.checks.implied_fields.has(name) {
+            let is_free = matches!(self.file.expr(value), Expr::Spread(_)) || self.checks.implied_fields.has(name);
+            if is_closed && !is_empty && !is_by_position && !is_free {
                 self.report(self.fault(BreakKind::UnknownField, name, Some(class)));
             }
             return None;

@@ -99,12 +99,18 @@ impl<'a> Checker<'_, 'a> {
                 .filter(|_| rules.has_packages && namespace != Namespace::Value);
         }
         let scopes: Vec<_> = std::iter::successors(Some(scope), |&scope| self.file.scope(scope).outer).collect();
+        let is_macro = may_be_crate && !self.resolver.macro_named(self.file, name).targets.is_empty();
         let is_bound = |&scope: &ScopeId| {
             let mut bindings = self.resolver.bound(self.file, scope, name).iter();
             // `use tokio;` binds the name of the crate to itself.
             bindings.any(|binding| (binding.namespace == namespace || !rules.has_traits) && binding.value != expr)
         };
-        if self.checks.globals.has(name) || scopes.iter().any(is_bound) || self.resolver.library.is_builtin(name) {
+
+        if is_macro
+            || self.checks.globals.has(name)
+            || scopes.iter().any(is_bound)
+            || self.resolver.library.is_builtin(name)
+        {
             return None;
         }
 

@@ -56,6 +56,8 @@ impl<'a> Checker<'_, 'a> {
         let steps = steps.checked_sub(1)?;
         let here = Written { facts, expr, is_reference: false };
         match facts.expr(expr) {
+            // Several `impl` blocks may each have an associated type of one name.
+            Expr::Instance { path, .. } if self.resolver.rules.has_traits && self.is_associated(facts, path) => None,
             Expr::Instance { .. } | Expr::Standard { .. } | Expr::Primitive { .. } | Expr::Tuple(_) => Some(here),
             Expr::Callable { .. } | Expr::This(_) | Expr::TypeOf(_) | Expr::Module(_) | Expr::Package(_) => Some(here),
             Expr::Ref(target) => Some(Written { is_reference: true, ..self.follow(facts, target, steps)? }),
@@ -84,6 +86,10 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => None,
         }
+    }
+
+    fn is_associated(&mut self, facts: &'a Facts, path: ExprId) -> bool {
+        matches!(facts.expr(path), Expr::Member { base, .. } if matches!(self.resolver.ty(facts, base), Ty::Type(_)))
     }
 
     fn content(&mut self, container: Written<'a>, steps: usize) -> Option<Written<'a>> {

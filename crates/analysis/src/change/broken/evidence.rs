@@ -92,8 +92,9 @@ impl Judge<'_> {
             BreakKind::UnknownName if rules.has_packages => {
                 self.is_generated(name)? || self.is_defined_anywhere(language, &[], name)?
             }
-            // A page may load a script that defines it.
-            BreakKind::UnknownName if rules.function_class.is_some() && !is_compiled && self.may_be_global(name) => {
+            BreakKind::UnknownName
+                if rules.function_class.is_some() && self.may_be_global(file, name, is_compiled)? =>
+            {
                 true
             }
             BreakKind::UnknownName => {
@@ -111,12 +112,25 @@ impl Judge<'_> {
         free.any(|site| !self.concerned.contains(&site.file))
     }
 
-    /// A global has a short name, or one like a class's, and the workspace has never had it.
-    fn may_be_global(&self, name: &str) -> bool {
-        let is_phrase = name.starts_with(char::is_lowercase) && name.contains(char::is_uppercase);
-        let was_there =
-            self.sides.sources.keys().any(|path| word_offsets(self.sides.old_text(path), name).next().is_some());
-        !is_phrase && !was_there && self.snapshot.graph().named(Name::of(name)).next().is_none()
+    /// A page's script or a package's types may define a name of which the workspace has never heard, if it is like a
+    /// class's or, where no compiler would know, is one word.
+    fn may_be_global(&self, user: FileId, name: &str, is_compiled: bool) -> Result<bool> {
+        let is_spelt = |text: &str| word_offsets(text, name).next().is_some();
+        let is_like_global = name.starts_with(char::is_uppercase) || !is_compiled && !name.contains(char::is_uppercase);
+        if !is_like_global || self.sides.sources.keys().any(|path| is_spelt(self.sides.old_text(path))) {
+            return Ok(false);
+        }
+        let graph = self.snapshot.graph();
+        let others = self
+            .files_spelling(name)?
+            .into_iter()
+            .filter(|&file| file != user && graph.file_symbol(file).family() == graph.file_symbol(user).family());
+        for file in others.take(MAX_REVIEWED_FILES) {
+            if is_spelt(&self.snapshot.source(file)?) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn files_spelling(&self, text: &str) -> Result<BTreeSet<FileId>> {
