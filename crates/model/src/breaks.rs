@@ -18,6 +18,8 @@ pub struct Fault {
     pub name: Name,
     /// The definition that the code does not fit.
     pub target: Option<Misfit>,
+    /// The symbol that must change, if that is not the code on the line.
+    pub culprit: Option<SymbolKey>,
     /// What the target takes or requires, or the type that it wants.
     pub wanted: Side,
     /// What the code gives in its place.

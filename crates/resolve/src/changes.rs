@@ -62,7 +62,9 @@ pub fn reshaping(old: &Facts, new: &Facts) -> Reshaping {
             let may_be_needed = owner.kind != DefKind::Class
                 || !now.contains_key(&def.key) && owner.bases.len > 0
                 || def.members.is_none() && !def.kind.has_receiver();
-            if is_member && (def.modifiers.has(demanded) || is_old && may_be_needed) {
+            if def.modifiers.has(Modifiers::OVERLOAD)
+                || is_member && (def.modifiers.has(demanded) || is_old && may_be_needed)
+            {
                 reshaping.definitions.push(Dependency::definition(owner.key));
                 reshaping.types.push(owner.name);
             }

@@ -169,11 +169,22 @@ impl<'a> Search<'_, 'a> {
             && user.language().is_some_and(|language| Rules::of(language).has_method_sets)
     }
 
-    /// Whether a macro may now write what was written out, or a field that lost its declaration may be set by its name.
+    /// Whether something unseen may now make it: its owner, a macro, or code that sets a field by its name.
     fn may_be_made_otherwise(&self, gone: SymbolRef) -> bool {
         let sides = self.versions.sides;
         let new_text = sides.new_text(gone.path());
         let may_define = |text| Review::of(gone.path(), text).is_some_and(|review| review.may_define(gone.name()));
+        let owner =
+            gone.parent().and_then(|owner| self.versions.now(owner.key)).map(|id| self.versions.graph.symbol(id));
+        let is_opaque = |owner: SymbolRef| match owner.kind {
+            SymbolKind::Constant => {
+                owner.children().next().is_none() && !owner.extent.of(new_text).trim_end_matches(';').ends_with('}')
+            }
+            kind => kind.is_type() && self.versions.snapshot.map().is_open(owner),
+        };
+        if owner.is_some_and(is_opaque) {
+            return true;
+        }
         match gone.language().filter(|_| new_text.contains(gone.name())).map(Rules::of) {
             Some(rules) if rules.has_traits => may_define(new_text) && !may_define(sides.old_text(gone.path())),
             Some(rules) if !rules.is_static => gone.kind == SymbolKind::Field && may_define(new_text),

@@ -131,7 +131,7 @@ impl Change {
         let graph = snapshot.graph();
         let classified = Classified::of(graph, &sides);
         let mut breaks = Breaks::of(snapshot, &sides, &classified)?;
-        let Checked { mut broken, stopped } = Checked::of(snapshot, &sides, &classified)?;
+        let Checked { mut broken, gaps } = Checked::of(snapshot, &sides, &classified)?;
         broken::reconcile(&mut breaks.dangling, &mut broken);
         let Classified { changes, half_read, mut seeds, .. } = classified;
         seeds.extend(changes.iter().filter_map(|change| seed(graph.symbol(change.new?), change.kind)));
@@ -153,13 +153,13 @@ impl Change {
         let conflicts = sides.conflicted.iter().map(|path| format!("{path} has an unresolved merge conflict"));
         let errors = half_read.files.iter().filter(|(path, _)| !sides.conflicted.contains(path));
         let errors = errors.map(|(path, cause)| format!("{path} was only partly read: {cause}"));
-        let stopped = stopped.iter().map(|path| format!("a bug in lodemap stopped the check of {path}"));
+
         let mut change = Change {
             symbols: outermost(graph, &sides, &changes),
             paths,
             seeds,
             unchanged_calls: unchanged_calls::unchanged_calls(graph, &sides, &changes),
-            half_read: conflicts.chain(errors).chain(stopped).collect(),
+            half_read: conflicts.chain(errors).chain(gaps).collect(),
             broken,
             ..Change::default()
         };

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use lodemap_graph::FileId;
-use lodemap_model::facts::Facts;
+use lodemap_graph::{FileId, SymbolRef};
+use lodemap_model::facts::{Facts, Modifiers};
 use lodemap_model::{Dependency, EdgeKind, Fault, SymbolKey};
 use lodemap_resolve::{Reshaping, reshaping};
 use rayon::prelude::*;
@@ -59,6 +59,15 @@ impl Map {
 
     pub fn faults(&self, paths: &[&str]) -> Result<Faults, Changed> {
         faults(&self.contents, paths)
+    }
+
+    /// Whether a type may have members that are not written in it.
+    pub fn is_open(&self, symbol: SymbolRef<'_>) -> bool {
+        let blob = self.contents.record(symbol.path()).and_then(|record| record.facts.as_ref());
+        let facts = blob.and_then(|blob| self.contents.decode::<Facts>(blob).ok());
+        facts.is_some_and(|facts| {
+            facts.defs.iter().any(|def| def.key == symbol.key && def.modifiers.has(Modifiers::OPEN))
+        })
     }
 
     fn add_reshaped(&self, earlier: &Contents, path: &str, changes: &mut FxHashSet<Dependency>) -> Result<(), Damaged> {

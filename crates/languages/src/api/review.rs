@@ -2,7 +2,7 @@
 //!
 //! Faults are few, so what only they need is not kept as facts: the column, and the guards, directives and macros around it.
 
-use lodemap_model::{BreakKind, Language, Name, Span};
+use lodemap_model::{BreakKind, Language, Name, Proof, Span};
 
 use super::extract::parse;
 use super::words::words;
@@ -23,8 +23,8 @@ pub struct Placed {
     pub line: u32,
     /// In characters, from 1.
     pub column: u32,
-    /// The code around it shows that it is meant, or is handled, or may be none.
-    pub is_excused: bool,
+    /// What the code around it leaves to be proved.
+    pub proof: Proof,
 }
 
 impl Checks {
@@ -50,21 +50,29 @@ impl<'s> Review<'s> {
         let near = tokens().take_while(|token| kind == BreakKind::UnknownField || is_on_line(token.span().start));
         let mut named = near.filter(|token| token.identifier() == name).peekable();
         let Some(token) = named.peek().copied().or(tokens().next()) else {
-            return Placed { line, column: 1, is_excused: true };
+            return Placed { line, column: 1, proof: Proof::Lacking };
         };
 
         let start = token.span().start;
         let line = self.lines.at(start);
-        let is_excused =
-            |token| (self.checks.excuses)(&Spot { kind, path: self.path, chain: Chain::to(token, self.syntax.root()) });
+        let proof_at = |token| {
+            let spot = Spot { kind, path: self.path, chain: Chain::to(token, self.syntax.root()) };
+            if (self.checks.excuses)(&spot) {
+                Proof::Lacking
+            } else if (self.checks.doubts)(&spot) {
+                Proof::FittedBefore
+            } else {
+                Proof::Shown
+            }
+        };
         // A name that the line does not spell came from a string, or through a variable from another line.
         let is_unspelt = named.peek().is_none() && matches!(kind, BreakKind::UnknownName | BreakKind::UnknownMember);
-        let mut on_line = named.take_while(|other| self.lines.at(other.span().start) == line);
+        let on_line = named.take_while(|other| self.lines.at(other.span().start) == line);
         let before = Span { start: self.lines.start_of(line), end: start };
         Placed {
             line,
             column: before.of(source).chars().count() as u32 + 1,
-            is_excused: is_unspelt || is_excused(token) || on_line.any(is_excused),
+            proof: if is_unspelt { Proof::Lacking } else { on_line.map(proof_at).fold(proof_at(token), Proof::max) },
         }
     }
 
@@ -84,7 +92,7 @@ pub fn spelling<'t>(name: Name, language: Language, texts: &[&'t str]) -> Option
             .or_else(|| text.split(|c: char| !c.is_alphanumeric() && !"#_$-".contains(c)).find(is_meant))
     };
     let profile = Profile::of(language);
-    let standard = [profile.rules.library, profile.checks.map_or("", |checks| checks.plain_types.0)];
+    let standard = [profile.rules.library, "default", profile.checks.map_or("", |checks| checks.plain_types.0)];
     // The library marks its own names for what the language spells as a keyword.
     texts.iter().find_map(in_text).or_else(|| Some(standard.iter().find_map(in_text)?.trim_start_matches('_')))
 }

@@ -11,6 +11,7 @@ pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
     counts_arguments: |_| true,
     passes_receiver: true,
+    may_omit_void: false,
     globals: Words(""),
     universal_members: Words(""),
     future_members: Words(""),
@@ -23,6 +24,9 @@ pub(super) const CHECKS: Checks = Checks {
     ),
     numbers: Words("float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8"),
     provision,
+    hoists_packages: false,
+    has_auto_imports: |_| false,
+    doubts: |spot| spot.path.split('/').any(|part| part.starts_with(['_', '.'])),
     excuses,
     may_define: |_, _, _| false,
 };
@@ -47,7 +51,7 @@ fn provision(wanted: &Wanted<'_>) -> Provision {
 }
 
 fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
-    let is_passed_over = path.split('/').any(|part| part == "testdata" || part.starts_with(['_', '.']));
+    let is_passed_over = path.split('/').any(|part| part == "testdata");
     let mut banner = chain.root().tokens().take_while(|node| node.is_comment()).map(Node::text);
     let is_ignored =
         banner.any(|line| line.starts_with("//go:build") && (line.contains("ignore") || line.contains("tools")));

@@ -9,6 +9,7 @@ pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
     counts_arguments: |_| true,
     passes_receiver: false,
+    may_omit_void: false,
     globals: Words(include_str!("globals.txt")),
     universal_members: Words(
         "annotationType class clone close compareTo describeConstable equals finalize flush forEach iterator spliterator getClass getDeclaringClass hashCode \
@@ -23,13 +24,18 @@ pub(super) const CHECKS: Checks = Checks {
     numbers: Words(""),
     // The name of a package does not tell that of its artifact.
     provision: |_| Provision::Present,
+    hoists_packages: false,
+    has_auto_imports: |_| false,
+    doubts: |_| false,
     excuses,
     may_define: |_, _, _| false,
 };
 
 /// How annotation processors and other generators call the classes that they write.
 const GENERATED_STARTS: [&str; 6] = ["AutoValue", "Dagger", "Generated", "Hilt", "Immutable", "Modifiable"];
-const GENERATED_ENDS: [&str; 12] = [
+const GENERATED_ENDS: [&str; 14] = [
+    "Api",
+    "ApiDelegate",
     "Binding",
     "BuildConfig",
     "Builder",
@@ -51,7 +57,7 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
     let is_of_a_class = matches!(kind, BreakKind::UnknownName | BreakKind::UnknownImport);
     is_data
         || is_of_a_class
-            && (may_be_generated(chain.token()) || imports_lombok() && !chain.token().name().is_capitalised())
+            && (may_be_generated(chain.token()) || imports_lombok() && matches!(chain.token().text(), "log" | "val"))
 }
 
 fn may_be_generated(token: Node<'_>) -> bool {

@@ -14,7 +14,7 @@ mod statements;
 mod testing;
 mod types;
 
-use lodemap_model::facts::{Access, Binding, Expr, ExprId, Namespace, Role, ScopeId};
+use lodemap_model::facts::{Access, Binding, Expr, ExprId, Modifiers, Namespace, Role, ScopeId};
 use lodemap_model::{Name, Symbol};
 
 pub(crate) use profile::PROFILE;
@@ -41,8 +41,8 @@ struct Reader<'a> {
     result: ExprId,
     /// What the innermost lambda returns, or `switch` yields.
     given: Vec<ExprId>,
-    /// The file imports Lombok, which writes members that the source lacks.
-    uses_lombok: bool,
+    /// What the parts of Lombok that the file imports may do to its classes.
+    lombok: Modifiers,
 }
 
 fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
@@ -53,7 +53,7 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, fil
         classes: Vec::new(),
         result: ExprId::ABSENT,
         given: Vec::new(),
-        uses_lombok: false,
+        lombok: Modifiers::NONE,
     };
     for item in Item::all_in(root) {
         match item.node.kind() {
@@ -75,7 +75,7 @@ impl Reader<'_> {
         let names = segments(node.first()?);
         let is_static = node.child("static").is_some();
         let last = *names.last()?;
-        self.uses_lombok |= names[0].text() == "lombok";
+        self.lombok |= modifiers::of_lombok(&names);
         if node.child("asterisk").is_some() {
             let source = self.qualified(&names, names.len());
             self.facts.site(Role::Import, source, node);

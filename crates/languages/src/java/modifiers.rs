@@ -8,6 +8,18 @@ use super::members::OBJECT_METHODS;
 use super::{Reader, has_modifier};
 use crate::toolkit::syntax::{Node, children_of};
 
+/// What an import from Lombok may do to a class: nothing that a caller sees, write constructors, or write any member.
+pub(super) fn of_lombok(import: &[Node<'_>]) -> Modifiers {
+    let names: Vec<_> = import.iter().map(|name| name.text()).collect();
+    match names[..] {
+        ["lombok", "extern", .., "Slf4j" | "Log" | "Log4j2"] => Modifiers::NONE,
+        ["lombok", "NonNull" | "SneakyThrows" | "ToString" | "EqualsAndHashCode"] => Modifiers::NONE,
+        ["lombok", name] if name.ends_with("Constructor") => Modifiers::UNCOUNTED,
+        ["lombok", ..] => Modifiers::ALTERED | Modifiers::OPEN,
+        _ => Modifiers::NONE,
+    }
+}
+
 impl Reader<'_> {
     pub(super) fn modify(&mut self, def: DefId, kind: SymbolKind, node: Node<'_>) {
         let has = |modifier| has_modifier(node, modifier);
@@ -15,7 +27,7 @@ impl Reader<'_> {
             _ if has("private") => Visibility::Private,
             _ if has("public") || self.in_interface() || kind == SymbolKind::Variant => Visibility::Public,
             // Lombok can give fields any visibility.
-            _ if self.uses_lombok => Visibility::Public,
+            _ if kind == SymbolKind::Field && self.lombok.has(Modifiers::OPEN) => Visibility::Public,
             _ if has("protected") => Visibility::Protected,
             _ => Visibility::Package,
         };
@@ -44,6 +56,6 @@ impl Reader<'_> {
         Modifiers::ABSTRACT.when(has_modifier(node, "abstract") || has_constant_bodies)
             | Modifiers::EXTENDS.when(is_enum || node.field("superclass").is_some())
             | Modifiers::FROM_FIELDS.when(node.kind() == "record_declaration")
-            | (Modifiers::ALTERED | Modifiers::OPEN).when(self.uses_lombok)
+            | self.lombok
     }
 }

@@ -11,6 +11,7 @@ pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| false,
     counts_arguments: |_| true,
     passes_receiver: true,
+    may_omit_void: false,
     globals: Words("_ __cached__ display get_ipython"),
     universal_members: Words(
         "__abstractmethods__ __annotations__ __base__ __bases__ __class__ __class_getitem__ __dataclass_fields__ \
@@ -29,6 +30,9 @@ pub(super) const CHECKS: Checks = Checks {
     plain_types: Words(""),
     numbers: Words(""),
     provision,
+    hoists_packages: true,
+    has_auto_imports: |_| false,
+    doubts: |_| false,
     excuses,
     may_define,
 };
@@ -36,8 +40,18 @@ pub(super) const CHECKS: Checks = Checks {
 const STANDARD_MODULES: Words = Words(include_str!("modules.txt"));
 
 /// What a condition asks before it uses what may not be there.
-const PROBES: [&str; 9] =
-    ["hasattr", "getattr", "TYPE_CHECKING", "version", "VERSION", "PY2", "PY3", "platform", "os.name"];
+const PROBES: [&str; 10] = [
+    "hasattr",
+    "getattr",
+    "TYPE_CHECKING",
+    "version_info",
+    "__version__",
+    "VERSION",
+    "PY2",
+    "PY3",
+    "platform",
+    "os.name",
+];
 const DIRECTIVES: [&str; 4] = ["type: ignore", "pyright: ignore", "pylint: disable", "noqa: F821"];
 
 /// A distribution need not be called what it is imported as, so none is known to be absent.
@@ -48,8 +62,10 @@ fn provision(wanted: &Wanted<'_>) -> Provision {
 fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
     let is_guard = |(inner, outer): (Node<'_>, Node<'_>)| match outer.kind() {
         "try_statement" if inner.role() == "body" => outer.children().any(|clause| catches(clause, *kind)),
-        "with_statement" if inner.role() == "body" => outer.child("with_clause").is_some_and(expects_error),
-        "call" if inner.role() == "arguments" => last_name(outer).contains("aises"),
+        "with_statement" if inner.role() == "body" => {
+            outer.child("with_clause").is_some_and(|clause| expects(clause, *kind))
+        }
+        "call" if inner.role() == "arguments" => last_name(outer).contains("aises") && expects(outer, *kind),
         "decorated_definition" => outer.children().any(|part| part.kind() == "decorator" && is_expected_to_fail(part)),
         "if_statement" | "elif_clause" if kind.is_of_a_name() => outer.field("condition").is_some_and(is_probe),
         "conditional_expression" | "boolean_operator" => kind.is_of_a_name() && is_probe(outer),
@@ -69,15 +85,20 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
         || match kind {
             BreakKind::UnknownName => has_directive() || is_bound_nearby(chain),
             BreakKind::UnknownMember => {
-                has_directive() || token.kind() != "identifier" || is_mixin(chain) || is_mangled(token)
+                has_directive()
+                    || token.kind() != "identifier"
+                    || is_mixin(chain)
+                    || is_of_mock(token.text())
+                    || is_mangled(token)
             }
             BreakKind::UnknownImport => has_directive(),
             _ => false,
         }
 }
 
-fn catches(clause: Node<'_>, kind: BreakKind) -> bool {
-    let errors: &[_] = match kind {
+/// The errors that a fault raises.
+fn errors_of(kind: BreakKind) -> &'static [&'static str] {
+    match kind {
         BreakKind::UnknownImport | BreakKind::UnknownPackage => {
             &["ImportError", "ModuleNotFoundError", "Exception", "except:"]
         }
@@ -85,15 +106,24 @@ fn catches(clause: Node<'_>, kind: BreakKind) -> bool {
         BreakKind::UnknownMember => &["AttributeError"],
         BreakKind::ResultCount => &["ValueError"],
         _ => &["TypeError"],
-    };
-    let header =
-        clause.child(":").map_or("", |colon| &clause.text()[..(colon.span().end - clause.span().start) as usize]);
-    clause.kind() == "except_clause" && errors.iter().any(|error| header.contains(error))
+    }
 }
 
-fn expects_error(clause: Node<'_>) -> bool {
-    let mut calls = clause.descendants().filter(|node| node.kind() == "call").map(last_name);
-    calls.any(|name| name.contains("aises") || name == "suppress")
+fn catches(clause: Node<'_>, kind: BreakKind) -> bool {
+    let header =
+        clause.child(":").map_or("", |colon| &clause.text()[..(colon.span().end - clause.span().start) as usize]);
+    clause.kind() == "except_clause" && errors_of(kind).iter().any(|error| header.contains(error))
+}
+
+/// Whether a call such as `raises(…)` in the node expects the fault's error, or may.
+fn expects(node: Node<'_>, kind: BreakKind) -> bool {
+    let mut calls = [node].into_iter().chain(node.descendants()).filter(|call| call.kind() == "call");
+    calls.any(|call| {
+        let error = call.field("arguments").and_then(Node::first).map_or("", last_name);
+        let is_another =
+            error.starts_with(char::is_uppercase) && error != "Exception" && !errors_of(kind).contains(&error);
+        (last_name(call).contains("aises") || last_name(call) == "suppress") && !is_another
+    })
 }
 
 fn is_expected_to_fail(decorator: Node<'_>) -> bool {
@@ -133,6 +163,14 @@ fn binds(chain: &Chain<'_>) -> bool {
 fn is_mixin(chain: &Chain<'_>) -> bool {
     let names = chain.nodes().filter(|node| node.kind() == "class_definition").filter_map(|class| class.field("name"));
     names.map(Node::text).any(|name| name.to_lowercase().contains("mixin"))
+}
+
+/// A test may have put a mock in the place of any class or module.
+fn is_of_mock(member: &str) -> bool {
+    ["assert_", "call_", "called", "await_", "return_value", "side_effect"]
+        .iter()
+        .any(|start| member.starts_with(start))
+        || member.contains("mock")
 }
 
 fn is_mangled(token: Node<'_>) -> bool {

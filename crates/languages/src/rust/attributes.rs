@@ -120,7 +120,7 @@ impl<'t> Attributes<'t> {
             self.named("derive").chain(self.named("cfg_attr").filter(|attribute| attribute.text().contains("derive")));
         let mut words = lists.flat_map(Node::descendants).filter(|token| token.kind() == "identifier");
         words.any(|word| super::is_capitalised(word) && !MODEST_DERIVES.contains(&word.text()))
-            || self.names().any(|name| !is_keeping(name))
+            || self.names().chain(self.conditional_names()).any(|name| !is_keeping(name))
     }
 
     pub(super) fn has(&self, name: &str) -> bool {
@@ -140,6 +140,13 @@ impl<'t> Attributes<'t> {
             .iter()
             .filter_map(|item| item.first())
             .filter(move |attribute| attribute.first().is_some_and(|path| path.text() == name))
+    }
+
+    /// The last segments of the attributes that `cfg_attr` applies.
+    fn conditional_names(&self) -> impl Iterator<Item = &'t str> {
+        let lists = self.named("cfg_attr").filter_map(|attribute| attribute.field("arguments"));
+        let applied = lists.flat_map(|list| list.tokens().skip_while(|token| token.text() != ","));
+        applied.filter(|token| token.kind() == "identifier").map(Node::text)
     }
 
     /// The last segment of each attribute's path.

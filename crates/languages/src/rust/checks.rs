@@ -1,6 +1,6 @@
 //! What makes a fault in Rust no fault: macros, which are not expanded.
 
-use lodemap_model::Name;
+use lodemap_model::{BreakKind, Name};
 
 use super::attributes::with_attributes;
 use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Wanted, Words, squashed};
@@ -10,6 +10,7 @@ pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
     counts_arguments: |_| true,
     passes_receiver: true,
+    may_omit_void: false,
     globals: Words("AsyncFn Self _ bool char f128 f16 f32 f64 i128 i16 i32 i64 i8 isize str u128 u16 u32 u64 u8 usize"),
     universal_members: Words(
         "add as_mut as_ptr as_ref borrow borrow_mut cast cast_const cast_mut drop_in_place is_null offset read write \
@@ -35,7 +36,10 @@ pub(super) const CHECKS: Checks = Checks {
     ),
     numbers: Words("f32 f64 i128 i16 i32 i64 i8 isize number u128 u16 u32 u64 u8 usize"),
     provision,
-    excuses,
+    hoists_packages: false,
+    has_auto_imports: |_| false,
+    doubts,
+    excuses: |_| false,
     may_define,
 };
 
@@ -66,7 +70,7 @@ fn provision(wanted: &Wanted<'_>) -> Provision {
     }
 }
 
-fn excuses(Spot { kind, chain, .. }: &Spot<'_>) -> bool {
+fn doubts(Spot { kind, chain, .. }: &Spot<'_>) -> bool {
     for (inner, outer) in chain.steps() {
         let is_in_macro = match outer.kind() {
             "macro_definition" => true,
@@ -85,7 +89,24 @@ fn excuses(Spot { kind, chain, .. }: &Spot<'_>) -> bool {
             return true;
         }
     }
-    false
+    *kind == BreakKind::UnknownMember
+        && chain.token().kind() == "field_identifier"
+        && imports_foreign_trait(chain.root())
+}
+
+/// A trait from outside may give every type its methods. A file imports one by a glob, or by a name that it never uses.
+fn imports_foreign_trait(root: Node<'_>) -> bool {
+    let is_foreign = |import: &Node<'_>| {
+        let first =
+            import.field("argument").and_then(|tree| std::iter::successors(Some(tree), |node| node.first()).last());
+        first.is_some_and(|first| first.kind() == "identifier" && !STANDARD_CRATES.has(first.name()))
+    };
+    let imports = root.children().filter(|item| item.kind() == "use_declaration").filter(is_foreign);
+    imports.flat_map(Node::descendants).any(|part| match part.kind() {
+        "use_wildcard" => true,
+        "identifier" => super::is_capitalised(part) && root.text().matches(part.text()).nth(1).is_none(),
+        _ => false,
+    })
 }
 
 fn is_plain_macro(path: Node<'_>) -> bool {
@@ -129,15 +150,17 @@ fn may_define(_: &str, root: Node<'_>, name: &str) -> bool {
     Chain::all(root, name).any(is_written_by_macro) || may_be_derived(root, name)
 }
 
-/// A derive names what it writes after its type, as in `OrderBuilder`, or else as it likes.
+/// A derive names what it writes after its type or a variant, as in `OrderBuilder`, or else as it likes.
 fn may_be_derived(root: Node<'_>, name: &str) -> bool {
     let lists = std::iter::once(root).chain(root.descendants().filter(|node| node.kind() == "declaration_list"));
     let mut items = lists
         .flat_map(with_attributes)
         .filter(|(_, attributes)| attributes.derives_methods() || attributes.may_rewrite());
     items.any(|(item, attributes)| {
-        let own = item.field("name").map_or("", Node::text);
-        let is_named_after = !own.is_empty() && name != own && squashed(name).contains(&squashed(own));
-        is_named_after || attributes.derives("DeriveEntityModel")
+        let variants =
+            item.field("body").into_iter().flat_map(Node::children).filter(|part| part.kind() == "enum_variant");
+        let mut names = [item].into_iter().chain(variants).filter_map(|part| part.field("name")).map(Node::text);
+        names.any(|own| name != own && squashed(name).contains(&squashed(own)))
+            || attributes.derives("DeriveEntityModel")
     })
 }

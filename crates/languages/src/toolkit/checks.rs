@@ -12,6 +12,8 @@ pub struct Checks {
     pub counts_arguments: fn(Language) -> bool,
     /// Whether a method that is reached through its type takes the receiver as its first argument.
     pub passes_receiver: bool,
+    /// Whether a call may leave out an argument whose type is a parameter, which may stand for `void`.
+    pub may_omit_void: bool,
     /// The names that need no import, beside those that the resolver knows.
     pub globals: Words,
     /// The members that any value may have.
@@ -32,7 +34,13 @@ pub struct Checks {
     pub numbers: Words,
     /// Whether the workspace has a package that a file imports.
     pub provision: fn(&Wanted<'_>) -> Provision,
-    /// Whether the code around a fault shows that it is meant, or is handled, or may be none.
+    /// Whether a package that is not declared may be there, because another one needs it.
+    pub hoists_packages: bool,
+    /// Whether a tool among a file's dependencies lets it use names without importing them.
+    pub has_auto_imports: fn(&Wanted<'_>) -> bool,
+    /// Whether the code around a fault may not be what it seems, as in a macro's arguments.
+    pub(crate) doubts: fn(&Spot<'_>) -> bool,
+    /// Whether it shows that the fault is meant, or is handled, or is none.
     pub(crate) excuses: fn(&Spot<'_>) -> bool,
     /// Whether the file at a path may define a name in a way that the facts do not show.
     pub(crate) may_define: fn(&str, Node<'_>, &str) -> bool,

@@ -9,6 +9,7 @@ pub(super) const CHECKS: Checks = Checks {
     is_compiled: |language| language != Language::JavaScript,
     counts_arguments: |language| language != Language::JavaScript,
     passes_receiver: false,
+    may_omit_void: true,
     globals: Words(include_str!("globals.txt")),
     universal_members: Words(
         "__proto__ apply bind call captureStackTrace cause constructor message stack hasOwnProperty isPrototypeOf length name propertyIsEnumerable prototype \
@@ -22,13 +23,16 @@ pub(super) const CHECKS: Checks = Checks {
     plain_types: Words("Promise boolean function number object string"),
     numbers: Words(""),
     provision,
+    hoists_packages: true,
+    has_auto_imports,
+    doubts: |_| false,
     excuses,
     may_define,
 };
 
 const NODE_MODULES: Words = Words(
-    "assert async_hooks buffer bun child_process cluster console constants crypto dgram diagnostics_channel dns domain \
-    events fs http http2 https inspector k6 module net os path perf_hooks process punycode querystring readline repl stream \
+    "assert async_hooks buffer bun child_process client-only cluster console constants crypto dgram diagnostics_channel dns domain \
+    events fs http http2 https inspector k6 module net os path perf_hooks process punycode querystring readline repl server-only stream \
     string_decoder sys timers tls trace_events tty url util v8 vm vscode wasi worker_threads zlib",
 );
 
@@ -52,13 +56,26 @@ fn provision(wanted: &Wanted<'_>) -> Provision {
     }
 }
 
+fn has_auto_imports(wanted: &Wanted<'_>) -> bool {
+    let tools = ["\"nuxt\"", "\"nitropack\"", "\"unplugin-auto-import\"", "\"wxt\""];
+    wanted.manifests("package.json").any(|manifest| tools.iter().any(|tool| manifest.contains(tool)))
+}
+
 fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
     let root = chain.root();
     let name = chain.token().text();
     let above = chain.lines_upward().skip(1).take_while(|line| line.trim_start().starts_with(['/', '*', '{']));
     let is_silenced = above.take(3).any(|line| line.contains("@ts-"));
     let mut banner = root.tokens().take_while(|node| node.is_comment());
-    if is_silenced || path.contains(".d.") || banner.any(|comment| comment.text().contains("@ts-nocheck")) {
+    // A test may have put a mock in the place of any class or module.
+    let is_of_mock =
+        kind.is_of_a_name() && name.trim_start_matches('_').starts_with("mock") && root.text().contains(".mock(");
+    if is_silenced
+        || is_of_mock
+        || path.contains(".d.")
+        || path.contains("vendor/")
+        || banner.any(|comment| comment.text().contains("@ts-nocheck"))
+    {
         return true;
     }
     let is_javascript = Language::of_path(path) == Some(Language::JavaScript);
@@ -80,13 +97,18 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
         BreakKind::UnknownMember => {
             let is_optional =
                 chain.steps().take(2).any(|(_, outer)| outer.child("optional_chain").or(outer.child("?.")).is_some());
-            is_javascript && (is_optional || is_tested(chain))
+            is_javascript && (is_optional || is_tested(chain)) || root.text().contains("this is ")
         }
-        BreakKind::UnknownImport | BreakKind::UnknownPackage => is_javascript && is_tried(),
+        BreakKind::UnknownImport | BreakKind::UnknownPackage => is_javascript && (is_tried() || is_bundled(chain)),
         BreakKind::MissingField => root.text().contains("defaultProps"),
         BreakKind::MissingMember => chain.is_in(&["ambient_declaration"]),
         _ => false,
     }
+}
+
+/// A bundle hands each of its modules a `require` of its own.
+fn is_bundled(chain: &Chain<'_>) -> bool {
+    chain.nodes().filter_map(|node| node.field("parameters")).any(|parameters| parameters.text().contains("require"))
 }
 
 /// Whether this is where a name is introduced in a way that the facts may not follow.
@@ -113,24 +135,30 @@ fn is_tested(chain: &Chain<'_>) -> bool {
 /// A declaration may be global or may add to another module, and a member may be set from outside its class.
 fn may_define(path: &str, root: Node<'_>, name: &str) -> bool {
     let is_script = root.child("import_statement").or(root.child("export_statement")).is_none();
-    Chain::all(root, name).any(|chain| {
-        let token = chain.token();
-        let is_global =
-            chain.parent().first().is_some_and(|object| matches!(object.text(), "window" | "global" | "globalThis"));
-        let is_assigned = token.role() == "property"
-            && (is_global || Language::of_path(path) == Some(Language::JavaScript))
-            && chain
-                .steps()
-                .nth(1)
-                .is_some_and(|(inner, outer)| inner.role() == "left" && outer.kind() == "assignment_expression");
-        let is_probed = || {
-            chain
-                .steps()
-                .nth(1)
-                .is_some_and(|(_, outer)| outer.kind() == "binary_expression" && outer.child("in").is_some())
-        };
-        let is_declared =
-            matches!(token.role(), "name" | "key") && (is_script || chain.is_in(&["ambient_declaration"]));
-        is_assigned || is_declared || token.kind() == "string_fragment" && is_probed()
-    })
+    let copying = ["Object.assign(this", "Object.defineProperty(this", ".prototype,", ".prototype[", "this["];
+    let copies_members =
+        Language::of_path(path) == Some(Language::JavaScript) && copying.iter().any(|code| root.text().contains(code));
+    copies_members
+        || Chain::all(root, name).any(|chain| {
+            let token = chain.token();
+            let is_global = chain
+                .parent()
+                .first()
+                .is_some_and(|object| matches!(object.text(), "window" | "global" | "globalThis"));
+            let is_assigned = token.role() == "property"
+                && (is_global || Language::of_path(path) == Some(Language::JavaScript))
+                && chain
+                    .steps()
+                    .nth(1)
+                    .is_some_and(|(inner, outer)| inner.role() == "left" && outer.kind() == "assignment_expression");
+            let is_probed = || {
+                chain
+                    .steps()
+                    .nth(1)
+                    .is_some_and(|(_, outer)| outer.kind() == "binary_expression" && outer.child("in").is_some())
+            };
+            let is_declared =
+                matches!(token.role(), "name" | "key") && (is_script || chain.is_in(&["ambient_declaration"]));
+            is_assigned || is_declared || token.kind() == "string_fragment" && is_probed()
+        })
 }

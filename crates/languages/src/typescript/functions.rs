@@ -132,6 +132,10 @@ impl Reader<'_> {
         let overloads: Vec<_> =
             declaration.overloads.iter().map(|&overload| self.signature(overload, None, own, ExprId::ABSENT)).collect();
         let Signature { params, declared, returned } = self.signature(node, Some(def), own, expected);
+        let shown = declaration.overloads.iter().copied().zip(overloads.iter().map(|overload| &overload.params));
+        // Without a body, the last signature is one of them too.
+        let last = (!overloads.is_empty() && node.field("body").is_none()).then_some((node, &params));
+        shown.chain(last).for_each(|(written, params)| self.add_overload(def, written, params));
         let declared =
             overloads.first().filter(|_| declared == ExprId::ABSENT).map_or(declared, |overload| overload.declared);
         self.facts.set_signature(def, &params, declared);

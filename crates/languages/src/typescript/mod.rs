@@ -92,6 +92,7 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, fil
         in_test: false,
     };
     reader.module_body(root);
+    reader.open_merged();
     reader.facts.modify(DefId::FILE, modifiers::of_file(path, root));
     tokens::of(root)
 }

@@ -1,9 +1,11 @@
 //! What a declaration's keywords and parameters say of how it may be used.
 
-use lodemap_model::facts::{DefId, DefKind, Expr, ExprId, Modifiers, Passing, Visibility};
+use lodemap_model::facts::{Def, DefId, DefKind, Expr, ExprId, Modifiers, Passing, Visibility};
+use rustc_hash::FxHashMap;
 
 use super::blocks::Declaration;
 use super::{Reader, is_closure};
+use crate::toolkit::declarations::Parameters;
 use crate::toolkit::syntax::{Node, children_of};
 
 /// Only an ES module lists all that it exports.
@@ -73,6 +75,28 @@ impl Reader<'_> {
             let mark = self.facts.expr(Expr::Unchecked(nothing));
             self.facts.add_value(def, mark);
         }
+    }
+
+    /// A class, an interface and a namespace of one name each have the members of the others.
+    pub(super) fn open_merged(&mut self) {
+        let is_mergeable =
+            |def: &Def| def.is_symbol && matches!(def.kind, DefKind::Class | DefKind::Interface | DefKind::Module);
+        let mut counts = FxHashMap::<_, usize>::default();
+        for def in self.facts.facts.defs.iter().filter(|def| is_mergeable(def)) {
+            *counts.entry((def.parent, def.name)).or_default() += 1;
+        }
+        for def in self.facts.facts.defs.iter_mut().filter(|def| is_mergeable(def)) {
+            def.modifiers |= Modifiers::OPEN.when(counts[&(def.parent, def.name)] > 1);
+        }
+    }
+
+    /// Gives an overloaded function one of the signatures that its callers see.
+    pub(super) fn add_overload(&mut self, function: DefId, node: Node<'_>, params: &Parameters) {
+        let Def { kind, name, .. } = *self.facts.facts.def(function);
+        let overload = self.facts.def(kind, name, node.span());
+        self.facts.set_signature(overload, params, ExprId::ABSENT);
+        self.facts.set_passing(overload, &passing(node, kind.has_receiver()));
+        self.facts.modify(overload, Modifiers::OVERLOAD);
     }
 
     fn in_interface(&self) -> bool {

@@ -100,6 +100,8 @@ impl Modifiers {
     pub const ENFORCES: Modifiers = Modifiers(1 << 12);
     /// A method that is only there to be overridden.
     pub const STUB: Modifiers = Modifiers(1 << 13);
+    /// One of the signatures that the function around it shows to its callers.
+    pub const OVERLOAD: Modifiers = Modifiers(1 << 14);
 
     /// Whether any of `modifiers` is set.
     pub fn has(self, modifiers: Modifiers) -> bool {

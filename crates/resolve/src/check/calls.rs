@@ -23,7 +23,7 @@ impl<'a> Checker<'_, 'a> {
         let first = signatures.first()?.def;
         let name = self.spelt(callee).unwrap_or(first.name);
         let mut args = Arguments::of(self.file, self.file.list(args));
-        let proof = proof.max(self.unpack(&mut args));
+        let proof = proof.max(self.unpack(&mut args)).max(self.proof_of_bare_name(callee));
         let proof = proof.max(shown_unless(!(self.checks.counts_arguments)(self.file.language), Proof::Lacking));
         self.unawaited(call, name, first);
 
@@ -39,11 +39,12 @@ impl<'a> Checker<'_, 'a> {
                 None => fitting.push(signature.def),
             }
         }
-        if self.resolver.rules.has_overloads && !fitting.is_empty() {
+        let is_overloaded = self.resolver.rules.has_overloads || first.modifiers.has(Modifiers::OVERLOAD);
+        if is_overloaded && !fitting.is_empty() {
             return self.hidden_overloads(name, &fitting, proof);
         }
         let nearest = faults.into_iter().min_by_key(|fault| fault.wanted.count.abs_diff(args.count()))?;
-        let fault = match self.resolver.rules.has_overloads && signatures.len() > 1 {
+        let fault = match is_overloaded && signatures.len() > 1 {
             true => Fault {
                 kind: BreakKind::NoOverload,
                 wanted: Side::of_count(signatures.len()),
@@ -65,19 +66,19 @@ impl<'a> Checker<'_, 'a> {
     ) -> Option<Fault> {
         // A type parameter may stand for `void`, which a call need not pass.
         let mut omitted = signature.positional().skip(args.positional.len()).filter(|param| param.passing.is_required);
-        let has_void = self.resolver.rules.function_class.is_some();
+        let has_void = self.checks.may_omit_void;
         let is_generic = |param: &Parameter<'a>| matches!(self.resolver.ty(param.facts, param.declared), Ty::Param(_));
         let may_be_void = kind == BreakKind::TooFewArguments && has_void && omitted.all(is_generic);
         let file = if kind == BreakKind::UnknownKeyword { self.file.file } else { signature.def.facts.file };
         let terms = keywords.into_iter().map(|name| Term { name, file, form: Form::Plain }).collect();
         let given = Side { terms, count: args.count() };
+        let target = if signature.def.modifiers.has(Modifiers::OVERLOAD) {
+            self.resolver.parent(signature.def)
+        } else {
+            signature.def
+        };
         let proof = shown_unless(may_be_void, Proof::Lacking);
-        Some(Fault {
-            proof,
-            wanted: signature.side(),
-            given,
-            ..self.fault(kind, signature.def.name, Some(signature.def))
-        })
+        Some(Fault { proof, wanted: signature.side(), given, ..self.fault(kind, signature.def.name, Some(target)) })
     }
 
     /// Where the results of one call may be all the arguments of another, counts them in its place.
@@ -148,7 +149,10 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn add_function(&mut self, Function { def, subst, is_bound }: Function<'a>, found: &mut Callee<'a>) -> Option<()> {
-        if self.resolver.is_library(def) || !matches!(def.kind, DefKind::Function(_)) {
+        // The library leaves out parameters, but for those of the class that all extend.
+        let is_of_root =
+            self.resolver.rules.has_overloads && Some(self.resolver.parent(def).name) == self.resolver.rules.root_class;
+        if self.resolver.is_library(def) && !is_of_root || !matches!(def.kind, DefKind::Function(_)) {
             return None;
         }
         if let Some(&owner) =
@@ -159,8 +163,28 @@ impl<'a> Checker<'_, 'a> {
         // What makes an instance is given its class, however it is reached.
         let is_maker = self.resolver.rules.constructors.iter().skip(1).any(|&name| name == def.name);
         let is_bound = if self.checks.passes_receiver { is_bound && !is_maker } else { def.kind.has_receiver() };
-        found.signatures.push(Signature::of(def, is_bound));
+        let overloads = self.overloads_of(def);
+        found.signatures.extend(overloads.into_iter().map(|overload| Signature::of(overload, is_bound)));
         Some(())
+    }
+
+    /// The signatures that a function shows to its callers.
+    fn overloads_of(&mut self, function: DefRef<'a>) -> Vec<DefRef<'a>> {
+        let mut overloads =
+            if function.modifiers.has(Modifiers::UNCOUNTED) { self.children(function) } else { Vec::new() };
+        overloads.retain(|child| child.modifiers.has(Modifiers::OVERLOAD));
+        if overloads.is_empty() { vec![function] } else { overloads }
+    }
+
+    /// A method that is called by its bare name may be one that a class around the call inherits from outside.
+    fn proof_of_bare_name(&mut self, callee: ExprId) -> Proof {
+        let (Expr::Name { scope, .. }, true) = (self.file.expr(callee), self.resolver.rules.has_overloads) else {
+            return Proof::Shown;
+        };
+        let class = self.resolver.def(self.file, self.file.scope(scope).owner);
+        let is_seen =
+            matches!(self.resolver.ty(self.file, callee), Ty::Type(_)) || self.is_closed(Ty::Named(class, &[]));
+        shown_unless(!is_seen, Proof::FittedBefore)
     }
 
     /// A base from outside may hide the method, or overload it.
@@ -227,6 +251,8 @@ impl<'a> Checker<'_, 'a> {
             let params = self.passed_fields(builder)?;
             found.signatures.push(Signature { def: class, params });
         }
+        let constructors: Vec<_> =
+            constructors.into_iter().flat_map(|constructor| self.overloads_of(constructor)).collect();
         found.signatures.extend(constructors.into_iter().map(|constructor| Signature::of(constructor, true)));
         Some(())
     }

@@ -6,21 +6,16 @@ use lodemap_model::{BreakKind, Fault, Name, Proof, Side, Via};
 use super::signature::Signature;
 use super::written::Written;
 use super::{Checker, shown_unless, term_of};
+use crate::inference::hierarchy::MAX_ANCESTORS;
 use crate::ty::{DefRef, Ty};
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn definition(&mut self, def: DefRef<'a>) {
         match def.kind {
             DefKind::Impl if self.resolver.rules.has_traits => _ = self.impl_block(def),
-            DefKind::Class
-                if def.bases.len > 0 && !self.resolver.rules.is_static
-                    || self.resolver.rules.has_overloads && def.kind == DefKind::Class =>
-            {
-                // An object literal has the type that it stands for among its bases, and is checked as a literal.
-                if def.is_symbol || self.resolver.rules.has_overloads {
-                    self.class(def);
-                }
-            }
+            DefKind::Class if self.resolver.rules.has_overloads => self.class(def),
+            // An object literal has the type that it stands for among its bases, and is checked as a literal.
+            DefKind::Class if !self.resolver.rules.is_static && def.is_symbol && def.bases.len > 0 => self.class(def),
             _ => {}
         }
     }
@@ -48,8 +43,8 @@ impl<'a> Checker<'_, 'a> {
             chain.last().and_then(|&last| self.own_type(last)).filter(|last| last.modifiers.has(Modifiers::EXTENDS))
         {
             let base = self.bases(last).first().copied().unwrap_or_default();
-            let is_cycle = chain.iter().any(|&earlier| self.own_type(earlier) == self.own_type(base));
-            chain.push(if is_cycle { Ty::Unknown } else { base });
+            // That also ends a cycle.
+            chain.push(if chain.len() == MAX_ANCESTORS { Ty::Unknown } else { base });
         }
         chain
     }
@@ -61,6 +56,7 @@ impl<'a> Checker<'_, 'a> {
         while let Some(&ty) = all.get(next) {
             next += 1;
             for base in self.own_type(ty).map(|def| self.bases(def)).unwrap_or_default() {
+                let base = if all.len() < MAX_ANCESTORS { base } else { Ty::Unknown };
                 if !all.contains(&base) {
                     all.push(base);
                 }
@@ -166,12 +162,10 @@ impl<'a> Checker<'_, 'a> {
             true => namesakes.iter().any(|&other| !this.parameters_differ(other, method)),
             false => bases.iter().any(|&base| this.declares(base, method.name)),
         };
+        let may_be_of_modest_base =
+            self.checks.universal_members.has(method.name) && (bases.len() < supertypes.len() || !has_overloads);
         let is_accessor = class.modifiers.has(Modifiers::FROM_FIELDS) && method.params.len == 1;
-        if !method.modifiers.has(Modifiers::OVERRIDES)
-            || is_accessor
-            || self.checks.universal_members.has(method.name)
-            || is_declared(self)
-        {
+        if !method.modifiers.has(Modifiers::OVERRIDES) || is_accessor || may_be_of_modest_base || is_declared(self) {
             return None;
         }
         let is_seen =
@@ -201,6 +195,7 @@ impl<'a> Checker<'_, 'a> {
             let is_sure = !has_overloads || namesakes.iter().all(|other| other.visibility == Visibility::Public);
             self.report(Fault {
                 proof: shown_unless(!is_sure, Proof::Lacking),
+                culprit: Some(method.key),
                 ..self.fault(BreakKind::NotVisible, method.name, Some(method))
             });
         }
@@ -290,7 +285,7 @@ impl<'a> Checker<'_, 'a> {
             })
     }
 
-    fn override_mismatch(&self, declared: DefRef<'a>, own: DefRef<'a>) -> Fault {
+    pub(super) fn override_mismatch(&self, declared: DefRef<'a>, own: DefRef<'a>) -> Fault {
         let [wanted, given] = [declared, own].map(|def| Signature::of(def, def.kind.has_receiver()).side());
         Fault { wanted, given, ..self.fault(BreakKind::OverrideMismatch, own.name, Some(declared)) }
     }

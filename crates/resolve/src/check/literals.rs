@@ -2,6 +2,7 @@
 
 use lodemap_model::facts::{DefKind, Expr, ExprId, List, Modifiers, Namespace};
 use lodemap_model::{BreakKind, Fault, Name, Proof, Side};
+use rustc_hash::FxHashSet;
 
 use super::written::Written;
 use super::{Checker, shown_unless, term_of};
@@ -25,7 +26,8 @@ impl<'a> Checker<'_, 'a> {
             return None;
         }
         let checks = self.checks;
-        let is_supplied = |name: Name| given.iter().any(|&(label, _)| label == name) || checks.implied_fields.has(name);
+        let labels: FxHashSet<_> = given.iter().map(|&(label, _)| label).collect();
+        let is_supplied = |name: Name| labels.contains(&name) || checks.implied_fields.has(name);
         let mut lacking = self.required_members(class);
         lacking.retain(|member| {
             !(is_supplied(member.name) || member.is_function() && checks.universal_members.has(member.name))
@@ -97,10 +99,12 @@ impl<'a> Checker<'_, 'a> {
         let owner = self.resolver.parent(*named.first()?);
         let mut lacking = self.children(owner);
         let is_variant = |def: &DefRef<'a>| {
-            lacking.contains(def) && (def.kind == DefKind::Variant || def.modifiers.has(Modifiers::CASE))
+            def.facts.def(def.parent).key == owner.key
+                && (def.kind == DefKind::Variant || def.modifiers.has(Modifiers::CASE))
         };
         (named.iter().all(is_variant) && !self.resolver.is_library(owner)).then_some(())?;
-        lacking.retain(|variant| variant.modifiers.has(Modifiers::CASE) && !named.contains(variant));
+        let named: FxHashSet<_> = named.iter().map(|variant| variant.key).collect();
+        lacking.retain(|variant| variant.modifiers.has(Modifiers::CASE) && !named.contains(&variant.key));
         let wanted = lacking.first().map(|_| lacking.iter().copied().map(term_of).collect())?;
         let proof =
             shown_unless(self.resolver.rules.has_traits && owner.modifiers.has(Modifiers::OPEN), Proof::Lacking);

@@ -115,6 +115,7 @@ impl<'a> Checker<'_, 'a> {
             line: self.line,
             name,
             target: target.map(|def| Misfit { key: def.key, name: def.name, file: def.facts.file }),
+            culprit: None,
             wanted: Side::default(),
             given: Side::default(),
         }

@@ -150,7 +150,9 @@ impl<'a> Checker<'_, 'a> {
             let scope = ScopeId(module.scope);
             let is_macro = rules.has_traits && !self.resolver.macro_named(facts, name).targets.is_empty();
             let is_bound = access != Access::Step && !self.resolver.bound(facts, scope, name).is_empty();
-            if is_macro || is_bound || std::ptr::eq(facts, &self.resolver.library.facts) {
+            // A script that imports its own name means a package from outside.
+            let is_itself = facts.file == self.file.file && !self.is_compiled && self.checks.passes_receiver;
+            if is_macro || is_bound || is_itself || std::ptr::eq(facts, &self.resolver.library.facts) {
                 return None;
             }
             let is_own_import = access == Access::Step && facts.file == self.file.file && module.scope == 0;

@@ -92,10 +92,10 @@ impl<'a> Signature<'a> {
         if !unknown.is_empty() && !self.has(By::KeywordRest) {
             return of_kind(BreakKind::UnknownKeyword, unknown);
         }
-        let is_passed_twice =
-            self.positional().take(given).any(|param| param.has_keyword() && args.has_keyword(param.name));
-        if is_passed_twice || given > self.positional().count() && !self.has(By::Rest) {
-            return of_kind(BreakKind::TooManyArguments, Vec::new());
+        let twice = self.positional().take(given).filter(|param| param.has_keyword() && args.has_keyword(param.name));
+        let twice: Vec<_> = twice.map(|param| param.name).collect();
+        if !twice.is_empty() || given > self.positional().count() && !self.has(By::Rest) {
+            return of_kind(BreakKind::TooManyArguments, twice);
         }
 
         let is_lacking = |param: &&Parameter<'a>| {

@@ -41,8 +41,8 @@ impl<'a> Checker<'_, 'a> {
         {
             return None;
         }
-        let pairs = signature.positional().zip(&args.positional).filter(|_| !args.spreads);
-        pairs.into_iter().find_map(|(param, &arg)| {
+        let mut pairs = signature.positional().zip(&args.positional).filter(|_| !args.spreads);
+        pairs.find_map(|(param, &arg)| {
             // A receiver is borrowed and dereferenced as its method needs.
             let wanted = self.written(param.facts, param.declared).filter(|_| param.name != Binding::EVERY)?;
             let mut fault = self.misfit(wanted, arg, Some(signature.def))?;
@@ -67,11 +67,7 @@ impl<'a> Checker<'_, 'a> {
         if let (Some(interface), Some(class)) = (wanted.own.filter(|own| own.kind == DefKind::Interface), given.own)
             && self.resolver.rules.has_method_sets
         {
-            let wanted = self.lacking_methods(interface, class)?;
-            let given = Side::from_iter([term_of(class)]);
-            // What it embeds from outside may have them.
-            let proof = shown_unless(!self.is_closed(Ty::Named(class, &[])), Proof::FittedBefore);
-            return Some(Fault { proof, wanted, given, ..self.fault(BreakKind::MissingMember, name, Some(interface)) });
+            return self.unimplemented(interface, class).map(|fault| Fault { name, ..fault });
         }
         let [wanted_side, given_side] = [wanted, given].map(|plain| Side::from_iter([self.term(plain)]));
         let fault =
@@ -187,16 +183,26 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    /// The methods of an interface that a type of the workspace lacks, or has with other parameters.
-    fn lacking_methods(&mut self, interface: DefRef<'a>, class: DefRef<'a>) -> Option<Side> {
+    /// The fault of a type that lacks methods of an interface, or has one with another signature.
+    fn unimplemented(&mut self, interface: DefRef<'a>, class: DefRef<'a>) -> Option<Fault> {
         let own = Ty::Named(class, &[]);
-
-        let mut lacking = self.required_members(interface);
-        lacking.retain(|&wanted| {
+        let mut lacking = Vec::new();
+        for wanted in self.required_members(interface) {
             let found = self.resolver.inherited(own, wanted.name, Namespace::Value, Through::Value).unwrap_or_default();
-            found.targets.iter().all(|&method| self.signatures_differ(wanted, method))
-        });
-        (!lacking.is_empty()).then(|| lacking.into_iter().map(term_of).collect())
+            match *found.targets {
+                [] => lacking.push(wanted),
+                [method] if self.signatures_differ(wanted, method) => {
+                    // What it embeds from outside may have a method that hides this one.
+                    let proof = shown_unless(!self.is_closed(own), Proof::FittedBefore);
+                    return Some(Fault { proof, culprit: Some(method.key), ..self.override_mismatch(wanted, method) });
+                }
+                _ => {}
+            }
+        }
+        let wanted = lacking.first().map(|_| lacking.iter().copied().map(term_of).collect())?;
+        let given = Side::from_iter([term_of(class)]);
+        let proof = shown_unless(!self.is_closed(own), Proof::FittedBefore);
+        Some(Fault { proof, wanted, given, ..self.fault(BreakKind::MissingMember, class.name, Some(interface)) })
     }
 
     fn term(&self, plain: Plain<'a>) -> Term {

@@ -114,11 +114,12 @@ impl<'a> Checker<'_, 'a> {
         Some(!self.modules_around(self.owner)?.contains(limit?))
     }
 
-    /// The modules that hold a definition, from the innermost to its crate's root.
+    /// The modules that hold a definition, from the innermost to its crate's root. `None` unless just one crate does.
     fn modules_around(&mut self, def: DefRef<'a>) -> Option<Vec<Place>> {
         let module = self.around(def).into_iter().find(|outer| outer.kind == DefKind::Module)?;
         let modules = self.resolver.enclosing_modules(def.facts, module.members?);
         let root = self.resolver.layout_step(def.facts.file, Layout::ROOT).first();
-        (modules.last() == root).then_some(modules)
+        let is_shared = modules.iter().any(|module| !self.resolver.layout_step(module.file, Layout::SHARER).is_empty());
+        (modules.last() == root && !is_shared).then_some(modules)
     }
 }

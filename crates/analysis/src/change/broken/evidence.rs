@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use lodemap_graph::{FileId, SymbolRef};
-use lodemap_languages::{Checks, Review, Rules, configures_build, is_manifest, word_offsets, words};
+use lodemap_languages::{Checks, Review, Rules, configures_build, word_offsets, words};
 use lodemap_model::{BreakKind, Fault, Flags, Language, Name, OpenKind, Proof};
 
-use super::Judge;
+use super::{Judge, packages};
 use crate::Result;
 use crate::unseen::may_use_names;
 
@@ -14,10 +14,11 @@ use crate::unseen::may_use_names;
 const MAX_REVIEWED_FILES: usize = 40;
 
 /// Where builds write, whether or not the workspace tells git so.
-const BUILT_FOLDERS: [&str; 5] = ["__generated__", "build", "dist", "generated", "node_modules"];
+const BUILT_FOLDERS: [&str; 6] = ["+types", "__generated__", "build", "dist", "generated", "node_modules"];
 
 impl Judge<'_> {
-    pub(super) fn is_proven(&self, file: FileId, fault: &Fault) -> Result<bool> {
+    /// `around` is what the code around the fault leaves to be proved.
+    pub(super) fn is_proven(&self, file: FileId, fault: &Fault, around: Proof) -> Result<bool> {
         let graph = self.snapshot.graph();
         let mut files = [file].into_iter().chain(self.home(fault)).map(|file| graph.file(file));
         let is_uncompiled = |language| {
@@ -28,12 +29,18 @@ impl Judge<'_> {
         {
             return Ok(false);
         }
-        Ok(match fault.proof {
-            Proof::Shown => true,
-            Proof::NameIsNew => self.is_new_name(file, fault)?,
-            Proof::FittedBefore => self.follows_from_diff(fault) && self.is_old_line(file, fault.line)?,
-            Proof::Lacking => false,
-        })
+        for proof in [fault.proof, around] {
+            let is_given = match proof {
+                Proof::Shown => true,
+                Proof::NameIsNew => self.is_new_name(file, fault)?,
+                Proof::FittedBefore => self.follows_from_diff(fault) && self.is_old_line(file, fault.line)?,
+                Proof::Lacking => false,
+            };
+            if !is_given {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn home(&self, fault: &Fault) -> Option<FileId> {
@@ -75,20 +82,27 @@ impl Judge<'_> {
     pub(super) fn may_exist(&self, file: FileId, fault: &Fault, name: &str) -> Result<bool> {
         let Some(language) = self.snapshot.graph().file(file).outline.language else { return Ok(true) };
         let rules = Rules::of(language);
-        let is_compiled = Checks::of(language).is_some_and(|checks| (checks.is_compiled)(language));
+        let Some(checks) = Checks::of(language) else { return Ok(true) };
+        let is_compiled = (checks.is_compiled)(language);
         let nearby: Vec<_> = self.home(fault).into_iter().collect();
         Ok(match fault.kind {
+            kind if kind.is_of_a_name() && rules.has_packages && self.ignores_sources(language)? => true,
             BreakKind::UnknownPackage if rules.has_traits => {
                 self.is_defined_in(&[file], name)? || self.is_defined_anywhere(language, &[], name)?
             }
             BreakKind::UnknownPackage => {
-                self.is_unmapped_file(name)? || self.is_configured(name)? || self.is_imported_elsewhere(name)
+                let is_installed = checks.hoists_packages && self.is_configured(name, fault.proof == Proof::Lacking)?;
+                is_installed || self.is_unmapped_file(name)? || self.is_imported_elsewhere(name)
             }
             BreakKind::UnknownImport if rules.has_packages => {
                 self.is_generated(name)? || self.is_used_freely(fault.name)
             }
             BreakKind::UnknownImport => self.is_defined_in(&nearby, name)? || self.is_unmapped_file(name)?,
-            BreakKind::UnknownName if self.is_used_freely(fault.name) => true,
+            BreakKind::UnknownName
+                if self.is_used_freely(fault.name) || packages::has_auto_imports(self.snapshot, file) =>
+            {
+                true
+            }
             BreakKind::UnknownName if rules.has_packages => {
                 self.is_generated(name)? || self.is_defined_anywhere(language, &[], name)?
             }
@@ -117,7 +131,8 @@ impl Judge<'_> {
     fn may_be_global(&self, user: FileId, name: &str, is_compiled: bool) -> Result<bool> {
         let is_spelt = |text: &str| word_offsets(text, name).next().is_some();
         let is_like_global = name.starts_with(char::is_uppercase) || !is_compiled && !name.contains(char::is_uppercase);
-        if !is_like_global || self.sides.sources.keys().any(|path| is_spelt(self.sides.old_text(path))) {
+        let is_tag = self.snapshot.source(user)?.contains(&format!("<{name} "));
+        if !is_like_global || is_tag || self.sides.sources.keys().any(|path| is_spelt(self.sides.old_text(path))) {
             return Ok(false);
         }
         let graph = self.snapshot.graph();
@@ -198,13 +213,23 @@ impl Judge<'_> {
         }
         let segments: BTreeSet<_> =
             import.split('/').map(stem).filter(|segment| words(segment).any(|word| !word.is_empty())).collect();
-        for (id, _) in map.graph().files().filter(|(_, file)| file.path.ends_with(".gitignore")) {
-            let rules = self.snapshot.source(id)?;
-            let patterns = rules
+        self.ignores(|pattern| segments.contains(stem(pattern.trim_end_matches(['/', '*']))))
+    }
+
+    /// Whether git ignores source files that may lie among a package's others, because a build writes them.
+    fn ignores_sources(&self, language: Language) -> Result<bool> {
+        self.ignores(|pattern| pattern.contains('*') && Language::of_path(pattern) == Some(language))
+    }
+
+    fn ignores(&self, is_meant: impl Fn(&str) -> bool) -> Result<bool> {
+        for (id, _) in self.snapshot.graph().files().filter(|(_, file)| file.path.ends_with(".gitignore")) {
+            if self
+                .snapshot
+                .source(id)?
                 .lines()
-                .filter(|line| !line.starts_with('#'))
-                .map(|line| stem(line.trim().trim_end_matches(['/', '*'])));
-            if patterns.into_iter().any(|pattern| segments.contains(pattern)) {
+                .map(str::trim)
+                .any(|line| !line.starts_with(['#', '!']) && is_meant(line))
+            {
                 return Ok(true);
             }
         }
@@ -212,15 +237,16 @@ impl Judge<'_> {
     }
 
     /// Whether a lock file or a tool's settings spell a package, which may then be installed, or be an alias.
-    fn is_configured(&self, package: &str) -> Result<bool> {
+    fn is_configured(&self, package: &str, may_be_part_of_name: bool) -> Result<bool> {
         let map = self.snapshot.map();
-        if map.skipped().iter().any(|skipped| configures_build(&skipped.path)) {
+        if map.skipped().iter().any(|skipped| skipped.path.contains("lock") && configures_build(&skipped.path)) {
             return Ok(true);
         }
-        let wanted = package.to_lowercase().replace('_', "-");
-        for (id, file) in map.graph().files().filter(|(_, file)| configures_build(&file.path)) {
-            let is_consulted = is_manifest(&file.path) && package.contains('.');
-            if !is_consulted && self.snapshot.source(id)?.to_lowercase().replace('_', "-").contains(&wanted) {
+        let folded = |text: &str| text.to_lowercase().replace('_', "-");
+        let wanted = folded(package);
+        for (id, _) in map.graph().files().filter(|(_, file)| configures_build(&file.path)) {
+            let text = folded(&self.snapshot.source(id)?);
+            if may_be_part_of_name && text.contains(&wanted) || word_offsets(&text, &wanted).next().is_some() {
                 return Ok(true);
             }
         }

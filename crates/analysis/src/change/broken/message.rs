@@ -1,5 +1,8 @@
 //! One line for a fault, which gives both of its sides.
 
+use std::collections::HashSet;
+
+use lodemap_graph::SymbolId;
 use lodemap_model::{BreakKind, Fault, Form, Side, SymbolKind, Term};
 
 use super::speller::{NAMELESS, Speller};
@@ -10,17 +13,21 @@ use crate::{Result, count};
 /// A longer list of names ends with their number.
 const MAX_NAMES: usize = 8;
 
-pub(super) fn of(speller: &Speller, fault: &Fault, name: &str) -> Result<String> {
+/// `added` has the symbols whose names the diff brings.
+pub(super) fn of(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<SymbolId>) -> Result<String> {
     let target = target(speller, fault)?.unwrap_or_else(|| name.to_owned());
     let wanted = list(speller, fault, &fault.wanted)?;
     let given = list(speller, fault, &fault.given)?;
     let it = if fault.wanted.count == 1 { "it" } else { "them" };
     Ok(match fault.kind {
+        BreakKind::TooManyArguments if !given.is_empty() => {
+            format!("{target} takes ({wanted}); this call passes {given} twice")
+        }
         BreakKind::TooFewArguments | BreakKind::TooManyArguments => {
             format!("{target} takes ({wanted}); this call passes {}", fault.given.count)
         }
-        BreakKind::UnknownKeyword => format!("{target} takes ({wanted}); this call passes {given}"),
-        BreakKind::MissingKeyword => format!("{target} takes ({wanted}); this call lacks {given}"),
+        BreakKind::UnknownKeyword => format!("{target} takes ({wanted}), and no keyword {given}"),
+        BreakKind::MissingKeyword => format!("{target} takes ({wanted}); this call lacks the keyword {given}"),
         BreakKind::NoOverload => {
             format!(
                 "{target} has {}; none takes {} of these types",
@@ -28,8 +35,11 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str) -> Result<String>
                 count(fault.given.count, "argument")
             )
         }
+        BreakKind::ResultCount if !is_function(speller, fault) => {
+            format!("{target} has {}; this has {}", count(fault.wanted.count, "field"), fault.given.count)
+        }
         BreakKind::ResultCount => {
-            format!("{target} has {}; this expects {}", count(fault.wanted.count, "value"), fault.given.count)
+            format!("{target} returns {}; this line has {}", count(fault.wanted.count, "value"), fault.given.count)
         }
         BreakKind::NotAwaited => format!("{target} is async; this uses its result without awaiting it"),
         BreakKind::MissingMember if given.is_empty() => format!("{target} requires {wanted}; this impl lacks {it}"),
@@ -39,9 +49,9 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str) -> Result<String>
         }
         BreakKind::OverridesNothing => format!("{target} has no {name} for this to override"),
         BreakKind::OverrideMismatch if fault.wanted.count == fault.given.count => {
-            format!("{target} takes ({wanted}); this override declares other types")
+            format!("{target} takes ({wanted}); this one declares other types")
         }
-        BreakKind::OverrideMismatch => format!("{target} takes ({wanted}); this override takes ({given})"),
+        BreakKind::OverrideMismatch => format!("{target} takes ({wanted}); this one takes ({given})"),
         BreakKind::MissingField => format!("{target} requires {wanted}; this lacks {it}"),
         BreakKind::MissingVariant => format!("{target} has {wanted}; this match misses {it}"),
         BreakKind::FunctionMismatch => {
@@ -55,13 +65,16 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str) -> Result<String>
             )
         }
         BreakKind::TypeMismatch => mismatch(speller, fault, &target, &given)?,
-        BreakKind::NotVisible if target.ends_with(name) => format!("{target} is private, and cannot be used from here"),
-        BreakKind::NotVisible => format!("{name} is private in {target}, and cannot be used from here"),
+        BreakKind::NotVisible if fault.culprit.is_some() => {
+            format!("{target} is less visible than the method that it overrides")
+        }
+        BreakKind::NotVisible if target.ends_with(name) => format!("{target} is not visible from here"),
+        BreakKind::NotVisible => format!("{name} is private to {target}"),
         BreakKind::UnknownName => format!("{name} is not defined or imported here"),
         BreakKind::UnknownImport if fault.target.is_none() => format!("{name} does not exist"),
-        BreakKind::UnknownMember if fault.target.is_none() => format!("the package has no {name}"),
+        BreakKind::UnknownMember if fault.target.is_none() => format!("the imported package has no {name}"),
         BreakKind::UnknownMember | BreakKind::UnknownField | BreakKind::UnknownImport => {
-            format!("{target} has no {name}{}", nearest(speller, fault, name))
+            format!("{target} has no {name}{}", nearest(speller, fault, name, added))
         }
         BreakKind::UnknownPackage => format!("{name} is no module here, and no declared dependency"),
     })
@@ -72,9 +85,14 @@ fn target(speller: &Speller, fault: &Fault) -> Result<Option<String>> {
     let graph = speller.snapshot.graph();
     Ok(Some(match graph.with_key(target.key).map(|id| graph.symbol(id)) {
         Some(file) if file.kind == SymbolKind::File => file.path().to_owned(),
-        Some(symbol) => segments(symbol.qualified()).join("."),
+        Some(symbol) => {
+            // A constructor may be called as its class is.
+            let mut names = segments(symbol.qualified());
+            names.dedup();
+            names.join(".")
+        }
         None => match speller.spell(target.name, fault.line, Some(target.file))? {
-            name if name == NAMELESS => "its type".to_owned(),
+            name if name == NAMELESS => "the type that is wanted here".to_owned(),
             name => name,
         },
     }))
@@ -108,11 +126,23 @@ fn spelt(speller: &Speller, fault: &Fault, term: Term) -> Result<String> {
     })
 }
 
-/// A hint at the member that was probably meant.
-fn nearest(speller: &Speller, fault: &Fault, name: &str) -> String {
+fn is_function(speller: &Speller, fault: &Fault) -> bool {
+    let graph = speller.snapshot.graph();
+    fault
+        .target
+        .and_then(|target| graph.with_key(target.key))
+        .is_none_or(|id| !matches!(graph.symbol(id).kind, SymbolKind::Struct | SymbolKind::Variant))
+}
+
+/// A hint at the member that was probably meant: the only one that the diff adds, or else one of a like name.
+fn nearest(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<SymbolId>) -> String {
     let graph = speller.snapshot.graph();
     let holder = fault.target.and_then(|target| graph.with_key(target.key)).map(|id| graph.symbol(id));
-    let candidates = holder.into_iter().flat_map(|holder| members(graph, holder)).map(|member| member.name());
-    let alike = candidates.filter(|&other| other != name).filter_map(|other| Some((similarity(name, other)?, other)));
+    let mut candidates = holder.map(|holder| members(graph, holder)).unwrap_or_default();
+    candidates.retain(|member| member.name() != name);
+    if let [only] = candidates.iter().filter(|member| added.contains(&member.id)).collect::<Vec<_>>()[..] {
+        return format!("; the diff adds {}", only.name());
+    }
+    let alike = candidates.iter().filter_map(|member| Some((similarity(name, member.name())?, member.name())));
     alike.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, other)| format!("; did you mean {other}?")).unwrap_or_default()
 }

@@ -9,10 +9,11 @@ mod speller;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use lodemap_graph::{ChangeKind, FileId};
+use lodemap_graph::{ChangeKind, FileId, SymbolId};
 use lodemap_index::Faults;
-use lodemap_languages::{Provision, Review};
-use lodemap_model::{BreakKind, Confidence, Fault, Name, Proof, SymbolKey};
+use lodemap_languages::{Placed, Provision, Review, spelling, word_offsets};
+use lodemap_model::{BreakKind, Confidence, Fault, Language, Name, Proof, SymbolKey};
+use lodemap_secrets::masked;
 
 use super::breaks::Site;
 use super::classify::Classified;
@@ -20,6 +21,9 @@ use super::sides::Sides;
 use crate::{Result, Snapshot};
 use precedent::{Precedent, Precedents};
 use speller::Speller;
+
+/// No more of one file's new faults are judged, since each may need a search.
+const MAX_FAULTS_IN_FILE: usize = 500;
 
 /// A place that a compiler would refuse, or that would fail when it runs.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,8 +40,8 @@ pub struct Broken {
 pub(super) struct Checked {
     /// The certain first.
     pub broken: Vec<Broken>,
-    /// The files whose check a bug stopped.
-    pub stopped: Vec<String>,
+    /// What was not checked, each as a sentence that starts with the path.
+    pub gaps: Vec<String>,
 }
 
 struct Judge<'a> {
@@ -49,6 +53,8 @@ struct Judge<'a> {
     reshaped: HashSet<Name>,
     /// The symbols whose signatures changed.
     resigned: HashSet<SymbolKey>,
+    /// The symbols whose names are new.
+    added: HashSet<SymbolId>,
     /// For each name that was looked for, whether a file may define it.
     definitions: RefCell<HashMap<(FileId, String), bool>>,
 }
@@ -70,7 +76,7 @@ impl Checked {
         for (path, faults) in snapshot.map().faults(&paths)? {
             match graph.file_at(&path).zip(faults) {
                 Some((file, faults)) => suspects.push((file, judge.worth_comparing(file, faults)?)),
-                None => checked.stopped.push(path),
+                None => checked.add_stopped(&path),
             }
         }
         suspects.retain(|(_, faults)| !faults.is_empty());
@@ -82,14 +88,28 @@ impl Checked {
         let faulty = suspects.iter().map(|&(file, _)| &*graph.file(file).path);
         let paths: BTreeSet<_> = faulty.chain(sides.sources.keys().map(String::as_str)).collect();
         let before: Faults = earlier.faults(&Vec::from_iter(paths))?;
-        let mut precedents = Precedents::of(&before, suspects.iter().flat_map(|(_, faults)| faults));
+        let mut precedents = judge.precedents(&before, &suspects)?;
         for (file, faults) in &suspects {
-            checked.broken.extend(judge.breaks_in(*file, faults, &mut precedents)?);
+            let path = &*graph.file(*file).path;
+            if before.get(path).is_some_and(Option::is_none) {
+                checked.add_stopped(path);
+            } else {
+                judge.add_breaks_in(*file, faults, &mut precedents, &mut checked)?;
+            }
         }
-        checked.broken.sort_by_key(|broken| {
-            (!broken.site.confidence.is_asserted(), broken.site.file, broken.site.line, broken.column)
-        });
+        checked
+            .broken
+            .sort_by_key(|Broken { site, column, .. }| (!site.confidence.is_asserted(), site.file, site.line, *column));
+        // Many uses may lead to one culprit.
+        let mut places = HashSet::new();
+        checked
+            .broken
+            .retain(|broken| places.insert((broken.site.file, broken.site.line, broken.column, broken.problem)));
         Ok(checked)
+    }
+
+    fn add_stopped(&mut self, path: &str) {
+        self.gaps.push(format!("{path} was not checked: a bug in lodemap stopped that"));
     }
 }
 
@@ -107,9 +127,11 @@ impl<'a> Judge<'a> {
             concerned,
             reshaped: HashSet::new(),
             resigned: HashSet::new(),
+            added: HashSet::new(),
             definitions: RefCell::default(),
         };
         for change in &classified.changes {
+            judge.added.extend(change.new.filter(|_| matches!(change.kind, ChangeKind::Added | ChangeKind::Renamed)));
             let symbols =
                 change.old.map(|id| sides.old.symbol(id)).into_iter().chain(change.new.map(|id| graph.symbol(id)));
             for symbol in symbols.filter(|_| change.kind.alters_interface() || change.kind == ChangeKind::Added) {
@@ -145,8 +167,9 @@ impl<'a> Judge<'a> {
         match fault.kind {
             BreakKind::NotAwaited => fault.target.is_some_and(|target| self.resigned.contains(&target.key)),
             kind if kind.is_of_arguments() => fault.target.is_some_and(|target| {
+                // Where overloads are told apart by their parameters, a new signature is a new symbol.
                 self.resigned.contains(&target.key)
-                    || self.reshaped.contains(&fault.name) && self.snapshot.graph().with_key(target.key).is_none()
+                    || self.reshaped.contains(&fault.name) && !self.is_in_new_file(target.file)
             }),
             _ => fault
                 .wanted
@@ -154,52 +177,129 @@ impl<'a> Judge<'a> {
                 .iter()
                 .map(|term| term.name)
                 .chain([fault.name])
+                .chain(fault.target.filter(|_| fault.culprit.is_some()).map(|target| target.name))
                 .any(|name| self.reshaped.contains(&name)),
         }
     }
 
-    fn breaks_in(&self, file: FileId, faults: &[Fault], precedents: &mut Precedents) -> Result<Vec<Broken>> {
+    fn is_in_new_file(&self, file: SymbolKey) -> bool {
         let graph = self.snapshot.graph();
+        graph.with_key(file).is_some_and(|file| self.added.contains(&file))
+    }
+
+    fn precedents(&self, before: &Faults, suspects: &[(FileId, Vec<Fault>)]) -> Result<Precedents> {
+        let mut old_texts = HashMap::new();
+        for path in before.keys() {
+            let text = match self.snapshot.graph().file_at(path).filter(|_| !self.sides.sources.contains_key(path)) {
+                Some(file) => self.snapshot.source(file)?.to_string(),
+                None => self.sides.old_text(path).to_owned(),
+            };
+            old_texts.insert(path.as_str(), text);
+        }
+        let mut reviews = HashMap::new();
+        let is_meant = |path: &str, fault: &Fault| {
+            let Some((&path, text)) = old_texts.get_key_value(path) else { return false };
+            let line = text.lines().nth(fault.line as usize - 1).unwrap_or_default();
+            let name = Language::of_path(path).and_then(|language| spelling(fault.name, language, &[line]));
+            let review = reviews.entry(path).or_insert_with(|| Review::of(path, text)).as_ref();
+            review
+                .zip(name)
+                .is_some_and(|(review, name)| review.place(fault.kind, fault.line, name).proof == Proof::Lacking)
+        };
+        Ok(Precedents::of(before, suspects.iter().flat_map(|(_, faults)| faults), is_meant))
+    }
+
+    fn add_breaks_in(
+        &self,
+        file: FileId,
+        faults: &[Fault],
+        precedents: &mut Precedents,
+        checked: &mut Checked,
+    ) -> Result<()> {
+        let source = self.snapshot.source(file)?;
         let speller = Speller::new(self.snapshot, file);
         let mut new = Vec::new();
         for fault in faults {
-            let name = speller.name(fault)?;
             let was_provided = fault.kind == BreakKind::UnknownPackage
-                && packages::provision(self.snapshot, file, &name, Some(self.sides)) == Provision::Present;
-            match if was_provided { Precedent::None } else { precedents.take(&graph.file(file).path, fault) } {
+                && packages::provision(self.snapshot, file, &speller.name(fault)?, Some(self.sides))
+                    == Provision::Present;
+            match if was_provided { Precedent::None } else { precedents.take(source.path(), fault) } {
                 Precedent::Same => {}
-                precedent => new.push((fault, name, precedent)),
+                precedent => new.push((fault, precedent)),
             }
         }
-        let source = self.snapshot.source(file)?;
-        let Some(review) = new.first().and_then(|_| Review::of(source.path(), &source)) else { return Ok(Vec::new()) };
-
-        let mut broken = Vec::new();
-        for (fault, name, precedent) in new {
-            let placed = review.place(fault.kind, fault.line, &name);
-            let is_doubted = placed.is_excused || precedent == Precedent::Like;
-            let is_proven = self.is_proven(file, fault)?;
-            let is_standing = !is_doubted
-                && (is_proven || fault.kind == BreakKind::UnknownPackage)
-                && !self.may_exist(file, fault, &name)?;
-            let confidence = match () {
-                _ if is_standing && is_proven && fault.is_inferred => Confidence::Inferred,
-                _ if is_standing && is_proven => Confidence::Exact,
-                _ if is_standing || self.follows_from_diff(fault) => Confidence::Possible,
-                _ => continue,
-            };
-            let target =
-                fault.target.and_then(|target| graph.with_key(target.key)).map(|id| graph.symbol(id).to_string());
-            let id = graph.symbol_at(file, placed.line).id;
-            let site = Site { confidence, id, file, line: placed.line, target: target.unwrap_or_else(|| name.clone()) };
-            broken.push(Broken {
-                site,
-                column: placed.column,
-                problem: fault.kind,
-                message: message::of(&speller, fault, &name)?,
-            });
+        if new.is_empty() {
+            return Ok(());
         }
-        Ok(broken)
+        if new.len() > MAX_FAULTS_IN_FILE {
+            checked.gaps.push(format!(
+                "{} was only checked up to line {}: it has too many faults",
+                source.path(),
+                new[MAX_FAULTS_IN_FILE].0.line
+            ));
+        }
+        let Some(review) = Review::of(source.path(), &source) else {
+            checked.gaps.push(format!("{} was not checked: it is too costly to parse", source.path()));
+            return Ok(());
+        };
+        for (fault, precedent) in new.into_iter().take(MAX_FAULTS_IN_FILE) {
+            let name = speller.name(fault)?;
+            let placed = review.place(fault.kind, fault.line, &name);
+            if let Some(confidence) = self.confidence(file, fault, &name, placed.proof, precedent)? {
+                checked.broken.push(self.broken(&speller, fault, &name, placed, confidence)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` if a new fault is too doubtful to be worth telling.
+    fn confidence(
+        &self,
+        file: FileId,
+        fault: &Fault,
+        name: &str,
+        around: Proof,
+        precedent: Precedent,
+    ) -> Result<Option<Confidence>> {
+        let is_proven = self.is_proven(file, fault, around)?;
+        let is_undeclared = fault.kind == BreakKind::UnknownPackage && around == Proof::Shown;
+        let is_unexplained = (is_proven || is_undeclared) && !self.may_exist(file, fault, name)?;
+        Ok(if is_unexplained && is_proven && precedent == Precedent::None {
+            Some(if fault.is_inferred { Confidence::Inferred } else { Confidence::Exact })
+        } else {
+            let is_like_old_name = precedent == Precedent::Like && fault.kind.is_of_a_name();
+            (is_unexplained && !is_like_old_name || self.follows_from_diff(fault)).then_some(Confidence::Possible)
+        })
+    }
+
+    fn broken(
+        &self,
+        speller: &Speller,
+        fault: &Fault,
+        name: &str,
+        placed: Placed,
+        confidence: Confidence,
+    ) -> Result<Broken> {
+        let graph = self.snapshot.graph();
+        let symbol = |key| graph.with_key(key).map(|id| graph.symbol(id));
+        let (file, line, column) = match fault.culprit.and_then(symbol) {
+            Some(culprit) => {
+                let source = self.snapshot.source(culprit.file)?;
+                let text = source.unmasked_line(culprit.line);
+                let before = word_offsets(text, culprit.name()).next().map_or("", |at| &text[..at]);
+                (culprit.file, culprit.line, before.chars().count() as u32 + 1)
+            }
+            None => (speller.file, placed.line, placed.column),
+        };
+        let target = fault
+            .target
+            .and_then(|target| symbol(target.key))
+            .map_or_else(|| name.to_owned(), |target| target.to_string());
+        let message = message::of(speller, fault, name, &self.added)?;
+        // An import's path or a literal's key may hold a credential.
+        let site =
+            Site { confidence, id: graph.symbol_at(file, line).id, file, line, target: masked(&target).into_owned() };
+        Ok(Broken { site, column, problem: fault.kind, message: masked(&message).into_owned() })
     }
 }
 

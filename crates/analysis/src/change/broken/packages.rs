@@ -9,20 +9,31 @@ use lodemap_languages::{Checks, Provision, Wanted, is_manifest};
 use crate::change::sides::Sides;
 use crate::{Result, Snapshot};
 
-/// A manifest that loses more words than this was rewritten, and did not drop a dependency.
-const MAX_DROPPED_WORDS: usize = 40;
-
 /// By the manifests as they are or, with `before`, as they were.
 pub(super) fn provision(snapshot: &Snapshot, file: FileId, package: &str, before: Option<&Sides>) -> Provision {
+    ask(snapshot, file, package, before, |checks, wanted| (checks.provision)(wanted)).unwrap_or(Provision::Present)
+}
+
+pub(super) fn has_auto_imports(snapshot: &Snapshot, file: FileId) -> bool {
+    ask(snapshot, file, "", None, |checks, wanted| (checks.has_auto_imports)(wanted)) == Some(true)
+}
+
+fn ask<T>(
+    snapshot: &Snapshot,
+    file: FileId,
+    package: &str,
+    before: Option<&Sides>,
+    question: impl FnOnce(&Checks, &Wanted) -> T,
+) -> Option<T> {
     let file = snapshot.graph().file(file);
-    let Some(checks) = file.outline.language.and_then(Checks::of) else { return Provision::Present };
+    let checks = Checks::of(file.outline.language?)?;
     let old_contents = before.into_iter().flat_map(|sides| &sides.old_contents).filter(|(path, _)| is_manifest(path));
     let old: Vec<_> = old_contents.map(|(path, bytes)| (path, bytes.as_deref().map(decode))).collect();
     let manifest = |path: &str| match old.iter().find(|(old_path, _)| *old_path == path) {
         Some((_, text)) => text.as_deref(),
         None => snapshot.map().summary(path)?.manifest.as_deref(),
     };
-    (checks.provision)(&Wanted { package, importer: &file.path, manifest: &manifest })
+    Some(question(checks, &Wanted { package, importer: &file.path, manifest: &manifest }))
 }
 
 /// The source files that spell a word which a manifest no longer has.
@@ -42,7 +53,7 @@ pub(super) fn users_of_dropped(snapshot: &Snapshot, sides: &Sides) -> Result<BTr
         else {
             continue;
         };
-        for word in words(&decode(old)).difference(&words(new)).take(MAX_DROPPED_WORDS) {
+        for word in words(&decode(old)).difference(&words(new)) {
             let holders =
                 snapshot.map().text()?.having_words(&word.replace(|letter: char| !letter.is_alphanumeric(), " "));
             users.extend(

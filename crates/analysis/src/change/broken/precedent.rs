@@ -28,7 +28,7 @@ pub(super) struct Precedents {
     /// How often each fault is in a symbol on both sides, and how often in symbols that no longer have it.
     kept: HashMap<(Identity, SymbolKey), usize>,
     moved: HashMap<Identity, usize>,
-    named: HashSet<(BreakKind, Name)>,
+    named: HashSet<(BreakKind, Name, Option<Name>)>,
     /// The files that used names from nowhere, and the types and modules of which unknown members were used.
     baffling_files: HashSet<String>,
     baffling_targets: HashSet<SymbolKey>,
@@ -44,10 +44,16 @@ impl Identity {
 }
 
 impl Precedents {
-    pub(super) fn of<'f>(before: &Faults, now: impl Iterator<Item = &'f Fault>) -> Precedents {
+    /// `is_meant` tells the old faults that a test expected or the code handled, which say nothing of any other.
+    pub(super) fn of<'f>(
+        before: &Faults,
+        now: impl Iterator<Item = &'f Fault>,
+        mut is_meant: impl FnMut(&str, &Fault) -> bool,
+    ) -> Precedents {
         let mut unmatched: HashMap<_, usize> = HashMap::new();
         now.for_each(|fault| *unmatched.entry((Identity::of(fault), fault.from)).or_default() += 1);
         let mut precedents = Precedents::default();
+        let mut old_faults = Vec::new();
         for (path, fault) in
             before.iter().flat_map(|(path, faults)| faults.iter().flatten().map(move |fault| (path, fault)))
         {
@@ -56,14 +62,24 @@ impl Precedents {
                 continue;
             }
             let place = (Identity::of(fault), fault.from);
-            match unmatched.get_mut(&place).filter(|count| **count > 0) {
-                Some(count) => {
-                    *count -= 1;
-                    *precedents.kept.entry(place).or_default() += 1;
-                }
-                None => *precedents.moved.entry(place.0).or_default() += 1,
+            let count = unmatched.get_mut(&place).filter(|count| **count > 0);
+            old_faults.push((path, fault, count.is_some()));
+            if let Some(count) = count {
+                *count -= 1;
+                *precedents.kept.entry(place).or_default() += 1;
             }
-            precedents.named.insert((fault.kind, fault.name));
+        }
+
+        let new_kinds: HashSet<_> =
+            unmatched.into_iter().filter(|(_, count)| *count > 0).map(|((identity, _), _)| identity.kind).collect();
+        for (path, fault, is_kept) in old_faults {
+            if !new_kinds.contains(&fault.kind) || is_meant(path, fault) {
+                continue;
+            }
+            if !is_kept {
+                *precedents.moved.entry(Identity::of(fault)).or_default() += 1;
+            }
+            precedents.named.insert(sort_of(fault));
             match (fault.kind, fault.target) {
                 (BreakKind::UnknownName, _) => _ = precedents.baffling_files.insert(path.clone()),
                 (kind, Some(target)) if kind.is_of_a_name() => _ = precedents.baffling_targets.insert(target.key),
@@ -85,6 +101,10 @@ impl Precedents {
             Some(target) => fault.kind.is_of_a_name() && self.baffling_targets.contains(&target.key),
             None => fault.kind == BreakKind::UnknownName && self.baffling_files.contains(path),
         };
-        if is_baffling || self.named.contains(&(fault.kind, fault.name)) { Precedent::Like } else { Precedent::None }
+        if is_baffling || self.named.contains(&sort_of(fault)) { Precedent::Like } else { Precedent::None }
     }
+}
+
+fn sort_of(fault: &Fault) -> (BreakKind, Name, Option<Name>) {
+    (fault.kind, fault.name, fault.target.map(|target| target.name))
 }

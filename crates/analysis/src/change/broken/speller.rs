@@ -12,7 +12,7 @@ pub(super) const NAMELESS: &str = "_";
 pub(super) struct Speller<'a> {
     pub(super) snapshot: &'a Snapshot,
     /// The file that has the fault.
-    file: FileId,
+    pub(super) file: FileId,
 }
 
 impl<'a> Speller<'a> {
