@@ -1,5 +1,6 @@
 //! The uses that led somewhere before a diff, and lead nowhere after it.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use lodemap_graph::{CodeGraph, Edge, FileId, OpenSite, SymbolId, SymbolRef};
@@ -108,7 +109,8 @@ impl<'a> Search<'_, 'a> {
         let is_import = |site: &&OpenSite| site.kind == OpenKind::MissingUse && is_container(graph.symbol(site.from));
         let failed_imports: HashSet<_> = open_sites.iter().filter(is_import).map(|site| site.file).collect();
 
-        let is_made_otherwise = lost.gone.iter().any(|symbol| self.may_be_made_otherwise(*symbol));
+        // That takes a parse, which most names need not pay for.
+        let is_made_otherwise = LazyCell::new(|| lost.gone.iter().any(|symbol| self.may_be_made_otherwise(*symbol)));
         let needs_proof = |user: SymbolRef| {
             let stood_in_loser = self.former_files.get(&user.id).is_some_and(|file| losers.contains(file));
             if !versions.sides.sources.contains_key(user.path()) {
@@ -137,7 +139,7 @@ impl<'a> Search<'_, 'a> {
                 _ if is_newly_missing => (of_cut_off.get(&user.id)?.to_string(), of_import),
                 _ => return None,
             };
-            if is_made_otherwise || self.may_mean_namesake(open) {
+            if *is_made_otherwise || self.may_mean_namesake(open) {
                 confidence = Confidence::Possible;
             }
             let site = Site { confidence, id: user.id, file: open.file, line: open.line, target };
@@ -174,8 +176,8 @@ impl<'a> Search<'_, 'a> {
         let sides = self.versions.sides;
         let new_text = sides.new_text(gone.path());
         let may_define = |text| Review::of(gone.path(), text).is_some_and(|review| review.may_define(gone.name()));
-        let owner =
-            gone.parent().and_then(|owner| self.versions.now(owner.key)).map(|id| self.versions.graph.symbol(id));
+        let owner = gone.ancestors().find(|owner| !owner.kind.is_function());
+        let owner = owner.and_then(|owner| self.versions.now(owner.key)).map(|id| self.versions.graph.symbol(id));
         let is_opaque = |owner: SymbolRef| match owner.kind {
             SymbolKind::Constant => {
                 owner.children().next().is_none() && !owner.extent.of(new_text).trim_end_matches(';').ends_with('}')
@@ -185,11 +187,9 @@ impl<'a> Search<'_, 'a> {
         if owner.is_some_and(is_opaque) {
             return true;
         }
-        match gone.language().filter(|_| new_text.contains(gone.name())).map(Rules::of) {
-            Some(rules) if rules.has_traits => may_define(new_text) && !may_define(sides.old_text(gone.path())),
-            Some(rules) if !rules.is_static => gone.kind == SymbolKind::Field && may_define(new_text),
-            _ => false,
-        }
+        let is_set_by_name =
+            gone.kind == SymbolKind::Field && gone.language().is_some_and(|language| !Rules::of(language).is_static);
+        may_define(new_text) && (is_set_by_name || !may_define(sides.old_text(gone.path())))
     }
 
     /// Whether a use on a value of unknown type is on a line that the diff wrote, and some member has its name.

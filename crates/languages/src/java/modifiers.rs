@@ -50,6 +50,7 @@ impl Reader<'_> {
     }
 
     fn of_class(&self, node: Node<'_>) -> Modifiers {
+        let names_lombok = node.child("modifiers").is_some_and(|modifiers| modifiers.text().contains("@lombok."));
         let is_enum = node.kind() == "enum_declaration";
         let has_constant_bodies =
             is_enum && children_of(node.field("body")).any(|constant| constant.field("body").is_some());
@@ -57,5 +58,6 @@ impl Reader<'_> {
             | Modifiers::EXTENDS.when(is_enum || node.field("superclass").is_some())
             | Modifiers::FROM_FIELDS.when(node.kind() == "record_declaration")
             | self.lombok
+            | (Modifiers::ALTERED | Modifiers::OPEN).when(names_lombok)
     }
 }

@@ -89,9 +89,8 @@ fn doubts(Spot { kind, chain, .. }: &Spot<'_>) -> bool {
             return true;
         }
     }
-    *kind == BreakKind::UnknownMember
-        && chain.token().kind() == "field_identifier"
-        && imports_foreign_trait(chain.root())
+    let follows_dot = chain.root().source()[..chain.token().span().start as usize].ends_with('.');
+    *kind == BreakKind::UnknownMember && follows_dot && imports_foreign_trait(chain.root())
 }
 
 /// A trait from outside may give every type its methods. A file imports one by a glob, or by a name that it never uses.

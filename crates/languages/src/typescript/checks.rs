@@ -135,7 +135,8 @@ fn is_tested(chain: &Chain<'_>) -> bool {
 /// A declaration may be global or may add to another module, and a member may be set from outside its class.
 fn may_define(path: &str, root: Node<'_>, name: &str) -> bool {
     let is_script = root.child("import_statement").or(root.child("export_statement")).is_none();
-    let copying = ["Object.assign(this", "Object.defineProperty(this", ".prototype,", ".prototype[", "this["];
+    let copying =
+        ["Object.assign(this", "Object.defineProperty(this", ".prototype,", ".prototype[", "this[", "...require("];
     let copies_members =
         Language::of_path(path) == Some(Language::JavaScript) && copying.iter().any(|code| root.text().contains(code));
     copies_members
