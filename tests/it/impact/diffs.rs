@@ -141,14 +141,14 @@ fn a_changed_signature_lists_the_calls_that_stayed() {
         SHOP,
         &edits,
         expect![[r#"
-        risk medium
-        changed: signature shop/tax.py::rate
-        changed: body shop/cart.py::Cart.total
-        changed: body tests/test_tax.py::test_rate
-        unchanged_calls: shop/cart.py 6 shop/tax.py::rate
-        tests: test_rate
-        tests: test_checkout
-    "#]],
+            risk high
+            changed: signature shop/tax.py::rate
+            changed: body shop/cart.py::Cart.total
+            changed: body tests/test_tax.py::test_rate
+            unchanged_calls: shop/cart.py 6 shop/tax.py::rate
+            tests: test_rate
+            tests: test_checkout
+        "#]],
     );
 }
 
@@ -258,10 +258,11 @@ fn imports_affect_only_the_users_of_a_name_that_they_rebind() {
         SHOP,
         &[("shop/cart.py", "from .tax import", "from vendor import")],
         expect![[r#"
-        risk low
-        changed: imports shop/cart.py
-        tests: test_checkout
-    "#]],
+            risk medium
+            changed: imports shop/cart.py
+            tests: test_checkout
+            tests: test_empty
+        "#]],
     );
     check(
         SHOP,
@@ -316,23 +317,22 @@ fn rust_changes() {
         fixture,
         &[("src/lib.rs", "(&self) -> u32;", "(&self) -> u64;")],
         expect![[r#"
-        risk medium
-        changed: signature src/lib.rs::Area.area
-        unchanged_calls: src/lib.rs 3 src/lib.rs::Area.area
-        tests: unit
-    "#]],
+            risk high
+            changed: signature src/lib.rs::Area.area
+            unchanged_calls: src/lib.rs 3 src/lib.rs::Area.area
+            tests: unit
+        "#]],
     );
     check(
         fixture,
         &[("src/lib.rs", "{ side: u32 }", "{ edge: u32 }")],
         expect![[r#"
-        risk high
-        changed: removed src/lib.rs::Square.side
-        changed: added src/lib.rs::Square.edge
-        dangling: src/lib.rs 4 src/lib.rs::Square.side exact
-        dangling: src/lib.rs 3 src/lib.rs::Square.side possible
-        tests: unit
-    "#]],
+            risk high
+            changed: removed src/lib.rs::Square.side
+            changed: added src/lib.rs::Square.edge
+            dangling: src/lib.rs 4 src/lib.rs::Square.side exact
+            tests: unit
+        "#]],
     );
     check(
         fixture,

@@ -47,3 +47,31 @@ fn what_was_broken_before_the_work_began_is_not_its_fault() {
     let targets: Vec<_> = claim["breaks"].as_array().unwrap().iter().map(|fault| &fault["target"]).collect();
     assert_eq!(targets, ["shop/tax.py::rate"; 3]);
 }
+
+#[test]
+fn a_new_required_parameter_shows_in_impact_the_hook_and_a_claim() {
+    let team = Team::new(Backend::Embedded, SHOP);
+    team.given("work enter 'Rates change by the year'");
+    team.edit("shop/tax.py", "def rate(country)", "def rate(country, year)");
+    let workspace = &team.workspace;
+    let claim = team.succeed("work done W1");
+    let answers = [
+        format!("{}\n", workspace.json("impact")["broken"]),
+        workspace.transcript(&workspace.run("impact --format breaks --check")),
+        workspace.succeed("hook claude --after-edit --wait 600"),
+        claim.lines().skip(2).take(3).flat_map(|line| [line, "\n"]).collect(),
+    ];
+    expect![[r#"
+        [{"column":33,"confidence":"exact","id":"shop/cart.py::total","line":4,"message":"rate takes (country, year); this call passes 1","path":"shop/cart.py","problem":"too_few_arguments","target":"shop/tax.py::rate"},{"column":21,"confidence":"exact","id":"shop/cart.py::label","line":7,"message":"rate takes (country, year); this call passes 1","path":"shop/cart.py","problem":"too_few_arguments","target":"shop/tax.py::rate"}]
+
+        shop/cart.py:4:33: error: rate takes (country, year); this call passes 1
+        shop/cart.py:7:21: error: rate takes (country, year); this call passes 1
+        exit 1
+
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 2 places to update:\nshop/cart.py:4, shop/cart.py:7: rate takes (country, year); this call passes 1\n","hookEventName":"PostToolUse"}}
+
+        broken since the baseline (2):
+        shop/cart.py:4:33: error: rate takes (country, year); this call passes 1
+        shop/cart.py:7:21: error: rate takes (country, year); this call passes 1
+    "#]].assert_eq(&answers.join("\n"));
+}
