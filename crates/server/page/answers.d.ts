@@ -111,7 +111,7 @@ interface Use {
   source: string;
 }
 
-interface Fault {
+interface Defect {
   id: string;
   path: string;
   line: number;
@@ -123,7 +123,7 @@ interface Impact extends Envelope {
   risk: { level: string; reasons: string[] };
   targets: string[];
   changed: (Brief & { change: string; test_code: boolean })[];
-  broken: Fault[];
+  broken: Defect[];
   dangling: Use[];
   unchanged_calls: Use[];
   mentions: Use[];
@@ -177,7 +177,7 @@ interface Work extends Envelope {
 }
 
 interface Briefing extends Envelope {
-  breaks?: Fault[];
+  breaks?: Defect[];
   changes: (Spot & { change: string; flags: string[] })[];
   diff: string[];
 }

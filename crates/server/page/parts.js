@@ -44,10 +44,10 @@ export function symbolRow({ id, line }, ...marks) {
   return h("div", "row", named(id), where, marks);
 }
 
-/** @param {Fault} fault */
-export function faultRow(fault) {
-  const doubt = fault.confidence === "possible" && badge("possible");
-  return [symbolRow(fault, doubt), h("p", "prose", withCode(fault.message))];
+/** @param {Defect} defect */
+export function defectRow(defect) {
+  const doubt = defect.confidence === "possible" && badge("possible");
+  return [symbolRow(defect, doubt), h("p", "prose", withCode(defect.message))];
 }
 
 /** A text, with what stands between backticks as code. @param {string} text */

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use lodemap_analysis::change::{Change, Comparison, new_side};
-use lodemap_analysis::check::{Fault, blind_spots, faults};
+use lodemap_analysis::check::{Defect, blind_spots, defects};
 use lodemap_analysis::impact::{Assessment, outdated_docs, partners};
 use lodemap_analysis::selection::runner_ids;
 use lodemap_analysis::{Gaps, Snapshot};
@@ -101,10 +101,10 @@ impl Impact {
         if let Some(style) = style {
             // Of the map's gaps, only those that bear on this diff are said.
             let gaps = Gaps::default();
-            let faults = faults(snapshot, &change, &gaps)?;
-            blind_spots(snapshot, &change, &faults, &gaps)?;
-            let failed = self.check && faults.iter().any(Fault::is_certain);
-            return Check { style, faults, gaps: gaps.to_vec(), prefix: tree.prefix(), failed }.reply(sheet);
+            let defects = defects(snapshot, &change, &gaps)?;
+            blind_spots(snapshot, &change, &defects, &gaps)?;
+            let failed = self.check && defects.iter().any(Defect::is_certain);
+            return Check { style, defects, gaps: gaps.to_vec(), prefix: tree.prefix(), failed }.reply(sheet);
         }
 
         let assessment = Assessment::of(snapshot, &change, gaps)?;

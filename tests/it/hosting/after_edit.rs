@@ -1,16 +1,19 @@
 //! The hook after each edit: what it tells, and when it stays silent.
 
 use std::fs::File;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use expect_test::expect;
+use lodemap_analysis::count;
 use serde_json::{Value, json};
 
 use super::SHOP;
 use crate::harness::{Outcome, Workspace};
 
 const SILENT: &str = "";
+const MENDED: &str = "lodemap: the places named before are no longer broken\n";
 const RENAMED: &str = "def vat(country):\n    return 19\n";
 
 /// A busy machine must not make the hook give up.
@@ -37,13 +40,28 @@ fn renamed() -> Workspace {
     workspace
 }
 
+fn backdate(workspace: &Workspace, path: &str) {
+    let earlier = SystemTime::now() - Duration::from_secs(3600);
+    File::options().write(true).open(workspace.root().join(path)).unwrap().set_modified(earlier).unwrap();
+}
+
+/// The first thing in a folder.
+fn first_in(folder: &Path) -> PathBuf {
+    folder.read_dir().unwrap().next().unwrap().unwrap().path()
+}
+
+/// The root's own folder in the cache.
+fn cache_folder(workspace: &Workspace) -> PathBuf {
+    first_in(&workspace.root().with_file_name("cache").join("maps"))
+}
+
 #[test]
 fn a_break_is_told_once_to_each_conversation_and_again_if_it_comes_back() {
     let workspace = renamed();
     let first = told(&workspace);
     expect![[r#"
-        lodemap: after the recent changes, 2 places to update:
-        cart.py:1, cart.py:4: `rate` was renamed to `vat` in tax.py
+        lodemap: after the recent changes, 1 place to update:
+        cart.py:1: `rate` was renamed to `vat` in tax.py
     "#]]
     .assert_eq(&first);
     assert_eq!(told(&workspace), SILENT);
@@ -55,6 +73,7 @@ fn a_break_is_told_once_to_each_conversation_and_again_if_it_comes_back() {
         assert_eq!(told(&workspace), SILENT);
     }
     workspace.git("restore tax.py");
+    assert_eq!(told(&workspace), MENDED);
     assert_eq!(told(&workspace), SILENT);
     workspace.write("tax.py", RENAMED);
     assert_eq!(told(&workspace), first);
@@ -77,9 +96,11 @@ fn a_long_list_is_handed_out_as_it_gets_done() {
         mended += named.len();
         assert_eq!(list.contains(&format!("and {} more: lodemap impact --format breaks", 60 - mended)), mended < 60);
         workspace.write(&path(named[0]), "from tax import vat\n");
-        assert_eq!(told(&workspace), SILENT);
+        let left = format!("lodemap: {} left to update: {}:1", count(59 - named[0], "place"), path(named[1]));
+        assert!(told(&workspace).starts_with(&left));
         named.into_iter().for_each(|number| workspace.write(&path(number), "from tax import vat\n"));
     }
+    assert_eq!(told(&workspace), MENDED);
     assert_eq!(told(&workspace), SILENT);
 }
 
@@ -91,14 +112,14 @@ fn a_commit_hides_no_break_and_repeats_none() {
     assert_eq!(told(&workspace), SILENT);
     workspace.write("tax.py", RENAMED);
     workspace.git("commit -qam rename");
-    assert!(told(&workspace).contains("2 places"));
+    assert!(told(&workspace).contains("1 place"));
     workspace.git("commit -q --allow-empty -m more");
     assert_eq!(told(&workspace), SILENT);
     workspace.write("cart.py", workspace.read("cart.py").replace("def total", "def gross"));
     expect![[r#"
         lodemap: after the recent changes, 1 place to update:
         web.py:1: `total` was renamed to `gross` in cart.py
-        also left: 2 places named before
+        also left: cart.py:1
     "#]]
     .assert_eq(&told(&workspace));
 }
@@ -109,8 +130,7 @@ fn what_was_broken_before_the_conversation_is_not_told() {
     workspace.add("//- text.py\ndef label(): ...\n//- web.py\nfrom text import label");
     let workspace = workspace.committed();
     workspace.write("tax.py", RENAMED);
-    let earlier = SystemTime::now() - Duration::from_secs(3600);
-    File::options().write(true).open(workspace.root().join("tax.py")).unwrap().set_modified(earlier).unwrap();
+    backdate(&workspace, "tax.py");
     workspace.write("text.py", "");
     expect![[r#"
         lodemap: after the recent changes, 1 place to update:
@@ -135,13 +155,13 @@ fn each_host_is_answered_in_its_own_form() {
         ("claude", "[]"),
     ];
     expect![[r#"
-        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 2 places to update:\ncart.py:1, cart.py:4: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
-        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 2 places to update:\ncart.py:1, cart.py:4: `rate` was renamed to `vat` in tax.py\n","hookEventName":"AfterTool"}}
-        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 2 places to update:\ncart.py:1, cart.py:4: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
-        {"additional_context":"lodemap: after the recent changes, 2 places to update:\ncart.py:1, cart.py:4: `rate` was renamed to `vat` in tax.py\n"}
-        {"additional_context":"lodemap: after the recent changes, 2 places to update:\ncart.py:1, cart.py:4: `rate` was renamed to `vat` in tax.py\n"}
-        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 2 places to update:\ncart.py:1, cart.py:4: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
-        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 2 places to update:\ncart.py:1, cart.py:4: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n","hookEventName":"AfterTool"}}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
+        {"additional_context":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n"}
+        {"additional_context":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n"}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
         {}
     "#]].assert_eq(&events.map(|(host, event)| output(&workspace, host, event)).concat());
 }
@@ -206,8 +226,7 @@ fn a_slow_check_gives_up_and_the_map_is_built_behind_it() {
 fn while_the_map_is_being_built_nothing_else_builds_it() {
     let workspace = Workspace::new(SHOP).committed();
     assert_eq!(told(&workspace), SILENT);
-    let maps = workspace.root().with_file_name("cache").join("maps");
-    let lock = File::open(maps.read_dir().unwrap().next().unwrap().unwrap().path().join("building")).unwrap();
+    let lock = File::open(cache_folder(&workspace).join("building")).unwrap();
     lock.lock().unwrap();
     workspace.write("tax.py", RENAMED);
     workspace.write("new.py", "");
@@ -216,4 +235,130 @@ fn while_the_map_is_being_built_nothing_else_builds_it() {
     assert_eq!(workspace.json("status")["map"]["files"], 2);
     lock.unlock().unwrap();
     assert!(told(&workspace).contains("cart.py:1"));
+}
+
+#[test]
+fn a_rename_reads_as_a_list_of_what_is_left() {
+    let workspace = Workspace::new(SHOP);
+    workspace.add("//- web.py\nimport tax\ndef home(): tax.rate('de')\ndef about(): tax.rate('fr')");
+    let workspace = workspace.committed();
+    let edits = [
+        ("tax.py", "def rate", "def vat"),
+        ("web.py", "rate('de')", "vat('de')"),
+        ("web.py", "def home", "def start"),
+        ("cart.py", "import rate", "import vat"),
+        ("cart.py", "rate(", "vat("),
+        ("web.py", "rate(", "vat("),
+        ("web.py", "def start", "def home"),
+    ];
+    let answers = edits.map(|(path, old, new)| {
+        workspace.write(path, workspace.read(path).replace(old, new));
+        format!("# {path}: {new}\n{}", told(&workspace))
+    });
+    expect![[r#"
+        # tax.py: def vat
+        lodemap: after the recent changes, 3 places to update:
+        cart.py:1, web.py:2, web.py:3: `rate` was renamed to `vat` in tax.py
+        # web.py: vat('de')
+        lodemap: 2 places left to update: cart.py:1, web.py:3
+        # web.py: def start
+        # cart.py: import vat
+        lodemap: after the recent changes, 1 place to update:
+        cart.py:4: `rate` was renamed to `vat` in tax.py
+        also left: web.py:3
+        # cart.py: vat(
+        lodemap: 1 place left to update: web.py:3
+        # web.py: vat(
+        lodemap: the places named before are no longer broken
+        # web.py: def home
+    "#]]
+    .assert_eq(&answers.concat());
+}
+
+#[test]
+fn an_import_stands_for_its_uses_and_no_cause_is_crowded_out() {
+    let workspace = Workspace::new("//- text.py\ndef label(): ...\n//- web.py\nimport text\ntext.label()");
+    let rate = "def rate(country):\n    return {'de': 19, 'fr': 20}.get(country, 0)\n";
+    workspace.write("tax.py", format!("ZERO = 0\n{rate}"));
+    let path = |number| format!("callers_of_the_rate/number_{number:02}.py");
+    let caller = |module| format!("from {module} import rate\ndef total(): return rate('de')\nrate('fr')\n");
+    (0..40).for_each(|number| workspace.write(&path(number), caller("tax")));
+    let workspace = workspace.committed();
+    workspace.add("//- tax.py\nZERO = 0\n//- text.py\ndef label(language): ...");
+    workspace.write("vat.py", rate);
+
+    let list = told(&workspace);
+    assert!(list.contains("41 places") && list.contains("\nweb.py:2: "), "{list}");
+    assert!(!list.contains("_00.py:2") && !list.contains("_00.py:3"), "{list}");
+    (0..40).for_each(|number| workspace.write(&path(number), caller("vat")));
+    assert_eq!(told(&workspace), "lodemap: 1 place left to update: web.py:2\n");
+}
+
+#[test]
+fn what_a_half_read_file_hides_is_neither_mended_nor_new() {
+    let reshaped = "def rate(country, year):\n    return 19\n";
+    let workspace = Workspace::new(SHOP).committed();
+    let cart = workspace.read("cart.py");
+    workspace.write("tax.py", reshaped);
+    assert!(told_to(&workspace, "author").contains("cart.py:4"));
+    backdate(&workspace, "tax.py");
+    assert_eq!(told_to(&workspace, "heir"), SILENT);
+
+    let edits = [
+        ("cart.py", format!("x = (\n{cart}"), &["author", "heir", "latecomer"][..]),
+        ("cart.py", cart, &["author", "heir", "latecomer"]),
+        ("tax.py", reshaped.replace(", year):", ", year"), &["author", "heir"]),
+        ("tax.py", reshaped.to_owned(), &["author", "heir"]),
+    ];
+    for (path, text, conversations) in edits {
+        workspace.write(path, &text);
+        for conversation in conversations {
+            assert_eq!(told_to(&workspace, conversation), SILENT, "{conversation}: {text}");
+        }
+    }
+}
+
+#[test]
+fn the_second_timeout_in_a_row_is_told_once() {
+    let workspace = Workspace::new(SHOP).committed();
+    assert_eq!(output(&workspace, "claude", "{}"), "{}\n");
+    // A check waits for the state of its conversation.
+    let state = File::open(first_in(&cache_folder(&workspace).join("conversations"))).unwrap();
+    let late = || Outcome::of(&mut workspace.command("hook claude --after-edit"), "{}").stdout;
+    state.lock().unwrap();
+    let answers = [late(), late(), late()];
+    expect![[r#"
+        {}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: this edit was not checked in time, and later ones may not be. To check them: lodemap impact --format breaks\n","hookEventName":"PostToolUse"}}
+        {}
+    "#]].assert_eq(&answers.concat());
+
+    state.unlock().unwrap();
+    workspace.write("tax.py", RENAMED);
+    // The hook is silent until the build that the first timeout started is over.
+    assert!((0..1000).any(|_| output(&workspace, "claude", "{}").contains("cart.py:1")));
+    state.lock().unwrap();
+    assert_eq!([late(), late()], answers[..2]);
+}
+
+#[test]
+fn a_usage_error_blocks_no_edit() {
+    let workspace = Workspace::new(SHOP);
+    for arguments in ["hook claude --after-edit --newer", "--json hook newer --after-edit", "hook --after-edit --wait"]
+    {
+        let outcome = workspace.run(arguments);
+        assert_eq!((outcome.status, &*outcome.stdout), (Some(0), "{}\n"));
+        assert!(outcome.stderr.starts_with("error[INVALID_ARGUMENT]"), "{}", outcome.stderr);
+    }
+    assert_eq!(workspace.run("hook claude --newer").status, Some(2));
+}
+
+#[test]
+fn a_closed_standard_error_fails_no_hook() {
+    let workspace = Workspace::new(SHOP);
+    for arguments in ["hook claude --after-edit --newer", "hook claude -C gone"] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let output = workspace.command(arguments).stderr(closed).output().unwrap();
+        assert_eq!((output.status.code(), &*output.stdout), (Some(0), &b"{}\n"[..]));
+    }
 }

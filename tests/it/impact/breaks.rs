@@ -2,7 +2,7 @@
 
 use expect_test::expect;
 use lodemap_analysis::change::{Broken, Change, Site};
-use lodemap_analysis::check::faults;
+use lodemap_analysis::check::defects;
 use lodemap_analysis::impact::Assessment;
 use lodemap_analysis::{Gaps, Snapshot};
 use lodemap_answer::check::{Check, Style};
@@ -52,6 +52,7 @@ fn each_error_says_what_became_of_the_name() {
         tests/test_tax.py:4:16: error: `rate` was renamed to `vat` in shop/tax.py
         exit 1
 
+        shop/cart.py:5:16: error: net is not defined or imported here
         shop/cart.py:8:19: error: `total` no longer exists; it was shop/cart.py::Cart.total
         exit 1
 
@@ -245,8 +246,8 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
     };
     let whole = |sheet: Sheet| sheet.reply(&report(&sheet)).unwrap().body;
     let flat = |style| {
-        let faults = faults(&snapshot, &change, &gaps).unwrap();
-        Check { style, faults, gaps: Vec::new(), prefix: "", failed: false }.reply(&sheet(false)).unwrap().body
+        let defects = defects(&snapshot, &change, &gaps).unwrap();
+        Check { style, defects, gaps: Vec::new(), prefix: "", failed: false }.reply(&sheet(false)).unwrap().body
     };
 
     let json: Value = serde_json::from_str(&whole(sheet(true))).unwrap();
@@ -295,4 +296,23 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
         ::error file=shop/cart.py,line=5,col=7,title=too_few_arguments::rate takes (region, year); this call passes 1
         ::warning file=tests/test_tax.py,line=4,col=7,title=too_few_arguments::possibly: rate takes (region, year); this call passes 1
     "#]].assert_eq(&forms.join("\n"));
+}
+
+#[test]
+fn a_credential_in_the_path_of_an_import_is_masked() {
+    let secret = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8";
+    let workspace = committed(&format!(
+        "//- ghp_{secret}/lib.ts\nexport function rate() {{}}\n//- app.ts\nimport {{ rate }} from './ghp_{secret}/lib'"
+    ));
+    workspace.write(&format!("ghp_{secret}/lib.ts"), "export const other = 1\n");
+    let answers = [
+        workspace.json("impact")["dangling"].to_string(),
+        workspace.json("impact --format breaks")["breaks"].to_string(),
+        workspace.succeed("impact --format sarif"),
+        workspace.succeed("hook claude --after-edit --wait 600"),
+    ];
+    for answer in answers {
+        assert!(answer.contains("ghp_[masked]/lib.ts::rate") || answer.contains(r"\\[masked\\]"), "{answer}");
+        assert!(!answer.contains(secret), "{answer}");
+    }
 }

@@ -3,26 +3,26 @@
 use std::collections::HashSet;
 
 use lodemap_index::text::is_unparsed;
+use lodemap_languages::word_offsets;
 use lodemap_model::{Depth, Language};
 
-use super::Fault;
+use super::Defect;
 use crate::change::{Change, OtherChange};
 use crate::lacks::incomplete_files;
 use crate::unseen::{self, Absent, Mention, Unseen};
-use crate::words::word_offsets;
 use crate::{Gaps, Result, Snapshot, count};
 
 /// How many places of one kind are named.
 const NAMED: usize = 3;
 
 /// Adds a gap for what was not read or resolved, as far as it bears on this diff.
-pub fn blind_spots(snapshot: &Snapshot, change: &Change, faults: &[Fault], gaps: &Gaps) -> Result<()> {
+pub fn blind_spots(snapshot: &Snapshot, change: &Change, defects: &[Defect], gaps: &Gaps) -> Result<()> {
     add_some(gaps, partly_read(snapshot, change)?, "more file", "not read in full");
     add_some(gaps, unchecked(change), "more changed file", "not checked");
 
     let map = snapshot.map();
     let Unseen { mut mentions, unread } = unseen::glance(map, &change.sought, &Absent::new(map, gaps))?;
-    let listed: HashSet<_> = faults.iter().map(|fault| (fault.path.as_str(), fault.line)).collect();
+    let listed: HashSet<_> = defects.iter().map(|defect| (defect.path.as_str(), defect.line)).collect();
     mentions.retain(|mention| !listed.contains(&(mention.path.as_str(), mention.line)));
     let spelt = |Mention { path, line, sought, .. }: Mention| {
         format!("{path}:{line} spells {}, and is not resolved", change.sought[sought].name)
@@ -58,7 +58,7 @@ fn may_use_altered_name(snapshot: &Snapshot, change: &Change, path: &str) -> Res
     }
     let Some(file) = snapshot.graph().file_at(path) else { return Ok(true) };
     let source = snapshot.source(file)?;
-    Ok(change.sought.iter().any(|sought| word_offsets(&sought.name, &source).next().is_some()))
+    Ok(change.sought.iter().any(|sought| word_offsets(&source, &sought.name).next().is_some()))
 }
 
 /// The changed code whose uses are not resolved.

@@ -38,10 +38,13 @@ impl<'a> Loss<'a> {
     }
 }
 
+/// Whether `inner` is the id `outer`, or that of something inside it.
+pub(super) fn holds(outer: &str, inner: &str) -> bool {
+    inner.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', ':']))
+}
+
 /// The target if it has a new id, or else the nearest thing around it that has, with the id that it had.
 fn successor<'c>(change: &'c Change, target: &str) -> Option<(&'c str, &'c Changed)> {
-    let held_it =
-        |was: &str| target.strip_prefix(was).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', ':']));
     let with_new_ids = change.symbols.iter().filter_map(|changed| Some((changed.was.as_deref()?, changed)));
-    with_new_ids.filter(|(was, _)| held_it(was)).max_by_key(|(was, _)| was.len())
+    with_new_ids.filter(|(was, _)| holds(was, target)).max_by_key(|(was, _)| was.len())
 }

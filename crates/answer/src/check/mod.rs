@@ -4,7 +4,7 @@ mod reminder;
 
 use std::collections::BTreeSet;
 
-use lodemap_analysis::check::Fault;
+use lodemap_analysis::check::Defect;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -22,10 +22,10 @@ pub enum Style {
     Github,
 }
 
-/// A diff's faults, and how to answer with them.
+/// A diff's defects, and how to answer with them.
 pub struct Check<'a> {
     pub style: Style,
-    pub faults: Vec<Fault>,
+    pub defects: Vec<Defect>,
     /// Where there may be more.
     pub gaps: Vec<String>,
     /// The way from the top of the repository to the root. Hosting services want paths from the top.
@@ -35,16 +35,16 @@ pub struct Check<'a> {
 
 #[derive(Serialize)]
 struct Listed {
-    breaks: Page<Fault>,
+    breaks: Page<Defect>,
     #[serde(skip)]
     failed: bool,
 }
 
 impl Check<'_> {
     pub fn reply(self, sheet: &Sheet) -> Result<Reply> {
-        let Check { style, mut faults, gaps, prefix, failed } = self;
-        faults.retain(|fault| fault.is_certain() || style != Style::Lines);
-        let listed = Listed { breaks: sheet.page("breaks", faults, 0, Ok)?, failed };
+        let Check { style, mut defects, gaps, prefix, failed } = self;
+        defects.retain(|defect| defect.is_certain() || style != Style::Lines);
+        let listed = Listed { breaks: sheet.page("breaks", defects, 0, Ok)?, failed };
         if sheet.form.json {
             gaps.into_iter().for_each(|gap| sheet.gaps.add(gap));
             return sheet.reply(&listed);
@@ -70,7 +70,7 @@ impl Check<'_> {
 
 impl Answer for Listed {
     fn write(&self, out: &mut Text) {
-        self.breaks.iter().for_each(|fault| out.line(error_line(fault)));
+        self.breaks.iter().for_each(|defect| out.line(error_line(defect)));
     }
 
     fn windows(&self) -> Vec<&Window> {
@@ -82,7 +82,7 @@ impl Answer for Listed {
     }
 }
 
-pub(crate) fn error_line(Fault { path, line, column, message, .. }: &Fault) -> String {
+pub(crate) fn error_line(Defect { path, line, column, message, .. }: &Defect) -> String {
     format!("{path}:{line}:{column}: error: {message}")
 }
 
@@ -96,41 +96,41 @@ pub(crate) fn all_breaks(since: Option<&String>) -> Step {
 }
 
 /// SARIF and GitHub have the same words for it.
-fn level(fault: &Fault) -> &'static str {
-    if fault.is_certain() { "error" } else { "warning" }
+fn level(defect: &Defect) -> &'static str {
+    if defect.is_certain() { "error" } else { "warning" }
 }
 
-fn hedged_message(fault: &Fault) -> String {
-    format!("{}{}", if fault.is_certain() { "" } else { "possibly: " }, fault.message)
+fn hedged_message(defect: &Defect) -> String {
+    format!("{}{}", if defect.is_certain() { "" } else { "possibly: " }, defect.message)
 }
 
-fn sarif_log(faults: &[Fault], remarks: &[String], prefix: &str) -> Value {
-    let result = |fault: &Fault| {
-        let region = json!({"startLine": fault.line, "startColumn": fault.column});
+fn sarif_log(defects: &[Defect], remarks: &[String], prefix: &str) -> Value {
+    let result = |defect: &Defect| {
+        let region = json!({"startLine": defect.line, "startColumn": defect.column});
         json!({
-            "ruleId": fault.problem,
-            "level": level(fault),
-            "message": sarif::message(&hedged_message(fault)),
-            "locations": [sarif::location(&format!("{prefix}{}", fault.path), Some(region), &fault.id)],
-            "partialFingerprints": {"break/v1": format!("{:016x}", fault.fingerprint)},
+            "ruleId": defect.problem,
+            "level": level(defect),
+            "message": sarif::message(&hedged_message(defect)),
+            "locations": [sarif::location(&format!("{prefix}{}", defect.path), Some(region), &defect.id)],
+            "partialFingerprints": {"break/v1": format!("{:016x}", defect.fingerprint)},
         })
     };
     let notifications = remarks.iter().map(|remark| json!({"level": "warning", "message": sarif::message(remark)}));
     let run = json!({
         "columnKind": "unicodeCodePoints",
         "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(notifications)}],
-        "results": Vec::from_iter(faults.iter().map(result)),
+        "results": Vec::from_iter(defects.iter().map(result)),
     });
-    let problems: BTreeSet<_> = faults.iter().map(|fault| fault.problem).collect();
+    let problems: BTreeSet<_> = defects.iter().map(|defect| defect.problem).collect();
     sarif::log(problems.into_iter().map(|problem| json!({"id": problem})).collect(), run)
 }
 
-fn write_commands(out: &mut Text, faults: &[Fault], remarks: &[String], prefix: &str) {
+fn write_commands(out: &mut Text, defects: &[Defect], remarks: &[String], prefix: &str) {
     let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    for fault @ Fault { path, line, column, problem, .. } in faults {
+    for defect @ Defect { path, line, column, problem, .. } in defects {
         let file = data(&format!("{prefix}{path}")).replace(':', "%3A").replace(',', "%2C");
-        let message = data(&hedged_message(fault));
-        out.line(format_args!("::{} file={file},line={line},col={column},title={problem}::{message}", level(fault)));
+        let message = data(&hedged_message(defect));
+        out.line(format_args!("::{} file={file},line={line},col={column},title={problem}::{message}", level(defect)));
     }
     for remark in remarks {
         out.line(format_args!("::notice title=lodemap::{}", data(remark)));

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use either::Either;
 use lodemap_analysis::change;
 use lodemap_analysis::change::{Change, Changed, OtherChange, Site, Stranded};
-use lodemap_analysis::check::Fault;
+use lodemap_analysis::check::Defect;
 use lodemap_analysis::impact::{Assessment, Module, Naming, Partner, Risk, modules};
 use lodemap_analysis::selection::Tests;
 use lodemap_analysis::symbols::short;
@@ -21,6 +21,7 @@ use lodemap_records::contracts::Provision;
 use lodemap_records::notes::Served;
 use lodemap_records::work::overlap::Touching;
 use lodemap_relevance::docs::Section;
+use lodemap_secrets::without_keys;
 use serde::Serialize;
 
 use affected::Affected;
@@ -39,7 +40,7 @@ const MENTIONS: usize = 3;
 pub struct Report {
     risk: Risk,
     /// In both of these, the certain come first.
-    broken: Page<Fault>,
+    broken: Page<Defect>,
     dangling: Page<Use>,
     targets: Page<String>,
     changed: Page<Changed>,
@@ -177,7 +178,7 @@ impl Report {
         let other_files = change.other_files.iter().zip(&assessment.named_by).collect();
         let subject = change.targets.first().map(|target| &target.name).or(change.paths.first());
 
-        let fault = |broken| Ok(Fault::broken(snapshot, broken)?);
+        let defect = |broken| Ok(Defect::broken(snapshot, broken)?);
         let site = |site: &Site| usage(quotes, site);
         let stranded = |Stranded { path, line, origin, target }: &Stranded| {
             unmapped_use(quotes, path, *line, origin, target, Confidence::Exact)
@@ -190,7 +191,7 @@ impl Report {
         let doc_section = |section| Ok(DocSection::new(graph, section));
         Ok(Report {
             risk: assessment.risk.clone(),
-            broken: sheet.page("broken places", change.broken.iter().collect(), ITEMS, fault)?.urgent(certain.broken),
+            broken: sheet.page("broken places", change.broken.iter().collect(), ITEMS, defect)?.urgent(certain.broken),
             dangling: sheet
                 .page("dangling references", dangling, ITEMS, |use_| use_.either(site, stranded))?
                 .urgent(certain.dangling),
@@ -253,7 +254,7 @@ fn usage(quotes: Quotes<'_>, site: &Site) -> Result<Use> {
         id: graph.symbol(site.id).to_string(),
         path: graph.file(site.file).path.to_string(),
         line: site.line,
-        target: site.target.clone(),
+        target: without_keys(&site.target).into_owned(),
         confidence: site.confidence,
         source: quotes.snippet(site.file, site.line)?,
     })
@@ -268,7 +269,7 @@ fn unmapped_use(
     target: &str,
     confidence: Confidence,
 ) -> Result<Use> {
-    let target = target.to_owned();
+    let target = without_keys(target).into_owned();
     match origin {
         &Origin::Mapped(file) => {
             let id = quotes.snapshot.graph().symbol_at(file, line).id;

@@ -1,7 +1,7 @@
 //! The answer as text and as Markdown, which have the same sections.
 
 use lodemap_analysis::change::OtherChange;
-use lodemap_analysis::check::Fault;
+use lodemap_analysis::check::Defect;
 use lodemap_analysis::impact::{Level, Partner, Reason};
 use lodemap_graph::ChangeKind;
 
@@ -37,10 +37,10 @@ impl Answer for Report {
     }
 
     fn windows(&self) -> Vec<&Window> {
-        let faults = [&self.broken.window, &self.dangling.window];
+        let defects = [&self.broken.window, &self.dangling.window];
         let changes = [&self.targets.window, &self.changed.window, &self.unchanged_calls.window];
         let effects = [&self.beyond_graph.window, &self.affected.window, &self.tests.window, &self.untested.window];
-        faults
+        defects
             .into_iter()
             .chain(changes)
             .chain(effects)
@@ -110,8 +110,8 @@ impl Report {
         let commands = |title: &str, lines: &[String]| Section { title: title.into(), lines: lines.to_vec(), more: 0 };
         let tests = format!("tests, likeliest first ({} of {})", self.totals.tests, self.totals.suite);
         let [broken, maybe_broken] =
-            by_certainty(["broken", "may be broken"], &self.broken, self.certain.broken, |fault| {
-                (fault.is_certain(), misfit(fault))
+            by_certainty(["broken", "may be broken"], &self.broken, self.certain.broken, |defect| {
+                (defect.is_certain(), misfit(defect))
             });
         let [dangling, maybe_dangling] =
             by_certainty(["dangling", "may dangle"], &self.dangling, self.certain.dangling, |site| {
@@ -187,9 +187,9 @@ fn by_certainty<T>(
     [section(titles[0], certain, true), section(titles[1], page.total() - certain, false)]
 }
 
-fn misfit(fault: &Fault) -> String {
-    let doubt = if fault.is_certain() { "" } else { " [possible]" };
-    format!("{}{doubt}: {}", place_in(&fault.id, &fault.path, fault.line), fault.message)
+fn misfit(defect: &Defect) -> String {
+    let doubt = if defect.is_certain() { "" } else { " [possible]" };
+    format!("{}{doubt}: {}", place_in(&defect.id, &defect.path, defect.line), defect.message)
 }
 
 fn changed(changed: &Changed) -> String {

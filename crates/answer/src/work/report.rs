@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use lodemap_analysis::check::Fault;
+use lodemap_analysis::check::Defect;
 use lodemap_ledger::contract::Binding;
 use lodemap_ledger::work::effect::Step as Move;
 use lodemap_ledger::work::{Action, Assurance, Drift, Kind, State, Work};
@@ -31,7 +31,7 @@ pub struct Report<D> {
     #[serde(skip_serializing_if = "Option::is_none")]
     contract: Option<Bound>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    breaks: Option<Page<Fault>>,
+    breaks: Option<Page<Defect>>,
     #[serde(flatten)]
     pub detail: D,
 }
@@ -74,11 +74,11 @@ impl<D> Report<D> {
     /// Adds what the work is certain to have broken, if there is any.
     pub fn with_breaks(self, sheet: &Sheet, checkout: &Checkout<'_>, work: &Work) -> Result<Report<D>> {
         let baseline = &work.terms.baseline;
-        let faults = broken_since(checkout, baseline)?;
-        if faults.is_empty() {
+        let defects = broken_since(checkout, baseline)?;
+        if defects.is_empty() {
             return Ok(self);
         }
-        let breaks = sheet.preview("breaks", faults, BREAKS, Rest::Among(all_breaks(baseline.commit.as_ref())), Ok)?;
+        let breaks = sheet.preview("breaks", defects, BREAKS, Rest::Among(all_breaks(baseline.commit.as_ref())), Ok)?;
         Ok(Report { breaks: Some(breaks.urgent(BREAKS)), ..self })
     }
 }
@@ -154,7 +154,7 @@ impl<D: Answer> Answer for Report<D> {
         }
         if let Some(breaks) = &self.breaks {
             out.heading(format_args!("broken since the baseline ({}):", breaks.total()));
-            breaks.iter().for_each(|fault| out.line(error_line(fault)));
+            breaks.iter().for_each(|defect| out.line(error_line(defect)));
             out.blank();
         }
         self.detail.write(out);

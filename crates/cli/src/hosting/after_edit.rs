@@ -10,7 +10,7 @@ use std::{env, thread};
 use lodemap_answer::check::Reminder;
 use lodemap_answer::{Channel, Code, Error, Result};
 use lodemap_records::WorkTree;
-use lodemap_records::check::{BuildLock, News, Watch};
+use lodemap_records::check::{BuildLock, News, Timeouts, Watch};
 use lodemap_service::{Call, Control, Options, Workspace};
 use serde_json::Value;
 
@@ -21,6 +21,8 @@ use crate::globals::Globals;
 const MAX_EVENT_BYTES: u64 = 64 << 20;
 /// As much as the main thread has.
 const STACK_BYTES: usize = 8 << 20;
+/// The first may only mean that the map has to be built.
+const TIMEOUTS_TO_TELL: u64 = 2;
 
 /// What a host has sent, or null. It says who is asking and where, and never what has changed.
 #[derive(Default)]
@@ -45,11 +47,18 @@ pub(super) fn output(host: Host, globals: &Globals, patience: Duration) -> Resul
     }
 
     let options = globals.options.clone();
+    let timeouts = Timeouts::of(workspace.cache_folder(), &event.conversation());
     let Some(checked) = before(deadline, move || check(host, &event, workspace, &options)) else {
-        start_build(host, workspace.root());
-        return Ok(None);
+        let in_a_row = timeouts.add().map_err(unkept)?;
+        // If one build did not help, the map is hardly the cause. It may yet become so, hence ever rarer builds.
+        if in_a_row.is_power_of_two() && in_a_row != TIMEOUTS_TO_TELL {
+            start_build(host, workspace.root());
+        }
+        let is_time_to_tell = in_a_row == TIMEOUTS_TO_TELL;
+        return Ok(is_time_to_tell.then(|| reader.hook_output(Moment::AfterEdit, &Reminder::of_timeouts())));
     };
     let Some((watch, news)) = checked? else { return Ok(None) };
+    timeouts.clear();
     let reminder = Reminder::of(&news);
     watch.remember(news, reminder.as_ref().map_or(0, |reminder| reminder.named)).map_err(unkept)?;
     Ok(reminder.map(|reminder| reader.hook_output(Moment::AfterEdit, &reminder.text)))

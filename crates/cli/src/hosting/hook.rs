@@ -1,8 +1,10 @@
 //! `hook`: context for an agent, in the form in which its host takes it at the start of a session or after an edit.
 
+use std::env;
+use std::io::{self, Write};
 use std::time::Duration;
 
-use lodemap_answer::{Channel, Result, json_line};
+use lodemap_answer::{Channel, Error, Result, json_line};
 use lodemap_service::{Call, Control, North, Tool, Workspace};
 use serde_json::{Value, json};
 
@@ -36,11 +38,21 @@ impl Hook {
         } else {
             boot_pack(self.host, globals)
         };
-        let output = output.unwrap_or_else(|error| {
-            eprint!("{}", error.to_text(Channel::Cli));
-            None
-        });
-        json_line(&output.unwrap_or(json!({})))
+        match output {
+            Ok(output) => json_line(&output.unwrap_or(json!({}))),
+            Err(error) => Hook::give_up(&error),
+        }
+    }
+
+    /// Whether arguments that could not be parsed ask for the check after an edit.
+    pub(crate) fn is_meant_after_edit() -> bool {
+        ["hook", "--after-edit"].iter().all(|word| env::args_os().any(|argument| argument == *word))
+    }
+
+    /// Says why on standard error, and returns the answer that tells nothing.
+    pub(crate) fn give_up(error: &Error) -> String {
+        _ = io::stderr().write_all(error.to_text(Channel::Cli).as_bytes());
+        json_line(&json!({}))
     }
 }
 

@@ -21,6 +21,7 @@ use lodemap_service::{Call, Control, TokenOp, Workspace};
 use serde_json::Value;
 
 use file::File;
+pub(crate) use hook::Hook;
 use host::{Host, Moment, Scope};
 use settings::Settings;
 
@@ -45,7 +46,7 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Token(TokenOp),
     /// Write the boot pack, or what an edit broke, as a host's hook must. `setup` has the host run it
-    Hook(hook::Hook),
+    Hook(Hook),
 }
 
 impl Command {

@@ -6,15 +6,15 @@ use std::collections::BTreeSet;
 
 use lodemap_analysis::Error as Failure;
 use lodemap_analysis::change::{Change, Comparison};
-use lodemap_analysis::check::{Fault, faults};
+use lodemap_analysis::check::{Defect, defects};
 use lodemap_ledger::Baseline;
 
-pub use watch::{BuildLock, News, Span, Watch};
+pub use watch::{BuildLock, Mended, News, Span, Timeouts, Watch};
 
 use crate::{Checkout, Edit, Result};
 
 /// The certain breaks, without those of what was uncommitted at the start and has not been edited since.
-pub fn broken_since(checkout: &Checkout<'_>, baseline: &Baseline) -> Result<Vec<Fault>> {
+pub fn broken_since(checkout: &Checkout<'_>, baseline: &Baseline) -> Result<Vec<Defect>> {
     let (Some(commit), Ok(snapshot)) = (&baseline.commit, checkout.snapshot()) else { return Ok(Vec::new()) };
     let mut diff = match Comparison::Since(commit).read(snapshot.map().root()) {
         Err(error @ (Failure::Git(_) | Failure::NoRepository(_))) => {
@@ -33,11 +33,11 @@ pub fn broken_since(checkout: &Checkout<'_>, baseline: &Baseline) -> Result<Vec<
 
     let edited: BTreeSet<&str> = edits.iter().map(|edit| edit.symbol.as_str()).collect();
     let were_dirty: BTreeSet<&str> = baseline.symbols.iter().flatten().map(|(symbol, _)| symbol.as_str()).collect();
-    let is_older = |fault: &Fault| {
-        let ends = [&fault.id, &fault.target].map(|id| checkout.stored(id));
+    let is_older = |defect: &Defect| {
+        let ends = [&defect.id, &defect.target].map(|id| checkout.stored(id));
         ends.iter().any(|id| were_dirty.contains(&**id)) && !ends.iter().any(|id| edited.contains(&**id))
     };
-    let mut found = faults(snapshot, &Change::of(snapshot, diff)?, checkout.gaps)?;
-    found.retain(|fault| fault.is_certain() && !is_older(fault));
+    let mut found = defects(snapshot, &Change::of(snapshot, diff)?, checkout.gaps)?;
+    found.retain(|defect| defect.is_certain() && !is_older(defect));
     Ok(found)
 }

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::{self, Seek, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use lodemap_analysis::change::{Change, Comparison};
-use lodemap_analysis::check::{Fault, faults};
+use lodemap_analysis::check::{Defect, defects, is_partial, without_uses_of_imports};
 use lodemap_analysis::{Error, Gaps, Result, Snapshot};
 use lodemap_git::{Diff, Repository};
 use lodemap_secrets::private;
@@ -19,6 +19,7 @@ use crate::WorkTree;
 /// The first event comes after its tool has run. What was written longer before it than this is not the agent's.
 const FIRST_TOOL: Duration = Duration::from_secs(5 * 60);
 const KEPT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+const CONVERSATIONS: &str = "conversations";
 
 /// It is locked for as long as it lives, so hooks that run at once do not both tell.
 pub struct Watch {
@@ -36,13 +37,29 @@ pub struct Span {
 
 /// What one event has found.
 pub struct News {
-    /// What to tell now, the latest first.
-    pub untold: Vec<Fault>,
-    /// How many of the places that were named before are still broken.
-    pub still_broken: usize,
+    /// What to tell now: one place for each cause and then the others, each with the latest first.
+    pub untold: Vec<Defect>,
+    /// The places that were named before and are still broken.
+    pub still_broken: Vec<Defect>,
+    /// How many more wait to be named until those are mended.
+    pub held_back: usize,
+    pub mended: Mended,
     /// As in [`Span`].
     pub since: Option<String>,
     state: State,
+}
+
+/// How many of the places that were named have been mended since the last event.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mended {
+    Nothing,
+    Part,
+    All,
+}
+
+/// How many of a conversation's checks in a row were late. It has a file of its own, since a late one holds its watch.
+pub struct Timeouts {
+    path: PathBuf,
 }
 
 /// Held by the one process that builds a root's map in the background.
@@ -50,16 +67,25 @@ pub struct BuildLock {
     _file: File,
 }
 
-/// The path of each fault, by its fingerprint.
+/// The path of each defect, by its fingerprint.
 type Places = BTreeMap<u64, String>;
+
+/// What one check has found.
+struct Found {
+    defects: Vec<Defect>,
+    /// Others may be hidden.
+    is_partial: bool,
+}
 
 #[derive(Clone, Serialize, Deserialize)]
 struct State {
     began: SystemTime,
     /// It follows HEAD only while nothing is left to mend, so a commit hides no break.
     base: Option<String>,
-    /// What was broken before the agent began. It is known once a check has finished.
-    inherited: Option<Places>,
+    /// What was broken before the agent began.
+    inherited: Places,
+    /// A check has seen the whole diff.
+    knows_inherited: bool,
     told: Places,
     /// What has been counted, and found no room to be named.
     waiting: BTreeSet<u64>,
@@ -76,8 +102,8 @@ struct ToolCall {
 impl Watch {
     /// `folder` is the root's own in the cache. A state that cannot be read is begun anew.
     pub fn open(folder: &Path, conversation: &str, tree: &WorkTree) -> io::Result<Watch> {
-        let folder = folder.join("conversations");
-        let file = open_private(&folder, &format!("{:016x}", xxh3_64(conversation.as_bytes())))?;
+        let folder = folder.join(CONVERSATIONS);
+        let file = open_private(&folder.join(file_name(conversation)))?;
         file.lock()?;
         if let Ok(state) = serde_json::from_reader(io::BufReader::new(&file)) {
             return Ok(Watch { file, state });
@@ -85,7 +111,8 @@ impl Watch {
         let state = State {
             began: SystemTime::now(),
             base: tree.head().cloned(),
-            inherited: None,
+            inherited: Places::new(),
+            knows_inherited: false,
             told: Places::new(),
             waiting: BTreeSet::new(),
             last_call: None,
@@ -116,59 +143,59 @@ impl Watch {
 
     pub fn news(&self, snapshot: &Snapshot, Span { head, since, diff }: Span) -> Result<News> {
         let mut state = self.state.clone();
-        let (found, mut inherited) = match state.inherited.take() {
-            Some(inherited) => (faults_of(snapshot, diff)?, inherited),
-            None => self.first_check(snapshot, diff)?,
+        let found = if state.knows_inherited {
+            Found::in_diff(snapshot, diff)?
+        } else {
+            let (found, inherited) = self.first_check(snapshot, diff)?;
+            state.inherited.extend(inherited);
+            state.knows_inherited = !found.is_partial;
+            found
         };
+        let mended = state.forget_mended(snapshot, &found);
 
-        // What a syntax error hides is not mended.
-        let graph = snapshot.graph();
-        let is_half_read =
-            |path: &str| graph.file_at(path).is_some_and(|id| !graph.file(id).outline.problems.is_empty());
-        let present = fingerprints(&found);
-        for places in [&mut inherited, &mut state.told] {
-            places.retain(|fingerprint, path| present.contains(fingerprint) || is_half_read(path));
-        }
-
-        let own = found.into_iter().filter(|fault| fault.is_certain() && !inherited.contains_key(&fault.fingerprint));
-        let (told, mut untold): (Vec<_>, Vec<_>) = own.partition(|fault| state.told.contains_key(&fault.fingerprint));
-        let is_waiting = |fault: &Fault| self.state.waiting.contains(&fault.fingerprint);
+        let mut own = found.defects;
+        own.retain(|defect| defect.is_certain() && !state.inherited.contains_key(&defect.fingerprint));
+        let is_told = |defect: &Defect| state.told.contains_key(&defect.fingerprint);
+        let (still_broken, mut untold): (Vec<_>, Vec<_>) = without_uses_of_imports(own).into_iter().partition(is_told);
+        let is_waiting = |defect: &Defect| self.state.waiting.contains(&defect.fingerprint);
         untold.sort_by_key(is_waiting);
         state.waiting = fingerprints(&untold);
-        state.inherited = Some(inherited);
         if since.is_none() || state.told.is_empty() && untold.is_empty() {
             state.base = head;
         }
         // The rest of a long list has its turn when the part that was named is done.
-        if !told.is_empty() && untold.iter().all(is_waiting) {
+        let mut held_back = 0;
+        if !still_broken.is_empty() && untold.iter().all(is_waiting) {
+            held_back = untold.len();
             untold.clear();
         }
-        Ok(News { untold, still_broken: told.len(), since, state })
+        Ok(News { untold: each_cause_first(untold), still_broken, held_back, mended, since, state })
     }
 
     /// Records that the first `named` of the untold have been told.
     pub fn remember(mut self, News { untold, mut state, .. }: News, named: usize) -> io::Result<()> {
-        for fault in untold.into_iter().take(named) {
-            state.waiting.remove(&fault.fingerprint);
-            state.told.insert(fault.fingerprint, fault.path);
+        for defect in untold.into_iter().take(named) {
+            state.waiting.remove(&defect.fingerprint);
+            state.told.insert(defect.fingerprint, defect.path);
         }
         self.state = state;
         self.save()
     }
 
-    /// All faults, and those of them that the files which were written lately do not account for.
-    fn first_check(&self, snapshot: &Snapshot, diff: Diff) -> Result<(Vec<Fault>, Places)> {
+    /// All defects, and those of them that the files which were written lately do not account for.
+    fn first_check(&self, snapshot: &Snapshot, diff: Diff) -> Result<(Found, Places)> {
         let root = snapshot.map().root();
         let mut recent = diff.clone();
         recent.files.retain(|file| written_at(&root.join(&file.path)).is_none_or(|time| self.is_recent(time)));
         let is_all_recent = recent.files.len() == diff.files.len();
-        let found = faults_of(snapshot, diff)?;
-        if is_all_recent || found.is_empty() {
+        let found = Found::in_diff(snapshot, diff)?;
+        if is_all_recent || found.defects.is_empty() {
             return Ok((found, Places::new()));
         }
-        let own = fingerprints(&faults_of(snapshot, recent)?);
-        let older = found.iter().filter(|fault| !own.contains(&fault.fingerprint));
-        let inherited = older.map(|fault| (fault.fingerprint, fault.path.clone())).collect();
+        let mut own = fingerprints(&Found::in_diff(snapshot, recent)?.defects);
+        own.extend(self.state.told.keys().chain(&self.state.waiting));
+        let older = found.defects.iter().filter(|defect| !own.contains(&defect.fingerprint));
+        let inherited = older.map(|defect| (defect.fingerprint, defect.path.clone())).collect();
         Ok((found, inherited))
     }
 
@@ -184,6 +211,55 @@ impl Watch {
     }
 }
 
+impl State {
+    /// What a check could not see is not mended. A file that is half read also hides the breaks of its users.
+    fn forget_mended(&mut self, snapshot: &Snapshot, found: &Found) -> Mended {
+        if found.is_partial {
+            return Mended::Nothing;
+        }
+        let graph = snapshot.graph();
+        let has_syntax_error =
+            |path: &str| graph.file_at(path).is_some_and(|id| !graph.file(id).outline.problems.is_empty());
+        let present = fingerprints(&found.defects);
+        let told_before = self.told.len();
+        for places in [&mut self.inherited, &mut self.told] {
+            places.retain(|fingerprint, path| present.contains(fingerprint) || has_syntax_error(path));
+        }
+        match self.told.len() {
+            left if left == told_before => Mended::Nothing,
+            0 => Mended::All,
+            _ => Mended::Part,
+        }
+    }
+}
+
+impl Found {
+    fn in_diff(snapshot: &Snapshot, diff: Diff) -> Result<Found> {
+        let change = Change::of(snapshot, diff)?;
+        Ok(Found { defects: defects(snapshot, &change, &Gaps::default())?, is_partial: is_partial(&change) })
+    }
+}
+
+impl Timeouts {
+    /// `folder` is the root's own in the cache.
+    pub fn of(folder: &Path, conversation: &str) -> Timeouts {
+        Timeouts { path: folder.join(CONVERSATIONS).join(file_name(conversation)).with_extension("late") }
+    }
+
+    /// Counts one more, and says how many there are now. The count is the file's length.
+    pub fn add(&self) -> io::Result<u64> {
+        let file = open_private(&self.path)?;
+        file.lock()?;
+        let count = file.metadata()?.len() + 1;
+        file.set_len(count)?;
+        Ok(count)
+    }
+
+    pub fn clear(&self) {
+        _ = fs::remove_file(&self.path);
+    }
+}
+
 impl BuildLock {
     /// `None` if another process has it.
     pub fn take(folder: &Path) -> Option<BuildLock> {
@@ -196,16 +272,25 @@ impl BuildLock {
     }
 
     fn file(folder: &Path) -> io::Result<File> {
-        open_private(folder, "building")
+        open_private(&folder.join("building"))
     }
 }
 
-fn faults_of(snapshot: &Snapshot, diff: Diff) -> Result<Vec<Fault>> {
-    faults(snapshot, &Change::of(snapshot, diff)?, &Gaps::default())
+/// So the many places of one cause do not crowd out another.
+fn each_cause_first(defects: Vec<Defect>) -> Vec<Defect> {
+    let mut causes = BTreeSet::new();
+    let (mut ordered, repeats): (Vec<_>, Vec<_>) =
+        defects.into_iter().partition(|defect| causes.insert((defect.problem, defect.target.clone())));
+    ordered.extend(repeats);
+    ordered
 }
 
-fn fingerprints(faults: &[Fault]) -> BTreeSet<u64> {
-    faults.iter().map(|fault| fault.fingerprint).collect()
+fn file_name(conversation: &str) -> String {
+    format!("{:016x}", xxh3_64(conversation.as_bytes()))
+}
+
+fn fingerprints(defects: &[Defect]) -> BTreeSet<u64> {
+    defects.iter().map(|defect| defect.fingerprint).collect()
 }
 
 /// The removal of a file is dated by the folder that held it.
@@ -213,10 +298,9 @@ fn written_at(path: &Path) -> Option<SystemTime> {
     path.ancestors().find_map(|part| part.symlink_metadata().ok())?.modified().ok()
 }
 
-fn open_private(folder: &Path, name: &str) -> io::Result<File> {
-    let path = folder.join(name);
-    private::create_folders(folder);
-    private::file(&path);
+fn open_private(path: &Path) -> io::Result<File> {
+    path.parent().into_iter().for_each(private::create_folders);
+    private::file(path);
     File::options().read(true).write(true).open(path)
 }
 

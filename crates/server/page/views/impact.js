@@ -9,7 +9,7 @@ import {
   command,
   empty,
   failure,
-  faultRow,
+  defectRow,
   figures,
   heading,
   limits,
@@ -70,7 +70,7 @@ function report(impact) {
     [totals.tests, `of ${totals.suite.toLocaleString("en")} tests`],
   );
   const code = [
-    listCard("Broken places", impact.broken, faultRow, impact),
+    listCard("Broken places", impact.broken, defectRow, impact),
     listCard("Left dangling", impact.dangling, use),
     listCard("Calls that the new signature may break", impact.unchanged_calls, use),
     listCard("Mentions that the map does not resolve", impact.mentions, use),

@@ -11,7 +11,7 @@ import {
   command,
   empty,
   failure,
-  faultRow,
+  defectRow,
   heading,
   limits,
   listCard,
@@ -123,7 +123,7 @@ function delegation(it) {
 function changes(brief) {
   const flagged = brief.changes.filter((change) => change.flags.length);
   return [
-    listCard("Broken since the work began", brief.breaks, faultRow),
+    listCard("Broken since the work began", brief.breaks, defectRow),
     listCard("Changes to look at", flagged, (change) =>
       symbolRow(
         change,
