@@ -2,6 +2,7 @@
 //!
 //! `UPDATE_EXPECT=1 cargo test` rewrites the expectations.
 
+mod broken;
 mod changes;
 mod harness;
 mod impact;

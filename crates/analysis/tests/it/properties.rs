@@ -49,6 +49,6 @@ fn blank_lines_and_comments_anywhere_are_only_layout() {
 
         assert_eq!(change.paths, Vec::from_iter(touched), "seed {seed}");
         assert!(change.symbols.iter().all(|changed| changed.change == ChangeKind::Layout), "seed {seed}");
-        assert!(change.seeds.is_empty() && change.dangling.is_empty(), "seed {seed}");
+        assert!(change.seeds.is_empty() && change.dangling.is_empty() && change.broken.is_empty(), "seed {seed}");
     }
 }

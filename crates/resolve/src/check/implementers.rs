@@ -129,8 +129,8 @@ impl<'a> Checker<'_, 'a> {
             proof = proof.max(shown_unless(base.modifiers.has(Modifiers::OPEN | Modifiers::ALTERED), Proof::Lacking));
             let members = self.resolver.own_members(base, wanted.name, Namespace::Value);
             let supplies = |&member: &DefRef<'a>| {
-                !member.modifiers.has(Modifiers::REQUIRED)
-                    && !(has_overloads && member.is_function() && self.parameters_differ(wanted, member))
+                let is_other_overload = has_overloads && member.is_function() && self.parameters_differ(wanted, member);
+                !member.modifiers.has(Modifiers::REQUIRED) && !is_other_overload
             };
             if members.iter().any(supplies) || members.is_empty() && self.declares(base, wanted.name) {
                 return None;

@@ -49,7 +49,7 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<S
         }
         BreakKind::OverridesNothing => format!("{target} has no {name} for this to override"),
         BreakKind::OverrideMismatch if fault.wanted.count == fault.given.count => {
-            format!("{target} takes ({wanted}); this one declares other types")
+            format!("{target} has other types for its parameters or its result than this one")
         }
         BreakKind::OverrideMismatch => format!("{target} takes ({wanted}); this one takes ({given})"),
         BreakKind::MissingField => format!("{target} requires {wanted}; this lacks {it}"),
