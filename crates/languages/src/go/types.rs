@@ -1,7 +1,7 @@
 //! Written types and signatures. Each type is read as a value of it.
 
-use lodemap_model::Via;
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Role};
+use lodemap_model::{Name, Via};
 
 use super::Reader;
 use crate::toolkit::declarations::Parameters;
@@ -108,7 +108,7 @@ impl<'t> Reader<'_, 't> {
             let is_rest = node.kind() == "variadic_parameter_declaration";
             let value = if is_rest { self.facts.standard("_slice", &[declared]) } else { declared };
             node.fields("name").for_each(|name| self.locals.set(name.name(), value));
-            let unnamed = node.field("name").is_none().then_some(Binding::EVERY);
+            let unnamed = node.field("name").is_none().then_some(Name::of("_"));
             let labels = node.fields("name").map(Node::name).chain(unnamed);
             params.extend(labels.map(|label| (if is_rest { Binding::REST } else { label }, declared)));
         }

@@ -82,13 +82,11 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
     let is_tried = || chain.steps().any(|(inner, outer)| outer.kind() == "try_statement" && inner.role() == "body");
     match kind {
         BreakKind::UnknownName => {
-            let is_script = root.child("import_statement").or(root.child("export_statement")).is_none()
-                && !root.text().contains("require(");
             let is_probed = root.text().contains(&format!("typeof {name}"));
             let is_listed = root
                 .tokens()
                 .any(|node| node.is_comment() && node.text().contains("global") && node.text().contains(name));
-            is_script
+            is_script(root)
                 || is_probed
                 || is_listed
                 || name.starts_with("__")
@@ -104,6 +102,12 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
         BreakKind::MissingMember => chain.is_in(&["ambient_declaration"]),
         _ => false,
     }
+}
+
+/// A file that is no module shares its names with all other scripts.
+fn is_script(root: Node<'_>) -> bool {
+    let is_common_js = ["require(", "module.exports"].iter().any(|code| root.text().contains(code));
+    root.child("import_statement").or(root.child("export_statement")).is_none() && !is_common_js
 }
 
 /// A bundle hands each of its modules a `require` of its own.
@@ -134,7 +138,7 @@ fn is_tested(chain: &Chain<'_>) -> bool {
 
 /// A declaration may be global or may add to another module, and a member may be set from outside its class.
 fn may_define(path: &str, root: Node<'_>, name: &str) -> bool {
-    let is_script = root.child("import_statement").or(root.child("export_statement")).is_none();
+    let is_script = is_script(root);
     let copying =
         ["Object.assign(this", "Object.defineProperty(this", ".prototype,", ".prototype[", "this[", "...require("];
     let copies_members =

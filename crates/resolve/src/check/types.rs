@@ -157,6 +157,14 @@ impl<'a> Checker<'_, 'a> {
                 plain.own.is_none() && plain.ty.arguments().is_empty() && ![FUNCTION, OBJECT].contains(&plain.name)
             };
             let is_object = given.own.is_some_and(|class| class.bases.len == 0);
+            let is_promise = given.own.is_none() && !given.ty.arguments().is_empty();
+            if let Some(class) = wanted.own.filter(|_| is_promise) {
+                let checks = self.checks;
+                let required = self.required_members(class);
+                return required.iter().any(|member| {
+                    !checks.future_members.has(member.name) && !checks.universal_members.has(member.name)
+                });
+            }
             return !is_same && is_primitive(wanted) && (given.own.is_none() || is_object);
         }
         if [wanted.own, given.own].into_iter().flatten().any(|own| own.kind == DefKind::Interface) {
