@@ -35,7 +35,14 @@ größe = rate('de')
 rate('de', 2020, net=True)
 rate('de', country='fr')
 rate(*['de', 2020])";
-    check(before, &[("country, *, net", "country, year, *, gross")], expect![[""]]);
+    check(
+        before,
+        &[("country, *, net", "country, year, *, gross")],
+        expect![[r#"
+        cart.py:2:9 exact too_few_arguments: rate takes (country, year, gross?); this call passes 1
+        cart.py:3:1 exact unknown_keyword: rate takes (country, year, gross?), and no keyword net
+    "#]],
+    );
 }
 
 #[test]
@@ -49,7 +56,13 @@ def test_needs_a_country():
         rate()
 def test_rate():
     rate('de')";
-    check(before, &[("rate('de')", "rate()")], expect![[""]]);
+    check(
+        before,
+        &[("rate('de')", "rate()")],
+        expect![[r#"
+        test_tax.py:7:5 exact too_few_arguments: rate takes (country); this call passes 0
+    "#]],
+    );
 }
 
 #[test]
@@ -69,7 +82,13 @@ from vendor import inject
 @inject
 def rate(country): return 1
 def total(): return rate('de')";
-    check(before, &[("rate(country)", "rate(session, country)")], expect![[""]]);
+    check(
+        before,
+        &[("rate(country)", "rate(session, country)")],
+        expect![[r#"
+        tax.py:4:21 possible too_few_arguments: rate takes (session, country); this call passes 1
+    "#]],
+    );
 }
 
 #[test]
@@ -83,7 +102,13 @@ edition = \"2021\"
 serde_json = \"1\"
 //- src/lib.rs
 pub fn parse(text: &str) { serde_json::from_str::<u8>(text); }";
-    check(before, &[("serde_json = \"1\"\n", "")], expect![[""]]);
+    check(
+        before,
+        &[("serde_json = \"1\"\n", "")],
+        expect![[r#"
+        src/lib.rs:1:28 exact unknown_package: serde_json is no module here, and no declared dependency
+    "#]],
+    );
 }
 
 #[test]
