@@ -261,7 +261,6 @@ fn imports_affect_only_the_users_of_a_name_that_they_rebind() {
             risk medium
             changed: imports shop/cart.py
             tests: test_checkout
-            tests: test_empty
         "#]],
     );
     check(
