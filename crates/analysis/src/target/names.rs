@@ -3,7 +3,7 @@
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
 use lodemap_index::Map;
 use lodemap_languages::names::{
-    is_relative_segment, is_root_segment, module_segments, trait_method_id, typed_segments,
+    has_units, is_relative_segment, is_root_segment, module_segments, trait_method_id, typed_segments,
 };
 use lodemap_model::{EdgeKind, Flags, Name, SymbolKind};
 
@@ -101,6 +101,8 @@ impl<'g> Lookup<'g> {
 
     /// The root file of the unit, such as a crate, that holds a symbol, if that unit goes by `name`.
     fn unit_root(&self, symbol: SymbolRef, name: &str) -> Option<&'g str> {
+        // Laying out the project takes longer than most look-ups.
+        symbol.language().filter(|&language| has_units(language))?;
         let unit = self.map.project().unit_of(symbol.path())?;
         (is_root_segment(name) || is_called(unit.name, name, self.same)).then_some(unit.root)
     }

@@ -82,6 +82,11 @@ pub fn is_relative_segment(segment: &str) -> bool {
     namings().any(|naming| naming.relative_segments.contains(&segment))
 }
 
+/// Whether its files are compiled in units that have names of their own, as crates do.
+pub fn has_units(language: Language) -> bool {
+    Profile::of(language).naming.root_segment.is_some()
+}
+
 /// Whether a segment stands for the root of the package in which the name is written, as `crate` does.
 pub fn is_root_segment(segment: &str) -> bool {
     namings().any(|naming| naming.root_segment == Some(segment))
