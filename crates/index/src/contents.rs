@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use bitcode::{Decode, DecodeOwned, Encode};
 use lodemap_languages::Project;
+use lodemap_model::facts::Facts;
 use lodemap_model::{Dependency, Links, Outline, Summary};
 
 use crate::blob::{Base, Blob, Damaged};
@@ -64,6 +65,10 @@ impl Contents {
 
     pub(crate) fn decode<T: DecodeOwned>(&self, blob: &Blob) -> Result<T, Damaged> {
         blob.decode(self.base.as_deref())
+    }
+
+    pub(crate) fn facts_of(&self, record: Option<&Record>) -> Result<Option<Facts>, Damaged> {
+        record.and_then(|record| record.facts.as_ref()).map(|blob| self.decode(blob)).transpose()
     }
 
     /// What the text index needs to know of each record.

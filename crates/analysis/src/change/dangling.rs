@@ -197,8 +197,8 @@ impl<'a> Search<'_, 'a> {
         let Versions { graph, sides, .. } = self.versions;
         let path = &graph.file(open.file).path;
         let is_new_line = || {
-            let line = sides.new_text(path).lines().nth(open.line as usize - 1).map(str::trim);
-            line.is_some_and(|line| !sides.old_text(path).lines().any(|old| old.trim() == line))
+            let line = sides.new_text(path).lines().nth(open.line as usize - 1);
+            line.is_some_and(|line| !sides.had_line(path, line))
         };
         !matches!(open.kind, OpenKind::MissingCall | OpenKind::MissingUse)
             && graph.candidates(open).next().is_some()

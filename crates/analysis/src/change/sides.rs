@@ -67,6 +67,11 @@ impl Sides {
         self.new_side(path).map_or("", |side| &side.text)
     }
 
+    /// Whether the file had this line before the diff, wherever it stood and however it was indented.
+    pub(super) fn had_line(&self, path: &str, line: &str) -> bool {
+        !self.sources.contains_key(path) || self.old_text(path).lines().any(|old| old.trim() == line.trim())
+    }
+
     pub(super) fn old_listing(&self, path: &str) -> Option<&Listing> {
         Some(&self.old_side(path)?.listing)
     }

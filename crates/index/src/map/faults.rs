@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use lodemap_graph::{FileId, SymbolRef};
-use lodemap_model::facts::{Facts, Modifiers};
+use lodemap_model::facts::Modifiers;
 use lodemap_model::{Dependency, EdgeKind, Fault, SymbolKey};
 use lodemap_resolve::{Reshaping, reshaping};
 use rayon::prelude::*;
@@ -63,17 +63,14 @@ impl Map {
 
     /// Whether a type may have members that are not written in it.
     pub fn is_open(&self, symbol: SymbolRef<'_>) -> bool {
-        let blob = self.contents.record(symbol.path()).and_then(|record| record.facts.as_ref());
-        let facts = blob.and_then(|blob| self.contents.decode::<Facts>(blob).ok());
+        let facts = self.contents.facts_of(self.contents.record(symbol.path())).ok().flatten();
         facts.is_some_and(|facts| {
             facts.defs.iter().any(|def| def.key == symbol.key && def.modifiers.has(Modifiers::OPEN))
         })
     }
 
     fn add_reshaped(&self, earlier: &Contents, path: &str, changes: &mut FxHashSet<Dependency>) -> Result<(), Damaged> {
-        let facts = |contents: &Contents| -> Result<Option<Facts>, Damaged> {
-            contents.record(path).and_then(|record| record.facts.as_ref()).map(|blob| contents.decode(blob)).transpose()
-        };
+        let facts = |contents: &Contents| contents.facts_of(contents.record(path));
         let (Some(old), Some(new)) = (facts(earlier)?, facts(&self.contents)?) else { return Ok(()) };
         let Reshaping { definitions, types } = reshaping(&old, &new);
         changes.extend(definitions);

@@ -8,12 +8,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use lodemap_model::Dependency;
-use lodemap_model::facts::Facts;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::blob::Damaged;
-use crate::contents::{Contents, Record};
+use crate::contents::Contents;
 use crate::read::{SkipReason, Skipped};
 use crate::{Control, Error, Phase, Work, text};
 use extract::{Extracted, Outcome};
@@ -124,9 +124,7 @@ impl Update<'_> {
         if self.old.records.is_empty() {
             return Ok(FxHashSet::default());
         }
-        let facts = |record: Option<&Record>| -> Result<Option<Facts>, Damaged> {
-            record.and_then(|record| record.facts.as_ref()).map(|blob| self.old.decode(blob)).transpose()
-        };
+        let facts = |record| self.old.facts_of(record);
         let changed = outcomes.par_iter().filter(|(_, outcome)| !matches!(outcome, Outcome::Moved(_)));
         let changes = changed.map(|(path, outcome)| {
             Ok(lodemap_resolve::changes(facts(self.old.record(path))?.as_ref(), facts(outcome.record())?.as_ref()))

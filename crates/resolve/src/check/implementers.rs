@@ -168,9 +168,8 @@ impl<'a> Checker<'_, 'a> {
         if !method.modifiers.has(Modifiers::OVERRIDES) || is_accessor || may_be_of_modest_base || is_declared(self) {
             return None;
         }
-        let is_seen =
-            |&ty: &Ty<'a>| self.own_type(ty).map_or(self.is_modest(ty), |base| !base.modifiers.has(Modifiers::OPEN));
-        let proof = shown_unless(!supertypes.iter().all(is_seen), Proof::FittedBefore)
+
+        let proof = shown_unless(!supertypes.iter().all(|&ty| self.hides_nothing(ty)), Proof::FittedBefore)
             .max(shown_unless(!self.is_compiled, Proof::Lacking));
         let fault = match namesakes.first() {
             Some(&other) => self.override_mismatch(other, method),

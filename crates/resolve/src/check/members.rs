@@ -91,12 +91,9 @@ impl<'a> Checker<'_, 'a> {
 
     fn is_closed_but_for(&mut self, ty: Ty<'a>, enum_bases: bool) -> bool {
         let Some(class) = self.own_type(ty) else { return false };
-        self.supertypes(class).into_iter().all(|ancestor| match self.own_type(ancestor) {
-            Some(own) => !own.modifiers.has(Modifiers::OPEN),
-            None => {
-                self.is_modest(ancestor)
-                    || enum_bases && self.outside_name(ancestor).is_some_and(|name| self.checks.enum_bases.has(name))
-            }
+        self.supertypes(class).into_iter().all(|ancestor| {
+            self.hides_nothing(ancestor)
+                || enum_bases && self.outside_name(ancestor).is_some_and(|name| self.checks.enum_bases.has(name))
         })
     }
 
@@ -111,14 +108,9 @@ impl<'a> Checker<'_, 'a> {
         let heads = self.resolver.heads(Ty::Named(class, &[]));
         let blocks: Vec<_> = heads.into_iter().flat_map(|head| self.resolver.blocks(head)).copied().collect();
         !class.modifiers.has(Modifiers::ALTERED)
-            && blocks
-                .into_iter()
-                .all(|block| !block.modifiers.has(Modifiers::OPEN) && self.implements_only_written(block))
-    }
-
-    fn implements_only_written(&mut self, block: DefRef<'a>) -> bool {
-        self.resolver.interface_of(block).is_none_or(|interface| {
-            self.own_type(interface).map_or(self.is_modest(interface), |own| !own.modifiers.has(Modifiers::OPEN))
-        })
+            && blocks.into_iter().all(|block| {
+                !block.modifiers.has(Modifiers::OPEN)
+                    && self.resolver.interface_of(block).is_none_or(|interface| self.hides_nothing(interface))
+            })
     }
 }

@@ -16,7 +16,7 @@ mod visibility;
 mod written;
 
 use lodemap_languages::Checks;
-use lodemap_model::facts::{Claim, DefId, DefKind, Demand, Expr, ExprId, Facts, Role, Site};
+use lodemap_model::facts::{Claim, DefId, DefKind, Demand, Expr, ExprId, Facts, Modifiers, Role, Site};
 use lodemap_model::{BreakKind, Fault, Form, Misfit, Name, Proof, Side, SymbolKey, Term, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -166,6 +166,11 @@ impl<'a> Checker<'_, 'a> {
     /// Whether the type is from outside, and brings no members but universal ones.
     fn is_modest(&self, ty: Ty<'a>) -> bool {
         self.outside_name(ty).is_some_and(|name| self.checks.modest_types.has(name))
+    }
+
+    /// Whether the type by itself, without its bases, has no members but written and universal ones.
+    fn hides_nothing(&self, ty: Ty<'a>) -> bool {
+        self.own_type(ty).map_or(self.is_modest(ty), |own| !own.modifiers.has(Modifiers::OPEN))
     }
 
     /// The last name that an expression spells.

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use lodemap_graph::{FileId, SymbolRef};
+use lodemap_languages::names::has_units;
 use lodemap_languages::{Checks, Review, Rules, configures_build, word_offsets, words};
 use lodemap_model::{BreakKind, Fault, Flags, Language, Name, OpenKind, Proof};
 
@@ -21,9 +22,8 @@ impl Judge<'_> {
     pub(super) fn is_proven(&self, file: FileId, fault: &Fault, around: Proof) -> Result<bool> {
         let graph = self.snapshot.graph();
         let mut files = [file].into_iter().chain(self.home(fault)).map(|file| graph.file(file));
-        let is_uncompiled = |language| {
-            Rules::of(language).has_traits && self.snapshot.map().project().unit_of(&graph.file(file).path).is_none()
-        };
+        let is_uncompiled =
+            |language| has_units(language) && self.snapshot.map().project().unit_of(&graph.file(file).path).is_none();
         if files.any(|file| !file.outline.problems.is_empty())
             || graph.file(file).outline.language.is_none_or(is_uncompiled)
         {
@@ -73,9 +73,7 @@ impl Judge<'_> {
 
     fn is_old_line(&self, file: FileId, line: u32) -> Result<bool> {
         let source = self.snapshot.source(file)?;
-        let text = source.unmasked_line(line).trim();
-        Ok(!self.sides.sources.contains_key(source.path())
-            || self.sides.old_text(source.path()).lines().any(|old| old.trim() == text))
+        Ok(self.sides.had_line(source.path(), source.unmasked_line(line)))
     }
 
     /// Whether something that the facts do not show may provide a name that the code lacks.
@@ -188,8 +186,8 @@ impl Judge<'_> {
         let graph = self.snapshot.graph();
         let is_schema =
             |&file: &FileId| graph.file(file).outline.language.is_none() && may_use_names(&graph.file(file).path);
-        for file in self.files_spelling(name)?.into_iter().filter(is_schema).filter(|_| Name::of(name).is_capitalised())
-        {
+        let holders = if Name::of(name).is_capitalised() { self.files_spelling(name)? } else { BTreeSet::new() };
+        for file in holders.into_iter().filter(is_schema) {
             if word_offsets(&self.snapshot.source(file)?, name).next().is_some() {
                 return Ok(true);
             }
