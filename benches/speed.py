@@ -26,7 +26,7 @@ from typing import NamedTuple
 from corpus import fetch
 from driver import LODEMAP, Checkout, Json, Server
 
-PARTS = ("cold", "commands", "server", "branches")
+PARTS = ("cold", "commands", "server", "check", "branches")
 DIFF_FILES = 20
 # For each language, a line before which a statement can stand, and such a statement.
 EDITS = {
@@ -235,6 +235,43 @@ def measure_server(questions: Questions, args: argparse.Namespace) -> None:
     servers[0].kill()
 
 
+def measure_check(questions: Questions, args: argparse.Namespace) -> None:
+    """Each edit is checked once, by a new process or by a server that saw the tree before it."""
+    bench, target = questions.bench, questions.target
+    bench.git("commit", "--all", "--allow-empty", "--message=edited")
+    file, name = bench.root / target["path"], target["name"].encode()
+    original = file.read_bytes().split(b"\n")
+
+    def edit_header(new: bytes) -> None:
+        lines = original.copy()
+        lines[target["line"] - 1] = lines[target["line"] - 1].replace(name + b"(", new % next(bench.serial), 1)
+        file.write_bytes(b"\n".join(lines))
+        time.sleep(SETTLE_SECONDS)
+
+    def after(edit: Callable[[], None], job: Job) -> Job:
+        def edit_and_ask() -> Cost:
+            edit()
+            return job()
+
+        return edit_and_ask
+
+    edits = {"a body": lambda: bench.edit(target), "a name": lambda: edit_header(name + b"%d(")}
+    if file.suffix == ".py":
+        edits["a signature"] = lambda: edit_header(name + b"(added%d, ")
+    server = Server(bench)
+    askers = {
+        "command": questions.command("impact", "--format", "breaks"),
+        "server": request(server, "impact", {"format": "breaks"}),
+    }
+    for title, ask in askers.items():
+        for what, edit in edits.items():
+            costs = in_turns(args.runs, {"rg": questions.rg, title: after(edit, ask)})
+            show(f"the check of {what}", costs, costs["rg"], "rg")
+    server.kill()
+    file.write_bytes(b"\n".join(original))
+    target["end_line"] -= len(askers) * args.runs
+
+
 def measure_branches(questions: Questions, args: argparse.Namespace) -> None:
     bench = questions.bench
     north = questions.command("north", questions.words["north"])
@@ -283,7 +320,12 @@ def main() -> None:
         export = bench.export()
         if "cold" in args.only:
             measure_cold(bench, args, export)
-        warm = {"commands": measure_commands, "server": measure_server, "branches": measure_branches}
+        warm = {
+            "commands": measure_commands,
+            "server": measure_server,
+            "check": measure_check,
+            "branches": measure_branches,
+        }
         if chosen := [measure for name, measure in warm.items() if name in args.only]:
             questions = Questions(bench, args, export)
             for measure in chosen:

@@ -22,7 +22,7 @@ pub struct IgnoreSettings {
 impl Repository {
     /// The work tree that starts at `top`. If it is none, git answers with the user's settings alone.
     pub fn at(top: &Path) -> Repository {
-        Repository { top: top.to_owned(), prefix: String::new(), config: OnceLock::new() }
+        Repository { top: top.to_owned(), prefix: String::new(), only: None, config: OnceLock::new() }
     }
 
     pub fn ignore_settings(&self) -> Result<IgnoreSettings, Error> {

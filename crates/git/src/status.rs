@@ -51,7 +51,7 @@ impl Repository {
     pub(crate) fn statuses(&self) -> Result<Statuses, Error> {
         // To look inside a submodule, git would start another git there, under the submodule's configuration.
         let arguments = ["status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty"];
-        let listing = self.unfiltered(&[&arguments[..], &["--", self.root_pathspec()]].concat())?;
+        let listing = self.unfiltered(&[&arguments[..], &["--"], &self.pathspecs()].concat())?;
         let mut statuses = Statuses::new();
         for (path, status) in listing.split('\0').filter_map(parse_status) {
             let Some(path) = self.in_root(path).filter(|path| !path.is_empty()) else { continue };
@@ -81,7 +81,7 @@ impl Repository {
 
     /// The submodules under the root, and the files at which `git status` does not look.
     pub(crate) fn tracked_apart(&self) -> Result<Vec<Tracked>, Error> {
-        let listing = self.text(&["ls-files", "-z", "--stage", "-v", "--", self.root_pathspec()])?;
+        let listing = self.text(&[&["ls-files", "-z", "--stage", "-v", "--"], &self.pathspecs()[..]].concat())?;
         let tracked = |record: &str| {
             let (tag, rest) = record.split_once(' ')?;
             // A small letter marks a file that is assumed to be unchanged.
@@ -93,6 +93,12 @@ impl Repository {
             Some(Tracked { path, entry: entry(mode, id)?, is_skipped })
         };
         Ok(listing.split('\0').filter_map(tracked).collect())
+    }
+
+    fn pathspecs(&self) -> Vec<&str> {
+        self.only
+            .as_ref()
+            .map_or_else(|| vec![self.root_pathspec()], |paths| paths.iter().map(String::as_str).collect())
     }
 
     pub(crate) fn root_pathspec(&self) -> &str {

@@ -81,6 +81,11 @@ impl Cache {
         &self.folder
     }
 
+    /// A file beside the map that only this build reads.
+    pub(crate) fn file_of_build(&self, ending: &str) -> Option<PathBuf> {
+        Some(self.folder.join(format!("{ending}-of-{}.kept", self.build?)))
+    }
+
     pub(crate) fn stats(&self) -> Option<Stats> {
         read_part(&mut File::open(self.manifest(self.build?)).ok()?)
     }
@@ -263,13 +268,13 @@ fn weights(contents: &Contents) -> (u64, u64) {
     parts.fold((0, 0), |(in_base, outside), (all, new)| (in_base + all - new, outside + new))
 }
 
-fn write_part(file: &mut impl Write, value: &impl Encode) -> io::Result<()> {
+pub(crate) fn write_part(file: &mut impl Write, value: &impl Encode) -> io::Result<()> {
     let bytes = bitcode::encode(value);
     file.write_all([bytes.len() as u64, xxh3_64(&bytes)].map(u64::to_le_bytes).as_flattened())?;
     file.write_all(&bytes)
 }
 
-fn read_part<T: DecodeOwned>(file: &mut File) -> Option<T> {
+pub(crate) fn read_part<T: DecodeOwned>(file: &mut File) -> Option<T> {
     let mut header = [[0; 8]; 2];
     file.read_exact(header.as_flattened_mut()).ok()?;
     let [length, checksum] = header.map(u64::from_le_bytes);

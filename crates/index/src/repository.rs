@@ -10,6 +10,8 @@ use lodemap_git::Repository;
 
 /// No file that points to a git folder is longer.
 const MAX_POINTER_BYTES: u64 = 4096;
+/// Git follows no more.
+const MAX_SYMBOLIC_REFS: usize = 6;
 
 /// The git folders of one work tree, found without starting git, which would cost more than the whole scan.
 pub(crate) struct GitFolders {
@@ -53,6 +55,17 @@ pub(crate) fn surroundings(root: &Path) -> Vec<PathBuf> {
         paths.extend(GitFolders::at(top).into_iter().flat_map(|folders| folders.rule_files()));
     }
     paths
+}
+
+/// The files that say which commit is checked out.
+pub(crate) fn head_files(root: &Path) -> Vec<PathBuf> {
+    let Some(folders) = Repository::discover(root).and_then(|repository| GitFolders::at(repository.top())) else {
+        return Vec::new();
+    };
+    let GitFolders { own, common } = &folders;
+    let branch = |file: &PathBuf| Some(common.join(pointer(file)?.strip_prefix("ref: ")?));
+    let refs = std::iter::successors(Some(folders.head_file()), branch).take(MAX_SYMBOLIC_REFS);
+    refs.chain([common.join("packed-refs")]).chain([own, common].map(|git| git.join("reftable/tables.list"))).collect()
 }
 
 /// Whether the work tree that starts at `top` may be sparse, or have submodules. This starts no process.

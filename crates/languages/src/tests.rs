@@ -452,7 +452,7 @@ fn a_broken_manifest_is_reported_and_keeps_the_usual_targets() {
 /// Whether the call on the second line of `new` is in `old` too.
 fn keeps_call(path: &str, old: &str, new: &str) -> bool {
     let [old, new] = [old, new].map(|text| dissect(path, text, text.as_bytes()));
-    old.listing.has_call(old.outline.symbols[0].extent, new.listing.call_on(2))
+    old.listing.has_call(old.extraction.outline.symbols[0].extent, new.listing.call_on(2))
 }
 
 #[test]

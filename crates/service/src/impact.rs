@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use lodemap_analysis::change::{Change, Comparison, new_side};
+use lodemap_analysis::change::{Change, Comparison, Extent, new_side};
 use lodemap_analysis::check::{Defect, blind_spots, defects};
 use lodemap_analysis::impact::{Assessment, outdated_docs, partners};
 use lodemap_analysis::selection::runner_ids;
@@ -22,7 +22,6 @@ use lodemap_records::work::overlap::{touching_change, unclaimed};
 use lodemap_records::{Access, Checkout, Near};
 
 use crate::Context;
-use crate::activity::beside;
 use crate::input::{read_bytes, stdin_bytes, too_long};
 
 const MAX_TARGETS: usize = 1000;
@@ -90,7 +89,8 @@ impl Impact {
         }
         let Subject { change, new_side } = if self.target.is_empty() {
             let patch = self.diff.as_ref().map(|given| patch_bytes(cx.channel, given)).transpose()?;
-            Subject::of_diff(self.comparison(patch.as_deref()), cx.workspace.root(), || cx.snapshot())?
+            let extent = if style.is_some() { Extent::Breaks } else { Extent::Whole };
+            Subject::of_diff(cx, self.comparison(patch.as_deref()), extent)?
         } else {
             Subject { change: Change::intended(cx.graph()?, &cx.targets(&self.target)?), new_side: None }
         };
@@ -134,9 +134,10 @@ impl Impact {
 
 /// What has been broken that the agent of `watch` does not know of.
 pub fn news(cx: &Context, watch: &Watch) -> Result<News> {
-    let root = cx.workspace.root();
-    let (span, snapshot) = beside(|| watch.span(root), || cx.snapshot());
-    Ok(watch.news(snapshot?, span?)?)
+    let span = watch.span(cx.workspace.root())?;
+    let comparison = span.since.as_deref().map_or(Comparison::Uncommitted, Comparison::Since);
+    let (diff, snapshot) = cx.diff(comparison, Extent::Breaks)?;
+    Ok(watch.news(snapshot, span, diff)?)
 }
 
 impl Format {
@@ -152,17 +153,10 @@ impl Format {
 }
 
 impl Subject {
-    /// Git is asked while `refresh` brings the map of the work tree up to date.
-    fn of_diff<'s>(
-        comparison: Comparison,
-        root: &Path,
-        refresh: impl FnOnce() -> lodemap_analysis::Result<&'s Snapshot>,
-    ) -> Result<Subject> {
-        let (diff, work_tree) = beside(|| comparison.read(root), refresh);
-        let mut diff = diff?;
-        let work_tree = work_tree?;
+    fn of_diff(cx: &Context, comparison: Comparison, extent: Extent) -> Result<Subject> {
+        let (mut diff, work_tree) = cx.diff(comparison, extent)?;
         let new_side = new_side(work_tree, &mut diff)?;
-        let change = Change::of(new_side.as_ref().unwrap_or(work_tree), diff)?;
+        let change = Change::of(new_side.as_ref().unwrap_or(work_tree), diff, extent)?;
         Ok(Subject { change, new_side })
     }
 }

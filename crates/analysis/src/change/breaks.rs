@@ -7,6 +7,7 @@ use lodemap_index::Map;
 use lodemap_languages::Rules;
 use lodemap_model::{Confidence, EdgeKind, Flags, Link, SymbolKey};
 
+use super::Extent;
 use super::classify::Classified;
 use super::dangling;
 use super::relinked::lost_links;
@@ -53,7 +54,7 @@ pub(super) struct Versions<'a> {
 }
 
 impl Breaks {
-    pub(super) fn of(snapshot: &Snapshot, sides: &Sides, classified: &Classified) -> Result<Breaks> {
+    pub(super) fn of(snapshot: &Snapshot, sides: &Sides, classified: &Classified, extent: Extent) -> Result<Breaks> {
         let graph = snapshot.graph();
         let changes = &classified.changes;
         let gone = changes.iter().filter(|change| change.kind.can_dangle()).filter_map(|change| change.old);
@@ -61,13 +62,14 @@ impl Breaks {
         // Where a signature decides what a call picks or what a method implements, changing it loses edges.
         let reshaped = changes.iter().filter(|change| change.kind == ChangeKind::Signature);
         let reshaped = reshaped.filter_map(|change| Some((sides.old.symbol(change.old?), change.new?)));
-        let reshaped: Vec<_> = reshaped.filter(|(old, _)| is_bound_by_signature(*old)).collect();
+        let reshaped: Vec<_> =
+            reshaped.filter(|(old, _)| extent == Extent::Whole && is_bound_by_signature(*old)).collect();
         let may_rebind = may_rebind(graph, sides, classified);
         if gone.iter().all(|symbol| symbol.flags.has(Flags::TEST)) && !may_rebind && reshaped.is_empty() {
             return Ok(Breaks::default());
         }
 
-        let old_map = snapshot.map().with_files(sides.old_contents.clone())?;
+        let old_map = snapshot.map().before(&sides.earlier)?;
         let before = old_map.graph();
         let keys = |change: &SymbolChange| Some((sides.old.symbol(change.old?).key, graph.symbol(change.new?).key));
         let versions = Versions {
@@ -80,6 +82,11 @@ impl Breaks {
             gone: gone.iter().filter_map(|symbol| before.with_key(symbol.key)).map(|id| before.symbol(id)).collect(),
         };
         let lost = if may_rebind { versions.lost_links() } else { Vec::new() };
+        let may_strand = classified.half_read.files.is_empty();
+        let breaks = Breaks { dangling: dangling::sites(&versions, &lost)?, may_strand, ..Breaks::default() };
+        if extent == Extent::Breaks {
+            return Ok(breaks);
+        }
         let mut former_users = versions.users_of_removed();
         for (old, new) in reshaped {
             let kept: HashSet<_> = direct_users(graph, new).collect();
@@ -88,11 +95,10 @@ impl Breaks {
             former_users.extend(users.filter(|user| !kept.contains(user)));
         }
         Ok(Breaks {
-            dangling: dangling::sites(&versions, &lost)?,
             former_users: former_users.into_iter().collect(),
             rebound: versions.rebound(&lost),
             imported_files: versions.imported_files(),
-            may_strand: classified.half_read.files.is_empty(),
+            ..breaks
         })
     }
 }

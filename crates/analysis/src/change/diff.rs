@@ -21,18 +21,28 @@ impl Comparison<'_> {
     /// The diff, with the content of each blob that will be read.
     pub fn read(self, root: &Path) -> Result<Diff> {
         let repository = Repository::discover(root);
-        let mut diff = match (self, &repository) {
+        let diff = match (self, &repository) {
             (Comparison::Patch(patch), _) => Diff::of_patch(root, patch)?,
             (Comparison::Uncommitted, Some(repository)) => repository.uncommitted()?,
             (Comparison::Staged, Some(repository)) => repository.staged()?,
             (Comparison::Since(reference), Some(repository)) => repository.since(reference)?,
             (_, None) => return Err(Error::NoRepository(root.to_owned())),
         };
-        let old = diff.files.iter_mut().filter(|file| is_compared(file)).map(|file| &mut file.old);
-        let new = diff.overlay.iter_mut().map(|(_, version)| version);
-        read_blobs(old.chain(new).flatten())?;
-        Ok(diff)
+        with_contents(diff)
     }
+}
+
+/// What [`Comparison::Uncommitted`] reads, if no file but these can differ.
+pub fn uncommitted_among(root: &Path, paths: &[String]) -> Result<Diff> {
+    let repository = Repository::discover(root).ok_or_else(|| Error::NoRepository(root.to_owned()))?;
+    with_contents(repository.uncommitted_among(paths)?)
+}
+
+fn with_contents(mut diff: Diff) -> Result<Diff> {
+    let old = diff.files.iter_mut().filter(|file| is_compared(file)).map(|file| &mut file.old);
+    let new = diff.overlay.iter_mut().map(|(_, version)| version);
+    read_blobs(old.chain(new).flatten())?;
+    Ok(diff)
 }
 
 /// The map of a diff's new side, if that is not the work tree: git's index, or a patch that is not applied.

@@ -26,7 +26,7 @@ pub use breaks::Site;
 pub use broken::Broken;
 use broken::Checked;
 use classify::Classified;
-pub use diff::{Comparison, new_side};
+pub use diff::{Comparison, new_side, uncommitted_among};
 pub use other_files::{Bearing, OtherChange, OtherFile};
 use sides::Sides;
 pub use unmapped::Stranded;
@@ -66,6 +66,14 @@ pub struct Change {
     pub(crate) may_strand: bool,
     /// What each source file and manifest held before, unless it is new.
     pub(crate) old_contents: Vec<(String, Option<Vec<u8>>)>,
+}
+
+/// How much of a [`Change`] is worked out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// Without who else is affected, which takes the edges of the whole graph.
+    Breaks,
+    Whole,
 }
 
 /// A target that someone means to change.
@@ -118,19 +126,19 @@ impl Change {
 
     /// All that differs from the merge base with a commit.
     pub fn since(snapshot: &Snapshot, reference: &str) -> Result<Change> {
-        Change::of(snapshot, Comparison::Since(reference).read(snapshot.map().root())?)
+        Change::of(snapshot, Comparison::Since(reference).read(snapshot.map().root())?, Extent::Whole)
     }
 
     pub fn uncommitted(snapshot: &Snapshot) -> Result<Change> {
-        Change::of(snapshot, Comparison::Uncommitted.read(snapshot.map().root())?)
+        Change::of(snapshot, Comparison::Uncommitted.read(snapshot.map().root())?, Extent::Whole)
     }
 
     /// `snapshot` is of the diff's [`new_side`].
-    pub fn of(snapshot: &Snapshot, diff: Diff) -> Result<Change> {
+    pub fn of(snapshot: &Snapshot, diff: Diff, extent: Extent) -> Result<Change> {
         let sides = Sides::read(snapshot.map(), diff)?;
         let graph = snapshot.graph();
         let classified = Classified::of(graph, &sides);
-        let mut breaks = Breaks::of(snapshot, &sides, &classified)?;
+        let mut breaks = Breaks::of(snapshot, &sides, &classified, extent)?;
         let Checked { mut broken, gaps } = Checked::of(snapshot, &sides, &classified)?;
         broken::reconcile(&mut breaks.dangling, &mut broken);
         let Classified { changes, half_read, mut seeds, .. } = classified;
@@ -159,12 +167,14 @@ impl Change {
             symbols: outermost(graph, &sides, &changes),
             paths,
             seeds,
-            unchanged_calls: unchanged_calls::unchanged_calls(graph, &sides, &changes),
             half_read: conflicts.chain(errors).chain(gaps).collect(),
             broken,
             ..Change::default()
         };
-        change.add_old_names(snapshot, &sides, &changes, &breaks)?;
+        if extent == Extent::Whole {
+            change.unchanged_calls = unchanged_calls::unchanged_calls(graph, &sides, &changes);
+        }
+        change.add_old_names(snapshot, &sides, &changes, &breaks, extent)?;
         Ok(Change {
             other_files: sides.other_files,
             old_contents: sides.old_contents,
@@ -191,6 +201,7 @@ impl Change {
         sides: &Sides,
         changes: &[SymbolChange],
         breaks: &Breaks,
+        extent: Extent,
     ) -> Result<()> {
         let gone: HashSet<_> =
             changes.iter().filter(|change| change.kind.can_dangle()).filter_map(|change| change.old).collect();
@@ -207,7 +218,8 @@ impl Change {
                 continue;
             }
             self.sought.extend(Sought::all_in(snapshot.graph(), old, sides.old_text(old.path()), fate));
-            if change.kind.can_dangle()
+            if extent == Extent::Whole
+                && change.kind.can_dangle()
                 && old.parent().is_none_or(|file| !gone.contains(&file.id) || old.flags.has(Flags::DECORATED))
             {
                 let had_importers = breaks.imported_files.contains(old.path());

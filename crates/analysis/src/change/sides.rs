@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use lodemap_git::{Aspect, Diff, FileChange, Version};
 use lodemap_graph::{CodeGraph, FileId, SymbolRef};
-use lodemap_index::{Map, decode};
-use lodemap_languages::{Anatomy, Dissection, Listing, dissect, may_shape_layout};
-use lodemap_model::{Language, Outline};
+use lodemap_index::{Earlier, Former, Map, decode};
+use lodemap_languages::{Anatomy, Dissection, Extraction, Listing, dissect, may_shape_layout};
+use lodemap_model::Language;
 use rayon::prelude::*;
 
 use super::diff::into_bytes;
@@ -21,6 +21,7 @@ pub(super) struct Sides {
     pub sources: BTreeMap<String, Source>,
     /// What each source file and manifest held before, unless it is new.
     pub old_contents: Vec<(String, Option<Vec<u8>>)>,
+    pub earlier: Earlier,
     pub other_files: Vec<OtherFile>,
     pub conflicted: Vec<String>,
 }
@@ -55,8 +56,15 @@ impl Sides {
                 old_contents.push((file.path, into_bytes(file.old)));
             }
         }
-        let (old, sources) = lodemap_index::pool()?.install(|| parse(map, &old_contents))?;
-        Ok(Sides { old, sources, old_contents, other_files, conflicted: diff.conflicted })
+        let parsed = lodemap_index::pool()?
+            .install(|| old_contents.par_iter().map(|(path, old)| parse(map, path, old.as_deref())).collect());
+        let parsed: Result<Vec<_>> = parsed;
+        let (formers, sources): (Vec<_>, Vec<_>) = parsed?.into_iter().unzip();
+        let sources = formers.iter().zip(sources).filter_map(|(former, source)| Some((former.path.clone(), source?)));
+        let sources = sources.collect();
+        let old = CodeGraph::new(formers.iter().filter_map(without_edges).collect());
+        let earlier = map.earlier(formers)?;
+        Ok(Sides { old, sources, old_contents, earlier, other_files, conflicted: diff.conflicted })
     }
 
     pub(super) fn old_text(&self, path: &str) -> &str {
@@ -121,29 +129,26 @@ fn change_of(file: &FileChange) -> OtherChange {
     }
 }
 
-fn parse(map: &Map, old_contents: &[(String, Option<Vec<u8>>)]) -> Result<(CodeGraph, BTreeMap<String, Source>)> {
-    let parse_both = |(path, old): &(String, Option<Vec<u8>>)| {
-        let new = map.graph().file_at(path).map(|file| map.bytes(file)).transpose()?;
-        let (old, new) = rayon::join(
-            || old.as_ref().map(|bytes| read_side(path, bytes)),
-            || new.map(|bytes| read_side(path, &bytes)),
-        );
-        let new = new.map(|(_, side)| side);
-        let (outline, old) = old.unzip();
-        let file = outline.map(|outline| lodemap_graph::File {
-            path: path.as_str().into(),
-            outline: Arc::new(outline),
-            links: Arc::default(),
-        });
-        Ok((file, (path.clone(), Source { old, new })))
-    };
-    let sources = old_contents.par_iter().filter(|(path, _)| Language::of_path(path).is_some());
-    let (files, sources): (Vec<_>, _) = sources.map(parse_both).collect::<Result<Vec<_>>>()?.into_iter().unzip();
-    Ok((CodeGraph::new(files.into_iter().flatten().collect()), sources))
+/// A manifest is no source.
+fn parse(map: &Map, path: &str, old: Option<&[u8]>) -> Result<(Former, Option<Source>)> {
+    let former = |extraction| Former { path: path.to_owned(), bytes: old.map(Arc::from), extraction };
+    if Language::of_path(path).is_none() {
+        return Ok((former(None), None));
+    }
+    let new = map.graph().file_at(path).map(|file| map.bytes(file)).transpose()?;
+    let (old, new) =
+        rayon::join(|| old.map(|bytes| read_side(path, bytes)), || new.map(|bytes| read_side(path, &bytes).1));
+    let (extraction, old) = old.unzip();
+    Ok((former(extraction), Some(Source { old, new })))
 }
 
-fn read_side(path: &str, bytes: &[u8]) -> (Outline, Side) {
+fn read_side(path: &str, bytes: &[u8]) -> (Extraction, Side) {
     let text = decode(bytes).into_owned();
-    let Dissection { outline, anatomies, listing } = dissect(path, &text, bytes);
-    (outline, Side { text, anatomies, listing })
+    let Dissection { extraction, anatomies, listing } = dissect(path, &text, bytes);
+    (extraction, Side { text, anatomies, listing })
+}
+
+fn without_edges(former: &Former) -> Option<lodemap_graph::File> {
+    let outline = Arc::new(former.extraction.as_ref()?.outline.clone());
+    Some(lodemap_graph::File { path: former.path.as_str().into(), outline, links: Arc::default() })
 }

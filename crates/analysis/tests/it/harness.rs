@@ -69,7 +69,7 @@ impl Project {
         if let Some(patched) = new_side(&self.snapshot, &mut diff)? {
             self.snapshot = patched;
         }
-        Change::of(&self.snapshot, diff)
+        Change::of(&self.snapshot, diff, lodemap_analysis::change::Extent::Whole)
     }
 
     /// Compares the answers to several questions. An answer of several lines is indented below its question.

@@ -61,6 +61,21 @@ impl Repository {
         self.to_work_tree(None)
     }
 
+    /// The same for some paths alone, which spares git a look at every other file.
+    pub fn uncommitted_among(&self, paths: &[String]) -> Result<Diff, Error> {
+        if paths.is_empty() {
+            return Ok(Diff::default());
+        }
+        // Git does not answer for a path inside another repository.
+        let mut folders = paths.iter().flat_map(|path| path.match_indices('/').map(|(at, _)| &path[..at]));
+        if folders.any(|folder| self.on_disk(folder).join(".git").exists()) {
+            return self.uncommitted();
+        }
+        let only = Some(paths.iter().map(|path| format!("{}{path}", self.prefix)).collect());
+        Repository { top: self.top.clone(), prefix: self.prefix.clone(), only, config: self.config.clone() }
+            .uncommitted()
+    }
+
     /// From HEAD to the index.
     pub fn staged(&self) -> Result<Diff, Error> {
         let mut diff = Diff::default();

@@ -4,6 +4,8 @@ pub(crate) mod open;
 pub(crate) mod patch;
 pub(crate) mod uses;
 
+use std::sync::atomic::Ordering;
+
 use either::Either::{Left, Right};
 use lodemap_model::{Confidence, EdgeKind, Link, Via};
 use petgraph::Direction;
@@ -11,6 +13,9 @@ use petgraph::graph::{DiGraph, EdgeReference, NodeIndex};
 use petgraph::visit::EdgeRef;
 
 use crate::{CodeGraph, File, FileId, SymbolId};
+
+/// So many passes over all links cost about as much as their index, which a question about a few symbols is spared.
+const SCANS_FOR_AN_INDEX: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
@@ -61,15 +66,43 @@ impl CodeGraph {
     }
 
     pub(crate) fn base_outgoing(&self, from: SymbolId) -> impl Iterator<Item = Edge> {
-        self.petgraph().edges_directed(NodeIndex::new(from.index()), Direction::Outgoing).map(edge)
+        self.base_edges_at(from, Direction::Outgoing)
     }
 
     pub(crate) fn base_incoming(&self, to: SymbolId) -> impl Iterator<Item = Edge> {
-        self.petgraph().edges_directed(NodeIndex::new(to.index()), Direction::Incoming).map(edge)
+        self.base_edges_at(to, Direction::Incoming)
+    }
+
+    fn base_edges_at(&self, id: SymbolId, direction: Direction) -> impl Iterator<Item = Edge> {
+        if self.base.edges.get().is_none() && self.base.scans.fetch_add(1, Ordering::Relaxed) < SCANS_FOR_AN_INDEX {
+            return Left(self.scan(id, direction).into_iter().rev());
+        }
+        Right(self.petgraph().edges_directed(NodeIndex::new(id.index()), direction).map(edge))
+    }
+
+    /// A symbol's edges in the order in which they are made.
+    fn scan(&self, id: SymbolId, direction: Direction) -> Vec<Edge> {
+        let symbol = self.symbol(id);
+        let is_outgoing = direction == Direction::Outgoing;
+        let is_its = |link: &Link| symbol.key == if is_outgoing { link.from } else { link.to };
+        let files =
+            self.base_files().filter(|(file, version)| *file == symbol.file || version.links.links.iter().any(is_its));
+        let edges = files.flat_map(|(file, version)| self.edges_among(file, version, is_its));
+        edges.filter(|edge| id == if is_outgoing { edge.from } else { edge.to }).collect()
     }
 
     /// The edges that one version of a file makes.
     pub(crate) fn edges_of(&self, file: FileId, version: &File) -> impl Iterator<Item = Edge> {
+        self.edges_among(file, version, |_| true)
+    }
+
+    /// Its nesting, and the links that are wanted.
+    fn edges_among(
+        &self,
+        file: FileId,
+        version: &File,
+        is_wanted: impl Fn(&Link) -> bool + Copy,
+    ) -> impl Iterator<Item = Edge> {
         let first = self.file_symbol(file).id.0;
         let nesting = (first..).zip(&version.outline.symbols).skip(1).map(move |(id, symbol)| Edge {
             from: SymbolId(first + symbol.parent),
@@ -82,9 +115,11 @@ impl CodeGraph {
         });
         let links = version.links.links.chunk_by(|a, b| a.from == b.from).flat_map(move |links| {
             let from = self.with_key(links[0].from);
-            links.iter().filter_map(move |&Link { to, kind, line, confidence, via, .. }| {
-                Some(Edge { from: from?, to: self.with_key(to)?, kind, confidence, via, file, line })
-            })
+            links.iter().filter(move |link| is_wanted(link)).filter_map(
+                move |&Link { to, kind, line, confidence, via, .. }| {
+                    Some(Edge { from: from?, to: self.with_key(to)?, kind, confidence, via, file, line })
+                },
+            )
         });
         nesting.chain(links)
     }

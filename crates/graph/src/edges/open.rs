@@ -5,7 +5,7 @@
 use lodemap_model::{
     CallCounts, Confidence, Depth, EdgeKind, Flags, Language, Name, OpenKind, OpenUse, SymbolKind, Via,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::symbols::attributes::Attributes;
 use crate::{CodeGraph, Edge, File, FileId, SymbolId, SymbolRef};
@@ -89,27 +89,44 @@ impl CodeGraph {
     }
 
     pub fn call_totals(&self) -> CallTotals {
-        let of_base = || self.base_files().map(|(file, version)| self.calls_of(file, version));
+        let callable = self.derived(|| Callable::among(self.all_attributes()));
+        let of_base = || self.base_files().map(|(_, version)| callable.totals_of(version));
         let base = *self.base.totals.get_or_init(|| of_base().fold(CallTotals::default(), CallTotals::plus));
-        let [old, new] = self.before_and_after(|file, version| vec![self.calls_of(file, version)]);
+        let [old, new] = self.before_and_after(|_, version| vec![callable.totals_of(version)]);
         old.into_iter().fold(new.into_iter().fold(base, CallTotals::plus), CallTotals::minus)
-    }
-
-    fn calls_of(&self, file: FileId, version: &File) -> CallTotals {
-        let CallCounts { internal, foreign, indirect } = version.links.calls;
-        let [internal, foreign, indirect] = [internal, foreign, indirect].map(|count| count as usize);
-        let mut totals = CallTotals { internal, foreign, indirect, unresolved: 0 };
-        for site in self.open_sites_of(file, version).filter(|site| site.kind.is_call()) {
-            match self.candidate_ids(site).next() {
-                Some(_) => totals.unresolved += 1,
-                None => totals.foreign += 1,
-            }
-        }
-        totals
     }
 
     fn candidate_ids(&self, site: OpenSite) -> impl Iterator<Item = SymbolId> {
         self.ids_named(site.name).filter(move |&id| site.could_mean(self.attributes(id)))
+    }
+}
+
+/// What an unresolved call could mean. Every update counts the calls, and this is far quicker to make than an index.
+struct Callable(FxHashSet<(Name, Option<Language>, u8)>);
+
+impl Callable {
+    fn among(symbols: &[Attributes]) -> Callable {
+        let mut callable = FxHashSet::default();
+        for &symbol in symbols {
+            let kinds = [OpenKind::MethodCall, OpenKind::ExtensionCall, OpenKind::MissingCall];
+            let kinds = kinds.into_iter().filter(|&kind| could_mean(kind, symbol));
+            callable.extend(kinds.map(|kind| (symbol.name, symbol.family, kind as u8)));
+        }
+        Callable(callable)
+    }
+
+    fn totals_of(&self, file: &File) -> CallTotals {
+        let CallCounts { internal, foreign, indirect } = file.links.calls;
+        let [internal, foreign, indirect] = [internal, foreign, indirect].map(|count| count as usize);
+        let mut totals = CallTotals { internal, foreign, indirect, unresolved: 0 };
+        let family = file.outline.language.map(Language::family);
+        for open in file.links.open.iter().filter(|open| open.kind.is_call()) {
+            match self.0.contains(&(open.name, family, open.kind as u8)) {
+                true => totals.unresolved += 1,
+                false => totals.foreign += 1,
+            }
+        }
+        totals
     }
 }
 
@@ -133,25 +150,28 @@ impl CallTotals {
 }
 
 impl OpenSite {
-    fn could_mean(self, Attributes { kind, flags, around, family, .. }: Attributes) -> bool {
-        let is_local = around.is_function();
-        let is_method = flags.has(Flags::RECEIVER);
-        let is_outlined = || family.is_some_and(|family| family.depth() == Depth::Outline);
-        self.family == family
-            && match self.kind {
-                // A bare name may be an inherited member, and nothing tells a call from a macro, a cast or a reader.
-                OpenKind::MissingCall | OpenKind::MissingUse if is_outlined() => !is_local,
-                OpenKind::MethodCall => is_method,
-                OpenKind::ExtensionCall => is_method && around == SymbolKind::Trait,
-                OpenKind::MemberUse => is_method || kind == SymbolKind::Field,
-                OpenKind::MissingCall => (kind.is_function() || kind == SymbolKind::Class) && !is_local,
-                OpenKind::MissingUse => !matches!(kind, SymbolKind::Field | SymbolKind::Method) && !is_local,
-            }
+    fn could_mean(self, symbol: Attributes) -> bool {
+        self.family == symbol.family && could_mean(self.kind, symbol)
     }
 
     pub fn edge_to(self, to: SymbolId) -> Edge {
         let (kind, via) =
             if self.kind.is_call() { (EdgeKind::Calls, Via::Direct) } else { (EdgeKind::References, Via::Value) };
         Edge { from: self.from, to, kind, confidence: Confidence::Possible, via, file: self.file, line: self.line }
+    }
+}
+
+fn could_mean(use_: OpenKind, Attributes { kind, flags, around, family, .. }: Attributes) -> bool {
+    let is_local = around.is_function();
+    let is_method = flags.has(Flags::RECEIVER);
+    let is_outlined = || family.is_some_and(|family| family.depth() == Depth::Outline);
+    match use_ {
+        // A bare name may be an inherited member, and nothing tells a call from a macro, a cast or a reader.
+        OpenKind::MissingCall | OpenKind::MissingUse if is_outlined() => !is_local,
+        OpenKind::MethodCall => is_method,
+        OpenKind::ExtensionCall => is_method && around == SymbolKind::Trait,
+        OpenKind::MemberUse => is_method || kind == SymbolKind::Field,
+        OpenKind::MissingCall => (kind.is_function() || kind == SymbolKind::Class) && !is_local,
+        OpenKind::MissingUse => !matches!(kind, SymbolKind::Field | SymbolKind::Method) && !is_local,
     }
 }

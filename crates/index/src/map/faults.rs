@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use lodemap_graph::{FileId, SymbolRef};
+use lodemap_languages::Extraction;
 use lodemap_model::facts::Modifiers;
-use lodemap_model::{Dependency, EdgeKind, Fault, SymbolKey};
+use lodemap_model::{Dependency, EdgeKind, Fault};
 use lodemap_resolve::{Reshaping, reshaping};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -14,11 +15,23 @@ use super::{Changed, Map};
 use crate::Control;
 use crate::blob::Damaged;
 use crate::contents::Contents;
-use crate::update::{Edit, Input, Unlinked, Update, Workspace, readers};
+use crate::update::{Edit, Input, Unlinked, Update, Workspace, expired_barrels, link, readers};
+
+/// What an edited file held.
+pub struct Former {
+    pub path: String,
+    /// `None` if it did not exist.
+    pub bytes: Option<Arc<[u8]>>,
+    /// What was extracted from them, if that has been done.
+    pub extraction: Option<Extraction>,
+}
 
 /// The facts of a map before some of its files were edited. Nothing in it is linked, since a check needs no links.
 pub struct Earlier {
     contents: Contents,
+    /// What differs for the files that read it.
+    changes: FxHashSet<Dependency>,
+    supposed: BTreeMap<Arc<str>, Arc<[u8]>>,
     /// In the map, the files that were edited or that read something which was.
     pub concerned: BTreeSet<FileId>,
 }
@@ -27,34 +40,51 @@ pub struct Earlier {
 pub type Faults = BTreeMap<String, Option<Vec<Fault>>>;
 
 impl Map {
-    /// `old` has what each edited file held, or `None` if it did not exist.
-    pub fn earlier(&self, old: &[(String, Option<Vec<u8>>)]) -> Result<Earlier, Changed> {
-        let input =
-            |bytes: &Option<Vec<u8>>| bytes.as_deref().map_or(Input::Gone, |bytes| Input::Supposed(Arc::from(bytes)));
-        let edits = old.iter().map(|(path, bytes)| Edit { path: path.as_str().into(), input: input(bytes) });
+    pub fn earlier(&self, old: Vec<Former>) -> Result<Earlier, Changed> {
+        let mut supposed = self.supposed.clone();
+        let mut edits = Vec::new();
+        for Former { path, bytes, extraction } in old {
+            let path: Arc<str> = path.into();
+            supposed.extend(bytes.clone().map(|bytes| (Arc::clone(&path), bytes)));
+            let input = match (bytes, extraction) {
+                (Some(bytes), Some(extraction)) => Input::Parsed(bytes, Box::new(extraction)),
+                (bytes, _) => bytes.map_or(Input::Gone, Input::Supposed),
+            };
+            edits.push(Edit { path, input });
+        }
+        let paths: Vec<_> = edits.iter().map(|edit| Arc::clone(&edit.path)).collect();
         let update = Update { root: &self.root, old: &self.contents, control: &Control::default(), with_text: false };
         crate::pool().map_err(|_| Changed::Cache)?.install(|| {
-            let Some(Unlinked { contents, mut changes, .. }) =
-                update.read(edits.collect()).map_err(|_| Changed::Cache)?
-            else {
-                return Ok(Earlier { contents: self.contents.clone(), concerned: BTreeSet::new() });
+            let Some(Unlinked { contents, changes, .. }) = update.read(edits).map_err(|_| Changed::Cache)? else {
+                let contents = self.contents.clone();
+                return Ok(Earlier { contents, changes: FxHashSet::default(), supposed, concerned: BTreeSet::new() });
             };
-            for (path, _) in old {
-                self.add_reshaped(&contents, path, &mut changes).map_err(|_| Changed::Cache)?;
-            }
-            let barrels = self
-                .contents
-                .records
-                .iter()
-                .filter(|record| record.barrel_reads.iter().any(|read| changes.contains(read)));
-            let barrels: Vec<_> = barrels.map(|record| Dependency::barrel(SymbolKey::of(&record.path))).collect();
-            changes.extend(barrels);
-
-            let readers = readers(&self.contents, &changes).map_err(|_| Changed::Cache)?;
-            let readers = readers.into_iter().map(|at| &*self.contents.records[at].path);
-            let concerned = readers.chain(old.iter().map(|(path, _)| path.as_str()));
-            Ok(Earlier { contents, concerned: concerned.filter_map(|path| self.graph.file_at(path)).collect() })
+            let concerned = self.concerned(&contents, &paths, changes.clone()).map_err(|_| Changed::Cache)?;
+            Ok(Earlier { contents, changes, supposed, concerned })
         })
+    }
+
+    /// The whole map as it was.
+    pub fn before(&self, earlier: &Earlier) -> Result<Map, Changed> {
+        let mut contents = earlier.contents.clone();
+        let pool = crate::pool().map_err(|_| Changed::Cache)?;
+        pool.install(|| link(&mut contents, earlier.changes.clone(), &Control::default()))
+            .map_err(|_| Changed::Cache)?;
+        Ok(Map { supposed: earlier.supposed.clone(), ..Map::new(&self.root, contents, Some(self)) })
+    }
+
+    fn concerned(
+        &self,
+        earlier: &Contents,
+        edited: &[Arc<str>],
+        mut changes: FxHashSet<Dependency>,
+    ) -> Result<BTreeSet<FileId>, Damaged> {
+        for path in edited {
+            self.add_reshaped(earlier, path, &mut changes)?;
+        }
+        expired_barrels(&self.contents, &mut changes);
+        let readers = readers(&self.contents, &changes)?.into_iter().map(|at| &self.contents.records[at].path);
+        Ok(readers.chain(edited).filter_map(|path| self.graph.file_at(path)).collect())
     }
 
     pub fn faults(&self, paths: &[&str]) -> Result<Faults, Changed> {

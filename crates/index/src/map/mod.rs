@@ -20,7 +20,7 @@ use crate::read::{Skipped, decode, read_bytes};
 use crate::text::TextIndex;
 use crate::update::{Edit, Input, Update};
 
-pub use faults::{Earlier, Faults};
+pub use faults::{Earlier, Faults, Former};
 pub use stats::Stats;
 
 pub struct Map {

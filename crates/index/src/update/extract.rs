@@ -77,7 +77,7 @@ impl Update<'_> {
         };
         let bytes = match &edit.input {
             Input::Disk { .. } => read_bytes(&self.root.join(&**path)).map(Cow::Owned),
-            Input::Supposed(bytes) => Ok(Cow::Borrowed(&**bytes)),
+            Input::Supposed(bytes) | Input::Parsed(bytes, _) => Ok(Cow::Borrowed(&**bytes)),
             Input::Skip(reason) => Err(*reason),
             Input::Gone => return Ok(Some(Outcome::Gone)),
         };
@@ -94,9 +94,11 @@ impl Update<'_> {
             let documents = writer.add(path, &text, &old.outline)?;
             return Ok(Some(Outcome::Moved(Record { documents, slot: None, ..old.clone() })));
         }
-        let Ok(Extraction { outline, summary, facts }) =
-            catch_unwind(|| lodemap_languages::extract_decoded(path, &text, bytes))
-        else {
+        let extract = || match &edit.input {
+            Input::Parsed(_, extraction) => (**extraction).clone(),
+            _ => lodemap_languages::extract_decoded(path, &text, bytes),
+        };
+        let Ok(Extraction { outline, summary, facts }) = catch_unwind(extract) else {
             return skip(SkipReason::Crashed);
         };
         if !self.old.records.is_empty() {
@@ -132,7 +134,7 @@ impl Input {
     fn bytes(&self) -> u64 {
         match self {
             Input::Disk { bytes } => *bytes,
-            Input::Supposed(bytes) => bytes.len() as u64,
+            Input::Supposed(bytes) | Input::Parsed(bytes, _) => bytes.len() as u64,
             Input::Skip(_) | Input::Gone => 0,
         }
     }

@@ -16,7 +16,7 @@ use crate::contents::{Contents, Record};
 use crate::{Control, Error, Phase};
 
 /// Returns how many files were resolved.
-pub(super) fn link(
+pub(crate) fn link(
     contents: &mut Contents,
     mut changes: FxHashSet<Dependency>,
     control: &Control,
@@ -51,13 +51,23 @@ pub(crate) fn readers(contents: &Contents, changes: &FxHashSet<Dependency>) -> R
 
 /// Adds the barrels that the changes reach to the changes. Their users will have them surveyed again.
 fn expire_barrels(contents: &mut Contents, changes: &mut FxHashSet<Dependency>) {
-    for record in &mut contents.records {
+    for at in expired_barrels(contents, changes) {
+        let record = &mut contents.records[at];
+        record.barrel_reads.clear();
+        record.slot = None;
+    }
+}
+
+/// The same without forgetting what they read. Returns their indexes.
+pub(crate) fn expired_barrels(contents: &Contents, changes: &mut FxHashSet<Dependency>) -> Vec<usize> {
+    let mut expired = Vec::new();
+    for (at, record) in contents.records.iter().enumerate() {
         if record.barrel_reads.iter().any(|read| changes.contains(read)) {
             changes.insert(Dependency::barrel(SymbolKey::of(&record.path)));
-            record.barrel_reads.clear();
-            record.slot = None;
+            expired.push(at);
         }
     }
+    expired
 }
 
 /// A file may hold several barrels, of which this update surveyed only some, so what is known of it only grows.

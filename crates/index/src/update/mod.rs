@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use lodemap_languages::Extraction;
 use lodemap_model::Dependency;
 
 use rayon::prelude::*;
@@ -17,8 +18,7 @@ use crate::contents::Contents;
 use crate::read::{SkipReason, Skipped};
 use crate::{Control, Error, Phase, Work, text};
 use extract::{Extracted, Outcome};
-use link::link;
-pub(crate) use link::{Workspace, readers};
+pub(crate) use link::{Workspace, expired_barrels, link, readers};
 
 /// A file that may have changed. An update takes at most one for each path.
 pub(crate) struct Edit {
@@ -27,8 +27,12 @@ pub(crate) struct Edit {
 }
 
 pub(crate) enum Input {
-    Disk { bytes: u64 },
+    Disk {
+        bytes: u64,
+    },
     Supposed(Arc<[u8]>),
+    /// The same, with what has been extracted from it already.
+    Parsed(Arc<[u8]>, Box<Extraction>),
     Skip(SkipReason),
     Gone,
 }

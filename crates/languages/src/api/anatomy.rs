@@ -8,6 +8,7 @@ use lodemap_model::{CodeHash, Outline, Span, Symbol, SymbolKind};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::extract::read;
+use crate::toolkit::builder::Extraction;
 use crate::toolkit::profile::Profile;
 use crate::toolkit::scaffolding::{Import, Scaffolding};
 use crate::toolkit::syntax::MAX_DEPTH;
@@ -15,7 +16,7 @@ use crate::toolkit::tokens::Tokens;
 use crate::toolkit::tokens::listing::Listing;
 
 pub struct Dissection {
-    pub outline: Outline,
+    pub extraction: Extraction,
     /// One for each symbol of the outline.
     pub anatomies: Vec<Anatomy>,
     pub listing: Listing,
@@ -54,9 +55,8 @@ pub fn dissect(path: &str, text: &str, bytes: &[u8]) -> Dissection {
     let (extraction, tokens) = read(path, text, bytes, MAX_DEPTH, |language, root| {
         (Profile::of(language).reading.scaffolding)(root, &mut scaffolding);
     });
-    let outline = extraction.outline;
-    let anatomies = anatomies(&outline, &tokens, scaffolding, text);
-    Dissection { outline, anatomies, listing: Listing::new(&tokens, text) }
+    let anatomies = anatomies(&extraction.outline, &tokens, scaffolding, text);
+    Dissection { extraction, anatomies, listing: Listing::new(&tokens, text) }
 }
 
 /// How many bytes of code a symbol has after its header or name, without layout and the signs that only delimit.

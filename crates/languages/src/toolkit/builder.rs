@@ -25,7 +25,7 @@ pub(crate) struct Builder {
 }
 
 /// All that one file says by itself.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Extraction {
     pub outline: Outline,
     pub summary: Summary,

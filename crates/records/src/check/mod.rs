@@ -5,7 +5,7 @@ mod watch;
 use std::collections::BTreeSet;
 
 use lodemap_analysis::Error as Failure;
-use lodemap_analysis::change::{Change, Comparison};
+use lodemap_analysis::change::{Change, Comparison, Extent};
 use lodemap_analysis::check::{Defect, defects};
 use lodemap_ledger::Baseline;
 
@@ -37,7 +37,7 @@ pub fn broken_since(checkout: &Checkout<'_>, baseline: &Baseline) -> Result<Vec<
         let ends = [&defect.id, &defect.target].map(|id| checkout.stored(id));
         ends.iter().any(|id| were_dirty.contains(&**id)) && !ends.iter().any(|id| edited.contains(&**id))
     };
-    let mut found = defects(snapshot, &Change::of(snapshot, diff)?, checkout.gaps)?;
+    let mut found = defects(snapshot, &Change::of(snapshot, diff, Extent::Breaks)?, checkout.gaps)?;
     found.retain(|defect| defect.is_certain() && !is_older(defect));
     Ok(found)
 }

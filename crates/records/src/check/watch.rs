@@ -6,7 +6,7 @@ use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use lodemap_analysis::change::{Change, Comparison};
+use lodemap_analysis::change::{Change, Extent};
 use lodemap_analysis::check::{Defect, defects, is_partial, without_uses_of_imports};
 use lodemap_analysis::{Error, Gaps, Result, Snapshot};
 use lodemap_git::{Diff, Repository};
@@ -31,8 +31,7 @@ pub struct Watch {
 pub struct Span {
     head: Option<String>,
     /// The commit that the diff starts from, if that is not HEAD.
-    since: Option<String>,
-    diff: Diff,
+    pub since: Option<String>,
 }
 
 /// What one event has found.
@@ -129,7 +128,6 @@ impl Watch {
         last.is_none_or(|last| last.id != id || last.host == host)
     }
 
-    /// This needs no map, so it can run beside the map's refresh.
     pub fn span(&self, root: &Path) -> Result<Span> {
         let repository = Repository::discover(root).ok_or_else(|| Error::NoRepository(root.to_owned()))?;
         let head = repository.head()?;
@@ -137,11 +135,10 @@ impl Watch {
             Some(base) if head.as_ref() != Some(base) && repository.descends_from(base)? => Some(base.clone()),
             _ => None,
         };
-        let diff = since.as_deref().map_or(Comparison::Uncommitted, Comparison::Since).read(root)?;
-        Ok(Span { head, since, diff })
+        Ok(Span { head, since })
     }
 
-    pub fn news(&self, snapshot: &Snapshot, Span { head, since, diff }: Span) -> Result<News> {
+    pub fn news(&self, snapshot: &Snapshot, Span { head, since }: Span, diff: Diff) -> Result<News> {
         let mut state = self.state.clone();
         let found = if state.knows_inherited {
             Found::in_diff(snapshot, diff)?
@@ -235,7 +232,7 @@ impl State {
 
 impl Found {
     fn in_diff(snapshot: &Snapshot, diff: Diff) -> Result<Found> {
-        let change = Change::of(snapshot, diff)?;
+        let change = Change::of(snapshot, diff, Extent::Breaks)?;
         Ok(Found { defects: defects(snapshot, &change, &Gaps::default())?, is_partial: is_partial(&change) })
     }
 }

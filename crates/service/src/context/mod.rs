@@ -1,5 +1,6 @@
 //! What one request can draw on.
 
+mod diffs;
 mod targets;
 mod writing;
 

@@ -65,7 +65,7 @@ impl Checked {
             return Ok(Checked::default());
         }
         let graph = snapshot.graph();
-        let earlier = snapshot.map().earlier(&sides.old_contents)?;
+        let earlier = &sides.earlier;
         let mut concerned = earlier.concerned.clone();
         concerned.extend(packages::users_of_dropped(snapshot, sides)?);
         let judge = Judge::new(snapshot, sides, classified, concerned);
