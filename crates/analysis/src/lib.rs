@@ -14,6 +14,7 @@ pub mod neighbourhood;
 pub mod outline;
 pub mod paths;
 pub mod relations;
+pub mod routes;
 pub mod search;
 pub mod selection;
 mod snapshot;

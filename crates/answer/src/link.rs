@@ -51,6 +51,11 @@ fn verb(edge: Edge) -> &'static str {
         (_, Via::Operator) => "implicitly calls",
         (_, Via::Fixture) => "is set up by",
         (_, Via::Callback) => "may be called back at",
+        (_, Via::Handler) => "is answered by",
+        (_, Via::Guard) => "is guarded by",
+        (_, Via::Request) => "requests",
+        (EdgeKind::Calls, Via::Key) => "has its framework call",
+        (_, Via::Key) => "names",
         (kind, _) => kind.as_str(),
     }
 }

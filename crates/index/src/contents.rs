@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use bitcode::{Decode, DecodeOwned, Encode};
 use lodemap_languages::Project;
 use lodemap_model::facts::Facts;
-use lodemap_model::{Dependency, Links, Outline, Summary};
+use lodemap_model::{Dependency, Link, Links, Outline, Summary};
 
 use crate::blob::{Base, Blob, Damaged};
 use crate::read::Skipped;
@@ -38,6 +38,10 @@ pub(crate) struct Record {
     /// Only source files and manifests have one.
     pub(crate) summary: Option<Arc<Summary>>,
     pub(crate) facts: Option<Blob>,
+    /// What its code provides to frameworks, and consumes from them.
+    pub(crate) wires: Option<Blob>,
+    /// How many of its last links the join of all wires has added.
+    pub(crate) wired_links: u32,
     /// What resolving the file read. A file with facts but no reads made the resolver panic.
     pub(crate) reads: Option<Blob>,
     /// What surveying its wide barrels read, sorted. It is kept here once, and not with each of their users.
@@ -73,9 +77,11 @@ impl Contents {
 
     /// What the text index needs to know of each record.
     pub(crate) fn text_files(&self) -> impl Iterator<Item = TextFile> + Clone {
-        self.records
-            .iter()
-            .map(|record| TextFile { symbols: record.outline.symbols.len(), documents: record.documents })
+        self.records.iter().map(|record| TextFile {
+            symbols: record.outline.written().len(),
+            all_symbols: record.outline.symbols.len(),
+            documents: record.documents,
+        })
     }
 
     pub(crate) fn drop_unused_segments(&mut self) {
@@ -89,6 +95,11 @@ impl Contents {
 }
 
 impl Record {
+    /// Those that resolving it gave.
+    pub(crate) fn own_links(&self) -> &[Link] {
+        &self.links.links[..self.links.links.len() - self.wired_links as usize]
+    }
+
     pub(crate) fn is_unresolved(&self) -> bool {
         self.facts.is_some() && self.reads.is_none()
     }

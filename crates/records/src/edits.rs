@@ -74,7 +74,8 @@ impl Checkout<'_> {
     fn edits_against(&self, commit: Option<&String>) -> Result<Option<Vec<Edit>>> {
         let Ok(graph) = self.graph() else { return Ok(None) };
         let Some(commit) = commit else {
-            let outermost = graph.symbols().filter(|&symbol| function_around(symbol).is_none());
+            let outermost = graph.files().flat_map(|(file, _)| graph.symbols_in(file));
+            let outermost = outermost.filter(|&symbol| function_around(symbol).is_none());
             return Ok(Some(outermost.map(|symbol| self.edit(symbol, ChangeKind::Added)).collect()));
         };
         match Change::since(self.snapshot()?, commit) {

@@ -84,6 +84,8 @@ impl Role {
                 let of_file = Role::of(graph.file_symbol(file));
                 let role = |symbol: SymbolRef| if symbol.flags.has(Flags::TEST_CODE) { Role::Test } else { of_file };
                 roles.extend(graph.symbols_in(file).map(role));
+                // Its routes follow.
+                roles.resize(graph.file_symbol(file).id.index() + graph.file(file).outline.symbols.len(), of_file);
             }
             roles
         })

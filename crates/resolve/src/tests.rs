@@ -29,6 +29,14 @@ impl Program for Workspace {
         self.files.values().filter_map(|it| it.facts.as_ref()).find(|facts| facts.file == file)
     }
 
+    fn outline(&self, file: SymbolKey) -> Option<(&str, &lodemap_model::Outline)> {
+        self.files.iter().find(|(path, _)| SymbolKey::of(path) == file).map(|(path, it)| (&**path, &it.outline))
+    }
+
+    fn manifest(&self, file: SymbolKey) -> Option<&str> {
+        self.files.iter().find(|(path, _)| SymbolKey::of(path) == file)?.1.summary.manifest.as_deref()
+    }
+
     fn barrels(&self) -> &Barrels {
         &self.barrels
     }

@@ -90,6 +90,10 @@ impl<'g> Targets<'g> {
         if let Some(place) = self.exact_place(text) {
             return Ok(vec![place]);
         }
+        let routes = crate::routes::at(graph, text);
+        if !routes.is_empty() {
+            return Ok(routes.into_iter().map(Target::Symbol).collect());
+        }
         let places = self.places(text);
         if places.iter().any(|place| matches!(place, Target::Symbol(_))) {
             return Ok(places);
@@ -132,7 +136,7 @@ pub fn covered(graph: &CodeGraph, target: &Target) -> Vec<SymbolId> {
     let Target::Symbol(symbol) = target else {
         return graph.symbols().filter(|&symbol| target.holds(symbol)).map(|symbol| symbol.id).collect();
     };
-    if symbol.kind.is_function() {
+    if symbol.kind.is_function() || symbol.kind == SymbolKind::Route {
         return vec![symbol.id];
     }
     let inside = graph.symbols_in(symbol.file).filter(|&inner| target.holds(inner));

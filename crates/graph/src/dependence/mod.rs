@@ -145,6 +145,8 @@ impl Dependence {
     /// Whether it only names the symbol, so that it can stop compiling but never runs the symbol's code.
     pub fn is_nominal(&self) -> bool {
         matches!(self.edge.kind, EdgeKind::Imports | EdgeKind::Overrides) || self.edge.via == Via::Type
+            // A route names the code around a closure that answers it, and uses what the closure does by itself.
+            || (self.edge.kind, self.edge.via) == (EdgeKind::References, Via::Handler)
     }
 }
 

@@ -71,13 +71,27 @@ impl CodeGraph {
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = SymbolRef<'_>> {
-        self.files().flat_map(|(file, _)| self.symbols_in(file))
+        self.files().flat_map(|(file, version)| self.first_symbols(file, &version.outline.symbols))
     }
 
-    /// The file's own symbol, then the rest of its outline.
+    /// The file's own symbol, then the others in its text. Routes have no text, and are not among them.
     pub fn symbols_in(&self, file: FileId) -> impl DoubleEndedIterator<Item = SymbolRef<'_>> {
+        self.first_symbols(file, self.file(file).outline.written())
+    }
+
+    pub fn routes(&self) -> impl Iterator<Item = SymbolRef<'_>> {
+        self.files().flat_map(|(file, version)| {
+            self.first_symbols(file, &version.outline.symbols).skip(version.outline.written().len())
+        })
+    }
+
+    fn first_symbols<'g>(
+        &'g self,
+        file: FileId,
+        symbols: &'g [Symbol],
+    ) -> impl DoubleEndedIterator<Item = SymbolRef<'g>> {
         let first = self.base.first_symbol[file.index()];
-        let symbols = self.file(file).outline.symbols.iter().enumerate();
+        let symbols = symbols.iter().enumerate();
         symbols.map(move |(index, symbol)| SymbolRef { id: SymbolId(first + index as u32), file, graph: self, symbol })
     }
 

@@ -55,11 +55,14 @@ impl Map {
         let paths: Vec<_> = edits.iter().map(|edit| Arc::clone(&edit.path)).collect();
         let update = Update { root: &self.root, old: &self.contents, control: &Control::default(), with_text: false };
         crate::pool().map_err(|_| Changed::Cache)?.install(|| {
-            let Some(Unlinked { contents, changes, .. }) = update.read(edits).map_err(|_| Changed::Cache)? else {
+            let Some(Unlinked { contents, mut changes, rewritten, .. }) =
+                update.read(edits).map_err(|_| Changed::Cache)?
+            else {
                 let contents = self.contents.clone();
                 return Ok(Earlier { contents, changes: FxHashSet::default(), supposed, concerned: BTreeSet::new() });
             };
             let concerned = self.concerned(&contents, &paths, changes.clone()).map_err(|_| Changed::Cache)?;
+            changes.extend(rewritten);
             Ok(Earlier { contents, changes, supposed, concerned })
         })
     }

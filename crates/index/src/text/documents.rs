@@ -62,7 +62,7 @@ pub(super) fn is_indexed(path: &str, text: &str, outline: &Outline) -> bool {
 
 /// The spans of each symbol's body, as pairs of its index and a span, sorted.
 pub(super) fn bodies(outline: &Outline) -> Vec<(usize, Span)> {
-    let symbols = || outline.symbols.iter().enumerate();
+    let symbols = || outline.written().iter().enumerate();
     let inner = symbols().skip(1).map(|(_, symbol)| (symbol.parent as usize, symbol.extent));
     let mut holes: Vec<_> = symbols().map(|(at, symbol)| (at, symbol.doc)).chain(inner).collect();
     holes.sort_unstable_by_key(|(owner, hole)| (*owner, hole.start));

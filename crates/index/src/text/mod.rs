@@ -57,7 +57,7 @@ impl TextIndex {
     ) -> Result<TextIndex, Damaged> {
         let segments = stored.iter().map(|segment| Ok((segment.open(base)?, vec![None; segment.size as usize])));
         let mut segments: Vec<_> = segments.collect::<Result<_, Damaged>>()?;
-        let mut lengths = Vec::with_capacity(files.clone().map(|file| file.symbols).sum());
+        let mut lengths = Vec::with_capacity(files.clone().map(|file| file.all_symbols).sum());
         let mut documents = 0;
         for file in files {
             let first = lengths.len();
@@ -70,7 +70,7 @@ impl TextIndex {
                 lengths.extend_from_slice(&segment.lengths[range]);
                 documents += count;
             }
-            lengths.resize(first + count, PerField::default());
+            lengths.resize(first + file.all_symbols, PerField::default());
         }
         Ok(TextIndex { segments, lengths, documents })
     }

@@ -49,7 +49,9 @@ pub(crate) struct Documents {
 #[derive(Clone, Copy)]
 pub(crate) struct TextFile {
     /// How many it has.
+    /// Those that have text.
     pub(crate) symbols: usize,
+    pub(crate) all_symbols: usize,
     /// `None` if it is not in the index.
     pub(crate) documents: Option<Documents>,
 }

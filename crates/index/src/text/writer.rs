@@ -69,7 +69,7 @@ impl<'a> SegmentWriter<'a> {
         let start = || Draft { id: self.next_id.fetch_add(1, Ordering::Relaxed), ..Draft::default() };
         let draft = self.current.get_or_insert_with(start);
         let documents = Documents { segment: draft.id, first: draft.size };
-        draft.size += outline.symbols.len() as u32;
+        draft.size += outline.written().len() as u32;
         let start = draft.waiting_text.len();
         draft.waiting_text.push_str(text);
         draft.waiting.push((Arc::clone(path), Arc::clone(outline), Span::from(start..start + text.len())));
@@ -101,7 +101,7 @@ impl Draft {
 
     fn invert(&mut self, path: &str, text: &str, outline: &Outline) {
         let mut bodies = bodies(outline).into_iter().peekable();
-        for (at, symbol) in outline.symbols.iter().enumerate() {
+        for (at, symbol) in outline.written().iter().enumerate() {
             let title = if at == 0 { (Field::Path, path) } else { (Field::Name, outline.name(symbol)) };
             let body = std::iter::from_fn(|| bodies.next_if(|(owner, _)| *owner == at));
             let body = body.map(|(_, span)| (Field::Body, span.of(text)));

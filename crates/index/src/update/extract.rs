@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
 use lodemap_languages::Extraction;
+use lodemap_model::Summary;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -109,10 +110,12 @@ impl Update<'_> {
             path: Arc::clone(path),
             hash,
             documents: if self.with_text { writer.add(path, &text, &outline)? } else { None },
-            summary: (outline.language.is_some() || summary.manifest.is_some()).then(|| Arc::new(summary)),
+            summary: (outline.language.is_some() || summary != Summary::default()).then(|| Arc::new(summary)),
             outline,
             links: Arc::default(),
             facts: facts.as_ref().map(Blob::of),
+            wires: None,
+            wired_links: 0,
             reads: None,
             barrel_reads: old.map(|old| old.barrel_reads.clone()).unwrap_or_default(),
             slot: None,

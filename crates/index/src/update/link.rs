@@ -5,11 +5,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use lodemap_model::facts::Facts;
-use lodemap_model::{Dependency, Fault, Layout, SymbolKey};
-use lodemap_resolve::{Barrels, Program};
+use lodemap_model::{Dependency, Fault, Layout, Outline, SymbolKey};
+use lodemap_resolve::{Barrels, Program, Resolution};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::wire::wire;
 use super::{Queue, Stop};
 use crate::blob::{Blob, Damaged};
 use crate::contents::{Contents, Record};
@@ -24,7 +25,8 @@ pub(crate) fn link(
     expire_barrels(contents, &mut changes);
     let mut stale = readers(contents, &changes)?;
     if stale.is_empty() {
-        return Ok(0);
+        // A file that is no source may be a template, and one that is gone may have had routes.
+        return Ok(wire(contents).map(|()| 0)?);
     }
     stale.sort_by_key(|&at| Reverse(contents.records[at].facts.as_ref().map(Blob::len)));
 
@@ -38,6 +40,7 @@ pub(crate) fn link(
         contents.records[at] = record;
     }
     keep_barrel_reads(contents, surveyed);
+    wire(contents)?;
     Ok(stale.len())
 }
 
@@ -113,12 +116,12 @@ fn resolve_all(workspace: &Workspace, stale: &[usize], control: &Control) -> Res
 pub(crate) struct Workspace<'a> {
     contents: &'a Contents,
     layout: &'a Layout,
-    facts: FxHashMap<SymbolKey, SharedFacts<'a>>,
+    files: FxHashMap<SymbolKey, Shared<'a>>,
     barrels: Barrels,
 }
 
-struct SharedFacts<'a> {
-    blob: &'a Blob,
+struct Shared<'a> {
+    record: &'a Record,
     decoded: OnceLock<Option<Box<Facts>>>,
 }
 
@@ -131,11 +134,9 @@ struct Resolving<'a> {
 
 impl Workspace<'_> {
     pub(crate) fn new(contents: &Contents) -> Workspace<'_> {
-        let facts = contents.records.iter().filter_map(|record| {
-            let blob = record.facts.as_ref()?;
-            Some((SymbolKey::of(&record.path), SharedFacts { blob, decoded: OnceLock::new() }))
-        });
-        Workspace { contents, layout: &contents.project().layout, facts: facts.collect(), barrels: Barrels::default() }
+        let files = contents.records.iter();
+        let files = files.map(|record| (record.outline.symbols[0].key, Shared { record, decoded: OnceLock::new() }));
+        Workspace { contents, layout: &contents.project().layout, files: files.collect(), barrels: Barrels::default() }
     }
 
     /// `None` if a bug stopped the check.
@@ -147,9 +148,11 @@ impl Workspace<'_> {
     fn resolve(&self, record: &Record) -> Record {
         let program = Resolving { workspace: self, file: SymbolKey::of(&record.path), own: OnceLock::new() };
         let resolve = AssertUnwindSafe(|| lodemap_resolve::resolve(&program, program.file));
-        let (links, reads) =
-            catch_unwind(resolve).map(|resolved| (resolved.links, Some(Blob::of(&resolved.reads)))).unwrap_or_default();
-        Record { links: Arc::new(links), reads, slot: None, ..record.clone() }
+        let resolved = catch_unwind(resolve).ok();
+        let reads = resolved.as_ref().map(|resolved| Blob::of(&resolved.reads));
+        let Resolution { links, wires, .. } = resolved.unwrap_or_default();
+        let wires = (!wires.is_empty()).then(|| Blob::of(&wires));
+        Record { links: Arc::new(links), wired_links: 0, wires, reads, slot: None, ..record.clone() }
     }
 }
 
@@ -159,12 +162,21 @@ impl Program for Resolving<'_> {
     }
 
     fn facts(&self, file: SymbolKey) -> Option<&Facts> {
-        let SharedFacts { blob, decoded } = self.workspace.facts.get(&file)?;
+        let Shared { record, decoded } = self.workspace.files.get(&file)?;
+        let blob = record.facts.as_ref()?;
         // The resolver tells definitions apart by their addresses, so it must go on getting the copy that it got first,
         // even if another thread has decoded the shared one since.
         let is_own = file == self.file && (self.own.get().is_some() || decoded.get().is_none());
         let decoded = if is_own { &self.own } else { decoded };
         decoded.get_or_init(|| self.workspace.contents.decode(blob).ok().map(Box::new)).as_deref()
+    }
+
+    fn outline(&self, file: SymbolKey) -> Option<(&str, &Outline)> {
+        self.workspace.files.get(&file).map(|Shared { record, .. }| (&*record.path, &*record.outline))
+    }
+
+    fn manifest(&self, file: SymbolKey) -> Option<&str> {
+        self.workspace.files.get(&file)?.record.summary.as_ref()?.manifest.as_deref()
     }
 
     fn barrels(&self) -> &Barrels {

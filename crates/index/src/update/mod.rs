@@ -2,13 +2,14 @@
 
 mod extract;
 mod link;
+mod wire;
 
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use lodemap_languages::Extraction;
-use lodemap_model::Dependency;
+use lodemap_model::{Dependency, SymbolKey};
 
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -49,6 +50,8 @@ pub(crate) struct Unlinked {
     pub(crate) contents: Contents,
     /// What differs for the files that read it.
     pub(crate) changes: FxHashSet<Dependency>,
+    /// The files whose text differs, for what follows a framework through them.
+    pub(crate) rewritten: Vec<Dependency>,
     parsed: usize,
 }
 
@@ -69,9 +72,10 @@ struct Queue<'a, T> {
 impl Update<'_> {
     /// The new contents, or `None` if the edits change nothing.
     pub(crate) fn apply(&self, edits: Vec<Edit>) -> Result<(Option<Contents>, Work), Stop> {
-        let Some(Unlinked { mut contents, changes, parsed }) = self.read(edits)? else {
+        let Some(Unlinked { mut contents, mut changes, rewritten, parsed }) = self.read(edits)? else {
             return Ok((None, Work::default()));
         };
+        changes.extend(rewritten);
         let resolved = link(&mut contents, changes, self.control)?;
         Ok((Some(contents), Work { parsed, resolved, ..Work::default() }))
     }
@@ -95,6 +99,8 @@ impl Update<'_> {
                 == outcome.record().and_then(|new| new.summary.as_ref())
         });
         let parsed = outcomes.iter().filter(|(_, outcome)| matches!(outcome, Outcome::New(_))).count();
+        let rewritten = outcomes.iter().filter(|(_, outcome)| !matches!(outcome, Outcome::Moved(_)));
+        let rewritten = rewritten.map(|(path, _)| Dependency::text(SymbolKey::of(path))).collect();
         let mut new = self.merge(outcomes);
         new.segments.extend(segments);
         new.recent.add(recent);
@@ -107,7 +113,7 @@ impl Update<'_> {
             }
             new.manifest_problems = new.project().problems.clone();
         }
-        Ok(Some(Unlinked { contents: new, changes, parsed }))
+        Ok(Some(Unlinked { contents: new, changes, rewritten, parsed }))
     }
 
     /// The files in retiring segments are read again, for their text alone.

@@ -41,7 +41,8 @@ pub(crate) fn read(
         hashes.own.structure = hash_of_lost_bytes(text, bytes);
         hashes.whole = hashes.own;
         let manifest = shapes_layout(path, text).then(|| text.to_owned());
-        let summary = Summary { manifest, ..Summary::default() };
+        let published = Vec::from_iter(crate::java::mappers::published(path, text));
+        let summary = Summary { manifest, published, ..Summary::default() };
         return (Extraction { outline, summary, facts: None }, Tokens::default());
     };
     let Profile { reading, texts, loading, testing, .. } = Profile::of(language);

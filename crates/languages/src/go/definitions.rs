@@ -114,7 +114,8 @@ impl<'t> Reader<'_, 't> {
         }
         let (params, result) = self.signature(item.node);
         self.facts.set_signature(def, &params, result);
-        self.body(item.node, result);
+        let returned = self.body(item.node, result);
+        self.facts.close_body(def, returned, item.node);
         self.locals.undo(start);
         self.facts.at = outer;
     }
@@ -241,6 +242,7 @@ impl<'t> Reader<'_, 't> {
             }
             self.facts.def_mut(def).declared = declared;
             self.facts.def_mut(def).value = assigned[index];
+            self.facts.hold(def, assigned[index]);
         }
     }
 

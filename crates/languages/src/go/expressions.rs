@@ -12,7 +12,10 @@ impl<'t> ReadExpr<'t> for Reader<'_, 't> {
         Some(match node.kind() {
             "identifier" => self.used(node, Via::Value),
             "nil" => self.facts.expr(Expr::Nothing),
-            "interpreted_string_literal" | "raw_string_literal" => self.facts.standard("string", &[]),
+            "interpreted_string_literal" | "raw_string_literal" => {
+                let ty = self.facts.standard("string", &[]);
+                self.facts.text(ty, node.unquoted_text())
+            }
             "int_literal" | "float_literal" | "rune_literal" | "iota" => self.facts.standard("int", &[]),
             "true" | "false" => self.facts.standard("bool", &[]),
             "selector_expression" => {
@@ -40,7 +43,10 @@ impl<'t> ReadExpr<'t> for Reader<'_, 't> {
                 let values = [self.expr(left), self.expr(right)];
                 match node.field("operator")?.kind() {
                     "==" | "!=" | "<" | "<=" | ">" | ">=" => self.facts.standard("bool", &[]),
-                    _ => self.facts.expr(Expr::Loose(values[usize::from(left.kind().ends_with("_literal"))])),
+                    operator => {
+                        let ty = self.facts.expr(Expr::Loose(values[usize::from(left.kind().ends_with("_literal"))]));
+                        if operator == "+" { self.facts.joined(ty, &values) } else { self.facts.joined(ty, &[]) }
+                    }
                 }
             }
             "index_expression" => {
@@ -56,15 +62,15 @@ impl<'t> ReadExpr<'t> for Reader<'_, 't> {
             }
             "composite_literal" => {
                 let built = self.ty_via(node.field("type")?, Via::Constructor);
-                self.literal(node.field("body")?, built);
-                built
+                self.literal(node.field("body")?, built)
             }
             "func_literal" => {
                 let start = self.locals.mark();
                 let (params, result) = self.signature(node);
-                self.body(node, result);
+                let returned = self.body(node, result);
                 self.locals.undo(start);
-                self.facts.callable(&params, result)
+                let ty = self.facts.callable(&params, result);
+                self.facts.close_closure(ty, returned, node)
             }
             kind if kind.ends_with("_type") || kind == "type_identifier" => self.ty(node),
             _ => {
@@ -124,7 +130,7 @@ impl<'t> Reader<'_, 't> {
             [only] => vec![self.values(only)],
             _ => list.into_iter().map(|argument| self.expr(argument)).collect(),
         };
-        let call = self.facts.call(callee, &args);
+        let call = self.facts.written_call(callee, &args);
         self.facts.site(Role::Call, call, at);
         Some(call)
     }
@@ -142,8 +148,9 @@ impl<'t> Reader<'_, 't> {
     }
 
     /// The elements of a value of the type `built`. A key that is a name may be a field, or a constant in a map.
-    fn literal(&mut self, body: Node<'t>, built: ExprId) {
+    fn literal(&mut self, body: Node<'t>, built: ExprId) -> ExprId {
         let mut fields = Vec::new();
+        let mut items = Vec::new();
         for element in body.children() {
             if let Some(key) = element.field("key").and_then(Node::first) {
                 if key.kind() == "identifier" {
@@ -158,15 +165,16 @@ impl<'t> Reader<'_, 't> {
             let value = match element.field("value").unwrap_or(element).first() {
                 Some(inner) if inner.kind() == "literal_value" => {
                     let item = self.facts.protocol(built, "_at");
-                    self.literal(inner, item);
-                    ExprId::ABSENT
+                    let written = self.literal(inner, item);
+                    self.facts.typed(ExprId::ABSENT, written)
                 }
                 inner => self.optional(inner),
             };
             fields.extend(element.field("key").map(|key| (key.name(), value)));
+            items.push(value);
         }
         if matches!(self.facts.facts.expr(built), Expr::Standard { .. }) {
-            return;
+            return self.facts.items(built, &items);
         }
         match body.children().count() as u32 {
             0 => {}
@@ -176,5 +184,6 @@ impl<'t> Reader<'_, 't> {
             }
             _ => self.facts.claim_fields(built, &fields, true, body),
         }
+        self.facts.fields(built, &fields)
     }
 }

@@ -38,6 +38,8 @@ struct Reader<'a, 't> {
     imported: FxHashSet<ExprId>,
     /// What the innermost function returns.
     result: ExprId,
+    /// The first value of each of its `return` statements so far.
+    returned: Vec<ExprId>,
 }
 
 fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
@@ -48,6 +50,7 @@ fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: 
         imports: FxHashMap::default(),
         imported: FxHashSet::default(),
         result: ExprId::ABSENT,
+        returned: Vec::new(),
     };
     for item in Item::all_in(root) {
         match item.node.kind() {

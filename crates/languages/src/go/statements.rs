@@ -1,6 +1,7 @@
 //! Statements: the variables that they declare, and the blocks in which those end.
 
-use lodemap_model::facts::{Demand, Expr, ExprId};
+use lodemap_model::Name;
+use lodemap_model::facts::{Demand, Expr, ExprId, Values};
 
 use super::Reader;
 use crate::toolkit::declarations::Item;
@@ -23,7 +24,7 @@ impl<'t> Reader<'_, 't> {
                     Some(declared) => {
                         for (&name, &value) in names.iter().zip(&values) {
                             self.facts.claim_fit(declared, value, name);
-                            self.locals.set(name.name(), declared);
+                            self.locals.set(name.name(), self.facts.typed(declared, value));
                         }
                     }
                     None => self.introduce(&names, &values),
@@ -34,7 +35,12 @@ impl<'t> Reader<'_, 't> {
                     .map(|target| if target.text() == "_" { ExprId::ABSENT } else { self.expr(target) })
                     .collect();
                 let values = self.assigned(node.field("right"), targets.len());
-                targets.into_iter().zip(values).for_each(|(target, value)| self.facts.claim_fit(target, value, node));
+                for (written, (target, value)) in children_of(node.field("left")).zip(targets.into_iter().zip(values)) {
+                    self.facts.claim_fit(target, value, node);
+                    if self.locals.get(written.name()) == Some(target) {
+                        self.locals.refine(written.name(), self.facts.typed(target, value));
+                    }
+                }
             }
             "return_statement" if let Some(list) = node.first() => self.returned(list),
             "expression_statement" | "defer_statement" | "go_statement" => {
@@ -62,11 +68,26 @@ impl<'t> Reader<'_, 't> {
         }
     }
 
-    /// Reads the body of a function that returns `result`.
-    pub(super) fn body(&mut self, function: Node<'t>, result: ExprId) {
-        let outer = std::mem::replace(&mut self.result, result);
+    /// Reads the body of a function that returns the type `result`, and gives what it returns. The caller closes it.
+    pub(super) fn body(&mut self, function: Node<'t>, result: ExprId) -> ExprId {
+        self.facts.open_body();
+        for role in ["receiver", "parameters"] {
+            for parameter in children_of(function.field(role)) {
+                if parameter.field("name").is_none() && role == "parameters" {
+                    self.facts.parameter(Name::of("_"), ExprId::ABSENT, ExprId::ABSENT);
+                }
+                for name in parameter.fields("name").map(Node::name) {
+                    let label = if role == "receiver" { Values::RECEIVER } else { name };
+                    let declared = self.locals.get(name).unwrap_or_default();
+                    self.locals.set(name, self.facts.parameter(label, declared, ExprId::ABSENT));
+                }
+            }
+        }
+        let outer = (std::mem::replace(&mut self.result, result), std::mem::take(&mut self.returned));
         self.optional(function.field("body"));
-        self.result = outer;
+        let returned = self.facts.union(&self.returned);
+        (self.result, self.returned) = outer;
+        returned
     }
 
     fn returned(&mut self, list: Node<'t>) {
@@ -81,6 +102,7 @@ impl<'t> Reader<'_, 't> {
             self.facts.claim(Demand::Parts { value, count: count as u32 }, list);
         }
         let values = self.assigned(Some(list), wanted.len());
+        self.returned.extend(values.first());
         wanted.into_iter().zip(values).for_each(|(wanted, value)| self.facts.claim_fit(wanted, value, list));
     }
 

@@ -54,11 +54,13 @@ pub(super) fn flags(declaration: Node<'_>) -> Flags {
 impl Reader<'_> {
     pub(super) fn annotations(&mut self, declaration: Node<'_>) {
         for (annotation, name) in annotations(declaration) {
-            if let Some(path) = annotation.field("name").filter(|_| !INERT.contains(&name)) {
-                self.type_path(path, Via::Decorator);
+            let written = annotation.field("name").filter(|_| !INERT.contains(&name));
+            let path = written.map(|path| self.type_path(path, Via::Decorator));
+            let args: Vec<_> = children_of(annotation.field("arguments")).map(|argument| self.expr(argument)).collect();
+            if let Some(path) = path.filter(|_| declaration.kind() != "formal_parameter") {
+                self.facts.annotate(path, &args, annotation);
             }
             let Some(arguments) = annotation.field("arguments") else { continue };
-            self.expr(arguments);
             let providers =
                 arguments.descendants().filter(|part| name == "MethodSource" && part.kind() == "string_fragment");
             for provider in providers {

@@ -43,7 +43,11 @@ impl Reader<'_> {
         }
         let call = self.call(node, class, written);
         let is_diamond = types.is_empty() && written.kind() == "generic_type";
-        Some(if is_diamond { self.facts.expr(Expr::Assigned { declared: built, value: call }) } else { built })
+        Some(if is_diamond {
+            self.facts.expr(Expr::Assigned { declared: built, value: call })
+        } else {
+            self.facts.typed(built, call)
+        })
     }
 
     /// `this(…)` or `super(…)`.
@@ -62,7 +66,7 @@ impl Reader<'_> {
 
     fn call(&mut self, node: Node<'_>, callee: ExprId, at: Node<'_>) -> ExprId {
         let args = self.arguments(node, callee);
-        let call = self.facts.call(callee, &args);
+        let call = self.facts.written_call(callee, &args);
         self.facts.site(Role::Call, call, at);
         call
     }

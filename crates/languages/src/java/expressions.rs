@@ -21,7 +21,18 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
             "this" => self.facts.expr(Expr::This(self.classes.last()?.def)),
             "super" => self.facts.expr(Expr::Super(self.classes.last()?.def)),
             "null_literal" => self.facts.expr(Expr::Nothing),
-            "string_literal" => self.facts.standard("String", &[]),
+            "string_literal" => {
+                let ty = self.facts.standard("String", &[]);
+                self.facts.text(ty, node.unquoted_text())
+            }
+            "element_value_array_initializer" => {
+                let items: Vec<_> = node.children().map(|item| self.expr(item)).collect();
+                self.facts.items(ExprId::ABSENT, &items)
+            }
+            "element_value_pair" => {
+                let value = self.optional(node.field("value"));
+                self.facts.expr(Expr::Labelled { label: node.field("key")?.name(), value })
+            }
             "character_literal" => self.primitive("char"),
             "true" | "false" => self.primitive("boolean"),
             kind if kind.ends_with("integer_literal") => self.primitive(if has_suffix('l') { "long" } else { "int" }),
@@ -127,12 +138,15 @@ impl Reader<'_> {
         let text = self.facts.standard("String", &[]);
         Some(match node.field("operator")?.kind() {
             "==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" => self.primitive("boolean"),
-            "+" if operands.contains(&text) => text,
+            "+" if operands.iter().any(|&operand| self.facts.facts.expr(operand) == self.facts.facts.expr(text)) => {
+                self.facts.joined(text, &operands)
+            }
             "<<" | ">>" | ">>>" => operands[0],
-            _ => {
+            operator => {
                 let operators = self.facts.standard("_operators", &[]);
                 let apply = self.facts.member(operators, Name::of("apply"), METHOD);
-                self.facts.call(apply, &operands)
+                let result = self.facts.call(apply, &operands);
+                if operator == "+" { self.facts.joined(result, &operands) } else { result }
             }
         })
     }

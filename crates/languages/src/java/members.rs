@@ -72,7 +72,13 @@ impl Reader<'_> {
             this.facts.set_signature(def, &params, result);
             children_of(node.child("throws")).for_each(|thrown| _ = this.ty(thrown));
             let around = (std::mem::replace(&mut this.result, result), std::mem::take(&mut this.given));
+            this.facts.open_body();
+            for &(name, declared) in params.iter().filter(|(name, _)| *name != Binding::REST) {
+                this.locals.set(name, this.facts.parameter(name, declared, ExprId::ABSENT));
+            }
             this.optional(body);
+            let returned = this.facts.union(&this.given);
+            this.facts.close_body(def, returned, node);
             (this.result, this.given) = around;
         });
         self.facts.at = outer;
@@ -138,7 +144,8 @@ impl Reader<'_> {
             }
             let declared = self.declared_type(item.node, declarator);
             self.facts.def_mut(def).declared = declared;
-            self.expecting(declarator.field("value"), declared);
+            let value = self.expecting(declarator.field("value"), declared);
+            self.facts.hold(def, value);
             self.facts.at = outer;
         }
     }

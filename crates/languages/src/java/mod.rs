@@ -6,6 +6,7 @@ mod checks;
 mod classes;
 mod expressions;
 mod layout;
+pub(crate) mod mappers;
 mod members;
 mod modifiers;
 mod profile;

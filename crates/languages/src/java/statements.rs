@@ -51,7 +51,6 @@ impl Reader<'_> {
                 }
                 self.given.push(value);
             }
-            "element_value_pair" => _ = self.optional(node.field("value")),
             "labeled_statement" => _ = self.optional(node.children().nth(1)),
             "break_statement" | "continue_statement" | "modifiers" => {}
             "block" | "for_statement" | "catch_clause" | "try_with_resources_statement" => {
@@ -65,7 +64,8 @@ impl Reader<'_> {
         let declared = self.declared_type(declaration, declarator);
         let value = self.expecting(declarator.field("value"), declared);
         self.facts.claim_fit(declared, value, declarator);
-        let value = if declared == ExprId::ABSENT { self.facts.inferred(value) } else { declared };
+        let value =
+            if declared == ExprId::ABSENT { self.facts.inferred(value) } else { self.facts.typed(declared, value) };
         self.introduce(declarator.field("name"), value);
         value
     }

@@ -51,8 +51,9 @@ impl Reader<'_, '_, '_> {
                 "Annotated" | "ClassVar" | "Final" | "Required" | "NotRequired" | "InitVar" | "Awaitable",
                 [inner, rest @ ..],
             ) => {
-                rest.iter().for_each(|&metadata| _ = self.annotation(metadata));
-                self.annotation(*inner)
+                let metadata = self.annotations(rest);
+                let ty = self.annotation(*inner);
+                if metadata.is_empty() { ty } else { self.facts.items(ty, &metadata) }
             }
             ("Coroutine", [.., result]) => self.annotation(*result),
             ("type" | "Type", [instance]) => self.type_value(*instance),

@@ -3,7 +3,7 @@
 use super::{ATTRIBUTE, Reader, last_name, plain_string};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::Node;
-use lodemap_model::facts::{DefId, Expr, ExprId, Modifiers, Role};
+use lodemap_model::facts::{Access, DefId, Expr, ExprId, Modifiers, Namespace, Role};
 use lodemap_model::{Name, Via};
 
 impl Reader<'_, '_, '_> {
@@ -26,12 +26,29 @@ impl Reader<'_, '_, '_> {
                 args.push(value);
             }
         }
-        let call = self.facts.call(callee, &args);
+        let call = self.facts.written_call(callee, &args);
         self.facts.site(Role::Call, call, at);
         if let (Some(object), "append" | "add", &[item]) = (function.field("object"), at.text(), &args[..]) {
             self.fill(object, item);
         }
+        if let (Some(object), "append" | "extend" | "insert", Some(&added)) =
+            (function.field("object"), at.text(), args.last())
+        {
+            let before = self.reference(object);
+            let added = self.facts.items(ExprId::ABSENT, &[added]);
+            self.extend(before, added);
+        }
         Some(call)
+    }
+
+    /// Notes what a module's or a class's own code adds to one of its variables.
+    fn extend(&mut self, variable: ExprId, added: ExprId) {
+        if let Expr::Def(def) = self.facts.facts.expr(variable)
+            && !self.in_function()
+        {
+            let joined = self.facts.joined(ExprId::ABSENT, &[variable, added]);
+            self.facts.hold(def, joined);
+        }
     }
 
     /// Marks the module or class to which a call may add names.
@@ -92,13 +109,16 @@ impl Reader<'_, '_, '_> {
     pub(super) fn lambda(&mut self, node: Node<'_>, expected: ExprId) -> ExprId {
         let params = self.params(node.field("parameters"));
         let start = self.frame.locals.mark();
+        self.facts.open_body();
         for (index, param) in params.iter().enumerate() {
             let passed = self.facts.expr(Expr::Parameter { callable: expected, index: index as u32 });
-            self.frame.locals.set(param.name, if param.value == ExprId::ABSENT { passed } else { param.value });
+            let ty = if param.value == ExprId::ABSENT { passed } else { param.value };
+            self.frame.locals.set(param.name, self.facts.parameter(param.name, ty, ExprId::ABSENT));
         }
         let result = self.optional(node.field("body"));
         self.frame.locals.undo(start);
-        self.facts.of_list(&[], |params| Expr::Callable { params, result })
+        let ty = self.facts.of_list(&[], |params| Expr::Callable { params, result });
+        self.facts.close_closure(ty, result, node)
     }
 
     pub(super) fn subscript(&mut self, node: Node<'_>) -> Option<ExprId> {
@@ -118,6 +138,10 @@ impl Reader<'_, '_, '_> {
         let item = self.operator(value, "__getitem__", &[], node);
         Some(match index.text().parse() {
             Ok(index) => self.facts.expr(Expr::Part { value, index }),
+            Err(_) if let Some(key) = plain_string(index) => {
+                let field = self.facts.member(value, key.name(), Access::In(Namespace::Field));
+                self.facts.typed(item, field)
+            }
             Err(_) if index.kind() == "slice" => value,
             Err(_) => item,
         })
@@ -140,7 +164,18 @@ impl Reader<'_, '_, '_> {
             "<<" => "__lshift__",
             _ => "__rshift__",
         };
-        Some(self.operator(left, method, &[right], node))
+        let result = self.operator(left, method, &[right], node);
+        if method != "__add__" {
+            return Some(result);
+        }
+        if node.kind() == "augmented_assignment" {
+            self.extend(left, right);
+            let name = node.field("left")?.name();
+            if self.in_function() && self.frame.locals.get(name) == Some(left) {
+                self.frame.locals.set(name, self.facts.joined(left, &[left, right]));
+            }
+        }
+        Some(self.facts.joined(result, &[left, right]))
     }
 
     pub(super) fn comparison(&mut self, node: Node<'_>) -> ExprId {
@@ -155,8 +190,8 @@ impl Reader<'_, '_, '_> {
 
     /// Records that syntax runs a special method, and returns its result.
     pub(super) fn operator(&mut self, receiver: ExprId, method: &str, args: &[ExprId], at: Node<'_>) -> ExprId {
-        if receiver == ExprId::ABSENT {
-            return receiver;
+        if self.facts.facts.expr(receiver) == Expr::Unknown {
+            return ExprId::ABSENT;
         }
         let method = self.facts.member(receiver, Name::of(method), ATTRIBUTE);
         if !matches!(self.facts.facts.expr(receiver), Expr::Standard { .. }) {

@@ -16,7 +16,11 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_, '_> {
             "identifier" | "attribute" => self.used(node, Via::Value),
             "call" => self.call(node)?,
             "string" | "concatenated_string" => self.string(node),
-            "integer" | "true" | "false" | "float" => self.facts.standard("int", &[]),
+            "integer" | "float" => self.facts.standard("int", &[]),
+            kind @ ("true" | "false") => {
+                let ty = self.facts.standard("int", &[]);
+                self.facts.flag(ty, kind == "true")
+            }
             "none" => self.facts.expr(Expr::Nothing),
             "keyword_argument" => {
                 let value = self.expr(node.field("value")?);
@@ -47,13 +51,18 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_, '_> {
             }
             kind @ ("list" | "set") => {
                 let items = self.operands(node);
-                self.container(kind, &[&items])
+                let ty = self.container(kind, &[&items]);
+                self.facts.items(ty, &items)
             }
             "dictionary" => {
                 let pairs: Vec<_> = node.children().map(|pair| self.operands(pair)).collect();
                 let column =
                     |index| pairs.iter().filter(|pair| pair.len() == 2).map(|pair| pair[index]).collect::<Vec<_>>();
-                self.container("dict", &[&column(0), &column(1)])
+                let ty = self.container("dict", &[&column(0), &column(1)]);
+                let field = |(pair, values): (Node<'_>, &Vec<ExprId>)| {
+                    Some((plain_string(pair.field("key")?)?.name(), *values.get(1)?))
+                };
+                self.facts.fields(ty, &node.children().zip(&pairs).filter_map(field).collect::<Vec<_>>())
             }
             "list_comprehension" => self.comprehension(node, "list")?,
             "set_comprehension" => self.comprehension(node, "set")?,
@@ -71,8 +80,9 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_, '_> {
                 self.awaited(value)
             }
             "list_splat" | "parenthesized_list_splat" => {
-                self.operands(node);
-                self.facts.expr(Expr::Spread(ExprId::ABSENT))
+                let source = self.operands(node).pop().unwrap_or_default();
+                let spread = self.facts.expr(Expr::Spread(ExprId::ABSENT));
+                self.facts.typed(spread, source)
             }
             "dictionary_splat" => {
                 self.operands(node);
@@ -196,21 +206,24 @@ impl Reader<'_, '_, '_> {
     }
 
     fn string(&mut self, node: Node<'_>) -> ExprId {
-        for part in node.children() {
-            match part.kind() {
-                "string" => _ = self.string(part),
-                "interpolation" => self.interpolation(part),
-                _ => {}
-            }
-        }
+        let ty = self.facts.standard("str", &[]);
         if let Some(content) = plain_string(node) {
             self.dotted_path(content);
+            return self.facts.text(ty, content.text());
         }
-        self.facts.standard("str", &[])
+        let part = |part: Node<'_>| match part.kind() {
+            "string" => Some(self.string(part)),
+            "interpolation" => Some(self.interpolation(part)),
+            "string_content" => Some(self.facts.text(ty, part.text())),
+            _ => None,
+        };
+        let parts: Vec<_> = node.children().filter_map(part).collect();
+        if parts.is_empty() { self.facts.text(ty, "") } else { self.facts.joined(ty, &parts) }
     }
 
-    fn interpolation(&mut self, node: Node<'_>) {
-        self.optional(node.field("expression"));
-        children_of(node.field("format_specifier")).for_each(|nested| self.interpolation(nested));
+    fn interpolation(&mut self, node: Node<'_>) -> ExprId {
+        let value = self.optional(node.field("expression"));
+        children_of(node.field("format_specifier")).for_each(|nested| _ = self.interpolation(nested));
+        value
     }
 }

@@ -38,6 +38,8 @@ pub(super) struct Param {
     pub(super) name: Name,
     declared: ExprId,
     pub(super) value: ExprId,
+    /// Its default, or else its annotation, where a framework may be told what to pass.
+    given: ExprId,
     passing: Passing,
 }
 
@@ -154,7 +156,7 @@ impl<'t> Reader<'_, '_, 't> {
                 }
                 _ => declared,
             };
-            params.push(Param { name: name.name(), declared, value, passing });
+            params.push(Param { name: name.name(), declared, value, given: default.unwrap_or(declared), passing });
         }
         params
     }
@@ -179,8 +181,13 @@ impl<'t> Reader<'_, '_, 't> {
             let def = body.at.def;
             self.facts.at = body.at;
             self.push_frame(FrameKind::Function, def, body.class);
-            for param in body.params {
-                self.frame.locals.set(param.name, param.value);
+            self.facts.open_body();
+            let has_receiver = self.facts.facts.def(def).kind.has_receiver();
+            for (index, param) in body.params.into_iter().enumerate() {
+                let is_named = !matches!(param.passing.by, By::Rest | By::KeywordRest) && (index > 0 || !has_receiver);
+                let seen =
+                    if is_named { self.facts.parameter(param.name, param.value, param.given) } else { param.value };
+                self.frame.locals.set(param.name, seen);
                 if param.declared != ExprId::ABSENT {
                     self.frame.declared.insert(param.name, param.value);
                 }
@@ -197,6 +204,9 @@ impl<'t> Reader<'_, '_, 't> {
             }
             let nested = std::mem::take(&mut self.frame.waiting);
             self.read_bodies(nested);
+            self.facts.at = body.at;
+            let result = self.facts.union(&[&self.frame.returned[..], &self.frame.yielded].concat());
+            self.facts.close_body(def, result, body.node);
             self.pop_frame();
         }
     }

@@ -123,6 +123,12 @@ impl<'t> Attributes<'t> {
             || self.names().chain(self.conditional_names()).any(|name| !is_keeping(name))
     }
 
+    /// The path and the arguments of each that has any.
+    pub(super) fn with_arguments(&self) -> impl Iterator<Item = (Node<'t>, Node<'t>)> {
+        let attributes = self.items.iter().filter_map(|item| item.first());
+        attributes.filter_map(|attribute| attribute.first().zip(attribute.field("arguments")))
+    }
+
     pub(super) fn has(&self, name: &str) -> bool {
         self.named(name).next().is_some()
     }

@@ -42,7 +42,7 @@ impl Reader<'_, '_> {
         let has_holes = || node.field("type").into_iter().flat_map(Node::descendants).any(|part| part.text() == "_");
         let value = match (declared, value.unwrap_or_default()) {
             (Some(declared), value) if has_holes() => self.facts.expr(Expr::Assigned { declared, value }),
-            (Some(declared), _) => declared,
+            (Some(declared), value) => self.facts.typed(declared, value),
             (None, value) => self.facts.inferred(value),
         };
         if let Some(pattern) = node.field("pattern") {
@@ -104,16 +104,19 @@ impl Reader<'_, '_> {
             .field("parameters")?
             .tokens()
             .filter(|token| !token.is_comment() && !matches!(token.kind(), "|" | ","));
+        self.facts.open_body();
         for (index, param) in patterns.enumerate() {
             let (pattern, value) = match param.field("pattern").filter(|_| param.kind() == "parameter") {
                 Some(pattern) => (pattern, self.optional_ty(param.field("type"))),
                 None => (param, self.facts.expr(Expr::Parameter { callable: expected, index: index as u32 })),
             };
+            let value = self.facts.parameter(pattern.name(), value, ExprId::ABSENT);
             self.pattern(pattern, value);
         }
         let declared = node.field("return_type").map(|written| self.ty(written));
         let body = body.map(|body| self.expr(body));
         self.locals.undo(start);
-        Some(self.facts.expr(Expr::Callable { params: List::default(), result: declared.or(body)? }))
+        let ty = declared.or(body).map(|result| self.facts.expr(Expr::Callable { params: List::default(), result }));
+        Some(self.facts.close_closure(ty.unwrap_or_default(), body.unwrap_or_default(), node))
     }
 }

@@ -52,7 +52,7 @@ impl Reader<'_, '_> {
         if node.field("arguments").is_some_and(|list| list.child("attribute_item").is_some()) {
             args = args.into_iter().map(|argument| self.facts.expr(Expr::Spread(argument))).collect();
         }
-        let call = self.facts.call(callee, &args);
+        let call = self.facts.written_call(callee, &args);
         if !matches!(name.text(), "Some" | "Ok" | "Err") {
             self.site(Role::Call, call, name);
         }

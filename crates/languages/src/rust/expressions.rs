@@ -82,8 +82,9 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_> {
                 self.facts.of_list(&parts, Expr::Tuple)
             }
             "array_expression" => {
-                let first = self.operands(node).first().copied();
-                self.facts.standard("array", first.as_slice())
+                let items = self.operands(node);
+                let ty = self.facts.standard("array", items.first().copied().as_slice());
+                self.facts.items(ty, &items)
             }
             "range_expression" => {
                 let first = self.operands(node).first().copied();
@@ -92,7 +93,8 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_> {
             }
             "string_literal" | "raw_string_literal" => {
                 let text = self.facts.standard(if node.text().starts_with('b') { "slice" } else { "str" }, &[]);
-                self.facts.expr(Expr::Ref(text))
+                let ty = self.facts.expr(Expr::Ref(text));
+                self.facts.text(ty, node.child("string_content").map_or("", Node::text))
             }
             "integer_literal" | "float_literal" => self.facts.standard("number", &[]),
             "boolean_literal" => self.facts.standard("bool", &[]),

@@ -1,7 +1,7 @@
 //! Items: functions, types, traits, `impl` blocks, modules and constants.
 
 use lodemap_model::facts::{
-    Access, Binding, DefId, DefKind, Expr, ExprId, List, Modifiers, Namespace, Receiver, Role, ScopeId,
+    Access, Binding, DefId, DefKind, Expr, ExprId, List, Modifiers, Namespace, Receiver, Role, ScopeId, Values,
 };
 use lodemap_model::{Flags, ModuleDeclaration, Name, Span, SymbolKind};
 
@@ -120,7 +120,8 @@ impl Reader<'_, '_> {
                 let namespace = if item.kind == SymbolKind::Field { Namespace::Field } else { Namespace::Value };
                 let def = self.define(item, DefKind::Variable, &[namespace], Flags::NONE);
                 self.facts.def_mut(def).declared = self.optional_ty(item.node.field("type"));
-                self.optional(item.node.field("value"));
+                let value = self.optional(item.node.field("value"));
+                self.facts.hold(def, value);
             }
         }
     }
@@ -175,16 +176,19 @@ impl Reader<'_, '_> {
         let def = self.define(item, DefKind::Function(receiver), &[Namespace::Value], flags);
         self.type_parameters(def, item.node);
         let outer_locals = std::mem::take(&mut self.locals);
+        self.annotations(item.attributes);
+        self.facts.open_body();
         let params: Vec<_> = params.map(|param| self.param(param)).collect();
         self.facts.def_mut(def).params = self.facts.list(&params);
         let mut result = match item.node.field("return_type") {
             Some(result) => self.ty(result),
             None => self.facts.of_list(&[], Expr::Tuple),
         };
+        let value = self.expecting(item.node.field("body"), result);
         if let Some(body) = item.node.field("body") {
-            let value = self.expecting(body, result);
             self.facts.claim_fit(result, value, body.children().last().unwrap_or(body));
         }
+        self.facts.close_body(def, value, item.node);
         if item.node.child("function_modifiers").is_some_and(|modifiers| modifiers.child("async").is_some()) {
             result = self.facts.standard("Async", &[result]);
         }
@@ -202,7 +206,9 @@ impl Reader<'_, '_> {
             }
         };
         let pattern = node.field("pattern").or(node.child("self")).unwrap_or(node);
-        self.pattern(pattern, value);
+        let label = if pattern.kind() == "self" { Values::RECEIVER } else { pattern.name() };
+        let seen = self.facts.parameter(label, value, ExprId::ABSENT);
+        self.pattern(pattern, seen);
         self.facts.expr(Expr::Labelled { label: pattern.name(), value })
     }
 

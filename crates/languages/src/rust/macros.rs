@@ -93,12 +93,14 @@ impl<'s> Reader<'_, 's> {
             self.format_string(name, tree);
         }
         let has_code = !is_quoting && tree.descendants().any(|token| matches!(token.kind(), "identifier" | "self"));
+        let mut passed = Vec::new();
         let read = |this: &mut Self, body: Node<'_>| match body.kind() {
             "array_expression" if takes_format(name) => {
                 // The left of `name = value` is a label, and no use.
                 let is_labelled = |argument: &Node<'_>| argument.kind() == "assignment_expression";
                 for argument in body.children() {
-                    this.optional(if is_labelled(&argument) { argument.field("right") } else { Some(argument) });
+                    let written = if is_labelled(&argument) { argument.field("right") } else { Some(argument) };
+                    passed.push(this.optional(written));
                 }
                 None
             }
@@ -108,7 +110,7 @@ impl<'s> Reader<'_, 's> {
         let first = has_code.then(|| self.within(&Fragment::arguments(name, tree), read)).flatten().flatten();
         Some(match name.text() {
             "vec" => self.facts.standard("Vec", first.as_slice()),
-            "format" => self.facts.standard("String", &[]),
+            "format" => self.formatted(tree, passed.get(1..).unwrap_or_default()),
             "write" | "writeln" => self.facts.standard("Result", &[]),
             "matches" | "cfg" => self.facts.standard("bool", &[]),
             "concat" | "stringify" | "env" | "include_str" => self.facts.standard("str", &[]),

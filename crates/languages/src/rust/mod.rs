@@ -11,6 +11,7 @@ mod fragment;
 mod imports;
 mod items;
 mod layout;
+mod literals;
 mod macros;
 mod modifiers;
 mod patterns;

@@ -9,6 +9,7 @@ use super::lines::Lines;
 use super::outline::{Draft, finish_outline};
 use super::syntax::Node;
 use super::tokens::Tokens;
+use super::values::Recording;
 
 const MAX_EARLIER_ARGUMENTS: usize = 12;
 
@@ -16,6 +17,7 @@ pub(crate) struct Builder {
     pub(crate) facts: Facts,
     pub(crate) summary: Summary,
     pub(crate) at: Position,
+    pub(super) recording: Recording,
     drafts: Vec<Draft>,
     lines: Lines,
     /// Equal expressions are made once, so that the resolver evaluates them once.
@@ -57,11 +59,13 @@ impl Builder {
             sites: Vec::new(),
             passing: Vec::new(),
             claims: Vec::new(),
+            values: Default::default(),
         };
         let mut builder = Builder {
             facts,
             summary: Summary::default(),
             at: Position::default(),
+            recording: Recording::default(),
             drafts: Vec::new(),
             lines: Lines::of(source),
             known: FxHashMap::default(),
@@ -159,6 +163,9 @@ impl Builder {
     /// Adds to what a variable may hold or a function may return.
     pub(crate) fn add_value(&mut self, def: DefId, value: ExprId) {
         self.values.push((def, value));
+        if self.facts.def(def).kind == DefKind::Variable {
+            self.hold(def, value);
+        }
     }
 
     pub(crate) fn add_base(&mut self, def: DefId, base: ExprId) {
@@ -191,7 +198,8 @@ impl Builder {
 
     /// Claims that a value fits a written type, if anything is known of both.
     pub(crate) fn claim_fit(&mut self, wanted: ExprId, value: ExprId, at: Node<'_>) {
-        if wanted != value && ![wanted, value].contains(&ExprId::ABSENT) {
+        let [wanted_expr, given] = [wanted, value].map(|id| self.facts.expr(id));
+        if wanted_expr != given && wanted != ExprId::ABSENT && given != Expr::Unknown {
             self.claim(Demand::Fits { wanted, value }, at);
         }
     }
@@ -278,6 +286,7 @@ impl Builder {
         for (def, bases) in grouped(std::mem::take(&mut self.bases)) {
             self.def_mut(def).bases = self.list(&bases);
         }
+        self.finish_values();
         let outline = finish_outline(file, self.drafts, &mut self.facts, path, source, &self.lines, tokens);
         let Builder { mut facts, mut summary, .. } = self;
         facts.bindings.sort_by_key(|binding| (binding.name, binding.scope));

@@ -20,3 +20,4 @@ pub(crate) mod runner;
 pub(crate) mod scaffolding;
 pub(crate) mod syntax;
 pub(crate) mod tokens;
+pub(crate) mod values;

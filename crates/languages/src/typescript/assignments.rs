@@ -41,7 +41,7 @@ impl Reader<'_> {
                 let either = self.facts.union(&[before, value]);
                 self.locals.refine(name.name(), self.facts.inferred(either));
             }
-            (Some(_), declared) => self.locals.refine(name.name(), declared),
+            (Some(_), declared) => self.locals.refine(name.name(), self.facts.typed(declared, value)),
             (None, _) => {
                 let variable = self.facts.named(name.name(), Namespace::Value);
                 self.facts.site(Role::Implicit(Via::Value), variable, name);
@@ -112,7 +112,7 @@ impl Reader<'_> {
         let home = || Home::Named(owner.text().to_owned());
         match value.kind() {
             "object" if name.text() == "prototype" => {
-                self.in_class(class, |this| this.object_members(value, ExprId::ABSENT, Some(&home)))
+                self.in_class(class, |this| this.object_members(value, ExprId::ABSENT, Some(&home)));
             }
             "call_expression" if name.text() == "prototype" => {
                 let base = self.expr(value);

@@ -58,7 +58,7 @@ impl Reader<'_> {
         if node.field("arguments").map_or(node.kind() != "new_expression", |list| list.kind() != "arguments") {
             args.push(self.facts.expr(Expr::Spread(ExprId::ABSENT)));
         }
-        let call = self.facts.call(callee, &args);
+        let call = self.facts.written_call(callee, &args);
         self.facts.site(Role::Call, call, property_of(unwrapped(written)).map_or(written, |(_, name)| name));
         (call, args)
     }

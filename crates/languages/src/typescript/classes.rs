@@ -45,6 +45,7 @@ impl Reader<'_> {
     pub(super) fn decorators(&mut self, decorators: &[Node<'_>]) {
         for written in decorators.iter().filter_map(|decorator| decorator.first()) {
             let decorator = self.callee(written);
+            self.facts.mark(decorator);
             self.facts.site(Role::Implicit(Via::Decorator), decorator, written);
         }
     }
@@ -136,7 +137,8 @@ impl Reader<'_> {
                 this.facts.def_mut(variant).declared = own;
                 super::BOTH.into_iter().for_each(|namespace| this.facts.bind_def(members, namespace, variant));
                 this.introduce(key(name), own, ExprId::ABSENT);
-                this.inside(variant, |this| this.optional(member.node.field("value")));
+                let value = this.inside(variant, |this| this.optional(member.node.field("value")));
+                this.facts.hold(variant, value);
             }
         });
         def

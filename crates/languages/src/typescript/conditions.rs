@@ -87,7 +87,8 @@ impl Reader<'_> {
             }
             operator => {
                 let right = self.expr(right);
-                let value = self.facts.standard("String", &[]);
+                let ty = self.facts.standard("String", &[]);
+                let value = if operator == "+" { self.facts.joined(ty, &[left.value, right]) } else { ty };
                 let test = if operator == "instanceof" { self.narrowing(written, right) } else { None };
                 Test { value, ..test.unwrap_or_default() }
             }

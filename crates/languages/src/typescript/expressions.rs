@@ -36,10 +36,15 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
             "this" => self.frame.this,
             "super" => self.facts.expr(Expr::Super(self.class?.def)),
             "null" | "undefined" => self.facts.expr(Expr::Nothing),
-            kind @ ("string" | "number") => self.primitive(kind),
+            "number" => self.primitive("number"),
+            "string" => {
+                let ty = self.primitive("string");
+                self.facts.text(ty, node.unquoted_text())
+            }
             "true" | "false" => self.primitive("boolean"),
             "regex" => self.facts.standard("RegExp", &[]),
-            "template_string" | "update_expression" => {
+            "template_string" => self.template(node),
+            "update_expression" => {
                 self.statement(node);
                 self.facts.standard("String", &[])
             }
@@ -63,6 +68,17 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
             "augmented_assignment_expression" if matches!(node.field("operator")?.kind(), "??=" | "||=") => {
                 self.assignment(node)?
             }
+            "augmented_assignment_expression" if node.field("operator")?.kind() == "+=" => {
+                let left = node.field("left")?;
+                let parts = [self.expr(left), self.optional(node.field("right"))];
+                if self.locals.get(left.name()) == Some(parts[0]) {
+                    // It may stand in a branch.
+                    let longer = self.facts.joined(parts[0], &parts);
+                    let either = self.facts.union(&[parts[0], longer]);
+                    self.locals.refine(left.name(), self.facts.typed(parts[0], either));
+                }
+                return None;
+            }
             "unary_expression" | "binary_expression" => self.condition_expecting(node, expected).value,
             "ternary_expression" => self.choice(node, expected)?,
             "subscript_expression" => self.subscript(node)?,
@@ -77,6 +93,16 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
 impl Reader<'_> {
     pub(super) fn awaited(&mut self, value: ExprId) -> ExprId {
         self.facts.expr(Expr::Unwrapped { value, wrapper: Name::of("Promise") })
+    }
+
+    fn template(&mut self, node: Node<'_>) -> ExprId {
+        let ty = self.facts.standard("String", &[]);
+        let part = |part: Node<'_>| match part.kind() {
+            "template_substitution" => self.optional(part.first()),
+            _ => self.facts.text(ty, part.text()),
+        };
+        let parts: Vec<_> = node.children().map(part).collect();
+        if parts.is_empty() { self.facts.text(ty, "") } else { self.facts.joined(ty, &parts) }
     }
 
     pub(super) fn primitive(&mut self, kind: &str) -> ExprId {
@@ -113,7 +139,7 @@ impl Reader<'_> {
         let expected = self.unchecked_if(replaces, target);
         let value = self.expecting(value, expected);
         if replaces && target != ExprId::ABSENT {
-            target
+            self.facts.typed(target, value)
         } else {
             self.unchecked_if(replaces && written.is_some(), value)
         }

@@ -29,6 +29,8 @@ pub(super) struct Signature {
     pub(super) params: Parameters,
     pub(super) declared: ExprId,
     pub(super) returned: ExprId,
+    /// The function as a value, if it has a body and is no definition.
+    pub(super) closure: Option<ExprId>,
 }
 
 impl Reader<'_> {
@@ -131,7 +133,7 @@ impl Reader<'_> {
     ) {
         let overloads: Vec<_> =
             declaration.overloads.iter().map(|&overload| self.signature(overload, None, own, ExprId::ABSENT)).collect();
-        let Signature { params, declared, returned } = self.signature(node, Some(def), own, expected);
+        let Signature { params, declared, returned, .. } = self.signature(node, Some(def), own, expected);
         let shown = declaration.overloads.iter().copied().zip(overloads.iter().map(|overload| &overload.params));
         // Without a body, the last signature is one of them too.
         let last = (!overloads.is_empty() && node.field("body").is_none()).then_some((node, &params));
@@ -152,11 +154,12 @@ impl Reader<'_> {
     }
 
     pub(super) fn closure(&mut self, node: Node<'_>, own: ExprId, expected: ExprId) -> ExprId {
-        let Signature { params, declared, returned } = self.scoped(|this| {
+        let Signature { params, declared, returned, closure } = self.scoped(|this| {
             node.field("name").into_iter().for_each(|name| this.introduce(name.name(), ExprId::ABSENT, ExprId::ABSENT));
             this.signature(node, None, if node.kind() == "arrow_function" { this.frame.this } else { own }, expected)
         });
-        self.facts.callable(&params, if declared == ExprId::ABSENT { returned } else { declared })
+        let ty = self.facts.callable(&params, if declared == ExprId::ABSENT { returned } else { declared });
+        self.facts.typed(ty, closure.unwrap_or_default())
     }
 
     /// Reads all of a function.
@@ -166,6 +169,7 @@ impl Reader<'_> {
             this.type_parameters(def, node);
             let body = node.field("body");
             body.into_iter().filter(|body| body.kind() == "statement_block").for_each(|block| this.hoist_vars(block));
+            this.facts.open_body();
             let params = this.parameters(node, expected);
             let declared = this.annotation(node.field("return_type").or(node.field("type")));
             let is_async = node.child("async").is_some();
@@ -176,11 +180,17 @@ impl Reader<'_> {
                 Some("statement_block") => this.facts.union(&this.frame.returned),
                 _ => value,
             };
+            let mut closure = None;
+            match (body, def) {
+                (None, _) => this.facts.drop_body(),
+                (Some(_), Some(def)) => this.facts.close_body(def, returned, node),
+                (Some(_), None) => closure = Some(this.facts.close_closure(ExprId::ABSENT, returned, node)),
+            }
             if is_async && declared == ExprId::ABSENT {
                 let settled = this.awaited(returned);
                 returned = this.facts.standard("Promise", &[settled]);
             }
-            Signature { params, declared, returned }
+            Signature { params, declared, returned, closure }
         });
         self.frame = outer;
         signature
@@ -209,15 +219,17 @@ impl Reader<'_> {
                 _ => declared,
             };
             let value = self.unchecked_if(declared == ExprId::ABSENT && node.field("type").is_some(), value);
+            let seen = if is_rest { value } else { self.facts.parameter(pattern.name(), value, default) };
             match pattern.kind() {
-                "identifier" => self.introduce(pattern.name(), value, declared),
-                _ => self.pattern(Some(pattern), value, Place::Local),
+                "identifier" => self.introduce(pattern.name(), seen, declared),
+                _ => self.pattern(Some(pattern), seen, Place::Local),
             }
             if let Some(class) =
                 self.class.filter(|_| node.child("accessibility_modifier").or(node.child("readonly")).is_some())
             {
                 let field = self.field_apart(class, &Declaration::of(Item::bare(node)), pattern, node.field("value"));
                 self.facts.def_mut(field).declared = value;
+                self.facts.hold(field, seen);
             }
             params.push(if is_rest {
                 (Binding::REST, self.facts.protocol(declared, "_at"))

@@ -1,7 +1,7 @@
 //! Object and array literals. An object is the one instance of a class that has no name.
 
 use lodemap_model::Name;
-use lodemap_model::facts::{DefKind, Expr, ExprId, Namespace};
+use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace};
 
 use super::blocks::Declaration;
 use super::functions::Member;
@@ -10,6 +10,7 @@ use crate::toolkit::declarations::Class;
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::outline::Home;
 use crate::toolkit::syntax::Node;
+use crate::toolkit::values::MAX_ITEMS;
 
 /// A longer array is no tuple, and only so many of its items tell its type.
 const MAX_TUPLE: usize = 8;
@@ -25,25 +26,34 @@ impl Reader<'_> {
 
     pub(super) fn object(&mut self, node: Node<'_>, expected: ExprId) -> ExprId {
         if is_data(node) {
+            let field = |pair: Node<'_>| Some((key(pair.field("key")?), self.optional(pair.field("value"))));
+            let fields: Vec<_> = node.children().filter_map(field).collect();
             if expected != ExprId::ABSENT {
-                let field = |pair: Node<'_>| Some((key(pair.field("key")?), self.optional(pair.field("value"))));
-                let fields: Vec<_> = node.children().filter_map(field).collect();
                 self.facts.claim_fields(expected, &fields, false, node);
             }
-            return self.facts.standard("Object", &[]);
+            let ty = self.facts.standard("Object", &[]);
+            return self.facts.fields(ty, &fields);
         }
         // Only a method has a use for the type that the object stands for.
         let has_methods = node
             .children()
             .any(|member| member.kind() == "method_definition" || member.field("value").is_some_and(is_closure));
         let class = self.anonymous_class(node, if has_methods { expected } else { ExprId::ABSENT });
-        self.in_class(class, |this| this.object_members(node, expected, None));
-        self.facts.instance_of(class.def)
+        let written = self.in_class(class, |this| this.object_members(node, expected, None));
+        let ty = self.facts.instance_of(class.def);
+        self.facts.fields(ty, &written)
     }
 
-    /// Adds an object's members to the current class. `home` names that class, if it has a name elsewhere.
-    pub(super) fn object_members(&mut self, node: Node<'_>, expected: ExprId, home: Option<&dyn Fn() -> Home>) {
-        let Some(class) = self.class else { return };
+    /// Adds an object's members to the current class, and returns them. `home` names that class, if it has a name
+    /// elsewhere.
+    pub(super) fn object_members(
+        &mut self,
+        node: Node<'_>,
+        expected: ExprId,
+        home: Option<&dyn Fn() -> Home>,
+    ) -> Vec<(Name, ExprId)> {
+        let Some(class) = self.class else { return Vec::new() };
+        let mut written = Vec::new();
         let owner = self.facts.facts.def(self.facts.at.owner);
         let is_outermost = matches!(owner.kind, DefKind::Module | DefKind::Variable)
             && self.fixtures.is_empty()
@@ -56,6 +66,7 @@ impl Reader<'_> {
             if part.kind() == "spread_element" {
                 let source = self.optional(part.first());
                 self.facts.add_base(class.def, source);
+                written.push((Binding::REST, source));
                 is_partial = true;
                 continue;
             }
@@ -68,13 +79,16 @@ impl Reader<'_> {
             let expected =
                 if expected == ExprId::ABSENT { expected } else { self.facts.member(expected, key(name), PROPERTY) };
             let member = Member { expected, home: home.map(|make| make()).unwrap_or_default(), ..Member::default() };
+            let method = Expr::Def(DefId(self.facts.facts.defs.len() as u32));
             let value = match part.field("value").map(|written| (written, unwrapped(written))) {
                 None if part.kind() == "method_definition" => {
                     self.method(&declaration, part, name, member);
+                    written.push((key(name), self.facts.expr(method)));
                     continue;
                 }
                 Some((_, closure)) if is_closure(closure) && is_outermost => {
                     self.method(&declaration, closure, name, member);
+                    written.push((key(name), self.facts.expr(method)));
                     continue;
                 }
                 Some((_, closure)) if is_closure(closure) => {
@@ -85,6 +99,7 @@ impl Reader<'_> {
                 None => self.expr(part),
             };
             self.facts.bind(class.members, Namespace::Value, key(name), value, true);
+            written.push((key(name), value));
             if let Some(field) = fields.last_mut().filter(|(label, _)| *label == key(name)) {
                 field.1 = value;
             }
@@ -92,11 +107,14 @@ impl Reader<'_> {
         if expected != ExprId::ABSENT {
             self.facts.claim_fields(expected, &fields, is_partial, node);
         }
+        written
     }
 
     pub(super) fn array(&mut self, node: Node<'_>, expected: ExprId) -> ExprId {
         if is_data(node) {
-            return self.facts.standard("Array", &[]);
+            let ty = self.facts.standard("Array", &[]);
+            let items: Vec<_> = node.children().take(MAX_ITEMS + 1).map(|item| self.expr(item)).collect();
+            return self.facts.items(ty, &items);
         }
         let expected = if expected == ExprId::ABSENT { expected } else { self.facts.expr(Expr::Item(expected)) };
         let items: Vec<_> = node.children().map(|item| self.expecting(Some(item), expected)).collect();
@@ -104,7 +122,8 @@ impl Reader<'_> {
             return self.facts.of_list(&items, Expr::Tuple);
         }
         let item = self.facts.union(&items[..items.len().min(MAX_TUPLE)]);
-        self.facts.standard("Array", &[item])
+        let ty = self.facts.standard("Array", &[item]);
+        self.facts.items(ty, &items)
     }
 }
 

@@ -78,7 +78,8 @@ impl Reader<'_> {
         };
         self.facts.claim_fit(declared, value, name);
         let value = self.unchecked_if(declarator.field("type").is_some() && declared == ExprId::ABSENT, value);
-        let value = if declared == ExprId::ABSENT { self.facts.inferred(value) } else { declared };
+        let value =
+            if declared == ExprId::ABSENT { self.facts.inferred(value) } else { self.facts.typed(declared, value) };
         match name.kind() {
             "identifier" if is_hoisted => self.locals.refine(name.name(), value),
             "identifier" => self.introduce(name.name(), value, declared),
@@ -109,10 +110,12 @@ impl Reader<'_> {
         self.inside(def, |this| {
             let declared = this.annotation(declarator.field("type"));
             let mut held = value.map(|value| this.expecting(Some(value), declared));
+            let written = held.unwrap_or_default();
             if this.survey.extended.contains(&name.name()) && declared == ExprId::ABSENT {
                 let holder = this.anonymous_class(name, held.unwrap_or_default());
                 this.holders.insert(name.name(), holder.def);
-                held = Some(this.facts.instance_of(holder.def));
+                let ty = this.facts.instance_of(holder.def);
+                held = Some(this.facts.typed(ty, written));
             }
             this.facts.def_mut(def).declared = declared;
             this.facts.claim_fit(declared, held.unwrap_or_default(), name);

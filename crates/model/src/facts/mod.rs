@@ -5,11 +5,13 @@
 //! that runs a protocol, such as a loop, is spelled as the calls or associated types that it stands for.
 
 mod demands;
+mod values;
 
 use bitcode::{Decode, Encode};
 
 use crate::{Language, Name, SymbolKey, Via};
 pub use demands::{By, Claim, Demand, Modifiers, Passing, Visibility};
+pub use values::{Body, Values, Written};
 
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
 pub struct Facts {
@@ -29,6 +31,7 @@ pub struct Facts {
     /// The items of every [`Def::passing`].
     pub passing: Vec<Passing>,
     pub claims: Vec<Claim>,
+    pub values: Values,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
@@ -323,6 +326,8 @@ pub enum Role {
     Use(Via),
     /// A use that is not written out, so that finding nothing is no gap. That of an operator may be an [`Expr::Call`].
     Implicit(Via),
+    /// An annotation or an attribute, as an [`Expr::Call`]. It gives no edge by itself.
+    Annotation,
     Import,
     /// The declaration of a module whose body is another file.
     Submodule,

@@ -85,7 +85,7 @@ impl<'a> Checker<'_, 'a> {
 
     fn site(&mut self, site: Site) {
         match (site.role, self.file.expr(site.expr)) {
-            (Role::TemplateCall, _) => {}
+            (Role::TemplateCall | Role::Annotation, _) => {}
             (Role::Call, Expr::Call { callee, args }) => {
                 self.use_of(callee, site.role);
                 self.call(site.expr, callee, args);

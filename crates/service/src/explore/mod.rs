@@ -42,6 +42,8 @@ enum View {
     Implementations,
     /// Every use, with imports and types in signatures
     References,
+    /// An application's routes, with their handlers
+    Routes,
     /// The main parts in layers, with what each uses
     Modules,
     /// Files that import each other
@@ -99,6 +101,7 @@ impl Explore {
             Some(View::Callees) => related(Side::Callees),
             Some(View::Implementations) => related(Side::Implementations),
             Some(View::References) => related(Side::References),
+            Some(View::Routes) => survey(survey::routes::reply),
             Some(View::Modules) => survey(survey::modules::reply),
             Some(View::Cycles) => survey(survey::cycles::reply),
             Some(View::Unused) => survey(survey::unused::reply),

@@ -4,6 +4,7 @@ pub(crate) mod cycles;
 pub(crate) mod docs;
 pub(crate) mod hotspots;
 pub(crate) mod modules;
+pub(crate) mod routes;
 pub(crate) mod twins;
 pub(crate) mod unused;
 

@@ -1,0 +1,67 @@
+//! An application's routes: what answers each, and which a typed URL means.
+
+use lodemap_frameworks::{Address, RouteName};
+use lodemap_graph::{CodeGraph, Edge, SymbolRef};
+use lodemap_model::{Flags, Via};
+use serde::Serialize;
+
+use crate::Brief;
+use crate::target::Target;
+
+#[derive(Clone, Serialize)]
+pub struct Route {
+    pub id: String,
+    /// `None` for any.
+    pub method: Option<String>,
+    pub pattern: String,
+    /// All of the pattern could be worked out.
+    pub is_whole: bool,
+    /// `None` for a library's. For a closure, the symbol around it.
+    pub handler: Option<Brief>,
+    /// Where it is declared.
+    pub path: String,
+    pub line: u32,
+}
+
+impl Route {
+    pub fn of(graph: &CodeGraph, route: SymbolRef<'_>) -> Route {
+        let name = RouteName::of(route.name());
+        Route {
+            id: route.to_string(),
+            method: name.method.map(str::to_owned),
+            pattern: name.pattern.to_owned(),
+            is_whole: name.is_whole(),
+            handler: handler(graph, route).map(|edge| graph.symbol(edge.to).into()),
+            path: route.path().to_owned(),
+            line: route.line,
+        }
+    }
+
+    pub fn name(&self) -> RouteName<'_> {
+        RouteName { method: self.method.as_deref(), pattern: &self.pattern }
+    }
+}
+
+pub fn handler(graph: &CodeGraph, route: SymbolRef<'_>) -> Option<Edge> {
+    graph.outgoing(route.id).find(|edge| edge.via == Via::Handler)
+}
+
+/// Those that are declared or answered in a scope, by pattern. Those of tests count only in a scope that has no others.
+pub fn within<'g>(graph: &'g CodeGraph, scope: &Target) -> Vec<SymbolRef<'g>> {
+    let is_answered_in = |route| handler(graph, route).is_some_and(|edge| scope.holds(graph.symbol(edge.to)));
+    let mut routes: Vec<_> = graph.routes().filter(|&route| scope.holds(route) || is_answered_in(route)).collect();
+    if routes.iter().any(|route| !route.flags.has(Flags::TEST_CODE)) {
+        routes.retain(|route| !route.flags.has(Flags::TEST_CODE));
+    }
+    routes.sort_by_key(|route| {
+        let name = RouteName::of(route.name());
+        (!name.is_whole(), name.pattern, name.method)
+    });
+    routes
+}
+
+/// The routes that a URL or a pattern means, with or without a method before it.
+pub fn at<'g>(graph: &'g CodeGraph, typed: &str) -> Vec<SymbolRef<'g>> {
+    let routes = graph.routes().map(|route| (route, RouteName::of(route.name())));
+    Address::typed(typed).map(|address| address.best(routes)).unwrap_or_default()
+}

@@ -1,0 +1,208 @@
+//! The results of calls, and the frames in which functions run.
+
+use lodemap_model::Name;
+use lodemap_model::facts::{Body, Expr, ExprId, List, Values};
+
+use super::{Args, Folder, Foreign, Frame, Function, Instance, Kind, Made, Value};
+use crate::Def;
+use crate::wire::{Code, Node};
+
+/// A path or a router is followed through so many functions.
+const MAX_CALL_DEPTH: usize = 8;
+/// An object with more fields is a table, and no request.
+const MAX_GLANCED_FIELDS: usize = 16;
+const CONSTRUCTORS: [&str; 3] = ["__init__", "constructor", "<init>"];
+
+/// What a function is given that makes it worth following.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Interest {
+    None,
+    /// A router or a client.
+    Hub,
+    Path,
+}
+
+impl<'a> Folder<'_, 'a> {
+    pub(super) fn call(&mut self, frame: &'a Frame<'a>, id: ExprId, callee: ExprId, args: List) -> Value<'a> {
+        let key = (std::ptr::from_ref(frame).addr(), id);
+        if let Some(&value) = self.known.get(&key) {
+            return value;
+        }
+        self.names.read(frame.facts.file);
+        let doubts = self.doubts;
+        let callee = self.callee(frame, callee);
+        let args = self.args(frame, args);
+        let value = self.result(callee, args, Node::of((frame.facts.file, id, frame.context)));
+        if doubts == self.doubts && !self.is_glancing {
+            self.known.insert(key, value);
+        }
+        value
+    }
+
+    pub(super) fn callee(&mut self, frame: &'a Frame<'a>, callee: ExprId) -> Value<'a> {
+        let callee = self.fold(frame, callee);
+        self.whole(callee)
+    }
+
+    pub(super) fn args(&mut self, frame: &'a Frame<'a>, list: List) -> Args<'a> {
+        let mut args = Vec::new();
+        for &id in frame.facts.list(list) {
+            let value = self.fold(frame, id);
+            match (frame.facts.expr(id), self.whole(value)) {
+                (Expr::Spread(_), Value { kind: Kind::Items(items), .. }) if self.pay(items.len()) => {
+                    args.extend(items.iter().map(|&item| (None, item)));
+                }
+                (Expr::Labelled { label, .. }, value) => args.push((Some(label), value)),
+                (_, value) => args.push((None, value)),
+            }
+        }
+        Args(self.arena.alloc_slice_copy(&args))
+    }
+
+    pub(crate) fn args_of(&self, values: &[Value<'a>]) -> Args<'a> {
+        Args(self.arena.alloc_slice_fill_iter(values.iter().map(|&value| (None, value))))
+    }
+
+    /// `node` is that of what the call makes.
+    pub(crate) fn result(&mut self, callee: Value<'a>, args: Args<'a>, node: Node) -> Value<'a> {
+        let wrapped = args.values().rev().find_map(|value| value.code);
+        match callee.kind {
+            Kind::Foreign(foreign) => {
+                let call = self.foreign_call(foreign, args, node);
+                let known = self.string_result(call).or_else(|| self.frameworks.result(self, call));
+                known.unwrap_or(Value { kind: Kind::Foreign(call), code: wrapped })
+            }
+            Kind::Class(class) => self.instance(class, Some(args), node),
+            Kind::Function(function) => {
+                let returned = self.returned(function, args, node);
+                let router = args.values().find(|&value| self.is_hub(value));
+                match (returned.code, router) {
+                    // Middleware around a router leaves it a router.
+                    (Some(_), Some(router)) if !self.is_hub(returned) => Value { code: callee.code, ..router },
+                    (Some(_), _) => Value { code: wrapped.or(callee.code), ..returned },
+                    (None, _) if returned.is_known() => returned,
+                    (None, _) => Value { code: wrapped, ..returned },
+                }
+            }
+            _ => Value { kind: Kind::Unknown, code: wrapped },
+        }
+    }
+
+    pub(super) fn foreign_call(&self, callee: &'a Foreign<'a>, args: Args<'a>, node: Node) -> &'a Foreign<'a> {
+        let named = match callee.made {
+            Made::Not => *callee,
+            _ => Foreign { name: Foreign::CALL, on: Kind::Foreign(callee).into(), ..*callee },
+        };
+        self.alloc(Foreign { made: Made::ByCall, args, node, ..named })
+    }
+
+    /// What a function returns, or else some value of the type that it declares.
+    fn returned(&mut self, function: &'a Function<'a>, args: Args<'a>, node: Node) -> Value<'a> {
+        let declared = |this: &mut Self| {
+            let frame = this.frame_of(function.facts);
+            let value = this.fold(frame, function.def.map_or(ExprId::ABSENT, |def| def.get().declared));
+            this.renumbered(value, node)
+        };
+        if self.is_glancing && !std::ptr::eq(function.facts, self.file) {
+            return Value::default();
+        }
+        let value = self.inside(function, args, |this, frame, body| this.fold(frame, body.result));
+        value.filter(|value| value.is_known()).unwrap_or_else(|| declared(self))
+    }
+
+    /// Does something in a frame of the function, unless it is being run already.
+    pub(super) fn inside<T>(
+        &mut self,
+        function: &'a Function<'a>,
+        args: Args<'a>,
+        work: impl FnOnce(&mut Self, &'a Frame<'a>, &'a Body) -> T,
+    ) -> Option<T> {
+        let body = function.body?;
+        let key = (function.facts.file, body.sites.start ^ body.result.0.rotate_left(16));
+        if self.running.contains(&key) || self.running.len() == MAX_CALL_DEPTH {
+            self.doubts += 1;
+            return None;
+        }
+        let frame = self.frame(function, body, args);
+        self.running.push(key);
+        let result = work(self, frame, body);
+        self.running.pop();
+        Some(result)
+    }
+
+    fn frame(&mut self, function: &'a Function<'a>, body: &'a Body, args: Args<'a>) -> &'a Frame<'a> {
+        let Function { facts, outer, this, .. } = *function;
+        self.names.read(facts.file);
+        let mut positional = args.positional();
+        let bind = |&param: &ExprId| {
+            let Expr::Labelled { label, value } = facts.expr(param) else { return None };
+            let by_keyword = args.0.iter().find(|(keyword, _)| *keyword == Some(label)).map(|&(_, value)| value);
+            let given = if label == Values::RECEIVER { Some(this) } else { by_keyword.or_else(|| positional.next()) };
+            Some((value, given?))
+        };
+        let bound: Vec<_> = facts.list(body.params).iter().filter_map(bind).collect();
+        let mut context = outer.map_or_else(Node::default, |outer| outer.context);
+        for value in args.values() {
+            match value.kind {
+                Kind::Text(text) if text.contains('/') => context = Node::of((context, text)),
+                Kind::Foreign(hub) if self.is_hub(value) => context = Node::of((context, hub.node)),
+                _ => {}
+            }
+        }
+        let spot = outer.and_then(|outer| outer.spot);
+        self.alloc(Frame { facts, outer, bound: self.arena.alloc_slice_copy(&bound), this, context, spot })
+    }
+
+    /// The frame in which a field is assigned: that of its constructor, if it is known what that was given.
+    pub(super) fn frame_of_field(&mut self, field: Def<'a>, this: Value<'a>) -> &'a Frame<'a> {
+        let plain = self.frame_of(field.facts);
+        let Kind::Instance(&Instance { args, .. }) = this.kind else { return plain };
+        let is_constructor = |member: &Def<'_>| CONSTRUCTORS.iter().any(|name| Name::of(name) == member.get().name);
+        let constructor = args.and_then(|_| field.parent().members().find(is_constructor));
+        match constructor.and_then(|constructor| field.facts.values.body_of(constructor.id)).zip(args) {
+            Some((body, args)) => {
+                let function = Function { facts: field.facts, def: None, body: Some(body), outer: None, this };
+                self.frame(self.alloc(function), body, args)
+            }
+            None => self.alloc(Frame { this, ..*plain }),
+        }
+    }
+
+    /// What each parameter of a function has as its default or its annotation.
+    pub(crate) fn parameters(&mut self, function: Def<'a>) -> Vec<Value<'a>> {
+        let frame = self.frame_of(function.facts);
+        let params =
+            function.facts.values.body_of(function.id).map_or(&[][..], |body| function.facts.list(body.params));
+        params.iter().map(|&param| self.fold(frame, param)).collect()
+    }
+
+    /// The code that answers when a value is called. That of an object is the method `by`, or else its class.
+    pub(crate) fn handler(&mut self, value: Value<'a>, by: &str) -> Option<Code> {
+        match value.kind {
+            Kind::Instance(instance) => {
+                self.get(value, by).and_then(|method| method.code).or(self.value_of(instance.class).code)
+            }
+            _ => value.code,
+        }
+    }
+
+    pub(super) fn interest(&mut self, value: Value<'a>, is_outermost: bool) -> Interest {
+        match value.kind {
+            Kind::Text(text) if text.contains(['/', crate::wire::BY_NAME]) => Interest::Path,
+            Kind::Items(items) if is_outermost => {
+                let items = items.iter().take(super::GLANCED_ITEMS);
+                items.map(|&item| self.interest(item, false)).max().unwrap_or(Interest::None)
+            }
+            Kind::Fields(frame, fields) if is_outermost && fields.len as usize <= MAX_GLANCED_FIELDS => {
+                let values: Vec<_> = frame.facts.list(fields).iter().map(|&field| self.fold(frame, field)).collect();
+                values.into_iter().map(|value| self.interest(value, false)).max().unwrap_or(Interest::None)
+            }
+            _ if self.is_hub(value) => Interest::Hub,
+            _ => Interest::None,
+        }
+    }
+
+    pub(super) fn is_hub(&self, value: Value<'a>) -> bool {
+        value.foreign().is_some_and(|foreign| foreign.made != Made::Not && self.frameworks.is_hub(foreign))
+    }
+}

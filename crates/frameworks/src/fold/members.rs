@@ -1,0 +1,313 @@
+//! Names and members, also of packages outside the workspace, which the resolver does not tell apart.
+
+use lodemap_model::facts::{Access, Binding, DefKind, Expr, ExprId, Namespace, Receiver, ScopeId};
+use lodemap_model::{Name, Place, SymbolKey};
+
+use super::{Args, Folder, Foreign, Frame, Instance, Kind, Made, PROPERTY, Value};
+use crate::wire::Node;
+use crate::{Def, Meaning};
+
+const DEFAULT: Name = Name::of("default");
+/// Further ancestors, and modules that pass on another's names, are not searched.
+const MAX_ANCESTORS: usize = 32;
+const MAX_GLOB_DEPTH: usize = 3;
+
+impl<'a> Folder<'_, 'a> {
+    pub(super) fn name(
+        &mut self,
+        frame: &'a Frame<'a>,
+        id: ExprId,
+        scope: ScopeId,
+        name: Name,
+        namespace: Namespace,
+    ) -> Value<'a> {
+        let facts = frame.facts;
+        let scopes = || std::iter::successors(Some(scope), |&scope| facts.scope(scope).outer);
+        let found = scopes()
+            .find_map(|scope| self.bound(frame, scope, name, namespace, Value::default()))
+            .or_else(|| self.meaning(frame, id, frame.this))
+            .or_else(|| scopes().find_map(|scope| self.through_globs(frame, scope, name, namespace, 0)));
+        found.unwrap_or_else(|| match self.frameworks.has_package(name) {
+            true => self.foreign(name, Foreign::PACKAGE, Value::default()),
+            false => self.foreign(Foreign::BUILT_IN, name, Value::default()),
+        })
+    }
+
+    /// The member that an expression asks for. Where the value does not tell, its type may.
+    pub(super) fn member_at(
+        &mut self,
+        frame: &'a Frame<'a>,
+        id: ExprId,
+        base: Value<'a>,
+        name: Name,
+        access: Access,
+    ) -> Value<'a> {
+        let found = self.own_member(base, name, access);
+        let found = found.or_else(|| if self.is_glancing { None } else { self.meaning(frame, id, base) });
+        found.or_else(|| self.foreign_member(base, name)).unwrap_or_default()
+    }
+
+    /// A field of an object, a member of a class or a module, or a key of a dictionary.
+    pub(crate) fn get(&mut self, base: Value<'a>, name: &str) -> Option<Value<'a>> {
+        self.get_named(base, Name::of(name))
+    }
+
+    pub(crate) fn get_named(&mut self, base: Value<'a>, name: Name) -> Option<Value<'a>> {
+        if matches!(base.kind, Kind::Foreign(_) | Kind::Text(_) | Kind::Items(_)) {
+            return None;
+        }
+        self.own_member(base, name, PROPERTY).or_else(|| self.own_member(base, name, Access::In(Namespace::Field)))
+    }
+
+    /// What a module as a whole stands for, if it says so.
+    pub(super) fn whole(&mut self, value: Value<'a>) -> Value<'a> {
+        let Kind::Module(module) = value.kind else { return value };
+        self.exported(module, Binding::WHOLE_MODULE, Namespace::Value, 0).unwrap_or(value)
+    }
+
+    /// The module or the definition with a dotted name, as a string gives it.
+    pub(crate) fn imported(&mut self, dotted: &str) -> Option<Value<'a>> {
+        let mut names = dotted.split(['.', ':']).map(Name::of);
+        let package = Kind::Module(self.names.package(self.site.frame.facts, names.next()?)?).into();
+        names.try_fold(package, |base, name| {
+            self.own_member(base, name, Access::Step).or_else(|| self.own_member(base, name, PROPERTY))
+        })
+    }
+
+    /// A class and its bases, nearest first, with those from outside.
+    pub(crate) fn lineage(&mut self, class: Def<'a>) -> Vec<Value<'a>> {
+        let mut lineage = Vec::new();
+        let mut pending = vec![Value::from(Kind::Class(class))];
+        while let Some(next) = pending.pop().filter(|_| lineage.len() < MAX_ANCESTORS) {
+            lineage.push(next);
+            let Some(class) = next.class() else { continue };
+            let frame = self.frame_of(class.facts);
+            pending.extend(class.facts.list(class.get().bases).iter().rev().map(|&base| self.fold(frame, base)));
+        }
+        lineage
+    }
+
+    /// Whether a class derives from a foreign one of these names.
+    pub(crate) fn extends(&mut self, class: Def<'a>, names: &'static str) -> bool {
+        self.lineage(class).iter().any(|base| base.foreign().is_some_and(|base| base.is(names)))
+    }
+
+    /// A value as a library sees it. An instance of a class of the workspace is one of that class's foreign base.
+    pub(crate) fn as_foreign(&mut self, value: Value<'a>) -> Option<&'a Foreign<'a>> {
+        let Kind::Instance(&Instance { class, args, node }) = value.kind else { return value.foreign() };
+        let made = if args.is_some() { Made::ByCall } else { Made::Elsewhere };
+        let base = self.foreign_base(class)?;
+        Some(self.alloc(Foreign { made, args: args.unwrap_or_default(), node, ..*base }))
+    }
+
+    /// The decorators of a definition.
+    pub(crate) fn marks(&mut self, def: Def<'a>) -> Vec<Value<'a>> {
+        let frame = self.frame_of(def.facts);
+        def.facts.values.marks_of(def.id).iter().map(|&(_, mark)| self.fold(frame, mark)).collect()
+    }
+
+    /// Its decorator from outside that has one of these names.
+    pub(crate) fn mark(&mut self, def: Def<'a>, names: &'static str) -> Option<&'a Foreign<'a>> {
+        self.marks(def).into_iter().filter_map(Value::foreign).find(|mark| mark.is(names))
+    }
+
+    pub(crate) fn value_of(&mut self, def: Def<'a>) -> Value<'a> {
+        self.definition(def, None, Value::default())
+    }
+
+    /// How a symbol's name is spelt.
+    pub(crate) fn spelling(&mut self, file: SymbolKey, symbol: SymbolKey) -> Option<&'a str> {
+        self.names.read(file);
+        let (_, outline) = self.names.outline(file)?;
+        outline.written().iter().find(|own| own.key == symbol).map(|own| outline.name(own))
+    }
+
+    pub(crate) fn path_of(&self, file: SymbolKey) -> &'a str {
+        self.names.outline(file).map_or("", |(path, _)| path)
+    }
+
+    /// What the resolver says that an expression names.
+    pub(super) fn meaning(&mut self, frame: &'a Frame<'a>, id: ExprId, this: Value<'a>) -> Option<Value<'a>> {
+        let meaning = self.names.meaning(frame.facts, id)?;
+        Some(self.meant(meaning, this))
+    }
+
+    fn meant(&mut self, meaning: Meaning<'a>, this: Value<'a>) -> Value<'a> {
+        match meaning {
+            Meaning::Def(def) => self.member_definition(def, this),
+            Meaning::Module(module) => Kind::Module(module).into(),
+        }
+    }
+
+    fn member_definition(&mut self, def: Def<'a>, this: Value<'a>) -> Value<'a> {
+        let value = self.definition(def, None, this);
+        match def.get().kind {
+            DefKind::Function(Receiver::Property) => self.result(value, Args::default(), Node::default()),
+            _ => value,
+        }
+    }
+
+    fn own_member(&mut self, base: Value<'a>, name: Name, access: Access) -> Option<Value<'a>> {
+        let namespace = if let Access::In(namespace) = access { namespace } else { Namespace::Value };
+        match base.kind {
+            Kind::Module(module) => self.module_member(module, name, access, namespace),
+            Kind::Fields(frame, fields) => {
+                frame.facts.list(fields).iter().rev().find_map(|&field| match frame.facts.expr(field) {
+                    Expr::Labelled { label, value } if label == name => {
+                        let value = self.fold(frame, value);
+                        Some(self.with_this(value, base))
+                    }
+                    Expr::Labelled { label: Binding::REST, value } => {
+                        let spread = self.fold(frame, value);
+                        self.nested(|this| this.own_member(spread, name, access))
+                    }
+                    _ => None,
+                })
+            }
+            Kind::Class(class) | Kind::Instance(&Instance { class, .. }) => {
+                let in_class = |this: &mut Self, class: Def<'a>| {
+                    let frame = this.frame_of(class.facts);
+                    this.bound(frame, class.get().members?, name, namespace, base)
+                };
+                in_class(self, class).or_else(|| {
+                    let ancestors = self.nested(|this| Some(this.lineage(class)))?;
+                    ancestors.into_iter().skip(1).find_map(|ancestor| in_class(self, ancestor.class()?))
+                })
+            }
+            // Whichever way a package is imported, it is the same.
+            Kind::Foreign(foreign) if foreign.name == Foreign::PACKAGE && foreign.made == Made::Not => {
+                let is_whole = [DEFAULT, Binding::WHOLE_MODULE].contains(&name);
+                Some(if is_whole { base } else { self.foreign(foreign.package, name, base) })
+            }
+            Kind::Foreign(foreign) => {
+                let own = self.frameworks.member(self, foreign, name);
+                own.or_else(|| Some(self.foreign(foreign.package, name, base)))
+            }
+            Kind::Text(_) | Kind::Items(_) => Some(self.foreign(Foreign::BUILT_IN, name, base)),
+            Kind::Unknown | Kind::Flag(_) | Kind::Function(_) => None,
+        }
+    }
+
+    /// Runs a search that a cycle in the code could lead back to, without folding anything on the way.
+    fn nested<T>(&mut self, search: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        if self.depth + 1 >= super::MAX_DEPTH || !self.pay(1) {
+            return None;
+        }
+        self.depth += 1;
+        let found = search(self);
+        self.depth -= 1;
+        found
+    }
+
+    /// What a base from outside may give.
+    fn foreign_member(&mut self, base: Value<'a>, name: Name) -> Option<Value<'a>> {
+        match base.kind {
+            Kind::Class(class) => self.foreign_base(class).map(|foreign| self.foreign(foreign.package, name, base)),
+            Kind::Instance(_) => {
+                self.as_foreign(base).map(|own| self.foreign(own.package, name, Kind::Foreign(own).into()))
+            }
+            _ => None,
+        }
+    }
+
+    fn foreign_base(&mut self, class: Def<'a>) -> Option<&'a Foreign<'a>> {
+        let mut bases = self.nested(|this| Some(this.lineage(class)))?.into_iter().filter_map(Value::foreign);
+        bases.find(|base| self.frameworks.has_package(base.package))
+    }
+
+    fn module_member(&mut self, module: Place, name: Name, access: Access, namespace: Namespace) -> Option<Value<'a>> {
+        let own = if access == Access::Step { None } else { self.exported(module, name, namespace, 0) };
+        own.or_else(|| {
+            let whole =
+                self.exported(module, Binding::WHOLE_MODULE, Namespace::Value, 0).filter(|_| name != DEFAULT)?;
+            self.nested(|this| this.own_member(whole, name, access))
+        })
+        .or_else(|| {
+            let meaning = self.names.in_module(module, name, access)?;
+            Some(self.meant(meaning, Value::default()))
+        })
+    }
+
+    fn exported(&mut self, module: Place, name: Name, namespace: Namespace, globs: usize) -> Option<Value<'a>> {
+        let facts = self.names.facts(module.file)?;
+        let scope = ScopeId(module.scope);
+        let bindings = self.names.bound(facts, scope, name);
+        // What only passes a name on is tracked with the binding, and needs no reading of the whole file.
+        let passes_on = |binding: &Binding| matches!(facts.expr(binding.value), Expr::Def(_) | Expr::Member { .. });
+        let frame = match bindings.iter().all(passes_on) {
+            true => self.frames.get(&facts.file).copied().unwrap_or_else(|| self.alloc(Frame::of(facts))),
+            false => self.frame_of(facts),
+        };
+        let own = self.bound(frame, scope, name, namespace, Value::default());
+        own.or_else(|| (globs > 0).then(|| self.through_globs(frame, scope, name, namespace, globs))?)
+    }
+
+    /// The last of a scope's bindings of a name that leads anywhere.
+    fn bound(
+        &mut self,
+        frame: &'a Frame<'a>,
+        scope: ScopeId,
+        name: Name,
+        namespace: Namespace,
+        this: Value<'a>,
+    ) -> Option<Value<'a>> {
+        let facts = frame.facts;
+        let bindings = self.names.bound(facts, scope, name).iter().filter(|binding| binding.namespace == namespace);
+        let mut found = None;
+        for binding in bindings.rev() {
+            // `use axum::{self}` and the like lead back to themselves.
+            let key = SymbolKey(facts.file.0 ^ u64::from(binding.value.0));
+            if self.assigning.iter().any(|&(assigned, _)| assigned == key) {
+                continue;
+            }
+            self.assigning.push((key, 0));
+            let value = match facts.expr(binding.value) {
+                Expr::Def(id) if this.is_known() => self.member_definition(Def { facts, id }, this),
+                _ => self.fold(frame, binding.value),
+            };
+            self.assigning.pop();
+            found = Some(value);
+            if value.is_known() {
+                break;
+            }
+        }
+        found
+    }
+
+    /// A name that a glob import may bring from a framework, itself or through a module of the workspace.
+    fn through_globs(
+        &mut self,
+        frame: &'a Frame<'a>,
+        scope: ScopeId,
+        name: Name,
+        namespace: Namespace,
+        depth: usize,
+    ) -> Option<Value<'a>> {
+        let key = SymbolKey(frame.facts.file.0 ^ Binding::GLOB.0);
+        if depth == MAX_GLOB_DEPTH || self.assigning.iter().any(|&(assigned, _)| assigned == key) {
+            return None;
+        }
+        self.assigning.push((key, 0));
+        let globs = self.names.bound(frame.facts, scope, Binding::GLOB);
+        let sources: Vec<_> = globs.iter().map(|glob| self.fold(frame, glob.value)).collect();
+        self.assigning.pop();
+        let mut packages = sources.iter().filter_map(|&source| Some((source, source.foreign()?.package)));
+        if let Some((source, package)) = packages.find(|&(_, package)| self.frameworks.has_name(package, name)) {
+            return Some(self.foreign(package, name, source));
+        }
+        let mut modules = sources.iter().filter(|_| self.frameworks.is_name(name));
+        modules.find_map(|source| match source.kind {
+            Kind::Module(module) => self.exported(module, name, namespace, depth + 1),
+            _ => None,
+        })
+    }
+
+    fn with_this(&self, value: Value<'a>, this: Value<'a>) -> Value<'a> {
+        match value.kind {
+            Kind::Function(&function) if function.def.is_some() => {
+                Value { kind: Kind::Function(self.alloc(super::Function { this, ..function })), ..value }
+            }
+            _ => value,
+        }
+    }
+}

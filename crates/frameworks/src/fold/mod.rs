@@ -1,0 +1,372 @@
+//! Folds expressions to values, across files and through calls.
+//!
+//! Where code may take several ways, as at a condition or for each item of a list, a call is folded once for each.
+
+mod calls;
+mod members;
+mod sites;
+mod strings;
+mod value;
+
+use bumpalo::Bump;
+use lodemap_model::facts::{Access, DefId, DefKind, Expr, ExprId, Facts, List, Written};
+use lodemap_model::{Name, SymbolKey};
+use rustc_hash::FxHashMap;
+
+pub(crate) use sites::Frameworks;
+pub(crate) use value::{Args, Foreign, Frame, Function, Instance, Kind, Made, Value, codes};
+
+use crate::wire::{BY_NAME, Code, HOLE, Node, Spot, Wire};
+use crate::{Def, Names};
+
+const STEPS_PER_SITE: usize = 200_000;
+/// The steps of a whole file: a fixed allowance, and more for each of its expressions.
+const STEPS_PER_FILE: usize = 1_000_000;
+const STEPS_PER_EXPR: usize = 100;
+const MAX_DEPTH: usize = 1500;
+/// A longer text is no path.
+const MAX_TEXT_BYTES: usize = 1000;
+/// How many items of a list tell whether it is worth a closer look.
+const GLANCED_ITEMS: usize = 4;
+
+pub(crate) struct Folder<'n, 'a> {
+    pub(crate) names: &'n mut dyn Names<'a>,
+    frameworks: &'n dyn Frameworks,
+    arena: &'a Bump,
+    pub(crate) file: &'a Facts,
+    /// The results of calls, by their frame's address, and the values of variables.
+    known: FxHashMap<(usize, ExprId), Value<'a>>,
+    variables: FxHashMap<SymbolKey, Value<'a>>,
+    frames: FxHashMap<SymbolKey, &'a Frame<'a>>,
+    /// The variables that are being folded, each with how many of its assignments come before this point.
+    assigning: Vec<(SymbolKey, usize)>,
+    /// The functions that are being run.
+    running: Vec<(SymbolKey, u32)>,
+    choices: Vec<Choice>,
+    /// How often a value has rested on a choice, an earlier assignment or a limit, so that it may not be kept.
+    doubts: usize,
+    /// It only asks whether an argument is worth following, so it enters no function.
+    is_glancing: bool,
+    site: Site<'a>,
+    /// The closures whose sites have been run for the site that handed them over.
+    taken: Vec<(SymbolKey, List)>,
+    /// The latest first.
+    wires: Vec<Wire>,
+    site_steps: usize,
+    file_steps: usize,
+    depth: usize,
+    limited: bool,
+}
+
+/// The call that is being looked at.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    spot: Spot,
+    origin: Node,
+    frame: &'a Frame<'a>,
+    expr: ExprId,
+    caller: DefId,
+    /// It is a decorator of `caller`.
+    is_mark: bool,
+    is_told: bool,
+}
+
+struct Choice {
+    at: (SymbolKey, ExprId),
+    taken: usize,
+    count: usize,
+}
+
+impl<'a> Folder<'_, 'a> {
+    pub(crate) fn fold(&mut self, frame: &'a Frame<'a>, id: ExprId) -> Value<'a> {
+        if id == ExprId::ABSENT {
+            return Value::default();
+        }
+        if self.site_steps == 0 || self.file_steps == 0 || self.depth == MAX_DEPTH {
+            self.limited = true;
+            self.doubts += 1;
+            return Value::default();
+        }
+        self.site_steps -= 1;
+        self.file_steps -= 1;
+        self.depth += 1;
+        let mut bound = frame.and_outer().flat_map(|frame| frame.bound);
+        let value = match bound.find(|(param, value)| *param == id && value.is_known()) {
+            Some(&(_, value)) => value,
+            None => self.written(frame, id).unwrap_or_else(|| self.evaluate(frame, id)),
+        };
+        self.depth -= 1;
+        value
+    }
+
+    fn written(&mut self, frame: &'a Frame<'a>, id: ExprId) -> Option<Value<'a>> {
+        let values = &frame.facts.values;
+        let kind = match values.of(id)? {
+            Written::Text(span) => Kind::Text(span.of(&values.texts)),
+            Written::Flag(flag) => Kind::Flag(flag),
+            Written::Joined(parts) => self.joined(frame, parts),
+            Written::Items(items) => Kind::Items(self.items(frame, items)),
+            Written::Fields(fields) => Kind::Fields(frame, fields),
+            Written::Same(value) => return Some(self.fold(frame, value)).filter(|value| value.is_known()),
+            Written::Closure(index) => {
+                let facts = frame.facts;
+                let body = &values.bodies[index as usize];
+                let function = Function { facts, def: None, body: Some(body), outer: Some(frame), this: frame.this };
+                let lines = Some((body.first_line, body.last_line));
+                let code = Code { file: facts.file, symbol: facts.def(body.owner).key, lines };
+                return Some(Value { kind: Kind::Function(self.alloc(function)), code: Some(code) });
+            }
+        };
+        Some(kind.into())
+    }
+
+    fn evaluate(&mut self, frame: &'a Frame<'a>, id: ExprId) -> Value<'a> {
+        let facts = frame.facts;
+        match facts.expr(id) {
+            Expr::Def(def) => self.definition(Def { facts, id: def }, Some(frame), Value::default()),
+            Expr::This(_) | Expr::Super(_) if frame.this.is_known() => frame.this,
+            Expr::This(class) | Expr::Super(class) => {
+                self.instance(Def { facts, id: class }, None, Node::of(facts.def(class).key))
+            }
+            Expr::Name { scope, name, namespace } => self.name(frame, id, scope, name, namespace),
+            Expr::Package(name) => match self.names.package(facts, name) {
+                Some(module) => Kind::Module(module).into(),
+                None => self.foreign(name, Foreign::PACKAGE, Value::default()),
+            },
+            Expr::Member { base, name, access } => {
+                let base = self.fold(frame, base);
+                self.member_at(frame, id, base, name, access)
+            }
+            Expr::Module(_) => self.meaning(frame, id, Value::default()).unwrap_or_default(),
+            Expr::Fixture { name, .. } => match self.meaning(frame, id, Value::default()) {
+                Some(fixture) => self.result(fixture, Args::default(), Node::default()),
+                None => self.of_type(self.foreign(Foreign::TEST_RUNNER, name, Value::default()), Node::default()),
+            },
+            Expr::Parameter { callable, index: 0 } if let Expr::Instance { .. } = facts.expr(callable) => {
+                let Some(function) = self.fold(frame, callable).foreign() else { return Value::default() };
+                let parameter = self.foreign(function.package, Foreign::PARAMETER, Value::default());
+                self.of_type(parameter, Node::of((facts.file, id)))
+            }
+            Expr::Call { callee, args } => self.call(frame, id, callee, args),
+            Expr::Instance { path, .. } => {
+                let class = self.fold(frame, path);
+                self.of_type(class, Node::of((facts.file, id)))
+            }
+            Expr::Tuple(items) => Kind::Items(self.items(frame, items)).into(),
+            Expr::Union(list) => self.either(frame, id, facts.list(list)),
+            Expr::First(list) => self.first(frame, facts.list(list)),
+            Expr::Assigned { declared, value } => self.first(frame, &[value, declared]),
+            Expr::Item(list) => match self.fold(frame, list).kind {
+                Kind::Items(items) => self.choose((facts.file, id), items),
+                _ => Value::default(),
+            },
+            Expr::Part { value, index } => match self.fold(frame, value) {
+                Value { kind: Kind::Items(items), .. } => items.get(index as usize).copied().unwrap_or_default(),
+                // The first of several results is the value, and the others say whether it is one.
+                whole if index == 0 && whole.text().is_none() => whole,
+                _ => Value::default(),
+            },
+            Expr::Filled { container, items } => {
+                let parts = [self.fold(frame, container), Kind::Items(self.items(frame, items)).into()];
+                if let Kind::Items(_) = parts[0].kind { self.join(&parts).into() } else { parts[0] }
+            }
+            Expr::Standard { name, args } if name == Name::of("Promise") => self.first(frame, facts.list(args)),
+            Expr::Inferred(value)
+            | Expr::Loose(value)
+            | Expr::Unchecked(value)
+            | Expr::Ref(value)
+            | Expr::Deref(value)
+            | Expr::TypeOf(value)
+            | Expr::Labelled { value, .. }
+            | Expr::Unwrapped { value, .. }
+            | Expr::Narrowed { value, .. }
+            | Expr::Applied { path: value, .. }
+            | Expr::Associated { base: value, .. } => self.fold(frame, value),
+            Expr::Spread(items) if let Expr::Item(list) = facts.expr(items) => self.fold(frame, list),
+            Expr::Spread(list) => self.fold(frame, list),
+            _ => Value::default(),
+        }
+    }
+
+    /// `around` is the frame that names it, whose variables a function inside that code sees.
+    fn definition(&mut self, def: Def<'a>, around: Option<&'a Frame<'a>>, this: Value<'a>) -> Value<'a> {
+        let facts = def.facts;
+        let code = Some(Code { file: facts.file, symbol: def.symbol(), lines: None });
+        let outer = around.filter(|frame| std::ptr::eq(frame.facts, facts) && def.get().parent != DefId::FILE);
+        match def.get().kind {
+            DefKind::Function(_) | DefKind::Fixture => {
+                let function = Function { facts, def: Some(def), body: facts.values.body_of(def.id), outer, this };
+                Value { kind: Kind::Function(self.alloc(function)), code }
+            }
+            DefKind::Class | DefKind::Interface => Value { kind: Kind::Class(def), code },
+            DefKind::Variable => self.variable(def, this),
+            DefKind::Alias | DefKind::Impl => {
+                let frame = self.frame_of(facts);
+                self.fold(frame, def.get().declared)
+            }
+            DefKind::Module => {
+                let scope = def.get().members.unwrap_or_default().0;
+                Kind::Module(lodemap_model::Place { file: facts.file, scope }).into()
+            }
+            DefKind::Variant | DefKind::TypeParam | DefKind::Macro => Value::default(),
+        }
+    }
+
+    /// What was last assigned to it, or else some value of its type.
+    fn variable(&mut self, def: Def<'a>, this: Value<'a>) -> Value<'a> {
+        let key = def.get().key;
+        let earlier = self.assigning.iter().rfind(|(assigned, _)| *assigned == key).map(|&(_, count)| count);
+        let is_shared = earlier.is_none() && !matches!(this.kind, Kind::Instance(_));
+        if let Some(&value) = self.variables.get(&key).filter(|_| is_shared) {
+            return value;
+        }
+        let doubts = self.doubts;
+        self.doubts += usize::from(earlier.is_some());
+        let frame = self.frame_of_field(def, this);
+        let held = def.facts.values.held_by(def.id);
+        let mut value = Value::default();
+        for (before, &(_, expr)) in held.iter().enumerate().take(earlier.unwrap_or(held.len())).rev() {
+            self.assigning.push((key, before));
+            value = self.fold(frame, expr);
+            self.assigning.pop();
+            if value.is_known() {
+                // A wrapped function goes by the name that it is given.
+                if def.get().is_symbol && matches!(def.facts.expr(expr), Expr::Call { .. }) {
+                    value.code = value.code.map(|_| Code { file: def.facts.file, symbol: key, lines: None });
+                }
+                break;
+            }
+        }
+        if !value.is_known() && earlier.is_none() {
+            self.assigning.push((key, 0));
+            value = self.fold(frame, def.get().declared);
+            self.assigning.pop();
+            value = self.renumbered(value, Node::of(key));
+        }
+        if is_shared && doubts == self.doubts && !self.is_glancing {
+            self.variables.insert(key, value);
+        }
+        value
+    }
+
+    /// Each variable of a type is another object.
+    fn renumbered(&self, value: Value<'a>, node: Node) -> Value<'a> {
+        value.foreign().map_or(value, |&foreign| Kind::Foreign(self.alloc(Foreign { node, ..foreign })).into())
+    }
+
+    pub(crate) fn of_type(&self, class: Value<'a>, node: Node) -> Value<'a> {
+        match class.kind {
+            Kind::Class(class) => self.instance(class, None, node),
+            Kind::Foreign(&foreign) if foreign.made == Made::Not => {
+                Kind::Foreign(self.alloc(Foreign { made: Made::Elsewhere, node, ..foreign })).into()
+            }
+            _ => class,
+        }
+    }
+
+    fn instance(&self, class: Def<'a>, args: Option<Args<'a>>, node: Node) -> Value<'a> {
+        Kind::Instance(self.alloc(Instance { class, args, node })).into()
+    }
+
+    fn foreign(&self, package: Name, name: Name, on: Value<'a>) -> Value<'a> {
+        let foreign = Foreign { package, name, on, made: Made::Not, args: Args::default(), node: Node::default() };
+        Kind::Foreign(self.alloc(foreign)).into()
+    }
+
+    fn items(&mut self, frame: &'a Frame<'a>, list: List) -> &'a [Value<'a>] {
+        let mut items = Vec::new();
+        for &id in frame.facts.list(list).iter().take(if self.is_glancing { GLANCED_ITEMS } else { usize::MAX }) {
+            match (frame.facts.expr(id), self.fold(frame, id)) {
+                (Expr::Spread(_), Value { kind: Kind::Items(spread), .. }) => items.extend(spread),
+                (_, item) => items.push(item),
+            }
+        }
+        self.pay(items.len());
+        self.arena.alloc_slice_copy(&items)
+    }
+
+    fn joined(&mut self, frame: &'a Frame<'a>, parts: List) -> Kind<'a> {
+        let parts: Vec<_> = frame.facts.list(parts).iter().map(|&part| self.fold(frame, part)).collect();
+        self.join(&parts)
+    }
+
+    fn join(&mut self, parts: &[Value<'a>]) -> Kind<'a> {
+        if parts.iter().any(|part| matches!(part.kind, Kind::Items(_))) {
+            let listed =
+                |part: &Value<'a>| if let Kind::Items(items) = part.kind { items.to_vec() } else { vec![*part] };
+            let items: Vec<_> = parts.iter().flat_map(listed).collect();
+            return if self.pay(items.len()) {
+                Kind::Items(self.arena.alloc_slice_copy(&items))
+            } else {
+                Kind::Unknown
+            };
+        }
+        if parts.iter().all(|part| part.text().is_none()) {
+            return Kind::Unknown;
+        }
+        self.text(&parts.iter().map(|part| part.text_or_hole()).collect::<String>())
+    }
+
+    pub(crate) fn text(&self, text: &str) -> Kind<'a> {
+        if text.len() > MAX_TEXT_BYTES { Kind::Unknown } else { Kind::Text(self.arena.alloc_str(text)) }
+    }
+
+    /// The URL of the route with this name. What is added to it is taken for a query.
+    pub(crate) fn url_named(&self, name: &str) -> Value<'a> {
+        if name.contains(HOLE) { Value::default() } else { self.text(&format!("{BY_NAME}{name}{BY_NAME}")).into() }
+    }
+
+    /// Counts work that is no step, so that lists which double cannot fill the memory.
+    fn pay(&mut self, steps: usize) -> bool {
+        self.file_steps = self.file_steps.saturating_sub(steps);
+        self.file_steps > 0
+    }
+
+    fn first(&mut self, frame: &'a Frame<'a>, readings: &[ExprId]) -> Value<'a> {
+        readings.iter().map(|&id| self.fold(frame, id)).find(|value| value.is_known()).unwrap_or_default()
+    }
+
+    /// Each of several texts has its turn. Of other values the last is taken, as a branch most often adds to one.
+    fn either(&mut self, frame: &'a Frame<'a>, id: ExprId, branches: &[ExprId]) -> Value<'a> {
+        let values: Vec<_> = branches.iter().map(|&branch| self.fold(frame, branch)).collect();
+        let mut texts: Vec<_> = values.iter().copied().filter(|value| value.text().is_some()).collect();
+        texts.sort_by_key(|value| value.text());
+        texts.dedup_by_key(|value| value.text().and_then(|text| text.split('?').next()));
+        if !texts.is_empty() {
+            return self.choose((frame.facts.file, id), &texts);
+        }
+        let rank = |value: &Value<'_>| match value.kind {
+            Kind::Items(items) => 2 + items.len(),
+            Kind::Foreign(foreign) if foreign.made == Made::Not => 1,
+            _ => 2 * usize::from(value.is_known()),
+        };
+        values.into_iter().max_by_key(rank).unwrap_or_default()
+    }
+
+    fn choose(&mut self, at: (SymbolKey, ExprId), options: &[Value<'a>]) -> Value<'a> {
+        if options.len() < 2 || self.is_glancing {
+            return options.first().copied().unwrap_or_default();
+        }
+        self.doubts += 1;
+        let taken = self.choices.iter().find(|choice| choice.at == at).map(|choice| choice.taken);
+        if taken.is_none() {
+            self.choices.push(Choice { at, taken: 0, count: options.len() });
+        }
+        options.get(taken.unwrap_or(0)).copied().unwrap_or_default()
+    }
+
+    /// The frame of a file's own code, of which anything may be read from here on.
+    pub(crate) fn frame_of(&mut self, facts: &'a Facts) -> &'a Frame<'a> {
+        let Folder { frames, arena, names, .. } = self;
+        frames.entry(facts.file).or_insert_with(|| {
+            names.read(facts.file);
+            arena.alloc(Frame::of(facts))
+        })
+    }
+
+    pub(crate) fn alloc<T: Copy>(&self, value: T) -> &'a T {
+        self.arena.alloc(value)
+    }
+}
+
+const PROPERTY: Access = Access::In(lodemap_model::facts::Namespace::Value);

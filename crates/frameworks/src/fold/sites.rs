@@ -1,0 +1,274 @@
+//! Goes through a file's calls, shows a framework those that lead into it, and follows paths and routers into functions.
+
+use bumpalo::Bump;
+use lodemap_model::Name;
+use lodemap_model::facts::{self, DefId, DefKind, Expr, ExprId, Facts, List, Role};
+use rustc_hash::FxHashSet;
+
+use super::calls::Interest;
+use super::{Args, Folder, Foreign, Frame, Kind, STEPS_PER_EXPR, STEPS_PER_FILE, STEPS_PER_SITE, Site, Value};
+use crate::pattern::method_named;
+use crate::wire::{Node, Spot, Wire, Wired, Wiring};
+use crate::{Def, Meaning, Names};
+
+/// The ways of one call that are tried.
+const MAX_WAYS: usize = 256;
+
+/// All that differs by framework.
+pub(crate) trait Frameworks {
+    fn has_package(&self, package: Name) -> bool;
+
+    /// Whether any framework has a use for this name.
+    fn is_name(&self, name: Name) -> bool;
+
+    fn has_name(&self, package: Name, name: Name) -> bool;
+
+    /// Whether a call of this name may provide or consume something.
+    fn is_verb(&self, name: Name) -> bool;
+
+    /// Whether a value is a router or a client.
+    fn is_hub<'a>(&self, value: &'a Foreign<'a>) -> bool;
+
+    fn call<'a>(&self, folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>);
+
+    /// The result of a call, where a framework knows it.
+    fn result<'a>(&self, folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Value<'a>>;
+
+    fn member<'a>(&self, folder: &mut Folder<'_, 'a>, of: &'a Foreign<'a>, name: Name) -> Option<Value<'a>>;
+
+    /// Adds what a file provides by its path and by the names of its definitions.
+    fn file(&self, folder: &mut Folder<'_, '_>);
+}
+
+impl<'n, 'a> Folder<'n, 'a> {
+    pub(crate) fn wire(
+        names: &'n mut dyn Names<'a>,
+        frameworks: &'n dyn Frameworks,
+        file: &'a Facts,
+        arena: &'a Bump,
+    ) -> Wiring {
+        let frame = &*arena.alloc(Frame::of(file));
+        let spot = Spot { file: file.file, owner: file.file, line: 1 };
+        let mut folder = Folder {
+            names,
+            frameworks,
+            arena,
+            file,
+            known: Default::default(),
+            variables: Default::default(),
+            frames: [(file.file, frame)].into_iter().collect(),
+            assigning: Vec::new(),
+            running: Vec::new(),
+            choices: Vec::new(),
+            doubts: 0,
+            is_glancing: false,
+            site: Site {
+                spot,
+                origin: Node::default(),
+                frame,
+                expr: ExprId::ABSENT,
+                caller: DefId::FILE,
+                is_mark: false,
+                is_told: false,
+            },
+            taken: Vec::new(),
+            wires: Vec::new(),
+            site_steps: STEPS_PER_SITE,
+            file_steps: STEPS_PER_FILE + STEPS_PER_EXPR * file.exprs.len(),
+            depth: 0,
+            limited: false,
+        };
+        frameworks.file(&mut folder);
+        folder.sites(frame, List { start: 0, len: file.sites.len() as u32 });
+        let mut seen = FxHashSet::default();
+        let wires = folder.wires.into_iter().rev().filter(|wire| seen.insert(wire.clone())).collect();
+        Wiring { wires, limited: folder.limited }
+    }
+
+    pub(crate) fn emit(&mut self, link: Wired) {
+        let Site { spot, origin, is_told, .. } = self.site;
+        if self.pay(1) {
+            self.wires.push(Wire { at: spot, origin, is_told, link });
+        }
+    }
+
+    /// What the call that is being looked at stands on, if it is a decorator.
+    pub(crate) fn decorated(&self) -> Option<Def<'a>> {
+        self.site.is_mark.then(|| self.caller())
+    }
+
+    /// The symbol whose text holds that call.
+    pub(crate) fn caller(&self) -> Def<'a> {
+        Def { facts: self.site.frame.facts, id: self.site.caller }
+    }
+
+    /// The class of the workspace of which that call's argument is an instance.
+    pub(crate) fn class_of_argument(&mut self, index: usize) -> Option<Def<'a>> {
+        let facts = self.site.frame.facts;
+        let Expr::Call { args, .. } = facts.expr(self.site.expr) else { return None };
+        self.names.class_of(facts, *facts.list(args).get(index)?)
+    }
+
+    /// Does something as if a definition were the call that is being looked at.
+    pub(crate) fn at(&mut self, def: Def<'a>, mut work: impl FnMut(&mut Self)) {
+        let spot = Spot { file: def.facts.file, owner: def.symbol(), line: def.get().line };
+        let frame = self.frame_of(def.facts);
+        let site = Site { spot, origin: Node::of(def.get().key), frame, caller: def.id, ..self.site };
+        self.in_every_way(site, &mut work);
+    }
+
+    /// Looks at the calls of a function that a framework calls with these arguments.
+    pub(crate) fn run(&mut self, function: Value<'a>, args: &[Value<'a>]) {
+        let args = self.args_of(args);
+        self.follow(function, args, None);
+    }
+
+    /// `spot` stands for what the function does, if its caller gave it a path.
+    fn follow(&mut self, function: Value<'a>, args: Args<'a>, spot: Option<Spot>) {
+        let Kind::Function(function) = function.kind else { return };
+        self.inside(function, args, |this, frame, body| {
+            let frame = if spot.is_some() { this.alloc(Frame { spot, ..*frame }) } else { frame };
+            this.sites(frame, body.sites);
+            if body.def.is_none() {
+                this.taken.push((frame.facts.file, body.sites));
+            }
+        });
+    }
+
+    /// From the last to the first, since a closure's calls come before the call that says what it is given.
+    fn sites(&mut self, frame: &'a Frame<'a>, range: List) {
+        let facts = frame.facts;
+        let around = std::mem::take(&mut self.taken);
+        for index in (range.start..range.start + range.len).rev() {
+            let site = facts.sites[index as usize];
+            let Expr::Call { callee, args } = facts.expr(site.expr) else { continue };
+            self.taken.retain(|(file, taken)| *file == facts.file && taken.start <= index);
+            let is_taken = self.taken.iter().any(|(_, taken)| index < taken.start + taken.len);
+            if matches!(site.role, Role::Call | Role::Annotation) && !is_taken {
+                if self.running.is_empty() {
+                    self.site_steps = STEPS_PER_SITE;
+                }
+                self.call_site(frame, site, callee, args);
+            }
+        }
+        self.taken = around;
+    }
+
+    fn call_site(&mut self, frame: &'a Frame<'a>, site: facts::Site, callee: ExprId, args: List) {
+        let facts = frame.facts;
+        let name = last_name(facts, callee);
+        let is_worth_it = match self.names.meaning(facts, callee) {
+            Some(Meaning::Def(def)) if def.get().kind != DefKind::Variable => {
+                self.may_be_told(frame, callee, args, name) && def.get().kind != DefKind::Class
+            }
+            _ if name.is_some_and(|name| self.frameworks.is_verb(name) || name == FOR_EACH) => true,
+            // A name may be an alias, a client or a parameter.
+            _ => !matches!(facts.expr(callee), Expr::Member { base, .. } if !is_imported(facts, base)),
+        };
+        if !is_worth_it {
+            return;
+        }
+        let is_mark = facts.values.marks_of(site.owner).iter().any(|&(_, mark)| mark == site.expr);
+        let own = Spot { file: facts.file, owner: facts.def(site.owner).key, line: site.line };
+        let here = Site {
+            spot: frame.spot.unwrap_or(own),
+            origin: Node::of((facts.file, site.expr)),
+            frame,
+            expr: site.expr,
+            caller: site.owner,
+            is_mark,
+            is_told: frame.and_outer().any(|frame| !frame.bound.is_empty()),
+        };
+        self.in_every_way(here, &mut |this| this.look_at(frame, callee, args, name));
+    }
+
+    fn look_at(&mut self, frame: &'a Frame<'a>, callee: ExprId, args: List, name: Option<Name>) {
+        let function = self.callee(frame, callee);
+        match function.kind {
+            Kind::Foreign(&Foreign { name: FOR_EACH, on: Value { kind: Kind::Items(items), .. }, .. }) => {
+                if items.first().is_some_and(|&item| self.interest(item, true) != Interest::None) {
+                    let each = self.args(frame, args).at(0);
+                    items.iter().rev().for_each(|&item| self.run(each, &[item]));
+                }
+            }
+            Kind::Foreign(foreign) if self.frameworks.has_package(foreign.package) => {
+                if self.frameworks.is_verb(foreign.name) || foreign.made != super::Made::Not {
+                    let node = Node::of((frame.facts.file, self.site.expr, frame.context));
+                    let args = self.args(frame, args);
+                    self.frameworks.call(self, self.foreign_call(foreign, args, node));
+                }
+            }
+            Kind::Function(_) if self.may_be_told(frame, callee, args, name) => {
+                let args = self.args(frame, args);
+                let has_path = is_verb_with_text(name, args) || self.most_interest(args) == Interest::Path;
+                self.follow(function, args, has_path.then_some(self.site.spot));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether a call of the workspace's own function seems to pass it a path, a router or a client.
+    fn may_be_told(&mut self, frame: &'a Frame<'a>, callee: ExprId, args: List, name: Option<Name>) -> bool {
+        let was_glancing = std::mem::replace(&mut self.is_glancing, true);
+        let args = self.args(frame, args);
+        let is_told = is_verb_with_text(name, args)
+            || self.most_interest(args) != Interest::None
+            || matches!(frame.facts.expr(callee), Expr::Member { base, .. } if self.holds_hub(frame, base));
+        self.is_glancing = was_glancing;
+        is_told
+    }
+
+    /// Whether a receiver is an object that was written with a router in it.
+    fn holds_hub(&mut self, frame: &'a Frame<'a>, receiver: ExprId) -> bool {
+        let is_local = matches!(frame.facts.expr(receiver), Expr::Inferred(_)) || !frame.bound.is_empty();
+        is_local && {
+            let receiver = self.fold(frame, receiver);
+            matches!(receiver.kind, Kind::Fields(..)) && self.interest(receiver, true) != Interest::None
+        }
+    }
+
+    fn most_interest(&mut self, args: Args<'a>) -> Interest {
+        args.values().map(|value| self.interest(value, true)).max().unwrap_or(Interest::None)
+    }
+
+    /// Does the work once for each way through the choices that it meets.
+    fn in_every_way(&mut self, site: Site<'a>, work: &mut dyn FnMut(&mut Self)) {
+        let around = std::mem::replace(&mut self.site, site);
+        let made = self.choices.len();
+        for _ in 0..MAX_WAYS {
+            work(self);
+            while self.choices.len() > made && self.choices.pop_if(|last| last.taken + 1 >= last.count).is_some() {}
+            let Some(choice) = self.choices[made..].last_mut() else { break };
+            choice.taken += 1;
+        }
+        self.limited |= self.choices.len() > made;
+        self.choices.truncate(made);
+        self.site = around;
+    }
+}
+
+const FOR_EACH: Name = Name::of("forEach");
+
+/// A client's `get("users")` needs no slash.
+fn is_verb_with_text(name: Option<Name>, args: Args<'_>) -> bool {
+    let is_verb = |verb: &&str| Some(Name::of(verb)) == name;
+    args.at(0).text().is_some_and(|text| method_named(text).is_none())
+        && ["get", "post", "put", "patch", "delete", "request"].iter().any(is_verb)
+}
+
+fn last_name(facts: &Facts, callee: ExprId) -> Option<Name> {
+    match facts.expr(callee) {
+        Expr::Name { name, .. } | Expr::Member { name, .. } => Some(name),
+        Expr::Applied { path, .. } => last_name(facts, path),
+        _ => None,
+    }
+}
+
+/// Whether an expression is a path from a package, as the name that an import binds is.
+fn is_imported(facts: &Facts, expr: ExprId) -> bool {
+    match facts.expr(expr) {
+        Expr::Package(_) => true,
+        Expr::Member { base, access: facts::Access::Step, .. } => is_imported(facts, base),
+        _ => false,
+    }
+}

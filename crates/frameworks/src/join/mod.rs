@@ -1,0 +1,192 @@
+//! The one join: all files' wires to routes and edges.
+
+mod requests;
+mod routes;
+
+use std::collections::BTreeMap;
+
+use lodemap_model::{Confidence, EdgeKind, Flags, Link, Name, Outline, SymbolKey, Via};
+use rustc_hash::FxHashMap;
+
+use crate::wire::{Code, Spot, Wire, Wired};
+use routes::Declared;
+
+/// A key with more providers says little of any.
+const MAX_PROVIDERS: usize = 50;
+
+/// A file of the map, without what an earlier join added to it.
+pub struct Mapped<'m> {
+    pub path: &'m str,
+    pub outline: &'m Outline,
+    pub links: &'m [Link],
+    pub wires: &'m [Wire],
+}
+
+/// What a file gains.
+#[derive(Debug, Default)]
+pub struct Additions {
+    /// In the order of their lines.
+    pub routes: Vec<Route>,
+    /// Sorted.
+    pub links: Vec<Link>,
+}
+
+#[derive(Debug)]
+pub struct Route {
+    pub key: SymbolKey,
+    /// As [`crate::RouteName`] has it.
+    pub name: String,
+    /// What its id has after the name, to tell it from a namesake.
+    pub distinction: String,
+    pub line: u32,
+    pub is_test_code: bool,
+    /// Of its name and of what it runs.
+    pub hash: u64,
+}
+
+struct Join<'m> {
+    files: &'m [Mapped<'m>],
+    by_key: FxHashMap<SymbolKey, usize>,
+    additions: BTreeMap<usize, Additions>,
+}
+
+/// By each file's index in `files`, which are all those of the map, sorted by path.
+pub fn join(files: &[Mapped<'_>]) -> BTreeMap<usize, Additions> {
+    let by_key = files.iter().enumerate().map(|(index, file)| (file.outline.symbols[0].key, index)).collect();
+    let mut join = Join { files, by_key, additions: BTreeMap::new() };
+    let declared = routes::all(files);
+    let served = join.add_routes(&declared);
+    requests::link(&mut join, &served);
+    join.link_keys();
+    for additions in join.additions.values_mut() {
+        additions.links.sort_unstable();
+        additions.links.dedup_by_key(|link| (link.from, link.to, link.kind, link.line));
+    }
+    join.additions
+}
+
+/// A route as a request sees it.
+struct Served<'d> {
+    key: SymbolKey,
+    declared: &'d Declared,
+    file: usize,
+    is_test_code: bool,
+}
+
+impl<'m> Join<'m> {
+    fn add_routes<'d>(&mut self, declared: &'d [Declared]) -> Vec<Served<'d>> {
+        let mut namesakes = FxHashMap::<(usize, &str), usize>::default();
+        let mut served = Vec::new();
+        for route in declared {
+            let Some(&file) = self.by_key.get(&route.at.file) else { continue };
+            let order = namesakes.entry((file, &route.name)).and_modify(|order| *order += 1).or_insert(1);
+            let distinction = if *order == 1 { String::new() } else { format!("#{order}") };
+            let key = SymbolKey::of(&format!("{}::{}{distinction}", self.files[file].path, route.name));
+            let is_test_code = self.is_test_code(route.at);
+            let runs = route.handler.iter().map(|&code| (code, Via::Handler));
+            let runs: Vec<_> = runs.chain(route.guards.iter().map(|&code| (code, Via::Guard))).collect();
+            let links: Vec<_> =
+                runs.iter().flat_map(|&(code, via)| self.links_to(code, key, route.at.line, via)).collect();
+            let hash = runs.iter().fold(Name::of(&route.name), |hash, (code, _)| hash.and(Name(code.symbol.0))).0;
+            let additions = self.additions.entry(file).or_default();
+            additions.links.extend(links);
+            let name = route.name.clone();
+            additions.routes.push(Route { key, name, distinction, line: route.at.line, is_test_code, hash });
+            served.push(Served { key, declared: route, file, is_test_code });
+        }
+        served
+    }
+
+    /// A closure is no symbol, so the route itself uses what the closure does, and only names the code around it.
+    fn links_to(&self, code: Code, from: SymbolKey, line: u32, via: Via) -> Vec<Link> {
+        let link = Link { from, to: code.symbol, kind: EdgeKind::Calls, line, confidence: Confidence::Exact, via };
+        let Some(((first, last), &file)) = code.lines.zip(self.by_key.get(&code.file)) else { return vec![link] };
+        let links = self.files[file].links;
+        let of_owner = &links[links.partition_point(|own| own.from < code.symbol)..];
+        let of_owner = &of_owner[..of_owner.partition_point(|own| own.from == code.symbol)];
+        let is_inside = |own: &&Link| (first..=last).contains(&own.line) && own.kind == EdgeKind::Calls;
+        let via_closure = if via == Via::Guard { via } else { Via::Direct };
+        let used = of_owner.iter().filter(is_inside).map(|&own| Link { from, line, via: via_closure, ..own });
+        let around = (via == Via::Handler).then_some(Link { kind: EdgeKind::References, ..link });
+        used.chain(around).collect()
+    }
+
+    fn link_keys(&mut self) {
+        let wires = || self.files.iter().flat_map(|file| file.wires);
+        let mut providers = FxHashMap::<Name, Vec<SymbolKey>>::default();
+        for wire in wires() {
+            if let Wired::Provides { key, symbol } = wire.link {
+                providers.entry(key).or_default().push(symbol);
+            }
+        }
+        let mut by_name = FxHashMap::<&str, Vec<usize>>::default();
+        if wires().any(|wire| matches!(wire.link, Wired::Loads(_))) {
+            (0..)
+                .zip(self.files)
+                .for_each(|(index, file)| by_name.entry(file_name(file.path)).or_default().push(index));
+        }
+        for Wire { at, link, .. } in wires() {
+            match *link {
+                Wired::Consumes { key, kind } => {
+                    let found = providers.get(&key).filter(|found| found.len() <= MAX_PROVIDERS);
+                    for &to in found.into_iter().flatten() {
+                        self.link(*at, to, kind, Via::Key, Confidence::Inferred);
+                    }
+                }
+                Wired::Joins { from, to, kind } => {
+                    self.link(Spot { owner: from, ..*at }, to, kind, Via::Key, Confidence::Inferred);
+                }
+                Wired::Loads(ref ending) => {
+                    let has_ending = |&&file: &&usize| {
+                        self.files[file]
+                            .path
+                            .strip_suffix(ending)
+                            .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+                    };
+                    let found = by_name.get(file_name(ending)).into_iter().flatten().filter(has_ending).copied();
+                    let found = self.nearest(*at, found.collect(), |&file| file);
+                    let confidence = if found.len() == 1 { Confidence::Inferred } else { Confidence::Possible };
+                    for file in found.into_iter().take(MAX_PROVIDERS) {
+                        self.link(
+                            *at,
+                            self.files[file].outline.symbols[0].key,
+                            EdgeKind::References,
+                            Via::Key,
+                            confidence,
+                        );
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn link(&mut self, at: Spot, to: SymbolKey, kind: EdgeKind, via: Via, confidence: Confidence) {
+        if let Some(&file) = self.by_key.get(&at.file).filter(|_| at.owner != to) {
+            let link = Link { from: at.owner, to, kind, line: at.line, confidence, via };
+            self.additions.entry(file).or_default().links.push(link);
+        }
+    }
+
+    /// Of several applications in one workspace, code most likely means the one whose folder it shares.
+    fn nearest<T>(&self, at: Spot, mut found: Vec<T>, file_of: impl Fn(&T) -> usize) -> Vec<T> {
+        let own = self.by_key.get(&at.file).map_or("", |&file| self.files[file].path);
+        let shared = |item: &T| {
+            let other = self.files[file_of(item)].path;
+            own.split('/').zip(other.split('/')).take_while(|(own, other)| own == other).count()
+        };
+        let most = found.iter().map(shared).max();
+        found.retain(|item| Some(shared(item)) == most);
+        found
+    }
+
+    fn is_test_code(&self, at: Spot) -> bool {
+        let symbols = self.by_key.get(&at.file).map_or(&[][..], |&file| self.files[file].outline.written());
+        let has_flag = |symbol: &lodemap_model::Symbol| symbol.flags.has(Flags::TEST_CODE);
+        symbols.first().is_some_and(has_flag) || symbols.iter().any(|symbol| has_flag(symbol) && symbol.key == at.owner)
+    }
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}

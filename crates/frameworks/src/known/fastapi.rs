@@ -1,0 +1,118 @@
+//! FastAPI, and Starlette below it.
+
+use lodemap_model::{EdgeKind, Language, Name};
+
+use super::common::{VERBS, method_of, methods_of, prefix_of};
+use super::framework::Framework;
+use crate::Def;
+use crate::fold::{Folder, Foreign, Function, Kind, Value, codes};
+use crate::pattern;
+use crate::wire::{Code, Covers, Endpoint, Wired};
+
+const ROUTERS: &str = "FastAPI APIRouter Starlette Router";
+/// Dependencies of dependencies are followed so far.
+const MAX_DEPENDENCIES: usize = 32;
+
+pub(super) const FRAMEWORK: Framework = Framework {
+    packages: &[Name::of("fastapi"), Name::of("starlette")],
+    verbs: "get post put patch delete head options request route api_route websocket add_api_route add_route \
+        include_router mount middleware add_middleware TemplateResponse",
+    hubs: "FastAPI APIRouter Starlette Router TestClient",
+    call,
+    ..Framework::of(Language::Python)
+};
+
+fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
+    let args = call.args;
+    if call.made_by("TestClient").is_some() {
+        return match call.among(VERBS) {
+            Some(method) => folder.request(Some(method), None, args.get(0, "url")?),
+            None => folder.request(method_of(args.get(0, "method")?), None, args.get(1, "url")?),
+        };
+    }
+    if call.is("TemplateResponse") {
+        folder.load_template(args.values().find(|value| value.text().is_some())?);
+        return Some(());
+    }
+    let router = call.made_by(ROUTERS)?;
+    if router.is("FastAPI Starlette") {
+        folder.root(router);
+    }
+    let own_prefix = prefix_of(router.args.keyword("prefix"));
+    let declared = [router, call].map(|call| call.args.keyword("dependencies").unwrap_or_default().items()).concat();
+    match call.among(FRAMEWORK.verbs)? {
+        word @ ("include_router" | "mount") => {
+            let (child, prefix) = match word {
+                "mount" => (args.get(1, "app"), args.get(0, "path")),
+                _ => (args.get(0, "router"), args.keyword("prefix")),
+            };
+            let child = folder.as_foreign(child?)?.made_by(ROUTERS)?;
+            let guards = providers(folder, declared);
+            folder.mount(router.node, child.node, own_prefix + &prefix_of(prefix), guards);
+        }
+        "middleware" => {
+            let function = folder.value_of(folder.decorated()?);
+            folder.guard(router.node, "", codes([function]), Covers::All);
+        }
+        "add_middleware" => {
+            let class = args.at(0);
+            let method = ["dispatch", "__call__"].into_iter().find_map(|name| folder.get(class, name));
+            folder.guard(router.node, "", codes([method.unwrap_or(class)]), Covers::All);
+        }
+        word => {
+            let handler = match folder.decorated() {
+                Some(def) => folder.value_of(def),
+                None => args.get(1, "endpoint")?,
+            };
+            let mut methods = methods_of(args.keyword("methods"));
+            if methods.is_empty() {
+                methods.push(pattern::method_named(word).unwrap_or("GET"));
+            }
+            let mut guards = providers(folder, declared);
+            if let Some(def) = definition(handler) {
+                let parameters = folder.parameters(def);
+                guards.extend(dependencies(folder, def, parameters));
+            }
+            let path = own_prefix + &pattern::of_path(args.get(0, "path")?.text_or_hole());
+            let endpoint = Endpoint { router: router.node, path, handler: handler.code, guards, ..Endpoint::default() };
+            folder.endpoints(&methods, endpoint);
+        }
+    }
+    Some(())
+}
+
+/// What each `Depends` among these values calls.
+fn provided<'a>(folder: &mut Folder<'_, 'a>, values: Vec<Value<'a>>) -> Vec<Value<'a>> {
+    let declared = values.into_iter().flat_map(Value::items).filter_map(Value::foreign);
+    let declared = declared.filter(|it| it.is("Depends Security")).filter_map(|it| it.args.get(0, "dependency"));
+    let callable = |value: Value<'a>| match value.kind {
+        Kind::Instance(_) => folder.get(value, "__call__").unwrap_or(value),
+        _ => value,
+    };
+    declared.map(callable).collect()
+}
+
+fn providers<'a>(folder: &mut Folder<'_, 'a>, declared: Vec<Value<'a>>) -> Vec<Code> {
+    codes(provided(folder, declared))
+}
+
+/// The providers that a function's parameters name. It is made to use them, and they to use theirs.
+fn dependencies<'a>(folder: &mut Folder<'_, 'a>, function: Def<'a>, parameters: Vec<Value<'a>>) -> Vec<Code> {
+    let direct = provided(folder, parameters);
+    let mut pending: Vec<_> = direct.iter().map(|&provider| (function, provider)).collect();
+    for _ in 0..MAX_DEPENDENCIES {
+        let Some((user, provider)) = pending.pop() else { break };
+        let Some(code) = provider.code else { continue };
+        let link = Wired::Joins { from: user.symbol(), to: code.symbol, kind: EdgeKind::Calls };
+        folder.at(user, |folder| folder.emit(link.clone()));
+        if let Some(def) = definition(provider) {
+            let parameters = folder.parameters(def);
+            pending.extend(provided(folder, parameters).into_iter().map(|next| (def, next)));
+        }
+    }
+    codes(direct)
+}
+
+fn definition(function: Value<'_>) -> Option<Def<'_>> {
+    if let Kind::Function(&Function { def, .. }) = function.kind { def } else { None }
+}

@@ -1,0 +1,65 @@
+//! NestJS.
+
+use lodemap_model::{Language, Layout};
+
+use super::common::{prefix_of, verb};
+use super::framework::Framework;
+use crate::Def;
+use crate::fold::{Folder, Foreign, Kind, Value};
+use crate::wire::{Code, Endpoint};
+
+pub(super) const FRAMEWORK: Framework = Framework {
+    packages: &[Layout::import("@nestjs/common"), Layout::import("@nestjs/core")],
+    verbs: "Get Post Put Patch Delete Head Options All Sse setGlobalPrefix",
+    hubs: "create INestApplication",
+    call,
+    ..Framework::of(Language::TypeScript)
+};
+
+fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
+    let word = call.among(FRAMEWORK.verbs)?;
+    let project = folder.nearest_file("package.json").map_or("", |(project, _)| project);
+    let controllers = folder.root_named(("nest controllers", project));
+    if word == "setGlobalPrefix" {
+        let application = folder.root_named(("nest application", project));
+        folder.mount(application, controllers, prefix_of(Some(call.args.at(0))), Vec::new());
+        return Some(());
+    }
+    let method = folder.decorated()?;
+    let controller = folder.mark(method.parent(), "Controller")?.args.positional().next();
+    let options = controller.filter(|given| matches!(given.kind, Kind::Fields(..)));
+    let starts = if let Some(options) = options { folder.get(options, "path") } else { controller };
+    let version = folder.mark(method, "Version").map(|mark| mark.args.at(0));
+    let version = version.or_else(|| folder.get(options?, "version")).and_then(Value::word);
+    let endpoint = Endpoint {
+        router: controllers,
+        handler: folder.value_of(method).code,
+        guards: [method.parent(), method].into_iter().flat_map(|def| guards(folder, def)).collect(),
+        ..Endpoint::default()
+    };
+    for start in paths(starts) {
+        for end in paths(call.args.positional().next()) {
+            let path = format!("{}{start}{end}", version.map(|version| format!("/v{version}")).unwrap_or_default());
+            folder.endpoints(&verb(if word == "Sse" { "get" } else { word }), Endpoint { path, ..endpoint.clone() });
+        }
+    }
+    Some(())
+}
+
+fn paths(given: Option<Value<'_>>) -> Vec<String> {
+    given.map_or(vec![String::new()], |given| given.items().into_iter().map(|path| prefix_of(Some(path))).collect())
+}
+
+fn guards<'a>(folder: &mut Folder<'_, 'a>, def: Def<'a>) -> Vec<Code> {
+    let marks = folder.marks(def).into_iter().filter_map(Value::foreign);
+    let used =
+        marks.filter(|mark| mark.is("UseGuards UseInterceptors UsePipes")).flat_map(|mark| mark.args.positional());
+    let entry = |class: Value<'a>| {
+        ["canActivate", "intercept", "transform"]
+            .into_iter()
+            .find_map(|name| folder.get(class, name))
+            .unwrap_or(class)
+            .code
+    };
+    used.collect::<Vec<_>>().into_iter().filter_map(entry).collect()
+}

@@ -1,0 +1,34 @@
+//! Nuxt, whose routes are its files.
+
+use lodemap_model::Language;
+
+use super::common::folders_and_stem;
+use super::framework::Framework;
+use crate::fold::{Folder, codes};
+use crate::pattern::{self, method_named};
+use crate::wire::Covers;
+
+pub(super) const FRAMEWORK: Framework = Framework { file, ..Framework::of(Language::TypeScript) };
+
+fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
+    folder.own_path().split('/').find(|name| matches!(*name, "server" | "pages"))?;
+    let (path, project) = folder.path_in_package_of("nuxt")?;
+    let (folders, stem) = folders_and_stem(path.strip_prefix("app/").unwrap_or(path));
+    let with_method = stem.rsplit_once('.').and_then(|(name, method)| Some((name, Some(method_named(method)?))));
+    let (stem, method) = with_method.unwrap_or((stem, None));
+    let names: Vec<_> = folders.split('/').chain((stem != "index").then_some(stem)).collect();
+    let (method, names) = match &names[..] {
+        ["server", "middleware", ..] => {
+            let function = folder.get(folder.own_module(), "default");
+            let router = folder.root_named(project);
+            folder.guard(router, "", codes(function), Covers::All);
+            return Some(());
+        }
+        ["server", "routes", names @ ..] => (method, names),
+        ["server", "api", ..] => (method, &names[1..]),
+        ["pages", names @ ..] => (Some("GET"), names),
+        _ => return None,
+    };
+    folder.exported_route(project, "default", method, &pattern::of_file_names(names.iter().copied()));
+    Some(())
+}

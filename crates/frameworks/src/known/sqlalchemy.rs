@@ -1,0 +1,41 @@
+//! SQLAlchemy's relationships and foreign keys, which name a model or its table in a string.
+
+use lodemap_model::{EdgeKind, Language, Name};
+
+use super::framework::Framework;
+use crate::fold::{Folder, Foreign};
+
+const MODEL: Name = Name::of("sqlalchemy model");
+const TABLE: Name = Name::of("sqlalchemy table");
+
+pub(super) const FRAMEWORK: Framework = Framework {
+    packages: &[Name::of("sqlalchemy"), Name::of("flask_sqlalchemy"), Name::of("sqlmodel")],
+    verbs: "relationship ForeignKey Column mapped_column",
+    call,
+    file,
+    ..Framework::of(Language::Python)
+};
+
+fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
+    let key = match call.among(FRAMEWORK.verbs)? {
+        "relationship" => MODEL.and(Name::of(call.args.get(0, "argument")?.word()?.rsplit('.').next()?)),
+        "ForeignKey" => TABLE.and(Name::of(call.args.at(0).word()?.rsplit('.').nth(1)?)),
+        // A class with a column is a model.
+        _ => {
+            let class = folder.caller().parent();
+            folder.at(class, |folder| folder.provide(MODEL.and(class.get().name), class.symbol()));
+            return Some(());
+        }
+    };
+    folder.consume(key, EdgeKind::References);
+    Some(())
+}
+
+fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
+    for field in folder.definitions_named("__tablename__") {
+        if let Some(table) = folder.value_of(field).word() {
+            folder.provide(TABLE.and(Name::of(table)), field.parent().symbol());
+        }
+    }
+    Some(())
+}

@@ -1,0 +1,71 @@
+//! What this crate asks of the resolver.
+
+use lodemap_model::facts::{self, Access, Binding, DefId, ExprId, Facts, ScopeId};
+use lodemap_model::{Name, Outline, Place, SymbolKey};
+
+/// The workspace as one file sees it. All that is asked counts as read, so that an edit of it wires the file again.
+pub trait Names<'a> {
+    /// Notes that any edit of the file may change the result.
+    fn read(&mut self, file: SymbolKey);
+
+    fn facts(&self, file: SymbolKey) -> Option<&'a Facts>;
+
+    /// The path and the outline of any file of the map.
+    fn outline(&self, file: SymbolKey) -> Option<(&'a str, &'a Outline)>;
+
+    /// The text of a file that declares packages.
+    fn manifest(&self, file: SymbolKey) -> Option<&'a str>;
+
+    fn bound(&mut self, facts: &'a Facts, scope: ScopeId, name: Name) -> &'a [Binding];
+
+    /// What an expression names in the workspace, by the language's rules and by type inference.
+    fn meaning(&mut self, facts: &'a Facts, expr: ExprId) -> Option<Meaning<'a>>;
+
+    /// The class of the workspace of which an expression is an instance.
+    fn class_of(&mut self, facts: &'a Facts, expr: ExprId) -> Option<Def<'a>>;
+
+    /// The workspace's package that an import in `facts` starts with.
+    fn package(&mut self, facts: &'a Facts, name: Name) -> Option<Place>;
+
+    fn in_module(&mut self, module: Place, name: Name, access: Access) -> Option<Meaning<'a>>;
+
+    /// Where the layout leads from the whole workspace by this name.
+    fn global(&mut self, name: Name) -> &'a [Place];
+}
+
+#[derive(Clone, Copy)]
+pub enum Meaning<'a> {
+    Def(Def<'a>),
+    Module(Place),
+}
+
+/// A definition in any file.
+#[derive(Clone, Copy)]
+pub struct Def<'a> {
+    pub facts: &'a Facts,
+    pub id: DefId,
+}
+
+impl<'a> Def<'a> {
+    pub(crate) fn get(self) -> &'a facts::Def {
+        self.facts.def(self.id)
+    }
+
+    pub(crate) fn parent(self) -> Def<'a> {
+        Def { id: self.get().parent, ..self }
+    }
+
+    /// Itself, or the innermost symbol around it.
+    pub(crate) fn symbol(mut self) -> SymbolKey {
+        while !self.get().is_symbol {
+            self = self.parent();
+        }
+        self.get().key
+    }
+
+    /// The definitions directly inside.
+    pub(crate) fn members(self) -> impl Iterator<Item = Def<'a>> {
+        let later = (self.id.0 + 1..self.facts.defs.len() as u32).map(move |id| Def { id: DefId(id), ..self });
+        later.filter(move |member| member.get().parent == self.id)
+    }
+}

@@ -1,0 +1,142 @@
+//! What a file's code provides and consumes.
+
+use std::hash::{Hash, Hasher};
+
+use bitcode::{Decode, Encode};
+use lodemap_model::{EdgeKind, Name, SymbolKey};
+use rustc_hash::FxHasher;
+
+/// In a text, what could not be worked out.
+pub(crate) const HOLE: char = '\u{1}';
+/// Starts a URL that is given by its route's name.
+pub(crate) const BY_NAME: char = '\u{2}';
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Wiring {
+    /// In the order in which the code runs.
+    pub wires: Vec<Wire>,
+    /// The work limit was reached somewhere in the file.
+    pub limited: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub struct Wire {
+    /// The code that a reader would say does it, which may be the call of a wrapper.
+    pub(crate) at: Spot,
+    /// The call that does it. A function gives wires by itself, and again for each caller that tells it more.
+    pub(crate) origin: Node,
+    /// Whether a caller did.
+    pub(crate) is_told: bool,
+    pub(crate) link: Wired,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub(crate) struct Spot {
+    pub(crate) file: SymbolKey,
+    pub(crate) owner: SymbolKey,
+    pub(crate) line: u32,
+}
+
+/// An object, such as a router, by the code that makes it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
+pub(crate) struct Node(u64);
+
+/// Something that can be run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub(crate) struct Code {
+    pub(crate) file: SymbolKey,
+    pub(crate) symbol: SymbolKey,
+    /// The first and the last line of a closure inside the symbol.
+    pub(crate) lines: Option<(u32, u32)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub(crate) enum Wired {
+    Endpoint(Endpoint),
+    Mount(Mount),
+    Guard(Guard),
+    /// Unless it is mounted somewhere, the router's paths are whole. That is assumed of one that is known by type alone.
+    Root {
+        router: Node,
+        is_assumed: bool,
+    },
+    Request(Request),
+    /// The code builds the URL of the route with this name.
+    Reverse(String),
+    /// The file or symbol answers to a key.
+    Provides {
+        key: Name,
+        symbol: SymbolKey,
+    },
+    Consumes {
+        key: Name,
+        kind: EdgeKind,
+    },
+    /// The code loads the file whose path ends so.
+    Loads(String),
+    /// The framework has the one symbol use the other.
+    Joins {
+        from: SymbolKey,
+        to: SymbolKey,
+        kind: EdgeKind,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Encode, Decode)]
+pub(crate) struct Endpoint {
+    pub(crate) router: Node,
+    /// In capitals. `None` for any.
+    pub(crate) method: Option<String>,
+    pub(crate) path: String,
+    /// `None` for a library's.
+    pub(crate) handler: Option<Code>,
+    pub(crate) guards: Vec<Code>,
+    pub(crate) name: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Encode, Decode)]
+pub(crate) struct Mount {
+    pub(crate) parent: Node,
+    pub(crate) child: Node,
+    pub(crate) prefix: String,
+    pub(crate) guards: Vec<Code>,
+    /// What the names of the child's routes start with.
+    pub(crate) namespace: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub(crate) struct Guard {
+    pub(crate) router: Node,
+    /// It runs only for the paths that start so.
+    pub(crate) prefix: String,
+    pub(crate) code: Code,
+    pub(crate) covers: Covers,
+}
+
+/// Which of a router's routes a guard runs for, by the order of the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub(crate) enum Covers {
+    All,
+    Later,
+    Earlier,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub(crate) struct Request {
+    /// In capitals. `None` if it is not known.
+    pub(crate) method: Option<String>,
+    pub(crate) url: String,
+}
+
+impl Node {
+    pub(crate) fn of(parts: impl Hash) -> Node {
+        let mut hasher = FxHasher::default();
+        parts.hash(&mut hasher);
+        Node(hasher.finish())
+    }
+
+    /// The key of what listens to it.
+    pub(crate) fn key(self) -> Name {
+        Name(self.0)
+    }
+}

@@ -1,0 +1,76 @@
+//! Answers what the frameworks ask about names.
+
+use lodemap_frameworks::{Def, Meaning, Names};
+use lodemap_model::facts::{Access, Binding, DefId, DefKind, ExprId, Facts, ScopeId};
+use lodemap_model::{Dependency, Layout, Name, Outline, Place, SymbolKey};
+
+use crate::inference::Resolver;
+use crate::ty::{DefRef, Ty, Value};
+
+impl<'a> Names<'a> for Resolver<'a> {
+    fn read(&mut self, file: SymbolKey) {
+        if file != self.file.file {
+            self.reads.insert(Dependency::text(file));
+        }
+    }
+
+    fn facts(&self, file: SymbolKey) -> Option<&'a Facts> {
+        self.program.facts(file)
+    }
+
+    fn outline(&self, file: SymbolKey) -> Option<(&'a str, &'a Outline)> {
+        self.program.outline(file)
+    }
+
+    fn manifest(&self, file: SymbolKey) -> Option<&'a str> {
+        self.program.manifest(file)
+    }
+
+    fn bound(&mut self, facts: &'a Facts, scope: ScopeId, name: Name) -> &'a [Binding] {
+        Resolver::bound(self, facts, scope, name)
+    }
+
+    fn meaning(&mut self, facts: &'a Facts, expr: ExprId) -> Option<Meaning<'a>> {
+        self.start_site();
+        let value = self.value(facts, expr);
+        self.meaning_of(value)
+    }
+
+    fn class_of(&mut self, facts: &'a Facts, expr: ExprId) -> Option<Def<'a>> {
+        self.start_site();
+        match self.ty(facts, expr) {
+            Ty::Named(class, _) | Ty::Param(class) => self.own(class),
+            _ => None,
+        }
+    }
+
+    fn package(&mut self, facts: &'a Facts, name: Name) -> Option<Place> {
+        module_of(Resolver::package(self, facts, name)?.ty)
+    }
+
+    fn in_module(&mut self, module: Place, name: Name, access: Access) -> Option<Meaning<'a>> {
+        self.start_site();
+        let value = self.member(self.file, Ty::Module(module), name, access);
+        self.meaning_of(value)
+    }
+
+    fn global(&mut self, name: Name) -> &'a [Place] {
+        self.layout_step(Layout::GLOBAL, name)
+    }
+}
+
+impl<'a> Resolver<'a> {
+    fn meaning_of(&self, value: Value<'a>) -> Option<Meaning<'a>> {
+        let def = value.targets.iter().filter(|def| def.kind != DefKind::Module).find_map(|&def| self.own(def));
+        def.map(Meaning::Def).or_else(|| module_of(value.ty).map(Meaning::Module))
+    }
+
+    fn own(&self, def: DefRef<'a>) -> Option<Def<'a>> {
+        let index = def.facts.defs.element_offset(def.def).filter(|_| !self.is_library(def))?;
+        Some(Def { facts: def.facts, id: DefId(index as u32) })
+    }
+}
+
+fn module_of(ty: Ty<'_>) -> Option<Place> {
+    ty.alternatives().iter().find_map(|ty| if let &Ty::Module(place) = ty { Some(place) } else { None })
+}

@@ -1,0 +1,29 @@
+//! The view of an application's routes.
+
+use lodemap_analysis::count;
+use lodemap_analysis::routes::{Route, within};
+use lodemap_analysis::target::Target;
+use lodemap_answer::{Quotes, Reply, Result, Text};
+use lodemap_frameworks::RouteName;
+
+use super::Row;
+
+pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+    let graph = quotes.snapshot.graph();
+    let routes = within(graph, scope);
+    let heading = match routes.iter().filter(|route| !RouteName::of(route.name()).is_whole()).count() {
+        0 => count(routes.len(), "route"),
+        partial => format!("{}; in {partial}, … stands for what could not be worked out", count(routes.len(), "route")),
+    };
+    super::reply(quotes.sheet, scope, "routes", heading, routes, |route| Ok(Route::of(graph, route)))
+}
+
+impl Row for Route {
+    fn write(&self, out: &mut Text) {
+        match &self.handler {
+            Some(handler) if !handler.qualified().is_empty() => out.line(format_args!("{}  {handler}", self.name())),
+            Some(_) => out.line(format_args!("{}  {}:{}", self.name(), self.path, self.line)),
+            None => out.line(format_args!("{}  {}:{} [handler not in the map]", self.name(), self.path, self.line)),
+        }
+    }
+}
