@@ -87,6 +87,10 @@ impl<'t> Attributes<'t> {
         self.items.first().map(|item| item.span().start)
     }
 
+    pub(super) fn items(&self) -> impl Iterator<Item = Node<'t>> {
+        self.items.iter().copied()
+    }
+
     /// The condition of `#[cfg(…)]`, without spaces and quotes.
     pub(super) fn cfg(&self) -> Option<String> {
         let condition = self.named("cfg").next()?.field("arguments")?.text().strip_prefix('(')?.strip_suffix(')')?;

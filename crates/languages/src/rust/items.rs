@@ -226,6 +226,7 @@ impl Reader<'_, '_> {
             let own = self.facts.expr(Expr::Instance { path, args });
             let own_type = self.facts.expr(Expr::TypeOf(own));
             self.generics.set(SELF_TYPE, own_type);
+            self.helper_attributes(item.node, item.attributes);
             // The other derivable traits pass no type through.
             for derived in ["Clone", "Default"] {
                 if item.attributes.derives(derived) && !self.in_template {

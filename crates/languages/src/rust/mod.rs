@@ -5,6 +5,7 @@ mod blocks;
 mod calls;
 mod cargo;
 mod checks;
+mod derives;
 mod expressions;
 mod formats;
 mod fragment;

@@ -179,7 +179,7 @@ impl Reader<'_, '_> {
         }
     }
 
-    fn parent_module(&mut self, module: ExprId) -> ExprId {
+    pub(super) fn parent_module(&mut self, module: ExprId) -> ExprId {
         let module_expr = self.facts.facts.expr(module);
         match self.modules.iter().position(|(scope, _)| module_expr == Expr::Module(*scope)) {
             Some(0) => self.facts.expr(Expr::Module(ScopeId::FILE)),
