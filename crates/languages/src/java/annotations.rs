@@ -44,6 +44,12 @@ pub(super) fn has_annotation(declaration: Node<'_>, names: &[&str]) -> bool {
     annotations(declaration).any(|(_, name)| names.contains(&name))
 }
 
+/// The text of an annotation's arguments, which is empty if it has none.
+pub(super) fn arguments_of<'t>(declaration: Node<'t>, name: &str) -> Option<&'t str> {
+    let (annotation, _) = annotations(declaration).find(|(_, own)| *own == name)?;
+    Some(annotation.field("arguments").map_or("", Node::text))
+}
+
 pub(super) fn flags(declaration: Node<'_>) -> Flags {
     let is_method = declaration.kind() == "method_declaration";
     Flags::DECORATED.when(annotations(declaration).any(|(_, name)| !INERT.contains(&name)))

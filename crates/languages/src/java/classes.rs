@@ -73,7 +73,9 @@ impl Reader<'_> {
                 self.locals.set(name.name(), self.facts.named(name.name(), Namespace::Field));
             }
         }
+        let first = self.facts.facts.defs.len();
         items.into_iter().for_each(|item| self.member(item));
+        self.lombok_members(Class { def, members, superclass }, node, first);
         self.classes.pop();
     }
 

@@ -7,6 +7,7 @@ mod classes;
 mod expressions;
 mod layout;
 pub(crate) mod mappers;
+mod lombok;
 mod members;
 mod modifiers;
 mod profile;
