@@ -31,7 +31,7 @@ struct Part<'g> {
 
 /// A type's members wherever they are defined, or the definitions of a file or module down to its types' methods.
 pub fn members<'g>(graph: &'g CodeGraph, symbol: SymbolRef<'g>) -> Vec<SymbolRef<'g>> {
-    if matches!(symbol.kind, SymbolKind::File | SymbolKind::Module) {
+    if matches!(symbol.kind, SymbolKind::File | SymbolKind::Module | SymbolKind::Component) {
         let is_listed = |inner: &SymbolRef| {
             let is_local =
                 inner.ancestors().take_while(|around| around.id != symbol.id).any(|around| around.kind.is_function());

@@ -47,7 +47,7 @@ pub fn function_around(symbol: SymbolRef<'_>) -> Option<SymbolRef<'_>> {
 }
 
 pub(crate) fn is_container(symbol: SymbolRef) -> bool {
-    matches!(symbol.kind, SymbolKind::File | SymbolKind::Module)
+    matches!(symbol.kind, SymbolKind::File | SymbolKind::Module | SymbolKind::Component)
 }
 
 /// Whether it is declared, with all around it, for use from other packages.

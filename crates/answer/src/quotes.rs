@@ -117,6 +117,7 @@ impl Quotes<'_> {
         let Some(language) = symbol.language() else { return Ok(String::new()) };
         let line = match symbol.kind {
             SymbolKind::File => String::new(),
+            SymbolKind::Component => format!("<{}>", symbol.name()),
             SymbolKind::Field | SymbolKind::Constant | SymbolKind::Variant => self.snippet(symbol.file, symbol.line)?,
             _ => {
                 let source = self.file(symbol.file)?;

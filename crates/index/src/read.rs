@@ -67,7 +67,8 @@ pub(crate) fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, SkipReason> {
     }
     let text = decode(bytes);
     let has_long_lines = || text.bytes().filter(|&byte| byte == b'\n').nth(text.len() / MAX_MEAN_LINE_BYTES).is_none();
-    if text.len() >= MIN_MINIFIED_BYTES && has_long_lines() { Err(SkipReason::Minified) } else { Ok(text) }
+    let is_minified = text.len() >= MIN_MINIFIED_BYTES && has_long_lines() && !lodemap_languages::is_notebook(&text);
+    if is_minified { Err(SkipReason::Minified) } else { Ok(text) }
 }
 
 impl SkipReason {

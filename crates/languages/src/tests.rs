@@ -413,7 +413,11 @@ fn code_may_be_cut_off_at_any_node() {
         let fixture = std::fs::read_to_string(fixture.unwrap().path()).unwrap();
         for (path, text) in fixture.split("//- ").filter_map(|section| section.split_once('\n')) {
             let is_cut = |&depth: &usize| {
-                let problems = read(path, text, text.as_bytes(), depth, |_, _| {}).0.outline.problems;
+                let problems =
+                    read(path, text, crate::api::code::code_of(path, text).as_ref(), text.as_bytes(), depth, |_, _| {})
+                        .0
+                        .outline
+                        .problems;
                 problems.iter().any(|problem| matches!(problem, Problem::TooDeep { .. }))
             };
             cuts += (1..).take_while(is_cut).count();
@@ -478,4 +482,77 @@ fn a_shape_counts_the_tokens_of_the_parse() {
     assert_eq!(shape, shapes("a === `y ${`z`}` + 2.5e3;\n"));
     assert_ne!(shape, shapes("a !== 'x' + 1;\n"));
     assert_ne!(shape, shapes("b === 'x' + 1;\n"));
+}
+
+/// Files whose code is only a part of their text, or whose path does not tell their language.
+const HOSTED: [(&str, &str); 4] = [
+    (
+        "A.vue",
+        "<template>\n<b v-for=\"(é, i) in all\" #x='{ y }' :[k].m=\"`${é}`\">{{ go(é) }}</b>\n</template>\n\
+        <script>\nexport default { methods: { go() { return 1 } } }\n</script>\n<style>b { top: v-bind('é') }</style>\n",
+    ),
+    (
+        "A.svelte",
+        "<script lang=ts>function go() { return 1 }</script>\n\
+        {#each all as { é }, i (é)}<B let:y use:go a=\"{go(é)}\" {...y}/>{:else}{@const z = /}/}{/each}\n",
+    ),
+    (
+        "a.ipynb",
+        "{\"cells\": [{\"cell_type\": \"code\", \"source\": [\n\"%time é\\u00e9\\n\",\n\"def go():\\n\",\n\
+        \"  return 1, \\\"é\\\"\"]}], \"nbformat\": 4}\n",
+    ),
+    ("bin/a", "#!/usr/bin/env python3\ndef go():\n    return 1\n"),
+];
+
+/// The first release did not parse them, and its anchors must not read as changed.
+#[test]
+fn a_hosted_file_keeps_the_hash_of_its_text() {
+    for (path, text) in HOSTED {
+        let outline = extract(path, text).outline;
+        assert!(outline.language.is_some() && outline.problems.is_empty(), "{path}: {:?}", outline.problems);
+        assert_eq!(outline.symbols[0].hashes.whole, extract("unparsed.txt", text).outline.symbols[0].hashes.whole);
+    }
+}
+
+#[test]
+fn hosted_symbols_are_at_their_bytes_in_the_file() {
+    let found = HOSTED.map(|(path, text)| {
+        let outline = extract(path, text).outline;
+        let function = outline.symbols.iter().find(|symbol| outline.qualified(symbol) == "go").unwrap();
+        (function.line, function.end_line, function.extent.of(text))
+    });
+    let in_notebook = "def go():\\n\",\n\"  return 1, \\\"é\\\"";
+    let expected = [
+        (5, 5, "go() { return 1 }"),
+        (1, 1, "function go() { return 1 }"),
+        (3, 4, in_notebook),
+        (2, 3, "def go():\n    return 1"),
+    ];
+    assert_eq!(found, expected);
+}
+
+#[test]
+fn an_edit_of_a_template_changes_its_component_and_no_function() {
+    for (path, text) in &HOSTED[..2] {
+        let hashes =
+            |text: &str| extract(path, text).outline.symbols[1..].iter().map(|symbol| symbol.hashes.own).collect();
+        let [before, edited, respaced]: [Vec<_>; 3] =
+            [text, text.replace("go(é)", "go()").as_str(), text.replace('\n', "\r\n  ").as_str()].map(hashes);
+        assert_ne!(before[0], edited[0], "{path}");
+        assert_eq!(before[1..], edited[1..], "{path}");
+        assert_eq!(before, respaced, "{path}");
+    }
+}
+
+#[test]
+fn a_hosted_file_may_be_half_typed_anywhere() {
+    for (path, whole) in HOSTED {
+        for (at, letter) in whole.char_indices() {
+            for text in [whole[..at].to_owned(), [&whole[..at], &whole[at + letter.len_utf8()..]].concat()] {
+                for symbol in crate::dissect(path, &text, text.as_bytes()).extraction.outline.symbols {
+                    assert!(text.get(symbol.extent.range()).is_some(), "{text}");
+                }
+            }
+        }
+    }
 }

@@ -150,5 +150,6 @@ impl Edit {
 
 /// The hash of what no other symbol accounts for.
 pub fn own_hash(symbol: SymbolRef<'_>) -> AnchorHash {
-    AnchorHash::new(if symbol.kind.is_function() { symbol.hashes.whole } else { symbol.hashes.own })
+    let is_whole = symbol.kind.is_function() || symbol.flags.has(Flags::ANCHORED_BY_TEXT);
+    AnchorHash::new(if is_whole { symbol.hashes.whole } else { symbol.hashes.own })
 }

@@ -338,8 +338,16 @@ fn the_files_of_a_submodule_are_compared() {
 
 #[test]
 fn files_for_people_are_no_risk_and_files_for_programs_an_unknown_one() {
-    let paths =
-        ["README.md", "docs/a.txt", "logo.svg", "templates/mail.txt", "words.txt", "app.yaml", "Page.vue", "Makefile"];
+    let paths = [
+        "README.md",
+        "docs/a.txt",
+        "logo.svg",
+        "templates/mail.txt",
+        "words.txt",
+        "app.yaml",
+        "Page.astro",
+        "Makefile",
+    ];
     let fixture: String = paths.iter().map(|path| format!("//- {path}\nold\n")).collect();
     check(
         &fixture,
@@ -358,7 +366,7 @@ fn files_for_people_are_no_risk_and_files_for_programs_an_unknown_one() {
         "old" to "new": risk unknown
             beyond_graph edited app.yaml
         "old" to "new": risk unknown
-            beyond_graph edited Page.vue
+            beyond_graph edited Page.astro
         "old" to "new": risk medium
             beyond_graph edited Makefile
     "#]],

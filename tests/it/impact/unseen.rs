@@ -16,23 +16,21 @@ const COMPONENTS: &str = "
     //- src/money.ts
     export function format(n: number) { return `${n}` }
     export function roundPrice(n: number) { return n }
-    //- src/Cart.vue
-    <template>
-      <p>{{ format(total) }}</p>
-    </template>
-    <script setup lang=\"ts\">
+    //- src/Cart.astro
+    ---
     import { format } from './money'
-    </script>
-    //- src/Other.svelte
-    <script>
-      import { roundPrice } from 'some-package'
-    </script>
+    ---
+    <p>{format(total)}</p>
+    //- src/Other.astro
+    ---
+    import { roundPrice } from 'some-package'
+    ---
     //- src/main.ts
     import './money'
 ";
 
 #[test]
-fn a_function_that_only_components_call_has_users() {
+fn a_function_that_only_unparsed_components_call_has_users() {
     let workspace = committed(COMPONENTS);
     let mut answers =
         ["impact money.ts::format", "explore money.ts::format --view callers"].map(|it| head(&workspace, it)).to_vec();
@@ -43,12 +41,12 @@ fn a_function_that_only_components_call_has_users() {
     replace(&workspace, "src/money.ts", "roundPrice", "roundCost");
     answers.push(head(&workspace, "impact --check"));
     expect![[r#"
-        risk unknown: src/Cart.vue:2 spells format, one of 2 mentions that are not resolved; 1 function that no test reaches; 1 target in the public API
+        risk unknown: src/Cart.astro:2 spells format, one of 2 mentions that are not resolved; 1 function that no test reaches; 1 target in the public API
         targets (1)
         src/money.ts::format
         mentions that the map does not resolve (2)
-        src/Cart.vue:2: <p>{{ format(total) }}</p>
-        src/Cart.vue:5: import { format } from './money'
+        src/Cart.astro:2: import { format } from './money'
+        src/Cart.astro:4: <p>{format(total)}</p>
         no test reaches (1)
         src/money.ts:1 format
         gap: 2 files in languages that are not parsed, only searched as text
@@ -56,23 +54,23 @@ fn a_function_that_only_components_call_has_users() {
         src/money.ts:1 format
         callers: unknown
         gap: 2 files in languages that are not parsed, only searched as text
-        gap: callers may be missing: src/Cart.vue:2 spells its name, one of 2 mentions that `impact` lists
+        gap: callers may be missing: src/Cart.astro:2 spells its name, one of 2 mentions that `impact` lists
 
-        risk high: 1 dangling reference; src/Cart.vue:2 spells format, and is not resolved; 1 change to the public API
+        risk high: 1 dangling reference; src/Cart.astro:4 spells format, and is not resolved; 1 change to the public API
         dangling (1)
-        src/Cart.vue:5 needs format: import { format } from './money'
+        src/Cart.astro:2 needs format: import { format } from './money'
         changed (1)
         src/money.ts:1 format: removed [public]
         mentions that the map does not resolve (1)
-        src/Cart.vue:2: <p>{{ format(total) }}</p>
+        src/Cart.astro:4: <p>{format(total)}</p>
         gap: 2 files in languages that are not parsed, only searched as text
         exit 1
 
-        risk unknown: src/Other.svelte:2 spells roundPrice, and is not resolved; 1 change to the public API
+        risk unknown: src/Other.astro:2 spells roundPrice, and is not resolved; 1 change to the public API
         changed (1)
         src/money.ts:2 roundCost: renamed from roundPrice [public]
         mentions that the map does not resolve (1)
-        src/Other.svelte:2: import { roundPrice } from 'some-package'
+        src/Other.astro:2: import { roundPrice } from 'some-package'
         gap: 2 files in languages that are not parsed, only searched as text
     "#]].assert_eq(&answers.join("\n"));
 }
@@ -348,20 +346,20 @@ fn every_way_to_lose_what_a_component_imports_dangles() {
         //- main.ts
         import { keepIt } from './lib/u'
         keepIt()
-        //- A.vue
-        <script>
+        //- A.astro
+        ---
         import { keepIt, dropIt } from './lib/u'
         import go from './lib/u'
         import { passOn } from './lib'
-        </script>
+        ---
         ",
     );
-    assert_eq!(places(&workspace, "impact makeThing"), "unknown mentions A.vue:3");
+    assert_eq!(places(&workspace, "impact makeThing"), "unknown mentions A.astro:3");
     for (path, old, new, expected) in [
-        ("lib/u.ts", "return 1 }\nexport function dropIt() {}", "return 2 }", "high dangling A.vue:2"),
-        ("lib/u.ts", "export function dropIt", "function dropIt", "high dangling A.vue:2"),
-        ("lib/u.ts", "export default function makeThing() {}", "", "unknown mentions A.vue:3"),
-        ("lib/index.ts", "export { passOn } from './u'", "export {}", "high dangling A.vue:4"),
+        ("lib/u.ts", "return 1 }\nexport function dropIt() {}", "return 2 }", "high dangling A.astro:2"),
+        ("lib/u.ts", "export function dropIt", "function dropIt", "high dangling A.astro:2"),
+        ("lib/u.ts", "export default function makeThing() {}", "", "unknown mentions A.astro:3"),
+        ("lib/index.ts", "export { passOn } from './u'", "export {}", "high dangling A.astro:4"),
         ("main.ts", "import { keepIt } from './lib/u'\nkeepIt()", "", "low"),
     ] {
         replace(&workspace, path, old, new);

@@ -182,3 +182,35 @@ fn a_new_anchor_sees_what_only_the_structure_tells() {
     check("a.py", "def f(d): return d[1,]", "def f(d): return d[1]", "changed a.py::f");
     check("a.js", "function f() { return 1 }", "function f() { return\n1 }", "changed a.js::f");
 }
+
+/// These are the hashes that were stored while such files were not parsed.
+#[test]
+fn files_that_hold_their_source_keep_their_stored_hashes() {
+    let team = Team::without_git(
+        Backend::Embedded,
+        r#"
+        //- A.vue
+        <script setup>function f() {}</script>
+        //- B.svelte
+        <script>function f() {}</script>
+        //- c.ipynb
+        {"cells": [{"cell_type": "code", "source": "def f(): ..."}], "nbformat": 4}
+        //- d
+        #!/usr/bin/env python3
+        def f(): ...
+        "#,
+    );
+    team.given("audit start A.vue\nmemory remember 'They are generated.' --kind gotcha --about A.vue --about B.svelte --about c.ipynb --about ./d");
+    let log = team.run_raw("store export");
+    for (path, hash) in [
+        ("A.vue", "2:32e2add8e3077aa200000000"),
+        ("B.svelte", "2:a5228fc8a64a29a700000000"),
+        ("c.ipynb", "2:7da9abca2ffbf2a400000000"),
+        ("d", "2:b27be2202c43675c00000000"),
+    ] {
+        // A baseline has the hash of a symbol's own code, and a note that of the whole.
+        assert!(log.contains(&format!(r#"["{path}::f","#)), "{log}");
+        assert!(log.contains(&format!(r#"["{path}","{hash}"]"#)), "{log}");
+        assert!(log.contains(&format!(r#""hash":"{hash}""#)), "{log}");
+    }
+}

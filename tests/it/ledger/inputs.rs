@@ -222,7 +222,7 @@ fn what_templates_components_and_patterns_name_counts_too() {
         import A from '../ui/A.vue'
         test('shows', () => { mount(A) })
         //- ui/A.vue
-        <script>import { go } from '../lib/u'</script>
+        <script setup>import { go } from '../lib/u'</script><template>{{ go() }}</template>
         //- lib/u.ts
         export function go() {}
     "#;

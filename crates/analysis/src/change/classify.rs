@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use lodemap_graph::{ChangeKind, CodeGraph, FileId, Seed, SymbolChange, SymbolId, SymbolRef};
 use lodemap_languages::{Anatomy, words};
+use lodemap_model::{Flags, SymbolKind};
 
 use super::half_read::HalfRead;
 use super::sides::Sides;
@@ -71,7 +72,9 @@ impl Classified {
         let rebound: BTreeSet<_> = before.symmetric_difference(now).map(|import| import.name.as_str()).collect();
         let holders = enclosing(graph, pair.new.file);
         for (line, holder) in sides.new_text(pair.new.path()).lines().zip(holders.into_iter().skip(1)) {
-            if !is_container(holder) && words(line).any(|word| rebound.contains(word)) {
+            // A template is no symbol of its own.
+            let has_code = !is_container(holder) || holder.kind == SymbolKind::Component;
+            if has_code && words(line).any(|word| rebound.contains(word)) {
                 self.seeds.push(Seed::user(holder.id));
             }
         }
@@ -96,7 +99,13 @@ impl Classified {
         let listed: BTreeSet<_> = old_paths.chain(new_paths).collect();
         for path in sides.sources.keys().filter(|path| !listed.contains(path.as_str())) {
             let [old, new] = [&sides.old, graph].map(|graph| graph.file_at(path).map(|file| graph.file_symbol(file)));
-            let is_same = old.zip(new).is_some_and(|(old, new)| old.hashes.whole == new.hashes.whole);
+            let is_same = old.zip(new).is_some_and(|(old, new)| {
+                if !new.flags.has(Flags::ANCHORED_BY_TEXT) {
+                    return old.hashes.whole == new.hashes.whole;
+                }
+                let own = |symbol: SymbolRef| symbol.hashes.own;
+                sides.old.symbols_in(old.file).map(own).eq(graph.symbols_in(new.file).map(own))
+            });
             let kind = if is_same { ChangeKind::Layout } else { ChangeKind::Body };
             self.changes.push(SymbolChange { kind, old: old.map(|file| file.id), new: new.map(|file| file.id) });
         }

@@ -4,6 +4,7 @@ use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use lodemap_graph::{CodeGraph, Edge, FileId, OpenSite, SymbolId, SymbolRef};
+use lodemap_languages::names::other_tags;
 use lodemap_languages::{Review, Rules};
 use lodemap_model::{Confidence, EdgeKind, Flags, Link, Name, OpenKind, SymbolKind};
 
@@ -53,7 +54,12 @@ pub(super) fn sites(versions: &Versions, lost_links: &[Link]) -> Result<Vec<Site
     let search = Search { versions, former_files };
 
     let names = search.lost_names(lost_links);
-    let suspects = names.iter().flat_map(|(name, lost)| search.uses_of(name, lost)).collect();
+    let mut suspects: Vec<_> = names.iter().flat_map(|(name, lost)| search.uses_of(name, lost)).collect();
+    for &component in versions.gone.iter().filter(|symbol| symbol.kind == SymbolKind::Component) {
+        let lost = Lost { gone: vec![component], ..Lost::default() };
+        let tags = other_tags(component.path(), component.name());
+        suspects.extend(tags.iter().flat_map(|tag| search.uses_of(tag, &lost)));
+    }
     let mut sites = search.proven(suspects)?;
     sites.extend(search.imports_of_removed_files());
     let listed: HashSet<_> = sites.iter().map(|site| (site.file, site.line)).collect();
@@ -106,7 +112,8 @@ impl<'a> Search<'_, 'a> {
         let homes = lost.gone.iter().filter_map(|symbol| graph.file_at(symbol.path()));
         let losers: HashSet<_> = homes.chain(lost.importers.iter().copied()).collect();
         // An import is only marked as missing if the map can see its module.
-        let is_import = |site: &&OpenSite| site.kind == OpenKind::MissingUse && is_container(graph.symbol(site.from));
+        let holds_imports = |user: SymbolRef| is_container(user) && user.kind != SymbolKind::Component;
+        let is_import = |site: &&OpenSite| site.kind == OpenKind::MissingUse && holds_imports(graph.symbol(site.from));
         let failed_imports: HashSet<_> = open_sites.iter().filter(is_import).map(|site| site.file).collect();
 
         // That takes a parse, which most names need not pay for.
@@ -139,7 +146,10 @@ impl<'a> Search<'_, 'a> {
                 _ if is_newly_missing => (of_cut_off.get(&user.id)?.to_string(), of_import),
                 _ => return None,
             };
-            if *is_made_otherwise || self.may_mean_namesake(open) {
+            let may_be_provided = is_newly_missing
+                && !failed_imports.contains(&user.file)
+                && versions.snapshot.map().project().may_provide(user.path(), name);
+            if *is_made_otherwise || may_be_provided || self.may_mean_namesake(open) {
                 confidence = Confidence::Possible;
             }
             let site = Site { confidence, id: user.id, file: open.file, line: open.line, target };

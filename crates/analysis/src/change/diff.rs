@@ -4,7 +4,6 @@ use std::path::Path;
 
 use lodemap_git::{Blob, Diff, FileChange, Repository, Version};
 use lodemap_index::MAX_FILE_BYTES;
-use lodemap_model::Language;
 
 use crate::{Error, Result, Snapshot};
 
@@ -77,5 +76,7 @@ pub(super) fn into_bytes(version: Option<Version>) -> Option<Vec<u8>> {
 
 /// Whether the file's text bears on the graph, or may well be the same.
 fn is_compared(file: &FileChange) -> bool {
-    Language::of_path(&file.path).is_some() || lodemap_languages::may_shape_layout(&file.path) || file.aspect.is_some()
+    lodemap_languages::may_be_source(&file.path)
+        || lodemap_languages::may_shape_layout(&file.path)
+        || file.aspect.is_some()
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lodemap_git::{Aspect, Diff, FileChange, Version};
 use lodemap_graph::{CodeGraph, FileId, SymbolRef};
 use lodemap_index::{Earlier, Former, Map, decode};
-use lodemap_languages::{Anatomy, Dissection, Extraction, Listing, dissect, may_shape_layout};
+use lodemap_languages::{Anatomy, Dissection, Extraction, Listing, dissect, language_of, may_shape_layout};
 use lodemap_model::Language;
 use rayon::prelude::*;
 
@@ -46,7 +46,7 @@ impl Sides {
         for file in diff.files.into_iter().filter(|file| is_in_view(map, file)) {
             let mapped = map.graph().file_at(&file.path);
             let is_comparable = file.old != Some(Version::Opaque) && (mapped.is_some() || file.new.is_none());
-            let is_code = is_comparable && Language::of_path(&file.path).is_some();
+            let is_code = is_comparable && is_source(map, mapped, &file);
             let is_same = has_same_bytes(map, mapped, &file)?;
             if !is_code || file.aspect.is_some() {
                 let is_unread = !is_code && !is_same && file.aspect != Some(Aspect::Submodule);
@@ -113,6 +113,15 @@ fn is_in_view(map: &Map, file: &FileChange) -> bool {
     file.is_listed || map.graph().file_at(&file.path).is_some() || is_skipped()
 }
 
+/// Whether each side that the file has is parsed. A script may gain or lose its `#!`, and a notebook change its kernel.
+fn is_source(map: &Map, mapped: Option<FileId>, file: &FileChange) -> bool {
+    let was_source = match &file.old {
+        Some(Version::Bytes(old)) => language_of(&file.path, &decode(old)).is_some(),
+        _ => mapped.is_some() || Language::of_path(&file.path).is_some(),
+    };
+    was_source && mapped.is_none_or(|mapped| map.graph().file(mapped).outline.language.is_some())
+}
+
 fn has_same_bytes(map: &Map, mapped: Option<FileId>, file: &FileChange) -> Result<bool> {
     match (mapped, &file.old) {
         (Some(mapped), Some(Version::Bytes(old))) => Ok(*map.bytes(mapped)? == **old),
@@ -132,7 +141,7 @@ fn change_of(file: &FileChange) -> OtherChange {
 /// A manifest is no source.
 fn parse(map: &Map, path: &str, old: Option<&[u8]>) -> Result<(Former, Option<Source>)> {
     let former = |extraction| Former { path: path.to_owned(), bytes: old.map(Arc::from), extraction };
-    if Language::of_path(path).is_none() {
+    if Language::of_path(path).is_none() && may_shape_layout(path) {
         return Ok((former(None), None));
     }
     let new = map.graph().file_at(path).map(|file| map.bytes(file)).transpose()?;

@@ -1,4 +1,4 @@
-//! Dangling references in code that the map does not hold: a component's script, or a file that is not checked out.
+//! Dangling references in code that the map does not hold: the script of an Astro component, or a file that is not checked out.
 //!
 //! Only the files that spell a lost name or a changed module are resolved, once beside each side of the diff.
 
@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use lodemap_graph::CodeGraph;
 use lodemap_index::Map;
-use lodemap_languages::{Script, module_name};
+use lodemap_languages::{astro_script, module_name};
 use lodemap_model::{Language, Name, OpenKind};
 
 use super::Change;
@@ -53,9 +53,9 @@ pub(super) fn dangling(map: &Map, change: &Change, absent: &Absent) -> Result<Ve
 
 impl Guest {
     fn of(file: Unmapped) -> Option<Guest> {
-        let Script { path, text } = match Language::of_path(&file.path) {
-            Some(_) => Script { path: file.path.clone(), text: file.text.to_string() },
-            None => Script::of_component(&file.path, &file.text)?,
+        let (path, text) = match Language::of_path(&file.path) {
+            Some(_) => (file.path.clone(), file.text.to_string()),
+            None => (format!("{}.ts", file.path), astro_script(&file.text)?),
         };
         Some(Guest { file, path, text })
     }

@@ -53,10 +53,12 @@ fn partly_read(snapshot: &Snapshot, change: &Change) -> Result<Vec<String>> {
 }
 
 fn may_use_altered_name(snapshot: &Snapshot, change: &Change, path: &str) -> Result<bool> {
-    if change.sought.is_empty() || Language::of_path(path).is_none() {
+    let file = snapshot.graph().file_at(path);
+    let language = file.and_then(|file| snapshot.graph().file(file).outline.language).or(Language::of_path(path));
+    if change.sought.is_empty() || language.is_none() {
         return Ok(false);
     }
-    let Some(file) = snapshot.graph().file_at(path) else { return Ok(true) };
+    let Some(file) = file else { return Ok(true) };
     let source = snapshot.source(file)?;
     Ok(change.sought.iter().any(|sought| word_offsets(&source, &sought.name).next().is_some()))
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use lodemap_graph::{CodeGraph, FileId};
 use lodemap_index::Map;
 use lodemap_index::text::{Field, tokenize};
-use lodemap_languages::is_component;
+use lodemap_languages::is_astro;
 use lodemap_model::{Language, Name};
 use lodemap_relevance::Role;
 use rayon::prelude::*;
@@ -86,8 +86,9 @@ pub(crate) fn search(map: &Map, sought: &[Sought], absent: &Absent) -> Result<Un
 
     by_file.retain(|spellings| !spellings.is_empty());
     by_file.sort_by_cached_key(|spellings| spellings.iter().map(|spelling| rank(map.graph(), spelling)).min());
+    let is_parsed = |mention: &Mention| matches!(mention.origin, Origin::Mapped(file) if map.graph().file(file).outline.language.is_some());
     let (mut parsed, plain): (Vec<_>, Vec<_>) =
-        by_file.into_iter().partition(|spellings| Language::of_path(&spellings[0].mention.path).is_some());
+        by_file.into_iter().partition(|spellings| is_parsed(&spellings[0].mention));
     if parsed.len() > MAX_PARSED_FILES {
         let rest = count(parsed.split_off(MAX_PARSED_FILES).len(), "more source file");
         unread.push(format!("{rest} with the same words were not searched"));
@@ -101,13 +102,13 @@ pub(crate) fn search(map: &Map, sought: &[Sought], absent: &Absent) -> Result<Un
     Ok(Unseen { mentions: ranked(map.graph(), sought, spellings), unread })
 }
 
-/// The components, and the source files that are not checked out, which have one of these words.
+/// The components of Astro, and the source files that are not checked out, which have one of these words.
 pub(crate) fn unmapped_code(map: &Map, words: &BTreeSet<&str>, absent: &Absent) -> Result<Vec<Unmapped>> {
     let mut files = Vec::new();
-    for (id, file) in map.graph().files().filter(|(_, file)| is_component(&file.path)) {
+    for (id, file) in map.graph().files().filter(|(_, file)| is_astro(&file.path)) {
         files.push(Unmapped { path: file.path.to_string(), text: map.source(id)?.into(), origin: Origin::Mapped(id) });
     }
-    files.extend(absent.files_where(|path| is_component(path) || Language::of_path(path).is_some()));
+    files.extend(absent.files_where(|path| is_astro(path) || Language::of_path(path).is_some()));
     let has_a_word =
         |text: &str| text.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).any(|word| words.contains(word));
     files.retain(|file| has_a_word(&file.text));

@@ -117,7 +117,7 @@ impl Document<'_> {
 
     /// Outside the strings and comments of a parsed file, and anywhere in another.
     fn counts_in_code(&self, sought: &Sought, occurrence: Occurrence<'_>, names_owner: bool) -> bool {
-        let is_kin = Language::of_path(self.path).map(Language::family) == sought.family;
+        let is_kin = self.language.map(Language::family) == sought.family;
         if self.language.is_some() && !(self.is_partly_read && is_kin) {
             return counts_in_resolved_code(sought, occurrence, names_owner);
         }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use lodemap_model::{Language, Outline, Span};
+use lodemap_model::{Host, Language, Outline, Span};
 use rustc_hash::FxHashMap;
 
 /// Larger files of these kinds are mostly generated, and would only dilute the ranking.
@@ -11,7 +11,7 @@ const MAX_CONFIGURATION_BYTES: usize = 64 << 10;
 
 const SOURCE: &str = "astro bash bat c cc cjs clj cmake cpp cs css cts cu cxx dart el erl ex exs f f90 fish gql go \
     graphql groovy h hh hpp hs htm html j2 java jinja jinja2 jl js jsx kt kts l less lua m mjs ml mm mts nim nix php pl pm \
-    proto ps1 pxd pxi pyx r rb sass scala scm scss sh sol sql svelte swift tcl tf ts tsx v vue y zig zsh";
+    proto ps1 pxd pxi pyx r rb sass scala scm scss sh sol sql swift tcl tf ts tsx v y zig zsh";
 const NO_PROGRAM: &str =
     "bash bat cmake css fish gql graphql htm html j2 jinja jinja2 less nix proto ps1 sass scm scss sh sql tf zsh";
 const PROSE: &str = "adoc markdown md mdx org rst tex txt authors changelog changes contributing news readme";
@@ -58,6 +58,14 @@ pub(super) fn is_indexed(path: &str, text: &str, outline: &Outline) -> bool {
             Some(TextKind::Configuration) => text.len() <= MAX_CONFIGURATION_BYTES,
             None => text.starts_with("#!") && text.len() <= MAX_PROSE_BYTES,
         }
+}
+
+/// The parts of a text that have words. A notebook holds each picture that it drew on one long line.
+pub(super) fn without_pictures<'t>(path: &str, text: &'t str) -> impl Iterator<Item = &'t str> {
+    let is_notebook = Host::of_path(path) == Some(Host::Notebook);
+    let is_picture = |line: &str| line.trim_start().starts_with("\"image/");
+    let lines = is_notebook.then(|| text.lines().filter(move |line| !is_picture(line)));
+    lines.into_iter().flatten().chain((!is_notebook).then_some(text))
 }
 
 /// The spans of each symbol's body, as pairs of its index and a span, sorted.

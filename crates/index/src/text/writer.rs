@@ -10,7 +10,7 @@ use std::{io, mem};
 use lodemap_model::{Outline, Span};
 use tantivy::postings::InvertedIndexSerializer;
 
-use super::documents::{bodies, is_indexed};
+use super::documents::{bodies, is_indexed, without_pictures};
 use super::tokenizer::Vocabulary;
 use super::{Documents, Field, PerField, Segment};
 use crate::Error;
@@ -104,7 +104,7 @@ impl Draft {
         for (at, symbol) in outline.written().iter().enumerate() {
             let title = if at == 0 { (Field::Path, path) } else { (Field::Name, outline.name(symbol)) };
             let body = std::iter::from_fn(|| bodies.next_if(|(owner, _)| *owner == at));
-            let body = body.map(|(_, span)| (Field::Body, span.of(text)));
+            let body = body.flat_map(|(_, span)| without_pictures(path, span.of(text))).map(|text| (Field::Body, text));
             self.add_document([title, (Field::Doc, symbol.doc.of(text))].into_iter().chain(body));
         }
     }

@@ -7,7 +7,8 @@ use std::collections::BTreeSet;
 use lodemap_model::{CodeHash, Outline, Span, Symbol, SymbolKind};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::extract::read;
+use super::code::code_of;
+use super::extract::{place_in_file, read};
 use crate::toolkit::builder::Extraction;
 use crate::toolkit::profile::Profile;
 use crate::toolkit::scaffolding::{Import, Scaffolding};
@@ -52,11 +53,21 @@ pub struct Position {
 /// Reads a file as [`crate::extract_decoded`] does.
 pub fn dissect(path: &str, text: &str, bytes: &[u8]) -> Dissection {
     let mut scaffolding = Scaffolding::default();
-    let (extraction, tokens) = read(path, text, bytes, MAX_DEPTH, |language, root| {
+    let code = code_of(path, text);
+    let (mut extraction, tokens) = read(path, text, code.as_ref(), bytes, MAX_DEPTH, |language, root| {
         (Profile::of(language).reading.scaffolding)(root, &mut scaffolding);
     });
-    let anatomies = anatomies(&extraction.outline, &tokens, scaffolding, text);
-    Dissection { extraction, anatomies, listing: Listing::new(&tokens, text) }
+    let outline = &mut extraction.outline;
+    let mut anatomies = anatomies(outline, &tokens, scaffolding, code.as_ref().map_or(text, |code| &code.text));
+    if let Some(code) = code.as_ref().filter(|code| code.is_decoded()) {
+        place_in_file(outline, code, text);
+        // A notebook's prose and outputs are its file's wording.
+        let outermost = outline.symbols.iter().skip(1).filter(|symbol| symbol.parent == 0);
+        let inner: Vec<_> = outermost.map(|symbol| symbol.extent).collect();
+        anatomies[0].wording = Wording::of(&outline.symbols[0], &inner, text);
+    }
+    let listing = Listing::new(&tokens, text, |byte| code.as_ref().map_or(byte, |code| code.byte_in_file(byte)));
+    Dissection { extraction, anatomies, listing }
 }
 
 /// How many bytes of code a symbol has after its header or name, without layout and the signs that only delimit.
@@ -102,7 +113,7 @@ fn anatomies(outline: &Outline, tokens: &Tokens, scaffolding: Scaffolding, text:
 
     for (statement, imports) in scaffolding.imports {
         let holder = holder_of(outline, statement);
-        if matches!(symbols[holder].kind, SymbolKind::File | SymbolKind::Module) {
+        if matches!(symbols[holder].kind, SymbolKind::File | SymbolKind::Module | SymbolKind::Component) {
             holes[holder].push(statement);
             anatomies[holder].imports.extend(imports);
         }

@@ -1,12 +1,14 @@
 //! Reading one file: its parse, its language's extractor, and what is done alike in all languages.
 
-use lodemap_model::{Flags, Language, Outline, Problem, Summary, SymbolKind};
+use lodemap_model::{Flags, Host, Language, Outline, Problem, Span, Summary, SymbolKind};
 
+use super::code::code_of;
 use super::project::shapes_layout;
 use super::shapes::shapes;
 use crate::toolkit::builder::{Builder, Extraction};
+use crate::toolkit::code::Code;
 use crate::toolkit::parser::Parser;
-use crate::toolkit::profile::Profile;
+use crate::toolkit::profile::{Profile, Reading};
 use crate::toolkit::syntax::{MAX_DEPTH, Node, Syntax};
 use crate::toolkit::tokens::{Tokens, hash_of_lost_bytes};
 
@@ -24,42 +26,59 @@ pub fn extract(path: &str, text: &str) -> Extraction {
 
 /// Reads a file whose `text` was decoded from `bytes`. Where the text has U+FFFD, the hashes cover the bytes.
 pub fn extract_decoded(path: &str, text: &str, bytes: &[u8]) -> Extraction {
-    read(path, text, bytes, MAX_DEPTH, |_, _| {}).0
+    let code = code_of(path, text);
+    let (mut extraction, _) = read(path, text, code.as_ref(), bytes, MAX_DEPTH, |_, _| {});
+    code.iter().for_each(|code| place_in_file(&mut extraction.outline, code, text));
+    extraction
 }
 
-/// `visit` is shown the root of the syntax tree, if there is one.
+/// `visit` is shown the root of the syntax tree, if there is one. All spans are in the code, and all lines in the file.
 pub(crate) fn read(
     path: &str,
     text: &str,
+    code: Option<&Code<'_>>,
     bytes: &[u8],
     max_depth: usize,
     visit: impl FnOnce(Language, Node<'_>),
 ) -> (Extraction, Tokens) {
     let mut outline = Outline::of_file(path, text);
-    let Some(language) = Language::of_path(path) else {
-        let hashes = &mut outline.symbols[0].hashes;
+    let is_anchored_by_text = Language::of_path(path).is_none() || Host::of_path(path).is_some();
+    let hashes = &mut outline.symbols[0].hashes;
+    if is_anchored_by_text {
         hashes.own.structure = hash_of_lost_bytes(text, bytes);
         hashes.whole = hashes.own;
+    }
+    let hash_of_text = hashes.whole;
+    let Some(code) = code else {
         let manifest = shapes_layout(path, text).then(|| text.to_owned());
         let published = Vec::from_iter(crate::java::mappers::published(path, text));
         let summary = Summary { manifest, published, ..Summary::default() };
         return (Extraction { outline, summary, facts: None }, Tokens::default());
     };
+    let language = code.language;
     let Profile { reading, texts, loading, testing, .. } = Profile::of(language);
     outline.language = Some(language);
     outline.symbols[0].flags |= Flags::RUNS_ON_IMPORT.when(loading.imports_run_code);
-    let mut builder = Builder::new(language, path, text);
+    // Nothing imports a script or a notebook.
+    outline.symbols[0].flags |= Flags::ENTRY_POINT.when(is_anchored_by_text && code.masked.is_none());
+    let mut builder = Builder::new(language, path, code.lines(text));
+    let text = &*code.text;
+    outline.symbols[0].extent = Span::from(0..text.len());
     let mut parser = Parser::new(language, text, max_depth);
     let mut tokens = Tokens::default();
-    let syntax = parser.parse_file(reading.respellings);
+    let syntax = parser.parse_file(code.shown(), reading.respellings, reading.mends);
     if let Some(syntax) = &syntax {
         let file = &mut outline.symbols[0];
         builder.at.in_test_code = (testing.is_test_file)(path);
         file.flags |= Flags::TEST_CODE.when(builder.at.in_test_code);
         file.flags |= Flags::GENERATED.when(says_generated(syntax.root(), reading.above_banner));
         tokens = (reading.extractor)(path, syntax.root(), &mut parser, &mut builder, file);
-        outline.problems.extend(syntax.error.map(|at| Problem::SyntaxError { line: builder.line(at) }));
-        if let Some(at) = syntax.error {
+        parser.mended_spans().for_each(|span| tokens.mark_words(span.start, span.of(text)));
+        code.directives.iter().for_each(|(at, line)| tokens.mark(*at, line));
+        let error = [syntax.error, code.error, parser.embedded_error].into_iter().flatten().min();
+        outline.problems.extend(error.map(|at| Problem::SyntaxError { line: builder.line(at) }));
+        outline.problems.extend(parser.unread.map(|at| Problem::Unread { line: builder.line(at) }));
+        if let Some(at) = error {
             // A missing line break or bracket may leave all tokens as they were.
             tokens.mark(at.min(text.len().saturating_sub(1) as u32), "error");
         }
@@ -77,12 +96,31 @@ pub(crate) fn read(
     if let Some(syntax) = &syntax {
         extraction.outline.shapes = shapes(&extraction.outline, syntax, texts);
     }
+    if is_anchored_by_text {
+        let file = &mut extraction.outline.symbols[0];
+        file.flags |= Flags::ANCHORED_BY_TEXT;
+        file.hashes.whole = hash_of_text;
+    }
     (extraction, tokens)
 }
 
+/// Moves an outline's spans from the code to the file that encodes it.
+pub(super) fn place_in_file(outline: &mut Outline, code: &Code<'_>, file: &str) {
+    if !code.is_decoded() {
+        return;
+    }
+    for symbol in &mut outline.symbols {
+        for span in [&mut symbol.extent, &mut symbol.signature, &mut symbol.doc] {
+            *span = code.span_in_file(*span);
+        }
+    }
+    outline.symbols[0].extent = Span::from(0..file.len());
+}
+
 /// The tree of a whole file. `None` if it is too costly to parse.
-pub(super) fn parse(language: Language, source: &str) -> Option<Syntax<'_>> {
-    Parser::new(language, source, MAX_DEPTH).parse_file(Profile::of(language).reading.respellings)
+pub(super) fn parse<'s>(language: Language, source: &'s str, shown: &str) -> Option<Syntax<'s>> {
+    let Reading { respellings, mends, .. } = Profile::of(language).reading;
+    Parser::new(language, source, MAX_DEPTH).parse_file(shown, respellings, mends)
 }
 
 fn flag_initialisers(outline: &mut Outline, initialisers: &[&str]) {

@@ -1,6 +1,7 @@
 //! What the crates above call. It gets at a language through the table alone.
 
 pub(crate) mod anatomy;
+pub(crate) mod code;
 pub(crate) mod customs;
 pub(crate) mod extract;
 pub mod headers;

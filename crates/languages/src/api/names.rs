@@ -34,6 +34,11 @@ pub fn is_default_export(language: Language, module: &str, name: &str) -> bool {
     (Profile::of(language).naming.is_default_export)(module, name)
 }
 
+/// The tags that may stand for the component at a path, beside its own name.
+pub fn other_tags(path: &str, name: &str) -> Vec<String> {
+    crate::typescript::ambient::tag_names(path, true).into_iter().filter(|tag| tag != name).collect()
+}
+
 /// Whether the name of a function says that it is meant as a test.
 pub fn is_named_as_test(function: &str) -> bool {
     Profile::all().filter_map(|profile| profile.testing.test_prefix).any(|prefix| function.starts_with(prefix))

@@ -1,8 +1,10 @@
 //! The stretches of a source file that are no code: its comments, and what its strings hold.
 
-use lodemap_model::{Language, Outline, Span};
+use lodemap_model::{Outline, Span};
 
+use super::code::code_of;
 use super::extract::parse;
+use crate::toolkit::code::Code;
 use crate::toolkit::profile::Profile;
 
 /// Those of one file.
@@ -29,7 +31,7 @@ pub enum PassageKind {
 impl Passages {
     /// Costs a parse. `None` for a file that is not parsed.
     pub fn of(outline: &Outline, text: &str) -> Option<Passages> {
-        let passages = passages(outline.language?, text);
+        let passages = passages(&code_of(outline.name(outline.symbols.first()?), text)?, text);
         let mut docs: Vec<_> = outline.symbols.iter().map(|symbol| symbol.doc).filter(|doc| !doc.is_empty()).collect();
         docs.sort_by_key(|doc| doc.end);
         Some(Passages { passages, docs })
@@ -46,9 +48,9 @@ impl Passages {
     }
 }
 
-fn passages(language: Language, text: &str) -> Vec<Passage> {
-    let texts = &Profile::of(language).texts;
-    let Some(syntax) = parse(language, text) else { return Vec::new() };
+fn passages(code: &Code<'_>, file: &str) -> Vec<Passage> {
+    let texts = &Profile::of(code.language).texts;
+    let Some(syntax) = parse(code.language, &code.text, code.shown()) else { return Vec::new() };
     let mut passages: Vec<Passage> = Vec::new();
     for node in syntax.root().descendants() {
         let kind = match node.kind() {
@@ -59,6 +61,18 @@ fn passages(language: Language, text: &str) -> Vec<Passage> {
             _ => continue,
         };
         passages.push(Passage { span: node.span(), kind });
+    }
+    if code.is_decoded() {
+        passages.iter_mut().for_each(|passage| passage.span = code.span_in_file(passage.span));
+        // All around a notebook's statements is for its reader.
+        let statements = syntax.root().children().map(|statement| code.span_in_file(statement.span()));
+        let mut start = 0;
+        for statement in statements.chain([Span::from(file.len()..file.len())]) {
+            passages.push(Passage { span: Span { start, end: statement.start }, kind: PassageKind::Prose });
+            start = statement.end;
+        }
+        passages.sort_by_key(|passage| (passage.span.start, std::cmp::Reverse(passage.span.end)));
+        passages.dedup_by(|inner, outer| inner.span.end <= outer.span.end);
     }
     passages
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use lodemap_model::{Language, Layout, Place, Summary, SymbolKey};
+use lodemap_model::{Host, Language, Layout, Place, Summary, SymbolKey};
 use rustc_hash::FxHashMap;
 
 use crate::table::families;
 use crate::toolkit::layout::{Arrangement, CompiledModule, Problems, Sources};
-use crate::toolkit::paths::{self, family_of};
+use crate::toolkit::paths;
 use crate::toolkit::profile::{ExtendedSettings, Profile};
 use crate::toolkit::runner::Runner;
 
@@ -76,7 +76,10 @@ impl Project {
             for &name in &summary.published {
                 arrangement.layout.add(Layout::GLOBAL, name, Place::of_file(SymbolKey::of(path)));
             }
-            by_family.entry(family_of(path)).or_default().push((path, summary));
+            by_family
+                .entry(summary.language.or_else(|| Language::of_path(path)).map(Language::family))
+                .or_default()
+                .push((path, summary));
         }
         let mut families: Vec<_> = families().collect();
         families.sort_by_key(|&family| Profile::of(family).modules.turn);
@@ -91,6 +94,12 @@ impl Project {
         }
         let Arrangement { layout, problems, compiled } = arrangement;
         Project { layout, problems, compiled, runners }
+    }
+
+    /// Whether a tool or a plugin may give a file a name that it neither declares nor imports.
+    pub fn may_provide(&self, path: &str, name: &str) -> bool {
+        let may_be_tag = Host::of_path(path) == Some(Host::Vue) && name.starts_with(char::is_uppercase);
+        may_be_tag || !self.layout.step(SymbolKey::of(path), Layout::AMBIENT).is_empty()
     }
 
     /// The unit that holds a file. Only Rust has such units, which are its crates.

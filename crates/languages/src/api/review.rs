@@ -2,10 +2,11 @@
 //!
 //! Faults are few, so what only they need is not kept as facts: the column, and the guards, directives and macros around it.
 
-use lodemap_model::{BreakKind, Language, Name, Proof, Span};
+use lodemap_model::{BreakKind, Host, Language, Name, Proof, Span};
 
+use super::code::code_of;
 use super::extract::parse;
-use super::words::words;
+use super::words::{word_offsets, words};
 use crate::toolkit::checks::{Chain, Checks, Spot};
 use crate::toolkit::lines::Lines;
 use crate::toolkit::profile::Profile;
@@ -37,8 +38,11 @@ impl Checks {
 impl<'s> Review<'s> {
     /// `None` if the language is not checked, or the file is too costly to parse.
     pub fn of(path: &'s str, text: &'s str) -> Option<Review<'s>> {
-        let language = Language::of_path(path)?;
-        Some(Review { path, checks: Checks::of(language)?, syntax: parse(language, text)?, lines: Lines::of(text) })
+        let code = code_of(path, text)?;
+        // A notebook's cells run in any order, and its magics bring names, so nothing in its tree would be proof.
+        let shown = if code.is_decoded() { "" } else { code.shown() };
+        let syntax = parse(code.language, text, shown)?;
+        Some(Review { path, checks: Checks::of(code.language)?, syntax, lines: Lines::of(text) })
     }
 
     /// Finds `name` on the line, or else the line's first token. A literal's field may be on a later line.
@@ -49,8 +53,13 @@ impl<'s> Review<'s> {
         let is_on_line = |byte| self.lines.at(byte) == line;
         let near = tokens().take_while(|token| kind == BreakKind::UnknownField || is_on_line(token.span().start));
         let mut named = near.filter(|token| token.identifier() == name).peekable();
-        let Some(token) = named.peek().copied().or(tokens().next()) else {
-            return Placed { line, column: 1, proof: Proof::Lacking };
+        // A line without tokens is a template's, whose conditions and whose framework's rules are not followed.
+        let is_in_tree =
+            Host::of_path(self.path).is_none() || tokens().next().is_some_and(|first| is_on_line(first.span().start));
+        let Some(token) = named.peek().copied().or(tokens().next()).filter(|_| is_in_tree) else {
+            let text = rest.of(source).lines().next().unwrap_or_default();
+            let before = word_offsets(text, name).next().map_or("", |at| &text[..at]);
+            return Placed { line, column: before.chars().count() as u32 + 1, proof: Proof::Lacking };
         };
 
         let start = token.span().start;

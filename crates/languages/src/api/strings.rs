@@ -2,6 +2,7 @@
 
 use lodemap_model::{Language, Span};
 
+use super::code::code_of;
 use super::extract::parse;
 use crate::toolkit::profile::Profile;
 use crate::toolkit::syntax::Node;
@@ -78,9 +79,10 @@ fn between_quotes(text: &str) -> Vec<Span> {
 }
 
 fn parsed_strings(path: &str, text: &str) -> Option<Vec<Span>> {
-    let language = Language::of_path(path)?;
+    // A template or a magic has strings that are in no tree.
+    let language = code_of(path, text).filter(|code| code.masked.is_none() && !code.is_decoded())?.language;
     let texts = &Profile::of(language).texts;
-    let syntax = parse(language, text)?;
+    let syntax = parse(language, text, text)?;
     let mut strings = Vec::new();
     let mut read_to = 0;
     for node in syntax.root().descendants().filter(|node| node.is_named()) {

@@ -106,6 +106,11 @@ impl<'t> Reader<'_, 't> {
             && self.locals.get(function.name()).is_none()
         {
             rest.iter().for_each(|&argument| _ = self.expr(argument));
+            if function.text() == "new" && self.is_value(*built) {
+                let value = self.expr(*built);
+                // A constant takes its default type, and the result is a pointer.
+                return Some(self.facts.expr(Expr::Unchecked(value)));
+            }
             return Some(self.ty_via(*built, Via::Constructor));
         }
         let (mut callee, at) = match (function.kind(), function.first(), function.children().nth(1)) {
@@ -133,6 +138,14 @@ impl<'t> Reader<'_, 't> {
         let call = self.facts.written_call(callee, &args);
         self.facts.site(Role::Call, call, at);
         Some(call)
+    }
+
+    /// Whether the argument of `new` is surely no type.
+    fn is_value(&self, argument: Node<'t>) -> bool {
+        let kind = argument.kind();
+        self.is_local(argument)
+            || kind.ends_with("_literal")
+            || matches!(kind, "call_expression" | "binary_expression" | "true" | "false")
     }
 
     fn is_instantiation(&self, index: Node<'t>) -> bool {

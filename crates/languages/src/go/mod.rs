@@ -4,6 +4,7 @@ mod checks;
 mod definitions;
 mod expressions;
 mod layout;
+mod mends;
 mod profile;
 mod scaffolding;
 mod statements;

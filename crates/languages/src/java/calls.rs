@@ -10,6 +10,9 @@ use crate::toolkit::syntax::{Node, children_of};
 impl Reader<'_> {
     pub(super) fn invocation(&mut self, node: Node<'_>) -> Option<ExprId> {
         let name = node.field("name")?;
+        if matches!(name.text(), "this" | "super") {
+            return self.delegation(node);
+        }
         let mut callee = match node.field("object") {
             // `Interface.super.method()`.
             Some(object) if object.kind() != "super" && node.child("super").is_some() => {
@@ -53,9 +56,9 @@ impl Reader<'_> {
     /// `this(…)` or `super(…)`.
     pub(super) fn delegation(&mut self, node: Node<'_>) -> Option<ExprId> {
         let class = *self.classes.last()?;
-        let keyword = node.field("constructor")?;
+        let keyword = node.field("constructor").or(node.field("name"))?;
         self.optional(node.field("object"));
-        let target = match keyword.kind() {
+        let target = match keyword.text() {
             "this" => self.facts.instance_of(class.def),
             _ if class.superclass == ExprId::ABSENT => return None,
             _ => class.superclass,

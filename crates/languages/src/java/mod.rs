@@ -9,6 +9,7 @@ mod layout;
 pub(crate) mod mappers;
 mod lombok;
 mod members;
+mod mends;
 mod modifiers;
 mod profile;
 mod scaffolding;
@@ -78,6 +79,12 @@ impl Reader<'_> {
         let is_static = node.child("static").is_some();
         let last = *names.last()?;
         self.lombok |= modifiers::of_lombok(&names);
+        if node.text().starts_with("import module ") {
+            // Nothing says which packages the module exports, so it may bring any type.
+            let source = self.facts.expr(Expr::Package(Name::of("<module>").and(last.name())));
+            self.facts.bind(ScopeId::FILE, Namespace::Value, Binding::GLOB, source, false);
+            return None;
+        }
         if node.child("asterisk").is_some() {
             let source = self.qualified(&names, names.len());
             self.facts.site(Role::Import, source, node);

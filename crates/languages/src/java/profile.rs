@@ -11,7 +11,13 @@ use crate::toolkit::rules::Rules;
 use crate::toolkit::runner::RunnerKind;
 
 pub(crate) static PROFILE: Profile = Profile {
-    reading: Reading { respellings: |_| Vec::new(), extractor: read, scaffolding: scaffolding::add, above_banner: &[] },
+    reading: Reading {
+        respellings: |_| Vec::new(),
+        mends: super::mends::of,
+        extractor: read,
+        scaffolding: scaffolding::add,
+        above_banner: &[],
+    },
     texts: Texts { strings: &[], string_contents: &[], prose: &[], is_documentation: |_| false, embed_directive: None },
     showing: Showing {
         function_keyword: None,

@@ -1,7 +1,7 @@
 //! Written types. Each is read as a value of it.
 
-use lodemap_model::Via;
 use lodemap_model::facts::{Access, DefId, Expr, ExprId, Namespace, Role};
+use lodemap_model::{Name, Via};
 
 use super::{Reader, segments};
 use crate::toolkit::syntax::{Node, children_of};
@@ -59,6 +59,18 @@ impl Reader<'_> {
             (_, Some(_), _) => {
                 let names = segments(node);
                 self.qualified(&names, names.len().saturating_sub(1))
+            }
+            // The grammar was shown the path in a record's pattern as one name.
+            _ if node.text().contains('.') => {
+                let (package, types): (Vec<_>, Vec<_>) =
+                    node.text().split('.').partition(|name| name.starts_with(char::is_lowercase));
+                let package = (!package.is_empty())
+                    .then(|| self.facts.expr(Expr::Package(super::layout::package_name(&package.join(".")))));
+                let step = |owner: Option<ExprId>, name| match owner {
+                    Some(owner) => Some(self.facts.member(owner, name, Access::In(Namespace::Type))),
+                    None => Some(self.facts.named(name, Namespace::Type)),
+                };
+                types.into_iter().map(Name::of).fold(package, step).unwrap_or_default()
             }
             _ => self.type_named(node),
         }

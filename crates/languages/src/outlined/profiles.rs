@@ -18,6 +18,7 @@ const LOOKUP_WORDS: &[&str] = &["send(", "GetMethod(", "call_user_func", "dlsym(
 pub(crate) const PLAIN: Profile = Profile {
     reading: Reading {
         respellings: |_| Vec::new(),
+        mends: |_| Vec::new(),
         extractor: |_, root, _, facts, _| {
             read(&Dialect { spelling: &tokens::C_LIKE, has_overloads: false }, root, facts)
         },

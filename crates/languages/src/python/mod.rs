@@ -10,15 +10,17 @@ mod flow;
 mod functions;
 mod imports;
 mod layout;
+mod mends;
 mod modifiers;
+pub(crate) mod notebook;
 mod profile;
 mod roots;
 mod scaffolding;
 mod testing;
 mod tokens;
 
-use lodemap_model::facts::{Access, DefId, Expr, ExprId, Namespace, ScopeId};
-use lodemap_model::{Flags, Name, Symbol};
+use lodemap_model::facts::{Access, DefId, Expr, ExprId, Modifiers, Namespace, ScopeId};
+use lodemap_model::{Flags, Host, Name, Symbol};
 use rustc_hash::FxHashMap;
 
 pub(crate) use profile::PROFILE;
@@ -74,6 +76,10 @@ enum FrameKind {
 fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
     if paths::split(path).1 == "setup.py" {
         facts.summary.roots = roots::of_setup_script(root);
+    }
+    if Host::of_path(path).is_some() {
+        // IPython and its magics bring names of their own.
+        facts.modify(DefId::FILE, Modifiers::ALTERED);
     }
     let mut reader = Reader {
         facts,

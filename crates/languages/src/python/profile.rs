@@ -13,7 +13,13 @@ use crate::toolkit::rules::Rules;
 use crate::toolkit::runner::RunnerKind;
 
 pub(crate) static PROFILE: Profile = Profile {
-    reading: Reading { respellings: |_| Vec::new(), extractor: read, scaffolding: scaffolding::add, above_banner: &[] },
+    reading: Reading {
+        respellings: |_| Vec::new(),
+        mends: super::mends::of,
+        extractor: read,
+        scaffolding: scaffolding::add,
+        above_banner: &[],
+    },
     texts: Texts {
         strings: &["string"],
         string_contents: &[],
@@ -107,5 +113,7 @@ fn is_test_file(path: &str) -> bool {
     let stem = paths::stem(path);
     let in_test_folder =
         path.starts_with("test/") || paths::folders(path).any(|folder| paths::split(folder).1 == "tests");
-    in_test_folder || stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "tests" | "conftest")
+    let is_named_so = stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "tests" | "conftest");
+    // No runner collects a notebook or a script without an ending.
+    (in_test_folder || is_named_so) && layout::is_module(path)
 }

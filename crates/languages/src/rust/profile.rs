@@ -5,7 +5,7 @@ use lodemap_model::facts::Namespace;
 
 use super::testing::Cargo;
 use super::{layout, read, scaffolding};
-use crate::toolkit::parser::Respelling;
+use crate::toolkit::parser::{Mend, Respelling};
 use crate::toolkit::paths;
 use crate::toolkit::profile::{Custom, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
 use crate::toolkit::rules::Rules;
@@ -13,7 +13,13 @@ use crate::toolkit::runner::RunnerKind;
 use crate::toolkit::syntax::Node;
 
 pub(crate) static PROFILE: Profile = Profile {
-    reading: Reading { respellings: str_macros, extractor: read, scaffolding: scaffolding::add, above_banner: &[] },
+    reading: Reading {
+        respellings: str_macros,
+        mends: safe_items,
+        extractor: read,
+        scaffolding: scaffolding::add,
+        above_banner: &[],
+    },
     texts: Texts {
         strings: &[],
         string_contents: &[],
@@ -97,6 +103,16 @@ pub(crate) static PROFILE: Profile = Profile {
 /// The grammar takes the name of a macro `str!` for the type.
 fn str_macros(text: &str) -> Vec<Respelling> {
     text.match_indices("str!").map(|(at, _)| (at, "S")).collect()
+}
+
+/// The `safe` before a function or a static in an `unsafe extern` block, and the `unsafe` of that block and its statics.
+fn safe_items(text: &str) -> Vec<Mend> {
+    let qualifiers = [("safe", " fn "), ("safe", " static "), ("unsafe", " static "), ("unsafe", " extern ")];
+    let found = qualifiers.into_iter().flat_map(|(word, item)| {
+        let is_meant = move |at: &usize| text[at + word.len()..].starts_with(item) && !text[..*at].ends_with("un");
+        text.match_indices(word).map(|(at, _)| at).filter(is_meant).map(move |at| Mend::blank(at..at + word.len()))
+    });
+    found.collect()
 }
 
 /// As in `#![doc = include_str!("../README.md")]`.

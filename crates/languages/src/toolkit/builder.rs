@@ -47,7 +47,7 @@ pub(crate) struct Position {
 }
 
 impl Builder {
-    pub(crate) fn new(language: Language, path: &str, source: &str) -> Builder {
+    pub(crate) fn new(language: Language, path: &str, lines: Lines) -> Builder {
         let facts = Facts {
             file: SymbolKey::of(path),
             language,
@@ -63,11 +63,11 @@ impl Builder {
         };
         let mut builder = Builder {
             facts,
-            summary: Summary::default(),
+            summary: Summary { language: Some(language), ..Summary::default() },
             at: Position::default(),
             recording: Recording::default(),
             drafts: Vec::new(),
-            lines: Lines::of(source),
+            lines,
             known: FxHashMap::default(),
             values: Vec::new(),
             bases: Vec::new(),
@@ -111,6 +111,13 @@ impl Builder {
         let mut draft = Draft::new(def, self.at.owner, kind, name, extent);
         draft.flags = Flags::TEST_CODE.when(self.at.in_test_code);
         self.drafts.push_mut(draft)
+    }
+
+    /// Makes a symbol that spans the file the holder of its other symbols, and the owner of all its code but imports.
+    pub(crate) fn adopt_top_level(&mut self, holder: DefId) {
+        self.drafts.iter_mut().for_each(|draft| draft.adopt_if_outermost(holder));
+        let own = self.facts.sites.iter_mut().filter(|site| site.owner == DefId::FILE && site.role != Role::Import);
+        own.for_each(|site| site.owner = holder);
     }
 
     /// Moves into a definition, and returns the position to come back to.

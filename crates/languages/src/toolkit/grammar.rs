@@ -6,6 +6,7 @@ use lodemap_model::{Depth, Language};
 use tree_sitter::Query;
 
 pub(crate) struct Grammar {
+    pub(super) dialect: Language,
     pub(super) language: tree_sitter::Language,
     kinds: Vec<Kind>,
     fields: Vec<String>,
@@ -30,7 +31,8 @@ impl Grammar {
     fn new(language: Language) -> Grammar {
         let patterns = lodemap_queries::definitions(language);
         let depth = language.depth();
-        let language = language.grammar();
+        let dialect = language;
+        let language = dialect.grammar();
         let definitions = Query::new(&language, patterns).expect("the embedded queries suit their grammars");
         let roots: Vec<&str> = (0..definitions.pattern_count())
             .filter_map(|index| {
@@ -46,7 +48,7 @@ impl Grammar {
         let kinds = (0..language.node_kind_count() as u16).map(kind).collect();
         let field = |id| language.field_name_for_id(id).unwrap_or_default().to_owned();
         let fields = (0..=language.field_count() as u16).map(field).collect();
-        Grammar { language, kinds, fields, definitions, depth }
+        Grammar { dialect, language, kinds, fields, definitions, depth }
     }
 
     /// The kind of an error node lies outside the table.

@@ -4,6 +4,7 @@
 
 pub(crate) mod builder;
 pub(crate) mod checks;
+pub(crate) mod code;
 pub(crate) mod declarations;
 pub(crate) mod expressions;
 mod grammar;

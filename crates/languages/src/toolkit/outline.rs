@@ -26,6 +26,8 @@ pub(crate) struct Draft {
     pub(crate) home: Home,
     /// What tells it from a namesake: its trait, its `cfg`.
     pub(crate) distinction: Option<String>,
+    /// Its name, if the source does not spell it.
+    pub(crate) title: Option<String>,
 }
 
 /// What a symbol's id continues.
@@ -57,7 +59,18 @@ impl Draft {
             start,
             home: Home::Parent,
             distinction: None,
+            title: None,
         }
+    }
+
+    pub(super) fn adopt_if_outermost(&mut self, holder: DefId) {
+        if self.parent == DefId::FILE && self.def != holder {
+            self.parent = holder;
+        }
+    }
+
+    fn name_in<'t>(&'t self, source: &'t str) -> &'t str {
+        self.title.as_deref().unwrap_or(self.name.of(source))
     }
 }
 
@@ -96,7 +109,7 @@ pub(crate) fn finish_outline(
             flags: draft.flags,
             parent: index_of[draft.parent.0 as usize] as u32,
             qualified: Span::from(start..start + id.len()),
-            name: Span::from(start + name_end - draft.name.of(source).len()..start + name_end),
+            name: Span::from(start + name_end - draft.name_in(source).len()..start + name_end),
             start_line: lines.at(draft.start).min(line),
             line,
             end_line: lines.at(draft.extent.end.saturating_sub(1)).max(line),
@@ -121,7 +134,9 @@ fn qualified_names(drafts: &mut [Draft], index_of: &[usize], source: &str) -> Ve
             Home::Named(name) => (parent, name.as_str()),
             Home::Other(def) => (index_of[def.0 as usize], ""),
         };
-        let segments = [plain.get(outer).map_or("", String::as_str), middle, draft.name.of(source)];
+        let is_in_component = outer > 0 && drafts[outer - 1].kind == SymbolKind::Component;
+        let outer = plain.get(outer).filter(|_| !is_in_component).map_or("", String::as_str);
+        let segments = [outer, middle, draft.name_in(source)];
         plain.push(segments.into_iter().filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join("."));
         if draft.distinction.is_none() && parent > 0 {
             drafts[index].distinction = drafts[parent - 1].distinction.clone();

@@ -8,7 +8,7 @@ use lodemap_model::{Language, Symbol};
 use super::builder::Builder;
 use super::checks::Checks;
 use super::layout::{Arrangement, Sources};
-use super::parser::{Parser, Respelling};
+use super::parser::{Mend, Parser, Respelling};
 use super::rules::Rules;
 use super::runner::RunnerKind;
 use super::scaffolding::Scaffolding;
@@ -32,6 +32,8 @@ pub(crate) struct Profile {
 pub(crate) struct Reading {
     /// Mends for sound code that the grammar rejects.
     pub(crate) respellings: fn(&str) -> Vec<Respelling>,
+    /// Bolder ones, which are tried only on the lines of a syntax error.
+    pub(crate) mends: fn(&str) -> Vec<Mend>,
     pub(crate) extractor: Extractor,
     /// Finds the statements of a file that run nothing by themselves.
     pub(crate) scaffolding: fn(Node<'_>, &mut Scaffolding),

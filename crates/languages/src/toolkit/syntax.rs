@@ -4,7 +4,7 @@
 //! [`MAX_DEPTH`], so that the code that reads it may recurse. At the cut, a node of any kind has no children. A reader
 //! that misses a node's parts must therefore give up on it, and not hand it back to where it came from.
 
-use lodemap_model::{Name, Span, SymbolKind};
+use lodemap_model::{Language, Name, Span, SymbolKind};
 
 use super::grammar::Grammar;
 use super::marks::{Mark, Tag};
@@ -97,6 +97,10 @@ impl<'t> Node<'t> {
     /// The text of the whole file.
     pub(crate) fn source(self) -> &'t str {
         self.syntax.source
+    }
+
+    pub(crate) fn language(self) -> Language {
+        self.syntax.grammar.dialect
     }
 
     pub(crate) fn is_named(self) -> bool {

@@ -26,7 +26,13 @@ impl Reader<'_> {
         let field = property_of(left).filter(|(object, _)| object.kind() == "this").map(|(_, name)| name);
         let value =
             self.expecting(right, if field.is_some() && self.is_javascript() { ExprId::ABSENT } else { expected });
+        let value = self.documented_value(node, value);
         match (left.kind(), property_of(left)) {
+            // The grammar takes `using name = value` for an assignment.
+            ("identifier", _) if node.child("using").is_some() => {
+                let value = self.facts.inferred(value);
+                self.pattern(Some(left), value, Place::Local);
+            }
             ("identifier" | "object_pattern" | "array_pattern", _) => self.pattern(Some(left), value, Place::Assigned),
             _ if left.text() == "module.exports" => self.bind_export(Binding::WHOLE_MODULE, [value, ExprId::ABSENT]),
             (_, Some((object, name))) if is_exports(object) => self.bind_export(name.name(), [value; 2]),

@@ -33,7 +33,7 @@ impl Reader<'_> {
         };
         let (call, args) = self.apply(node, callee, function);
         self.note_effect(function, &args);
-        Some(call)
+        Some(self.store_of_options(node, &args).unwrap_or(call))
     }
 
     pub(super) fn construction(&mut self, node: Node<'_>) -> Option<ExprId> {

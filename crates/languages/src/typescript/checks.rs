@@ -1,6 +1,6 @@
 //! What makes a fault in TypeScript or JavaScript no fault: directives, tests for a name, and ambient declarations.
 
-use lodemap_model::{BreakKind, Language, Name};
+use lodemap_model::{BreakKind, Host, Language, Name};
 
 use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Wanted, Words};
 use crate::toolkit::syntax::Node;
@@ -78,7 +78,7 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
     {
         return true;
     }
-    let is_javascript = Language::of_path(path) == Some(Language::JavaScript);
+    let is_javascript = root.language() == Language::JavaScript;
     let is_tried = || chain.steps().any(|(inner, outer)| outer.kind() == "try_statement" && inner.role() == "body");
     match kind {
         BreakKind::UnknownName => {
@@ -138,11 +138,11 @@ fn is_tested(chain: &Chain<'_>) -> bool {
 
 /// A declaration may be global or may add to another module, and a member may be set from outside its class.
 fn may_define(path: &str, root: Node<'_>, name: &str) -> bool {
-    let is_script = is_script(root);
+    let is_script = is_script(root) && Host::of_path(path).is_none();
     let copying =
         ["Object.assign(this", "Object.defineProperty(this", ".prototype,", ".prototype[", "this[", "...require("];
     let copies_members =
-        Language::of_path(path) == Some(Language::JavaScript) && copying.iter().any(|code| root.text().contains(code));
+        root.language() == Language::JavaScript && copying.iter().any(|code| root.text().contains(code));
     copies_members
         || Chain::all(root, name).any(|chain| {
             let token = chain.token();
@@ -151,7 +151,7 @@ fn may_define(path: &str, root: Node<'_>, name: &str) -> bool {
                 .first()
                 .is_some_and(|object| matches!(object.text(), "window" | "global" | "globalThis"));
             let is_assigned = token.role() == "property"
-                && (is_global || Language::of_path(path) == Some(Language::JavaScript))
+                && (is_global || root.language() == Language::JavaScript)
                 && chain
                     .steps()
                     .nth(1)

@@ -48,7 +48,10 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
                 self.statement(node);
                 self.facts.standard("String", &[])
             }
-            "parenthesized_expression" | "non_null_expression" => self.expecting(node.first(), expected),
+            "parenthesized_expression" | "non_null_expression" => {
+                let value = self.expecting(node.first(), expected);
+                self.documented_value(node, value)
+            }
             "sequence_expression" => node.children().fold(ExprId::ABSENT, |_, part| self.expr(part)),
             "spread_element" => {
                 let source = self.optional(node.first());
@@ -118,10 +121,16 @@ impl Reader<'_> {
     pub(super) fn callee(&mut self, node: Node<'_>) -> ExprId {
         match (node.kind(), property_of(node)) {
             ("identifier" | "shorthand_property_identifier", _) => {
-                self.locals.get(node.name()).unwrap_or_else(|| self.facts.named(node.name(), Namespace::Value))
+                let known = self
+                    .locals
+                    .get(node.name())
+                    .or_else(|| self.store_value(node))
+                    .or_else(|| self.module_in_type(node));
+                known.unwrap_or_else(|| self.facts.named(node.name(), Namespace::Value))
             }
             ("non_null_expression" | "parenthesized_expression", _) => {
-                node.first().map_or(ExprId::ABSENT, |inner| self.callee(inner))
+                let value = node.first().map_or(ExprId::ABSENT, |inner| self.callee(inner));
+                self.documented_value(node, value)
             }
             _ if node.text() == "module.exports" => self.facts.expr(Expr::Module(self.module.1)),
             (_, Some((object, property))) => {

@@ -175,6 +175,7 @@ impl Reader<'_> {
             let is_async = node.child("async").is_some();
             this.frame.result = if is_async && declared != ExprId::ABSENT { this.awaited(declared) } else { declared };
             let value = this.expecting(body, this.frame.result);
+            body.into_iter().for_each(|body| this.use_loaded(super::unwrapped(body), value));
             let mut returned = match body.map(Node::kind) {
                 _ if node.child("*").is_some() => ExprId::ABSENT,
                 Some("statement_block") => this.facts.union(&this.frame.returned),
@@ -190,7 +191,7 @@ impl Reader<'_> {
                 let settled = this.awaited(returned);
                 returned = this.facts.standard("Promise", &[settled]);
             }
-            Signature { params, declared, returned, closure }
+            Signature { params, declared, returned: this.documented_result(node).unwrap_or(returned), closure }
         });
         self.frame = outer;
         signature
@@ -219,6 +220,7 @@ impl Reader<'_> {
                 _ => declared,
             };
             let value = self.unchecked_if(declared == ExprId::ABSENT && node.field("type").is_some(), value);
+            let value = self.documented_parameter(function, pattern.name()).unwrap_or(value);
             let seen = if is_rest { value } else { self.facts.parameter(pattern.name(), value, default) };
             match pattern.kind() {
                 "identifier" => self.introduce(pattern.name(), seen, declared),

@@ -176,6 +176,16 @@ impl<'f> Manifests<'f> {
         around(folder).find_map(|home| Some((home, matching(&self.package_at(home)?["imports"], import))))
     }
 
+    /// The folder of the package around a folder, or else the root.
+    pub(super) fn home_of<'p>(&self, folder: &'p str) -> &'p str {
+        around(folder).find(|home| self.package_at(home).is_some()).unwrap_or_default()
+    }
+
+    pub(super) fn depends_on(&self, home: &str, package: &str) -> bool {
+        let lists = ["dependencies", "devDependencies", "peerDependencies"];
+        self.package_at(home).is_some_and(|manifest| lists.iter().any(|list| manifest[list].get(package).is_some()))
+    }
+
     fn package_at(&self, folder: &str) -> Option<&Value> {
         self.by_path.get(paths::join(folder, "package.json").as_str())
     }

@@ -2,15 +2,19 @@
 //!
 //! The file's scope holds what the module exports. The names that its own code sees are in a scope apart.
 
+mod aliases;
+pub(crate) mod ambient;
 mod assignments;
+pub(crate) mod astro;
 mod blocks;
 mod calls;
 mod checks;
 mod classes;
-pub(crate) mod components;
+pub(crate) mod component;
 mod conditions;
 mod expressions;
 mod functions;
+mod jsdoc;
 mod layout;
 mod manifests;
 mod modifiers;
@@ -25,8 +29,8 @@ mod tokens;
 mod types;
 mod variables;
 
-use lodemap_model::facts::{Access, DefId, ExprId, Namespace, ScopeId};
-use lodemap_model::{Flags, Language, Name, Symbol};
+use lodemap_model::facts::{Access, DefId, ExprId, Modifiers, Namespace, ScopeId};
+use lodemap_model::{Flags, Host, Language, Name, Symbol};
 use rustc_hash::FxHashMap;
 
 pub(crate) use profile::PROFILE;
@@ -62,6 +66,8 @@ struct Reader<'a> {
     /// The suites around this point, and their hooks.
     fixtures: Vec<DefId>,
     in_test: bool,
+    component: Option<component::Component>,
+    docs: &'a jsdoc::Docs<'a>,
 }
 
 /// What is known of the innermost function.
@@ -73,8 +79,10 @@ struct Frame {
     returned: Vec<ExprId>,
 }
 
-fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
+fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
     file.flags |= Flags::ENTRY_POINT.when(root.child("hash_bang_line").is_some());
+    facts.summary.roots = aliases::declared(path, root);
+    let docs = if root.language() == Language::JavaScript { jsdoc::Docs::of(root, parser) } else { Default::default() };
     facts.enter_closed_block();
     let mut reader = Reader {
         module: (facts.at.scope, ScopeId::FILE),
@@ -90,11 +98,26 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, fil
         untyped: FxHashMap::default(),
         fixtures: Vec::new(),
         in_test: false,
+        component: None,
+        docs: &docs,
     };
-    reader.module_body(root);
+    reader.documented_names();
+    let host = Host::of_path(path);
+    let tokens = match host {
+        Some(host) => reader.component(host, path, root, parser),
+        None => {
+            reader.module_body(root);
+            tokens::of(root)
+        }
+    };
     reader.open_merged();
-    reader.facts.modify(DefId::FILE, modifiers::of_file(path, root));
-    tokens::of(root)
+    // To a compiler without the framework's plugin, a component may export anything.
+    reader.facts.modify(DefId::FILE, modifiers::of_file(path, root) | Modifiers::OPEN.when(host.is_some()));
+    if host.is_none() && ambient::may_be_imported(path) {
+        let exports = facts.facts.bindings.iter().filter(|binding| binding.scope == ScopeId::FILE && binding.exported);
+        facts.summary.declared.extend(exports.map(|binding| binding.name));
+    }
+    tokens
 }
 
 impl Reader<'_> {

@@ -10,12 +10,14 @@ use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::outline::Draft;
 use crate::toolkit::syntax::{Node, children_of};
 
-const DEFAULT: Name = Name::of("default");
+pub(super) const DEFAULT: Name = Name::of("default");
 
 /// What a file's later statements say of the names that it declares.
 #[derive(Default)]
 pub(super) struct Survey {
     exported: FxHashSet<Name>,
+    /// In a component, those that its imports have brought so far.
+    pub(super) imported: FxHashSet<Name>,
     /// Given functions as members.
     pub(super) extended: FxHashSet<Name>,
     /// Given a prototype, which makes a function a class.
@@ -64,6 +66,18 @@ impl Survey {
     }
 }
 
+/// Whether a module's importers may call its definition of this name whatever they like.
+pub(super) fn is_default_export(module: &str, name: &str) -> bool {
+    const KEYWORDS: [&str; 5] = ["", "async", "function", "abstract", "class"];
+    let names_it = |rest: &str| {
+        let mut words = rest.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$');
+        words.find(|word| !KEYWORDS.contains(word)) == Some(name)
+    };
+    name == "default"
+        || module.contains(&format!("{name} as default"))
+        || ["export default ", "module.exports = "].iter().any(|start| module.split(start).skip(1).any(names_it))
+}
+
 pub(super) fn is_exports(node: Node<'_>) -> bool {
     matches!(node.text(), "module.exports" | "exports")
 }
@@ -77,15 +91,32 @@ pub(super) fn required(node: Node<'_>) -> Option<Node<'_>> {
 impl Reader<'_> {
     /// A relative path to code that leads nowhere is a gap. Any other path may be a package's or an asset's.
     pub(super) fn module_at(&mut self, source: Node<'_>) -> ExprId {
-        let path = source.unquoted_text();
+        self.module_named(source.unquoted_text(), source.span().start)
+    }
+
+    /// The module, if the grammar was shown its `import("path")` in a type as this name.
+    pub(super) fn module_in_type(&mut self, name: Node<'_>) -> Option<ExprId> {
+        Some(self.module_named(super::respelling::imported_path(name.text())?, name.span().start))
+    }
+
+    pub(super) fn module_named(&mut self, path: &str, at: u32) -> ExprId {
         let mut module = self.facts.imported(path);
         let name = path.rsplit('/').next().unwrap_or(path);
         if path.starts_with('.') && (!name.contains('.') || Language::of_path(name).is_some()) {
             let file = self.facts.expr(Expr::Module(Default::default()));
             module = self.facts.member(file, Layout::import(path), Access::Step);
         }
-        self.facts.site(Role::Import, module, source);
+        self.facts.site_at(Role::Import, module, at);
         module
+    }
+
+    /// Whoever calls `() => import("path")`, as a router or `lazy` does, goes on to use the module's default export.
+    pub(super) fn use_loaded(&mut self, body: Node<'_>, promise: ExprId) {
+        if body.field("function").is_some_and(|callee| callee.kind() == "import") {
+            let module = self.awaited(promise);
+            let default = self.facts.member(module, DEFAULT, PROPERTY);
+            self.facts.site(Role::Implicit(Via::Value), default, body);
+        }
     }
 
     /// The module, which may be used as a whole.
@@ -107,14 +138,16 @@ impl Reader<'_> {
             self.bind_import(node.first()?.name(), [target; 2]);
             return None;
         }
-        let module = self.module_at(node.field("source")?);
+        let source = node.field("source")?;
+        let module = self.module_at(source);
         for part in children_of(node.child("import_clause")) {
             match part.kind() {
                 "namespace_import" => self.bind_import(part.first()?.name(), [module; 2]),
                 "named_imports" => {
                     for (name, alias) in specifiers(part) {
-                        let readings = self.exported_by(module, key(name), name);
-                        self.bind_import(alias.name(), readings);
+                        let [value, ty] = self.exported_by(module, key(name), name);
+                        let value = self.through_virtual_module(source.unquoted_text(), key(name), value);
+                        self.bind_import(alias.name(), [value, ty]);
                     }
                 }
                 _ => {
@@ -140,6 +173,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn bind_import(&mut self, name: Name, readings: [ExprId; 2]) {
+        self.survey.imported.extend(self.component.map(|_| name));
         BOTH.into_iter()
             .zip(readings)
             .for_each(|(namespace, value)| self.facts.bind(self.module.0, namespace, name, value, false));
@@ -169,6 +203,9 @@ impl Reader<'_> {
                 None => self.facts.bind(self.module.1, Namespace::Value, Binding::GLOB, module, true),
             }
         } else if let Some(keyword) = node.child("default") {
+            if self.options(node.field("value")?).is_some() {
+                return Some(());
+            }
             let readings = self.exported_value(declaration, node.field("value")?, keyword);
             self.bind_export(DEFAULT, readings);
         } else if node.child("=").is_some() {
@@ -212,7 +249,11 @@ impl Reader<'_> {
         let name = self.facts.facts.def(def).name;
         let value = self.facts.expr(Expr::Def(def));
         namespaces.iter().for_each(|&namespace| self.facts.bind_def(self.facts.at.scope, namespace, def));
-        if declaration.is_exported() {
+        if is_default && let Some(component) = self.component {
+            // A class that stands for the component gives the template its members.
+            let instance = self.facts.instance(value, &[]);
+            self.facts.add_base(component.class.def, instance);
+        } else if declaration.is_exported() {
             let readings = BOTH.map(|namespace| if namespaces.contains(&namespace) { value } else { ExprId::ABSENT });
             self.bind_export(if is_default { DEFAULT } else { name }, readings);
         }

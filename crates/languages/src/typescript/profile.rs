@@ -3,8 +3,8 @@
 use lodemap_model::facts::{Binding, Namespace};
 use lodemap_model::{Language, Name};
 
-use super::components::is_default_export;
 use super::manifests::{is_json, is_manifest, may_be_extended};
+use super::modules::is_default_export;
 use super::suites::is_test_file;
 use super::testing::NodeRunners;
 use super::{CONSTRUCTOR, layout, read, respelling, scaffolding};
@@ -16,7 +16,13 @@ use crate::toolkit::rules::Rules;
 use crate::toolkit::runner::RunnerKind;
 
 pub(crate) static PROFILE: Profile = Profile {
-    reading: Reading { respellings: respelling::of, extractor: read, scaffolding: scaffolding::add, above_banner: &[] },
+    reading: Reading {
+        respellings: respelling::of,
+        mends: respelling::mends,
+        extractor: read,
+        scaffolding: scaffolding::add,
+        above_banner: &[],
+    },
     texts: Texts {
         strings: &["string", "template_string"],
         string_contents: &[],

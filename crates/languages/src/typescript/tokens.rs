@@ -36,7 +36,7 @@ pub(super) fn of(root: Node<'_>) -> Tokens {
     tokens
 }
 
-fn add(node: Node<'_>, tokens: &mut Tokens) {
+pub(super) fn add(node: Node<'_>, tokens: &mut Tokens) {
     match node.kind() {
         _ if node.is_comment() => tokens.comment(node, is_directive),
         ";" | "empty_statement" => {}

@@ -111,7 +111,7 @@ impl Reader<'_> {
                 let owner = self.type_path(owner);
                 self.facts.member(owner, name.name(), Access::In(Namespace::Type))
             }
-            None => self.facts.named(node.name(), Namespace::Type),
+            None => self.module_in_type(node).unwrap_or_else(|| self.facts.named(node.name(), Namespace::Type)),
         }
     }
 

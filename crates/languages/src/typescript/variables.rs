@@ -76,6 +76,7 @@ impl Reader<'_> {
             Some(value) => self.expecting(Some(value), declared),
             None => self.facts.expr(Expr::Nothing),
         };
+        let value = self.documented_value(declarator, value);
         self.facts.claim_fit(declared, value, name);
         let value = self.unchecked_if(declarator.field("type").is_some() && declared == ExprId::ABSENT, value);
         let value =
@@ -95,6 +96,8 @@ impl Reader<'_> {
         let is_import = steps.any(|step| required(step).is_some()) && !declaration.is_exported();
         if is_import || name.kind() != "identifier" {
             let value = self.optional(value);
+            let declared = self.annotation(declarator.field("type"));
+            let value = if declared == ExprId::ABSENT { self.documented_value(declarator, value) } else { declared };
             self.pattern(Some(name), value, if is_import { Place::Imported } else { Place::Symbols(declaration) });
             return None;
         }
@@ -111,6 +114,7 @@ impl Reader<'_> {
             let declared = this.annotation(declarator.field("type"));
             let mut held = value.map(|value| this.expecting(Some(value), declared));
             let written = held.unwrap_or_default();
+            held = Some(this.documented_value(declarator, ExprId::ABSENT)).filter(|&ty| ty != ExprId::ABSENT).or(held);
             if this.survey.extended.contains(&name.name()) && declared == ExprId::ABSENT {
                 let holder = this.anonymous_class(name, held.unwrap_or_default());
                 this.holders.insert(name.name(), holder.def);

@@ -50,7 +50,18 @@ impl<'a> Resolver<'a> {
         if self.library.is_builtin(name) || search.met_foreign_glob || may_be_dependency {
             return self.foreign(name, namespace).into();
         }
-        Value::open(Gap::Missing)
+        self.ambient(facts, name, namespace).unwrap_or(Value::open(Gap::Missing))
+    }
+
+    /// What a tool imports for a file that uses a name without declaring it.
+    fn ambient(&mut self, facts: &'a Facts, name: Name, namespace: Namespace) -> Option<Value<'a>> {
+        let &package = self.layout_step(facts.file, Layout::AMBIENT).first()?;
+        let found = self.package_member(package, name, namespace);
+        // The tool's settings, which say from where it imports, are not read.
+        self.inferred |= found.is_some();
+        found.or_else(|| {
+            Some(self.foreign(name, namespace)).filter(|ty| !matches!(ty, Ty::ForeignItem(_))).map(Value::from)
+        })
     }
 
     /// What a scope itself binds a name to. A definition hides an import, whose namespace is only a guess.

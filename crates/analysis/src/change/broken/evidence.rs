@@ -15,7 +15,8 @@ use crate::unseen::may_use_names;
 const MAX_REVIEWED_FILES: usize = 40;
 
 /// Where builds write, whether or not the workspace tells git so.
-const BUILT_FOLDERS: [&str; 6] = ["+types", "__generated__", "build", "dist", "generated", "node_modules"];
+const BUILT_FOLDERS: [&str; 9] =
+    ["+types", ".nuxt", ".output", ".svelte-kit", "__generated__", "build", "dist", "generated", "node_modules"];
 
 impl Judge<'_> {
     /// `around` is what the code around the fault leaves to be proved.

@@ -27,11 +27,12 @@ struct Word {
 pub struct Call<'l>(&'l [Word]);
 
 impl Listing {
-    pub(crate) fn new(tokens: &Tokens, text: &str) -> Listing {
+    pub(crate) fn new(tokens: &Tokens, text: &str, in_file: impl Fn(u32) -> u32) -> Listing {
         let lines = Lines::of(text);
         let words = tokens.list.iter().filter(|token| token.role == Role::Word).map(|token| {
-            let line = lines.at(token.start);
-            Word { start: token.start, line, hash: token.hash, closing_line: line }
+            let start = in_file(token.start);
+            let line = lines.at(start);
+            Word { start, line, hash: token.hash, closing_line: line }
         });
         let mut words: Vec<_> = words.collect();
         let opening = xxh3_64(b"(");

@@ -110,10 +110,15 @@ impl Tokens {
 
     /// Adds `text` in place of a node's own.
     pub(crate) fn text(&mut self, node: Node<'_>, text: &str) {
+        self.spelt(node.span(), text);
+    }
+
+    /// Adds `text` in place of what a span holds.
+    pub(crate) fn spelt(&mut self, span: Span, text: &str) {
         if !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER) {
-            self.undecoded.push(node.span());
+            self.undecoded.push(span);
         }
-        self.push(node.span().start, xxh3_64(text.as_bytes()), Role::Word);
+        self.push(span.start, xxh3_64(text.as_bytes()), Role::Word);
     }
 
     /// Adds the start of a structure whose brackets are left out, or are not written.

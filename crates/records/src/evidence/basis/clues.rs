@@ -7,7 +7,7 @@ use lodemap_analysis::symbols::function_around;
 use lodemap_graph::{CodeGraph, FileId, MAX_POSSIBLE_TARGETS, SymbolId, SymbolRef};
 use lodemap_index::Map;
 use lodemap_index::text::{TextKind, text_kind};
-use lodemap_languages::{Indirections, LookedUp, is_component, strings};
+use lodemap_languages::{Indirections, LookedUp, is_astro, strings};
 use lodemap_model::{EdgeKind, Flags, Language, Name, Span, SymbolKind};
 
 use super::paths::{Speller, Spelt};
@@ -89,7 +89,7 @@ impl<'a> Reader<'a> {
         if modules.len() <= MAX_POSSIBLE_TARGETS && !modules.is_empty() && is_test_code(self.holder(span.start)) {
             signs.extend(modules.iter().map(|&module| Sign::NamesModule(module)));
         }
-        if is_component(self.file.path()) {
+        if is_astro(self.file.path()) {
             // Its imports leave the ending out.
             let imported = string.rsplit_once('/').map_or(&[][..], |(_, name)| self.speller.tree.modules(name));
             signs.extend(imported.iter().map(|&module| Sign::Spells(Spelt::Source(module))));
