@@ -6,6 +6,7 @@ mod brief;
 pub mod change;
 pub mod check;
 mod error;
+pub mod flow;
 mod gaps;
 pub mod history;
 pub mod impact;

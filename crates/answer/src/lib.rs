@@ -11,6 +11,7 @@ pub mod commands;
 pub mod contract;
 pub mod drawing;
 mod error;
+pub mod flow;
 mod form;
 pub mod impact;
 pub mod known;

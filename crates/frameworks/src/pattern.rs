@@ -146,11 +146,7 @@ impl Address {
                 _ => return None,
             }
         }
-        (given.is_empty() || matches!(given, [last] if self.has_query_after_slash(last))).then_some(fit)
-    }
-
-    fn has_query_after_slash(&self, last: &str) -> bool {
-        last.chars().all(|c| c == HOLE) && last.len() > 1
+        given.is_empty().then_some(fit)
     }
 }
 

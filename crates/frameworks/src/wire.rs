@@ -3,13 +3,16 @@
 use std::hash::{Hash, Hasher};
 
 use bitcode::{Decode, Encode};
-use lodemap_model::{EdgeKind, Name, SymbolKey};
+use lodemap_model::{EdgeKind, Flags, Name, SymbolKey};
 use rustc_hash::FxHasher;
 
 /// In a text, what could not be worked out.
 pub(crate) const HOLE: char = '\u{1}';
 /// Starts a URL that is given by its route's name.
 pub(crate) const BY_NAME: char = '\u{2}';
+
+/// On both sides of the key of a setting, in the place of its value.
+pub(crate) const SETTING: char = '\u{3}';
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Wiring {
@@ -72,6 +75,18 @@ pub(crate) enum Wired {
         key: Name,
         kind: EdgeKind,
     },
+    /// The value that a setting has unless a deployment says otherwise.
+    Setting {
+        key: Name,
+        text: String,
+    },
+    /// The code reads a setting that a symbol defines. It fails without one that is required.
+    Reads {
+        symbol: SymbolKey,
+        is_required: bool,
+    },
+    /// The symbol is a table, a command or a job.
+    Is(Flags),
     /// The code loads the file whose path ends so.
     Loads(String),
     /// The framework has the one symbol use the other.
@@ -102,6 +117,8 @@ pub(crate) struct Mount {
     pub(crate) guards: Vec<Code>,
     /// What the names of the child's routes start with.
     pub(crate) namespace: Option<String>,
+    /// The child's own paths that do not get the prefix.
+    pub(crate) except: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]

@@ -42,6 +42,8 @@ pub(crate) struct Record {
     pub(crate) wires: Option<Blob>,
     /// How many of its last links the join of all wires has added.
     pub(crate) wired_links: u32,
+    /// That join has added routes or flags to its outline.
+    pub(crate) has_wired_symbols: bool,
     /// What resolving the file read. A file with facts but no reads made the resolver panic.
     pub(crate) reads: Option<Blob>,
     /// What surveying its wide barrels read, sorted. It is kept here once, and not with each of their users.

@@ -94,6 +94,7 @@ pub enum BreakKind {
     UnknownMember,
     UnknownImport,
     UnknownPackage,
+    UnknownRoute,
 }
 
 impl FromIterator<Term> for Side {
@@ -144,6 +145,7 @@ impl BreakKind {
             BreakKind::UnknownMember => "unknown_member",
             BreakKind::UnknownImport => "unknown_import",
             BreakKind::UnknownPackage => "unknown_package",
+            BreakKind::UnknownRoute => "unknown_route",
         }
     }
 }

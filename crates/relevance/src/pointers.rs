@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use lodemap_frameworks::{Address, RouteName};
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
 use lodemap_languages::folder_stems;
-use lodemap_model::{Name, SymbolKind};
+use lodemap_model::{Name, SymbolKind, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Role;
@@ -54,6 +55,7 @@ impl Pointers {
             (0..mention.parts.len()).for_each(|index| finder.follow_name(mention, index));
         }
         finder.follow_places(&task.places);
+        task.urls.iter().filter_map(|url| Address::typed(url)).for_each(|url| finder.follow_url(&url));
         finder.found
     }
 
@@ -112,6 +114,22 @@ impl Finder<'_> {
             fit *= 0.3;
         }
         if self.roles[symbol.id.index()] == Role::Product { fit } else { fit * 0.05 }
+    }
+
+    /// A URL points at what answers it, as surely as that code's name in a title would.
+    fn follow_url(&mut self, url: &Address) {
+        let graph = self.graph;
+        let routes = graph.routes().filter(|route| self.roles[route.id.index()] != Role::Test);
+        let routes = url.best(routes.map(|route| (route, RouteName::of(route.name()))));
+        let handlers = routes.iter().flat_map(|route| graph.outgoing(route.id)).filter(|edge| edge.via == Via::Handler);
+        for handler in handlers.map(|edge| graph.symbol(edge.to)) {
+            let share = 1.0 / routes.len() as f32;
+            raise(&mut self.found.files, handler.file, share);
+            if handler.kind != SymbolKind::File {
+                let belief = &mut self.found.named.entry(unit(handler).id).or_default()[Zone::Title as usize];
+                *belief = belief.max(share);
+            }
+        }
     }
 
     fn follow_places(&mut self, places: &[Place]) {

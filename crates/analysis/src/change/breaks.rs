@@ -8,10 +8,11 @@ use lodemap_languages::Rules;
 use lodemap_model::{Confidence, EdgeKind, Flags, Link, SymbolKey};
 
 use super::Extent;
+use super::broken::Broken;
 use super::classify::Classified;
-use super::dangling;
 use super::relinked::lost_links;
 use super::sides::Sides;
+use super::{dangling, unwired};
 use crate::symbols::{is_container, is_imported};
 use crate::{Result, Snapshot};
 
@@ -30,6 +31,8 @@ pub struct Site {
 pub(super) struct Breaks {
     /// The uses that led somewhere before the diff and lead nowhere now.
     pub dangling: Vec<Site>,
+    /// The requests that no route answers any more.
+    pub unanswered: Vec<Broken>,
     /// All that used what is removed, or what no longer takes their arguments.
     pub former_users: Vec<SymbolId>,
     /// The code that is not edited, and in which a name now means something else.
@@ -65,7 +68,10 @@ impl Breaks {
         let reshaped: Vec<_> =
             reshaped.filter(|(old, _)| extent == Extent::Whole && is_bound_by_signature(*old)).collect();
         let may_rebind = may_rebind(graph, sides, classified);
-        if gone.iter().all(|symbol| symbol.flags.has(Flags::TEST)) && !may_rebind && reshaped.is_empty() {
+        // Any string may be part of a path.
+        let may_reroute = snapshot.map().is_wired() && !sides.old_contents.is_empty();
+        if gone.iter().all(|symbol| symbol.flags.has(Flags::TEST)) && !may_rebind && !may_reroute && reshaped.is_empty()
+        {
             return Ok(Breaks::default());
         }
 
@@ -83,7 +89,9 @@ impl Breaks {
         };
         let lost = if may_rebind { versions.lost_links() } else { Vec::new() };
         let may_strand = classified.half_read.files.is_empty();
-        let breaks = Breaks { dangling: dangling::sites(&versions, &lost)?, may_strand, ..Breaks::default() };
+        let mut dangling = [dangling::sites(&versions, &lost)?, unwired::settings(&versions)?].concat();
+        dangling.sort();
+        let breaks = Breaks { dangling, unanswered: unwired::requests(&versions)?, may_strand, ..Breaks::default() };
         if extent == Extent::Breaks {
             return Ok(breaks);
         }
@@ -143,6 +151,26 @@ impl<'a> Versions<'a> {
         let edges = before.with_key(key).into_iter().flat_map(|id| before.incoming(id));
         let uses = edges.filter(|edge| edge.kind != EdgeKind::Contains);
         uses.filter_map(|edge| Some((self.now(before.symbol(edge.from).key)?, edge)))
+    }
+
+    /// The line of `user` that still reads as the one did on which its old self used `target`.
+    pub(super) fn kept_line(
+        &self,
+        user: SymbolId,
+        old: Edge,
+        target: SymbolRef,
+        confidence: Confidence,
+    ) -> Option<Site> {
+        let Versions { graph, sides, .. } = self;
+        let symbol = graph.symbol(user);
+        let line = match sides.new_listing(symbol.path()) {
+            None => old.line,
+            Some(now) => {
+                let statement = sides.old_listing(&self.before().file(old.file).path)?.line(old.line)?;
+                (symbol.start_line..=symbol.end_line).find(|&line| now.line(line) == Some(statement))?
+            }
+        };
+        Some(Site { confidence, id: user, file: symbol.file, line, target: target.to_string() })
     }
 
     /// Without those to what is gone, or only hidden by a syntax error.

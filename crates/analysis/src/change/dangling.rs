@@ -244,7 +244,7 @@ impl<'a> Search<'_, 'a> {
             let uses = versions.before().symbols_in(file.file).flat_map(|symbol| versions.old_uses(symbol.key));
             for (user, edge) in uses.filter(|(_, edge)| edge.kind == EdgeKind::Imports) {
                 let imports_nothing = |site: &Site| versions.graph.outgoing(user).all(|edge| edge.line != site.line);
-                sites.extend(self.kept_line(user, edge, file, Confidence::Exact).filter(imports_nothing));
+                sites.extend(versions.kept_line(user, edge, file, Confidence::Exact).filter(imports_nothing));
             }
         }
         sites
@@ -259,7 +259,7 @@ impl<'a> Search<'_, 'a> {
         for &member in versions.gone.iter().filter(is_member) {
             let is_by_name = |edge: &Edge| edge.confidence.is_asserted() && edge.kind != EdgeKind::Overrides;
             for (user, edge) in versions.old_uses(member.key).filter(|(_, edge)| is_by_name(edge)) {
-                let Some(site) = self.kept_line(user, edge, member, Confidence::Possible) else { continue };
+                let Some(site) = versions.kept_line(user, edge, member, Confidence::Possible) else { continue };
                 let on_line = graph.outgoing(user).filter(|edge| edge.line == site.line);
                 let is_rebound = on_line.map(|edge| graph.symbol(edge.to)).any(|used| used.name() == member.name());
                 if !is_rebound && versions.snapshot.source(site.file)?.unmasked_line(site.line).contains(member.name())
@@ -269,20 +269,6 @@ impl<'a> Search<'_, 'a> {
             }
         }
         Ok(sites)
-    }
-
-    /// The line of `user` that still reads as the one did on which its old self used `target`.
-    fn kept_line(&self, user: SymbolId, old: Edge, target: SymbolRef, confidence: Confidence) -> Option<Site> {
-        let Versions { graph, sides, .. } = self.versions;
-        let symbol = graph.symbol(user);
-        let line = match sides.new_listing(symbol.path()) {
-            None => old.line,
-            Some(now) => {
-                let statement = sides.old_listing(&self.versions.before().file(old.file).path)?.line(old.line)?;
-                (symbol.start_line..=symbol.end_line).find(|&line| now.line(line) == Some(statement))?
-            }
-        };
-        Some(Site { confidence, id: user, file: symbol.file, line, target: target.to_string() })
     }
 }
 

@@ -12,6 +12,7 @@ mod relinked;
 mod sides;
 mod unchanged_calls;
 mod unmapped;
+mod unwired;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -140,6 +141,8 @@ impl Change {
         let classified = Classified::of(graph, &sides);
         let mut breaks = Breaks::of(snapshot, &sides, &classified, extent)?;
         let Checked { mut broken, gaps } = Checked::of(snapshot, &sides, &classified)?;
+        broken.append(&mut breaks.unanswered);
+        broken.sort_by_key(|broken| !broken.site.confidence.is_asserted());
         broken::reconcile(&mut breaks.dangling, &mut broken);
         let Classified { changes, half_read, mut seeds, .. } = classified;
         seeds.extend(changes.iter().filter_map(|change| seed(graph.symbol(change.new?), change.kind)));

@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use lodemap_graph::{ChangeKind, CodeGraph, Reached, Seed, SymbolId};
 use lodemap_index::Map;
-use lodemap_model::{Depth, Flags};
+use lodemap_model::{Depth, Flags, SymbolKind};
 use lodemap_relevance::docs::{Section, sections_naming};
 
 pub use dependents::{Module, modules};
@@ -27,7 +27,9 @@ pub struct Assessment {
     pub seeds: Vec<Seed>,
     /// The product before its tests, and the near before the remote.
     pub affected: Vec<Reached>,
-    /// How many of them are no test code.
+    /// The product's routes among all that is reached, the nearest first. They are not in `affected`.
+    pub routes: Vec<Reached>,
+    /// How many of `affected` are no test code.
     pub in_product: usize,
     /// How many of those are not remote.
     pub near: usize,
@@ -53,6 +55,9 @@ impl Assessment {
             scope.spawn(|_| affected = dependents::ranked(graph, &graph.impact(&seeds)));
             Tests::reaching(snapshot, &seeds)
         })?;
+        let mut routes: Vec<_> =
+            affected.extract_if(.., |reached| graph.symbol(reached.id).kind == SymbolKind::Route).collect();
+        routes.retain(|reached| !graph.symbol(reached.id).flags.has(Flags::TEST_CODE) && !reached.is_remote());
         let in_product = affected.partition_point(|reached| !graph.symbol(reached.id).flags.has(Flags::TEST_CODE));
         let product = &affected[..in_product];
         let near = product.partition_point(|reached| !reached.is_remote());
@@ -78,7 +83,7 @@ impl Assessment {
         if let Some(language) = languages.filter(|language| language.depth() == Depth::Outline).min() {
             gaps.add(format!("tests in {} are known by their names alone, and get no command", language.name()));
         }
-        Ok(Assessment { seeds, affected, in_product, near, tests, untested, named_by, doubts, risk })
+        Ok(Assessment { seeds, affected, routes, in_product, near, tests, untested, named_by, doubts, risk })
     }
 
     /// The affected symbols that are no test code.

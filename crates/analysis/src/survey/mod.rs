@@ -1,5 +1,6 @@
 //! Views of the whole repository or of a part of it, as a newcomer or a tidier needs them.
 
+pub mod application;
 pub mod central;
 pub mod cycles;
 pub mod docs;

@@ -66,7 +66,7 @@ fn can_be_dead(graph: &CodeGraph, symbol: SymbolRef) -> bool {
         || is_constructor
         || is_member
         || is_inner_type
-        || symbol.flags.has(Flags::ENTRY_POINT | Flags::TEST | Flags::FIXTURE)
+        || symbol.flags.has(Flags::ENTRY_POINT | Flags::COMMAND | Flags::JOB | Flags::TEST | Flags::FIXTURE)
         || overrides())
 }
 

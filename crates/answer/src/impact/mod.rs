@@ -10,6 +10,7 @@ use lodemap_analysis::change;
 use lodemap_analysis::change::{Change, Changed, OtherChange, Site, Stranded};
 use lodemap_analysis::check::Defect;
 use lodemap_analysis::impact::{Assessment, Module, Naming, Partner, Risk, modules};
+use lodemap_analysis::routes::Route;
 use lodemap_analysis::selection::Tests;
 use lodemap_analysis::symbols::short;
 use lodemap_analysis::unseen::{Mention, Origin};
@@ -49,6 +50,8 @@ pub struct Report {
     mentions: Page<Use>,
     beyond_graph: Page<OtherFile>,
     affected: Page<Affected>,
+    /// The routes and pages that run what is changed.
+    routes: Page<Route>,
     /// Those with the most affected symbols that are neither remote nor test code.
     modules: Vec<Module>,
     tests: Page<Test>,
@@ -201,6 +204,9 @@ impl Report {
             mentions: sheet.page("mentions", mentions, FEW_ITEMS, mention)?,
             beyond_graph: sheet.page("other files", other_files, FEW_ITEMS, beyond_graph)?,
             affected: sheet.page("affected", listed.to_vec(), ITEMS, |reached| Ok(Affected::new(graph, reached)))?,
+            routes: sheet.page("routes", assessment.routes.clone(), FEW_ITEMS, |reached| {
+                Ok(Route::of(graph, graph.symbol(reached.id)))
+            })?,
             modules,
             tests: sheet.page("tests", ranks, FEW_ITEMS, |rank| Ok(test(graph, tests, rank)))?,
             commands,

@@ -45,6 +45,7 @@ impl Answer for Report {
             .chain(changes)
             .chain(effects)
             .chain([
+                &self.routes.window,
                 &self.mentions.window,
                 &self.changed_together.window,
                 &self.docs.window,
@@ -130,6 +131,7 @@ impl Report {
             }),
             list("beyond the graph", &self.beyond_graph, other_file),
             self.affected(),
+            list("routes", &self.routes, |route| vec![route.name().to_string()]),
             Section { title: tests, ..list("tests", &self.tests, |selected| vec![test(selected)]) },
             commands("run these first", &self.commands.first),
             commands("to be safe", &self.commands.safe),

@@ -30,8 +30,10 @@ impl<'a> Folder<'_, 'a> {
         }
         self.names.read(frame.facts.file);
         let doubts = self.doubts;
+        let around = self.position.replace((frame.facts.file, id));
         let callee = self.callee(frame, callee);
         let args = self.args(frame, args);
+        self.position = around;
         let value = self.result(callee, args, Node::of((frame.facts.file, id, frame.context)));
         if doubts == self.doubts && !self.is_glancing {
             self.known.insert(key, value);
@@ -65,7 +67,9 @@ impl<'a> Folder<'_, 'a> {
 
     /// `node` is that of what the call makes.
     pub(crate) fn result(&mut self, callee: Value<'a>, args: Args<'a>, node: Node) -> Value<'a> {
+        // A function that is given texts too is more likely made from them than wrapped.
         let wrapped = args.values().rev().find_map(|value| value.code);
+        let is_wrapper = args.positional().all(|value| value.text().is_none());
         match callee.kind {
             Kind::Foreign(foreign) => {
                 let call = self.foreign_call(foreign, args, node);
@@ -79,7 +83,8 @@ impl<'a> Folder<'_, 'a> {
                 match (returned.code, router) {
                     // Middleware around a router leaves it a router.
                     (Some(_), Some(router)) if !self.is_hub(returned) => Value { code: callee.code, ..router },
-                    (Some(_), _) => Value { code: wrapped.or(callee.code), ..returned },
+                    (Some(Code { lines: None, .. }), _) if wrapped.is_none() => returned,
+                    (Some(_), _) => Value { code: wrapped.filter(|_| is_wrapper).or(callee.code), ..returned },
                     (None, _) if returned.is_known() => returned,
                     (None, _) => Value { code: wrapped, ..returned },
                 }
@@ -99,12 +104,13 @@ impl<'a> Folder<'_, 'a> {
     /// What a function returns, or else some value of the type that it declares.
     fn returned(&mut self, function: &'a Function<'a>, args: Args<'a>, node: Node) -> Value<'a> {
         let declared = |this: &mut Self| {
-            let frame = this.frame_of(function.facts);
+            // The resolver knows when a declared type changes, so the file need not count as read.
+            let frame = this.alloc(Frame::of(function.facts));
             let value = this.fold(frame, function.def.map_or(ExprId::ABSENT, |def| def.get().declared));
             this.renumbered(value, node)
         };
         if self.is_glancing && !std::ptr::eq(function.facts, self.file) {
-            return Value::default();
+            return declared(self);
         }
         let value = self.inside(function, args, |this, frame, body| this.fold(frame, body.result));
         value.filter(|value| value.is_known()).unwrap_or_else(|| declared(self))

@@ -1,10 +1,10 @@
 //! Names and members, also of packages outside the workspace, which the resolver does not tell apart.
 
-use lodemap_model::facts::{Access, Binding, DefKind, Expr, ExprId, Namespace, Receiver, ScopeId};
+use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts, Namespace, Receiver, ScopeId};
 use lodemap_model::{Name, Place, SymbolKey};
 
 use super::{Args, Folder, Foreign, Frame, Instance, Kind, Made, PROPERTY, Value};
-use crate::wire::Node;
+use crate::wire::{Code, Node};
 use crate::{Def, Meaning};
 
 const DEFAULT: Name = Name::of("default");
@@ -59,6 +59,27 @@ impl<'a> Folder<'_, 'a> {
         self.own_member(base, name, PROPERTY).or_else(|| self.own_member(base, name, Access::In(Namespace::Field)))
     }
 
+    /// The texts that an object, a class or a module holds, by their names. Those that override others come first.
+    pub(crate) fn texts_in(&mut self, holder: Value<'a>) -> Vec<(Name, &'a str)> {
+        let label =
+            |facts: &Facts, id| if let Expr::Labelled { label, .. } = facts.expr(id) { Some(label) } else { None };
+        let holders: Vec<_> = match holder.kind {
+            Kind::Module(module) => {
+                Vec::from_iter(self.names.facts(module.file).map(|facts| Def { facts, id: DefId::FILE }))
+            }
+            _ => holder.class().into_iter().flat_map(|class| self.lineage(class)).filter_map(Value::class).collect(),
+        };
+        let mut names = Vec::new();
+        for holder in holders {
+            self.names.read(holder.facts.file);
+            names.extend(holder.members().map(|member| member.get().name));
+        }
+        if let Kind::Fields(frame, fields) = holder.kind {
+            names.extend(frame.facts.list(fields).iter().filter_map(|&id| label(frame.facts, id)));
+        }
+        names.into_iter().filter_map(|name| Some((name, self.get_named(holder, name)?.word()?))).collect()
+    }
+
     /// What a module as a whole stands for, if it says so.
     pub(super) fn whole(&mut self, value: Value<'a>) -> Value<'a> {
         let Kind::Module(module) = value.kind else { return value };
@@ -104,6 +125,14 @@ impl<'a> Folder<'_, 'a> {
     pub(crate) fn marks(&mut self, def: Def<'a>) -> Vec<Value<'a>> {
         let frame = self.frame_of(def.facts);
         def.facts.values.marks_of(def.id).iter().map(|&(_, mark)| self.fold(frame, mark)).collect()
+    }
+
+    /// Those of the workspace.
+    pub(crate) fn own_decorators(&mut self, def: Def<'a>) -> Vec<Code> {
+        let frame = self.frame_of(def.facts);
+        let callee =
+            |&(_, mark): &(_, ExprId)| if let Expr::Call { callee, .. } = def.facts.expr(mark) { callee } else { mark };
+        def.facts.values.marks_of(def.id).iter().filter_map(|mark| self.fold(frame, callee(mark)).code).collect()
     }
 
     /// Its decorator from outside that has one of these names.

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use sites::Frameworks;
 pub(crate) use value::{Args, Foreign, Frame, Function, Instance, Kind, Made, Value, codes};
 
-use crate::wire::{BY_NAME, Code, HOLE, Node, Spot, Wire};
+use crate::wire::{BY_NAME, Code, HOLE, Node, SETTING, Spot, Wire};
 use crate::{Def, Names};
 
 const STEPS_PER_SITE: usize = 200_000;
@@ -40,6 +40,8 @@ pub(crate) struct Folder<'n, 'a> {
     frames: FxHashMap<SymbolKey, &'a Frame<'a>>,
     /// The variables that are being folded, each with how many of its assignments come before this point.
     assigning: Vec<(SymbolKey, usize)>,
+    /// The innermost call. It sees the assignments that come before it.
+    position: Option<(SymbolKey, ExprId)>,
     /// The functions that are being run.
     running: Vec<(SymbolKey, u32)>,
     choices: Vec<Choice>,
@@ -66,8 +68,8 @@ struct Site<'a> {
     frame: &'a Frame<'a>,
     expr: ExprId,
     caller: DefId,
-    /// It is a decorator of `caller`.
-    is_mark: bool,
+    /// What it stands on, if it is a decorator.
+    decorated: Option<Def<'a>>,
     is_told: bool,
 }
 
@@ -216,6 +218,10 @@ impl<'a> Folder<'_, 'a> {
     fn variable(&mut self, def: Def<'a>, this: Value<'a>) -> Value<'a> {
         let key = def.get().key;
         let earlier = self.assigning.iter().rfind(|(assigned, _)| *assigned == key).map(|&(_, count)| count);
+        let held = def.facts.values.held_by(def.id);
+        let here = self.position.filter(|&(file, _)| file == def.facts.file && held.len() > 1);
+        let before_here = here.map(|(_, call)| held.iter().take_while(|&&(_, expr)| expr < call).count());
+        let earlier = earlier.into_iter().chain(before_here.filter(|count| (1..held.len()).contains(count))).min();
         let is_shared = earlier.is_none() && !matches!(this.kind, Kind::Instance(_));
         if let Some(&value) = self.variables.get(&key).filter(|_| is_shared) {
             return value;
@@ -223,7 +229,6 @@ impl<'a> Folder<'_, 'a> {
         let doubts = self.doubts;
         self.doubts += usize::from(earlier.is_some());
         let frame = self.frame_of_field(def, this);
-        let held = def.facts.values.held_by(def.id);
         let mut value = Value::default();
         for (before, &(_, expr)) in held.iter().enumerate().take(earlier.unwrap_or(held.len())).rev() {
             self.assigning.push((key, before));
@@ -314,6 +319,11 @@ impl<'a> Folder<'_, 'a> {
     /// The URL of the route with this name. What is added to it is taken for a query.
     pub(crate) fn url_named(&self, name: &str) -> Value<'a> {
         if name.contains(HOLE) { Value::default() } else { self.text(&format!("{BY_NAME}{name}{BY_NAME}")).into() }
+    }
+
+    /// The value of a setting that other code gives, which only the join knows.
+    pub(crate) fn setting(&self, key: Name) -> Value<'a> {
+        self.text(&format!("{SETTING}{}{SETTING}", key.0)).into()
     }
 
     /// Counts work that is no step, so that lists which double cannot fill the memory.

@@ -6,7 +6,9 @@ use lodemap_model::facts::{self, DefId, DefKind, Expr, ExprId, Facts, List, Role
 use rustc_hash::FxHashSet;
 
 use super::calls::Interest;
-use super::{Args, Folder, Foreign, Frame, Kind, STEPS_PER_EXPR, STEPS_PER_FILE, STEPS_PER_SITE, Site, Value};
+use super::{
+    Args, Folder, Foreign, Frame, Function, Kind, Made, STEPS_PER_EXPR, STEPS_PER_FILE, STEPS_PER_SITE, Site, Value,
+};
 use crate::pattern::method_named;
 use crate::wire::{Node, Spot, Wire, Wired, Wiring};
 use crate::{Def, Meaning, Names};
@@ -30,6 +32,11 @@ pub(crate) trait Frameworks {
     fn is_hub<'a>(&self, value: &'a Foreign<'a>) -> bool;
 
     fn call<'a>(&self, folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>);
+
+    /// Whether to read a member of what has this name may consume something.
+    fn is_holder(&self, name: Name) -> bool;
+
+    fn read<'a>(&self, folder: &mut Folder<'_, 'a>, holder: &'a Foreign<'a>, name: Name);
 
     /// The result of a call, where a framework knows it.
     fn result<'a>(&self, folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Value<'a>>;
@@ -58,6 +65,7 @@ impl<'n, 'a> Folder<'n, 'a> {
             variables: Default::default(),
             frames: [(file.file, frame)].into_iter().collect(),
             assigning: Vec::new(),
+            position: None,
             running: Vec::new(),
             choices: Vec::new(),
             doubts: 0,
@@ -68,7 +76,7 @@ impl<'n, 'a> Folder<'n, 'a> {
                 frame,
                 expr: ExprId::ABSENT,
                 caller: DefId::FILE,
-                is_mark: false,
+                decorated: None,
                 is_told: false,
             },
             taken: Vec::new(),
@@ -94,7 +102,7 @@ impl<'n, 'a> Folder<'n, 'a> {
 
     /// What the call that is being looked at stands on, if it is a decorator.
     pub(crate) fn decorated(&self) -> Option<Def<'a>> {
-        self.site.is_mark.then(|| self.caller())
+        self.site.decorated
     }
 
     /// The symbol whose text holds that call.
@@ -141,6 +149,12 @@ impl<'n, 'a> Folder<'n, 'a> {
         let around = std::mem::take(&mut self.taken);
         for index in (range.start..range.start + range.len).rev() {
             let site = facts.sites[index as usize];
+            if let (Role::Use(_), Expr::Member { base, name, .. }) = (site.role, facts.expr(site.expr))
+                && self.running.is_empty()
+                && last_name(facts, base).is_some_and(|holder| self.frameworks.is_holder(holder))
+            {
+                self.member_site(frame, site, base, name);
+            }
             let Expr::Call { callee, args } = facts.expr(site.expr) else { continue };
             self.taken.retain(|(file, taken)| *file == facts.file && taken.start <= index);
             let is_taken = self.taken.iter().any(|(_, taken)| index < taken.start + taken.len);
@@ -152,6 +166,12 @@ impl<'n, 'a> Folder<'n, 'a> {
             }
         }
         self.taken = around;
+    }
+
+    fn member_site(&mut self, frame: &'a Frame<'a>, site: facts::Site, holder: ExprId, name: Name) {
+        self.site_steps = STEPS_PER_SITE;
+        let Some(holder) = self.fold(frame, holder).foreign() else { return };
+        self.in_every_way(Site::of(frame, site), &mut |this| this.frameworks.read(this, holder, name));
     }
 
     fn call_site(&mut self, frame: &'a Frame<'a>, site: facts::Site, callee: ExprId, args: List) {
@@ -168,23 +188,23 @@ impl<'n, 'a> Folder<'n, 'a> {
         if !is_worth_it {
             return;
         }
-        let is_mark = facts.values.marks_of(site.owner).iter().any(|&(_, mark)| mark == site.expr);
-        let own = Spot { file: facts.file, owner: facts.def(site.owner).key, line: site.line };
-        let here = Site {
-            spot: frame.spot.unwrap_or(own),
-            origin: Node::of((facts.file, site.expr)),
-            frame,
-            expr: site.expr,
-            caller: site.owner,
-            is_mark,
-            is_told: frame.and_outer().any(|frame| !frame.bound.is_empty()),
-        };
-        self.in_every_way(here, &mut |this| this.look_at(frame, callee, args, name));
+        self.in_every_way(Site::of(frame, site), &mut |this| this.look_at(frame, callee, args, name));
     }
 
     fn look_at(&mut self, frame: &'a Frame<'a>, callee: ExprId, args: List, name: Option<Name>) {
+        self.position = Some((frame.facts.file, self.site.expr));
         let function = self.callee(frame, callee);
         match function.kind {
+            // A decorator that is applied by hand.
+            Kind::Foreign(decorator)
+                if decorator.made == Made::ByCall
+                    && decorator.package != Foreign::BUILT_IN
+                    && self.frameworks.is_verb(decorator.name)
+                    && let Kind::Function(&Function { def: Some(def), .. }) = self.args(frame, args).at(0).kind =>
+            {
+                self.site.decorated = Some(def);
+                self.frameworks.call(self, decorator);
+            }
             Kind::Foreign(&Foreign { name: FOR_EACH, on: Value { kind: Kind::Items(items), .. }, .. }) => {
                 if items.first().is_some_and(|&item| self.interest(item, true) != Interest::None) {
                     let each = self.args(frame, args).at(0);
@@ -192,7 +212,7 @@ impl<'n, 'a> Folder<'n, 'a> {
                 }
             }
             Kind::Foreign(foreign) if self.frameworks.has_package(foreign.package) => {
-                if self.frameworks.is_verb(foreign.name) || foreign.made != super::Made::Not {
+                if self.frameworks.is_verb(foreign.name) || foreign.made != Made::Not {
                     let node = Node::of((frame.facts.file, self.site.expr, frame.context));
                     let args = self.args(frame, args);
                     self.frameworks.call(self, self.foreign_call(foreign, args, node));
@@ -233,7 +253,7 @@ impl<'n, 'a> Folder<'n, 'a> {
 
     /// Does the work once for each way through the choices that it meets.
     fn in_every_way(&mut self, site: Site<'a>, work: &mut dyn FnMut(&mut Self)) {
-        let around = std::mem::replace(&mut self.site, site);
+        let around = (std::mem::replace(&mut self.site, site), self.position.take());
         let made = self.choices.len();
         for _ in 0..MAX_WAYS {
             work(self);
@@ -243,7 +263,23 @@ impl<'n, 'a> Folder<'n, 'a> {
         }
         self.limited |= self.choices.len() > made;
         self.choices.truncate(made);
-        self.site = around;
+        (self.site, self.position) = around;
+    }
+}
+
+impl<'a> Site<'a> {
+    fn of(frame: &'a Frame<'a>, site: facts::Site) -> Site<'a> {
+        let facts = frame.facts;
+        let is_mark = facts.values.marks_of(site.owner).iter().any(|&(_, mark)| mark == site.expr);
+        Site {
+            spot: frame.spot.unwrap_or(Spot { file: facts.file, owner: facts.def(site.owner).key, line: site.line }),
+            origin: Node::of((facts.file, site.expr)),
+            frame,
+            expr: site.expr,
+            caller: site.owner,
+            decorated: is_mark.then_some(Def { facts, id: site.owner }),
+            is_told: frame.and_outer().any(|frame| !frame.bound.is_empty()),
+        }
     }
 }
 

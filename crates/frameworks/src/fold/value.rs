@@ -4,7 +4,7 @@ use lodemap_model::facts::{Body, ExprId, Facts, List};
 use lodemap_model::{Name, Place};
 
 use crate::Def;
-use crate::wire::{Code, HOLE, Node, Spot};
+use crate::wire::{Code, HOLE, Node, SETTING, Spot};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Value<'a> {
@@ -104,7 +104,7 @@ impl<'a> Value<'a> {
 
     /// Its text, if no part of that is unknown.
     pub(crate) fn word(self) -> Option<&'a str> {
-        self.text().filter(|text| !text.contains(HOLE))
+        self.text().filter(|text| !text.contains([HOLE, SETTING]))
     }
 
     pub(crate) fn text_or_hole(self) -> &'a str {

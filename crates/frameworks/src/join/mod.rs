@@ -2,6 +2,7 @@
 
 mod requests;
 mod routes;
+mod settings;
 
 use std::collections::BTreeMap;
 
@@ -10,6 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::wire::{Code, Spot, Wire, Wired};
 use routes::Declared;
+use settings::Settings;
 
 /// A key with more providers says little of any.
 const MAX_PROVIDERS: usize = 50;
@@ -29,6 +31,8 @@ pub struct Additions {
     pub routes: Vec<Route>,
     /// Sorted.
     pub links: Vec<Link>,
+    /// What frameworks make of its symbols.
+    pub flags: Vec<(SymbolKey, Flags)>,
 }
 
 #[derive(Debug)]
@@ -54,9 +58,10 @@ struct Join<'m> {
 pub fn join(files: &[Mapped<'_>]) -> BTreeMap<usize, Additions> {
     let by_key = files.iter().enumerate().map(|(index, file)| (file.outline.symbols[0].key, index)).collect();
     let mut join = Join { files, by_key, additions: BTreeMap::new() };
-    let declared = routes::all(files);
+    let settings = Settings::of(files);
+    let declared = routes::all(files, &settings);
     let served = join.add_routes(&declared);
-    requests::link(&mut join, &served);
+    requests::link(&mut join, &served, &settings);
     join.link_keys();
     for additions in join.additions.values_mut() {
         additions.links.sort_unstable();
@@ -135,6 +140,13 @@ impl<'m> Join<'m> {
                 }
                 Wired::Joins { from, to, kind } => {
                     self.link(Spot { owner: from, ..*at }, to, kind, Via::Key, Confidence::Inferred);
+                }
+                Wired::Reads { symbol, is_required } => {
+                    let via = if is_required { Via::Key } else { Via::Value };
+                    self.link(*at, symbol, EdgeKind::References, via, Confidence::Inferred);
+                }
+                Wired::Is(flags) if let Some(&file) = self.by_key.get(&at.file) => {
+                    self.additions.entry(file).or_default().flags.push((at.owner, flags));
                 }
                 Wired::Loads(ref ending) => {
                     let has_ending = |&&file: &&usize| {

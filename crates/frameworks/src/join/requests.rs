@@ -3,7 +3,7 @@
 use lodemap_model::{Confidence, EdgeKind, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Join, Served};
+use super::{Join, Served, Settings};
 use crate::wire::{BY_NAME, HOLE, Request, Spot, Wire, Wired};
 use crate::{Address, RouteName};
 
@@ -21,7 +21,7 @@ struct Routes<'s> {
 /// The routes that a request may reach, and whether it is sure to if there is only one.
 type Found = (Vec<usize>, bool);
 
-pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>]) {
+pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>], settings: &Settings<'_>) {
     if served.is_empty() {
         return;
     }
@@ -47,7 +47,9 @@ pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>]) {
                     continue;
                 }
                 let is_test = join.is_test_code(at);
-                let found = known.entry((request, is_test)).or_insert_with(|| routes.reached_by(request, is_test));
+                let found = known.entry((request, is_test)).or_insert_with(|| {
+                    routes.reached_by(request.method.as_deref(), &settings.fill(&request.url), is_test)
+                });
                 routes.link(join, at, found.clone(), (EdgeKind::Calls, Via::Request));
             }
             Wired::Reverse(label) => {
@@ -98,15 +100,13 @@ impl<'s> Routes<'s> {
         if exact.is_empty() { namesakes.filter(|&index| own(index).ends_with(label)).collect() } else { exact }
     }
 
-    fn reached_by(&self, Request { method, url }: &Request, is_test: bool) -> Found {
+    fn reached_by(&self, method: Option<&str>, url: &str, is_test: bool) -> Found {
         if let Some(label) = url.split(BY_NAME).nth(1) {
             let mut found = self.labelled(label, is_test);
-            found.retain(|&index| {
-                self.name(index).method.zip(method.as_deref()).is_none_or(|(own, asked)| own == asked)
-            });
+            found.retain(|&index| self.name(index).method.zip(method).is_none_or(|(own, asked)| own == asked));
             return (found, true);
         }
-        let mut address = Address::of(method.as_deref(), url);
+        let mut address = Address::of(method, url);
         let mut found = if address.is_anchored { self.best(&address, false, is_test) } else { Found::default() };
         if !found.1 {
             // The client's base URL may be set anywhere.

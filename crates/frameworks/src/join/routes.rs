@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Mapped;
+use super::{Mapped, Settings};
 use crate::RouteName;
 use crate::pattern::UNKNOWN;
 use crate::wire::{Code, Covers, Guard, HOLE, Mount, Node, Spot, Wired};
@@ -42,6 +42,8 @@ struct Place {
     prefix: String,
     /// Each with the start of the whole paths that it runs for.
     guards: Vec<(String, Code)>,
+    /// The paths that get only the outer prefix, and that prefix.
+    bypass: Option<(Vec<String>, String)>,
     namespace: String,
     standing: Standing,
 }
@@ -55,7 +57,7 @@ struct Routers<'w> {
 }
 
 /// Sorted by file and line.
-pub(super) fn all(files: &[Mapped<'_>]) -> Vec<Declared> {
+pub(super) fn all(files: &[Mapped<'_>], settings: &Settings<'_>) -> Vec<Declared> {
     let wires = || {
         (0..).zip(files).flat_map(|(file, mapped)| (0..).zip(mapped.wires).map(move |(at, wire)| ((file, at), wire)))
     };
@@ -76,9 +78,12 @@ pub(super) fn all(files: &[Mapped<'_>]) -> Vec<Declared> {
     let mut routes = Vec::new();
     for (turn, wire) in wires() {
         let Wired::Endpoint(endpoint) = &wire.link else { continue };
-        for place in routers.places_of(endpoint.router, 0) {
+        for mut place in routers.places_of(endpoint.router, 0) {
+            if let Some((_, outer)) = place.bypass.take_if(|(except, _)| except.contains(&endpoint.path)) {
+                place.prefix = outer;
+            }
             let place = routers.below(&place, endpoint.router, turn, &endpoint.path, &endpoint.guards);
-            let pattern = spelt(&place.prefix, place.standing);
+            let pattern = spelt(&settings.fill(&place.prefix), place.standing);
             let guards = place.guards.iter().filter(|(start, _)| place.prefix.starts_with(start.as_str()));
             let mut seen = FxHashSet::default();
             routes.push(Declared {
@@ -117,6 +122,7 @@ fn without_repeats(mut routes: Vec<Declared>) -> Vec<Declared> {
 }
 
 fn spelt(path: &str, standing: Standing) -> String {
+    let path = path.strip_prefix('/').filter(|rest| rest.starts_with(HOLE)).unwrap_or(path);
     let start = if standing == Standing::Partial { UNKNOWN } else { '/' };
     let mut pattern = String::from(if path.starts_with(HOLE) { UNKNOWN } else { start });
     if !path.starts_with(HOLE) && !pattern.ends_with('/') {
@@ -140,6 +146,7 @@ impl Routers<'_> {
         for (turn, mount) in self.mounts.get(&router).filter(|_| depth < MAX_NESTING).cloned().unwrap_or_default() {
             for outer in self.places_of(mount.parent, depth + 1) {
                 let mut place = self.below(&outer, mount.parent, turn, &mount.prefix, &mount.guards);
+                place.bypass = (!mount.except.is_empty()).then(|| (mount.except.clone(), outer.prefix.clone()));
                 place.namespace.extend(mount.namespace.iter().flat_map(|namespace| [namespace.as_str(), ":"]));
                 if places.len() < MAX_PLACES && !places.contains(&place) {
                     places.push(place);

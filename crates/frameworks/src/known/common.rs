@@ -1,7 +1,7 @@
 //! What many frameworks do alike.
 
 use lodemap_model::facts::{DefId, DefKind, ScopeId};
-use lodemap_model::{EdgeKind, Name, Place, SymbolKey};
+use lodemap_model::{EdgeKind, Flags, Name, Place, SymbolKey};
 
 use crate::Def;
 use crate::fold::{Folder, Foreign, Kind, Made, Value, codes};
@@ -45,7 +45,7 @@ impl<'a> Folder<'_, 'a> {
     }
 
     pub(super) fn mount(&mut self, parent: Node, child: Node, prefix: String, guards: Vec<Code>) {
-        self.emit(Wired::Mount(Mount { parent, child, prefix, guards, namespace: None }));
+        self.emit(Wired::Mount(Mount { parent, child, prefix, guards, ..Mount::default() }));
     }
 
     pub(super) fn guard(&mut self, router: Node, prefix: &str, guards: Vec<Code>, covers: Covers) {
@@ -79,6 +79,19 @@ impl<'a> Folder<'_, 'a> {
 
     pub(super) fn provide(&mut self, key: Name, symbol: SymbolKey) {
         self.emit(Wired::Provides { key, symbol });
+    }
+
+    /// Says what a definition is to its framework.
+    pub(super) fn flag(&mut self, def: Def<'a>, flags: Flags) -> Option<()> {
+        self.at(def, |this| this.emit(Wired::Is(flags)));
+        Some(())
+    }
+
+    /// Gives the texts in a holder as settings, each under the key that its name makes.
+    pub(super) fn provide_settings(&mut self, holder: Value<'a>, key: impl Fn(Name) -> Name) {
+        for (name, text) in self.texts_in(holder) {
+            self.emit(Wired::Setting { key: key(name), text: text.to_owned() });
+        }
     }
 
     pub(super) fn consume(&mut self, key: Name, kind: EdgeKind) {

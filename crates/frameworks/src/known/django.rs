@@ -1,14 +1,14 @@
 //! Django: its URLs and views, its test client, settings, templates, commands, signals and labels of models.
 
-use lodemap_model::facts::{Expr, Written};
-use lodemap_model::{EdgeKind, Language, Name};
+use lodemap_model::facts::{Access, Expr, Namespace, Written};
+use lodemap_model::{EdgeKind, Flags, Language, Name};
 
 use super::common::{VERBS, folders_and_stem, methods_of, verb};
 use super::framework::Framework;
-use crate::Def;
 use crate::fold::{Folder, Foreign, Function, Kind, Value, codes};
 use crate::pattern;
 use crate::wire::{Code, Covers, Endpoint, Mount, Node, Wired};
+use crate::{Def, Meaning};
 
 /// The methods that the library's views answer, and the methods of their own that they call for each.
 const VIEWS: [(&str, &[(&str, &str)]); 13] = [
@@ -46,6 +46,8 @@ pub(super) const FRAMEWORK: Framework = Framework {
         render_to_string get_template select_template TemplateResponse inclusion_tag call_command ForeignKey \
         OneToOneField ManyToManyField get_model receiver connect send send_robust",
     hubs: "Client AsyncClient",
+    holders: "settings",
+    read: read_setting,
     call,
     result,
     member,
@@ -105,6 +107,16 @@ fn member<'a>(folder: &mut Folder<'_, 'a>, of: &'a Foreign<'a>, name: Name) -> O
     folder.get_named(module, name)
 }
 
+fn read_setting(folder: &mut Folder<'_, '_>, name: Name) -> Option<()> {
+    let Kind::Module(module) = settings(folder)?.kind else { return None };
+    let Meaning::Def(setting) = folder.names.in_module(module, name, Access::In(Namespace::Value))? else {
+        return None;
+    };
+    let has_default = include_str!("django_settings.txt").split_ascii_whitespace().any(|own| Name::of(own) == name);
+    folder.emit(Wired::Reads { symbol: setting.symbol(), is_required: !has_default });
+    Some(())
+}
+
 /// The module that the nearest `manage.py` names.
 fn settings<'a>(folder: &mut Folder<'_, 'a>) -> Option<Value<'a>> {
     let (_, script) = folder.nearest_file("manage.py")?;
@@ -143,6 +155,10 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
     if folders.ends_with("management/commands") {
         let class = folder.get(module, "Command")?;
         let handle = folder.get(class, "handle");
+        class
+            .class()
+            .filter(|class| class.facts.file == folder.file.file)
+            .and_then(|class| folder.flag(class, Flags::COMMAND));
         codes([class].into_iter().chain(handle))
             .into_iter()
             .for_each(|code| folder.provide(command_key(stem), code.symbol));
@@ -150,6 +166,7 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
     for class in folder.classes().filter(|_| stem == "models" || folders.ends_with("models")).collect::<Vec<_>>() {
         if folder.extends(class, "Model AbstractUser AbstractBaseUser") {
             let name = folder.spelling(class.facts.file, class.symbol())?;
+            folder.flag(class, Flags::TABLE);
             folder.provide(model_key(app_of(folder.own_path()), name), class.symbol());
         }
     }
@@ -197,7 +214,7 @@ fn url_pattern<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option
         (_, Kind::Function(&Function { def: Some(def), .. })) => {
             let listed = folder.mark(def, "api_view").map(|mark| methods_of(mark.args.get(0, "http_method_names")));
             let methods = listed.map(|methods| if methods.is_empty() { vec!["GET"] } else { methods });
-            let guards = codes(folder.marks(def));
+            let guards = folder.own_decorators(def);
             folder.endpoints(&methods.unwrap_or_default(), Endpoint { guards, ..endpoint });
         }
         (_, Kind::Foreign(library)) if library.is("urls") => {}

@@ -1,6 +1,6 @@
 //! Flask, with the resources of Flask-RESTful and Flask-RESTX.
 
-use lodemap_model::{Language, Name};
+use lodemap_model::{Flags, Language, Name};
 
 use super::common::{VERBS, methods_of, prefix_of, verb};
 use super::framework::Framework;
@@ -8,15 +8,22 @@ use crate::fold::{Folder, Foreign, Kind, Value, codes};
 use crate::pattern;
 use crate::wire::{Covers, Endpoint, Mount, Wired};
 
+const SETTING: Name = Name::of("flask setting");
 const ROUTERS: &str = "Flask Quart Blueprint Api Namespace";
 
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Name::of("flask"), Name::of("quart"), Name::of("flask_restful"), Name::of("flask_restx")],
     verbs: "get post put patch delete head options route add_url_rule add_resource register_blueprint add_namespace \
-        init_app before_request before_app_request url_for render_template",
+        init_app before_request before_app_request url_for render_template from_object command",
     hubs: "Flask Quart Blueprint Api Namespace test_client FlaskClient",
     call,
     result,
+    member: |folder, of, name| {
+        of.is("config")
+            .then_some(name)
+            .filter(|name| name.is_capitalised())
+            .map(|name| folder.setting(SETTING.and(name)))
+    },
     ..Framework::of(Language::Python)
 };
 
@@ -26,6 +33,11 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     match word {
         "url_for" => folder.emit(Wired::Reverse(label(args.get(0, "endpoint")?.word()?))),
         "render_template" => folder.load_template(args.at(0)),
+        "command" => folder.flag(folder.decorated()?, Flags::COMMAND)?,
+        "from_object" => {
+            let holder = args.at(0).word().and_then(|dotted| folder.imported(dotted)).unwrap_or(args.at(0));
+            folder.provide_settings(holder, |name| SETTING.and(name));
+        }
         _ if call.made_by("test_client FlaskClient").is_some() => {
             folder.request(Some(call.among(VERBS)?), None, args.get(0, "path")?)?;
         }
@@ -69,7 +81,10 @@ fn on_router<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>, word: &str)
                 ..Mount::default()
             }));
         }
-        "before_request" | "before_app_request" => folder.guard(router.node, "", codes(args.values()), Covers::All),
+        "before_request" | "before_app_request" => {
+            let function = folder.decorated().map_or(args.at(0), |def| folder.value_of(def));
+            folder.guard(router.node, "", codes([function]), Covers::All);
+        }
         "add_resource" => {
             args.positional().skip(1).for_each(|path| _ = add_view(folder, router, call, path, args.at(0)))
         }
@@ -103,7 +118,7 @@ fn add_view<'a>(
         if methods.is_empty() {
             methods.push(call.among(VERBS).unwrap_or("GET"));
         }
-        let guards = folder.decorated().map(|def| codes(folder.marks(def))).unwrap_or_default();
+        let guards = folder.decorated().map(|def| folder.own_decorators(def)).unwrap_or_default();
         folder.endpoints(&methods, Endpoint { guards, ..endpoint });
         return Some(());
     }

@@ -16,6 +16,9 @@ pub(super) struct Framework {
     pub(super) hubs: &'static str,
     /// Its other names that matter, as far as a glob import may bring them.
     pub(super) nouns: &'static str,
+    /// The objects whose members' names `read` is shown.
+    pub(super) holders: &'static str,
+    pub(super) read: fn(&mut Folder<'_, '_>, Name) -> Option<()>,
     pub(super) call: for<'a> fn(&mut Folder<'_, 'a>, &'a Foreign<'a>) -> Option<()>,
     /// The result of one of its calls, if that is more than a value of its own.
     pub(super) result: for<'a> fn(&mut Folder<'_, 'a>, &'a Foreign<'a>) -> Option<Value<'a>>,
@@ -33,6 +36,8 @@ impl Framework {
             verbs: "",
             hubs: "",
             nouns: "",
+            holders: "",
+            read: |_, _| None,
             call: |_, _| None,
             result: |_, _| None,
             member: |_, _, _| None,

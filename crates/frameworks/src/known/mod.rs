@@ -19,6 +19,7 @@ mod framework;
 mod gin;
 mod hono;
 mod jax_rs;
+mod jpa;
 mod mybatis;
 mod nest;
 mod net_http;
@@ -30,6 +31,7 @@ mod spring;
 mod sqlalchemy;
 mod supertest;
 mod sveltekit;
+mod typeorm;
 
 use std::sync::LazyLock;
 
@@ -42,7 +44,7 @@ use crate::fold::{Folder, Foreign, Frameworks, Value};
 use crate::{Names, Wiring};
 use framework::Framework;
 
-const ALL: [&Framework; 28] = [
+const ALL: &[&Framework] = &[
     &actix::FRAMEWORK,
     &angular::FRAMEWORK,
     &axios::FRAMEWORK,
@@ -60,7 +62,9 @@ const ALL: [&Framework; 28] = [
     &gin::FRAMEWORK,
     &hono::FRAMEWORK,
     &jax_rs::FRAMEWORK,
+    &jpa::FRAMEWORK,
     &mybatis::FRAMEWORK,
+    &typeorm::FRAMEWORK,
     &nest::FRAMEWORK,
     &net_http::FRAMEWORK,
     &next::FRAMEWORK,
@@ -76,6 +80,7 @@ const ALL: [&Framework; 28] = [
 struct Table {
     by_package: FxHashMap<Name, &'static Framework>,
     verbs: FxHashSet<Name>,
+    holders: Vec<Name>,
     names: FxHashSet<Name>,
     /// Each package with each name that it has.
     offered: FxHashSet<(Name, Name)>,
@@ -92,12 +97,15 @@ impl Table {
         let words = |text: &'static str| text.split_whitespace().map(Name::of);
         let names =
             |framework: &Framework| [framework.verbs, framework.hubs, framework.nouns].into_iter().flat_map(words);
-        let packages =
-            ALL.into_iter().flat_map(|framework| framework.packages.iter().map(move |&package| (package, framework)));
+        let packages = ALL
+            .iter()
+            .copied()
+            .flat_map(|framework| framework.packages.iter().map(move |&package| (package, framework)));
         Table {
             by_package: packages.clone().collect(),
-            verbs: ALL.into_iter().flat_map(|framework| words(framework.verbs)).collect(),
-            names: ALL.into_iter().flat_map(names).collect(),
+            verbs: ALL.iter().copied().flat_map(|framework| words(framework.verbs)).collect(),
+            holders: ALL.iter().copied().flat_map(|framework| words(framework.holders)).collect(),
+            names: ALL.iter().copied().flat_map(names).collect(),
             offered: packages
                 .flat_map(|(package, framework)| names(framework).map(move |name| (package, name)))
                 .collect(),
@@ -122,6 +130,15 @@ impl Frameworks for Table {
         self.verbs.contains(&name)
     }
 
+    fn is_holder(&self, name: Name) -> bool {
+        self.holders.contains(&name)
+    }
+
+    fn read<'a>(&self, folder: &mut Folder<'_, 'a>, holder: &'a Foreign<'a>, name: Name) {
+        let framework = self.by_package.get(&holder.package).filter(|framework| holder.is(framework.holders));
+        framework.and_then(|framework| (framework.read)(folder, name));
+    }
+
     fn is_hub<'a>(&self, value: &'a Foreign<'a>) -> bool {
         self.by_package.get(&value.package).is_some_and(|framework| value.is(framework.hubs))
     }
@@ -140,7 +157,7 @@ impl Frameworks for Table {
 
     fn file(&self, folder: &mut Folder<'_, '_>) {
         let family = folder.file.language.family();
-        for framework in ALL.into_iter().filter(|framework| framework.language == family) {
+        for framework in ALL.iter().copied().filter(|framework| framework.language == family) {
             (framework.file)(folder);
         }
     }

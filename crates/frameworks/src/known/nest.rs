@@ -1,28 +1,46 @@
 //! NestJS.
 
-use lodemap_model::{Language, Layout};
+use lodemap_model::{Language, Layout, Name};
 
 use super::common::{prefix_of, verb};
 use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Kind, Value};
-use crate::wire::{Code, Endpoint};
+use crate::wire::{Code, Endpoint, Mount, Wired};
+
+const SETTING: Name = Name::of("nest setting");
 
 pub(super) const FRAMEWORK: Framework = Framework {
-    packages: &[Layout::import("@nestjs/common"), Layout::import("@nestjs/core")],
-    verbs: "Get Post Put Patch Delete Head Options All Sse setGlobalPrefix",
+    packages: &[Layout::import("@nestjs/common"), Layout::import("@nestjs/core"), Layout::import("@nestjs/config")],
+    verbs: "Get Post Put Patch Delete Head Options All Sse setGlobalPrefix registerAs",
     hubs: "create INestApplication",
     call,
+    result,
     ..Framework::of(Language::TypeScript)
 };
 
 fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let word = call.among(FRAMEWORK.verbs)?;
+    if word == "registerAs" {
+        let group = SETTING.and(Name::of(call.args.at(0).word()?));
+        let settings = folder.result(call.args.at(1), Default::default(), call.node);
+        folder.provide_settings(settings, |name| group.and(name));
+        return Some(());
+    }
     let project = folder.nearest_file("package.json").map_or("", |(project, _)| project);
     let controllers = folder.root_named(("nest controllers", project));
     if word == "setGlobalPrefix" {
         let application = folder.root_named(("nest application", project));
-        folder.mount(application, controllers, prefix_of(Some(call.args.at(0))), Vec::new());
+        let excluded = folder.get(call.args.at(1), "exclude").map(Value::items).unwrap_or_default();
+        let except = excluded.into_iter().map(|route| prefix_of(folder.get(route, "path").or(Some(route)))).collect();
+        let prefix = prefix_of(Some(call.args.at(0)));
+        folder.emit(Wired::Mount(Mount {
+            parent: application,
+            child: controllers,
+            prefix,
+            except,
+            ..Mount::default()
+        }));
         return Some(());
     }
     let method = folder.decorated()?;
@@ -44,6 +62,11 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
         }
     }
     Some(())
+}
+
+fn result<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Value<'a>> {
+    let path = call.among("get getOrThrow").and(call.args.at(0).word())?;
+    Some(folder.setting(path.split('.').map(Name::of).fold(SETTING, Name::and)))
 }
 
 fn paths(given: Option<Value<'_>>) -> Vec<String> {

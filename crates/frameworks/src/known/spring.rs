@@ -1,6 +1,6 @@
 //! Spring: its controllers, its clients and its events.
 
-use lodemap_model::{EdgeKind, Language, Layout, Name};
+use lodemap_model::{EdgeKind, Flags, Language, Layout, Name};
 
 use super::common::{VERBS, method_of, methods_of, verb, with_holes};
 use super::framework::Framework;
@@ -18,6 +18,7 @@ pub(super) const FRAMEWORK: Framework = Framework {
         Layout::import("org.springframework.web.reactive.function.client"),
         Layout::import("org.springframework.context"),
         Layout::import("org.springframework.context.event"),
+        Layout::import("org.springframework.scheduling.annotation"),
         Layout::import("org.springframework.transaction.event"),
         Layout::import("org.springframework.cloud.openfeign"),
         Layout::import("org.springframework.boot.test.web.client"),
@@ -27,7 +28,7 @@ pub(super) const FRAMEWORK: Framework = Framework {
         Layout::import("io.restassured.module.mockmvc"),
     ],
     verbs: "RequestMapping GetMapping PostMapping PutMapping PatchMapping DeleteMapping EventListener \
-        TransactionalEventListener publishEvent get post put patch delete head options multipart uri exchange \
+        TransactionalEventListener Scheduled publishEvent get post put patch delete head options multipart uri exchange \
         getForObject getForEntity postForObject postForEntity postForLocation patchForObject",
     nouns: "RequestMethod FeignClient RestTemplate RestClient WebClient ApplicationEventPublisher given when",
     call,
@@ -45,6 +46,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
             folder.provide(event_key(event), listener.symbol());
             return Some(());
         }
+        "Scheduled" => return folder.flag(folder.decorated()?, Flags::JOB),
         "publishEvent" => {
             let event = folder.class_of_argument(0)?;
             for class in folder.lineage(event).into_iter().filter_map(Value::class) {

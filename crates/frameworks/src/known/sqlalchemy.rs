@@ -1,6 +1,6 @@
 //! SQLAlchemy's relationships and foreign keys, which name a model or its table in a string.
 
-use lodemap_model::{EdgeKind, Language, Name};
+use lodemap_model::{EdgeKind, Flags, Language, Name};
 
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign};
@@ -10,7 +10,7 @@ const TABLE: Name = Name::of("sqlalchemy table");
 
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Name::of("sqlalchemy"), Name::of("flask_sqlalchemy"), Name::of("sqlmodel")],
-    verbs: "relationship ForeignKey Column mapped_column",
+    verbs: "relationship ForeignKey Column mapped_column Field",
     call,
     file,
     ..Framework::of(Language::Python)
@@ -20,11 +20,14 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let key = match call.among(FRAMEWORK.verbs)? {
         "relationship" => MODEL.and(Name::of(call.args.get(0, "argument")?.word()?.rsplit('.').next()?)),
         "ForeignKey" => TABLE.and(Name::of(call.args.at(0).word()?.rsplit('.').nth(1)?)),
+        // SQLModel's classes that are no tables have fields too.
+        "Field" if call.args.keyword("primary_key").is_none() => return None,
         // A class with a column is a model.
         _ => {
             let class = folder.caller().parent();
+            folder.value_of(class).class()?;
             folder.at(class, |folder| folder.provide(MODEL.and(class.get().name), class.symbol()));
-            return Some(());
+            return folder.flag(class, Flags::TABLE);
         }
     };
     folder.consume(key, EdgeKind::References);

@@ -93,6 +93,11 @@ impl Map {
         self.contents.record(path)?.summary.as_deref()
     }
 
+    /// Whether any code provides something to a framework, or consumes something from one.
+    pub fn is_wired(&self) -> bool {
+        self.contents.records.iter().any(|record| record.wires.is_some())
+    }
+
     /// Sorted by path.
     pub fn skipped(&self) -> &[Skipped] {
         &self.contents.skipped

@@ -116,6 +116,7 @@ impl Update<'_> {
             facts: facts.as_ref().map(Blob::of),
             wires: None,
             wired_links: 0,
+            has_wired_symbols: false,
             reads: None,
             barrel_reads: old.map(|old| old.barrel_reads.clone()).unwrap_or_default(),
             slot: None,

@@ -23,16 +23,21 @@ pub(super) fn wire(contents: &mut Contents) -> Result<(), Damaged> {
         added = join(&files.collect::<Vec<_>>());
     }
     for (index, record) in contents.records.iter_mut().enumerate() {
-        let Additions { routes, links } = added.remove(&index).unwrap_or_default();
+        let Additions { routes, links, flags } = added.remove(&index).unwrap_or_default();
         let own = record.own_links();
         if record.links.links[own.len()..] != links {
             record.links = Arc::new(Links { links: [own, &links].concat(), ..(*record.links).clone() });
             record.wired_links = links.len() as u32;
             record.slot = None;
         }
-        let had_routes = record.outline.symbols.last().is_some_and(|last| last.kind == SymbolKind::Route);
-        if had_routes || !routes.is_empty() {
-            let outline = with_routes(&record.outline, &routes);
+        let is_wired = !routes.is_empty() || !flags.is_empty();
+        if is_wired || record.has_wired_symbols {
+            record.has_wired_symbols = is_wired;
+            let mut outline = with_routes(&record.outline, &routes);
+            for symbol in &mut outline.symbols {
+                let own = flags.iter().filter(|(key, _)| *key == symbol.key);
+                symbol.flags = own.fold(symbol.flags.as_written(), |all, &(_, more)| all | more);
+            }
             if outline != *record.outline {
                 record.outline = Arc::new(outline);
                 record.slot = None;

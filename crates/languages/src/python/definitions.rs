@@ -169,7 +169,11 @@ impl<'t> Reader<'_, '_, 't> {
     /// Reads a decorator, and returns it if it may put another function in the place of the one below it.
     fn decorator(&mut self, node: Node<'_>) -> Option<ExprId> {
         let decorator = if node.kind() == "call" { self.expr(node) } else { self.used(node, Via::Decorator) };
-        self.facts.mark(decorator);
+        if node.kind() == "call" || INERT_DECORATORS.contains(&last_name(node)) {
+            self.facts.mark(decorator);
+        } else {
+            self.facts.annotate(decorator, &[], node);
+        }
         if last_name(node) == "usefixtures" {
             for name in children_of(node.field("arguments")).filter_map(plain_string) {
                 self.fixture(name.name(), name);

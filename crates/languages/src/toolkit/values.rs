@@ -81,7 +81,7 @@ impl Builder {
         self.facts.values.marks.push((self.at.def, decorator));
     }
 
-    /// Records an annotation or an attribute of the current definition, which reads as a call and is none.
+    /// Records an annotation, an attribute or a bare decorator of the current definition, as if it were a call.
     pub(crate) fn annotate(&mut self, path: ExprId, args: &[ExprId], at: Node<'_>) {
         let call = self.written_call(path, args);
         self.mark(call);

@@ -9,6 +9,8 @@ pub(crate) use names::Mention;
 pub(crate) use places::Place;
 pub(crate) use zones::Zone;
 
+const MAX_URLS: usize = 20;
+
 /// A task, read without any knowledge of the repository.
 #[derive(Debug)]
 pub struct Task {
@@ -16,6 +18,8 @@ pub struct Task {
     pub(crate) lines: Vec<(Zone, String)>,
     pub(crate) mentions: Vec<Mention>,
     pub(crate) places: Vec<Place>,
+    /// What may be the URLs of the application, each with its method if the task gives one.
+    pub(crate) urls: Vec<String>,
 }
 
 impl Task {
@@ -23,8 +27,9 @@ impl Task {
         let text = zones::without_comments(text.trim_start_matches('\u{feff}'));
         let lines = zones::split(&text);
         let places = places::find(&lines);
+        let urls = lines.iter().flat_map(|(_, line)| places::urls(line)).take(MAX_URLS).collect();
         let lines: Vec<_> = lines.into_iter().map(|(zone, line)| (zone, places::without_addresses(line))).collect();
-        Task { mentions: names::find(&lines), lines, places }
+        Task { mentions: names::find(&lines), lines, places, urls }
     }
 }
 

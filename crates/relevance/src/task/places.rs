@@ -53,6 +53,21 @@ pub(super) fn without_addresses(line: &str) -> String {
     words.map(|word| if is_address(word) { " " } else { word }).collect()
 }
 
+/// The words that start as a URL does, each after its method if that is the word before it.
+pub(super) fn urls(line: &str) -> Vec<String> {
+    let words: Vec<_> = line.split(is_separator).filter(|word| !word.is_empty()).collect();
+    let url = |(at, word): (usize, &&str)| {
+        let word = word.trim_end_matches(['.', ':', '?', '!']);
+        let method = at
+            .checked_sub(1)
+            .map(|before| words[before])
+            .filter(|before| before.bytes().all(|byte| byte.is_ascii_uppercase()));
+        let spellings = method.map(|method| format!("{method} {word}")).into_iter().chain([word.to_owned()]);
+        { spellings }.find(|typed| word.len() > 1 && lodemap_frameworks::Address::typed(typed).is_some())
+    };
+    words.iter().enumerate().filter_map(url).collect()
+}
+
 fn is_separator(c: char) -> bool {
     c.is_whitespace() || "\"'`()[]<>,;|*“”‘’\u{200b}".contains(c)
 }

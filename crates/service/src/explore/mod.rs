@@ -8,7 +8,7 @@ mod source;
 
 use lodemap_analysis::relations::Side;
 use lodemap_analysis::target::{Target, typed_lines};
-use lodemap_answer::{Code, Error, Quotes, Reply, Result, Step};
+use lodemap_answer::{Code, Error, Quotes, Reply, Result, Step, flow};
 use lodemap_graph::SymbolRef;
 
 use crate::rule::Ruled;
@@ -44,6 +44,8 @@ enum View {
     References,
     /// An application's routes, with their handlers
     Routes,
+    /// A request's way from its client through the route to the tables
+    Flow,
     /// The main parts in layers, with what each uses
     Modules,
     /// Files that import each other
@@ -102,6 +104,10 @@ impl Explore {
             Some(View::Implementations) => related(Side::Implementations),
             Some(View::References) => related(Side::References),
             Some(View::Routes) => survey(survey::routes::reply),
+            Some(View::Flow) => {
+                let symbol = cx.symbol(&self.target)?;
+                flow::reply(cx.quotes()?, symbol)
+            }
             Some(View::Modules) => survey(survey::modules::reply),
             Some(View::Cycles) => survey(survey::cycles::reply),
             Some(View::Unused) => survey(survey::unused::reply),

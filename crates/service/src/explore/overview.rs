@@ -10,7 +10,7 @@ use lodemap_analysis::symbols::holds;
 use lodemap_analysis::target::Target;
 use lodemap_analysis::{Brief, relations};
 use lodemap_answer::known::Known;
-use lodemap_answer::{Answer, Excerpt, Page, Quotes, Reply, Rest, Result, Step, Text, Window};
+use lodemap_answer::{Answer, Excerpt, Page, Quotes, Reply, Rest, Result, Step, Text, Window, flow};
 use lodemap_graph::SymbolRef;
 use lodemap_model::{Flags, SymbolKind};
 use serde::Serialize;
@@ -57,6 +57,7 @@ pub(super) fn reply(cx: &Context, target: Target) -> Result<Reply> {
     let Quotes { sheet, snapshot } = quotes;
     let graph = snapshot.graph();
     let symbol = match target {
+        Target::Symbol(route) if route.kind == SymbolKind::Route => return flow::reply(quotes, route),
         // A file that defines nothing has no outline.
         Target::Symbol(file) if graph.symbols_in(file.file).nth(1).is_none() => {
             return source::reply(cx, file, snapshot.lines_of(file)?);

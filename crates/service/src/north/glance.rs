@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use lodemap_analysis::history::Activity;
+use lodemap_analysis::survey::application::Application;
 use lodemap_analysis::survey::central::{central, entry_points};
 use lodemap_analysis::survey::modules::main_parts;
 use lodemap_analysis::survey::project;
@@ -43,6 +44,7 @@ struct Glance {
     languages: BTreeMap<String, usize>,
     modules: Page<Module>,
     entry_points: Page<Brief>,
+    application: Application,
     test_count: usize,
     test_commands: Vec<String>,
     uncommitted: Page<String>,
@@ -102,12 +104,17 @@ pub(super) fn reply(cx: &Context, activity: &Activity) -> Result<Reply> {
     let unlimited = || Rest::Among(Step::again().option("limit", 0));
     let central_row = |symbol: SymbolRef| Ok(Central { symbol: symbol.into(), summary: quotes.summary(symbol)? });
     sheet.suggest(Step::new("north").arg("task", "TASK").why("where to work on a task"));
+    let application = Application::of(graph);
+    if application.route_count > 0 {
+        sheet.suggest(Step::new("explore").option("view", "routes"));
+    }
     sheet.reply(&Glance {
         verdict: (),
         about: about(snapshot)?,
         languages: project::languages(graph),
         modules: sheet.preview("modules", modules, MODULES, all_modules, Ok)?,
         entry_points: sheet.preview("entry points", entries, ENTRY_POINTS, unlimited(), |entry| Ok(entry.into()))?,
+        application,
         test_count: graph.flagged(Flags::TEST).count(),
         test_commands: test_commands(sheet, snapshot)?,
         uncommitted: sheet.preview("uncommitted files", activity.edited.clone(), UNCOMMITTED, all_edits, Ok)?,
@@ -166,6 +173,7 @@ impl Answer for Glance {
             [] => out.line(count(self.test_count, "test")),
             commands => out.line(format_args!("{}, run by: {}", count(self.test_count, "test"), commands.join(" or "))),
         }
+        self.application.to_string().lines().for_each(|line| out.line(line));
         if !self.files.is_empty() {
             let paths: Vec<_> = self.files.iter().map(|document| document.path.as_str()).collect();
             out.line(format_args!("read first: {}", paths.join(" ")));

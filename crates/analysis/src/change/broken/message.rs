@@ -76,6 +76,7 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<S
         BreakKind::UnknownMember | BreakKind::UnknownField | BreakKind::UnknownImport => {
             format!("{target} has no {name}{}", nearest(speller, fault, name, added))
         }
+        BreakKind::UnknownRoute => format!("no route answers {name}"),
         BreakKind::UnknownPackage => format!("{name} is no module here, and no declared dependency"),
     })
 }

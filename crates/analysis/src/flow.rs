@@ -1,0 +1,103 @@
+//! One request's story: who asks, what guards the route, what answers it, and which tables that comes to.
+
+use std::collections::{BTreeSet, HashSet, VecDeque};
+
+use lodemap_graph::{CodeGraph, Edge, Seed, SymbolId, SymbolRef};
+use lodemap_model::{EdgeKind, Flags, SymbolKind, Via};
+
+use crate::routes;
+use crate::target::{Target, covered};
+
+/// How many calls are followed from a handler, or from a client down to its requests.
+const MAX_DEPTH: usize = 4;
+/// What so many symbols use is a utility, and no part of any one story.
+const UTILITY_USERS: usize = 25;
+
+pub struct Flow {
+    /// The requests of the product.
+    pub clients: Vec<Edge>,
+    pub tests: usize,
+    /// The outermost are not known from the others.
+    pub guards: Vec<SymbolId>,
+    /// What the handler calls, each before what it calls itself, with its depth from 1.
+    pub steps: Vec<(usize, SymbolId)>,
+    pub tables: Vec<SymbolId>,
+}
+
+/// The routes whose stories a symbol is part of, the nearest first: itself, those that it requests, or those that run it.
+pub fn routes_through<'g>(graph: &'g CodeGraph, symbol: SymbolRef<'g>) -> Vec<SymbolRef<'g>> {
+    let starts = covered(graph, &Target::Symbol(symbol));
+    let is_route = |symbol: &SymbolRef| symbol.kind == SymbolKind::Route;
+    let requested = callees(graph, &starts).into_iter().map(|(_, id, _)| graph.symbol(id));
+    let requested: Vec<_> = [symbol].into_iter().chain(requested).filter(is_route).collect();
+    if !requested.is_empty() {
+        return if is_route(&symbol) { vec![symbol] } else { requested };
+    }
+    let impact = graph.impact(&starts.into_iter().map(Seed::whole).collect::<Vec<_>>());
+    let near = impact.reached().iter().filter(|reached| !reached.is_remote()).map(|reached| graph.symbol(reached.id));
+    near.filter(|symbol| is_route(symbol) && !symbol.flags.has(Flags::TEST_CODE)).collect()
+}
+
+impl Flow {
+    pub fn of(graph: &CodeGraph, route: SymbolRef<'_>) -> Flow {
+        let mut requests: Vec<_> = graph.incoming(route.id).filter(|edge| edge.via == Via::Request).collect();
+        requests.sort_by_key(|edge| (edge.confidence, edge.from, edge.line));
+        requests.dedup_by_key(|edge| edge.from);
+        let (tests, clients): (Vec<_>, _) =
+            requests.into_iter().partition(|edge| graph.symbol(edge.from).flags.has(Flags::TEST_CODE));
+        let guards: BTreeSet<_> =
+            graph.outgoing(route.id).filter(|edge| edge.via == Via::Guard).map(|edge| edge.to).collect();
+
+        let named = routes::handler(graph, route).filter(|edge| edge.kind == EdgeKind::Calls);
+        let starts = named.map_or(vec![route.id], |edge| covered(graph, &Target::Symbol(graph.symbol(edge.to))));
+        let mut called = callees(graph, &starts);
+        called.retain(|(_, id, _)| !guards.contains(id));
+        let mut steps = Vec::new();
+        let mut pending: Vec<_> = called.iter().rev().filter(|(depth, ..)| *depth == 1).collect();
+        while let Some(&(depth, id, _)) = pending.pop() {
+            steps.push((depth, id));
+            pending.extend(called.iter().rev().filter(|(_, _, caller)| *caller == id));
+        }
+
+        let used = starts.iter().chain(steps.iter().map(|(_, id)| id)).flat_map(|&id| graph.outgoing(id));
+        let types = used
+            .filter(|edge| edge.confidence.is_asserted())
+            .flat_map(|edge| [Some(edge.to), graph.type_of_member(edge.to)]);
+        let mut seen = HashSet::new();
+        let tables =
+            types.flatten().filter(|&id| graph.symbol(id).flags.has(Flags::TABLE) && seen.insert(id)).collect();
+        steps.retain(|&(_, id)| !graph.symbol(id).kind.is_type());
+        Flow { clients, tests: tests.len(), guards: Vec::from_iter(guards), steps, tables }
+    }
+}
+
+/// What some symbols call, nearest first and in the order of their lines, each with its depth and its first caller.
+fn callees(graph: &CodeGraph, starts: &[SymbolId]) -> Vec<(usize, SymbolId, SymbolId)> {
+    let mut seen: HashSet<_> = starts.iter().copied().collect();
+    let mut pending: VecDeque<_> = starts.iter().map(|&id| (0, id)).collect();
+    let mut found = Vec::new();
+    while let Some((depth, caller)) = pending.pop_front() {
+        let is_call =
+            |edge: &Edge| edge.kind == EdgeKind::Calls && edge.confidence.is_asserted() && edge.via != Via::Guard;
+        let mut calls: Vec<_> = graph.outgoing(caller).filter(is_call).collect();
+        calls.sort_by_key(|edge| (edge.line, edge.to));
+        for callee in calls.into_iter().map(|edge| implemented(graph, edge.to)) {
+            let is_route = graph.symbol(callee).kind == SymbolKind::Route;
+            if (is_route || graph.fan_in(callee) < UTILITY_USERS) && seen.insert(callee) {
+                found.push((depth + 1, callee, caller));
+                pending.extend((depth + 1 < MAX_DEPTH && !is_route).then_some((depth + 1, callee)));
+            }
+        }
+    }
+    found
+}
+
+/// The one implementation that the product has of a declared method, or else the method itself.
+fn implemented(graph: &CodeGraph, method: SymbolId) -> SymbolId {
+    if !graph.symbol(method).flags.has(Flags::DECLARATION) {
+        return method;
+    }
+    let mut below = graph.below(method);
+    below.retain(|&id| !graph.symbol(id).flags.has(Flags::TEST_CODE));
+    if let [only] = below[..] { only } else { method }
+}
