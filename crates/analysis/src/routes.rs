@@ -2,7 +2,7 @@
 
 use lodemap_frameworks::{Address, RouteName};
 use lodemap_graph::{CodeGraph, Edge, SymbolRef};
-use lodemap_model::{Flags, Via};
+use lodemap_model::{EdgeKind, Flags, Via};
 use serde::Serialize;
 
 use crate::Brief;
@@ -18,6 +18,8 @@ pub struct Route {
     pub is_whole: bool,
     /// `None` for a library's. For a closure, the symbol around it.
     pub handler: Option<Brief>,
+    /// The handler is a closure.
+    pub is_inline: bool,
     /// Where it is declared.
     pub path: String,
     pub line: u32,
@@ -26,12 +28,14 @@ pub struct Route {
 impl Route {
     pub fn of(graph: &CodeGraph, route: SymbolRef<'_>) -> Route {
         let name = RouteName::of(route.name());
+        let handler = handler(graph, route);
         Route {
             id: route.to_string(),
             method: name.method.map(str::to_owned),
             pattern: name.pattern.to_owned(),
             is_whole: name.is_whole(),
-            handler: handler(graph, route).map(|edge| graph.symbol(edge.to).into()),
+            handler: handler.map(|edge| graph.symbol(edge.to).into()),
+            is_inline: handler.is_some_and(|edge| edge.kind != EdgeKind::Calls),
             path: route.path().to_owned(),
             line: route.line,
         }

@@ -89,6 +89,7 @@ impl Story {
         }
         guards.iter().for_each(|guard| out.line(format_args!("guard    {guard}")));
         match &route.handler {
+            Some(_) if route.is_inline => out.line("handler  written where the route is"),
             Some(handler) => out.line(format_args!("handler  {handler}")),
             None => out.line("handler  not in the map"),
         }

@@ -142,6 +142,8 @@ pub(crate) enum Covers {
 pub(crate) struct Request {
     /// In capitals. `None` if it is not known.
     pub(crate) method: Option<String>,
+    /// The client's base URL, if it has one.
+    pub(crate) base: Option<String>,
     pub(crate) url: String,
 }
 

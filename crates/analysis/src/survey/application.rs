@@ -72,8 +72,15 @@ fn typed_name(symbol: SymbolRef<'_>) -> &str {
 impl fmt::Display for Application {
     /// A line for each list that is not empty.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let groups: Vec<_> =
-            self.route_groups.iter().map(|group| format!("{} {}", group.prefix, group.routes)).collect();
+        let above = |group: &Group| group.prefix.rfind('/').unwrap_or(0);
+        let shared = self.route_groups.first().map_or("", |first| &first.prefix[..above(first)]);
+        let is_shared = self.route_groups.iter().all(|group| &group.prefix[..above(group)] == shared);
+        let shared = if is_shared && self.route_groups.len() > 1 { shared } else { "" };
+        let group = |group: &Group| format!("{} {}", &group.prefix[shared.len()..], group.routes);
+        let mut groups: Vec<_> = self.route_groups.iter().map(group).collect();
+        if let Some(first) = groups.first_mut().filter(|_| !shared.is_empty()) {
+            *first = format!("under {shared}, {first}");
+        }
         let named_routes = self.route_groups.iter().map(|group| group.routes).sum();
         let lists = [
             (self.route_count, named_routes, "route", &groups),

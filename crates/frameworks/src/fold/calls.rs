@@ -1,7 +1,7 @@
 //! The results of calls, and the frames in which functions run.
 
 use lodemap_model::Name;
-use lodemap_model::facts::{Body, Expr, ExprId, List, Values};
+use lodemap_model::facts::{Binding, Body, Expr, ExprId, List, Values};
 
 use super::{Args, Folder, Foreign, Frame, Function, Instance, Kind, Made, Value};
 use crate::Def;
@@ -85,8 +85,10 @@ impl<'a> Folder<'_, 'a> {
                     (Some(_), Some(router)) if !self.is_hub(returned) => Value { code: callee.code, ..router },
                     (Some(Code { lines: None, .. }), _) if wrapped.is_none() => returned,
                     (Some(_), _) => Value { code: wrapped.filter(|_| is_wrapper).or(callee.code), ..returned },
-                    (None, _) if returned.is_known() => returned,
-                    (None, _) => Value { code: wrapped, ..returned },
+                    (None, _) if matches!(returned.kind, Kind::Unknown | Kind::Instance(_) | Kind::Fields(..)) => {
+                        Value { code: wrapped.filter(|_| is_wrapper), ..returned }
+                    }
+                    (None, _) => returned,
                 }
             }
             _ => Value { kind: Kind::Unknown, code: wrapped },
@@ -185,7 +187,7 @@ impl<'a> Folder<'_, 'a> {
     /// The code that answers when a value is called. That of an object is the method `by`, or else its class.
     pub(crate) fn handler(&mut self, value: Value<'a>, by: &str) -> Option<Code> {
         match value.kind {
-            Kind::Instance(instance) => {
+            Kind::Instance(instance) if value.code.is_none() => {
                 self.get(value, by).and_then(|method| method.code).or(self.value_of(instance.class).code)
             }
             _ => value.code,
@@ -200,8 +202,12 @@ impl<'a> Folder<'_, 'a> {
                 items.map(|&item| self.interest(item, false)).max().unwrap_or(Interest::None)
             }
             Kind::Fields(frame, fields) if is_outermost && fields.len as usize <= MAX_GLANCED_FIELDS => {
-                let values: Vec<_> = frame.facts.list(fields).iter().map(|&field| self.fold(frame, field)).collect();
-                values.into_iter().map(|value| self.interest(value, false)).max().unwrap_or(Interest::None)
+                let of_field = |&field: &ExprId| {
+                    let is_spread = matches!(frame.facts.expr(field), Expr::Labelled { label: Binding::REST, .. });
+                    let value = self.fold(frame, field);
+                    self.nested(|this| Some(this.interest(value, is_spread)))
+                };
+                frame.facts.list(fields).iter().filter_map(of_field).max().unwrap_or(Interest::None)
             }
             _ if self.is_hub(value) => Interest::Hub,
             _ => Interest::None,

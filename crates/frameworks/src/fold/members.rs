@@ -218,7 +218,7 @@ impl<'a> Folder<'_, 'a> {
     }
 
     /// Runs a search that a cycle in the code could lead back to, without folding anything on the way.
-    fn nested<T>(&mut self, search: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    pub(super) fn nested<T>(&mut self, search: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         if self.depth + 1 >= super::MAX_DEPTH || !self.pay(1) {
             return None;
         }
@@ -245,10 +245,11 @@ impl<'a> Folder<'_, 'a> {
     }
 
     fn module_member(&mut self, module: Place, name: Name, access: Access, namespace: Namespace) -> Option<Value<'a>> {
-        let own = if access == Access::Step { None } else { self.exported(module, name, namespace, 0) };
+        let is_step = access == Access::Step;
+        let own = if is_step { None } else { self.exported(module, name, namespace, 0) };
         own.or_else(|| {
-            let whole =
-                self.exported(module, Binding::WHOLE_MODULE, Namespace::Value, 0).filter(|_| name != DEFAULT)?;
+            (!is_step && name != DEFAULT).then_some(())?;
+            let whole = self.exported(module, Binding::WHOLE_MODULE, Namespace::Value, 0)?;
             self.nested(|this| this.own_member(whole, name, access))
         })
         .or_else(|| {

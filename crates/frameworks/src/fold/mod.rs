@@ -50,6 +50,8 @@ pub(crate) struct Folder<'n, 'a> {
     /// It only asks whether an argument is worth following, so it enters no function.
     is_glancing: bool,
     site: Site<'a>,
+    /// What the outermost of the functions that are being run was asked for, if that looks like a request.
+    pub(crate) asked: Option<Asked<'a>>,
     /// The closures whose sites have been run for the site that handed them over.
     taken: Vec<(SymbolKey, List)>,
     /// The latest first.
@@ -71,6 +73,12 @@ struct Site<'a> {
     /// What it stands on, if it is a decorator.
     decorated: Option<Def<'a>>,
     is_told: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Asked<'a> {
+    pub(crate) method: Option<&'static str>,
+    pub(crate) path: &'a str,
 }
 
 struct Choice {

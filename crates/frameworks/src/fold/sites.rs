@@ -7,7 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::calls::Interest;
 use super::{
-    Args, Folder, Foreign, Frame, Function, Kind, Made, STEPS_PER_EXPR, STEPS_PER_FILE, STEPS_PER_SITE, Site, Value,
+    Args, Asked, Folder, Foreign, Frame, Function, Kind, Made, STEPS_PER_EXPR, STEPS_PER_FILE, STEPS_PER_SITE, Site,
+    Value,
 };
 use crate::pattern::method_named;
 use crate::wire::{Node, Spot, Wire, Wired, Wiring};
@@ -27,6 +28,9 @@ pub(crate) trait Frameworks {
 
     /// Whether a call of this name may provide or consume something.
     fn is_verb(&self, name: Name) -> bool;
+
+    /// The package and the class of whatever has this method and hands it a value of that package.
+    fn owner_of(&self, method: Name) -> Option<(Name, Name)>;
 
     /// Whether a value is a router or a client.
     fn is_hub<'a>(&self, value: &'a Foreign<'a>) -> bool;
@@ -66,6 +70,7 @@ impl<'n, 'a> Folder<'n, 'a> {
             frames: [(file.file, frame)].into_iter().collect(),
             assigning: Vec::new(),
             position: None,
+            asked: None,
             running: Vec::new(),
             choices: Vec::new(),
             doubts: 0,
@@ -218,13 +223,36 @@ impl<'n, 'a> Folder<'n, 'a> {
                     self.frameworks.call(self, self.foreign_call(foreign, args, node));
                 }
             }
+            Kind::Unknown
+                if let Expr::Member { base, name, .. } = frame.facts.expr(callee)
+                    && frame.bound.is_empty()
+                    && let Some((package, class)) = self.frameworks.owner_of(name)
+                    && self.args(frame, args).at(0).foreign().is_some_and(|hub| hub.package == package) =>
+            {
+                let owner =
+                    self.of_type(self.foreign(package, class, Value::default()), Node::of((frame.facts.file, base)));
+                let frame = self.alloc(Frame { bound: self.arena.alloc_slice_copy(&[(base, owner)]), ..*frame });
+                self.look_at(frame, callee, args, Some(name));
+            }
             Kind::Function(_) if self.may_be_told(frame, callee, args, name) => {
                 let args = self.args(frame, args);
                 let has_path = is_verb_with_text(name, args) || self.most_interest(args) == Interest::Path;
+                let around = self.asked;
+                self.asked = around.or_else(|| self.asked_by(name, args));
                 self.follow(function, args, has_path.then_some(self.site.spot));
+                self.asked = around;
             }
             _ => {}
         }
+    }
+
+    fn asked_by(&mut self, name: Option<Name>, args: Args<'a>) -> Option<Asked<'a>> {
+        let options = args.values().find(|value| matches!(value.kind, Kind::Fields(..))).unwrap_or_default();
+        let fields = ["url", "path"].into_iter().filter_map(|key| self.get(options, key)).collect::<Vec<_>>();
+        let path = args.values().chain(fields).filter_map(Value::text).find(|text| text.starts_with('/'))?;
+        let written =
+            self.get(options, "method").into_iter().chain(args.values()).filter_map(Value::text).find_map(method_named);
+        Some(Asked { method: written.or_else(|| verb_named(name?)), path })
     }
 
     /// Whether a call of the workspace's own function seems to pass it a path, a router or a client.
@@ -287,9 +315,12 @@ const FOR_EACH: Name = Name::of("forEach");
 
 /// A client's `get("users")` needs no slash.
 fn is_verb_with_text(name: Option<Name>, args: Args<'_>) -> bool {
-    let is_verb = |verb: &&str| Some(Name::of(verb)) == name;
-    args.at(0).text().is_some_and(|text| method_named(text).is_none())
-        && ["get", "post", "put", "patch", "delete", "request"].iter().any(is_verb)
+    let is_verb = |name| verb_named(name).is_some() || name == Name::of("request");
+    args.at(0).text().is_some_and(|text| method_named(text).is_none()) && name.is_some_and(is_verb)
+}
+
+fn verb_named(name: Name) -> Option<&'static str> {
+    ["get", "post", "put", "patch", "delete"].into_iter().find(|verb| Name::of(verb) == name).and_then(method_named)
 }
 
 fn last_name(facts: &Facts, callee: ExprId) -> Option<Name> {

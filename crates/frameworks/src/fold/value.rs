@@ -177,6 +177,12 @@ impl<'a> Foreign<'a> {
         self.chain().find(|link| link.made != Made::Not && link.is(names))
     }
 
+    /// What it is called on, if that is of one of these names. Members that hand their owner back may stand between.
+    pub(crate) fn receiver(&'a self, names: &'static str, between: &'static str) -> Option<&'a Foreign<'a>> {
+        let is_it = |link: &&Foreign<'_>| link.made != Made::Not && link.is(names);
+        self.chain().skip(1).find(|link| is_it(link) || !link.is(between)).filter(is_it)
+    }
+
     /// Whether it is called on no value, as a package's function is.
     pub(crate) fn is_free(&'a self) -> bool {
         self.chain().skip(1).all(|link| link.made == Made::Not)

@@ -47,9 +47,8 @@ pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>], settings: &Settin
                     continue;
                 }
                 let is_test = join.is_test_code(at);
-                let found = known.entry((request, is_test)).or_insert_with(|| {
-                    routes.reached_by(request.method.as_deref(), &settings.fill(&request.url), is_test)
-                });
+                let found =
+                    known.entry((request, is_test)).or_insert_with(|| routes.reached_by(request, settings, is_test));
                 routes.link(join, at, found.clone(), (EdgeKind::Calls, Via::Request));
             }
             Wired::Reverse(label) => {
@@ -100,7 +99,20 @@ impl<'s> Routes<'s> {
         if exact.is_empty() { namesakes.filter(|&index| own(index).ends_with(label)).collect() } else { exact }
     }
 
-    fn reached_by(&self, method: Option<&str>, url: &str, is_test: bool) -> Found {
+    fn reached_by(&self, request: &Request, settings: &Settings<'_>, is_test: bool) -> Found {
+        let (method, path) = (request.method.as_deref(), settings.fill(&request.url));
+        let Some(base) = &request.base else { return self.at(method, &path, is_test) };
+        let path = path.trim_start_matches('/');
+        let url = format!("{}/{path}", settings.fill(base).trim_end_matches('/'));
+        let found = self.at(method, &url, is_test);
+        if found.1 || Address::of(method, &url).is_elsewhere {
+            return found;
+        }
+        // An interceptor may put more between the two.
+        Some(self.at(method, path, is_test)).filter(|(_, is_sure)| *is_sure).unwrap_or(found)
+    }
+
+    fn at(&self, method: Option<&str>, url: &str, is_test: bool) -> Found {
         if let Some(label) = url.split(BY_NAME).nth(1) {
             let mut found = self.labelled(label, is_test);
             found.retain(|&index| self.name(index).method.zip(method).is_none_or(|(own, asked)| own == asked));

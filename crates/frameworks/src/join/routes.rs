@@ -22,6 +22,7 @@ pub(super) struct Declared {
     pub(super) label: Option<String>,
     standing: Standing,
     origin: Node,
+    is_told: bool,
 }
 
 /// How sure it is that a pattern is whole.
@@ -94,6 +95,7 @@ pub(super) fn all(files: &[Mapped<'_>], settings: &Settings<'_>) -> Vec<Declared
                 guards: guards.map(|&(_, code)| code).filter(|&code| seen.insert(code)).collect(),
                 label: endpoint.name.as_ref().map(|name| format!("{}{name}", place.namespace)),
                 origin: wire.origin,
+                is_told: wire.is_told,
             });
         }
     }
@@ -102,13 +104,17 @@ pub(super) fn all(files: &[Mapped<'_>], settings: &Settings<'_>) -> Vec<Declared
 
 /// A function that registers routes gives them once by itself, and again for each caller that tells it where.
 fn without_repeats(mut routes: Vec<Declared>) -> Vec<Declared> {
-    let mut best = FxHashMap::<Node, Standing>::default();
+    let mut best = FxHashMap::<(Node, Option<Spot>), (Standing, bool)>::default();
+    let rank = |route: &Declared| (route.standing, route.is_told && route.standing == Standing::Partial);
     for route in &routes {
-        best.entry(route.origin).and_modify(|best| *best = route.standing.max(*best)).or_insert(route.standing);
+        for key in [(route.origin, None), (route.origin, Some(route.at))] {
+            best.entry(key).and_modify(|best| *best = rank(route).max(*best)).or_insert(rank(route));
+        }
     }
     let has_text = |route: &Declared| !RouteName::of(&route.name).pattern.chars().all(|c| c == UNKNOWN || c == '/');
     routes.retain(|route| {
-        route.standing == best[&route.origin] && (route.standing > Standing::Partial || has_text(route))
+        let rivals = (route.origin, route.is_told.then_some(route.at));
+        rank(route) == best[&rivals] && (route.standing > Standing::Partial || has_text(route))
     });
     // Of twins, the one that knows most of its handler and its guards stays.
     routes.sort_by_cached_key(|route| {

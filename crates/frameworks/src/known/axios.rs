@@ -23,7 +23,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     }
     let (url, options) = match first.text() {
         Some(_) => (first, call.args.positional().nth(1)),
-        None => (folder.get(first, "url")?, Some(first)),
+        None => (folder.get(first, "url").unwrap_or_default(), Some(first)),
     };
     let method = folder.method_in(options);
     folder.request(method, base, url)

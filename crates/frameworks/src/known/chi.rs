@@ -5,7 +5,7 @@ use lodemap_model::{Language, Layout};
 use super::common::{methods_of, verb};
 use super::framework::Framework;
 use super::net_http::mounted;
-use crate::fold::{Folder, Foreign, Kind, Made, codes};
+use crate::fold::{Folder, Foreign, Kind, codes};
 use crate::pattern;
 use crate::wire::{Covers, Node};
 
@@ -41,7 +41,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
 }
 
 fn router<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Node> {
-    let made = call.on.foreign().filter(|owner| owner.is(ROUTERS) && owner.made != Made::Not)?;
+    let made = call.receiver(ROUTERS, "")?;
     if made.is("NewRouter NewMux Mux") {
         folder.root(made);
     } else if made.is("With") {

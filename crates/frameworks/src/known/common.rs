@@ -57,14 +57,17 @@ impl<'a> Folder<'_, 'a> {
 
     /// `base` is the client's base URL, if it is known to have one.
     pub(super) fn request(&mut self, method: Option<&str>, base: Option<Value<'a>>, url: Value<'a>) -> Option<()> {
-        let url = url.text()?;
-        let url = match base.map(Value::text_or_hole) {
-            Some(base) if !url.contains("://") && !url.contains(BY_NAME) => {
-                format!("{}/{}", base.trim_end_matches('/'), url.trim_start_matches('/'))
-            }
-            _ => url.to_owned(),
+        let url = url.text();
+        let (method, base, url) = match (self.asked, url) {
+            (Some(asked), Some(url)) if url.contains(asked.path) => (asked.method.or(method), base, url),
+            (_, Some(url)) if url.contains(|c| c != HOLE && c != '/') => (method, base, url),
+            // A wrapper that builds its URL in a way that is not followed is taken to request the path that it is given.
+            (Some(asked), _) => (asked.method.or(method), Some(Value::default()), asked.path),
+            (None, _) => (method, base, url?),
         };
-        self.emit(Wired::Request(Request { method: method.map(str::to_uppercase), url }));
+        let base = base.map(Value::text_or_hole).filter(|_| !url.contains("://") && !url.contains(BY_NAME));
+        let (base, url) = (base.map(str::to_owned), url.to_owned());
+        self.emit(Wired::Request(Request { method: method.map(str::to_uppercase), base, url }));
         Some(())
     }
 

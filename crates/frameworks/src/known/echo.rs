@@ -41,7 +41,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
 
 /// The server or the group that a call is made on, which is mounted where it was made.
 fn router<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Node> {
-    let made = call.on.foreign().filter(|owner| owner.is(ROUTERS) && owner.made != Made::Not)?;
+    let made = call.receiver(ROUTERS, "")?;
     if !made.is("Group") {
         folder.root(made);
     } else if made.made == Made::ByCall {

@@ -21,7 +21,7 @@ pub(super) const FRAMEWORK: Framework = Framework {
 
 fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let word = call.among(FRAMEWORK.verbs)?;
-    let made = call.made_by(ROUTERS)?;
+    let made = call.receiver(ROUTERS, "get post put patch delete head options all use route set enable disable")?;
     if made.is(APPLICATIONS) && made.package == FRAMEWORK.packages[0] {
         folder.root(made);
     }

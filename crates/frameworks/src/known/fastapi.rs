@@ -34,7 +34,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
         folder.load_template(args.values().find(|value| value.text().is_some())?);
         return Some(());
     }
-    let router = call.made_by(ROUTERS)?;
+    let router = call.receiver(ROUTERS, "router")?;
     if router.is("FastAPI Starlette") {
         folder.root(router);
     }

@@ -29,9 +29,8 @@ pub(super) const FRAMEWORK: Framework = Framework {
 
 fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let word = call.among(FRAMEWORK.verbs)?;
-    let instance = call.made_by(INSTANCES)?;
-    // `fastify.log.get` is no route.
-    call.chain().take_while(|link| link.node != instance.node).all(|link| link.made != Made::Not).then_some(())?;
+    let instance =
+        call.receiver(INSTANCES, "get post put patch delete head options all route register addHook withTypeProvider")?;
     let args = call.args;
     match instance.made {
         Made::Elsewhere => mount_by_folders(folder, instance.node),

@@ -16,6 +16,7 @@ pub(super) const FRAMEWORK: Framework = Framework {
     verbs: "get post put patch delete head options route add_url_rule add_resource register_blueprint add_namespace \
         init_app before_request before_app_request url_for render_template from_object command",
     hubs: "Flask Quart Blueprint Api Namespace test_client FlaskClient",
+    telling_method: Some((Name::of("register_blueprint"), Name::of("Flask"))),
     call,
     result,
     member: |folder, of, name| {
@@ -55,7 +56,7 @@ fn result<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Valu
 
 fn on_router<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>, word: &str) -> Option<()> {
     let args = call.args;
-    let router = call.made_by(ROUTERS)?;
+    let router = call.receiver(ROUTERS, "")?;
     if router.is("Flask Quart") {
         folder.root(router);
     }

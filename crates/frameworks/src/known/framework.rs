@@ -16,6 +16,8 @@ pub(super) struct Framework {
     pub(super) hubs: &'static str,
     /// Its other names that matter, as far as a glob import may bring them.
     pub(super) nouns: &'static str,
+    /// A method and the one class that has it, which tells the type of a value that has none written.
+    pub(super) telling_method: Option<(Name, Name)>,
     /// The objects whose members' names `read` is shown.
     pub(super) holders: &'static str,
     pub(super) read: fn(&mut Folder<'_, '_>, Name) -> Option<()>,
@@ -36,6 +38,7 @@ impl Framework {
             verbs: "",
             hubs: "",
             nouns: "",
+            telling_method: None,
             holders: "",
             read: |_, _| None,
             call: |_, _| None,

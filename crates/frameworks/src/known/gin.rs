@@ -36,7 +36,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
 
 /// The engine or the group that a call is made on, which is mounted where it was made.
 fn router<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Node> {
-    let made = call.on.foreign()?.made_by(ROUTERS)?;
+    let made = call.receiver(ROUTERS, FRAMEWORK.verbs)?;
     if made.is("New Default Engine") {
         folder.root(made);
     } else if made.is("Group") {

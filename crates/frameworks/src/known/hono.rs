@@ -26,7 +26,10 @@ pub(super) const FRAMEWORK: Framework = Framework {
 
 fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let word = call.among(FRAMEWORK.verbs)?;
-    let app = call.made_by(APPLICATIONS)?;
+    let app = call.receiver(
+        APPLICATIONS,
+        "get post put patch delete options all on use route openapi basePath onError notFound",
+    )?;
     let args: Vec<_> = call.args.positional().collect();
     folder.root(app);
     let base = prefix_of(call.made_by("basePath").map(|base| base.args.at(0)));

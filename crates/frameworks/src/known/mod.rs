@@ -139,6 +139,13 @@ impl Frameworks for Table {
         framework.and_then(|framework| (framework.read)(folder, name));
     }
 
+    fn owner_of(&self, method: Name) -> Option<(Name, Name)> {
+        ALL.iter().find_map(|framework| {
+            let (_, class) = framework.telling_method.filter(|&(own, _)| own == method)?;
+            Some((framework.packages[0], class))
+        })
+    }
+
     fn is_hub<'a>(&self, value: &'a Foreign<'a>) -> bool {
         self.by_package.get(&value.package).is_some_and(|framework| value.is(framework.hubs))
     }

@@ -21,7 +21,7 @@ pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
 impl Row for Route {
     fn write(&self, out: &mut Text) {
         match &self.handler {
-            Some(handler) if !handler.qualified().is_empty() => out.line(format_args!("{}  {handler}", self.name())),
+            Some(handler) if !self.is_inline => out.line(format_args!("{}  {handler}", self.name())),
             Some(_) => out.line(format_args!("{}  {}:{}", self.name(), self.path, self.line)),
             None => out.line(format_args!("{}  {}:{} [handler not in the map]", self.name(), self.path, self.line)),
         }
