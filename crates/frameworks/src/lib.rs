@@ -6,6 +6,7 @@
 //!    and says what the call provides or consumes, as [`Wire`]s. These depend on one file and on what it reads.
 //! 3. `join/` makes routes and edges of all files' wires. It knows no framework either.
 
+mod declared;
 mod fold;
 mod join;
 mod known;
@@ -13,6 +14,7 @@ mod names;
 mod pattern;
 mod wire;
 
+pub use declared::{Declarations, Label};
 pub use join::{Additions, Mapped, Route, join};
 pub use known::wires;
 pub use names::{Def, Meaning, Names};

@@ -216,6 +216,15 @@ impl<'a> Resolver<'a> {
         };
         let mut solution: Solution<'a> = generics.iter().copied().zip(given.iter().copied()).collect();
         self.infer_from_arguments(params, args, &mut solution);
+        if let (Some(&Ty::Labelled(name, &wanted)), Some(&first)) = (params.first(), args.exprs.first()) {
+            let by_keyword = args.exprs.iter().find_map(|&arg| match args.facts.expr(arg) {
+                Expr::Labelled { label, value } if label == name => Some(value),
+                _ => None,
+            });
+            if let Some(class) = self.labelled_class(wanted, args.facts, by_keyword.unwrap_or(first), def) {
+                self.infer(wanted, class, &mut solution);
+            }
+        }
         let solved = |param| solution.iter().find(|(known, _)| known == param).map_or(Ty::Unknown, |(_, ty)| *ty);
         let solved: Vec<_> = generics.iter().map(solved).collect();
         self.built(def, self.slice(&solved))

@@ -13,7 +13,7 @@ impl<'a> Resolver<'a> {
                 let def = self.def(facts, id);
                 self.value_of(def)
             }
-            Expr::Package(name) => self.package(facts, name).unwrap_or_else(|| Ty::ForeignItem(name).into()),
+            Expr::Package(name) => self.package(facts, name).unwrap_or_else(|| self.foreign_package(name).into()),
             Expr::Name { scope, name, namespace } => self.name(facts, scope, name, namespace),
             Expr::Member { base, name, access } => {
                 let base = self.ty(facts, base);
@@ -161,7 +161,8 @@ impl<'a> Resolver<'a> {
             Ty::Pending(&Pending { def, subst, otherwise }) => {
                 let own = self.result_of(def);
                 let mut own = self.substitute(own, subst);
-                if def.kind != DefKind::Function(Receiver::Property) && subst.this.is_some() {
+                if let Some(&holder) = subst.this.filter(|_| def.kind != DefKind::Function(Receiver::Property)) {
+                    own = self.held_by(own, holder);
                     own = self.through_descriptor(own);
                 }
                 if own.tells_nothing() && otherwise != Ty::Unknown { self.force(otherwise) } else { own }
@@ -179,6 +180,8 @@ impl<'a> Resolver<'a> {
     }
 
     fn declared_or_inferred(&mut self, def: DefRef<'a>) -> Ty<'a> {
+        // An application may put anything in the place of what its framework gives.
+        self.inferred |= self.declarer_of(def).is_some();
         if def.declared != ExprId::ABSENT {
             return self.ty(def.facts, def.declared);
         }

@@ -32,6 +32,7 @@ impl<'a> Resolver<'a> {
                 }
                 self.join(&values)
             }
+            (Ty::ForeignItem(owner), _) if let Some(found) = self.in_declared_package(owner, name, access) => found,
             (Ty::Module(module), Access::Step) => self.submodule(module, name).unwrap_or(Value::open(Gap::Missing)),
             (Ty::Module(module), Access::In(Namespace::Macro)) => match self.facts(module.file) {
                 Some(facts) => self.macro_named(facts, name),

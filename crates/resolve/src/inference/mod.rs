@@ -14,6 +14,7 @@ pub(crate) mod members;
 pub(crate) mod method_sets;
 pub(crate) mod methods;
 mod overloads;
+mod packages;
 mod projections;
 mod promotion;
 mod refine;
@@ -29,6 +30,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use barrels::{Barrel, View};
 use impls::KnownImpls;
+use packages::Package;
 
 use crate::Program;
 use crate::ty::{DefRef, Ty, Value};
@@ -48,6 +50,7 @@ pub(crate) struct Resolver<'a> {
     pub(crate) file: &'a Facts,
     pub(crate) rules: &'static Rules,
     pub(crate) library: &'static Library,
+    pub(crate) packages: &'static [Package],
     /// Something since the last reset rested on inference, not on a declaration.
     pub(crate) inferred: bool,
     /// Or on a type that no compiler holds the code to.
@@ -85,6 +88,7 @@ impl<'a> Resolver<'a> {
             file,
             rules: Rules::of(file.language),
             library: Library::of(file.language.family()),
+            packages: Package::all(file.language.family()),
             inferred: false,
             unchecked: false,
             limited: false,
@@ -231,7 +235,7 @@ impl<'a> Resolver<'a> {
     }
 
     pub(crate) fn is_library(&self, def: DefRef<'a>) -> bool {
-        std::ptr::eq(def.facts, &self.library.facts)
+        std::ptr::eq(def.facts, &self.library.facts) || self.declarer_of(def).is_some()
     }
 
     pub(crate) fn facts(&self, file: SymbolKey) -> Option<&'a Facts> {
