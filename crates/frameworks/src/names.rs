@@ -1,7 +1,7 @@
 //! What this crate asks of the resolver.
 
 use lodemap_model::facts::{self, Access, Binding, DefId, ExprId, Facts, ScopeId};
-use lodemap_model::{Name, Outline, Place, SymbolKey};
+use lodemap_model::{Markup, Name, Outline, Place, Step, SymbolKey};
 
 /// The workspace as one file sees it. All that is asked counts as read, so that an edit of it wires the file again.
 pub trait Names<'a> {
@@ -15,6 +15,12 @@ pub trait Names<'a> {
 
     /// The text of a file that declares packages.
     fn manifest(&self, file: SymbolKey) -> Option<&'a str>;
+
+    /// The templates of components that a file is or holds.
+    fn markup(&mut self, file: SymbolKey) -> &'a [Markup];
+
+    /// The members of the workspace that the last of these steps from an instance of a class names.
+    fn members_after(&mut self, class: Def<'a>, steps: &[Step]) -> Vec<Def<'a>>;
 
     fn bound(&mut self, facts: &'a Facts, scope: ScopeId, name: Name) -> &'a [Binding];
 

@@ -89,6 +89,8 @@ pub(crate) enum Wired {
     Is(Flags),
     /// The code loads the file whose path ends so.
     Loads(String),
+    Template(crate::template::Templating),
+    Procedure(crate::procedure::Procedure),
     /// The framework has the one symbol use the other.
     Joins {
         from: SymbolKey,

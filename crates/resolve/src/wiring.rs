@@ -1,8 +1,8 @@
 //! Answers what the frameworks ask about names.
 
 use lodemap_frameworks::{Def, Meaning, Names};
-use lodemap_model::facts::{Access, Binding, DefId, DefKind, ExprId, Facts, ScopeId};
-use lodemap_model::{Dependency, Layout, Name, Outline, Place, SymbolKey};
+use lodemap_model::facts::{Access, Binding, DefId, DefKind, ExprId, Facts, Namespace, ScopeId};
+use lodemap_model::{Dependency, Layout, Markup, Name, Outline, Place, Step, SymbolKey};
 
 use crate::inference::Resolver;
 use crate::ty::{DefRef, Ty, Value};
@@ -24,6 +24,26 @@ impl<'a> Names<'a> for Resolver<'a> {
 
     fn manifest(&self, file: SymbolKey) -> Option<&'a str> {
         self.program.manifest(file)
+    }
+
+    fn markup(&mut self, file: SymbolKey) -> &'a [Markup] {
+        Names::read(self, file);
+        self.program.markup(file)
+    }
+
+    fn members_after(&mut self, class: Def<'a>, steps: &[Step]) -> Vec<Def<'a>> {
+        self.start_site();
+        let mut value = Value::from(Ty::Param(self.def(class.facts, class.id)));
+        for &step in steps {
+            let ty = self.force(value.ty);
+            value = match step {
+                Step::Member(name) => self.member(class.facts, ty, name, Access::In(Namespace::Value)),
+                Step::Call => self.call_ty(ty).into(),
+                Step::Item => self.map_union(ty, Self::item).into(),
+                Step::Awaited => self.map_union(ty, |_, ty| ty.arguments().first().copied().unwrap_or_default()).into(),
+            };
+        }
+        value.targets.iter().filter_map(|&def| self.own(def)).collect()
     }
 
     fn bound(&mut self, facts: &'a Facts, scope: ScopeId, name: Name) -> &'a [Binding] {

@@ -1,8 +1,10 @@
 //! The one join: all files' wires to routes and edges.
 
+mod procedures;
 mod requests;
 mod routes;
 mod settings;
+mod templates;
 
 use std::collections::BTreeMap;
 
@@ -63,6 +65,8 @@ pub fn join(files: &[Mapped<'_>]) -> BTreeMap<usize, Additions> {
     let served = join.add_routes(&declared);
     requests::link(&mut join, &served, &settings);
     join.link_keys();
+    templates::link(&mut join);
+    procedures::link(&mut join);
     for additions in join.additions.values_mut() {
         additions.links.sort_unstable();
         additions.links.dedup_by_key(|link| (link.from, link.to, link.kind, link.line));

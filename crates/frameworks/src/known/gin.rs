@@ -12,7 +12,7 @@ const ROUTERS: &str = "New Default Engine Group RouterGroup IRouter IRoutes";
 
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Layout::import("github.com/gin-gonic/gin")],
-    verbs: "GET POST PUT PATCH DELETE HEAD OPTIONS Any Handle Match Use",
+    verbs: "GET POST PUT PATCH DELETE HEAD OPTIONS Any Handle Match Use LoadHTMLFiles LoadHTMLGlob HTML",
     hubs: "New Default Engine Group RouterGroup IRouter IRoutes Use",
     call,
     ..Framework::of(Language::Go)
@@ -20,6 +20,9 @@ pub(super) const FRAMEWORK: Framework = Framework {
 
 fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let word = call.among(FRAMEWORK.verbs)?;
+    if word.contains("HTML") {
+        return super::go_templates::call(folder, call);
+    }
     let router = router(folder, call)?;
     let args: Vec<_> = call.args.positional().collect();
     let (methods, path, stack) = match (word, &args[..]) {

@@ -17,9 +17,12 @@ mod fetch;
 mod flask;
 mod framework;
 mod gin;
+mod go_templates;
+mod grpc;
 mod hono;
 mod jax_rs;
 mod jpa;
+mod jinja;
 mod mybatis;
 mod nest;
 mod net_http;
@@ -60,21 +63,23 @@ const ALL: &[&Framework] = &[
     &fetch::FRAMEWORK,
     &flask::FRAMEWORK,
     &gin::FRAMEWORK,
+    &go_templates::FRAMEWORK,
     &hono::FRAMEWORK,
     &jax_rs::FRAMEWORK,
+    &jinja::FRAMEWORK,
     &jpa::FRAMEWORK,
     &mybatis::FRAMEWORK,
-    &typeorm::FRAMEWORK,
     &nest::FRAMEWORK,
     &net_http::FRAMEWORK,
     &next::FRAMEWORK,
     &nuxt::FRAMEWORK,
-    &reqwest::FRAMEWORK,
     &requests::FRAMEWORK,
+    &reqwest::FRAMEWORK,
     &spring::FRAMEWORK,
     &sqlalchemy::FRAMEWORK,
     &supertest::FRAMEWORK,
     &sveltekit::FRAMEWORK,
+    &typeorm::FRAMEWORK,
 ];
 
 struct Table {
@@ -167,5 +172,6 @@ impl Frameworks for Table {
         for framework in ALL.iter().copied().filter(|framework| framework.language == family) {
             (framework.file)(folder);
         }
+        grpc::file(folder);
     }
 }

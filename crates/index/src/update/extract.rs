@@ -105,6 +105,9 @@ impl Update<'_> {
         if !self.old.records.is_empty() {
             recent.add(Recent::of(hash, bytes));
         }
+        // A source file gets its wires when it is resolved.
+        let mentions = if facts.is_none() { lodemap_languages::mentions(path, &text) } else { Vec::new() };
+        let wires = lodemap_frameworks::mention_wires(path, &mentions);
         let outline = Arc::new(outline);
         let record = Record {
             path: Arc::clone(path),
@@ -114,7 +117,7 @@ impl Update<'_> {
             outline,
             links: Arc::default(),
             facts: facts.as_ref().map(Blob::of),
-            wires: None,
+            wires: (!wires.is_empty()).then(|| Blob::of(&wires)),
             wired_links: 0,
             has_wired_symbols: false,
             reads: None,

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use lodemap_model::facts::Facts;
-use lodemap_model::{Dependency, Fault, Layout, Outline, SymbolKey};
+use lodemap_model::{Dependency, Fault, Layout, Markup, Outline, SymbolKey};
 use lodemap_resolve::{Barrels, Program, Resolution};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -177,6 +177,11 @@ impl Program for Resolving<'_> {
 
     fn manifest(&self, file: SymbolKey) -> Option<&str> {
         self.workspace.files.get(&file)?.record.summary.as_ref()?.manifest.as_deref()
+    }
+
+    fn markup(&self, file: SymbolKey) -> &[Markup] {
+        let summary = self.workspace.files.get(&file).and_then(|shared| shared.record.summary.as_deref());
+        summary.map_or(&[], |summary| &summary.markup)
     }
 
     fn barrels(&self) -> &Barrels {

@@ -28,6 +28,7 @@ pub fn extract(path: &str, text: &str) -> Extraction {
 pub fn extract_decoded(path: &str, text: &str, bytes: &[u8]) -> Extraction {
     let code = code_of(path, text);
     let (mut extraction, _) = read(path, text, code.as_ref(), bytes, MAX_DEPTH, |_, _| {});
+    extraction.summary.markup = crate::templates::markup(path, text, extraction.outline.language);
     code.iter().for_each(|code| place_in_file(&mut extraction.outline, code, text));
     extraction
 }
@@ -51,7 +52,8 @@ pub(crate) fn read(
     let hash_of_text = hashes.whole;
     let Some(code) = code else {
         let manifest = shapes_layout(path, text).then(|| text.to_owned());
-        let published = Vec::from_iter(crate::java::mappers::published(path, text));
+        let mut published = crate::templates::protobuf::published(path, text);
+        published.extend(crate::java::mappers::published(path, text));
         let summary = Summary { manifest, published, ..Summary::default() };
         return (Extraction { outline, summary, facts: None }, Tokens::default());
     };

@@ -90,9 +90,10 @@ impl Reader<'_, '_, '_> {
             "identifier" => self.assign_name(target, value),
             "attribute" => self.assign_attribute(target, value),
             "subscript" => {
-                target.fields("subscript").for_each(|index| _ = self.expr(index));
+                let mut entry: Vec<_> = target.fields("subscript").map(|index| self.expr(index)).collect();
+                entry.push(value);
                 let container = self.optional(target.field("value"));
-                self.operator(container, "__setitem__", &[], target);
+                self.operator(container, "__setitem__", &entry, target);
                 if let Some(variable) = target.field("value") {
                     self.fill(variable, value);
                 }
