@@ -20,6 +20,7 @@ mod north;
 mod outlines;
 mod peer;
 mod privacy;
+mod repositories;
 mod samples;
 #[cfg(target_os = "linux")]
 mod staleness;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lodemap_git::{History, Repository};
+use lodemap_git::{Checkouts, History, Repository};
 use lodemap_graph::{CodeGraph, SymbolId};
 use lodemap_relevance::Hints;
 
@@ -18,9 +18,9 @@ pub struct Activity {
 
 impl Activity {
     /// `cache` is the file that keeps git's listing of the history.
-    pub fn read(repository: &Repository, cache: &Path) -> Result<Activity, lodemap_git::Error> {
-        let edited = repository.uncommitted()?.files.into_iter().map(|file| file.path).collect();
-        Ok(Activity { edited, history: repository.history(Some(cache))? })
+    pub fn read(checkouts: &Checkouts, cache: &Path) -> Result<Activity, lodemap_git::Error> {
+        let edited = checkouts.diff(Repository::uncommitted)?.files.into_iter().map(|file| file.path).collect();
+        Ok(Activity { edited, history: checkouts.history(cache)? })
     }
 
     /// What the ranking of a task can make of it.

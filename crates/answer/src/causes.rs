@@ -41,6 +41,11 @@ impl From<lodemap_records::Error> for Error {
             Cause::BadActor(_) => with(Code::InvalidArgument, "give NAME or OWNER/NAME"),
             Cause::BadRole(_) => with(Code::InvalidArgument, "correct LODEMAP_ROLE"),
             Cause::ReservedKey => with(Code::InvalidArgument, "choose another key"),
+            Cause::SeveralRoots { first } => {
+                let mend =
+                    format!("give one root, such as {}: with a single -C, or as `root` over MCP", first.display());
+                with(Code::InvalidRoot, &mend)
+            }
             Cause::RepositoryUnreadable { mend, .. } => with(Code::RepositoryUnreadable, mend),
             Cause::ContractDamaged { .. } => with(
                 Code::ContractDamaged,
@@ -164,6 +169,11 @@ fn of_index(error: &lodemap_index::Error) -> Error {
 fn of_git(error: &lodemap_git::Error) -> Error {
     use lodemap_git::Error as Git;
     let (code, mend) = match error {
+        Git::InCheckout { cause, .. } => {
+            let mut named = of_git(cause);
+            named.message = error.to_string();
+            return named;
+        }
         Git::BadPatch(_) => (Code::InvalidPatch, PATCH_MEND),
         Git::UnknownRef(_) => (Code::UnknownRef, "give a branch, tag or commit that `git log` accepts, or fetch it"),
         Git::Unrelated(_) => (Code::DiffUnavailable, "give a ref that shares history with HEAD"),

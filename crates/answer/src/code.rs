@@ -76,7 +76,7 @@ codes! {
     InvalidDate = "INVALID_DATE", 2, "A date does not exist or is ambiguous, or a period ends before it begins.";
     InvalidRegex = "INVALID_REGEX", 2, "The regular expression does not parse, or is too large.";
     InputTooLong = "INPUT_TOO_LONG", 2, "A text is longer than its limit.";
-    InvalidRoot = "INVALID_ROOT", 2, "The root is missing, is no folder, or is the home folder or `/`.";
+    InvalidRoot = "INVALID_ROOT", 2, "The root is missing, is no folder, or is the home folder or `/`; or several were given where one is needed.";
     FilesChanging = "FILES_CHANGING", 3, "Files kept changing while the answer was being made.";
     MapUnavailable = "STRUCTURAL_CONTEXT_UNAVAILABLE", 3, "The map could not be built or read.";
     RepositoryUnreadable = "REPOSITORY_UNREADABLE", 3, "Git refuses the repository, so which ledger is its own is not known. Nothing was stored.";

@@ -38,9 +38,9 @@ impl Error {
         self
     }
 
-    /// Names the root in each step, as by [`Step::within`].
-    pub fn within(self, root: Option<&String>) -> Error {
-        Error { steps: self.steps.into_iter().map(|step| step.within(root)).collect(), ..self }
+    /// Names the roots in each step, as by [`Step::within`].
+    pub fn within(self, roots: &[String]) -> Error {
+        Error { steps: self.steps.into_iter().map(|step| step.within(roots)).collect(), ..self }
     }
 
     /// In the form that was asked for, and within the budget: the candidates go first, and then the longer text is cut.

@@ -17,6 +17,6 @@ pub struct Form {
     /// The most items in a list, if the caller chose that. 0 is all.
     pub limit: Option<usize>,
     pub offset: usize,
-    /// The root as the caller gave it, if it did.
-    pub named_root: Option<String>,
+    /// The roots as the caller gave them, if it did.
+    pub named_roots: Vec<String>,
 }

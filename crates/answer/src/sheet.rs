@@ -48,7 +48,7 @@ impl<'a> Sheet<'a> {
 
     /// A step as this caller would make it.
     pub fn spell(&self, step: Step) -> String {
-        step.within(self.form.named_root.as_ref()).spell(self.form.channel)
+        step.within(&self.form.named_roots).spell(self.form.channel)
     }
 
     /// The most bytes that the answer may take.

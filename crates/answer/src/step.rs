@@ -12,7 +12,7 @@ pub struct Step {
     tool: Option<&'static str>,
     words: Vec<Word>,
     why: Option<String>,
-    root: Option<String>,
+    roots: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,9 +60,9 @@ impl Step {
         self
     }
 
-    /// Names the root as the caller did, without which the step would ask about another workspace.
-    pub fn within(self, root: Option<&String>) -> Step {
-        Step { root: root.filter(|_| !self.is_again()).cloned(), ..self }
+    /// Names the roots as the caller did, without which the step would ask about another workspace.
+    pub fn within(self, roots: &[String]) -> Step {
+        Step { roots: if self.is_again() { Vec::new() } else { roots.to_vec() }, ..self }
     }
 
     pub(crate) fn is_again(&self) -> bool {
@@ -75,7 +75,7 @@ impl Step {
             (Some(tool), Channel::Cli) => format!("lodemap {tool}"),
             (Some(tool), Channel::Mcp) => tool.to_owned(),
         }];
-        if let Some(root) = &self.root {
+        for root in &self.roots {
             words.push(match channel {
                 Channel::Cli => format!("-C {}", shell_quote(root)),
                 Channel::Mcp => format!("root={}", json_quote(root)),

@@ -8,7 +8,7 @@ use bstr::ByteSlice;
 use diffy::patch_set::{FileMode, FileOperation, FilePatch, ParseOptions, PatchSet};
 use diffy::{Line, Patch};
 
-use crate::{Aspect, Diff, Error, FileChange, MAX_CONTENT_BYTES, Repository, Version};
+use crate::{Aspect, Diff, Error, FileChange, Folders, MAX_CONTENT_BYTES, Repository, Version};
 
 /// One file's part of a patch.
 struct Step<'p> {
@@ -27,6 +27,12 @@ type Files = BTreeMap<String, Option<Version>>;
 impl Diff {
     /// The change that a unified diff describes, whether or not the work tree already has it. Line ends do not matter.
     pub fn of_patch(root: &Path, patch: &[u8]) -> Result<Diff, Error> {
+        Diff::of_patch_in(&Folders::whole(root), patch)
+    }
+
+    /// The same, with a refusal for a patch that names a file outside the folders.
+    pub fn of_patch_in(folders: &Folders, patch: &[u8]) -> Result<Diff, Error> {
+        let root: &Path = folders;
         let mut patch = patch.strip_prefix("\u{feff}".as_bytes()).unwrap_or(patch).replace("\r\n", "\n");
         if patch.trim_ascii().is_empty() {
             return Ok(Diff::default());
@@ -38,6 +44,10 @@ impl Diff {
         let parts = PatchSet::parse_bytes(&patch, options).collect::<Result<Vec<_>, _>>();
         let parts = parts.map_err(|cause| Error::BadPatch(format!("the patch is not a unified diff: {cause}")))?;
         let steps = within_root(root, steps(root, &parts))?;
+        let mut named = steps.iter().flat_map(|step| [&step.from, &step.to]).flatten();
+        if let Some(path) = named.find(|path| !folders.holds_really(path)) {
+            return Err(Error::BadPatch(format!("the patch names {path}, which lies in none of the roots")));
+        }
 
         let pending = apply(root, &steps).map(|files| Diff::pending(root, &steps, files));
         // Both ways fit where one side of each hunk holds the other. Then the longer side is the evidence.

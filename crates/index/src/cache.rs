@@ -9,6 +9,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use bitcode::{Decode, DecodeOwned, Encode};
+use lodemap_git::Folders;
 use lodemap_secrets::private;
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
@@ -68,13 +69,15 @@ pub(crate) struct Writer<'a> {
 }
 
 impl Cache {
-    pub(crate) fn new(cache_dir: &Path, root: &Path) -> Cache {
+    pub(crate) fn new(cache_dir: &Path, root: &Folders) -> Cache {
         Cache::among(&cache_dir.join("maps"), root)
     }
 
-    fn among(maps: &Path, root: &Path) -> Cache {
-        let key = format!("{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes()));
-        Cache { root: root.to_owned(), folder: maps.join(key), build: BUILD.as_deref() }
+    fn among(maps: &Path, root: &Folders) -> Cache {
+        let mut names = vec![root.as_os_str().as_encoded_bytes()];
+        names.extend(root.parts().iter().map(String::as_bytes));
+        let key = format!("{:016x}", xxh3_64(&names.join(&0)));
+        Cache { root: root.to_path_buf(), folder: maps.join(key), build: BUILD.as_deref() }
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -108,7 +111,7 @@ impl Cache {
         let build = self.build?;
         let saved_at =
             |cache: &Cache| fs::metadata(cache.manifest(build)).and_then(|metadata| metadata.modified()).ok();
-        let lender = roots.iter().map(|root| Cache::among(maps, root)).max_by_key(saved_at)?;
+        let lender = roots.iter().map(|root| Cache::among(maps, &Folders::whole(root))).max_by_key(saved_at)?;
         let (listing, saved) = lender.open()?;
         let base = &saved.overlay.base.name;
         // Where there are no hard links, saving writes a base of our own.

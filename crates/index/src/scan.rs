@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use lodemap_git::Folders;
+
 use crate::listing::Listing;
 use crate::watch::Watcher;
 use crate::{Control, Error, Phase, walk};
@@ -35,7 +37,7 @@ impl Scanner {
 
     pub(crate) fn scan(
         &mut self,
-        root: &Path,
+        root: &Folders,
         cache_dir: &Path,
         known: Option<&Listing>,
         control: &Control,

@@ -1,5 +1,6 @@
 //! Why the records could not be read or written.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,6 +27,8 @@ pub enum Error {
     BadRole(String),
     #[error("a workspace key cannot start with `*`")]
     ReservedKey,
+    #[error("each repository keeps its own records, and several roots were given")]
+    SeveralRoots { first: PathBuf },
     /// Git does not say which repository this is.
     #[error("{cause}")]
     RepositoryUnreadable { cause: String, mend: String },

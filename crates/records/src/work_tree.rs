@@ -1,21 +1,35 @@
 //! The folder that a request is about, and what git says of it.
 
 use std::cell::OnceCell;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use lodemap_analysis::target::Target;
-use lodemap_git::Repository;
+use lodemap_git::{Folders, Repository};
+
+use crate::{Error, Result};
 
 /// It serves one request and asks git each thing once, since a question starts a process, which costs more than a write.
 pub struct WorkTree {
-    root: PathBuf,
+    root: Folders,
     repository: OnceCell<Option<Repository>>,
     head: OnceCell<Option<String>>,
 }
 
 impl WorkTree {
     pub fn new(root: &Path) -> WorkTree {
-        WorkTree { root: root.to_owned(), repository: OnceCell::new(), head: OnceCell::new() }
+        WorkTree::of(Folders::whole(root))
+    }
+
+    pub fn of(root: Folders) -> WorkTree {
+        WorkTree { root, repository: OnceCell::new(), head: OnceCell::new() }
+    }
+
+    /// Refuses several roots. A record's paths start at one repository, and its log is that repository's.
+    pub fn require_one_root(&self) -> Result<()> {
+        match self.root.part_folders().next() {
+            Some(first) => Err(Error::SeveralRoots { first }),
+            None => Ok(()),
+        }
     }
 
     pub fn root(&self) -> &Path {

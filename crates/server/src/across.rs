@@ -83,7 +83,7 @@ impl Asking<'_> {
 
     fn ask(&self, workspace: &Workspace, change: impl FnOnce(&mut Options)) -> Result<String> {
         let mut options = self.options.clone();
-        options.named_root = Some(name(workspace));
+        options.named_roots = vec![name(workspace)];
         change(&mut options);
         let call = Call { workspace, options: &options, channel: Channel::Mcp, control: self.control };
         Ok(call.run(|cx| self.tool.run(cx))?.body)

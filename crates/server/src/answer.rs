@@ -76,13 +76,15 @@ impl Server {
     }
 
     pub(crate) fn answer(&self, command: &clap::Command, arguments: JsonObject, asker: &Asker) -> Outcome {
-        self.respond(command, arguments, asker, |tool: Tool, options| match options.named_root.as_deref() {
-            Some(EVERY_ROOT) => {
-                let served = self.roots.repositories(&self.covers(asker));
-                let warm: Vec<_> = served.into_iter().map(|workspace| self.roots.keep_warm(workspace)).collect();
-                across(&warm, &tool, options, &asker.control)
+        self.respond(command, arguments, asker, |tool: Tool, options| {
+            match options.named_roots.first().map(String::as_str) {
+                Some(EVERY_ROOT) => {
+                    let served = self.roots.repositories(&self.covers(asker));
+                    let warm: Vec<_> = served.into_iter().map(|workspace| self.roots.keep_warm(workspace)).collect();
+                    across(&warm, &tool, options, &asker.control)
+                }
+                _ => self.call(options, asker, |cx| tool.run(cx)),
             }
-            _ => self.call(options, asker, |cx| tool.run(cx)),
         })
     }
 
@@ -113,7 +115,7 @@ impl Server {
         asker: &Asker,
         operation: impl FnMut(&Context) -> Result<Reply>,
     ) -> Result<String> {
-        let workspace = self.roots.workspace(options.named_root.as_deref(), &self.covers(asker))?;
+        let workspace = self.roots.workspace(options.named_roots.first().map(String::as_str), &self.covers(asker))?;
         let call = Call { workspace: &workspace, options, channel: Channel::Mcp, control: &asker.control };
         let Reply { body, aside, .. } = call.run(operation)?;
         Ok(body + &aside)

@@ -1,11 +1,11 @@
 //! The roots that a server may answer about, each with one warm map.
 
-use std::path;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::{io, path};
 
 use lodemap_answer::{Code, Error, Result, clip};
-use lodemap_git::Repository;
+use lodemap_git::{Folders, Repository};
 use lodemap_records::settings::setting;
 use lodemap_service::{Workspace, existing_folder};
 
@@ -29,9 +29,9 @@ pub struct Roots {
 
 /// The server's own root.
 struct Own {
-    /// As it was given, with its links.
-    path: PathBuf,
-    /// Where that led last.
+    /// As they were given, with their links.
+    paths: Vec<PathBuf>,
+    /// Where they led last.
     workspace: Mutex<Arc<Workspace>>,
 }
 
@@ -39,11 +39,11 @@ struct Own {
 type Covers<'a> = &'a dyn Fn(&Workspace) -> bool;
 
 impl Roots {
-    /// Fails if `dir` or a folder of `allowed` was given and cannot be used.
-    pub fn new(dir: Option<&Path>, allowed: &[PathBuf]) -> Result<Roots> {
-        let own = match Workspace::open(dir) {
-            Err(error) if dir.is_some() => return Err(error),
-            own => own.map(|workspace| Own::new(dir, workspace)),
+    /// Fails if a folder that was given cannot be used. Several `dirs` are one map.
+    pub fn new(dirs: &[PathBuf], allowed: &[PathBuf]) -> Result<Roots> {
+        let own = match Workspace::open_all(dirs) {
+            Err(error) if !dirs.is_empty() => return Err(error),
+            own => own.map(|workspace| Own::new(dirs, workspace)),
         };
         let checked = |folder: &PathBuf| existing_folder(folder).map(|real| path::absolute(folder).unwrap_or(real));
         let allowed = allowed.iter().map(checked).collect::<Result<_>>()?;
@@ -51,15 +51,15 @@ impl Roots {
     }
 
     /// The roots of a server for many clients. Given folders to serve, it does not also serve wherever it was started.
-    pub fn shared(dir: Option<&Path>, allowed: &[PathBuf], max_warm: usize) -> Result<Roots> {
-        let mut roots = Roots { max_warm, ..Roots::new(dir, allowed)? };
+    pub fn shared(dirs: &[PathBuf], allowed: &[PathBuf], max_warm: usize) -> Result<Roots> {
+        let mut roots = Roots { max_warm, ..Roots::new(dirs, allowed)? };
         if allowed.is_empty() {
             roots.own()?;
         } else if setting("LODEMAP_WORKSPACE").is_some() {
             let message =
                 "LODEMAP_WORKSPACE would give all the repositories one ledger, and a token for one would cover all";
             return Err(Error::new(Code::InvalidArgument, message, "unset it, or leave out --allow"));
-        } else if dir.is_none() {
+        } else if dirs.is_empty() {
             roots.own = Err(Error::new(Code::WrongWorkspace, "this server has no root of its own", ""));
         }
         Ok(roots)
@@ -77,7 +77,7 @@ impl Roots {
         let own = own.as_deref();
         let bases = own.map(Workspace::root).into_iter().chain(self.allowed.iter().map(PathBuf::as_path));
         let is_served = |folder: &PathBuf| {
-            self.is_allowed(folder) || own.is_some_and(|own| own.root() == folder || is_worktree(own, folder))
+            self.is_allowed(folder) || own.is_some_and(|own| is_own(own, folder) || is_worktree(own, folder))
         };
         // A folder that is missing gets the same answer as one that is not served, so nothing is learnt of the disk.
         let folder = bases.filter_map(|base| base.join(root).canonicalize().ok()).find(is_served);
@@ -104,7 +104,7 @@ impl Roots {
 
     /// The other worktrees of a repository that the caller can name as its root.
     pub fn worktrees(&self, workspace: &Workspace, covers: Covers) -> Vec<PathBuf> {
-        let Some(repository) = Repository::discover(workspace.root()) else { return Vec::new() };
+        let Some(repository) = workspace.folders().repository() else { return Vec::new() };
         let own = self.own();
         let tops = repository.worktrees().unwrap_or_default().into_iter();
         tops.filter_map(|top| top.join(repository.prefix()).canonicalize().ok())
@@ -165,7 +165,10 @@ impl Roots {
     }
 
     fn mend(&self) -> String {
-        let own = self.own().into_iter().map(|own| format!("{} or one of its git worktrees", own.root().display()));
+        let own = self.own().into_iter().map(|own| match own.folders().parts() {
+            [] => format!("{} or one of its git worktrees", own.root().display()),
+            parts => parts.join(" or "),
+        });
         let allowed = self.allowed().map(|folder| format!("a repository under {}", folder.display()));
         let restart = "start the server with -C DIR or --allow DIR";
         match own.chain(allowed).collect::<Vec<_>>().join(", or ") {
@@ -176,21 +179,23 @@ impl Roots {
 }
 
 impl Own {
-    fn new(given: Option<&Path>, workspace: Workspace) -> Own {
-        let path = given.and_then(|dir| path::absolute(dir).ok()).unwrap_or_else(|| workspace.root().to_owned());
-        Own { path, workspace: Mutex::new(Arc::new(workspace)) }
+    fn new(given: &[PathBuf], workspace: Workspace) -> Own {
+        let absolute = |dir: &PathBuf| path::absolute(dir).unwrap_or_else(|_| dir.clone());
+        let paths =
+            if given.is_empty() { vec![workspace.root().to_owned()] } else { given.iter().map(absolute).collect() };
+        Own { paths, workspace: Mutex::new(Arc::new(workspace)) }
     }
 
-    /// The workspace to which the path leads now.
+    /// The workspace to which the paths lead now.
     fn workspace(&self) -> Result<Arc<Workspace>> {
         let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
-        let leads_elsewhere = match self.path.canonicalize() {
-            Ok(folder) => folder != workspace.root(),
+        let leads_elsewhere = match self.paths.iter().map(|path| path.canonicalize()).collect::<io::Result<Vec<_>>>() {
+            Ok(folders) => Folders::join(&folders).as_ref() != Some(workspace.folders()),
             // A root that is gone itself still has its ledger, and its map says what is wrong.
             Err(_) => workspace.root().is_dir(),
         };
         if leads_elsewhere {
-            *workspace = Arc::new(Workspace::open(Some(&self.path))?);
+            *workspace = Arc::new(Workspace::open_all(&self.paths)?);
         }
         Ok(Arc::clone(&workspace))
     }
@@ -212,9 +217,14 @@ fn repositories_under(folder: &Path, depth: usize) -> Vec<PathBuf> {
     inner.iter().flat_map(|folder| repositories_under(folder, depth - 1)).collect()
 }
 
+/// Whether `folder` is the workspace's root, or one of the several that it was given.
+fn is_own(own: &Workspace, folder: &Path) -> bool {
+    own.root() == folder || own.folders().part_folders().any(|part| part == folder)
+}
+
 /// Whether `folder` is the same part of another worktree as the workspace is of its own.
 fn is_worktree(own: &Workspace, folder: &Path) -> bool {
-    let (Some(ours), Some(theirs)) = (Repository::discover(own.root()), Repository::discover(folder)) else {
+    let (Some(ours), Some(theirs)) = (own.folders().repository(), Repository::discover(folder)) else {
         return false;
     };
     // Each side's files can claim the other, so both must.

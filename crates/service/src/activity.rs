@@ -6,7 +6,6 @@ use std::{panic, thread};
 use lodemap_analysis::Gaps;
 use lodemap_analysis::history::Activity;
 use lodemap_answer::Result;
-use lodemap_git::Repository;
 use lodemap_index::Map;
 use lodemap_records::WorkTree;
 
@@ -25,10 +24,13 @@ pub(crate) fn read_while(
 /// while they and the commit stay.
 pub(crate) fn kept(workspace: &Workspace, map: &Map, tree: &WorkTree, gaps: &Gaps) -> Result<Arc<Activity>> {
     let kept = map.derived(Kept::default);
-    let head = tree.head().cloned();
+    let heads = match workspace.folders().repository() {
+        Some(_) => Vec::from_iter(tree.head().cloned()),
+        None => workspace.folders().checkouts().heads(),
+    };
     let mut last = kept.last.lock().unwrap_or_else(PoisonError::into_inner);
-    if last.as_ref().is_none_or(|reading| reading.head != head) {
-        *last = try_while(workspace, gaps, || Ok(()))?.map(|activity| Reading { head, activity: activity.into() });
+    if last.as_ref().is_none_or(|reading| reading.heads != heads) {
+        *last = try_while(workspace, gaps, || Ok(()))?.map(|activity| Reading { heads, activity: activity.into() });
     }
     Ok(last.as_ref().map(|reading| Arc::clone(&reading.activity)).unwrap_or_default())
 }
@@ -49,19 +51,20 @@ struct Kept {
 }
 
 struct Reading {
-    /// The commit that was checked out.
-    head: Option<String>,
+    /// The commits that were checked out.
+    heads: Vec<String>,
     activity: Arc<Activity>,
 }
 
 /// `None` if git failed.
 fn try_while(workspace: &Workspace, gaps: &Gaps, meanwhile: impl FnOnce() -> Result<()>) -> Result<Option<Activity>> {
-    let Some(repository) = Repository::discover(workspace.root()) else {
+    let checkouts = workspace.folders().checkouts();
+    if checkouts.is_empty() {
         meanwhile()?;
         return Ok(Some(Activity::default()));
-    };
+    }
     let cache = workspace.history_cache();
-    let (activity, outcome) = beside(|| Activity::read(&repository, &cache), meanwhile);
+    let (activity, outcome) = beside(|| Activity::read(&checkouts, &cache), meanwhile);
     outcome?;
     if let Err(error) = &activity {
         gaps.add(format!("uncommitted changes and history were not used: {error}"));

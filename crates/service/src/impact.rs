@@ -73,6 +73,8 @@ struct Subject {
     change: Change,
     /// The map of its new side, if that is not the work tree.
     new_side: Option<Snapshot>,
+    /// What the diff cannot have seen.
+    gap: Option<String>,
 }
 
 impl Impact {
@@ -87,12 +89,12 @@ impl Impact {
             let message = "this format lists what a diff breaks, and a target is no diff";
             return Err(Error::new(Code::InvalidArgument, message, "make the edit, and ask without a target"));
         }
-        let Subject { change, new_side } = if self.target.is_empty() {
+        let Subject { change, new_side, gap } = if self.target.is_empty() {
             let patch = self.diff.as_ref().map(|given| patch_bytes(cx.channel, given)).transpose()?;
             let extent = if style.is_some() { Extent::Breaks } else { Extent::Whole };
             Subject::of_diff(cx, self.comparison(patch.as_deref()), extent)?
         } else {
-            Subject { change: Change::intended(cx.graph()?, &cx.targets(&self.target)?), new_side: None }
+            Subject { change: Change::intended(cx.graph()?, &cx.targets(&self.target)?), new_side: None, gap: None }
         };
         let snapshot = match &new_side {
             Some(new_side) => new_side,
@@ -101,12 +103,14 @@ impl Impact {
         if let Some(style) = style {
             // Of the map's gaps, only those that bear on this diff are said.
             let gaps = Gaps::default();
+            gap.into_iter().for_each(|gap| gaps.add(gap));
             let defects = defects(snapshot, &change, &gaps)?;
             blind_spots(snapshot, &change, &defects, &gaps)?;
             let failed = self.check && defects.iter().any(Defect::is_certain);
             return Check { style, defects, gaps: gaps.to_vec(), prefix: tree.prefix(), failed }.reply(sheet);
         }
 
+        gap.into_iter().for_each(|gap| gaps.add(gap));
         let assessment = Assessment::of(snapshot, &change, gaps)?;
         let checkout = Checkout::new(Ok(snapshot), tree, gaps)?;
         let history_cache = cx.workspace.history_cache();
@@ -157,7 +161,7 @@ impl Subject {
         let (mut diff, work_tree) = cx.diff(comparison, extent)?;
         let new_side = new_side(work_tree, &mut diff)?;
         let change = Change::of(new_side.as_ref().unwrap_or(work_tree), diff, extent)?;
-        Ok(Subject { change, new_side })
+        Ok(Subject { change, new_side, gap: comparison.gap(work_tree.map()) })
     }
 }
 

@@ -24,9 +24,9 @@ pub struct Options {
     /// Items or lines to skip
     #[arg(long, global = true, help_heading = GLOBAL, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub offset: usize,
-    /// The root as the caller gave it, if it did.
+    /// The roots as the caller gave them, if it did. A request to a server has at most one.
     #[arg(skip)]
-    pub named_root: Option<String>,
+    pub named_roots: Vec<String>,
     #[command(flatten)]
     pub(crate) caller: Caller,
     /// Make a write to the ledger happen once, however often it is sent
@@ -51,7 +51,7 @@ pub(crate) struct Caller {
 impl Options {
     pub fn form(&self, channel: Channel) -> Form {
         let Options { json, budget, limit, offset, .. } = *self;
-        Form { channel, json, budget, limit, offset, named_root: self.named_root.clone() }
+        Form { channel, json, budget, limit, offset, named_roots: self.named_roots.clone() }
     }
 }
 

@@ -4,6 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use lodemap_answer::{Code, Error, Result};
+use lodemap_git::Folders;
 use lodemap_index::Index;
 use lodemap_records::settings::cache_dir;
 
@@ -11,7 +12,7 @@ const ROOT_MEND: &str = "start lodemap inside a project, or name the project's f
 
 /// A root with its map. Opening one scans nothing.
 pub struct Workspace {
-    root: PathBuf,
+    root: Folders,
     cache_dir: PathBuf,
     pub(crate) index: Index,
 }
@@ -28,6 +29,20 @@ impl Workspace {
         Ok(workspace)
     }
 
+    /// Like [`Workspace::open`], but several folders are one map. The folder around them is not read, so it may be any.
+    pub fn open_all(dirs: &[PathBuf]) -> Result<Workspace> {
+        if dirs.len() < 2 {
+            return Workspace::open(dirs.first().map(PathBuf::as_path));
+        }
+        let checked = |dir: &PathBuf| Ok(Workspace::open(Some(dir))?.root().to_owned());
+        let root = Folders::join(&dirs.iter().map(checked).collect::<Result<Vec<_>>>()?).ok_or_else(|| {
+            let mend = "give folders that lie apart, on one drive, with names in UTF-8";
+            Error::new(Code::InvalidRoot, "these roots cannot be one map", mend)
+        })?;
+        let cache_dir = cache_dir()?;
+        Ok(Workspace { index: Index::of(root.clone(), &cache_dir), root, cache_dir })
+    }
+
     /// Like [`Workspace::open`], for what needs no map and so may run in the home folder.
     pub fn anywhere(dir: Option<&Path>) -> Result<Workspace> {
         let root = match dir {
@@ -42,7 +57,11 @@ impl Workspace {
     }
 
     pub(crate) fn at(root: PathBuf, cache_dir: PathBuf) -> Workspace {
-        Workspace { index: Index::new(&root, &cache_dir), root, cache_dir }
+        Workspace { index: Index::new(&root, &cache_dir), root: Folders::whole(&root), cache_dir }
+    }
+
+    pub fn folders(&self) -> &Folders {
+        &self.root
     }
 
     /// Absolute, and free of links.

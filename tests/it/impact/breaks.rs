@@ -230,7 +230,7 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
     let assessment = Assessment::of(&snapshot, &change, &gaps).unwrap();
     assert!(assessment.is_broken(&change));
     let sheet = |json| {
-        let form = Form { channel: Channel::Cli, json, budget: 0, limit: None, offset: 0, named_root: None };
+        let form = Form { channel: Channel::Cli, json, budget: 0, limit: None, offset: 0, named_roots: Vec::new() };
         Sheet::new(form, workspace.root(), &gaps)
     };
     let report = |sheet: &Sheet| {

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use lodemap_git::{Blob, Diff, FileChange, Repository, Version};
-use lodemap_index::MAX_FILE_BYTES;
+use lodemap_git::{Blob, Diff, FileChange, Folders, Repository, Version};
+use lodemap_index::{MAX_FILE_BYTES, Map};
 
-use crate::{Error, Result, Snapshot};
+use crate::{Error, Result, Snapshot, count};
 
 /// Which two states of the tree to compare.
 #[derive(Clone, Copy)]
@@ -18,16 +18,35 @@ pub enum Comparison<'a> {
 
 impl Comparison<'_> {
     /// The diff, with the content of each blob that will be read.
-    pub fn read(self, root: &Path) -> Result<Diff> {
-        let repository = Repository::discover(root);
-        let diff = match (self, &repository) {
-            (Comparison::Patch(patch), _) => Diff::of_patch(root, patch)?,
-            (Comparison::Uncommitted, Some(repository)) => repository.uncommitted()?,
-            (Comparison::Staged, Some(repository)) => repository.staged()?,
-            (Comparison::Since(reference), Some(repository)) => repository.since(reference)?,
-            (_, None) => return Err(Error::NoRepository(root.to_owned())),
+    pub fn read(self, folders: &Folders) -> Result<Diff> {
+        let checkouts = || match folders.checkouts() {
+            checkouts if checkouts.is_empty() => Err(Error::NoRepository(folders.to_path_buf())),
+            checkouts => Ok(checkouts),
+        };
+        let diff = match self {
+            Comparison::Patch(patch) => Diff::of_patch_in(folders, patch)?,
+            Comparison::Uncommitted => checkouts()?.diff(Repository::uncommitted)?,
+            Comparison::Staged => checkouts()?.diff(Repository::staged)?,
+            Comparison::Since(reference) => checkouts()?.diff(|repository| repository.since(reference))?,
         };
         with_contents(diff)
+    }
+
+    /// Names the source files of the map that lie beside the checkouts, where git sees no change.
+    pub fn gap(self, map: &Map) -> Option<String> {
+        if matches!(self, Comparison::Patch(_)) || map.folders().repository().is_some() {
+            return None;
+        }
+        let checkouts = map.folders().checkouts();
+        let files = map.graph().files().map(|(_, file)| file);
+        let mut loose = files.filter(|file| file.outline.language.is_some() && !checkouts.hold(&file.path));
+        let first = &loose.next()?.path;
+        Some(match loose.count() {
+            0 => format!("{first} is in no checkout, so a change to it is not seen"),
+            more => {
+                format!("{first} and {} are in no checkout, so changes to them are not seen", count(more, "more file"))
+            }
+        })
     }
 }
 

@@ -127,11 +127,11 @@ impl Change {
 
     /// All that differs from the merge base with a commit.
     pub fn since(snapshot: &Snapshot, reference: &str) -> Result<Change> {
-        Change::of(snapshot, Comparison::Since(reference).read(snapshot.map().root())?, Extent::Whole)
+        Change::of(snapshot, Comparison::Since(reference).read(snapshot.map().folders())?, Extent::Whole)
     }
 
     pub fn uncommitted(snapshot: &Snapshot) -> Result<Change> {
-        Change::of(snapshot, Comparison::Uncommitted.read(snapshot.map().root())?, Extent::Whole)
+        Change::of(snapshot, Comparison::Uncommitted.read(snapshot.map().folders())?, Extent::Whole)
     }
 
     /// `snapshot` is of the diff's [`new_side`].

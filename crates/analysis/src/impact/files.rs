@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
-use lodemap_git::{MIN_COMMITS, Repository};
+use lodemap_git::MIN_COMMITS;
 use lodemap_graph::SymbolId;
 use lodemap_index::Map;
 use lodemap_languages::FileSpelling;
@@ -68,10 +68,11 @@ fn naming(snapshot: &Snapshot, path: &str) -> Result<Vec<Naming>> {
 
 /// The files outside `paths` that usually change with one of them, the likeliest first.
 pub fn partners(map: &Map, paths: &[String], history_cache: &Path, gaps: &Gaps) -> Vec<Partner> {
-    let Some(repository) = Repository::discover(map.root()).filter(|_| !paths.is_empty()) else {
+    let checkouts = map.folders().checkouts();
+    if checkouts.is_empty() || paths.is_empty() {
         return Vec::new();
-    };
-    let history = match repository.history(Some(history_cache)) {
+    }
+    let history = match checkouts.history(history_cache) {
         Ok(history) if history.is_enough() => history,
         Ok(history) => {
             let commits = count(history.focused().count(), "commit");

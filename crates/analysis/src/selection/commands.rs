@@ -6,6 +6,7 @@ use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_languages::{Command, Grain, TestName, needs_headers, test_header};
 use lodemap_model::SymbolKind;
 
+use super::checkouts::test_commands;
 use crate::symbols::{test_homes, test_name};
 use crate::{Result, Snapshot};
 
@@ -42,7 +43,7 @@ pub(crate) fn suite_commands(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<
 }
 
 fn commands_at(snapshot: &Snapshot, tests: &[SymbolId], grain: Grain) -> Result<Vec<String>> {
-    let commands = snapshot.map().project().test_commands(&names(snapshot, tests, grain)?, grain);
+    let commands = test_commands(snapshot.map(), names(snapshot, tests, grain)?, grain);
     Ok(commands.iter().filter_map(for_shell).collect())
 }
 

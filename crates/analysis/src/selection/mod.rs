@@ -1,6 +1,7 @@
 //! Which of the tests that can reach a change are selected, and in what order.
 
 mod affinity;
+mod checkouts;
 mod commands;
 mod launches;
 mod ranking;

@@ -46,8 +46,8 @@ impl<'g> Targets<'g> {
         if readings.is_empty() {
             return Some(Miss::OutsideRoot { path: text.to_owned(), root: root.to_owned() });
         }
-        let is_unmapped =
-            |path: &String| self.exact_place(path).is_none() && root.join(path).symlink_metadata().is_ok();
+        let is_there = |path: &str| self.map.folders().holds(path) && root.join(path).symlink_metadata().is_ok();
+        let is_unmapped = |path: &String| self.exact_place(path).is_none() && is_there(path);
         let path = readings.into_iter().find(is_unmapped)?;
         let skipped = self.map.skipped().iter().find(|skipped| *skipped.path == *path);
         Some(Miss::Unmapped { path, skipped: skipped.map(|skipped| skipped.reason) })

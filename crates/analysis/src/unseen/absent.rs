@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use lodemap_git::{Blob, Repository};
+use lodemap_git::Blob;
 use lodemap_index::{Map, decode};
 
 use super::spelling::may_use_names;
@@ -73,10 +73,7 @@ impl<'a> Absent<'a> {
 }
 
 fn list(map: &Map, gaps: &Gaps) -> lodemap_git::Absent {
-    let repository =
-        Repository::discover(map.root()).filter(|repository| lodemap_index::may_lack_files(repository.top()));
-    let Some(repository) = repository else { return lodemap_git::Absent::default() };
-    let mut absent = repository.absent().unwrap_or_else(|error| {
+    let mut absent = map.folders().checkouts().absent(lodemap_index::may_lack_files).unwrap_or_else(|error| {
         gaps.add(format!("what is not checked out is not known: {error}"));
         lodemap_git::Absent::default()
     });

@@ -65,7 +65,7 @@ impl Project {
 
     /// The change that a patch makes. From then on the project's map is that of the patch's new side.
     pub(crate) fn change(&mut self, patch: &str) -> Result<Change> {
-        let mut diff = Comparison::Patch(patch.as_bytes()).read(self.snapshot.map().root())?;
+        let mut diff = Comparison::Patch(patch.as_bytes()).read(self.snapshot.map().folders())?;
         if let Some(patched) = new_side(&self.snapshot, &mut diff)? {
             self.snapshot = patched;
         }

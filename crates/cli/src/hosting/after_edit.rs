@@ -34,13 +34,13 @@ pub(super) fn output(host: Host, globals: &Globals, patience: Duration) -> Resul
     let Some(event) = before(deadline, Event::read) else { return Ok(None) };
     // Cursor also runs the hooks of Claude Code.
     let reader = if event.0["cursor_version"].is_string() { Host::Cursor } else { host };
-    if globals.root.is_none()
+    if globals.roots.is_empty()
         && let Some(folder) = reader.project_folder().or(event.text(&["cwd"]).map(PathBuf::from))
     {
         _ = env::set_current_dir(folder);
     }
     // A user's hook also fires in folders that nobody wants mapped. Freeing a map would take longer than the check.
-    let Ok(workspace) = Workspace::open(globals.root.as_deref()) else { return Ok(None) };
+    let Ok(workspace) = Workspace::open(globals.root()) else { return Ok(None) };
     let workspace: &Workspace = Box::leak(Box::new(workspace));
     if WorkTree::new(workspace.root()).repository().is_none() {
         return Ok(None);
@@ -66,7 +66,7 @@ pub(super) fn output(host: Host, globals: &Globals, patience: Duration) -> Resul
 
 /// Brings the map up to date, unless another such process is doing so.
 pub(super) fn build(globals: &Globals) -> Result<()> {
-    let workspace = Workspace::open(globals.root.as_deref())?;
+    let workspace = Workspace::open(globals.root())?;
     let Some(_lock) = BuildLock::take(workspace.cache_folder()) else { return Ok(()) };
     let control = &Control::default();
     let call = Call { workspace: &workspace, options: &globals.options, channel: Channel::Cli, control };

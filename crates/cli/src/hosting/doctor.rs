@@ -66,7 +66,7 @@ impl State {
 }
 
 fn checks(globals: &Globals) -> Vec<Check> {
-    let workspace = match Workspace::open(globals.root.as_deref()) {
+    let workspace = match Workspace::open(globals.root()) {
         Ok(workspace) => workspace,
         Err(error) => return vec![Check { name: "root", finding: failed(&error) }],
     };

@@ -57,7 +57,7 @@ impl Hook {
 }
 
 fn boot_pack(host: Host, globals: &Globals) -> Result<Option<Value>> {
-    let workspace = Workspace::open(globals.root.clone().or(host.project_folder()).as_deref())?;
+    let workspace = Workspace::open(globals.root().or(host.project_folder().as_deref()))?;
     let root = workspace.root();
     // A user's hook also fires in folders that nobody wants mapped.
     let is_project =

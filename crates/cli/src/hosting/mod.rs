@@ -51,18 +51,21 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(&self, globals: &Globals) -> Result<io::Result<u8>> {
-        let root = globals.root.as_deref();
+        if globals.roots.len() > 1 && !matches!(self, Command::Mcp { .. } | Command::Serve(_)) {
+            let error = Error::new(Code::InvalidRoot, "this command takes one root", "run it for each of them");
+            return if matches!(self, Command::Hook(_)) { Ok(print(&Hook::give_up(&error), 0)) } else { Err(error) };
+        }
         let options = &globals.options;
         match self {
             Command::Setup(setup) => setup.run(globals),
             Command::Doctor => Ok(doctor::run(globals)),
             Command::Mcp { allow } => {
-                serve_stdio(Roots::new(root, allow)?, options.clone())?;
+                serve_stdio(Roots::new(&globals.roots, allow)?, options.clone())?;
                 Ok(Ok(0))
             }
             Command::Serve(serve) => serve.run(globals),
             Command::Token(op) => {
-                let workspace = Workspace::anywhere(root)?;
+                let workspace = Workspace::anywhere(globals.root())?;
                 let call = Call { workspace: &workspace, options, channel: Channel::Cli, control: &Control::default() };
                 let reply = call.run(|cx| op.run(cx, terminal()))?;
                 Ok(print(&reply.body, 0))

@@ -90,7 +90,7 @@ fn command(entry: &Value, scope: Scope, root: &Path) -> Result<Command, Failure>
     }
     let is_elsewhere = |named: &Path| root.join(named).canonicalize().is_ok_and(|folder| !folder.starts_with(root));
     match Launch::try_parse_from([named].iter().chain(&words)) {
-        Ok(parsed) if parsed.globals.root.as_deref().is_some_and(is_elsewhere) => Err(Failure::Untrusted),
+        Ok(parsed) if parsed.globals.roots.iter().any(|named| is_elsewhere(named)) => Err(Failure::Untrusted),
         Ok(Launch { command: super::Command::Mcp { .. }, .. }) => Ok(command),
         _ => Err(Failure::Broken("its arguments are not those of `lodemap mcp`".into())),
     }

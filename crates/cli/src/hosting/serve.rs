@@ -30,7 +30,7 @@ pub(crate) struct Serve {
 impl Serve {
     pub(super) fn run(&self, globals: &Globals) -> Result<io::Result<u8>> {
         let options = &globals.options;
-        let roots = Roots::shared(globals.root.as_deref(), &self.allow, self.max_maps)?;
+        let roots = Roots::shared(&globals.roots, &self.allow, self.max_maps)?;
         let mut tokens = Tokens::open(options)?;
         let owner = if self.no_link { None } else { Some(tokens.admit_owner(options, io::stdout().is_terminal())?) };
         // `--json` is about the lines below. Each client chooses its own form.

@@ -53,7 +53,7 @@ enum State {
 impl Setup {
     pub(super) fn run(&self, globals: &Globals) -> Result<io::Result<u8>> {
         let home = super::home()?;
-        let project = if self.user { None } else { Some(Workspace::open(globals.root.as_deref())?) };
+        let project = if self.user { None } else { Some(Workspace::open(globals.root())?) };
         let scope = project.as_ref().map_or(Scope::User(&home), |project| Scope::Project(project.root()));
         let hosts = self.hosts(scope, &home)?;
         let program = program(scope)?;

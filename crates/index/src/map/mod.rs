@@ -6,9 +6,10 @@ mod stats;
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use lodemap_git::Folders;
 use lodemap_graph::{CodeGraph, File, FileId, Memo};
 use lodemap_languages::Project;
 use lodemap_model::Summary;
@@ -24,7 +25,7 @@ pub use faults::{Earlier, Faults, Former};
 pub use stats::Stats;
 
 pub struct Map {
-    root: PathBuf,
+    root: Folders,
     revision: String,
     graph: CodeGraph,
     pub(crate) contents: Contents,
@@ -48,7 +49,7 @@ pub enum Changed {
 
 impl Map {
     /// Shares what it can with an `earlier` revision.
-    pub(crate) fn new(root: &Path, contents: Contents, earlier: Option<&Map>) -> Map {
+    pub(crate) fn new(root: &Folders, contents: Contents, earlier: Option<&Map>) -> Map {
         let mut hasher = Xxh3Default::new();
         let files = contents.records.iter().map(|record| {
             (&record.path, record.hash).hash(&mut hasher);
@@ -59,7 +60,7 @@ impl Map {
             None => CodeGraph::new(files.collect()),
         };
         Map {
-            root: root.to_owned(),
+            root: root.clone(),
             graph,
             revision: format!("{:010x}", hasher.finish() >> 24),
             contents,
@@ -69,6 +70,10 @@ impl Map {
             supposed: BTreeMap::new(),
             disproved: Mutex::default(),
         }
+    }
+
+    pub fn folders(&self) -> &Folders {
+        &self.root
     }
 
     pub fn root(&self) -> &Path {

@@ -1,5 +1,6 @@
 //! Finding the files that count: those that git would track, without dependencies and build output.
 
+mod parts;
 mod work_trees;
 
 use std::fs::{self, Metadata};
@@ -9,7 +10,7 @@ use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use dashmap::DashMap;
 use ignore::{DirEntry, WalkBuilder, WalkState};
-use lodemap_git::Repository;
+use lodemap_git::{Folders, Repository};
 
 use crate::listing::{Listed, Listing};
 use crate::read::{MAX_FILE_BYTES, SkipReason};
@@ -24,7 +25,11 @@ const EXCLUDED_NAMES: [&str; 6] = [".git", ".hg", ".jj", ".svn", "__pycache__", 
 /// A folder that holds one of these is a virtual environment or a tool's cache, such as Cargo's `target`.
 const EXCLUDING_MARKERS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 
-pub(crate) fn walk(root: &Path, cache_dir: &Path, control: &Control) -> Result<Listing, Error> {
+pub(crate) fn walk(folders: &Folders, cache_dir: &Path, control: &Control) -> Result<Listing, Error> {
+    if folders.is_joined() { parts::walk(folders, cache_dir, control) } else { walk_whole(folders, cache_dir, control) }
+}
+
+fn walk_whole(root: &Path, cache_dir: &Path, control: &Control) -> Result<Listing, Error> {
     fs::read_dir(root).map_err(|source| Error::Root { root: root.to_owned(), source })?;
     let clock = Clock::now();
     let surroundings = clock.stamp_all(&repository::surroundings(root));

@@ -111,6 +111,11 @@ impl Command {
         let folder = if folder.is_empty() { String::new() } else { as_path(folder) };
         Command { folder, words: program.iter().map(|&word| word.to_owned()).collect() }
     }
+
+    /// The same command, from a root that has this one's root at the end of `way`.
+    pub fn below(self, way: &str) -> Command {
+        Command { folder: as_path(&super::paths::join(way, &self.folder)), ..self }
+    }
 }
 
 /// Whether the first class of a lineage is not declared `abstract`.

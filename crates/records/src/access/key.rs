@@ -57,6 +57,7 @@ pub fn checked_key(key: &str) -> Result<String> {
 
 impl Names {
     pub(super) fn of(tree: &WorkTree) -> Result<Names> {
+        tree.require_one_root()?;
         if let Some(key) = stored_setting("LODEMAP_WORKSPACE")? {
             return Ok(Names::Chosen(checked_key(&key)?));
         }

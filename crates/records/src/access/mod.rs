@@ -113,6 +113,7 @@ impl<'a> Access<'a> {
     }
 
     fn home(&self, store: &Catalog<'_>) -> Result<&Home> {
+        self.tree.require_one_root()?;
         if let Some(home) = self.home.get() {
             return Ok(home);
         }
@@ -217,6 +218,10 @@ impl<'a> Access<'a> {
 
     pub(crate) fn glance_log<T: Default>(&self, log: Log, read: impl Fn(&View<'_>) -> Result<T, Failure>) -> T {
         if self.has_failed.get() || self.store().is_ok_and(Store::is_absent) {
+            return T::default();
+        }
+        if log == Log::Own && self.tree.require_one_root().is_err() {
+            self.gaps.add("records are left out, since each root has its own");
             return T::default();
         }
         let impatiently = || {

@@ -16,7 +16,7 @@ use crate::{Checkout, Edit, Result};
 /// The certain breaks, without those of what was uncommitted at the start and has not been edited since.
 pub fn broken_since(checkout: &Checkout<'_>, baseline: &Baseline) -> Result<Vec<Defect>> {
     let (Some(commit), Ok(snapshot)) = (&baseline.commit, checkout.snapshot()) else { return Ok(Vec::new()) };
-    let mut diff = match Comparison::Since(commit).read(snapshot.map().root()) {
+    let mut diff = match Comparison::Since(commit).read(snapshot.map().folders()) {
         Err(error @ (Failure::Git(_) | Failure::NoRepository(_))) => {
             checkout.gaps.add(format!("edits since the start are not known: {error}"));
             return Ok(Vec::new());

@@ -46,7 +46,7 @@ impl Arguments {
         options.budget = self.number("budget")?.unwrap_or(options.budget);
         options.limit = self.number("limit")?.or(options.limit);
         options.offset = self.number("offset")?.unwrap_or(0);
-        options.named_root = self.text("root")?;
+        options.named_roots = Vec::from_iter(self.text("root")?);
         options.idempotency_key = self.text("idempotency_key")?;
         Ok(())
     }

@@ -58,7 +58,7 @@ impl Call<'_> {
 
     fn guarded_attempt<T>(self, operation: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
         match catch_unwind(AssertUnwindSafe(|| self.attempt(operation))) {
-            Ok(outcome) => outcome.map_err(|error| error.within(self.options.named_root.as_ref())),
+            Ok(outcome) => outcome.map_err(|error| error.within(&self.options.named_roots)),
             Err(_) => {
                 let mend = "report the request and what was written to standard error";
                 Err(Error::new(Code::Internal, "a bug in lodemap stopped this answer", mend))
@@ -70,11 +70,11 @@ impl Call<'_> {
         let Call { workspace, options, channel, .. } = self;
         let gaps = &Gaps::default();
         let sheet = &Sheet::new(options.form(channel), workspace.root(), gaps);
-        let tree = &WorkTree::new(workspace.root());
+        let tree = &WorkTree::of(workspace.folders().clone());
         // `store` is no tool, so an agent is given the command too.
         let spell_link = |key: &str| {
             let link = Step::new("store").arg("op", "link").arg("key", key);
-            link.within(options.named_root.as_ref()).spell(Channel::Cli)
+            link.within(&options.named_roots).spell(Channel::Cli)
         };
         let ledger = &Access::new(tree, workspace.cache_dir(), options.caller.identity(channel), gaps, &spell_link);
         let input = Input { channel };

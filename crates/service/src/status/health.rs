@@ -59,6 +59,11 @@ impl Health {
 
     /// What was learnt before a failure stays.
     fn fill(&mut self, ledger: &Access, tree: &WorkTree, channel: Channel) -> Result<()> {
+        if tree.require_one_root().is_err() {
+            // The glance says that the records are left out, if there can be any.
+            ledger.glance(|_| Ok(()));
+            return Ok(ledger.store().map(drop)?);
+        }
         let own_log = ledger.own()?;
         self.warnings.extend(ledger.doubt()?);
         let (newer, contracts, effects) = own_log.read(|view| {

@@ -50,6 +50,7 @@ impl Observed {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
         let Context { input, sheet, ledger, tree, .. } = *cx;
         let checkout = cx.checkout()?;
+        tree.require_one_root()?;
         let report = self.junit.as_ref().map(|given| junit::read(input, tree.root(), given)).transpose()?;
         let mut evidence = Evidence {
             id: new_id('e'),
