@@ -1,6 +1,6 @@
 //! The uses that led somewhere before a diff, and lead nowhere after it.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use lodemap_graph::{CodeGraph, Edge, FileId, OpenSite, SymbolId, SymbolRef};
@@ -45,13 +45,28 @@ struct Search<'v, 'a> {
     versions: &'v Versions<'a>,
     /// For each symbol that the diff keeps, the file that it stood in, if that is still there.
     former_files: HashMap<SymbolId, FileId>,
+    old_reviews: Reviews<'a>,
+    new_reviews: Reviews<'a>,
+}
+
+/// The files of one side of a diff, each parsed when it is first asked about.
+#[derive(Default)]
+struct Reviews<'a>(RefCell<HashMap<&'a str, Option<Review<'a>>>>);
+
+impl<'a> Reviews<'a> {
+    /// `text` is that of the symbol's file.
+    fn may_define(&self, symbol: SymbolRef<'a>, text: &'a str) -> bool {
+        let mut reviews = self.0.borrow_mut();
+        let review = reviews.entry(symbol.path()).or_insert_with(|| Review::of(symbol.path(), text));
+        review.as_ref().is_some_and(|review| review.may_define(symbol.name()))
+    }
 }
 
 pub(super) fn sites(versions: &Versions, lost_links: &[Link]) -> Result<Vec<Site>> {
     let former_file = |id| versions.graph.file_at(versions.sides.old.symbol(id).path());
     let changes = versions.classified.changes.iter();
     let former_files = changes.filter_map(|change| Some((change.new?, former_file(change.old?)?))).collect();
-    let search = Search { versions, former_files };
+    let search = Search { versions, former_files, old_reviews: Reviews::default(), new_reviews: Reviews::default() };
 
     let names = search.lost_names(lost_links);
     let mut suspects: Vec<_> = names.iter().flat_map(|(name, lost)| search.uses_of(name, lost)).collect();
@@ -182,10 +197,9 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// Whether something unseen may now make it: its owner, a macro, or code that sets a field by its name.
-    fn may_be_made_otherwise(&self, gone: SymbolRef) -> bool {
+    fn may_be_made_otherwise(&self, gone: SymbolRef<'a>) -> bool {
         let sides = self.versions.sides;
         let new_text = sides.new_text(gone.path());
-        let may_define = |text| Review::of(gone.path(), text).is_some_and(|review| review.may_define(gone.name()));
         let owner = gone.ancestors().find(|owner| !owner.kind.is_function());
         let owner = owner.and_then(|owner| self.versions.now(owner.key)).map(|id| self.versions.graph.symbol(id));
         let is_opaque = |owner: SymbolRef| match owner.kind {
@@ -199,7 +213,8 @@ impl<'a> Search<'_, 'a> {
         }
         let is_set_by_name =
             gone.kind == SymbolKind::Field && gone.language().is_some_and(|language| !Rules::of(language).is_static);
-        may_define(new_text) && (is_set_by_name || !may_define(sides.old_text(gone.path())))
+        self.new_reviews.may_define(gone, new_text)
+            && (is_set_by_name || !self.old_reviews.may_define(gone, sides.old_text(gone.path())))
     }
 
     /// Whether a use on a value of unknown type is on a line that the diff wrote, and some member has its name.

@@ -6,7 +6,7 @@ mod loss;
 use std::collections::HashMap;
 
 use lodemap_graph::{CodeGraph, OpenSite};
-use lodemap_languages::word_offsets;
+use lodemap_languages::column_of;
 use lodemap_model::{Confidence, OpenKind};
 use lodemap_secrets::without_keys;
 use serde::Serialize;
@@ -153,11 +153,4 @@ fn is_import(graph: &CodeGraph, change: &Change, site: &Site) -> bool {
 fn fingerprint(source: &Source, line: u32, problem: &str, target: &str) -> u64 {
     let code: String = source.unmasked_line(line).split_whitespace().collect();
     xxh3_64([source.path(), problem, target, &code].join("\0").as_bytes())
-}
-
-/// Where a line calls the name, else where it spells it, else where its code starts, as it does for an alias.
-fn column_of(name: &str, line: &str) -> u32 {
-    let call = word_offsets(line, name).find(|at| line[at + name.len()..].starts_with('('));
-    let start = call.or_else(|| word_offsets(line, name).next()).unwrap_or(line.len() - line.trim_start().len());
-    line[..start].chars().count() as u32 + 1
 }

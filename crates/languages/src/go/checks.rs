@@ -14,6 +14,7 @@ pub(super) const CHECKS: Checks = Checks {
     may_omit_void: false,
     globals: Words(""),
     universal_members: Words(""),
+    supplied_members: Words(""),
     future_members: Words(""),
     modest_types: Words("_chan _map _slice bool float64 int int32 int64 string uint uint32 uint64 uint8"),
     enum_bases: Words(""),

@@ -15,6 +15,7 @@ pub(super) const CHECKS: Checks = Checks {
         "annotationType class clone close compareTo describeConstable equals finalize flush forEach iterator spliterator getClass getDeclaringClass hashCode \
         name notify notifyAll ordinal run toString wait",
     ),
+    supplied_members: Words(""),
     future_members: Words(""),
     modest_types: Words("AutoCloseable Cloneable Closeable Comparable Enum Flushable Iterable Runnable Serializable"),
     enum_bases: Words(""),

@@ -20,6 +20,7 @@ pub(super) const CHECKS: Checks = Checks {
         __new__ __orig_bases__ __orig_class__ __package__ __parameters__ __path__ __qualname__ __reduce__ __reduce_ex__ \
         __repr__ __setattr__ __sizeof__ __slots__ __spec__ __str__ __subclasses__ __subclasshook__ __weakref__ mro register",
     ),
+    supplied_members: Words("__eq__ __format__ __ge__ __gt__ __hash__ __init__ __le__ __lt__ __ne__ __repr__ __str__"),
     future_members: Words(
         "__await__ __class__ __eq__ __name__ __qualname__ close cr_await cr_code cr_frame cr_running send throw",
     ),

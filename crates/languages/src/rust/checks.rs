@@ -19,6 +19,7 @@ pub(super) const CHECKS: Checks = Checks {
         in_current_span instrument into into_iter le lt max min ne partial_cmp pipe serialize source tap to_owned \
         to_string try_from try_into type_id",
     ),
+    supplied_members: Words(""),
     future_members: Words(
         "and_then as_mut await boxed boxed_local catch_unwind clone err_into flatten flatten_stream fuse in_current_span \
         inspect inspect_err inspect_ok instrument into into_future into_stream left_future map map_err map_into map_ok \

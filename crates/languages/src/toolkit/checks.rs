@@ -18,6 +18,8 @@ pub struct Checks {
     pub globals: Words,
     /// The members that any value may have.
     pub universal_members: Words,
+    /// Those that every class inherits, so that it need not write them for a base that requires them.
+    pub supplied_members: Words,
     /// Those of a future. With any other, the future is taken for its result.
     pub future_members: Words,
     /// The bases, traits and pointers from outside that bring no members but universal ones.

@@ -15,6 +15,9 @@ pub(super) const CHECKS: Checks = Checks {
         "__proto__ apply bind call captureStackTrace cause constructor message stack hasOwnProperty isPrototypeOf length name propertyIsEnumerable prototype \
         toLocaleString toString valueOf",
     ),
+    supplied_members: Words(
+        "constructor hasOwnProperty isPrototypeOf propertyIsEnumerable toLocaleString toString valueOf",
+    ),
     future_members: Words("catch constructor finally then toString"),
     modest_types: Words("Error"),
     enum_bases: Words("String"),

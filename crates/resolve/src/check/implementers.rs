@@ -140,9 +140,7 @@ impl<'a> Checker<'_, 'a> {
                 return members.contains(&wanted).then_some(proof);
             }
         }
-        Some(proof).filter(|_| {
-            has_overloads || !self.checks.universal_members.has(wanted.name) || wanted.name == Name::of("name")
-        })
+        (!self.checks.supplied_members.has(wanted.name)).then_some(proof)
     }
 
     fn class_method(&mut self, class: DefRef<'a>, method: DefRef<'a>) -> Option<()> {

@@ -7,7 +7,7 @@ use lodemap_languages::names::has_units;
 use lodemap_languages::{Checks, Review, Rules, configures_build, word_offsets, words};
 use lodemap_model::{BreakKind, Fault, Flags, Language, Name, OpenKind, Proof};
 
-use super::{Judge, packages};
+use super::{Judge, files_spelling, packages};
 use crate::Result;
 use crate::unseen::may_use_names;
 
@@ -135,8 +135,7 @@ impl Judge<'_> {
             return Ok(false);
         }
         let graph = self.snapshot.graph();
-        let others = self
-            .files_spelling(name)?
+        let others = files_spelling(self.snapshot, name)?
             .into_iter()
             .filter(|&file| file != user && graph.file_symbol(file).family() == graph.file_symbol(user).family());
         for file in others.take(MAX_REVIEWED_FILES) {
@@ -147,15 +146,10 @@ impl Judge<'_> {
         Ok(true)
     }
 
-    fn files_spelling(&self, text: &str) -> Result<BTreeSet<FileId>> {
-        let holders = self.snapshot.map().text()?.having_words(text);
-        Ok(holders.into_iter().map(|id| self.snapshot.graph().symbol(id).file).collect())
-    }
-
     fn is_defined_anywhere(&self, language: Language, first: &[FileId], name: &str) -> Result<bool> {
         let graph = self.snapshot.graph();
         let mut files = first.to_vec();
-        for file in self.files_spelling(name)? {
+        for file in files_spelling(self.snapshot, name)? {
             let is_of_family = graph.file_symbol(file).family() == Some(language.family());
             if files.len() < MAX_REVIEWED_FILES
                 && is_of_family
@@ -187,7 +181,8 @@ impl Judge<'_> {
         let graph = self.snapshot.graph();
         let is_schema =
             |&file: &FileId| graph.file(file).outline.language.is_none() && may_use_names(&graph.file(file).path);
-        let holders = if Name::of(name).is_capitalised() { self.files_spelling(name)? } else { BTreeSet::new() };
+        let holders =
+            if Name::of(name).is_capitalised() { files_spelling(self.snapshot, name)? } else { BTreeSet::new() };
         for file in holders.into_iter().filter(is_schema) {
             if word_offsets(&self.snapshot.source(file)?, name).next().is_some() {
                 return Ok(true);

@@ -11,9 +11,9 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use lodemap_graph::{ChangeKind, FileId, SymbolId};
 use lodemap_index::Faults;
-use lodemap_languages::{Placed, Provision, Review, spelling, word_offsets};
+use lodemap_languages::{Placed, Provision, Review, column_of, spelling};
 use lodemap_model::{BreakKind, Confidence, Fault, Language, Name, Proof, SymbolKey};
-use lodemap_secrets::masked;
+use lodemap_secrets::without_keys;
 
 use super::breaks::Site;
 use super::classify::Classified;
@@ -285,9 +285,7 @@ impl<'a> Judge<'a> {
         let (file, line, column) = match fault.culprit.and_then(symbol) {
             Some(culprit) => {
                 let source = self.snapshot.source(culprit.file)?;
-                let text = source.unmasked_line(culprit.line);
-                let before = word_offsets(text, culprit.name()).next().map_or("", |at| &text[..at]);
-                (culprit.file, culprit.line, before.chars().count() as u32 + 1)
+                (culprit.file, culprit.line, column_of(culprit.name(), source.unmasked_line(culprit.line)))
             }
             None => (speller.file, placed.line, placed.column),
         };
@@ -297,10 +295,16 @@ impl<'a> Judge<'a> {
             .map_or_else(|| name.to_owned(), |target| target.to_string());
         let message = message::of(speller, fault, name, &self.added)?;
         // An import's path or a literal's key may hold a credential.
-        let site =
-            Site { confidence, id: graph.symbol_at(file, line).id, file, line, target: masked(&target).into_owned() };
-        Ok(Broken { site, column, problem: fault.kind, message: masked(&message).into_owned() })
+        let [target, message] = [target, message].map(|text| without_keys(&text).into_owned());
+        let site = Site { confidence, id: graph.symbol_at(file, line).id, file, line, target };
+        Ok(Broken { site, column, problem: fault.kind, message })
     }
+}
+
+/// The files that have all the words of a text.
+fn files_spelling(snapshot: &Snapshot, text: &str) -> Result<BTreeSet<FileId>> {
+    let holders = snapshot.map().text()?.having_words(text);
+    Ok(holders.into_iter().map(|id| snapshot.graph().symbol(id).file).collect())
 }
 
 /// Lists each line once: as dangling, unless only the other list is sure of it.

@@ -6,6 +6,7 @@ use lodemap_graph::FileId;
 use lodemap_index::decode;
 use lodemap_languages::{Checks, Provision, Wanted, is_manifest};
 
+use super::files_spelling;
 use crate::change::sides::Sides;
 use crate::{Result, Snapshot};
 
@@ -54,15 +55,8 @@ pub(super) fn users_of_dropped(snapshot: &Snapshot, sides: &Sides) -> Result<BTr
             continue;
         };
         for word in words(&decode(old)).difference(&words(new)) {
-            let holders =
-                snapshot.map().text()?.having_words(&word.replace(|letter: char| !letter.is_alphanumeric(), " "));
-            users.extend(
-                holders
-                    .into_iter()
-                    .map(|id| graph.symbol(id))
-                    .filter(|symbol| symbol.language().is_some())
-                    .map(|symbol| symbol.file),
-            );
+            let holders = files_spelling(snapshot, &word.replace(|letter: char| !letter.is_alphanumeric(), " "))?;
+            users.extend(holders.into_iter().filter(|&file| graph.file(file).outline.language.is_some()));
         }
     }
     Ok(users)
