@@ -61,7 +61,7 @@ fn a_break_is_told_once_to_each_conversation_and_again_if_it_comes_back() {
     let first = told(&workspace);
     expect![[r#"
         lodemap: after the recent changes, 1 place to update:
-        cart.py:1: `rate` was renamed to `vat` in tax.py
+        cart.py:1: rate was renamed to vat in tax.py
     "#]]
     .assert_eq(&first);
     assert_eq!(told(&workspace), SILENT);
@@ -118,7 +118,7 @@ fn a_commit_hides_no_break_and_repeats_none() {
     workspace.write("cart.py", workspace.read("cart.py").replace("def total", "def gross"));
     expect![[r#"
         lodemap: after the recent changes, 1 place to update:
-        web.py:1: `total` was renamed to `gross` in cart.py
+        web.py:1: total was renamed to gross in cart.py
         also left: cart.py:1
     "#]]
     .assert_eq(&told(&workspace));
@@ -134,7 +134,7 @@ fn what_was_broken_before_the_conversation_is_not_told() {
     workspace.write("text.py", "");
     expect![[r#"
         lodemap: after the recent changes, 1 place to update:
-        web.py:1: `label` no longer exists; it was text.py::label
+        web.py:1: label no longer exists; it was text.py::label
     "#]]
     .assert_eq(&told(&workspace));
     workspace.write("tax.py", format!("{RENAMED}ZERO = 0\n"));
@@ -155,13 +155,13 @@ fn each_host_is_answered_in_its_own_form() {
         ("claude", "[]"),
     ];
     expect![[r#"
-        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
-        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n","hookEventName":"AfterTool"}}
-        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
-        {"additional_context":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n"}
-        {"additional_context":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n"}
-        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
-        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: `rate` was renamed to `vat` in tax.py\n","hookEventName":"PostToolUse"}}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: rate was renamed to vat in tax.py\n","hookEventName":"PostToolUse"}}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: rate was renamed to vat in tax.py\n","hookEventName":"AfterTool"}}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: rate was renamed to vat in tax.py\n","hookEventName":"PostToolUse"}}
+        {"additional_context":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: rate was renamed to vat in tax.py\n"}
+        {"additional_context":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: rate was renamed to vat in tax.py\n"}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: rate was renamed to vat in tax.py\n","hookEventName":"PostToolUse"}}
+        {"hookSpecificOutput":{"additionalContext":"lodemap: after the recent changes, 1 place to update:\ncart.py:1: rate was renamed to vat in tax.py\n","hookEventName":"PostToolUse"}}
         {}
     "#]].assert_eq(&events.map(|(host, event)| output(&workspace, host, event)).concat());
 }
@@ -258,13 +258,13 @@ fn a_rename_reads_as_a_list_of_what_is_left() {
     expect![[r#"
         # tax.py: def vat
         lodemap: after the recent changes, 3 places to update:
-        cart.py:1, web.py:2, web.py:3: `rate` was renamed to `vat` in tax.py
+        cart.py:1, web.py:2, web.py:3: rate was renamed to vat in tax.py
         # web.py: vat('de')
         lodemap: 2 places left to update: cart.py:1, web.py:3
         # web.py: def start
         # cart.py: import vat
         lodemap: after the recent changes, 1 place to update:
-        cart.py:4: `rate` was renamed to `vat` in tax.py
+        cart.py:4: rate was renamed to vat in tax.py
         also left: web.py:3
         # cart.py: vat(
         lodemap: 1 place left to update: web.py:3

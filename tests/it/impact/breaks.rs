@@ -47,28 +47,28 @@ fn each_error_says_what_became_of_the_name() {
         workspace.transcript(&workspace.run("impact --format breaks --check"))
     });
     expect![[r#"
-        shop/cart.py:1:18: error: `rate` was renamed to `vat` in shop/tax.py
-        shop/cart.py:5:27: error: `rate` was renamed to `vat` in shop/tax.py
-        tests/test_tax.py:4:16: error: `rate` was renamed to `vat` in shop/tax.py
+        shop/cart.py:1:18: error: rate was renamed to vat in shop/tax.py
+        shop/cart.py:5:27: error: rate was renamed to vat in shop/tax.py
+        tests/test_tax.py:4:16: error: rate was renamed to vat in shop/tax.py
         exit 1
 
         shop/cart.py:5:16: error: net is not defined or imported here
-        shop/cart.py:8:19: error: `total` no longer exists; it was shop/cart.py::Cart.total
+        shop/cart.py:8:19: error: total no longer exists; it was shop/cart.py::Cart.total
         exit 1
 
-        shop/cart.py:4:27: error: `rate` can no longer be found from here
+        shop/cart.py:4:27: error: rate can no longer be found from here
         exit 1
 
-        shop/cart.py:1:7: error: `tax` has moved from shop/tax.py to shop/vat.py
-        shop/cart.py:5:27: error: `rate` is no longer here; shop/tax.py is now shop/vat.py
-        tests/test_tax.py:1:18: error: `tax` has moved from shop/tax.py to shop/vat.py
-        tests/test_tax.py:4:12: error: `tax` has moved from shop/tax.py to shop/vat.py
+        shop/cart.py:1:7: error: tax has moved from shop/tax.py to shop/vat.py
+        shop/cart.py:5:27: error: rate is no longer here; shop/tax.py is now shop/vat.py
+        tests/test_tax.py:1:18: error: tax has moved from shop/tax.py to shop/vat.py
+        tests/test_tax.py:4:12: error: tax has moved from shop/tax.py to shop/vat.py
         exit 1
 
-        shop/cart.py:1:7: error: `tax` no longer exists; it was shop/tax.py
-        shop/cart.py:5:27: error: `rate` no longer exists; it was shop/tax.py::rate
-        tests/test_tax.py:1:18: error: `tax` no longer exists; it was shop/tax.py
-        tests/test_tax.py:4:12: error: `tax` no longer exists; it was shop/tax.py
+        shop/cart.py:1:7: error: tax no longer exists; it was shop/tax.py
+        shop/cart.py:5:27: error: rate no longer exists; it was shop/tax.py::rate
+        tests/test_tax.py:1:18: error: tax no longer exists; it was shop/tax.py
+        tests/test_tax.py:4:12: error: tax no longer exists; it was shop/tax.py
         exit 1
 
 
@@ -86,13 +86,13 @@ fn the_formats_need_a_diff_and_fail_only_a_check() {
          impact vat --format sarif",
         expect![[r#"
             $ impact --format breaks --limit 1 --offset 1
-            shop/cart.py:5:27: error: `rate` was renamed to `vat` in shop/tax.py
+            shop/cart.py:5:27: error: rate was renamed to vat in shop/tax.py
             more breaks (1): the same with --offset 2
 
             $ impact --format github --check
-            ::error file=shop/cart.py,line=1,col=18,title=dangling::`rate` was renamed to `vat` in shop/tax.py
-            ::error file=shop/cart.py,line=5,col=27,title=dangling::`rate` was renamed to `vat` in shop/tax.py
-            ::error file=tests/test_tax.py,line=4,col=16,title=dangling::`rate` was renamed to `vat` in shop/tax.py
+            ::error file=shop/cart.py,line=1,col=18,title=dangling::rate was renamed to vat in shop/tax.py
+            ::error file=shop/cart.py,line=5,col=27,title=dangling::rate was renamed to vat in shop/tax.py
+            ::error file=tests/test_tax.py,line=4,col=16,title=dangling::rate was renamed to vat in shop/tax.py
             exit 1
 
             $ impact --format breaks --staged --check
@@ -126,8 +126,8 @@ fn columns_count_characters_and_components_are_checked() {
     workspace.check(
         "impact --format breaks",
         expect![[r#"
-        Cart.vue:2:10: error: `rate` no longer exists; it was lib.ts::rate
-        app.ts:2:34: error: `rate` no longer exists; it was lib.ts::rate
+        Cart.vue:2:10: error: rate no longer exists; it was lib.ts::rate
+        app.ts:2:34: error: rate no longer exists; it was lib.ts::rate
     "#]],
     );
 }
@@ -171,7 +171,7 @@ fn a_path_stays_text_and_starts_at_the_top_of_the_repository() {
     let workspace = committed("//- app/tax.py\ndef rate(): ...\n//- app/a,line=9: 100%0A.py\nfrom tax import rate");
     workspace.write("app/tax.py", "");
     workspace.check("-C app impact --format github", expect![[r#"
-        ::error file=app/a%2Cline=9%3A 100%250A.py,line=1,col=17,title=dangling::`rate` no longer exists; it was tax.py::rate
+        ::error file=app/a%2Cline=9%3A 100%250A.py,line=1,col=17,title=dangling::rate no longer exists; it was tax.py::rate
     "#]]);
     let sarif = workspace.succeed("-C app impact --format sarif");
     assert!(sarif.contains(r#""uri":"app/a%2Cline%3D9%3A%20100%250A.py""#), "{sarif}");
@@ -184,7 +184,7 @@ fn sarif_meets_the_official_schema() {
     workspace.validate_sarif(&sarif);
     let run = &serde_json::from_str::<Value>(&sarif).unwrap()["runs"][0];
     expect![[r#"
-        [{"level":"error","locations":[{"logicalLocations":[{"fullyQualifiedName":"shop/cart.py"}],"physicalLocation":{"artifactLocation":{"uri":"shop/cart.py","uriBaseId":"%SRCROOT%"},"region":{"startColumn":18,"startLine":1}}}],"message":{"text":"`rate` was renamed to `vat` in shop/tax.py"},"partialFingerprints":{"break/v1":"5b81137545718fd4"},"ruleId":"dangling"}]
+        [{"level":"error","locations":[{"logicalLocations":[{"fullyQualifiedName":"shop/cart.py"}],"physicalLocation":{"artifactLocation":{"uri":"shop/cart.py","uriBaseId":"%SRCROOT%"},"region":{"startColumn":18,"startLine":1}}}],"message":{"text":"rate was renamed to vat in shop/tax.py"},"partialFingerprints":{"break/v1":"5b81137545718fd4"},"ruleId":"dangling"}]
         [{"executionSuccessful":true,"toolExecutionNotifications":[{"level":"warning","message":{"text":"more breaks (2): the same with --offset 1"}}]}]
     "#]].assert_eq(&format!("{}\n{}\n", run["results"], run["invocations"]));
 }

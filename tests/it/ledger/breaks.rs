@@ -20,9 +20,9 @@ fn a_claim_a_brief_and_a_verdict_start_with_the_breaks_even_if_they_are_committe
     });
     expect![[r#"
         broken since the baseline (3):
-        shop/cart.py:1:22: error: `rate` was renamed to `vat` in shop/tax.py
-        shop/cart.py:4:33: error: `rate` was renamed to `vat` in shop/tax.py
-        shop/cart.py:7:21: error: `rate` was renamed to `vat` in shop/tax.py
+        shop/cart.py:1:22: error: rate was renamed to vat in shop/tax.py
+        shop/cart.py:4:33: error: rate was renamed to vat in shop/tax.py
+        shop/cart.py:7:21: error: rate was renamed to vat in shop/tax.py
 
     "#]]
     .assert_eq(&starts[0]);

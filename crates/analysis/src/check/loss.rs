@@ -22,19 +22,19 @@ impl<'a> Loss<'a> {
             Some((_, qualified)) => segments(qualified).pop().unwrap_or(qualified),
             None if is_there || change.paths.iter().any(|path| path == target) => module_name(target),
             None => {
-                return Loss { target, name: target, message: format!("`{target}` can no longer be found from here") };
+                return Loss { target, name: target, message: format!("{target} can no longer be found from here") };
             }
         };
         let fate = match successor(change, target) {
             _ if is_there => format!("can no longer be reached from here; it is {target}"),
             Some((was, now)) if was != target => format!("is no longer here; {was} is now {}", now.symbol.id),
             Some((_, now)) if now.change == ChangeKind::Renamed && now.symbol.id != now.symbol.path => {
-                format!("was renamed to `{}` in {}", now.symbol.name, now.symbol.path)
+                format!("was renamed to {} in {}", now.symbol.name, now.symbol.path)
             }
             Some((was, now)) => format!("has moved from {was} to {}", now.symbol.id),
             None => format!("no longer exists; it was {target}"),
         };
-        Loss { target, name, message: format!("`{name}` {fate}") }
+        Loss { target, name, message: format!("{name} {fate}") }
     }
 }
 
