@@ -5,6 +5,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use lodemap_languages::Rules;
 use lodemap_model::facts::{Access, Binding, Def, DefId, DefKind, Expr, ExprId, Facts, List, Modifiers, ScopeId};
 use lodemap_model::{Dependency, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -67,6 +68,11 @@ pub fn reshaping(old: &Facts, new: &Facts) -> Reshaping {
             {
                 reshaping.definitions.push(Dependency::definition(owner.key));
                 reshaping.types.push(owner.name);
+            }
+            // A subclass may call a constructor without naming it.
+            let rules = Rules::of(facts.language);
+            if rules.has_overloads && rules.constructors.contains(&def.name) {
+                reshaping.definitions.push(Dependency::definition(owner.key));
             }
         }
     }

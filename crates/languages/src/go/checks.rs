@@ -24,6 +24,7 @@ pub(super) const CHECKS: Checks = Checks {
         "_map _slice bool float32 float64 function int int16 int32 int64 int8 string uint uint16 uint32 uint64 uint8",
     ),
     numbers: Words("float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8"),
+    lacks_type: |_, _| None,
     provision,
     hoists_packages: false,
     has_auto_imports: |_| false,

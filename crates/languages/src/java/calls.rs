@@ -1,7 +1,7 @@
 //! Calls of methods and constructors, lambdas and method references.
 
 use lodemap_model::Via;
-use lodemap_model::facts::{Expr, ExprId, Namespace, Role};
+use lodemap_model::facts::{Demand, Expr, ExprId, Modifiers, Namespace, Role};
 
 use super::{CONSTRUCTOR, METHOD, Reader};
 use crate::toolkit::expressions::ReadExpr;
@@ -41,7 +41,8 @@ impl Reader<'_> {
         if is_anonymous {
             let constructor = self.facts.member(built, CONSTRUCTOR, METHOD);
             self.facts.site(Role::Implicit(Via::Constructor), constructor, written);
-            self.arguments(node, class);
+            let args = self.arguments(node, class);
+            self.claim_built(built, &args, written);
             return Some(self.anonymous_class(built, node));
         }
         let call = self.call(node, class, written);
@@ -67,6 +68,26 @@ impl Reader<'_> {
         Some(self.call(node, target, keyword))
     }
 
+    /// A constructor that calls no other starts with `super()`, and so does that of a class which has none.
+    pub(super) fn claim_implicit_super(&mut self, class: Node<'_>, superclass: ExprId) {
+        let mut constructors =
+            children_of(class.field("body")).filter(|member| member.kind() == "constructor_declaration").peekable();
+        if constructors.peek().is_none() && self.lombok == Modifiers::NONE {
+            self.claim_built(superclass, &[], class.field("name").unwrap_or(class));
+        }
+        for constructor in constructors {
+            if constructor.field("body").is_some_and(|body| body.child("explicit_constructor_invocation").is_none()) {
+                self.claim_built(superclass, &[], constructor.field("name").unwrap_or(constructor));
+            }
+        }
+    }
+
+    pub(super) fn claim_built(&mut self, instance: ExprId, args: &[ExprId], at: Node<'_>) {
+        let class = self.facts.expr(Expr::TypeOf(instance));
+        let call = self.facts.call(class, args);
+        self.facts.claim(Demand::Builds(call), at);
+    }
+
     fn call(&mut self, node: Node<'_>, callee: ExprId, at: Node<'_>) -> ExprId {
         let args = self.arguments(node, callee);
         let call = self.facts.written_call(callee, &args);
@@ -77,7 +98,7 @@ impl Reader<'_> {
     pub(super) fn arguments(&mut self, node: Node<'_>, callee: ExprId) -> Vec<ExprId> {
         let mut args = Vec::new();
         for argument in children_of(node.field("arguments")) {
-            let expected = if argument.kind() == "lambda_expression" {
+            let expected = if matches!(argument.kind(), "lambda_expression" | "method_reference") {
                 self.facts.expected(callee, &args)
             } else {
                 ExprId::ABSENT
@@ -110,7 +131,7 @@ impl Reader<'_> {
         })
     }
 
-    pub(super) fn method_reference(&mut self, node: Node<'_>) -> Option<ExprId> {
+    pub(super) fn method_reference(&mut self, node: Node<'_>, expected: ExprId) -> Option<ExprId> {
         let written = node.first()?;
         let name = node.tokens().last()?;
         let owner = if written.kind().contains("type") {
@@ -127,6 +148,7 @@ impl Reader<'_> {
             name,
         );
         if !is_constructor {
+            self.facts.claim_fit(expected, method, name);
             return Some(method);
         }
         let result = self.facts.instance(owner, &[]);

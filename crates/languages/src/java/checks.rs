@@ -2,7 +2,8 @@
 
 use lodemap_model::BreakKind;
 
-use crate::toolkit::checks::{Checks, Provision, Spot, Words};
+use super::libraries::{lacks_type, provision};
+use crate::toolkit::checks::{Checks, Spot, Words};
 use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
@@ -23,8 +24,8 @@ pub(super) const CHECKS: Checks = Checks {
     partial_types: Words(""),
     plain_types: Words("Boolean Double Integer Long Object String _boolean _double _float _int _long"),
     numbers: Words(""),
-    // The name of a package does not tell that of its artifact.
-    provision: |_| Provision::Present,
+    lacks_type,
+    provision,
     hoists_packages: false,
     has_auto_imports: |_| false,
     doubts: |_| false,

@@ -33,6 +33,9 @@ impl Reader<'_> {
             for base in [superclass].into_iter().filter(|&base| base != ExprId::ABSENT).chain(interfaces) {
                 this.facts.add_base(def, base);
             }
+            if node.field("superclass").is_some() {
+                this.claim_implicit_super(node, superclass);
+            }
             this.class_body(def, superclass, node);
         });
         self.facts.at = outer;

@@ -17,7 +17,7 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
             "object_creation_expression" => self.creation(node)?,
             "explicit_constructor_invocation" => self.delegation(node)?,
             "lambda_expression" => self.lambda(node, expected),
-            "method_reference" => self.method_reference(node)?,
+            "method_reference" => self.method_reference(node, expected)?,
             "this" => self.facts.expr(Expr::This(self.classes.last()?.def)),
             "super" => self.facts.expr(Expr::Super(self.classes.last()?.def)),
             "null_literal" => self.facts.expr(Expr::Nothing),

@@ -159,7 +159,8 @@ impl Reader<'_> {
         self.facts.def_mut(def).declared = own;
         let outer = self.facts.enter(def);
         let constructor = self.facts.member(own, CONSTRUCTOR, METHOD);
-        self.arguments(item.node, constructor);
+        let args = self.arguments(item.node, constructor);
+        self.claim_built(own, &args, name);
         self.facts.site(Role::Implicit(Via::Constructor), constructor, name);
         if item.node.field("body").is_some() {
             self.anonymous_class(own, item.node);

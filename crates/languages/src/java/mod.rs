@@ -8,6 +8,7 @@ mod expressions;
 mod layout;
 mod lombok;
 pub(crate) mod mappers;
+mod libraries;
 mod members;
 mod mends;
 mod modifiers;

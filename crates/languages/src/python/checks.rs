@@ -30,6 +30,7 @@ pub(super) const CHECKS: Checks = Checks {
     partial_types: Words(""),
     plain_types: Words(""),
     numbers: Words(""),
+    lacks_type: |_, _| None,
     provision,
     hoists_packages: true,
     has_auto_imports: |_| false,

@@ -1,6 +1,6 @@
 //! What the check of an edit needs to be told about a language.
 
-use lodemap_model::{BreakKind, Language, Name};
+use lodemap_model::{BreakKind, Language, Name, Proof};
 
 use super::paths;
 use super::syntax::Node;
@@ -34,6 +34,8 @@ pub struct Checks {
     pub plain_types: Words,
     /// The types that a number may have.
     pub numbers: Words,
+    /// What it takes to be sure that a package from outside lacks a type. `None` if it may have it.
+    pub lacks_type: fn(package: Name, Name) -> Option<Proof>,
     /// Whether the workspace has a package that a file imports.
     pub provision: fn(&Wanted<'_>) -> Provision,
     /// Whether a package that is not declared may be there, because another one needs it.

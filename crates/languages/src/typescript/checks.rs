@@ -25,6 +25,7 @@ pub(super) const CHECKS: Checks = Checks {
     partial_types: Words("Partial"),
     plain_types: Words("Promise boolean function number object string"),
     numbers: Words(""),
+    lacks_type: |_, _| None,
     provision,
     hoists_packages: true,
     has_auto_imports,

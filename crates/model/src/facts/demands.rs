@@ -65,6 +65,8 @@ pub enum Demand {
     Parts { value: ExprId, count: u32 },
     /// The value stands where the type `wanted` is written.
     Fits { wanted: ExprId, value: ExprId },
+    /// A constructor is called, though the call is no site.
+    Builds(ExprId),
     /// The value is used as no future can be.
     Settled(ExprId),
     /// The package exists, though its import is no site.

@@ -93,6 +93,13 @@ impl<'a> Checker<'_, 'a> {
         if self.is_compiled && !class.modifiers.has(Modifiers::ABSTRACT) {
             self.report_lacking(class, class.name);
         }
+        // An enum is abstract if some constant has a body, and then each needs one.
+        for constant in self.children(class).into_iter().filter(|member| member.modifiers.has(Modifiers::CASE)) {
+            if class.modifiers.has(Modifiers::ABSTRACT) && self.children(constant).is_empty() {
+                self.line = constant.line;
+                self.report_lacking(class, constant.name);
+            }
+        }
         for member in self.children(class).into_iter().filter(|member| member.is_function()) {
             self.line = member.line;
             self.class_method(class, member);

@@ -9,6 +9,7 @@ mod futures;
 mod implementers;
 mod literals;
 mod members;
+mod method_references;
 mod names;
 mod signature;
 mod types;
@@ -100,6 +101,11 @@ impl<'a> Checker<'_, 'a> {
             Demand::Cases(cases) => _ = self.cases(cases),
             Demand::Parts { value, count } => _ = self.parts(value, count as usize),
             Demand::Fits { wanted, value } => _ = self.assignment(wanted, value),
+            Demand::Builds(call) => {
+                if let Expr::Call { callee, args } = self.file.expr(call) {
+                    self.call(call, callee, args);
+                }
+            }
             Demand::Settled(value) => self.settled(value),
             Demand::Imports(package) => self.use_of(package, Role::Use(Via::Direct)),
         }

@@ -93,7 +93,9 @@ impl<'a> Checker<'_, 'a> {
         // Linking takes what a class with any foreign base lacks for a member of that base.
         let may_be_inherited =
             is_unfound && rules.has_overloads && namespace != rules.types && !self.checks.universal_members.has(name);
-        if !value.is_missing() && !may_be_crate && !may_be_inherited {
+        // It takes any type for one of a foreign package that is imported with a wildcard.
+        let may_be_wildcarded = is_unfound && rules.has_overloads && namespace == rules.types;
+        if !value.is_missing() && !may_be_crate && !may_be_inherited && !may_be_wildcarded {
             return self
                 .hidden_fault(name, value.targets)
                 .filter(|_| rules.has_packages && namespace != Namespace::Value);
@@ -121,8 +123,20 @@ impl<'a> Checker<'_, 'a> {
                 || self.may_be_globbed(self.file, scope, name, &mut visited)
         });
         let proof = shown_unless(is_open, if may_be_inherited { Proof::FittedBefore } else { Proof::Lacking });
+        let proof = if may_be_wildcarded { proof.max(self.proof_against_wildcards(name)?) } else { proof };
         let kind = if may_be_crate { BreakKind::UnknownPackage } else { BreakKind::UnknownName };
         (!(may_be_crate && is_open)).then(|| Fault { proof, ..self.fault(kind, name, None) })
+    }
+
+    /// What it takes to be sure that no wildcard brings a type from outside. `None` if one may.
+    fn proof_against_wildcards(&mut self, name: Name) -> Option<Proof> {
+        let mut proof = Proof::Shown;
+        for glob in self.resolver.bound(self.file, ScopeId::FILE, Binding::GLOB) {
+            if let Ty::ForeignItem(package) = self.resolver.ty(self.file, glob.value) {
+                proof = proof.max((self.checks.lacks_type)(package, name)?);
+            }
+        }
+        Some(proof)
     }
 
     /// The fault of a name that none of some modules has.

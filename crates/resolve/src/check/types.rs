@@ -1,6 +1,6 @@
 //! Plain mismatches: of two types that are both written down, and of which neither converts to the other.
 
-use lodemap_model::facts::{Binding, DefKind, Expr, ExprId, Modifiers, Namespace};
+use lodemap_model::facts::{Access, Binding, DefKind, Expr, ExprId, Modifiers, Namespace};
 use lodemap_model::{BreakKind, Fault, Form, Name, Proof, Side, Term};
 
 use super::signature::{Arguments, Signature};
@@ -26,8 +26,14 @@ pub(super) struct Plain<'a> {
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn assignment(&mut self, wanted: ExprId, value: ExprId) -> Option<()> {
-        let wanted = self.written(self.file, wanted)?;
-        let fault = self.misfit(wanted, value, None)?;
+        let is_method = self.resolver.rules.has_overloads
+            && matches!(self.file.expr(value), Expr::Member { access: Access::In(Namespace::Value), .. });
+        let fault = if is_method {
+            self.method_reference(wanted, value)?
+        } else {
+            let wanted = self.written(self.file, wanted)?;
+            self.misfit(wanted, value, None)?
+        };
         self.report(fault);
         Some(())
     }

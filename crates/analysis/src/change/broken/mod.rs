@@ -49,7 +49,7 @@ struct Judge<'a> {
     sides: &'a Sides,
     /// The files that the diff may have broken.
     concerned: BTreeSet<FileId>,
-    /// The names of the symbols that are added, gone or declared otherwise.
+    /// The names of the symbols that are added, gone or declared otherwise, and of the types that lose an import.
     reshaped: HashSet<Name>,
     /// The symbols whose signatures changed.
     resigned: HashSet<SymbolKey>,
@@ -139,6 +139,9 @@ impl<'a> Judge<'a> {
                 judge.resigned.extend((change.kind == ChangeKind::Signature).then_some(symbol.key));
             }
         }
+        // A type that has lost its import may seem to come with a wildcard.
+        let is_type = |name: &&String| name.starts_with(char::is_uppercase) && name.contains(char::is_lowercase);
+        judge.reshaped.extend(classified.lost_imports.keys().filter(is_type).map(|name| Name::of(name)));
         judge
     }
 

@@ -1,8 +1,8 @@
 //! The text of the names in a fault, of which facts keep only the hashes.
 
 use lodemap_graph::FileId;
-use lodemap_languages::spelling;
-use lodemap_model::{Fault, Layout, Name, SymbolKey};
+use lodemap_languages::{is_in_word, spelling};
+use lodemap_model::{BreakKind, Fault, Layout, Name, SymbolKey};
 
 use crate::{Result, Snapshot};
 
@@ -26,8 +26,21 @@ impl<'a> Speller<'a> {
         let mut imports = summary.into_iter().flat_map(|summary| &summary.imports);
         match imports.find(|path| Layout::import(path) == fault.name) {
             Some(path) => Ok(path.clone()),
+            None if fault.kind == BreakKind::UnknownPackage
+                && let Some(package) = self.dotted_package(fault)? =>
+            {
+                Ok(package)
+            }
             None => self.spell(fault.name, fault.line, fault.target.map(|target| target.file)),
         }
+    }
+
+    /// The start of a full name on the fault's line that is the package.
+    fn dotted_package(&self, fault: &Fault) -> Result<Option<String>> {
+        let source = self.snapshot.source(self.file)?;
+        let names = source.unmasked_line(fault.line).split(|letter| !is_in_word(letter) && letter != '.');
+        let mut starts = names.flat_map(|name| name.match_indices('.').map(|(end, _)| &name[..end]));
+        Ok(starts.find(|start| Layout::import(start) == fault.name).map(str::to_owned))
     }
 
     /// Looks on a line of the faulty file first, then in the file `home`.
