@@ -58,7 +58,8 @@ pub fn reshaping(old: &Facts, new: &Facts) -> Reshaping {
             reshaping.definitions.push(Dependency::definition(def.key));
             let owner = facts.def(def.parent);
             let is_member =
-                matches!(owner.kind, DefKind::Class | DefKind::Interface | DefKind::Variant | DefKind::Impl);
+                matches!(owner.kind, DefKind::Class | DefKind::Interface | DefKind::Variant | DefKind::Impl)
+                    || def.modifiers.has(Modifiers::CASE);
             // A literal may have an optional field, and a method may be what a base or an interface requires.
             let may_be_needed = owner.kind != DefKind::Class
                 || !now.contains_key(&def.key) && owner.bases.len > 0

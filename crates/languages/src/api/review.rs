@@ -101,7 +101,8 @@ pub fn spelling<'t>(name: Name, language: Language, texts: &[&'t str]) -> Option
             .or_else(|| text.split(|c: char| !c.is_alphanumeric() && !"#_$-".contains(c)).find(is_meant))
     };
     let profile = Profile::of(language);
-    let standard = [profile.rules.library, "default", profile.checks.map_or("", |checks| checks.plain_types.0)];
+    let [plain, objects] = profile.checks.map_or(["", ""], |checks| [checks.plain_types.0, checks.object_types.0]);
+    let standard = [profile.rules.library, "default", plain, objects];
     // The library marks its own names for what the language spells as a keyword.
     texts.iter().find_map(in_text).or_else(|| Some(standard.iter().find_map(in_text)?.trim_start_matches('_')))
 }

@@ -23,6 +23,8 @@ pub(super) const CHECKS: Checks = Checks {
     plain_types: Words(
         "_map _slice bool float32 float64 function int int16 int32 int64 int8 string uint uint16 uint32 uint64 uint8",
     ),
+    object_types: Words(""),
+    primitive_members: Words(""),
     numbers: Words("float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8"),
     lacks_type: |_, _| None,
     provision,

@@ -23,6 +23,8 @@ pub(super) const CHECKS: Checks = Checks {
     implied_fields: Words(""),
     partial_types: Words(""),
     plain_types: Words("Boolean Double Integer Long Object String _boolean _double _float _int _long"),
+    object_types: Words(""),
+    primitive_members: Words(""),
     numbers: Words(""),
     lacks_type,
     provision,

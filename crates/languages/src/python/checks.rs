@@ -29,6 +29,8 @@ pub(super) const CHECKS: Checks = Checks {
     implied_fields: Words(""),
     partial_types: Words(""),
     plain_types: Words(""),
+    object_types: Words(""),
+    primitive_members: Words(""),
     numbers: Words(""),
     lacks_type: |_, _| None,
     provision,

@@ -35,6 +35,8 @@ pub(super) const CHECKS: Checks = Checks {
     plain_types: Words(
         "Async HashMap Option Result String Vec bool char f32 f64 i128 i16 i32 i64 i8 isize number str u128 u16 u32 u64 u8 usize",
     ),
+    object_types: Words(""),
+    primitive_members: Words(""),
     numbers: Words("f32 f64 i128 i16 i32 i64 i8 isize number u128 u16 u32 u64 u8 usize"),
     lacks_type: |_, _| None,
     provision,

@@ -32,6 +32,10 @@ pub struct Checks {
     pub partial_types: Words,
     /// The standard types of which no two are the same under another name.
     pub plain_types: Words,
+    /// Where types are structural, the standard ones that no primitive fits, and that fit none.
+    pub object_types: Words,
+    /// There, the members that some primitive has.
+    pub primitive_members: Words,
     /// The types that a number may have.
     pub numbers: Words,
     /// What it takes to be sure that a package from outside lacks a type. `None` if it may have it.

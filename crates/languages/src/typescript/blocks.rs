@@ -156,6 +156,10 @@ impl Reader<'_> {
             "statement_block" | "switch_case" | "switch_default" | "for_statement" | "ERROR" => {
                 self.scoped(|this| this.statements(node))
             }
+            "switch_statement" => {
+                self.claim_exhaustive(node);
+                node.children().for_each(|child| _ = self.expr(child));
+            }
             "if_statement" => self.branches(node)?,
             "while_statement" => {
                 let test = self.condition(node.field("condition")?);
@@ -181,7 +185,10 @@ impl Reader<'_> {
     fn iteration(&mut self, node: Node<'_>) -> Option<()> {
         let source = self.optional(node.field("right"));
         let mut item = match node.field("operator")?.kind() {
-            "of" => self.facts.expr(Expr::Item(source)),
+            "of" => {
+                self.claim_settled(source, node);
+                self.facts.expr(Expr::Item(source))
+            }
             _ => self.facts.standard("String", &[]),
         };
         if node.child("await").is_some() {

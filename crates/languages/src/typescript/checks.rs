@@ -2,6 +2,7 @@
 
 use lodemap_model::{BreakKind, Host, Language, Name};
 
+use super::property_of;
 use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Wanted, Words};
 use crate::toolkit::syntax::Node;
 
@@ -24,6 +25,17 @@ pub(super) const CHECKS: Checks = Checks {
     implied_fields: Words("children"),
     partial_types: Words("Partial"),
     plain_types: Words("Promise boolean function number object string"),
+    object_types: Words(
+        "AbortController AbortSignal Array ArrayBuffer Blob Buffer Date Error FormData Headers Map Promise ReadableStream \
+        ReadonlyArray ReadonlyMap ReadonlySet RegExp Request Response Set URL URLSearchParams Uint8Array WeakMap",
+    ),
+    primitive_members: Words(
+        "anchor at big blink bold charAt charCodeAt codePointAt concat endsWith fixed fontcolor fontsize includes indexOf \
+        isWellFormed italics lastIndexOf length link localeCompare match matchAll normalize padEnd padStart repeat replace \
+        replaceAll search slice small split startsWith strike sub substr substring sup toExponential toFixed \
+        toLocaleLowerCase toLocaleUpperCase toLowerCase toPrecision toUpperCase toWellFormed trim trimEnd trimLeft \
+        trimRight trimStart",
+    ),
     numbers: Words(""),
     lacks_type: |_, _| None,
     provision,
@@ -99,13 +111,39 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
         BreakKind::UnknownMember => {
             let is_optional =
                 chain.steps().take(2).any(|(_, outer)| outer.child("optional_chain").or(outer.child("?.")).is_some());
-            is_javascript && (is_optional || is_tested(chain)) || root.text().contains("this is ")
+            is_javascript && (is_optional || is_tested(chain) || root.text().contains(".mock("))
+                || root.text().contains("this is ")
         }
         BreakKind::UnknownImport | BreakKind::UnknownPackage => is_javascript && (is_tried() || is_bundled(chain)),
         BreakKind::MissingField => root.text().contains("defaultProps"),
+        BreakKind::MissingVariant => may_be_narrowed(chain),
+        BreakKind::TypeMismatch => is_under_typeof(chain),
         BreakKind::MissingMember => chain.is_in(&["ambient_declaration"]),
         _ => false,
     }
+}
+
+/// Whether the code before a `switch` speaks of its subject, and so may have ruled out some cases.
+fn may_be_narrowed(chain: &Chain<'_>) -> bool {
+    let switch = chain.nodes().find(|node| node.kind() == "switch_statement");
+    let Some(subject) = switch.and_then(|switch| switch.field("value")?.first()) else { return true };
+    let body = chain.nodes().rev().find(|node| node.kind() == "statement_block").unwrap_or(chain.root());
+    let holder = property_of(subject).map_or(subject, |(object, _)| object);
+    let mut before = body.descendants().take_while(|node| node.span().start < subject.span().start);
+    before.any(|node| {
+        let is_guarded = node.kind() == "arguments" && node.children().any(|argument| argument.text() == holder.text());
+        is_guarded || node.text() == subject.text()
+    })
+}
+
+/// Whether the function asks for the type of an argument on the line. In a branch that cannot be taken, it fits anything.
+fn is_under_typeof(chain: &Chain<'_>) -> bool {
+    let Some(body) = chain.nodes().rev().find(|node| node.kind() == "statement_block") else { return false };
+    let code = chain.nodes().find(|node| node.kind().ends_with("statement") || node.field("arguments").is_some());
+    let code = code.unwrap_or(chain.parent());
+    let before = body.descendants().take_while(|node| node.span().start < code.span().start);
+    let mut tested = before.filter(|node| node.child("typeof").is_some()).filter_map(|node| node.field("argument"));
+    tested.any(|value| code.descendants().any(|part| part.text() == value.text()))
 }
 
 /// A file that is no module shares its names with all other scripts.

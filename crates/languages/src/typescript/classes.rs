@@ -1,11 +1,11 @@
 //! Classes and enums.
 
-use lodemap_model::facts::{DefId, DefKind, Expr, ExprId, Namespace, Role};
+use lodemap_model::facts::{DefId, DefKind, Expr, ExprId, Modifiers, Namespace, Role};
 use lodemap_model::{Name, SymbolKind, Via};
 
 use super::blocks::Declaration;
 use super::functions::Member;
-use super::{Frame, Reader, is_closure, key, modifiers, unwrapped};
+use super::{Frame, Reader, choices, is_closure, key, modifiers, unwrapped};
 use crate::toolkit::declarations::Class;
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
@@ -129,12 +129,14 @@ impl Reader<'_> {
         let own = self.facts.instance_of(def);
         let base = self.facts.standard("String", &[]);
         self.facts.add_base(def, base);
+        let case = Modifiers::CASE.when(choices::has_distinct_members(body));
         self.inside(def, |this| {
             for member in body.map(Declaration::all_in).unwrap_or_default() {
                 let name = member.node.field("name").unwrap_or(member.node);
                 let variant = this.facts.def(DefKind::Variable, key(name), name.span());
                 this.declare(variant, SymbolKind::Variant, name, &member, None);
                 this.facts.def_mut(variant).declared = own;
+                this.facts.modify(variant, case);
                 super::BOTH.into_iter().for_each(|namespace| this.facts.bind_def(members, namespace, variant));
                 this.introduce(key(name), own, ExprId::ABSENT);
                 let value = this.inside(variant, |this| this.optional(member.node.field("value")));

@@ -55,10 +55,11 @@ impl Reader<'_> {
             "binary_expression" => self.binary(node, expected),
             "unary_expression" => node.field("argument").map(|operand| {
                 let Test { when_true, when_false, .. } = self.condition(operand);
-                let value = self.facts.standard("String", &[]);
                 match node.field("operator").map(Node::kind) {
-                    Some("!") => Test { value, when_true: when_false, when_false: when_true },
-                    _ => Test { value, ..Test::default() },
+                    Some("!") => {
+                        Test { value: self.primitive("boolean"), when_true: when_false, when_false: when_true }
+                    }
+                    _ => Test { value: self.facts.standard("String", &[]), ..Test::default() },
                 }
             }),
             _ => {
@@ -87,7 +88,16 @@ impl Reader<'_> {
             }
             operator => {
                 let right = self.expr(right);
-                let ty = self.facts.standard("String", &[]);
+                let text = self.primitive("string");
+                let is_text = |value| self.facts.facts.expr(value) == self.facts.facts.expr(text);
+                let ty = match operator {
+                    "+" if is_text(left.value) || is_text(right) => text,
+                    "-" | "*" | "/" | "%" => self.primitive("number"),
+                    "==" | "===" | "!=" | "!==" | "<" | "<=" | ">" | ">=" | "in" | "instanceof" => {
+                        self.primitive("boolean")
+                    }
+                    _ => self.facts.standard("String", &[]),
+                };
                 let value = if operator == "+" { self.facts.joined(ty, &[left.value, right]) } else { ty };
                 let test = if operator == "instanceof" { self.narrowing(written, right) } else { None };
                 Test { value, ..test.unwrap_or_default() }

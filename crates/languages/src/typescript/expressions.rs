@@ -1,6 +1,6 @@
 //! Expressions other than calls.
 
-use lodemap_model::facts::{Expr, ExprId, Namespace, Role};
+use lodemap_model::facts::{Demand, Expr, ExprId, Namespace, Role};
 use lodemap_model::{Name, Via};
 
 use super::{PROPERTY, Reader, is_closure, key, property_of};
@@ -46,7 +46,7 @@ impl<'t> ReadExpr<'t> for Reader<'_> {
             "template_string" => self.template(node),
             "update_expression" => {
                 self.statement(node);
-                self.facts.standard("String", &[])
+                self.primitive("number")
             }
             "parenthesized_expression" | "non_null_expression" => {
                 let value = self.expecting(node.first(), expected);
@@ -99,13 +99,20 @@ impl Reader<'_> {
     }
 
     fn template(&mut self, node: Node<'_>) -> ExprId {
-        let ty = self.facts.standard("String", &[]);
+        let ty = self.primitive("string");
         let part = |part: Node<'_>| match part.kind() {
             "template_substitution" => self.optional(part.first()),
             _ => self.facts.text(ty, part.text()),
         };
         let parts: Vec<_> = node.children().map(part).collect();
         if parts.is_empty() { self.facts.text(ty, "") } else { self.facts.joined(ty, &parts) }
+    }
+
+    /// No promise can be iterated over.
+    pub(super) fn claim_settled(&mut self, value: ExprId, at: Node<'_>) {
+        if matches!(self.facts.facts.expr(value), Expr::Call { .. } | Expr::Inferred(_)) {
+            self.facts.claim(Demand::Settled(value), at);
+        }
     }
 
     pub(super) fn primitive(&mut self, kind: &str) -> ExprId {

@@ -9,6 +9,7 @@ pub(crate) mod astro;
 mod blocks;
 mod calls;
 mod checks;
+mod choices;
 mod classes;
 pub(crate) mod component;
 mod conditions;

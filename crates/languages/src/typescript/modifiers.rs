@@ -4,7 +4,8 @@ use lodemap_model::facts::{Def, DefId, DefKind, Expr, ExprId, Modifiers, Passing
 use rustc_hash::FxHashMap;
 
 use super::blocks::Declaration;
-use super::{Reader, is_closure};
+use super::modules::is_exports;
+use super::{Reader, is_closure, property_of};
 use crate::toolkit::declarations::Parameters;
 use crate::toolkit::syntax::{Node, children_of};
 
@@ -12,7 +13,24 @@ use crate::toolkit::syntax::{Node, children_of};
 pub(super) fn of_file(path: &str, root: Node<'_>) -> Modifiers {
     let mut exports = root.children().filter(|statement| statement.kind() == "export_statement").peekable();
     let is_module = exports.peek().is_some() && exports.all(|export| export.child("=").is_none());
-    Modifiers::OPEN.when(!is_module || path.contains(".d."))
+    Modifiers::OPEN.when(!is_module || path.contains(".d.")) | Modifiers::SEALED.when(!is_module && lists_exports(root))
+}
+
+/// Whether a CommonJS module only speaks of its exports to assign them by name, at its top level.
+fn lists_exports(root: Node<'_>) -> bool {
+    let is_named = |member: Node<'_>| {
+        let name = member.field("key").or(member.field("name")).unwrap_or(member);
+        !matches!(name.kind(), "spread_element" | "computed_property_name") && name.text() != "__proto__"
+    };
+    let is_listing = |statement: &Node<'_>| {
+        let assignment = statement.first().filter(|value| value.kind() == "assignment_expression");
+        assignment.and_then(|node| node.field("left").zip(node.field("right"))).is_some_and(|(left, right)| {
+            left.text() == "module.exports" && right.kind() == "object" && right.children().all(is_named)
+                || !is_exports(left) && property_of(left).is_some_and(|(object, _)| is_exports(object))
+        })
+    };
+    let listings = root.children().filter(is_listing).count();
+    listings > 0 && listings == root.text().matches("exports").count()
 }
 
 pub(super) fn of_class(node: Node<'_>) -> Modifiers {

@@ -106,6 +106,7 @@ impl Reader<'_> {
         }
         if expected != ExprId::ABSENT {
             self.facts.claim_fields(expected, &fields, is_partial, node);
+            self.claim_keys(node, expected);
         }
         written
     }

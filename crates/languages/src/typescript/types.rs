@@ -41,6 +41,8 @@ impl Reader<'_> {
                 "any" | "unknown" | "object" => return None,
                 "void" | "never" | "null" | "undefined" => self.facts.expr(Expr::Nothing),
                 kind @ ("string" | "number" | "boolean") => self.primitive(kind),
+                "true" | "false" => self.primitive("boolean"),
+                text if text.starts_with(['"', '\'', '`']) => self.primitive("string"),
                 _ => self.facts.standard("String", &[]),
             },
             "this_type" | "this" => self.facts.expr(Expr::This(self.class?.def)),
@@ -158,7 +160,10 @@ impl Reader<'_> {
             }
             match body {
                 Some(body) => this.type_members(def, body, false),
-                None => this.facts.def_mut(def).declared = this.annotation(value),
+                None => {
+                    this.facts.def_mut(def).declared = this.annotation(value);
+                    value.into_iter().for_each(|written| this.add_choices(written));
+                }
             }
         });
         def

@@ -147,6 +147,7 @@ impl Reader<'_> {
             "rest_pattern" => self.pattern(pattern.first(), value, place),
             "object_pattern" => pattern.children().for_each(|property| self.property_pattern(property, value, place)),
             "array_pattern" => {
+                self.claim_settled(value, pattern);
                 let mut index = 0;
                 for part in pattern.tokens().filter(|token| !token.is_comment()) {
                     match part.kind() {

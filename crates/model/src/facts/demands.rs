@@ -61,6 +61,10 @@ pub enum Demand {
     Fields { of: ExprId, fields: List, is_partial: bool },
     /// These are all the variants of their enum.
     Cases(List),
+    /// The cases leave nothing of `subject`, if `rest` is a type that has no values.
+    Exhausts { subject: ExprId, rest: ExprId, cases: List },
+    /// A literal of the type `of` has these computed keys, and no others.
+    Keys { of: ExprId, keys: List },
     /// The result of a call, or a type, has so many parts.
     Parts { value: ExprId, count: u32 },
     /// The value stands where the type `wanted` is written.
@@ -77,7 +81,7 @@ impl Modifiers {
     pub const NONE: Modifiers = Modifiers(0);
     /// A member that whatever implements or builds its owner must supply.
     pub const REQUIRED: Modifiers = Modifiers(1);
-    /// A variant that a complete match must name.
+    /// A variant that a complete match must name, or one of the strings that an alias allows.
     pub const CASE: Modifiers = Modifiers(1 << 1);
     /// A class that need not supply what its bases require.
     pub const ABSTRACT: Modifiers = Modifiers(1 << 2);
@@ -104,6 +108,9 @@ impl Modifiers {
     pub const STUB: Modifiers = Modifiers(1 << 13);
     /// One of the signatures that the function around it shows to its callers.
     pub const OVERLOAD: Modifiers = Modifiers(1 << 14);
+
+    /// A module whose assignments list all that it exports, or a property that cannot be assigned to by itself.
+    pub const SEALED: Modifiers = Modifiers(1 << 15);
 
     /// Whether any of `modifiers` is set.
     pub fn has(self, modifiers: Modifiers) -> bool {

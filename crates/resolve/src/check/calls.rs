@@ -43,10 +43,12 @@ impl<'a> Checker<'_, 'a> {
         if is_overloaded && !fitting.is_empty() {
             return self.hidden_overloads(name, &fitting, proof);
         }
+        let weakest = faults.iter().map(|fault| fault.proof).max()?;
         let nearest = faults.into_iter().min_by_key(|fault| fault.wanted.count.abs_diff(args.count()))?;
         let fault = match is_overloaded && signatures.len() > 1 {
             true => Fault {
                 kind: BreakKind::NoOverload,
+                proof: weakest,
                 wanted: Side::of_count(signatures.len()),
                 given: Side::of_count(args.count()),
                 ..nearest

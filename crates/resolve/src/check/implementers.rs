@@ -16,8 +16,23 @@ impl<'a> Checker<'_, 'a> {
             DefKind::Class if self.resolver.rules.has_overloads => self.class(def),
             // An object literal has the type that it stands for among its bases, and is checked as a literal.
             DefKind::Class if !self.resolver.rules.is_static && def.is_symbol && def.bases.len > 0 => self.class(def),
+            DefKind::Function(_) if def.modifiers.has(Modifiers::UNCOUNTED) => _ = self.implementation(def),
             _ => {}
         }
+    }
+
+    /// The body of an overloaded function may not need more than an overload is given.
+    fn implementation(&mut self, function: DefRef<'a>) -> Option<()> {
+        let mut overloads = self.children(function);
+        overloads.retain(|child| child.modifiers.has(Modifiers::OVERLOAD));
+        // Without a body, the function is its own last overload.
+        let last = overloads.last()?;
+        if last.facts.list(last.params) == function.facts.list(function.params) {
+            return None;
+        }
+        let shown = overloads.into_iter().find(|&overload| takes_other(function, overload))?;
+        self.report(self.override_mismatch(shown, function));
+        Some(())
     }
 
     /// A class whose abstract methods are only looked at when it is built.
@@ -213,15 +228,7 @@ impl<'a> Checker<'_, 'a> {
                 && (self.checks.counts_arguments)(def.facts.language)
         };
         let &other = namesakes.first().filter(|_| is_counted(&method) && namesakes.iter().all(is_counted))?;
-        let [own, theirs] = [method, other].map(|def| Signature::of(def, def.kind.has_receiver()));
-        let required = own.positional().filter(|param| param.passing.is_required).count();
-        let needs_more = required > theirs.positional().count() && !theirs.has(By::Rest);
-        let mut pairs = own.positional().zip(theirs.positional());
-        let has_other_type = pairs.any(|(a, b)| match (a.facts.expr(a.declared), b.facts.expr(b.declared)) {
-            (Expr::Primitive { kind, .. }, Expr::Primitive { kind: other, .. }) => kind != other,
-            _ => false,
-        });
-        if needs_more || has_other_type {
+        if takes_other(method, other) {
             // Without a compiler, it only fails if something calls it as the base's.
             self.report(Fault {
                 proof: shown_unless(!self.is_compiled, Proof::Lacking),
@@ -293,4 +300,17 @@ impl<'a> Checker<'_, 'a> {
         let [wanted, given] = [declared, own].map(|def| Signature::of(def, def.kind.has_receiver()).side());
         Fault { wanted, given, ..self.fault(BreakKind::OverrideMismatch, own.name, Some(declared)) }
     }
+}
+
+/// Whether `method` needs more arguments than `other` is given, or another primitive.
+fn takes_other<'a>(method: DefRef<'a>, other: DefRef<'a>) -> bool {
+    let [own, theirs] = [method, other].map(|def| Signature::of(def, def.kind.has_receiver()));
+    let required = own.positional().filter(|param| param.passing.is_required).count();
+    let needs_more = required > theirs.positional().count() && !theirs.has(By::Rest);
+    let mut pairs = own.positional().zip(theirs.positional());
+    let has_other_type = pairs.any(|(a, b)| match (a.facts.expr(a.declared), b.facts.expr(b.declared)) {
+        (Expr::Primitive { kind, .. }, Expr::Primitive { kind: other, .. }) => kind != other,
+        _ => false,
+    });
+    needs_more || has_other_type
 }

@@ -10,17 +10,20 @@ use crate::ty::{DefRef, Ty};
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn fields(&mut self, of: ExprId, fields: List, is_partial: bool) -> Option<()> {
+        let given = self.file.list(fields).iter().filter_map(|&field| match self.file.expr(field) {
+            Expr::Labelled { label, value } => Some((label, value)),
+            _ => None,
+        });
+        let given: Vec<_> = given.collect();
+        if !is_partial && !self.resolver.rules.is_static {
+            self.written_keys(of, &given.iter().map(|&(label, _)| label).collect::<Vec<_>>());
+        }
         let whole = self.made_partial(of);
         let is_partial = is_partial || whole.is_some();
         let class = match whole {
             Some(whole) => self.written_class(whole).filter(|class| class.kind == DefKind::Interface)?,
             None => self.literal_type(of)?,
         };
-        let given = self.file.list(fields).iter().filter_map(|&field| match self.file.expr(field) {
-            Expr::Labelled { label, value } => Some((label, value)),
-            _ => None,
-        });
-        let given: Vec<_> = given.collect();
         given.iter().for_each(|&(name, value)| _ = self.field(class, name, value));
         if is_partial || class.modifiers.has(Modifiers::ABSTRACT) {
             return None;

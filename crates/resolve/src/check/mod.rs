@@ -5,6 +5,8 @@
 //! still needs, or is not reported at all.
 
 mod calls;
+mod choices;
+mod exports;
 mod futures;
 mod implementers;
 mod literals;
@@ -12,6 +14,7 @@ mod members;
 mod method_references;
 mod names;
 mod signature;
+mod sorts;
 mod types;
 mod visibility;
 mod written;
@@ -89,6 +92,7 @@ impl<'a> Checker<'_, 'a> {
             (Role::TemplateCall | Role::Annotation, _) => {}
             (Role::Call, Expr::Call { callee, args }) => {
                 self.use_of(callee, site.role);
+                self.unlisted_export(callee);
                 self.call(site.expr, callee, args);
             }
             (role, _) => self.use_of(site.expr, role),
@@ -99,6 +103,8 @@ impl<'a> Checker<'_, 'a> {
         match claim.demand {
             Demand::Fields { of, fields, is_partial } => _ = self.fields(of, fields, is_partial),
             Demand::Cases(cases) => _ = self.cases(cases),
+            Demand::Exhausts { subject, rest, cases } => _ = self.exhaustion(subject, rest, cases),
+            Demand::Keys { of, keys } => _ = self.computed_keys(of, keys),
             Demand::Parts { value, count } => _ = self.parts(value, count as usize),
             Demand::Fits { wanted, value } => _ = self.assignment(wanted, value),
             Demand::Builds(call) => {

@@ -10,9 +10,6 @@ use crate::inference::hierarchy::same_head;
 use crate::inference::members::Through;
 use crate::ty::{DefRef, Ty};
 
-const FUNCTION: Name = Name::of("function");
-const OBJECT: Name = Name::of("object");
-
 /// A type of the workspace, or one of the few standard ones.
 #[derive(Clone, Copy)]
 pub(super) struct Plain<'a> {
@@ -64,6 +61,9 @@ impl<'a> Checker<'_, 'a> {
         if !self.is_compiled || value == ExprId::ABSENT {
             return None;
         }
+        if !self.resolver.rules.is_static {
+            return self.of_other_sort(wanted, value, target);
+        }
         if let Some(fault) = self.other_function(wanted, value) {
             return Some(fault);
         }
@@ -85,29 +85,14 @@ impl<'a> Checker<'_, 'a> {
         let ty = self.resolver.ty(written.facts, written.expr);
         let ty = self.resolver.as_value(ty);
         let own = self.written_class(written).filter(|class| class.is_symbol);
-        let name = match (written.form(), own) {
-            (Expr::Primitive { kind, .. }, _) => kind,
-            (_, Some(class)) => class.name,
-            _ if let Some(name) = self.nameless(written, ty) => name,
-            _ => self.outside_name(ty).filter(|&name| self.checks.plain_types.has(name))?,
+        let name = match own {
+            Some(class) => class.name,
+            None => self.outside_name(ty).filter(|&name| self.checks.plain_types.has(name))?,
         };
         // `Self` in a trait may be any type.
         let is_definite = !matches!(ty, Ty::Param(_)) || !self.resolver.rules.has_traits;
         let is_literal = matches!(written.form(), Expr::Standard { args, .. } if args.len == 0);
         is_definite.then_some(Plain { ty, name, own, is_reference: written.is_reference, is_literal })
-    }
-
-    /// What a closure or an object literal is called, where it is known to be no primitive.
-    fn nameless(&mut self, written: Written<'a>, ty: Ty<'a>) -> Option<Name> {
-        let name = match ty {
-            Ty::Callable(..) | Ty::Function(_) => FUNCTION,
-            _ if self.written_class(written).is_some_and(|class| class.kind == DefKind::Class) => OBJECT,
-            _ if matches!(written.form(), Expr::Standard { name, .. } if Some(name) == self.resolver.rules.root_class) => {
-                OBJECT
-            }
-            _ => return None,
-        };
-        self.checks.plain_types.has(name).then_some(name)
     }
 
     /// The fault of a function that is handed over as a value, where its parameters must be just those that are wanted.
@@ -156,22 +141,6 @@ impl<'a> Checker<'_, 'a> {
                 (Some(class), Some(other)) => class != other && class.kind == DefKind::Class,
                 (None, None) => !(is_same || given.is_literal && is_number_for_number),
             };
-        }
-        if !rules.has_traits {
-            // An object fits any type whose members it has, but is no primitive.
-            let is_primitive = |plain: Plain<'a>| {
-                plain.own.is_none() && plain.ty.arguments().is_empty() && ![FUNCTION, OBJECT].contains(&plain.name)
-            };
-            let is_object = given.own.is_some_and(|class| class.bases.len == 0);
-            let is_promise = given.own.is_none() && !given.ty.arguments().is_empty();
-            if let Some(class) = wanted.own.filter(|_| is_promise) {
-                let checks = self.checks;
-                let required = self.required_members(class);
-                return required.iter().any(|member| {
-                    !checks.future_members.has(member.name) && !checks.universal_members.has(member.name)
-                });
-            }
-            return !is_same && is_primitive(wanted) && (given.own.is_none() || is_object);
         }
         if [wanted.own, given.own].into_iter().flatten().any(|own| own.kind == DefKind::Interface) {
             return false;

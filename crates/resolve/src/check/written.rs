@@ -14,7 +14,7 @@ const MAX_STEPS: usize = 24;
 #[derive(Clone, Copy)]
 pub(super) struct Written<'a> {
     pub(super) facts: &'a Facts,
-    /// A type, a literal, a call of a class, or the name of a type.
+    /// A type, a literal, a call of a class, the name of a type or, where types are structural, a union.
     pub(super) expr: ExprId,
     pub(super) is_reference: bool,
 }
@@ -22,6 +22,10 @@ pub(super) struct Written<'a> {
 impl<'a> Written<'a> {
     pub(super) fn form(self) -> Expr {
         self.facts.expr(self.expr)
+    }
+
+    pub(super) fn is_union(self) -> bool {
+        matches!(self.form(), Expr::Union(_))
     }
 
     /// The value was built on the spot, so it is of no subclass.
@@ -39,6 +43,9 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn written_class(&mut self, written: Written<'a>) -> Option<DefRef<'a>> {
         let mut written = written;
         for _ in 0..MAX_STEPS {
+            if written.is_union() {
+                return None;
+            }
             let Expr::Instance { path, .. } = written.form() else { break };
             match *self.resolver.value(written.facts, path).targets {
                 _ if self.resolver.rules.is_static => break,
@@ -70,7 +77,7 @@ impl<'a> Checker<'_, 'a> {
                 self.follow(param.facts, param.declared, steps)
             }
             Expr::Unwrapped { value, wrapper } => {
-                let held = self.follow(facts, value, steps)?;
+                let held = self.follow(facts, value, steps).filter(|held| !held.is_union())?;
                 let ty = self.resolver.ty(held.facts, held.expr);
                 if self.outside_name(ty) == Some(wrapper) { self.content(held, steps) } else { Some(held) }
             }
@@ -81,8 +88,10 @@ impl<'a> Checker<'_, 'a> {
             }
             Expr::Union(list) if !self.resolver.rules.is_static => {
                 let mut members = facts.list(list).iter().filter(|&&member| facts.expr(member) != Expr::Nothing);
-                let (Some(&only), None) = (members.next(), members.next()) else { return None };
-                self.follow(facts, only, steps)
+                match (members.next()?, members.next()) {
+                    (&only, None) => self.follow(facts, only, steps),
+                    _ => self.is_compiled.then_some(here),
+                }
             }
             _ => None,
         }

@@ -48,6 +48,9 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<S
             format!("{name} overrides nothing: its class has no base")
         }
         BreakKind::OverridesNothing => format!("{target} has no {name} for this to override"),
+        BreakKind::OverrideMismatch if is_unlisted(speller, fault) && fault.wanted.count != fault.given.count => {
+            format!("{target} is declared with ({wanted}); this one takes ({given})")
+        }
         BreakKind::OverrideMismatch if fault.wanted.count == fault.given.count => {
             format!("{target} has other types for its parameters or its result than this one")
         }
@@ -125,6 +128,11 @@ fn spelt(speller: &Speller, fault: &Fault, term: Term) -> Result<String> {
         Form::Rest => format!("...{name}"),
         Form::Reference => format!("&{name}"),
     })
+}
+
+/// Whether the target is no symbol, as an overload is not.
+fn is_unlisted(speller: &Speller, fault: &Fault) -> bool {
+    fault.target.is_some_and(|target| speller.snapshot.graph().with_key(target.key).is_none())
 }
 
 fn is_function(speller: &Speller, fault: &Fault) -> bool {

@@ -169,6 +169,7 @@ impl<'a> Judge<'a> {
     fn follows_from_diff(&self, fault: &Fault) -> bool {
         match fault.kind {
             BreakKind::NotAwaited => fault.target.is_some_and(|target| self.resigned.contains(&target.key)),
+            BreakKind::TypeMismatch if fault.target.is_some_and(|target| self.resigned.contains(&target.key)) => true,
             kind if kind.is_of_arguments() => fault.target.is_some_and(|target| {
                 // Where overloads are told apart by their parameters, a new signature is a new symbol.
                 self.resigned.contains(&target.key)
