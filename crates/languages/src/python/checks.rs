@@ -1,9 +1,10 @@
 //! What makes a fault in Python no fault: guards, directives, and names that are bound as the program runs.
 
-use lodemap_model::{BreakKind, Name};
+use lodemap_model::BreakKind;
 
+use super::distributions::provision;
 use super::last_name;
-use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Wanted, Words};
+use crate::toolkit::checks::{Chain, Checks, Spot, Words};
 use crate::toolkit::paths;
 use crate::toolkit::syntax::Node;
 
@@ -28,7 +29,7 @@ pub(super) const CHECKS: Checks = Checks {
     enum_bases: Words("Enum Flag IntEnum IntFlag StrEnum int str"),
     implied_fields: Words(""),
     partial_types: Words(""),
-    plain_types: Words(""),
+    plain_types: Words("bool bytes dict float int list set str tuple"),
     object_types: Words(""),
     primitive_members: Words(""),
     numbers: Words(""),
@@ -40,8 +41,6 @@ pub(super) const CHECKS: Checks = Checks {
     excuses,
     may_define,
 };
-
-const STANDARD_MODULES: Words = Words(include_str!("modules.txt"));
 
 /// What a condition asks before it uses what may not be there.
 const PROBES: [&str; 10] = [
@@ -57,11 +56,6 @@ const PROBES: [&str; 10] = [
     "os.name",
 ];
 const DIRECTIVES: [&str; 4] = ["type: ignore", "pyright: ignore", "pylint: disable", "noqa: F821"];
-
-/// A distribution need not be called what it is imported as, so none is known to be absent.
-fn provision(wanted: &Wanted<'_>) -> Provision {
-    if STANDARD_MODULES.has(Name::of(wanted.package)) { Provision::Present } else { Provision::Undeclared }
-}
 
 fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
     let is_guard = |(inner, outer): (Node<'_>, Node<'_>)| match outer.kind() {
@@ -108,6 +102,7 @@ fn errors_of(kind: BreakKind) -> &'static [&'static str] {
         }
         BreakKind::UnknownName => &["NameError"],
         BreakKind::UnknownMember => &["AttributeError"],
+        BreakKind::PropertyMisuse => &["AttributeError", "TypeError"],
         BreakKind::ResultCount => &["ValueError"],
         _ => &["TypeError"],
     }

@@ -5,6 +5,7 @@ mod assignments;
 mod calls;
 mod checks;
 mod definitions;
+mod distributions;
 mod expressions;
 mod flow;
 mod functions;

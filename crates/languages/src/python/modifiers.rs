@@ -40,6 +40,7 @@ pub(super) fn of_function(definition: Definition<'_>) -> Modifiers {
         | Modifiers::OVERRIDES.when(has("override"))
         | Modifiers::ASYNC.when(definition.node.child("async").is_some() && !is_generator())
         | Modifiers::UNCOUNTED.when(has("overload"))
+        | Modifiers::SEALED.when(definition.decorators().map(Node::text).eq(["property"]))
         | Modifiers::ALTERED.when(is_decorated(definition))
 }
 

@@ -62,6 +62,9 @@ pub struct Words(pub(crate) &'static str);
 pub struct Wanted<'a> {
     pub package: &'a str,
     pub importer: &'a str,
+    /// The importer's text after the diff and before it. Both are empty unless the diff has the file.
+    pub text: &'a str,
+    pub earlier_text: &'a str,
     /// The text of the manifest at a path.
     pub manifest: &'a dyn Fn(&str) -> Option<&'a str>,
 }

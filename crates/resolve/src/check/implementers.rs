@@ -1,12 +1,13 @@
 //! Whether a class or an `impl` has what its bases require, and overrides only what they have.
 
-use lodemap_model::facts::{By, DefKind, Expr, ExprId, Modifiers, Namespace, Role, Visibility};
+use lodemap_model::facts::{By, DefKind, Expr, ExprId, Modifiers, Namespace, Receiver, Role, Visibility};
 use lodemap_model::{BreakKind, Fault, Name, Proof, Side, Via};
 
-use super::signature::Signature;
+use super::signature::{Arguments, Signature};
 use super::written::Written;
 use super::{Checker, shown_unless, term_of};
 use crate::inference::hierarchy::MAX_ANCESTORS;
+use crate::inference::members::Through;
 use crate::ty::{DefRef, Ty};
 
 impl<'a> Checker<'_, 'a> {
@@ -228,7 +229,12 @@ impl<'a> Checker<'_, 'a> {
                 && (self.checks.counts_arguments)(def.facts.language)
         };
         let &other = namesakes.first().filter(|_| is_counted(&method) && namesakes.iter().all(is_counted))?;
-        if takes_other(method, other) {
+        if !self.is_compiled && self.is_miscalled(method, other) {
+            // It is told on the line of the class, which was there when the call still fitted.
+            let line = self.resolver.parent(method).line;
+            let fault = self.override_mismatch(other, method);
+            self.report(Fault { proof: Proof::FittedBefore, line, culprit: Some(method.key), ..fault });
+        } else if takes_other(method, other) {
             // Without a compiler, it only fails if something calls it as the base's.
             self.report(Fault {
                 proof: shown_unless(!self.is_compiled, Proof::Lacking),
@@ -236,6 +242,30 @@ impl<'a> Checker<'_, 'a> {
             });
         }
         Some(())
+    }
+
+    /// Whether a method that the class inherits calls the override with arguments that only fit what it overrides.
+    fn is_miscalled(&mut self, method: DefRef<'a>, overridden: DefRef<'a>) -> bool {
+        let facts = overridden.facts;
+        let [own, theirs] = [method, overridden].map(|def| Signature::of(def, true));
+        let is_replaced = method.modifiers.has(Modifiers::ALTERED);
+        if is_replaced || method.kind != DefKind::Function(Receiver::Instance) || own.is_like(&theirs) {
+            return false;
+        }
+        let class = self.resolver.parent(method);
+        facts.sites.iter().any(|site| {
+            let Expr::Call { callee, args } = facts.expr(site.expr) else { return false };
+            let Expr::Member { base, name, .. } = facts.expr(callee) else { return false };
+            if name != method.name || facts.expr(base) != Expr::This(overridden.parent) {
+                return false;
+            }
+            let args = Arguments::of(facts, facts.list(args));
+            let caller = self.resolver.def(facts, site.owner);
+            let inherited =
+                self.resolver.inherited(Ty::Named(class, &[]), caller.name, Namespace::Value, Through::Value);
+            let is_inherited = inherited.is_some_and(|found| found.targets == [caller]);
+            is_inherited && own.mismatch(&args).is_some() && theirs.mismatch(&args).is_none()
+        })
     }
 
     fn impl_block(&mut self, block: DefRef<'a>) -> Option<()> {

@@ -13,6 +13,7 @@ mod literals;
 mod members;
 mod method_references;
 mod names;
+mod properties;
 mod signature;
 mod sorts;
 mod types;
@@ -93,8 +94,10 @@ impl<'a> Checker<'_, 'a> {
             (Role::Call, Expr::Call { callee, args }) => {
                 self.use_of(callee, site.role);
                 self.unlisted_export(callee);
+                self.called_property(callee);
                 self.call(site.expr, callee, args);
             }
+            (Role::Implicit(Via::Property), Expr::Member { base, name, .. }) => _ = self.assigned_property(base, name),
             (role, _) => self.use_of(site.expr, role),
         }
     }

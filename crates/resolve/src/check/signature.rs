@@ -84,6 +84,12 @@ impl<'a> Signature<'a> {
         self.params.iter().any(|param| param.passing.by == by)
     }
 
+    /// Whether the two take the same arguments, whatever their types.
+    pub(super) fn is_like(&self, other: &Signature<'a>) -> bool {
+        let shape = |param: &Parameter<'a>| (param.name, param.passing);
+        self.params.iter().map(shape).eq(other.params.iter().map(shape))
+    }
+
     pub(super) fn mismatch(&self, args: &Arguments) -> Option<Mismatch> {
         let of_kind = |kind, keywords| Some(Mismatch { kind, keywords });
         let given = args.positional.len();

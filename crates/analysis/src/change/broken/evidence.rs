@@ -7,7 +7,7 @@ use lodemap_languages::names::has_units;
 use lodemap_languages::{Checks, Review, Rules, configures_build, word_offsets, words};
 use lodemap_model::{BreakKind, Fault, Flags, Language, Name, OpenKind, Proof};
 
-use super::{Judge, files_spelling, packages};
+use super::{Judge, files_spelling};
 use crate::Result;
 use crate::unseen::may_use_names;
 
@@ -91,17 +91,16 @@ impl Judge<'_> {
             }
             BreakKind::UnknownPackage => {
                 let is_installed = checks.hoists_packages && self.is_configured(name, fault.proof == Proof::Lacking)?;
-                is_installed || self.is_unmapped_file(name)? || self.is_imported_elsewhere(name)
+                // A program may put any folder on its path.
+                let is_vendored =
+                    || language == Language::Python && fault.proof == Proof::Shown && self.has_module_called(name);
+                is_installed || is_vendored() || self.is_unmapped_file(name)? || self.is_imported_elsewhere(name)
             }
             BreakKind::UnknownImport if rules.has_packages => {
                 self.is_generated(name)? || self.is_used_freely(fault.name)
             }
             BreakKind::UnknownImport => self.is_defined_in(&nearby, name)? || self.is_unmapped_file(name)?,
-            BreakKind::UnknownName
-                if self.is_used_freely(fault.name) || packages::has_auto_imports(self.snapshot, file) =>
-            {
-                true
-            }
+            BreakKind::UnknownName if self.is_used_freely(fault.name) || self.has_auto_imports(file) => true,
             BreakKind::UnknownName if rules.has_packages => {
                 self.is_generated(name)? || self.is_defined_anywhere(language, &[], name)?
             }
@@ -245,6 +244,10 @@ impl Judge<'_> {
             }
         }
         Ok(false)
+    }
+
+    fn has_module_called(&self, name: &str) -> bool {
+        self.snapshot.graph().files().any(|(_, file)| file.path.split('/').any(|part| stem(part) == name))
     }
 
     fn is_imported_elsewhere(&self, package: &str) -> bool {

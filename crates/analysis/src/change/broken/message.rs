@@ -68,6 +68,10 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<S
             )
         }
         BreakKind::TypeMismatch => mismatch(speller, fault, &target, &given)?,
+        BreakKind::PropertyMisuse if given.is_empty() => {
+            format!("{target} is a property without a setter; this assigns to it")
+        }
+        BreakKind::PropertyMisuse => format!("{target} is a property that gives {given}; this calls it"),
         BreakKind::NotVisible if fault.culprit.is_some() => {
             format!("{target} is less visible than the method that it overrides")
         }

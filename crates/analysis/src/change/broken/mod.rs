@@ -152,7 +152,7 @@ impl<'a> Judge<'a> {
         for mut fault in faults {
             if fault.kind == BreakKind::UnknownPackage {
                 let package = speller.name(&fault)?;
-                match packages::provision(self.snapshot, file, &package, None) {
+                match self.provision(file, &package) {
                     Provision::Present => continue,
                     Provision::Undeclared => fault.proof = Proof::Lacking,
                     Provision::Absent => {}
@@ -224,9 +224,8 @@ impl<'a> Judge<'a> {
         let speller = Speller::new(self.snapshot, file);
         let mut new = Vec::new();
         for fault in faults {
-            let was_provided = fault.kind == BreakKind::UnknownPackage
-                && packages::provision(self.snapshot, file, &speller.name(fault)?, Some(self.sides))
-                    == Provision::Present;
+            let was_provided =
+                fault.kind == BreakKind::UnknownPackage && self.was_provided(file, &speller.name(fault)?);
             match if was_provided { Precedent::None } else { precedents.take(source.path(), fault) } {
                 Precedent::Same => {}
                 precedent => new.push((fault, precedent)),

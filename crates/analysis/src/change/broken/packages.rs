@@ -6,35 +6,45 @@ use lodemap_graph::FileId;
 use lodemap_index::decode;
 use lodemap_languages::{Checks, Provision, Wanted, is_manifest};
 
-use super::files_spelling;
+use super::{Judge, files_spelling};
 use crate::change::sides::Sides;
 use crate::{Result, Snapshot};
 
-/// By the manifests as they are or, with `before`, as they were.
-pub(super) fn provision(snapshot: &Snapshot, file: FileId, package: &str, before: Option<&Sides>) -> Provision {
-    ask(snapshot, file, package, before, |checks, wanted| (checks.provision)(wanted)).unwrap_or(Provision::Present)
-}
+impl Judge<'_> {
+    pub(super) fn provision(&self, file: FileId, package: &str) -> Provision {
+        self.ask(file, package, &[], |checks, wanted| (checks.provision)(wanted)).unwrap_or(Provision::Present)
+    }
 
-pub(super) fn has_auto_imports(snapshot: &Snapshot, file: FileId) -> bool {
-    ask(snapshot, file, "", None, |checks, wanted| (checks.has_auto_imports)(wanted)) == Some(true)
-}
+    /// Whether the manifests declared the package before the diff.
+    pub(super) fn was_provided(&self, file: FileId, package: &str) -> bool {
+        let manifests = self.sides.old_contents.iter().filter(|(path, _)| is_manifest(path));
+        let old: Vec<_> = manifests.map(|(path, bytes)| (path.as_str(), bytes.as_deref().map(decode))).collect();
+        let old: Vec<_> = old.iter().map(|(path, text)| (*path, text.as_deref())).collect();
+        let provision = self.ask(file, package, &old, |checks, wanted| (checks.provision)(wanted));
+        provision.is_none_or(|provision| provision == Provision::Present)
+    }
 
-fn ask<T>(
-    snapshot: &Snapshot,
-    file: FileId,
-    package: &str,
-    before: Option<&Sides>,
-    question: impl FnOnce(&Checks, &Wanted) -> T,
-) -> Option<T> {
-    let file = snapshot.graph().file(file);
-    let checks = Checks::of(file.outline.language?)?;
-    let old_contents = before.into_iter().flat_map(|sides| &sides.old_contents).filter(|(path, _)| is_manifest(path));
-    let old: Vec<_> = old_contents.map(|(path, bytes)| (path, bytes.as_deref().map(decode))).collect();
-    let manifest = |path: &str| match old.iter().find(|(old_path, _)| *old_path == path) {
-        Some((_, text)) => text.as_deref(),
-        None => snapshot.map().summary(path)?.manifest.as_deref(),
-    };
-    Some(question(checks, &Wanted { package, importer: &file.path, manifest: &manifest }))
+    pub(super) fn has_auto_imports(&self, file: FileId) -> bool {
+        self.ask(file, "", &[], |checks, wanted| (checks.has_auto_imports)(wanted)) == Some(true)
+    }
+
+    /// `supposed` has the manifests that are to be taken for others than they are.
+    fn ask<T>(
+        &self,
+        file: FileId,
+        package: &str,
+        supposed: &[(&str, Option<&str>)],
+        question: impl FnOnce(&Checks, &Wanted) -> T,
+    ) -> Option<T> {
+        let file = self.snapshot.graph().file(file);
+        let checks = Checks::of(file.outline.language?)?;
+        let manifest = |path: &str| match supposed.iter().find(|(other, _)| *other == path) {
+            Some(&(_, text)) => text,
+            None => self.snapshot.map().summary(path)?.manifest.as_deref(),
+        };
+        let [earlier_text, text] = [self.sides.old_text(&file.path), self.sides.new_text(&file.path)];
+        Some(question(checks, &Wanted { package, importer: &file.path, text, earlier_text, manifest: &manifest }))
+    }
 }
 
 /// The source files that spell a word which a manifest no longer has.
