@@ -4,7 +4,6 @@ use lodemap_model::BreakKind;
 
 use super::libraries::{lacks_type, provision};
 use crate::toolkit::checks::{Checks, Spot, Words};
-use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
@@ -13,16 +12,26 @@ pub(super) const CHECKS: Checks = Checks {
     may_omit_void: false,
     globals: Words(include_str!("globals.txt")),
     universal_members: Words(
-        "annotationType class clone close compareTo describeConstable equals finalize flush forEach iterator spliterator getClass getDeclaringClass hashCode \
-        name notify notifyAll ordinal run toString wait",
+        "annotationType class clone equals finalize getClass hashCode notify notifyAll toString wait",
     ),
     supplied_members: Words(""),
     future_members: Words(""),
     modest_types: Words("AutoCloseable Cloneable Closeable Comparable Enum Flushable Iterable Runnable Serializable"),
+    modest_members: Words(
+        "close compareTo describeConstable flush forEach getDeclaringClass iterator name ordinal run spliterator",
+    ),
+    keywordless_bases: Words(""),
+    operands: |_| None,
     enum_bases: Words(""),
     implied_fields: Words(""),
     partial_types: Words(""),
     plain_types: Words("Boolean Double Integer Long Object String _boolean _double _float _int _long"),
+    wide_types: Words(
+        "Annotation CharSequence Cloneable Comparable Constable ConstantDesc Enum Number Object Record Serializable",
+    ),
+    narrow_types: Words(
+        "Boolean Byte Character Double Float Integer Long Short String _boolean _byte _char _double _float _int _long _short",
+    ),
     object_types: Words(""),
     primitive_members: Words(""),
     numbers: Words(""),
@@ -30,6 +39,7 @@ pub(super) const CHECKS: Checks = Checks {
     provision,
     hoists_packages: false,
     has_auto_imports: |_| false,
+    may_be_generated,
     doubts: |_| false,
     excuses,
     may_define: |_, _, _| false,
@@ -59,17 +69,15 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
         ["/resources/", "src/it/", "/java-templates/", "/testdata/"].iter().any(|folder| path.contains(folder));
     let imports_lombok = || chain.root().children().any(|item| item.text().starts_with("import lombok"));
     let is_of_a_class = matches!(kind, BreakKind::UnknownName | BreakKind::UnknownImport);
-    is_data
-        || is_of_a_class
-            && (may_be_generated(chain.token()) || imports_lombok() && matches!(chain.token().text(), "log" | "val"))
+    is_data || is_of_a_class && imports_lombok() && matches!(chain.token().text(), "log" | "val")
 }
 
-fn may_be_generated(token: Node<'_>) -> bool {
-    let name = token.text();
+/// Each module may have its own class of a general name, but a particular one that the workspace has is that one.
+fn may_be_generated(name: &str, has_namesake: bool) -> bool {
     let is_query_type = name.strip_prefix('Q').is_some_and(|rest| rest.starts_with(char::is_uppercase));
-    super::is_type_name(name) && name.contains('_')
+    let is_like_one = super::is_type_name(name) && name.contains('_')
         || is_query_type
-        || matches!(name, "R" | "BR")
         || GENERATED_STARTS.iter().any(|start| name.starts_with(start))
-        || GENERATED_ENDS.iter().any(|end| name.ends_with(end))
+        || GENERATED_ENDS.iter().any(|end| name.ends_with(end));
+    matches!(name, "R" | "BR") || GENERATED_ENDS.contains(&name) || is_like_one && !has_namesake
 }

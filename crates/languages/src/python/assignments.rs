@@ -102,7 +102,7 @@ impl Reader<'_, '_, '_> {
             "parenthesized_expression" => target.children().for_each(|inner| self.assign(inner, value)),
             _ => {
                 if target.child("list_splat_pattern").is_none()
-                    && matches!(self.facts.facts.expr(value), Expr::Call { .. })
+                    && matches!(self.facts.facts.expr(value), Expr::Call { .. } | Expr::Inferred(_))
                 {
                     self.facts.claim(Demand::Parts { value, count: target.children().count() as u32 }, target);
                 }

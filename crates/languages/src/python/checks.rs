@@ -1,6 +1,6 @@
 //! What makes a fault in Python no fault: guards, directives, and names that are bound as the program runs.
 
-use lodemap_model::BreakKind;
+use lodemap_model::{BreakKind, Name};
 
 use super::distributions::provision;
 use super::last_name;
@@ -25,11 +25,19 @@ pub(super) const CHECKS: Checks = Checks {
     future_members: Words(
         "__await__ __class__ __eq__ __name__ __qualname__ close cr_await cr_code cr_frame cr_running send throw",
     ),
-    modest_types: Words(""),
+    modest_types: Words(
+        "Dict Exception KeyError List LookupError MutableMapping MutableSequence MutableSet NamedTuple RuntimeError TypeError \
+        ValueError dict float int list set str tuple",
+    ),
+    modest_members: Words(include_str!("members.txt")),
+    keywordless_bases: Words("Exception KeyError LookupError RuntimeError TypeError ValueError"),
+    operands,
     enum_bases: Words("Enum Flag IntEnum IntFlag StrEnum int str"),
     implied_fields: Words(""),
     partial_types: Words(""),
     plain_types: Words("bool bytes dict float int list set str tuple"),
+    wide_types: Words(""),
+    narrow_types: Words(""),
     object_types: Words(""),
     primitive_members: Words(""),
     numbers: Words(""),
@@ -37,6 +45,7 @@ pub(super) const CHECKS: Checks = Checks {
     provision,
     hoists_packages: true,
     has_auto_imports: |_| false,
+    may_be_generated: |_, _| false,
     doubts: |_| false,
     excuses,
     may_define,
@@ -56,6 +65,17 @@ const PROBES: [&str; 10] = [
     "os.name",
 ];
 const DIRECTIVES: [&str; 4] = ["type: ignore", "pyright: ignore", "pylint: disable", "noqa: F821"];
+
+const OPERANDS: [(Words, usize); 4] = [
+    (Words("__aenter__ __aiter__ __anext__ __bool__ __enter__ __hash__ __iter__ __len__ __next__ __repr__ __str__"), 0),
+    (Words("__add__ __contains__ __delitem__ __eq__ __getattr__ __getitem__ __lt__ __mul__ __sub__"), 1),
+    (Words("__setattr__ __setitem__"), 2),
+    (Words("__aexit__ __exit__"), 3),
+];
+
+fn operands(method: Name) -> Option<usize> {
+    OPERANDS.iter().find(|(methods, _)| methods.has(method)).map(|&(_, count)| count)
+}
 
 fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
     let is_guard = |(inner, outer): (Node<'_>, Node<'_>)| match outer.kind() {
@@ -183,6 +203,13 @@ fn may_define(_: &str, root: Node<'_>, name: &str) -> bool {
         let is_assigned = chain.token().role() == "attribute"
             && steps.next().is_some_and(|(inner, outer)| inner.role() == "left" && outer.kind() == "assignment");
         let is_listed = || chain.nodes().any(|node| node.kind() == "assignment" && node.text().starts_with("__all__"));
-        is_assigned || chain.token().kind() == "string_content" && !is_listed() || chain.is_in(&["global_statement"])
+        let is_read_key = || {
+            let mut steps = chain.steps().skip(1);
+            steps.next().is_some_and(|(key, _)| key.role() == "subscript")
+                && steps.next().is_some_and(|(item, _)| item.role() != "left")
+        };
+        is_assigned
+            || chain.token().kind() == "string_content" && !is_listed() && !is_read_key()
+            || chain.is_in(&["global_statement"])
     })
 }

@@ -93,7 +93,10 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_, '_> {
                     if node.child("from").is_some() { self.iterate(yielded) } else { self.expr(yielded) }
                 });
                 self.frame.yielded.push(value.unwrap_or_default());
-                return None;
+                // It gives what is sent to the generator, which is the second argument of that one's type.
+                let facts = &self.facts.facts;
+                let Expr::Instance { args, .. } = facts.expr(facts.def(self.frame.def).declared) else { return None };
+                *facts.list(args).get(1).filter(|_| node.child("from").is_none())?
             }
             _ => {
                 self.operands(node);

@@ -216,6 +216,17 @@ impl<'t> Reader<'_, '_, 't> {
                     self.narrow(subject, class, holds);
                 }
             }
+            // `type(value) is Class` says nothing where it fails, since the value may be of a subclass.
+            "comparison_operator" if holds && condition.child("is").is_some() => {
+                let mut sides = condition.children();
+                let call = sides.next().filter(|call| call.field("function").is_some_and(|name| name.text() == "type"));
+                if let (Some(subject), Some(class)) =
+                    (call.and_then(|call| call.field("arguments")?.first()), sides.next())
+                {
+                    let class = self.reference(class);
+                    self.narrow(subject, class, holds);
+                }
+            }
             _ => {}
         }
     }

@@ -55,13 +55,17 @@ pub(super) fn of_class(definition: Definition<'_>) -> Modifiers {
         let mut words = definition.decorators().chain([definition.node]).flat_map(Node::descendants);
         words.any(|word| matches!(word.text(), "init" | "kw_only" | "KW_ONLY"))
     };
+    let is_tuple = bases().any(|base| last_name(base) == "NamedTuple");
+    // So a mapping shows its items as attributes.
+    let is_rewired = ["__dict__ =", "__getattr__ ="].iter().any(|code| definition.node.text().contains(code));
     Modifiers::ENFORCES.when(is_abstract)
-        | Modifiers::FROM_FIELDS.when(is_dataclass)
+        | Modifiers::OPEN.when(is_rewired)
+        | Modifiers::FROM_FIELDS.when(is_dataclass || is_tuple)
         | Modifiers::UNCOUNTED.when(has_options)
         | (Modifiers::ALTERED | Modifiers::OPEN).when(is_made_otherwise)
 }
 
-/// Of a variable that a class annotates, in case that is a dataclass.
+/// Of a variable that a class annotates, in case that is a dataclass or a named tuple.
 pub(super) fn of_field(annotation: Node<'_>, value: Option<Node<'_>>) -> Modifiers {
     let has_default = value.is_some_and(|value| {
         let is_described = value.kind() == "call" && last_name(value) == "field";

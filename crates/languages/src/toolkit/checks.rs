@@ -22,8 +22,13 @@ pub struct Checks {
     pub supplied_members: Words,
     /// Those of a future. With any other, the future is taken for its result.
     pub future_members: Words,
-    /// The bases, traits and pointers from outside that bring no members but universal ones.
+    /// The bases, traits and pointers from outside that bring no members but universal and modest ones.
     pub modest_types: Words,
+    pub modest_members: Words,
+    /// The bases from outside whose constructors take any arguments, but no keywords.
+    pub keywordless_bases: Words,
+    /// How many arguments the language passes to a method that it calls by itself.
+    pub operands: fn(Name) -> Option<usize>,
     /// Beside those, the bases that bring an enum no constants.
     pub enum_bases: Words,
     /// The fields that a literal may leave out, or have unasked.
@@ -32,6 +37,10 @@ pub struct Checks {
     pub partial_types: Words,
     /// The standard types of which no two are the same under another name.
     pub plain_types: Words,
+    /// Where types are nominal, the standard ones that a class may derive from without saying so, or a narrow one does.
+    pub wide_types: Words,
+    /// There, those that convert only to each other and to wide ones.
+    pub narrow_types: Words,
     /// Where types are structural, the standard ones that no primitive fits, and that fit none.
     pub object_types: Words,
     /// There, the members that some primitive has.
@@ -46,6 +55,8 @@ pub struct Checks {
     pub hoists_packages: bool,
     /// Whether a tool among a file's dependencies lets it use names without importing them.
     pub has_auto_imports: fn(&Wanted<'_>) -> bool,
+    /// Whether a type's name is like those that builds give to what they write, though the workspace may have one too.
+    pub may_be_generated: fn(name: &str, has_namesake: bool) -> bool,
     /// Whether the code around a fault may not be what it seems, as in a macro's arguments.
     pub(crate) doubts: fn(&Spot<'_>) -> bool,
     /// Whether it shows that the fault is meant, or is handled, or is none.
@@ -88,6 +99,13 @@ pub(crate) struct Spot<'t> {
 
 /// A token, then its parent, and so on up to the root.
 pub(crate) struct Chain<'t>(Vec<Node<'t>>);
+
+impl Checks {
+    /// Whether a type that has only modest bases from outside may have the member without writing it.
+    pub fn may_inherit(&self, member: Name) -> bool {
+        self.universal_members.has(member) || self.modest_members.has(member)
+    }
+}
 
 impl Words {
     pub fn has(self, name: Name) -> bool {

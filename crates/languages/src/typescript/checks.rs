@@ -21,10 +21,15 @@ pub(super) const CHECKS: Checks = Checks {
     ),
     future_members: Words("catch constructor finally then toString"),
     modest_types: Words("Error"),
+    modest_members: Words(""),
+    keywordless_bases: Words(""),
+    operands: |_| None,
     enum_bases: Words("String"),
     implied_fields: Words("children"),
     partial_types: Words("Partial"),
     plain_types: Words("Promise boolean function number object string"),
+    wide_types: Words(""),
+    narrow_types: Words(""),
     object_types: Words(
         "AbortController AbortSignal Array ArrayBuffer Blob Buffer Date Error FormData Headers Map Promise ReadableStream \
         ReadonlyArray ReadonlyMap ReadonlySet RegExp Request Response Set URL URLSearchParams Uint8Array WeakMap",
@@ -41,6 +46,7 @@ pub(super) const CHECKS: Checks = Checks {
     provision,
     hoists_packages: true,
     has_auto_imports,
+    may_be_generated: |_, _| false,
     doubts: |_| false,
     excuses,
     may_define,
@@ -117,7 +123,7 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
         BreakKind::UnknownImport | BreakKind::UnknownPackage => is_javascript && (is_tried() || is_bundled(chain)),
         BreakKind::MissingField => root.text().contains("defaultProps"),
         BreakKind::MissingVariant => may_be_narrowed(chain),
-        BreakKind::TypeMismatch => is_under_typeof(chain),
+        BreakKind::TypeMismatch | BreakKind::NoOverload => is_under_typeof(chain),
         BreakKind::MissingMember => chain.is_in(&["ambient_declaration"]),
         _ => false,
     }

@@ -1,13 +1,15 @@
 //! Whether the arguments of a call fit what it calls.
 
 use lodemap_model::facts::{Access, By, DefKind, Expr, ExprId, Facts, List, Modifiers, Namespace, Passing, Receiver};
-use lodemap_model::{BreakKind, Fault, Form, Proof, Side, Term};
+use lodemap_model::{BreakKind, Fault, Form, Name, Proof, Side, Term};
 
 use super::signature::{Arguments, Mismatch, Parameter, Signature};
 use super::{Checker, shown_unless};
 use crate::inference::members::Through;
 use crate::inference::methods::Lookup;
 use crate::ty::{DefRef, Function, Ty, Value};
+
+const NAMED_TUPLE: Name = Name::of("NamedTuple");
 
 /// All that a call may mean.
 pub(super) struct Callee<'a> {
@@ -193,15 +195,14 @@ impl<'a> Checker<'_, 'a> {
     fn proof_of_method(&mut self, owner: Ty<'a>, method: DefRef<'a>) -> Proof {
         let home = self.resolver.parent(method);
         let ancestors = self.resolver.ancestors(owner);
-        let is_unseen = |ancestor: &Ty<'a>| self.own_type(*ancestor).is_none() && !self.is_modest(*ancestor);
+        let may_have_it = self.checks.modest_members.has(method.name) || !self.is_compiled;
+        let is_unseen =
+            |ancestor: &Ty<'a>| self.own_type(*ancestor).is_none() && (may_have_it || !self.is_modest(*ancestor));
         let is_rewritten =
             |ancestor: &Ty<'a>| self.own_type(*ancestor).is_some_and(|class| class.modifiers.has(Modifiers::ALTERED));
         if self.resolver.rules.has_overloads {
             let may_be_overloaded = ancestors.iter().any(|ancestor| is_unseen(ancestor) || is_rewritten(ancestor));
-            return shown_unless(
-                may_be_overloaded || self.checks.universal_members.has(method.name),
-                Proof::FittedBefore,
-            );
+            return shown_unless(may_be_overloaded || self.checks.may_inherit(method.name), Proof::FittedBefore);
         }
         let is_hidden = ancestors.iter().take_while(|&&ancestor| self.own_type(ancestor) != Some(home)).any(is_unseen);
         // What is called is an override, which may take other arguments.
@@ -220,9 +221,24 @@ impl<'a> Checker<'_, 'a> {
             found.signatures.push(Signature::of(class, false));
             return Some(());
         }
+        // Another method may make the instance, and need not go on to the constructor.
+        let (&initialiser, makers) = rules.constructors.split_first()?;
+        let providers = self.providers(class);
+        for &ancestor in &providers {
+            let maker = self.own_type(ancestor).and_then(|base| makers.iter().find(|&&name| self.declares(base, name)));
+            if let Some(&maker) = maker {
+                return self.add_maker(class, maker, found);
+            }
+        }
         let mut builder = class;
         let mut constructors = Vec::new();
-        for ancestor in self.providers(class) {
+        for &ancestor in &providers {
+            // A later base from outside may derive from it, and so come before it.
+            let is_last = providers.last() == Some(&ancestor);
+            if is_last && self.outside_name(ancestor).is_some_and(|name| self.checks.keywordless_bases.has(name)) {
+                found.signatures.push(Signature::of_rest(class));
+                return Some(());
+            }
             builder = self.own_type(ancestor)?;
             found.proof = found.proof.max(shown_unless(builder.modifiers.has(Modifiers::ALTERED), Proof::Lacking));
             constructors = rules
@@ -236,16 +252,12 @@ impl<'a> Checker<'_, 'a> {
                 break;
             }
         }
-        // Another method may make the instance, or be put in the constructor's place.
-        let (&initialiser, makers) = rules.constructors.split_first()?;
-        let is_made_otherwise = self.providers(class).into_iter().any(|ancestor| {
-            self.own_type(ancestor).is_some_and(|base| makers.iter().any(|&maker| self.declares(base, maker)))
-        });
+        // Something else may be put in the constructor's place.
         let is_assigned =
             self.declares(builder, initialiser) && !constructors.iter().any(|constructor| constructor.is_function());
         let is_uncounted =
             builder.modifiers.has(Modifiers::UNCOUNTED) && (constructors.is_empty() || rules.has_overloads);
-        if is_made_otherwise || is_assigned || is_uncounted {
+        if is_assigned || is_uncounted {
             return None;
         }
         constructors.retain(|constructor| !constructor.modifiers.has(Modifiers::FROM_FIELDS));
@@ -259,6 +271,16 @@ impl<'a> Checker<'_, 'a> {
         Some(())
     }
 
+    /// A class from outside may have a metaclass that calls it in its own way, unless it is named as a built-in one is.
+    fn add_maker(&mut self, class: DefRef<'a>, name: Name, found: &mut Callee<'a>) -> Option<()> {
+        let [maker] = self.resolver.own_members(class, name, Namespace::Value)[..] else { return None };
+        let is_plain = self.supertypes(class).into_iter().all(|base| match self.own_type(base) {
+            Some(own) => !own.modifiers.has(Modifiers::ALTERED),
+            None => self.outside_name(base).is_some_and(|name| !name.is_capitalised()),
+        });
+        (is_plain && maker.is_function()).then(|| found.signatures.push(Signature::of(maker, true)))
+    }
+
     /// The parameters of a class that has no constructor: the fields of its bases, and then its own.
     fn passed_fields(&mut self, class: DefRef<'a>) -> Option<Vec<Parameter<'a>>> {
         let mut params: Vec<Parameter<'a>> = Vec::new();
@@ -266,7 +288,10 @@ impl<'a> Checker<'_, 'a> {
             return Some(params);
         }
         let by = if self.is_compiled { By::Position } else { By::Either };
-        for ancestor in self.providers(class).into_iter().rev() {
+        let mut providers = self.providers(class);
+        // The base that makes a class a tuple of its fields has none itself.
+        providers.retain(|&base| self.outside_name(base) != Some(NAMED_TUPLE));
+        for ancestor in providers.into_iter().rev() {
             let base = self
                 .own_type(ancestor)
                 .filter(|base| !base.modifiers.has(Modifiers::UNCOUNTED | Modifiers::ALTERED))?;

@@ -18,6 +18,7 @@ impl<'a> Checker<'_, 'a> {
             // An object literal has the type that it stands for among its bases, and is checked as a literal.
             DefKind::Class if !self.resolver.rules.is_static && def.is_symbol && def.bases.len > 0 => self.class(def),
             DefKind::Function(_) if def.modifiers.has(Modifiers::UNCOUNTED) => _ = self.implementation(def),
+            DefKind::Function(_) => _ = self.implicitly_called(def),
             _ => {}
         }
     }
@@ -28,7 +29,7 @@ impl<'a> Checker<'_, 'a> {
         overloads.retain(|child| child.modifiers.has(Modifiers::OVERLOAD));
         // Without a body, the function is its own last overload.
         let last = overloads.last()?;
-        if last.facts.list(last.params) == function.facts.list(function.params) {
+        if last.line == function.line && last.facts.list(last.params) == function.facts.list(function.params) {
             return None;
         }
         let shown = overloads.into_iter().find(|&overload| takes_other(function, overload))?;
@@ -87,10 +88,22 @@ impl<'a> Checker<'_, 'a> {
             let ty = self.resolver.ty(class.facts, expr);
             match self.written_class(written) {
                 Some(base) => Ty::Named(base, &[]),
-                None => self.outside_name(ty).map_or(Ty::Unknown, |name| Ty::Foreign(name, &[])),
+                None => self.base_name(written, ty).map_or(Ty::Unknown, |name| Ty::Foreign(name, &[])),
             }
         };
         class.facts.list(class.bases).iter().map(base).collect()
+    }
+
+    /// Without a compiler, the library has one class for many that are alike, but whose members differ.
+    fn base_name(&self, base: Written<'a>, ty: Ty<'a>) -> Option<Name> {
+        let name = self.outside_name(ty)?;
+        let (Ty::Named(..), Expr::Instance { path, .. }, false) = (ty, base.form(), self.is_compiled) else {
+            return Some(name);
+        };
+        match base.facts.expr(path) {
+            Expr::Name { name, .. } | Expr::Member { name, .. } => Some(name),
+            _ => None,
+        }
     }
 
     /// What a type and its bases require, in their order.
@@ -145,7 +158,8 @@ impl<'a> Checker<'_, 'a> {
         let mut proof = Proof::Shown;
         for source in sources {
             let Some(base) = self.own_type(source) else {
-                let is_harmless = self.is_modest(source) && !self.checks.universal_members.has(wanted.name);
+                // A built-in class makes its instances without looking for abstract methods.
+                let is_harmless = self.is_compiled && self.is_modest(source) && !self.checks.may_inherit(wanted.name);
                 proof = proof.max(shown_unless(!is_harmless, Proof::Lacking));
                 continue;
             };
@@ -184,7 +198,7 @@ impl<'a> Checker<'_, 'a> {
             false => bases.iter().any(|&base| this.declares(base, method.name)),
         };
         let may_be_of_modest_base =
-            self.checks.universal_members.has(method.name) && (bases.len() < supertypes.len() || !has_overloads);
+            self.checks.may_inherit(method.name) && (bases.len() < supertypes.len() || !has_overloads);
         let is_accessor = class.modifiers.has(Modifiers::FROM_FIELDS) && method.params.len == 1;
         if !method.modifiers.has(Modifiers::OVERRIDES) || is_accessor || may_be_of_modest_base || is_declared(self) {
             return None;

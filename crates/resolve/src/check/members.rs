@@ -54,6 +54,11 @@ impl<'a> Checker<'_, 'a> {
         let class =
             self.own_type(*steps.last()?).filter(|class| class.is_symbol || class.kind == DefKind::Interface)?;
         let is_enum_constant = is_static && name.is_capitalised();
+        if self.checks.modest_members.has(name)
+            && self.supertypes(class).iter().any(|&base| self.own_type(base).is_none())
+        {
+            return None;
+        }
         for &step in &steps {
             let is_closed = match self.own_type(step) {
                 Some(own) if rules.has_traits => self.has_only_written(own, access),

@@ -92,7 +92,7 @@ impl<'a> Checker<'_, 'a> {
         let may_be_crate = is_unfound && rules.has_traits && namespace == rules.types && !name.is_capitalised();
         // Linking takes what a class with any foreign base lacks for a member of that base.
         let may_be_inherited =
-            is_unfound && rules.has_overloads && namespace != rules.types && !self.checks.universal_members.has(name);
+            is_unfound && rules.has_overloads && namespace != rules.types && !self.checks.may_inherit(name);
         // It takes any type for one of a foreign package that is imported with a wildcard.
         let may_be_wildcarded = is_unfound && rules.has_overloads && namespace == rules.types;
         if !value.is_missing() && !may_be_crate && !may_be_inherited && !may_be_wildcarded {

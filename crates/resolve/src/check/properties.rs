@@ -1,12 +1,29 @@
-//! A property that is used as the field or the method which it has replaced.
+//! The members that the language calls by itself: properties, and the methods behind operators.
 
 use lodemap_model::facts::{DefKind, Expr, ExprId, Modifiers, Namespace, Receiver};
 use lodemap_model::{BreakKind, Fault, Form, Name, Proof, Side, Term};
 
+use super::signature::{Arguments, Signature};
 use super::{Checker, shown_unless};
 use crate::ty::{DefRef, Ty};
 
 impl<'a> Checker<'_, 'a> {
+    /// Such a method must take what the language passes to it.
+    pub(super) fn implicitly_called(&mut self, method: DefRef<'a>) -> Option<()> {
+        let is_operator = method.kind == DefKind::Function(Receiver::Instance)
+            && !method.modifiers.has(Modifiers::ALTERED | Modifiers::STUB);
+        let count = if plain_property(&[method]).is_some() {
+            0
+        } else {
+            (self.checks.operands)(method.name).filter(|_| is_operator)?
+        };
+        let signature = Signature::of(method, true);
+        signature.mismatch(&Arguments::of(self.file, &vec![ExprId::ABSENT; count]))?;
+        let fault = self.fault(BreakKind::OverrideMismatch, method.name, None);
+        self.report(Fault { wanted: Side::of_count(count), given: signature.side(), ..fault });
+        Some(())
+    }
+
     pub(super) fn assigned_property(&mut self, base: ExprId, name: Name) -> Option<()> {
         // A value that is only annotated with the class may be a mock, which takes any attribute.
         let written = self.written(self.file, base)?;

@@ -76,6 +76,13 @@ impl<'a> Signature<'a> {
         Signature { def, params }
     }
 
+    /// That of a class which takes any arguments without a keyword.
+    pub(super) fn of_rest(def: DefRef<'a>) -> Signature<'a> {
+        let rest =
+            Parameter { name: Binding::REST, passing: Passing::REST, facts: def.facts, declared: ExprId::ABSENT };
+        Signature { def, params: vec![rest] }
+    }
+
     pub(super) fn positional(&self) -> impl Iterator<Item = &Parameter<'a>> + Clone {
         self.params.iter().filter(|param| param.has_position())
     }

@@ -67,8 +67,10 @@ impl<'a> Checker<'_, 'a> {
         if let Some(fault) = self.other_function(wanted, value) {
             return Some(fault);
         }
-        let wanted = self.plain(wanted)?;
-        let given = self.written(self.file, value).and_then(|written| self.plain(written))?;
+        let given = self.written(self.file, value)?;
+        let [Some(wanted), Some(given)] = [wanted, given].map(|written| self.plain(written)) else {
+            return self.unrelated(wanted, given, self.spelt(value), target);
+        };
         let name = self.spelt(value).unwrap_or(given.name);
         if let (Some(interface), Some(class)) = (wanted.own.filter(|own| own.kind == DefKind::Interface), given.own)
             && self.resolver.rules.has_method_sets
@@ -79,6 +81,37 @@ impl<'a> Checker<'_, 'a> {
         let fault =
             Fault { wanted: wanted_side, given: given_side, ..self.fault(BreakKind::TypeMismatch, name, target) };
         self.clash(wanted, given).then_some(fault)
+    }
+
+    /// Of a type from outside, nothing is known but that it is no string or number, and no base of a class that names none.
+    fn unrelated(
+        &mut self,
+        wanted: Written<'a>,
+        given: Written<'a>,
+        name: Option<Name>,
+        target: Option<DefRef<'a>>,
+    ) -> Option<Fault> {
+        let checks = self.resolver.rules.has_overloads.then_some(self.checks)?;
+        let [wanted, given] = [wanted, given].map(|written| self.resolver.ty(written.facts, written.expr));
+        let wanted = self.outside_name(wanted).filter(|&name| !checks.wide_types.has(name))?;
+        let given = match self.own_type(given) {
+            Some(class) => {
+                let stands_alone = self.supertypes(class).into_iter().all(|base| self.own_type(base).is_some());
+                (stands_alone && class.is_symbol).then(|| term_of(class))?
+            }
+            None => {
+                let name = self
+                    .outside_name(given)
+                    .filter(|&name| !checks.wide_types.has(name) && !self.resolver.is_vague(name))?;
+                let is_one_narrow = checks.narrow_types.has(name) != checks.narrow_types.has(wanted);
+                is_one_narrow.then_some(Term { name, file: self.file.file, form: Form::Plain })?
+            }
+        };
+        let file = target.map_or(self.file.file, |target| target.facts.file);
+        let wanted = Side::from_iter([Term { name: wanted, file, form: Form::Plain }]);
+        let fault = self.fault(BreakKind::TypeMismatch, name.unwrap_or(given.name), target);
+        // A library may have a class of its own that is called as a standard one is.
+        Some(Fault { proof: Proof::FittedBefore, wanted, given: Side::from_iter([given]), ..fault })
     }
 
     pub(super) fn plain(&mut self, written: Written<'a>) -> Option<Plain<'a>> {

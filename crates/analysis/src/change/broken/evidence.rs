@@ -83,9 +83,13 @@ impl Judge<'_> {
         let rules = Rules::of(language);
         let Some(checks) = Checks::of(language) else { return Ok(true) };
         let is_compiled = (checks.is_compiled)(language);
+        let has_namesake = || self.snapshot.graph().named(fault.name).any(|symbol| symbol.kind.is_type());
         let nearby: Vec<_> = self.home(fault).into_iter().collect();
         Ok(match fault.kind {
             kind if kind.is_of_a_name() && rules.has_packages && self.ignores_sources(language)? => true,
+            BreakKind::UnknownName | BreakKind::UnknownImport if (checks.may_be_generated)(name, has_namesake()) => {
+                true
+            }
             BreakKind::UnknownPackage if rules.has_traits => {
                 self.is_defined_in(&[file], name)? || self.is_defined_anywhere(language, &[], name)?
             }

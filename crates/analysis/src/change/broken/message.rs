@@ -48,6 +48,9 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<S
             format!("{name} overrides nothing: its class has no base")
         }
         BreakKind::OverridesNothing => format!("{target} has no {name} for this to override"),
+        BreakKind::OverrideMismatch if fault.target.is_none() => {
+            format!("{name} is called with {}; this one takes ({given})", count(fault.wanted.count, "argument"))
+        }
         BreakKind::OverrideMismatch if is_unlisted(speller, fault) && fault.wanted.count != fault.given.count => {
             format!("{target} is declared with ({wanted}); this one takes ({given})")
         }

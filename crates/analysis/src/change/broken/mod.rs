@@ -53,6 +53,8 @@ struct Judge<'a> {
     reshaped: HashSet<Name>,
     /// The symbols whose signatures changed.
     resigned: HashSet<SymbolKey>,
+    /// The symbols that changed in any way, as by gaining a decorator.
+    edited: HashSet<SymbolKey>,
     /// The symbols whose names are new.
     added: HashSet<SymbolId>,
     /// For each name that was looked for, whether a file may define it.
@@ -127,6 +129,7 @@ impl<'a> Judge<'a> {
             concerned,
             reshaped: HashSet::new(),
             resigned: HashSet::new(),
+            edited: classified.changes.iter().filter_map(|change| Some(graph.symbol(change.new?).key)).collect(),
             added: HashSet::new(),
             definitions: RefCell::default(),
         };
@@ -169,6 +172,7 @@ impl<'a> Judge<'a> {
     fn follows_from_diff(&self, fault: &Fault) -> bool {
         match fault.kind {
             BreakKind::NotAwaited => fault.target.is_some_and(|target| self.resigned.contains(&target.key)),
+            BreakKind::PropertyMisuse => fault.target.is_some_and(|target| self.edited.contains(&target.key)),
             BreakKind::TypeMismatch if fault.target.is_some_and(|target| self.resigned.contains(&target.key)) => true,
             kind if kind.is_of_arguments() => fault.target.is_some_and(|target| {
                 // Where overloads are told apart by their parameters, a new signature is a new symbol.
