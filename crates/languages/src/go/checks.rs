@@ -23,6 +23,7 @@ pub(super) const CHECKS: Checks = Checks {
     enum_bases: Words(""),
     implied_fields: Words(""),
     partial_types: Words(""),
+    subset_types: Words(""),
     plain_types: Words(
         "_map _slice bool float32 float64 function int int16 int32 int64 int8 string uint uint16 uint32 uint64 uint8",
     ),

@@ -25,6 +25,7 @@ pub(super) const CHECKS: Checks = Checks {
     enum_bases: Words(""),
     implied_fields: Words(""),
     partial_types: Words(""),
+    subset_types: Words(""),
     plain_types: Words("Boolean Double Integer Long Object String _boolean _double _float _int _long"),
     wide_types: Words(
         "Annotation CharSequence Cloneable Comparable Constable ConstantDesc Enum Number Object Record Serializable",

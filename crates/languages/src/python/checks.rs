@@ -35,6 +35,7 @@ pub(super) const CHECKS: Checks = Checks {
     enum_bases: Words("Enum Flag IntEnum IntFlag StrEnum int str"),
     implied_fields: Words(""),
     partial_types: Words(""),
+    subset_types: Words(""),
     plain_types: Words("bool bytes dict float int list set str tuple"),
     wide_types: Words(""),
     narrow_types: Words(""),

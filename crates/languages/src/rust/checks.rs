@@ -35,6 +35,7 @@ pub(super) const CHECKS: Checks = Checks {
     enum_bases: Words(""),
     implied_fields: Words(""),
     partial_types: Words(""),
+    subset_types: Words(""),
     plain_types: Words(
         "Async HashMap Option Result String Vec bool char f32 f64 i128 i16 i32 i64 i8 isize number str u128 u16 u32 u64 u8 usize",
     ),

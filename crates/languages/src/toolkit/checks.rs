@@ -35,6 +35,8 @@ pub struct Checks {
     pub implied_fields: Words,
     /// The standard types that are their argument with all its fields optional.
     pub partial_types: Words,
+    /// Those that have no members but their first argument's.
+    pub subset_types: Words,
     /// The standard types of which no two are the same under another name.
     pub plain_types: Words,
     /// Where types are nominal, the standard ones that a class may derive from without saying so, or a narrow one does.

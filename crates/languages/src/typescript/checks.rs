@@ -27,6 +27,7 @@ pub(super) const CHECKS: Checks = Checks {
     enum_bases: Words("String"),
     implied_fields: Words("children"),
     partial_types: Words("Partial"),
+    subset_types: Words("NonNullable Omit Partial Pick Readonly Required"),
     plain_types: Words("Promise boolean function number object string"),
     wide_types: Words(""),
     narrow_types: Words(""),

@@ -2,6 +2,7 @@
 
 use lodemap_model::facts::{By, DefKind, Expr, ExprId, Modifiers, Namespace, Receiver, Role, Visibility};
 use lodemap_model::{BreakKind, Fault, Name, Proof, Side, Via};
+use rustc_hash::FxHashSet;
 
 use super::signature::{Arguments, Signature};
 use super::written::Written;
@@ -14,7 +15,11 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn definition(&mut self, def: DefRef<'a>) {
         match def.kind {
             DefKind::Impl if self.resolver.rules.has_traits => _ = self.impl_block(def),
-            DefKind::Class if self.resolver.rules.has_overloads => self.class(def),
+            DefKind::Class if self.resolver.rules.has_overloads => {
+                self.class(def);
+                self.duplicates(def);
+            }
+            DefKind::Interface if self.resolver.rules.has_overloads => self.duplicates(def),
             // An object literal has the type that it stands for among its bases, and is checked as a literal.
             DefKind::Class if !self.resolver.rules.is_static && def.is_symbol && def.bases.len > 0 => self.class(def),
             DefKind::Function(_) if def.modifiers.has(Modifiers::UNCOUNTED) => _ = self.implementation(def),
@@ -32,7 +37,7 @@ impl<'a> Checker<'_, 'a> {
         if last.line == function.line && last.facts.list(last.params) == function.facts.list(function.params) {
             return None;
         }
-        let shown = overloads.into_iter().find(|&overload| takes_other(function, overload))?;
+        let shown = overloads.into_iter().find(|&overload| self.takes_other(function, overload))?;
         self.report(self.override_mismatch(shown, function));
         Some(())
     }
@@ -248,7 +253,7 @@ impl<'a> Checker<'_, 'a> {
             let line = self.resolver.parent(method).line;
             let fault = self.override_mismatch(other, method);
             self.report(Fault { proof: Proof::FittedBefore, line, culprit: Some(method.key), ..fault });
-        } else if takes_other(method, other) {
+        } else if self.takes_other(method, other) {
             // Without a compiler, it only fails if something calls it as the base's.
             self.report(Fault {
                 proof: shown_unless(!self.is_compiled, Proof::Lacking),
@@ -256,6 +261,35 @@ impl<'a> Checker<'_, 'a> {
             });
         }
         Some(())
+    }
+
+    /// Whether `method` needs more arguments than `other` is given, or one of another sort.
+    fn takes_other(&mut self, method: DefRef<'a>, other: DefRef<'a>) -> bool {
+        let [own, theirs] = [method, other].map(|def| Signature::of(def, def.kind.has_receiver()));
+        let required = own.positional().filter(|param| param.passing.is_required).count();
+        let needs_more = required > theirs.positional().count() && !theirs.has(By::Rest);
+        let mut pairs = own.positional().zip(theirs.positional());
+        needs_more
+            || self.is_compiled
+                && pairs.any(|(own, theirs)| {
+                    let types = [own, theirs].map(|param| self.written(param.facts, param.declared));
+                    self.are_disjoint(types)
+                })
+    }
+
+    /// Of two methods that take the same types, the later is at fault.
+    fn duplicates(&mut self, class: DefRef<'a>) {
+        let mut seen = FxHashSet::default();
+        for method in self.children(class).into_iter().filter(|member| member.is_function() && member.is_symbol) {
+            // A type without arguments is one expression wherever the class spells it.
+            let params = Signature::of(method, method.kind.has_receiver()).params;
+            let types: Vec<_> = params.iter().map(|param| (param.declared, param.passing)).collect();
+            let is_written = params.iter().all(|param| param.declared != ExprId::ABSENT);
+            if is_written && !seen.insert((method.name, types)) {
+                self.line = method.line;
+                self.report(self.fault(BreakKind::Duplicate, method.name, Some(method)));
+            }
+        }
     }
 
     /// Whether a method that the class inherits calls the override with arguments that only fit what it overrides.
@@ -344,17 +378,4 @@ impl<'a> Checker<'_, 'a> {
         let [wanted, given] = [declared, own].map(|def| Signature::of(def, def.kind.has_receiver()).side());
         Fault { wanted, given, ..self.fault(BreakKind::OverrideMismatch, own.name, Some(declared)) }
     }
-}
-
-/// Whether `method` needs more arguments than `other` is given, or another primitive.
-fn takes_other<'a>(method: DefRef<'a>, other: DefRef<'a>) -> bool {
-    let [own, theirs] = [method, other].map(|def| Signature::of(def, def.kind.has_receiver()));
-    let required = own.positional().filter(|param| param.passing.is_required).count();
-    let needs_more = required > theirs.positional().count() && !theirs.has(By::Rest);
-    let mut pairs = own.positional().zip(theirs.positional());
-    let has_other_type = pairs.any(|(a, b)| match (a.facts.expr(a.declared), b.facts.expr(b.declared)) {
-        (Expr::Primitive { kind, .. }, Expr::Primitive { kind: other, .. }) => kind != other,
-        _ => false,
-    });
-    needs_more || has_other_type
 }

@@ -21,8 +21,12 @@ impl<'a> Checker<'_, 'a> {
         let whole = self.made_partial(of);
         let is_partial = is_partial || whole.is_some();
         let class = match whole {
-            Some(whole) => self.written_class(whole).filter(|class| class.kind == DefKind::Interface)?,
-            None => self.literal_type(of)?,
+            Some(whole) => self.written_class(whole).filter(|class| class.kind == DefKind::Interface),
+            None => self.literal_type(of),
+        };
+        let Some(class) = class else {
+            given.into_iter().for_each(|(name, value)| _ = self.field_of_none(of, name, value));
+            return None;
         };
         given.iter().for_each(|&(name, value)| _ = self.field(class, name, value));
         if is_partial || class.modifiers.has(Modifiers::ABSTRACT) {

@@ -24,7 +24,7 @@ impl<'a> Checker<'_, 'a> {
             // Which overload is meant is for the call to say.
             None if role == Role::Call && self.resolver.rules.has_overloads && !value.targets.is_empty() => None,
             None if !value.targets.is_empty() => self.hidden_member(holder, name, value.targets),
-            None => self.unknown_member(base, holder, name, access, role),
+            None => self.unknown_member(base, holder, name, access, role).or_else(|| self.member_of_none(base, name)),
         }
     }
 

@@ -17,6 +17,7 @@ mod properties;
 mod signature;
 mod sorts;
 mod types;
+mod unions;
 mod visibility;
 mod written;
 
@@ -200,6 +201,11 @@ impl<'a> Checker<'_, 'a> {
 
 fn term_of(def: DefRef<'_>) -> Term {
     Term { name: def.name, file: def.facts.file, form: Form::Plain }
+}
+
+/// Whether a file neither defines nor imports a name.
+fn is_global(facts: &Facts, name: Name) -> bool {
+    facts.bindings.iter().all(|binding| binding.name != name)
 }
 
 /// `Shown` if nothing is in doubt, and else `otherwise`.

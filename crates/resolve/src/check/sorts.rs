@@ -5,13 +5,15 @@ use lodemap_model::facts::{DefKind, Expr, ExprId, Modifiers, Receiver};
 use lodemap_model::{BreakKind, Fault, Form, Name, Proof, Term};
 
 use super::written::Written;
-use super::{Checker, term_of};
+use super::{Checker, is_global, term_of};
 use crate::ty::{DefRef, Ty};
 
 const FUNCTION: Name = Name::of("function");
 const OBJECT: Name = Name::of("object");
 const ARRAY: Name = Name::of("Array");
 const PROMISE: Name = Name::of("Promise");
+const NUMBER: Name = Name::of("number");
+const LENGTH: Name = Name::of("length");
 const THEN: Name = Name::of("then");
 
 /// Aliases and unions that are nested more deeply are not looked into.
@@ -48,6 +50,13 @@ impl<'a> Checker<'_, 'a> {
         Some(Fault { proof, wanted: [wanted].into_iter().collect(), given: [given].into_iter().collect(), ..fault })
     }
 
+    /// Whether no value has both of two written types.
+    pub(super) fn are_disjoint(&mut self, types: [Option<Written<'a>>; 2]) -> bool {
+        let [Some(a), Some(b)] = types.map(|written| self.sorts(written?, MAX_DEPTH)) else { return false };
+        let is_apart = |(&a, &b)| self.excludes(a, b) && self.excludes(b, a);
+        !a.is_empty() && !b.is_empty() && a.iter().flat_map(|a| b.iter().map(move |b| (a, b))).all(is_apart)
+    }
+
     /// Without `null` and `undefined`, which fit anything unless the compiler is strict.
     fn sorts(&mut self, written: Written<'a>, depth: usize) -> Option<Vec<Sort<'a>>> {
         let Written { facts, expr, .. } = written;
@@ -73,8 +82,8 @@ impl<'a> Checker<'_, 'a> {
                 // Inference takes `Exclude<T, U>` and its like for `T`.
                 [] => {
                     let name = if let Expr::Name { name, .. } = facts.expr(path) { name } else { return None };
-                    let is_global = || facts.bindings.iter().all(|binding| binding.name != name);
-                    return (self.checks.object_types.has(name) && is_global()).then(|| vec![Sort::Object(name)]);
+                    return (self.checks.object_types.has(name) && is_global(facts, name))
+                        .then(|| vec![Sort::Object(name)]);
                 }
                 _ => {}
             },
@@ -85,6 +94,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn inferred_sorts(&mut self, value: ExprId) -> Option<Vec<Sort<'a>>> {
+        if let Expr::Member { base, name: LENGTH, .. } = self.file.expr(value) {
+            let holder = self.written(self.file, base)?;
+            let has_length = |sort: &Sort<'a>| matches!(sort, Sort::Primitive(_) | Sort::Object(ARRAY));
+            return self.sorts(holder, MAX_DEPTH)?.iter().all(has_length).then(|| vec![Sort::Primitive(NUMBER)]);
+        }
         let ty = self.resolver.ty(self.file, value);
         let known = ty.alternatives().iter().filter(|&&member| member != Ty::Nothing);
         let sorts: Option<_> = known.map(|&member| self.sort_of(member)).collect();

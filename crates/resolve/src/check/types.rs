@@ -100,9 +100,7 @@ impl<'a> Checker<'_, 'a> {
                 (stands_alone && class.is_symbol).then(|| term_of(class))?
             }
             None => {
-                let name = self
-                    .outside_name(given)
-                    .filter(|&name| !checks.wide_types.has(name) && !self.resolver.is_vague(name))?;
+                let name = self.outside_name(given).filter(|&name| !self.resolver.is_vague(name))?;
                 let is_one_narrow = checks.narrow_types.has(name) != checks.narrow_types.has(wanted);
                 is_one_narrow.then_some(Term { name, file: self.file.file, form: Form::Plain })?
             }

@@ -30,10 +30,17 @@ impl Judge<'_> {
         {
             return Ok(false);
         }
+        let is_java = graph.file(file).outline.language == Some(Language::Java);
         for proof in [fault.proof, around] {
             let is_given = match proof {
                 Proof::Shown => true,
                 Proof::NameIsNew => self.is_new_name(file, fault)?,
+                // Only a wildcard leaves a type in doubt, and a newer JDK will hardly bring one that the workspace has.
+                Proof::FittedBefore
+                    if fault.kind == BreakKind::UnknownName && is_java && self.has_java_type(fault.name) =>
+                {
+                    true
+                }
                 Proof::FittedBefore => self.follows_from_diff(fault) && self.is_old_line(file, fault.line)?,
                 Proof::Lacking => false,
             };
@@ -72,6 +79,13 @@ impl Judge<'_> {
         Ok(true)
     }
 
+    fn has_java_type(&self, name: Name) -> bool {
+        self.snapshot
+            .graph()
+            .named(name)
+            .any(|symbol| symbol.kind.is_type() && symbol.language() == Some(Language::Java))
+    }
+
     fn is_old_line(&self, file: FileId, line: u32) -> Result<bool> {
         let source = self.snapshot.source(file)?;
         Ok(self.sides.had_line(source.path(), source.unmasked_line(line)))
@@ -83,11 +97,12 @@ impl Judge<'_> {
         let rules = Rules::of(language);
         let Some(checks) = Checks::of(language) else { return Ok(true) };
         let is_compiled = (checks.is_compiled)(language);
-        let has_namesake = || self.snapshot.graph().named(fault.name).any(|symbol| symbol.kind.is_type());
         let nearby: Vec<_> = self.home(fault).into_iter().collect();
         Ok(match fault.kind {
             kind if kind.is_of_a_name() && rules.has_packages && self.ignores_sources(language)? => true,
-            BreakKind::UnknownName | BreakKind::UnknownImport if (checks.may_be_generated)(name, has_namesake()) => {
+            BreakKind::UnknownName | BreakKind::UnknownImport
+                if (checks.may_be_generated)(name, self.has_java_type(fault.name)) =>
+            {
                 true
             }
             BreakKind::UnknownPackage if rules.has_traits => {

@@ -75,6 +75,7 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<S
             format!("{target} is a property without a setter; this assigns to it")
         }
         BreakKind::PropertyMisuse => format!("{target} is a property that gives {given}; this calls it"),
+        BreakKind::Duplicate => format!("{target} is already defined with these parameters"),
         BreakKind::NotVisible if fault.culprit.is_some() => {
             format!("{target} is less visible than the method that it overrides")
         }
