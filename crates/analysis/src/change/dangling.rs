@@ -10,6 +10,7 @@ use lodemap_model::{Confidence, EdgeKind, Flags, Link, Name, OpenKind, SymbolKin
 
 use super::blame::{UsePlace, broken_from_outside};
 use super::breaks::{Site, Versions};
+use super::broken::is_uncompiled;
 use crate::Result;
 use crate::symbols::{is_container, spelling_of};
 
@@ -164,7 +165,7 @@ impl<'a> Search<'_, 'a> {
             let may_be_provided = is_newly_missing
                 && !failed_imports.contains(&user.file)
                 && versions.snapshot.map().project().may_provide(user.path(), name);
-            if *is_made_otherwise || may_be_provided || self.may_mean_namesake(open) {
+            if *is_made_otherwise || may_be_provided || self.may_mean_namesake(open) || self.has_left_build(open.file) {
                 confidence = Confidence::Possible;
             }
             let site = Site { confidence, id: user.id, file: open.file, line: open.line, target };
@@ -228,6 +229,12 @@ impl<'a> Search<'_, 'a> {
         !matches!(open.kind, OpenKind::MissingCall | OpenKind::MissingUse)
             && graph.candidates(open).next().is_some()
             && is_new_line()
+    }
+
+    /// Whether the diff takes the file out of its crate, so that nothing in it can fail any more.
+    fn has_left_build(&self, file: FileId) -> bool {
+        let Versions { snapshot, graph, old_map, .. } = self.versions;
+        is_uncompiled(snapshot, file) && old_map.project().unit_of(&graph.file(file).path).is_some()
     }
 
     /// Whether an import in or around `symbol`, which is in a file of the diff, binds the name.

@@ -70,7 +70,15 @@ fn excuses(Spot { kind, path, chain }: &Spot<'_>) -> bool {
         ["/resources/", "src/it/", "/java-templates/", "/testdata/"].iter().any(|folder| path.contains(folder));
     let imports_lombok = || chain.root().children().any(|item| item.text().starts_with("import lombok"));
     let is_of_a_class = matches!(kind, BreakKind::UnknownName | BreakKind::UnknownImport);
-    is_data || is_of_a_class && imports_lombok() && matches!(chain.token().text(), "log" | "val")
+    // In `outer.new Inner()`, the facts look for the class where the code stands.
+    let is_qualified = || {
+        let mut steps = chain.steps().skip_while(|(_, outer)| outer.kind() == "generic_type");
+        steps
+            .next()
+            .is_some_and(|(name, outer)| name.role() == "type" && outer.child("new").and(outer.child(".")).is_some())
+    };
+    let is_of_lombok = || imports_lombok() && matches!(chain.token().text(), "log" | "val");
+    is_data || is_of_a_class && (is_qualified() || is_of_lombok())
 }
 
 /// Each module may have its own class of a general name, but a particular one that the workspace has is that one.

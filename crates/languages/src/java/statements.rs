@@ -51,6 +51,10 @@ impl Reader<'_> {
                 }
                 self.given.push(value);
             }
+            "annotation" | "marker_annotation" => {
+                node.field("name").into_iter().for_each(|name| _ = self.type_path(name, Via::Type));
+                self.optional(node.field("arguments"));
+            }
             "labeled_statement" => _ = self.optional(node.children().nth(1)),
             "break_statement" | "continue_statement" | "modifiers" => {}
             "block" | "for_statement" | "catch_clause" | "try_with_resources_statement" => {

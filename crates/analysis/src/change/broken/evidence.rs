@@ -3,11 +3,10 @@
 use std::collections::BTreeSet;
 
 use lodemap_graph::{FileId, SymbolRef};
-use lodemap_languages::names::has_units;
 use lodemap_languages::{Checks, Review, Rules, configures_build, word_offsets, words};
 use lodemap_model::{BreakKind, Fault, Flags, Language, Name, OpenKind, Proof};
 
-use super::{Judge, files_spelling};
+use super::{Judge, files_spelling, is_uncompiled};
 use crate::Result;
 use crate::unseen::may_use_names;
 
@@ -23,11 +22,7 @@ impl Judge<'_> {
     pub(super) fn is_proven(&self, file: FileId, fault: &Fault, around: Proof) -> Result<bool> {
         let graph = self.snapshot.graph();
         let mut files = [file].into_iter().chain(self.home(fault)).map(|file| graph.file(file));
-        let is_uncompiled =
-            |language| has_units(language) && self.snapshot.map().project().unit_of(&graph.file(file).path).is_none();
-        if files.any(|file| !file.outline.problems.is_empty())
-            || graph.file(file).outline.language.is_none_or(is_uncompiled)
-        {
+        if files.any(|file| !file.outline.problems.is_empty()) || is_uncompiled(self.snapshot, file) {
             return Ok(false);
         }
         let is_java = graph.file(file).outline.language == Some(Language::Java);
@@ -37,7 +32,7 @@ impl Judge<'_> {
                 Proof::NameIsNew => self.is_new_name(file, fault)?,
                 // Only a wildcard leaves a type in doubt, and a newer JDK will hardly bring one that the workspace has.
                 Proof::FittedBefore
-                    if fault.kind == BreakKind::UnknownName && is_java && self.has_java_type(fault.name) =>
+                    if fault.kind == BreakKind::UnknownName && is_java && self.has_java_namesake(fault.name) =>
                 {
                     true
                 }
@@ -79,11 +74,10 @@ impl Judge<'_> {
         Ok(true)
     }
 
-    fn has_java_type(&self, name: Name) -> bool {
-        self.snapshot
-            .graph()
-            .named(name)
-            .any(|symbol| symbol.kind.is_type() && symbol.language() == Some(Language::Java))
+    /// Whether a type or a constant has the name.
+    fn has_java_namesake(&self, name: Name) -> bool {
+        let is_one = |symbol: SymbolRef| !symbol.kind.is_function() && symbol.language() == Some(Language::Java);
+        name.is_capitalised() && self.snapshot.graph().named(name).any(is_one)
     }
 
     fn is_old_line(&self, file: FileId, line: u32) -> Result<bool> {
@@ -101,7 +95,7 @@ impl Judge<'_> {
         Ok(match fault.kind {
             kind if kind.is_of_a_name() && rules.has_packages && self.ignores_sources(language)? => true,
             BreakKind::UnknownName | BreakKind::UnknownImport
-                if (checks.may_be_generated)(name, self.has_java_type(fault.name)) =>
+                if (checks.may_be_generated)(name, self.has_java_namesake(fault.name)) =>
             {
                 true
             }

@@ -11,6 +11,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 
 use lodemap_graph::{ChangeKind, FileId, SymbolId};
 use lodemap_index::Faults;
+use lodemap_languages::names::has_units;
 use lodemap_languages::{Placed, Provision, Review, column_of, spelling};
 use lodemap_model::{BreakKind, Confidence, Fault, Language, Name, Proof, SymbolKey};
 use lodemap_secrets::without_keys;
@@ -306,6 +307,13 @@ impl<'a> Judge<'a> {
         let site = Site { confidence, id: graph.symbol_at(file, line).id, file, line, target };
         Ok(Broken { site, column, problem: fault.kind, message })
     }
+}
+
+/// Whether no build reads the file, as when its `mod` line is gone.
+pub(super) fn is_uncompiled(snapshot: &Snapshot, file: FileId) -> bool {
+    let file = snapshot.graph().file(file);
+    let is_in_no_unit = |language| has_units(language) && snapshot.map().project().unit_of(&file.path).is_none();
+    file.outline.language.is_none_or(is_in_no_unit)
 }
 
 /// The files that have all the words of a text.
