@@ -3,8 +3,8 @@
 
 A sampled function gets one more required parameter. The calls that now break are those that the language's compiler
 or type checker bound to it (the gold of edges.py). Only functions with a fixed number of parameters are sampled, and
-calls that spread their arguments are not judged. Nor is a Java override sampled, or a function with overloads: their
-calls still compile, against the other declaration.
+calls that spread their arguments are not judged. Nor is a function with overloads sampled, or a method that Java's
+`Object` has too: their calls still compile, against the other declaration.
 
   recall     share of the broken calls that are certain items of `broken[]` or `dangling[]`
   precision  share of those items that are broken calls, of all that lie on a line with a call that the oracle
@@ -124,7 +124,7 @@ def candidates(gold: Gold, calls: Calls) -> Iterator[tuple[Row, Signature]]:
 def leaves_declaration(language: str, name: str, before: str) -> bool:
     """Whether the calls would go on to fit an inherited method or an overload. `before` ends at the parameters."""
     if language == "java":
-        return "@Override" in re.split(r"[;{}]", before)[-1]
+        return name in ("clone", "equals", "hashCode", "toString")
     return language == "typescript" and len(re.findall(rf"\bfunction {re.escape(name)}\b", before)) > 1
 
 
