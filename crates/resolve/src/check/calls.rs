@@ -112,6 +112,7 @@ impl<'a> Checker<'_, 'a> {
         let mut found = Callee { signatures: Vec::new(), proof: Proof::Shown };
         for &alternative in self.resolver.force(named.ty).alternatives() {
             match alternative {
+                Ty::Function(&function) if self.is_passed_over(function) => {}
                 Ty::Function(&function) => self.add_function(function, &mut found)?,
                 Ty::Type(_) => {
                     let class = self.resolver.path_owner(alternative);
@@ -150,6 +151,20 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => self.resolver.value(facts, callee),
         }
+    }
+
+    /// In a class that can be built, the compiler does not look at what its interfaces only require.
+    fn is_passed_over(&mut self, Function { def, subst, .. }: Function<'a>) -> bool {
+        let is_required = self.resolver.rules.has_overloads
+            && def.modifiers.has(Modifiers::REQUIRED)
+            && self.resolver.parent(def).kind == DefKind::Interface;
+        let class = subst.this.filter(|_| is_required).and_then(|&owner| self.own_type(owner));
+        let Some(class) = class.filter(|class| class.kind == DefKind::Class) else { return false };
+        let bases = self.supertypes(class);
+        // A base from outside or a generator may supply it.
+        let is_written = |base| self.own_type(base).is_some_and(|own| !own.modifiers.has(Modifiers::OPEN));
+        let is_written = bases.into_iter().all(is_written);
+        is_written && !class.modifiers.has(Modifiers::ABSTRACT)
     }
 
     fn add_function(&mut self, Function { def, subst, is_bound }: Function<'a>, found: &mut Callee<'a>) -> Option<()> {

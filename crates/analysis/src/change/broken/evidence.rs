@@ -25,17 +25,10 @@ impl Judge<'_> {
         if files.any(|file| !file.outline.problems.is_empty()) || is_uncompiled(self.snapshot, file) {
             return Ok(false);
         }
-        let is_java = graph.file(file).outline.language == Some(Language::Java);
         for proof in [fault.proof, around] {
             let is_given = match proof {
                 Proof::Shown => true,
                 Proof::NameIsNew => self.is_new_name(file, fault)?,
-                // Only a wildcard leaves a type in doubt, and a newer JDK will hardly bring one that the workspace has.
-                Proof::FittedBefore
-                    if fault.kind == BreakKind::UnknownName && is_java && self.has_java_namesake(fault.name) =>
-                {
-                    true
-                }
                 Proof::FittedBefore => self.follows_from_diff(fault) && self.is_old_line(file, fault.line)?,
                 Proof::Lacking => false,
             };
@@ -72,6 +65,13 @@ impl Judge<'_> {
             }
         }
         Ok(true)
+    }
+
+    /// Whether only a wildcard of the JDK leaves a name in doubt. A newer JDK will hardly bring one that the workspace has.
+    pub(super) fn is_own_java_name(&self, file: FileId, fault: &Fault) -> bool {
+        (fault.kind, fault.proof) == (BreakKind::UnknownName, Proof::FittedBefore)
+            && self.snapshot.graph().file(file).outline.language == Some(Language::Java)
+            && self.has_java_namesake(fault.name)
     }
 
     /// Whether a type or a constant has the name.
@@ -219,7 +219,12 @@ impl Judge<'_> {
         }
         let segments: BTreeSet<_> =
             import.split('/').map(stem).filter(|segment| words(segment).any(|word| !word.is_empty())).collect();
-        self.ignores(|pattern| segments.contains(stem(pattern.trim_end_matches(['/', '*']))))
+        self.ignores(|pattern| {
+            // What has an ending is a file, and so none of the folders on the way.
+            let name = pattern.trim_end_matches(['/', '*']);
+            let is_file = name == pattern && !name.ends_with(stem(name));
+            segments.contains(stem(name)) && (!is_file || stem(name) == wanted)
+        })
     }
 
     /// Whether git ignores source files that may lie among a package's others, because a build writes them.

@@ -161,6 +161,8 @@ impl<'a> Judge<'a> {
                     Provision::Undeclared => fault.proof = Proof::Lacking,
                     Provision::Absent => {}
                 }
+            } else if self.is_own_java_name(file, &fault) {
+                fault.proof = Proof::Shown;
             } else if fault.proof >= Proof::FittedBefore && !self.follows_from_diff(&fault) {
                 continue;
             }
