@@ -2,6 +2,7 @@
 //!
 //! `UPDATE_EXPECT=1 cargo test` rewrites the expectations.
 
+mod applications;
 mod budget;
 mod commands;
 mod depth;

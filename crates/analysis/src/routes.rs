@@ -1,6 +1,6 @@
-//! An application's routes: what answers each, and which a typed URL means.
+//! An application's routes, and what answers each.
 
-use lodemap_frameworks::{Address, RouteName};
+use lodemap_frameworks::RouteName;
 use lodemap_graph::{CodeGraph, Edge, SymbolRef};
 use lodemap_model::{EdgeKind, Flags, Via};
 use serde::Serialize;
@@ -62,10 +62,4 @@ pub fn within<'g>(graph: &'g CodeGraph, scope: &Target) -> Vec<SymbolRef<'g>> {
         (!name.is_whole(), name.pattern, name.method)
     });
     routes
-}
-
-/// The routes that a URL or a pattern means, with or without a method before it.
-pub fn at<'g>(graph: &'g CodeGraph, typed: &str) -> Vec<SymbolRef<'g>> {
-    let routes = graph.routes().map(|route| (route, RouteName::of(route.name())));
-    Address::typed(typed).map(|address| address.best(routes)).unwrap_or_default()
 }

@@ -316,3 +316,27 @@ fn a_credential_in_the_path_of_an_import_is_masked() {
         assert!(!answer.contains(secret), "{answer}");
     }
 }
+
+/// The check asks git only about the files that it has seen written, so each way past that must be noticed.
+#[test]
+fn repeated_checks_follow_edits_commits_and_resets() {
+    let workspace = committed(SHOP);
+    let rename = || replace(&workspace, "shop/tax.py", "def rate", "def vat");
+    let steps: [(&dyn Fn(), bool); 8] = [
+        (&|| (), false),
+        (&rename, true),
+        (&|| replace(&workspace, "shop/tax.py", "def vat", "def rate"), false),
+        (&|| workspace.write("shop/new.py", "from .tax import nothing\n"), true),
+        (&|| workspace.git("clean -qf"), false),
+        (&rename, true),
+        (&|| workspace.git("commit -qam rename"), false),
+        (&|| workspace.git("reset -q --soft HEAD~1"), true),
+    ];
+    for (number, (step, is_broken)) in steps.into_iter().enumerate() {
+        step();
+        for _ in 0..2 {
+            let status = workspace.run("impact --format breaks --check").status;
+            assert_eq!(status, Some(is_broken.into()), "step {number}");
+        }
+    }
+}

@@ -3,6 +3,7 @@
 mod dependents;
 mod doubts;
 mod files;
+mod models;
 mod risk;
 
 use std::collections::BTreeSet;
@@ -15,6 +16,7 @@ use lodemap_relevance::docs::{Section, sections_naming};
 pub use dependents::{Module, modules};
 pub use doubts::Doubts;
 pub use files::{Naming, Partner, partners};
+pub use models::Models;
 use risk::Findings;
 pub use risk::{Level, Reason, Risk};
 
@@ -39,6 +41,7 @@ pub struct Assessment {
     /// For each of the change's other files, where it is named.
     pub named_by: Vec<Vec<Naming>>,
     pub doubts: Doubts,
+    pub models: Models,
     pub risk: Risk,
 }
 
@@ -63,6 +66,7 @@ impl Assessment {
         let near = product.partition_point(|reached| !reached.is_remote());
         let untested = graph.untested(&edited_functions(graph, change), &tests.launched);
         let doubts = Doubts::of(snapshot, change, product, gaps)?;
+        let models = Models::of(snapshot, change)?;
 
         let other_files = change.other_files.iter().zip(&named_by);
         let bearings =
@@ -73,6 +77,7 @@ impl Assessment {
             affected: product,
             untested: untested.len(),
             doubts: &doubts,
+            unmigrated: models.unmigrated,
             bearings,
         });
 
@@ -83,7 +88,7 @@ impl Assessment {
         if let Some(language) = languages.filter(|language| language.depth() == Depth::Outline).min() {
             gaps.add(format!("tests in {} are known by their names alone, and get no command", language.name()));
         }
-        Ok(Assessment { seeds, affected, routes, in_product, near, tests, untested, named_by, doubts, risk })
+        Ok(Assessment { seeds, affected, routes, in_product, near, tests, untested, named_by, doubts, models, risk })
     }
 
     /// The affected symbols that are no test code.

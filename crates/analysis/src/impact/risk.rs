@@ -53,6 +53,7 @@ pub(super) struct Findings<'a> {
     pub affected: &'a [Reached],
     pub untested: usize,
     pub doubts: &'a Doubts,
+    pub unmigrated: usize,
     /// For each of the change's other files.
     pub bearings: Vec<Bearing>,
 }
@@ -90,6 +91,7 @@ impl Findings<'_> {
             counted(Level::Medium, change.broken.len() - broken, "place", " that may be broken"),
             counted(Level::Medium, change.dangling.len() - sure, "reference", " that may dangle"),
             counted(Level::Medium, unchanged, "unchanged use", " of a changed signature"),
+            counted(Level::Medium, self.unmigrated, "changed field", " of a model, and no migration in the diff"),
             counted(Level::Medium, altered, "change", " to the public API"),
             counted(Level::Medium, self.untested, "function", " that no test reaches"),
             counted(

@@ -3,6 +3,7 @@
 mod likeness;
 mod names;
 mod paths;
+mod urls;
 
 use std::cmp::Reverse;
 use std::path::PathBuf;
@@ -13,6 +14,7 @@ use lodemap_languages::names::{has_prototypes, heads_package};
 use lodemap_model::{Flags, SymbolKey, SymbolKind};
 
 pub(crate) use likeness::similarity;
+use urls::routes_at;
 
 use crate::symbols::{enclosing, holds, is_assigned};
 
@@ -90,7 +92,7 @@ impl<'g> Targets<'g> {
         if let Some(place) = self.exact_place(text) {
             return Ok(vec![place]);
         }
-        let routes = crate::routes::at(graph, text);
+        let routes = routes_at(graph, text);
         if !routes.is_empty() {
             return Ok(routes.into_iter().map(Target::Symbol).collect());
         }

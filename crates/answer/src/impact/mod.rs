@@ -48,6 +48,8 @@ pub struct Report {
     unchanged_calls: Page<Use>,
     /// Text that the map does not resolve, and that spells the name of what is changed.
     mentions: Page<Use>,
+    /// What may mirror a changed field of a model.
+    counterparts: Page<Use>,
     beyond_graph: Page<OtherFile>,
     affected: Page<Affected>,
     /// The routes and pages that run what is changed.
@@ -202,6 +204,12 @@ impl Report {
             changed: sheet.page("changes", change.symbols.clone(), ITEMS, Ok)?,
             unchanged_calls: sheet.page("unchanged calls", unchanged_calls, ITEMS, site)?,
             mentions: sheet.page("mentions", mentions, FEW_ITEMS, mention)?,
+            counterparts: sheet.page(
+                "counterparts",
+                assessment.models.counterparts.iter().collect(),
+                FEW_ITEMS,
+                site,
+            )?,
             beyond_graph: sheet.page("other files", other_files, FEW_ITEMS, beyond_graph)?,
             affected: sheet.page("affected", listed.to_vec(), ITEMS, |reached| Ok(Affected::new(graph, reached)))?,
             routes: sheet.page("routes", assessment.routes.clone(), FEW_ITEMS, |reached| {

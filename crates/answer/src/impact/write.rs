@@ -46,6 +46,7 @@ impl Answer for Report {
             .chain(effects)
             .chain([
                 &self.routes.window,
+                &self.counterparts.window,
                 &self.mentions.window,
                 &self.changed_together.window,
                 &self.docs.window,
@@ -128,6 +129,9 @@ impl Report {
             list("not updated for a changed signature", &self.unchanged_calls, |site| vec![usage(site, "uses")]),
             list("mentions that the map does not resolve", &self.mentions, |mention| {
                 vec![format!("{}: {}", place(mention), mention.source)]
+            }),
+            list("possible counterparts of a model's field", &self.counterparts, |twin| {
+                vec![format!("{}: {}", place(twin), twin.source)]
             }),
             list("beyond the graph", &self.beyond_graph, other_file),
             self.affected(),
