@@ -403,3 +403,14 @@ fn a_server_of_several_roots_also_serves_each_of_them() {
     remember("shop");
     assert!(workspace.succeed("-C shop memory recall").contains("in cents"));
 }
+
+#[test]
+fn a_file_cannot_make_its_folder_a_checkout_of_another_repository() {
+    let private = Workspace::new("//- plans.py\ndef merger(): ...").committed();
+    let workspace = checkouts(LIBRARY_AND_USER);
+    workspace.write("unpacked/.git", format!("gitdir: {}\n", private.root().join(".git").display()));
+    workspace.git("-C money worktree add -q ../second");
+    workspace.write("second/money/extra.py", "def added(): ...\n");
+    let answer = workspace.succeed("impact");
+    assert!(answer.contains("second/money/extra.py") && !answer.contains("plans.py"), "{answer}");
+}

@@ -34,8 +34,7 @@ pub fn routes_through<'g>(graph: &'g CodeGraph, symbol: SymbolRef<'g>) -> Vec<Sy
         return if is_route(&symbol) { vec![symbol] } else { requested };
     }
     let impact = graph.impact(&starts.into_iter().map(Seed::whole).collect::<Vec<_>>());
-    let near = impact.reached().iter().filter(|reached| !reached.is_remote()).map(|reached| graph.symbol(reached.id));
-    near.filter(|symbol| is_route(symbol) && !symbol.flags.has(Flags::TEST_CODE)).collect()
+    routes::running(graph, &impact).into_iter().map(|reached| graph.symbol(reached.id)).collect()
 }
 
 impl Flow {

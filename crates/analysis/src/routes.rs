@@ -1,8 +1,8 @@
 //! An application's routes, and what answers each.
 
 use lodemap_frameworks::RouteName;
-use lodemap_graph::{CodeGraph, Edge, SymbolRef};
-use lodemap_model::{EdgeKind, Flags, Via};
+use lodemap_graph::{CodeGraph, Edge, Impact, Reached, SymbolRef};
+use lodemap_model::{EdgeKind, Flags, SymbolKind, Via};
 use serde::Serialize;
 
 use crate::Brief;
@@ -48,6 +48,18 @@ impl Route {
 
 pub fn handler(graph: &CodeGraph, route: SymbolRef<'_>) -> Option<Edge> {
     graph.outgoing(route.id).find(|edge| edge.via == Via::Handler)
+}
+
+/// The product's routes that run what is changed, the nearest first. To share a router with a handler is not to run it.
+pub fn running(graph: &CodeGraph, impact: &Impact) -> Vec<Reached> {
+    let runs_it = |reached: &&Reached| {
+        let symbol = graph.symbol(reached.id);
+        symbol.kind == SymbolKind::Route
+            && !symbol.flags.has(Flags::TEST_CODE)
+            && !reached.is_remote()
+            && impact.chain(reached.id).all(|step| step.route != lodemap_graph::Route::Registry)
+    };
+    impact.reached().iter().filter(runs_it).copied().collect()
 }
 
 /// Those that are declared or answered in a scope, by pattern. Those of tests count only in a scope that has no others.

@@ -1,6 +1,7 @@
 //! Patterns of URLs: one spelling for all frameworks, and which URLs each fits.
 //!
-//! A parameter is `{name}`, one that takes the rest of the path `{*name}`, and what could not be worked out `…`.
+//! A parameter is `{name}`, or `{name?}` if it may be left out, or `{*name}` if it takes the rest of the path. What could
+//! not be worked out is `…`.
 
 use std::fmt;
 
@@ -28,6 +29,8 @@ pub struct Address {
     pub(crate) is_anchored: bool,
     /// It names a host that is not this machine.
     pub(crate) is_elsewhere: bool,
+    /// Nothing that is unknown stands before the path, so no other server can be meant.
+    pub(crate) is_here: bool,
 }
 
 /// How well a pattern fits an address. More is better.
@@ -52,6 +55,11 @@ impl<'t> RouteName<'t> {
     pub fn is_whole(self) -> bool {
         !self.pattern.contains(UNKNOWN)
     }
+
+    /// Whether it may answer some URL that the other does.
+    pub fn overlaps(self, other: RouteName<'_>) -> bool {
+        Address::typed(&other.to_string()).is_some_and(|address| address.fit(self, false).is_some())
+    }
 }
 
 impl fmt::Display for RouteName<'_> {
@@ -70,7 +78,7 @@ impl Address {
         };
         let is_url = url.starts_with(['/', UNKNOWN]) || url.starts_with("http://") || url.starts_with("https://");
         is_url.then(|| {
-            let mut address = Address::of(method, &url.replace(UNKNOWN, &HOLE.to_string()));
+            let mut address = Address::of(method, &url.replace("?}", "}").replace(UNKNOWN, &HOLE.to_string()));
             let is_parameter = |segment: &&mut String| segment.starts_with(['{', ':', '<', '[']);
             address.segments.iter_mut().filter(is_parameter).for_each(|segment| *segment = HOLE.to_string());
             address
@@ -83,17 +91,16 @@ impl Address {
             Some(rest) => rest.split_once('/').map_or((Some(rest), ""), |(host, path)| (Some(host), path)),
             None => (None, url),
         };
-        let is_local = |host: &str| {
-            let name = host.split(':').next().unwrap_or(host);
-            !name.contains('.') || name.starts_with(HOLE) || ["127.0.0.1", "0.0.0.0"].contains(&name)
-        };
+        let name = host.and_then(|host| host.rsplit('@').next()?.split(':').next());
+        let is_loopback = |name: &str| ["localhost", "127.0.0.1", "0.0.0.0"].contains(&name);
         let segments = path.trim_start_matches(HOLE).split('/').filter(|segment| !segment.is_empty());
         Address {
             method: method.map(str::to_owned),
             segments: segments.map(str::to_owned).collect(),
             has_final_slash: path.ends_with('/'),
             is_anchored: host.is_some() || path.starts_with('/'),
-            is_elsewhere: host.is_some_and(|host| !is_local(host)),
+            is_elsewhere: name.is_some_and(|name| name.contains('.') && !is_loopback(name)),
+            is_here: name.map_or(path.starts_with('/'), is_loopback),
         }
     }
 
@@ -133,6 +140,9 @@ impl Address {
             if segment.starts_with("{*") {
                 given = &given[given.len().saturating_sub(wanted.len() - at - 1)..];
                 fit.has_no_rest = false;
+                continue;
+            }
+            if given.is_empty() && segment.ends_with("?}") {
                 continue;
             }
             let (next, rest) = given.split_first()?;
@@ -187,7 +197,7 @@ pub(crate) fn of_path(path: &str) -> String {
                 push_parameter(&mut pattern, name, first == '*');
                 let after = after.strip_prefix('(').map_or(after, |limit| enclosed(limit, '(', ')').1);
                 let after = after.strip_prefix('{').map_or(after, |limit| enclosed(limit, '{', '}').1);
-                after.trim_start_matches('?')
+                after.strip_prefix('?').inspect(|_| make_optional(&mut pattern)).unwrap_or(after)
             }
             _ => {
                 pattern.push(first);
@@ -244,10 +254,14 @@ pub(crate) fn of_file_names<'t>(names: impl Iterator<Item = &'t str>) -> String 
         let mut rest = name;
         while let Some((before, after)) = rest.split_once('[') {
             let (inside, after) = enclosed(after, '[', ']');
+            let is_optional = inside.starts_with('[') && !inside.starts_with("[...");
             let inside = inside.trim_matches(['[', ']']);
             pattern.push_str(before);
             let name = inside.split('=').next().unwrap_or(inside);
             push_parameter(&mut pattern, name.trim_start_matches('.'), inside.starts_with("..."));
+            if is_optional {
+                make_optional(&mut pattern);
+            }
             rest = after;
         }
         pattern.push_str(rest);
@@ -269,6 +283,11 @@ pub(crate) fn prefix(path: &str) -> String {
 fn push_parameter(pattern: &mut String, name: &str, is_rest: bool) {
     let unnamed = if is_rest { "rest" } else { "id" };
     pattern.extend(["{", if is_rest { "*" } else { "" }, if name.is_empty() { unnamed } else { name }, "}"]);
+}
+
+/// Of the parameter that it ends in.
+fn make_optional(pattern: &mut String) {
+    pattern.insert(pattern.len() - 1, '?');
 }
 
 fn is_in_name(c: char) -> bool {
@@ -293,14 +312,13 @@ mod tests {
 
     #[test]
     fn every_spelling_of_a_parameter_becomes_one() {
-        for written in
-            ["/a/:id", "/a/<int:id>", "/a/<id>", "/a/{id:[0-9]{2}}", "/a/:id(\\d+)", "/a/:id?", "/a/:id{[0-9]+}"]
-        {
+        for written in ["/a/:id", "/a/<int:id>", "/a/<id>", "/a/{id:[0-9]{2}}", "/a/:id(\\d+)", "/a/:id{[0-9]+}"] {
             assert_eq!(of_path(written), "/a/{id}", "{written}");
         }
         for written in ["/a/*rest", "/a/*", "/a/**", "/a/{*rest}", "/a/{rest...}", "/a/<path:rest>", "/a/{rest:path}"] {
             assert_eq!(of_path(written), "/a/{*rest}", "{written}");
         }
+        assert_eq!([of_path("/a/:id?"), of_file_names(["a", "[[id]]"].into_iter())], ["/a/{id?}"; 2]);
         assert_eq!(of_path("/jobs/{id}:cancel"), "/jobs/{id}:cancel");
         assert_eq!(of_regex(r"^a/(?P<id>[0-9]+)/b\.json/(?:c/)?$"), "a/{id}/b.json/c/");
         assert_eq!(of_file_names(["(shop)", "a", "[id=number]", "[[...rest]]"].into_iter()), "/a/{id}/{*rest}");

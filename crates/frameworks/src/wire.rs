@@ -58,10 +58,18 @@ pub(crate) enum Wired {
     Endpoint(Endpoint),
     Mount(Mount),
     Guard(Guard),
+    /// Routes are mounted that are not known: a library's, or those of a router that could not be worked out.
+    BlindMount {
+        parent: Node,
+        has_prefix: bool,
+        /// The package, if the child may be any of its routers.
+        kin: Option<Name>,
+    },
     /// Unless it is mounted somewhere, the router's paths are whole. That is assumed of one that is known by type alone.
     Root {
         router: Node,
         is_assumed: bool,
+        package: Option<Name>,
     },
     Request(Request),
     /// The code builds the URL of the route with this name.

@@ -1,12 +1,13 @@
 //! The repositories of one map, asked as if they were one.
 
-use std::env;
 use std::path::Path;
+use std::{env, fs};
 
 use crate::{Absent, Diff, Error, FileChange, Folders, History, Repository};
 
 /// How far below a folder that is in no repository they are looked for, which allows for `HOST/OWNER/NAME`.
 const MAX_DEPTH: usize = 3;
+const MAX_POINTER_BYTES: u64 = 4096;
 
 /// The repository around the root or around each of its parts, or else those that lie in them.
 #[derive(Debug)]
@@ -136,11 +137,23 @@ fn inside(folder: &Path, way: &str, depth: usize) -> Vec<Checkout> {
         let top = folder.join(&name);
         let way = format!("{way}{name}/");
         let repository = Repository::at(&top);
-        if top.join(".git").exists() && !repository.is_placeholder() {
+        if owns_git_folder(&top) && !repository.is_placeholder() {
             found.push(Checkout { way, repository });
         } else {
             found.extend(inside(&top, &way, depth - 1));
         }
     }
     found
+}
+
+/// A `.git` that is a file or a link can name any repository, so it counts only if that names it back, as a worktree's does.
+fn owns_git_folder(top: &Path) -> bool {
+    let marker = top.join(".git");
+    let follow = |file: &Path, key: &str| {
+        file.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_POINTER_BYTES)?;
+        file.with_file_name(fs::read_to_string(file).ok()?.strip_prefix(key)?.trim_end()).canonicalize().ok()
+    };
+    let back = || follow(&follow(&marker, "gitdir: ")?.join("gitdir"), "");
+    marker.symlink_metadata().is_ok_and(|found| found.is_dir())
+        || back().is_some_and(|back| Some(back) == marker.canonicalize().ok())
 }

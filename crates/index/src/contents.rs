@@ -44,6 +44,8 @@ pub(crate) struct Record {
     pub(crate) wired_links: u32,
     /// That join has added routes or flags to its outline.
     pub(crate) has_wired_symbols: bool,
+    /// In how many places the file adds routes that the join could not list.
+    pub(crate) blind_routes: u32,
     /// What resolving the file read. A file with facts but no reads made the resolver panic.
     pub(crate) reads: Option<Blob>,
     /// What surveying its wide barrels read, sorted. It is kept here once, and not with each of their users.

@@ -9,7 +9,14 @@ use crate::harness::Workspace;
 #[test]
 fn routes_are_listed_with_their_handlers() {
     let workspace = Workspace::new(SHOP);
-    workspace.check("explore --view routes", expect![[""]]);
+    workspace.check(
+        "explore --view routes",
+        expect![[r#"
+        2 routes
+        DELETE /api/orders/{id}  api/orders.py:13 cancel
+        GET /api/orders/{id}  api/orders.py:9 show
+    "#]],
+    );
     let route = &workspace.json("explore --view routes")["routes"][1];
     assert_eq!(
         [&route["method"], &route["pattern"], &route["handler"]["id"]],
@@ -21,33 +28,119 @@ fn routes_are_listed_with_their_handlers() {
 fn a_flow_is_the_same_from_either_end() {
     let workspace = Workspace::new(SHOP);
     let flow = workspace.transcript(&workspace.run("explore 'GET /api/orders/{id}'"));
-    expect![[""]].assert_eq(&flow);
+    expect![[r#"
+        GET /api/orders/{id}  api/orders.py:8
+        client   web/client.ts:10 getOrder
+        guard    api/orders.py:4 current_user
+        handler  api/orders.py:9 show
+        calls    api/store.py:3 load
+        table    api/models.py:3 Order
+        requested by 1 test
+    "#]]
+    .assert_eq(&flow);
     for target in ["getOrder", "load", "'GET /api/orders/7'", "'get http://localhost:8000/api/orders/7?all=1'"] {
         assert_eq!(workspace.transcript(&workspace.run(&format!("explore {target} --view flow"))), flow, "{target}");
     }
 }
 
 #[test]
-fn a_url_that_is_not_one_route_says_so() {
+fn a_bare_url_is_a_get_and_an_unknown_one_has_its_nearest() {
     Workspace::new(SHOP).check_each(
-        "explore /api/orders/7
+        "explore /api/orders/7 --view callers
         explore 'PUT /api/orders/7'
         explore /api/carts/7",
-        expect![[""]],
+        expect![[r#"
+            $ explore /api/orders/7 --view callers
+            api/orders.py:8 GET /api/orders/{id}
+            callers: 2 direct
+            web/client.ts:10 getOrder: return call(`/orders/${id}`);
+            tests/test_orders.py:5 test_show: TestClient(app).get("/api/orders/7")
+
+            gap: took the URL for a GET; it also leads to DELETE /api/orders/{id}
+
+            $ explore 'PUT /api/orders/7'
+            error[UNKNOWN_TARGET]: nothing matches `PUT /api/orders/7`; the nearest are
+              api/orders.py::GET /api/orders/{id}
+              api/orders.py::DELETE /api/orders/{id}
+            next: give one of these ids
+            exit 1
+
+            $ explore /api/carts/7
+            error[UNKNOWN_TARGET]: nothing matches `/api/carts/7`; the nearest are
+              api/orders.py::GET /api/orders/{id}
+              api/orders.py::DELETE /api/orders/{id}
+            next: give one of these ids
+            exit 1
+        "#]],
     );
 }
 
 #[test]
 fn impact_goes_through_a_route_to_its_clients_and_tests() {
-    Workspace::new(SHOP).check("impact load", expect![[""]]);
+    Workspace::new(SHOP).check(
+        "impact load",
+        expect![[r#"
+        risk low: 1 target in the public API; 5 dependents, 1 direct
+
+        targets (1)
+        api/store.py::load
+
+        affected (5, and 2 remote: far, or behind a hub or a guess)
+        depth 1
+          api/orders.py:10 show calls load [public]
+        depth 2
+          api/orders.py:9 router registers show [possible, public]
+        depth 3
+          web/client.ts:10 getOrder requests GET /api/orders/{id} [public]
+          api/orders.py:12 cancel uses router [possible, public]
+          api/main.py:6 uses router [possible]
+        depth 4, remote
+          api/main.py:4 PREFIX loads with api/main.py [possible, public]
+          api/main.py:5 app loads with api/main.py [possible, public]
+
+        routes (1)
+        GET /api/orders/{id}
+
+        tests, likeliest first (1 of 1)
+        tests/test_orders.py:4 test_show → GET /api/orders/{id} → show → load
+
+        run these first
+        pytest tests/test_orders.py::test_show
+
+        next: lodemap explore api/orders.py::show  # the nearest dependent
+    "#]],
+    );
 }
 
 #[test]
 fn north_follows_a_url_and_describes_the_application() {
     let workspace = Workspace::new(SHOP);
     let answer = workspace.json("north 'DELETE /api/orders/7 gives 500'");
-    assert_eq!(answer["symbols"][0]["id"], "api/orders.py::cancel");
-    workspace.check("north", expect![[""]]);
+    assert_eq!(answer["focus"][0]["id"], "api/orders.py::cancel");
+    workspace.check(
+        "north",
+        expect![[r#"
+        source files: 7 python, 1 typescript
+        1 test, run by: pytest
+        2 routes: /api/orders 2
+
+        modules:
+        api/orders.py (13 lines)
+        api/models.py (12 lines)
+        web/ (1 file, 11 lines)
+        api/main.py (6 lines)
+        api/store.py (4 lines)
+        api/__init__.py (1 line)
+        api/migrations/ (1 file, 1 line)
+
+        central:
+        api/models.py:3 Order
+        api/store.py:3 load
+
+        next: lodemap north TASK  # where to work on a task
+        next: lodemap explore --view routes
+    "#]],
+    );
 }
 
 #[test]
@@ -74,4 +167,51 @@ fn a_field_of_a_model_has_counterparts_and_needs_a_migration() {
     replace(&workspace, "api/models.py", "id: int", "id: int\n    note: str");
     workspace.write("api/migrations/second.py", "");
     assert_eq!(summary("impact"), ("web/client.ts::OrderView".to_owned(), false));
+}
+
+#[test]
+fn a_note_on_a_route_goes_stale_with_its_handler() {
+    let workspace = Workspace::new(SHOP).committed();
+    workspace.succeed("memory remember 'Anyone may read any order.' --about 'GET /api/orders/{id}'");
+    let is_changed = || workspace.succeed("memory recall order").contains("changed");
+    replace(&workspace, "api/orders.py", "def cancel(id: int): ...", "def cancel(id: int): return 1");
+    assert!(!is_changed());
+    replace(&workspace, "api/orders.py", "return store.load(id)", "return None");
+    assert!(is_changed());
+}
+
+#[test]
+fn a_secret_in_a_path_is_not_printed() {
+    let secret = ["7301942861", "AAFq8xK2mPz9RtY4wLb6NcV1dHs3JgE5uXo"].join(":");
+    let workspace = Workspace::new(&format!(
+        "//- bot.py\nfrom flask import Flask\nBOT_TOKEN = \"{secret}\"\napp = Flask(__name__)\n\
+         @app.post('/hook/' + BOT_TOKEN)\ndef hook(): ..."
+    ));
+    assert_eq!(super::routes(&workspace), "POST /hook/… -> hook\n");
+}
+
+#[test]
+fn lists_and_wrappers_that_double_end_at_a_limit() {
+    let doubling = |line: fn(usize) -> String| (0..60).map(line).collect::<String>();
+    let lists = doubling(|n| format!("a{} = [a{n}, a{n}]\n", n + 1));
+    let spreads = doubling(|n| format!("a{} = [*a{n}, *a{n}]\n", n + 1));
+    let wrappers = doubling(|n| format!("a{} = i18n_patterns(a{n}, a{n})\n", n + 1));
+    let workspace = Workspace::new("");
+    for (name, lines) in [("lists", lists), ("spreads", spreads), ("wrappers", wrappers)] {
+        let start = "from django.conf.urls.i18n import i18n_patterns\na0 = ['x']";
+        workspace.write(&format!("{name}.py"), format!("{start}\n{lines}urlpatterns = a60\n"));
+    }
+    workspace.check(
+        "index",
+        expect![[r#"
+        map: 3 files (3 python), 189 symbols, 369 edges
+        calls: 100.0% resolved (0 internal, 60 foreign, 0 unresolved), and 0 of a variable
+        read anew: 3 files
+
+        partly read:
+        lists.py: type inference reached its work limit
+        spreads.py: type inference reached its work limit
+        wrappers.py: type inference reached its work limit
+    "#]],
+    );
 }

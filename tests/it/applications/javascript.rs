@@ -148,7 +148,7 @@ fn files_are_routes_only_in_a_package_of_their_framework() {
         export default function Home() {}
         "#,
         expect![[r#"
-            GET /about -> about
+            GET /about -> About
             DELETE /api/cats/{id} -> remove
             POST /api/orders -> POST
             GET /files/{*path} -> GET
@@ -197,6 +197,69 @@ fn clients_are_followed_through_wrappers_and_tables_of_paths() {
             POST /api/login -> handle <- Session.logIn
             GET /api/tags -> handle <- elsewhere? listTags
             PUT /api/tags/{id} -> handle <- saveTag
+        "#]],
+    );
+}
+
+#[test]
+fn a_router_that_may_be_mounted_out_of_sight_is_not_whole() {
+    check_routes(
+        r#"
+        //- app.ts
+        import { Hono } from "hono";
+
+        function list() {}
+        function health() {}
+        export const users = new Hono().get("/users", list);
+        const app = new Hono().get("/health", health);
+        for (const [prefix, child] of Object.entries({ "/v1": users })) app.route(prefix, child);
+        "#,
+        expect![[r#"
+            GET /health -> health
+            GET …/users -> list
+        "#]],
+    );
+}
+
+#[test]
+fn a_url_that_many_branches_rewrite_is_followed() {
+    check_routes(
+        r#"
+        //- server.js
+        import express from "express";
+
+        function handle() {}
+        express().get("/api/tags", handle);
+        //- client.js
+        function send(path, parts) {
+          let url = "/api" + path;
+          if (parts.a) url = url.replace(parts.a.pattern, parts.a.value);
+          if (parts.b) url = url.replace(parts.b.pattern, parts.b.value);
+          if (parts.c) url = url.replace(parts.c.pattern, parts.c.value);
+          if (parts.d) url = url.replace(parts.d.pattern, parts.d.value);
+          if (parts.e) url = url.replace(parts.e.pattern, parts.e.value);
+          if (parts.f) url = url.replace(parts.f.pattern, parts.f.value);
+          if (parts.g) url = url.replace(parts.g.pattern, parts.g.value);
+          if (parts.h) url = url.replace(parts.h.pattern, parts.h.value);
+          if (parts.i) url = url.replace(parts.i.pattern, parts.i.value);
+          if (parts.j) url = url.replace(parts.j.pattern, parts.j.value);
+          if (parts.k) url = url.replace(parts.k.pattern, parts.k.value);
+          if (parts.l) url = url.replace(parts.l.pattern, parts.l.value);
+          if (parts.m) url = url.replace(parts.m.pattern, parts.m.value);
+          if (parts.n) url = url.replace(parts.n.pattern, parts.n.value);
+          if (parts.o) url = url.replace(parts.o.pattern, parts.o.value);
+          if (parts.p) url = url.replace(parts.p.pattern, parts.p.value);
+          if (parts.q) url = url.replace(parts.q.pattern, parts.q.value);
+          if (parts.r) url = url.replace(parts.r.pattern, parts.r.value);
+          if (parts.s) url = url.replace(parts.s.pattern, parts.s.value);
+          if (parts.t) url = url.replace(parts.t.pattern, parts.t.value);
+          return fetch(url);
+        }
+
+        export const listTags = (parts) => send("/tags", parts);
+        "#,
+        expect![[r#"
+            GET /api/tags -> handle <- listTags
         "#]],
     );
 }

@@ -92,9 +92,7 @@ fn a_namesake_of_a_framework_has_no_routes() {
         @app.get("/orders")
         def orders(): ...
         "#,
-        expect![[r#"
-
-        "#]],
+        expect![""],
     );
 }
 
@@ -232,6 +230,32 @@ fn a_router_that_adds_to_its_urls_is_still_mounted() {
         expect![[r#"
             GET /api/notes/ -> Notes
             ANY /api/status -> status
+        "#]],
+    );
+}
+
+#[test]
+fn what_only_a_test_mounts_is_not_listed() {
+    check_routes(
+        r#"
+        //- main.py
+        from fastapi import APIRouter, FastAPI
+
+        router = APIRouter()
+
+        @router.get("/{1}/{0}".format("users", "v1"))
+        def users(): ...
+
+        FastAPI().include_router(router, prefix="/api")
+        //- test_main.py
+        from fastapi import FastAPI
+        from main import router
+
+        def test_users():
+            FastAPI().include_router(router)
+        "#,
+        expect![[r#"
+            GET /api/v1/users -> users
         "#]],
     );
 }

@@ -1,9 +1,10 @@
 //! The code that a diff leaves asking a framework for a route or a setting which is gone.
 
 use lodemap_frameworks::RouteName;
-use lodemap_graph::{Edge, SymbolRef};
+use lodemap_graph::{CodeGraph, Edge, SymbolRef};
+use lodemap_index::Map;
 use lodemap_languages::Review;
-use lodemap_model::{BreakKind, Confidence, EdgeKind, Flags, Proof, SymbolKind, Via};
+use lodemap_model::{BreakKind, Confidence, EdgeKind, Flags, Name, Proof, SymbolKind, Via};
 use lodemap_secrets::masked;
 
 use super::breaks::{Site, Versions};
@@ -15,14 +16,15 @@ use crate::symbols::short;
 /// The requests and the names of routes that led to one before the diff, and lead to none now.
 pub(super) fn requests(versions: &Versions) -> Result<Vec<Broken>> {
     let (before, graph) = (versions.before(), versions.graph);
-    let unknown = |routes: &mut dyn Iterator<Item = SymbolRef>| {
-        routes.filter(|route| !RouteName::of(route.name()).is_whole()).count()
+    let unknown = |map: &Map| {
+        map.blind_routes() + map.graph().routes().filter(|route| !RouteName::of(route.name()).is_whole()).count()
     };
-    let has_lost_sight = unknown(&mut graph.routes()) > unknown(&mut before.routes());
+    let has_lost_sight = unknown(versions.snapshot.map()) > unknown(versions.old_map);
     let mut broken = Vec::new();
     for route in before.routes() {
         // A route that stays may have lost its name.
         let is_kept = graph.with_key(route.key).is_some();
+        let mut is_covered = None;
         let is_lost = |edge: &Edge| edge.confidence.is_asserted() && (edge.via == Via::Key || !is_kept);
         for (user, edge) in versions.old_uses(route.key).filter(|(_, edge)| is_lost(edge)) {
             let Some(site) = versions.kept_line(user, edge, route, Confidence::Inferred) else { continue };
@@ -33,7 +35,13 @@ pub(super) fn requests(versions: &Versions) -> Result<Vec<Broken>> {
             let (fate, is_plain) = fate(versions, route, edge.via);
             // A test may expect that nothing is found.
             let is_test = edge.via == Via::Request && graph.symbol(user).flags.has(Flags::TEST_CODE);
-            let is_certain = is_plain && !is_test && !has_lost_sight && versions.classified.half_read.files.is_empty();
+            // Another server may be meant where only the URL's end is known, and a wider pattern may now answer it.
+            let is_certain = is_plain
+                && edge.confidence == Confidence::Exact
+                && !is_test
+                && !has_lost_sight
+                && versions.classified.half_read.files.is_empty()
+                && (edge.via == Via::Key || !*is_covered.get_or_insert_with(|| is_covered_in(graph, route)));
             let source = versions.snapshot.source(site.file)?;
             let indent = source.unmasked_line(site.line).chars().take_while(|c| c.is_whitespace()).count();
             broken.push(Broken {
@@ -49,11 +57,16 @@ pub(super) fn requests(versions: &Versions) -> Result<Vec<Broken>> {
     Ok(broken)
 }
 
+fn is_covered_in(graph: &CodeGraph, gone: SymbolRef) -> bool {
+    let mut routes = graph.routes().filter(|route| !route.flags.has(Flags::TEST_CODE));
+    routes.any(|route| RouteName::of(route.name()).overlaps(RouteName::of(gone.name())))
+}
+
 /// What became of a route, and whether that is plain. A handler without a route may be served in a way that is not seen.
 fn fate(versions: &Versions, route: SymbolRef, via: Via) -> (String, bool) {
     let graph = versions.graph;
     let lost = match via {
-        Via::Key => format!("no route has the name of {} any more", route.name()),
+        Via::Key => format!("no route has this name any more; it was that of {}", RouteName::of(route.name()).pattern),
         _ => format!("no route answers {} any more", route.name()),
     };
     let Some(old) = handler(versions.before(), route) else { return (lost, false) };
@@ -86,7 +99,10 @@ pub(super) fn settings(versions: &Versions) -> Result<Vec<Site>> {
             let source = versions.snapshot.source(site.file)?;
             let review = Review::of(source.path(), &source);
             let proof = review.map(|review| review.place(BreakKind::UnknownMember, site.line, setting.name()).proof);
-            if is_open || proof.is_none_or(|proof| proof == Proof::Lacking) {
+            // Tests may set it themselves, and another module of settings may be the one in use.
+            let is_set_elsewhere = graph.symbol(user).flags.has(Flags::TEST_CODE)
+                || graph.named(Name::of(setting.name())).any(|other| other.kind == SymbolKind::Constant);
+            if is_open || is_set_elsewhere || proof.is_none_or(|proof| proof == Proof::Lacking) {
                 site.confidence = Confidence::Possible;
             }
             sites.push(site);

@@ -53,14 +53,15 @@ impl Assessment {
         let mut seeds = change.seeds.clone();
         seeds.extend(named_by.iter().flatten().filter(is_in_code).map(|naming| Seed::user(naming.symbol)));
 
-        let mut affected = Vec::new();
+        let (mut affected, mut routes) = (Vec::new(), Vec::new());
         let tests = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| affected = dependents::ranked(graph, &graph.impact(&seeds)));
+            scope.spawn(|_| {
+                let impact = graph.impact(&seeds);
+                (affected, routes) = (dependents::ranked(graph, &impact), crate::routes::running(graph, &impact));
+            });
             Tests::reaching(snapshot, &seeds)
         })?;
-        let mut routes: Vec<_> =
-            affected.extract_if(.., |reached| graph.symbol(reached.id).kind == SymbolKind::Route).collect();
-        routes.retain(|reached| !graph.symbol(reached.id).flags.has(Flags::TEST_CODE) && !reached.is_remote());
+        affected.retain(|reached| graph.symbol(reached.id).kind != SymbolKind::Route);
         let in_product = affected.partition_point(|reached| !graph.symbol(reached.id).flags.has(Flags::TEST_CODE));
         let product = &affected[..in_product];
         let near = product.partition_point(|reached| !reached.is_remote());

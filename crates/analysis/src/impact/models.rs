@@ -44,9 +44,14 @@ impl Models {
         let mut models = Models { unmigrated: if lacks_migration { changed.len() } else { 0 }, ..Models::default() };
 
         let touched: BTreeSet<_> = change.symbols.iter().filter_map(|changed| changed.id).collect();
-        for field in changed.into_iter().chain(intended).take(MAX_FIELDS) {
+        let mut fields: Vec<_> = changed.into_iter().chain(intended).take(MAX_FIELDS).collect();
+        fields.sort_by_key(|field| field.is_new);
+        let mut listed = BTreeSet::new();
+        for field in fields {
             for twin in field.namesakes(graph) {
-                models.counterparts.extend(field.place_in(snapshot, twin)?.filter(|site| !touched.contains(&site.id)));
+                let site = field.place_in(snapshot, twin)?.filter(|site| !touched.contains(&site.id));
+                // A type that is listed already need not be listed again for what it lacks.
+                models.counterparts.extend(site.filter(|_| listed.insert(twin.id) || !field.is_new));
             }
         }
         Ok(models)

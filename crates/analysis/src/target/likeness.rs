@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::names::full_name;
 use crate::symbols::typed_segments;
 
-const MAX_NEAREST: usize = 5;
+pub(super) const MAX_NEAREST: usize = 5;
 
 struct Candidate<'g> {
     symbol: SymbolRef<'g>,

@@ -6,7 +6,7 @@ mod paths;
 mod urls;
 
 use std::cmp::Reverse;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
 use lodemap_index::{Map, SkipReason};
@@ -14,7 +14,6 @@ use lodemap_languages::names::{has_prototypes, heads_package};
 use lodemap_model::{Flags, SymbolKey, SymbolKind};
 
 pub(crate) use likeness::similarity;
-use urls::routes_at;
 
 use crate::symbols::{enclosing, holds, is_assigned};
 
@@ -40,6 +39,8 @@ pub struct Resolved<'g> {
     pub target: Target<'g>,
     /// How many tests, fields and inner functions have the same name.
     pub passed_over: usize,
+    /// The routes that answer the same URL for other methods.
+    pub other_routes: Vec<SymbolRef<'g>>,
 }
 
 /// Why a text means no one thing. `text` is what was typed, made [`bare`].
@@ -78,10 +79,19 @@ impl<'g> Targets<'g> {
     pub fn resolve(&self, typed: &str) -> Result<Resolved<'g>, Miss> {
         let graph = self.map.graph();
         if let Some(id) = graph.with_key(SymbolKey::of(typed)) {
-            return Ok(Resolved { target: Target::Symbol(graph.symbol(id)), passed_over: 0 });
+            return Ok(Resolved { target: Target::Symbol(graph.symbol(id)), passed_over: 0, other_routes: Vec::new() });
         }
         let text = bare(typed);
-        match self.matches(text)? {
+        let mut routes = if self.exact_place(text).is_some() { Vec::new() } else { urls::routes_at(graph, text) };
+        if routes.iter().any(|route| !route.flags.has(Flags::TEST_CODE)) {
+            routes.retain(|route| !route.flags.has(Flags::TEST_CODE));
+        }
+        if let Some(route) = urls::take_get(&mut routes) {
+            return Ok(Resolved { target: Target::Symbol(route), passed_over: 0, other_routes: routes });
+        }
+        let found =
+            if routes.is_empty() { self.matches(text)? } else { routes.into_iter().map(Target::Symbol).collect() };
+        match found {
             found if found.is_empty() => Err(self.unknown(text)),
             found => choose(graph, text, found),
         }
@@ -91,10 +101,6 @@ impl<'g> Targets<'g> {
         let graph = self.map.graph();
         if let Some(place) = self.exact_place(text) {
             return Ok(vec![place]);
-        }
-        let routes = routes_at(graph, text);
-        if !routes.is_empty() {
-            return Ok(routes.into_iter().map(Target::Symbol).collect());
         }
         let places = self.places(text);
         if places.iter().any(|place| matches!(place, Target::Symbol(_))) {
@@ -116,6 +122,10 @@ impl<'g> Targets<'g> {
 
     fn unknown(&self, text: &str) -> Miss {
         let path = split_path(text).map_or(text, |(path, _)| path);
+        let routes = urls::nearest(self.map.graph(), text);
+        if !routes.is_empty() && !Path::new(path).exists() {
+            return Miss::Unknown { text: text.to_owned(), nearest: routes.iter().map(SymbolRef::to_string).collect() };
+        }
         self.unmapped(path).unwrap_or_else(|| {
             let nearest = likeness::nearest(self.map.graph(), text).iter().map(SymbolRef::to_string).collect();
             Miss::Unknown { text: text.to_owned(), nearest }
@@ -154,7 +164,7 @@ fn choose<'g>(graph: &CodeGraph, text: &str, mut found: Vec<Target<'g>>) -> Resu
     }
     found.sort_by_key(Target::is_minor);
     if found.len() == 1 || !found[0].is_minor() && found[1].is_minor() {
-        return Ok(Resolved { passed_over: found.len() - 1, target: found.remove(0) });
+        return Ok(Resolved { passed_over: found.len() - 1, target: found.remove(0), other_routes: Vec::new() });
     }
     found.sort_by_cached_key(|target| match target {
         Target::Symbol(symbol) => (target.is_minor(), Reverse(graph.incoming(symbol.id).count())),

@@ -24,21 +24,12 @@ pub(super) enum Interest {
 
 impl<'a> Folder<'_, 'a> {
     pub(super) fn call(&mut self, frame: &'a Frame<'a>, id: ExprId, callee: ExprId, args: List) -> Value<'a> {
-        let key = (std::ptr::from_ref(frame).addr(), id);
-        if let Some(&value) = self.known.get(&key) {
-            return value;
-        }
         self.names.read(frame.facts.file);
-        let doubts = self.doubts;
         let around = self.position.replace((frame.facts.file, id));
         let callee = self.callee(frame, callee);
         let args = self.args(frame, args);
         self.position = around;
-        let value = self.result(callee, args, Node::of((frame.facts.file, id, frame.context)));
-        if doubts == self.doubts && !self.is_glancing {
-            self.known.insert(key, value);
-        }
-        value
+        self.result(callee, args, Node::of((frame.facts.file, id, frame.context)))
     }
 
     pub(super) fn callee(&mut self, frame: &'a Frame<'a>, callee: ExprId) -> Value<'a> {

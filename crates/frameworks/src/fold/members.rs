@@ -47,6 +47,27 @@ impl<'a> Folder<'_, 'a> {
         found.or_else(|| self.foreign_member(base, name)).unwrap_or_default()
     }
 
+    /// What `super` gives for a name in a class.
+    pub(super) fn inherited(
+        &mut self,
+        class: Def<'a>,
+        this: Value<'a>,
+        name: Name,
+        access: Access,
+    ) -> Option<Value<'a>> {
+        self.in_ancestors(class, this, name, access).or_else(|| self.foreign_member(this, name))
+    }
+
+    fn in_ancestors(&mut self, class: Def<'a>, this: Value<'a>, name: Name, access: Access) -> Option<Value<'a>> {
+        let ancestors = self.nested(|folder| Some(folder.lineage(class)))?;
+        ancestors.into_iter().skip(1).find_map(|ancestor| self.in_class(ancestor.class()?, this, name, access))
+    }
+
+    fn in_class(&mut self, class: Def<'a>, this: Value<'a>, name: Name, access: Access) -> Option<Value<'a>> {
+        let frame = self.frame_of(class.facts);
+        self.bound(frame, class.get().members?, name, namespace_of(access), this)
+    }
+
     /// A field of an object, a member of a class or a module, or a key of a dictionary.
     pub(crate) fn get(&mut self, base: Value<'a>, name: &str) -> Option<Value<'a>> {
         self.get_named(base, Name::of(name))
@@ -177,9 +198,8 @@ impl<'a> Folder<'_, 'a> {
     }
 
     fn own_member(&mut self, base: Value<'a>, name: Name, access: Access) -> Option<Value<'a>> {
-        let namespace = if let Access::In(namespace) = access { namespace } else { Namespace::Value };
         match base.kind {
-            Kind::Module(module) => self.module_member(module, name, access, namespace),
+            Kind::Module(module) => self.module_member(module, name, access, namespace_of(access)),
             Kind::Fields(frame, fields) => {
                 frame.facts.list(fields).iter().rev().find_map(|&field| match frame.facts.expr(field) {
                     Expr::Labelled { label, value } if label == name => {
@@ -194,14 +214,7 @@ impl<'a> Folder<'_, 'a> {
                 })
             }
             Kind::Class(class) | Kind::Instance(&Instance { class, .. }) => {
-                let in_class = |this: &mut Self, class: Def<'a>| {
-                    let frame = this.frame_of(class.facts);
-                    this.bound(frame, class.get().members?, name, namespace, base)
-                };
-                in_class(self, class).or_else(|| {
-                    let ancestors = self.nested(|this| Some(this.lineage(class)))?;
-                    ancestors.into_iter().skip(1).find_map(|ancestor| in_class(self, ancestor.class()?))
-                })
+                self.in_class(class, base, name, access).or_else(|| self.in_ancestors(class, base, name, access))
             }
             // Whichever way a package is imported, it is the same.
             Kind::Foreign(foreign) if foreign.name == Foreign::PACKAGE && foreign.made == Made::Not => {
@@ -218,7 +231,7 @@ impl<'a> Folder<'_, 'a> {
     }
 
     /// Runs a search that a cycle in the code could lead back to, without folding anything on the way.
-    pub(super) fn nested<T>(&mut self, search: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+    pub(crate) fn nested<T>(&mut self, search: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         if self.depth + 1 >= super::MAX_DEPTH || !self.pay(1) {
             return None;
         }
@@ -340,4 +353,8 @@ impl<'a> Folder<'_, 'a> {
             _ => value,
         }
     }
+}
+
+fn namespace_of(access: Access) -> Namespace {
+    if let Access::In(namespace) = access { namespace } else { Namespace::Value }
 }

@@ -26,6 +26,8 @@ const STEPS_PER_EXPR: usize = 100;
 const MAX_DEPTH: usize = 1500;
 /// A longer text is no path.
 const MAX_TEXT_BYTES: usize = 1000;
+/// With those of the lists in it. Lists that hold each other twice would else take for ever to flatten.
+const MAX_LIST_ITEMS: usize = 10_000;
 /// How many items of a list tell whether it is worth a closer look.
 const GLANCED_ITEMS: usize = 4;
 
@@ -36,6 +38,8 @@ pub(crate) struct Folder<'n, 'a> {
     pub(crate) file: &'a Facts,
     /// The results of calls, by their frame's address, and the values of variables.
     known: FxHashMap<(usize, ExprId), Value<'a>>,
+    /// The results that hold only for this call of the file's, and while the choices stay as they are.
+    known_this_way: FxHashMap<(usize, ExprId), Value<'a>>,
     variables: FxHashMap<SymbolKey, Value<'a>>,
     frames: FxHashMap<SymbolKey, &'a Frame<'a>>,
     /// The variables that are being folded, each with how many of its assignments come before this point.
@@ -45,7 +49,9 @@ pub(crate) struct Folder<'n, 'a> {
     /// The functions that are being run.
     running: Vec<(SymbolKey, u32)>,
     choices: Vec<Choice>,
-    /// How often a value has rested on a choice, an earlier assignment or a limit, so that it may not be kept.
+    /// How often a value has rested on a choice.
+    chosen: usize,
+    /// How often one has rested on an earlier assignment or a limit, so that it may not be kept at all.
     doubts: usize,
     /// It only asks whether an argument is worth following, so it enters no function.
     is_glancing: bool,
@@ -114,8 +120,8 @@ impl<'a> Folder<'_, 'a> {
         let kind = match values.of(id)? {
             Written::Text(span) => Kind::Text(span.of(&values.texts)),
             Written::Flag(flag) => Kind::Flag(flag),
-            Written::Joined(parts) => self.joined(frame, parts),
-            Written::Items(items) => Kind::Items(self.items(frame, items)),
+            Written::Joined(parts) => return Some(self.remembered(frame, id, |this| this.joined(frame, parts).into())),
+            Written::Items(items) => self.items(frame, items),
             Written::Fields(fields) => Kind::Fields(frame, fields),
             Written::Same(value) => return Some(self.fold(frame, value)).filter(|value| value.is_known()),
             Written::Closure(index) => {
@@ -143,6 +149,10 @@ impl<'a> Folder<'_, 'a> {
                 Some(module) => Kind::Module(module).into(),
                 None => self.foreign(name, Foreign::PACKAGE, Value::default()),
             },
+            Expr::Member { base, name, access } if let Expr::Super(class) = facts.expr(base) => {
+                let this = self.fold(frame, base);
+                self.inherited(Def { facts, id: class }, this, name, access).unwrap_or_default()
+            }
             Expr::Member { base, name, access } => {
                 let base = self.fold(frame, base);
                 self.member_at(frame, id, base, name, access)
@@ -157,13 +167,13 @@ impl<'a> Folder<'_, 'a> {
                 let parameter = self.foreign(function.package, Foreign::PARAMETER, Value::default());
                 self.of_type(parameter, Node::of((facts.file, id)))
             }
-            Expr::Call { callee, args } => self.call(frame, id, callee, args),
+            Expr::Call { callee, args } => self.remembered(frame, id, |this| this.call(frame, id, callee, args)),
             Expr::Instance { path, .. } => {
                 let class = self.fold(frame, path);
                 self.of_type(class, Node::of((facts.file, id)))
             }
-            Expr::Tuple(items) => Kind::Items(self.items(frame, items)).into(),
-            Expr::Union(list) => self.either(frame, id, facts.list(list)),
+            Expr::Tuple(items) => self.items(frame, items).into(),
+            Expr::Union(list) => self.remembered(frame, id, |this| this.either(frame, id, facts.list(list))),
             Expr::First(list) => self.first(frame, facts.list(list)),
             Expr::Assigned { declared, value } => self.first(frame, &[value, declared]),
             Expr::Item(list) => match self.fold(frame, list).kind {
@@ -177,7 +187,7 @@ impl<'a> Folder<'_, 'a> {
                 _ => Value::default(),
             },
             Expr::Filled { container, items } => {
-                let parts = [self.fold(frame, container), Kind::Items(self.items(frame, items)).into()];
+                let parts = [self.fold(frame, container), self.items(frame, items).into()];
                 if let Kind::Items(_) = parts[0].kind { self.join(&parts).into() } else { parts[0] }
             }
             Expr::Standard { name, args } if name == Name::of("Promise") => self.first(frame, facts.list(args)),
@@ -196,6 +206,27 @@ impl<'a> Folder<'_, 'a> {
             Expr::Spread(list) => self.fold(frame, list),
             _ => Value::default(),
         }
+    }
+
+    /// Each assignment in a branch reads the ones before it, so without this a run of them takes exponential time.
+    fn remembered(&mut self, frame: &'a Frame<'a>, id: ExprId, work: impl FnOnce(&mut Self) -> Value<'a>) -> Value<'a> {
+        let key = (std::ptr::from_ref(frame).addr(), id);
+        if let Some(&value) = self.known.get(&key) {
+            return value;
+        }
+        if let Some(&value) = self.known_this_way.get(&key) {
+            self.chosen += 1;
+            return value;
+        }
+        let (doubts, chosen) = (self.doubts, self.chosen);
+        let value = work(self);
+        // One run of a function is folded in one setting, so what is doubtful there would come out the same again.
+        let is_in_run = frame.and_outer().any(|frame| !frame.bound.is_empty());
+        if (doubts == self.doubts || is_in_run) && !self.is_glancing {
+            let is_lasting = (doubts, chosen) == (self.doubts, self.chosen);
+            if is_lasting { &mut self.known } else { &mut self.known_this_way }.insert(key, value);
+        }
+        value
     }
 
     /// `around` is the frame that names it, whose variables a function inside that code sees.
@@ -234,7 +265,7 @@ impl<'a> Folder<'_, 'a> {
         if let Some(&value) = self.variables.get(&key).filter(|_| is_shared) {
             return value;
         }
-        let doubts = self.doubts;
+        let before = (self.doubts, self.chosen);
         self.doubts += usize::from(earlier.is_some());
         let frame = self.frame_of_field(def, this);
         let mut value = Value::default();
@@ -256,10 +287,20 @@ impl<'a> Folder<'_, 'a> {
             self.assigning.pop();
             value = self.renumbered(value, Node::of(key));
         }
-        if is_shared && doubts == self.doubts && !self.is_glancing {
+        if !self.is_glancing && value.text().is_some_and(|text| self.is_secret(def, text)) {
+            value = Value::default();
+        }
+        if is_shared && before == (self.doubts, self.chosen) && !self.is_glancing {
             self.variables.insert(key, value);
         }
         value
+    }
+
+    /// Whether an answer that quoted the variable would mask its value, which a webhook's path often holds.
+    fn is_secret(&mut self, variable: Def<'a>, text: &str) -> bool {
+        let may_be = variable.get().is_symbol && !text.contains('/') && text.contains(|c: char| c.is_ascii_digit());
+        let name = may_be.then(|| self.spelling(variable.facts.file, variable.symbol())).flatten();
+        name.is_some_and(|name| !lodemap_secrets::in_file("", &format!("{name} = \"{text}\""), true).is_empty())
     }
 
     /// Each variable of a type is another object.
@@ -286,16 +327,32 @@ impl<'a> Folder<'_, 'a> {
         Kind::Foreign(self.alloc(foreign)).into()
     }
 
-    fn items(&mut self, frame: &'a Frame<'a>, list: List) -> &'a [Value<'a>] {
+    fn items(&mut self, frame: &'a Frame<'a>, list: List) -> Kind<'a> {
         let mut items = Vec::new();
         for &id in frame.facts.list(list).iter().take(if self.is_glancing { GLANCED_ITEMS } else { usize::MAX }) {
             match (frame.facts.expr(id), self.fold(frame, id)) {
                 (Expr::Spread(_), Value { kind: Kind::Items(spread), .. }) => items.extend(spread),
                 (_, item) => items.push(item),
             }
+            if items.len() > MAX_LIST_ITEMS {
+                break;
+            }
         }
-        self.pay(items.len());
-        self.arena.alloc_slice_copy(&items)
+        self.list_of(&items)
+    }
+
+    fn list_of(&mut self, items: &[Value<'a>]) -> Kind<'a> {
+        let (mut size, mut pending) = (0, vec![items]);
+        while let Some(list) = pending.pop().filter(|_| size <= MAX_LIST_ITEMS) {
+            size += list.len();
+            pending.extend(list.iter().filter_map(|item| item.list()));
+        }
+        self.limited |= size > MAX_LIST_ITEMS;
+        if self.pay(size) && size <= MAX_LIST_ITEMS {
+            Kind::Items(self.arena.alloc_slice_copy(items))
+        } else {
+            Kind::Unknown
+        }
     }
 
     fn joined(&mut self, frame: &'a Frame<'a>, parts: List) -> Kind<'a> {
@@ -304,20 +361,18 @@ impl<'a> Folder<'_, 'a> {
     }
 
     fn join(&mut self, parts: &[Value<'a>]) -> Kind<'a> {
-        if parts.iter().any(|part| matches!(part.kind, Kind::Items(_))) {
-            let listed =
-                |part: &Value<'a>| if let Kind::Items(items) = part.kind { items.to_vec() } else { vec![*part] };
-            let items: Vec<_> = parts.iter().flat_map(listed).collect();
-            return if self.pay(items.len()) {
-                Kind::Items(self.arena.alloc_slice_copy(&items))
-            } else {
-                Kind::Unknown
-            };
+        let has_text = parts.iter().any(|part| part.text().is_some());
+        // What a router holds, and that is added to without any text, is its list of routes.
+        let is_of_hub = |part: &Value<'a>| part.foreign().is_some_and(|member| self.is_hub(member.on));
+        if parts.iter().any(|part| part.list().is_some() || !has_text && is_of_hub(part)) {
+            let items = parts.iter().flat_map(|part| part.list().unwrap_or(std::slice::from_ref(part)));
+            return self.list_of(&items.copied().take(MAX_LIST_ITEMS + 1).collect::<Vec<_>>());
         }
-        if parts.iter().all(|part| part.text().is_none()) {
-            return Kind::Unknown;
+        if has_text {
+            self.text(&parts.iter().map(|part| part.text_or_hole()).collect::<String>())
+        } else {
+            Kind::Unknown
         }
-        self.text(&parts.iter().map(|part| part.text_or_hole()).collect::<String>())
     }
 
     pub(crate) fn text(&self, text: &str) -> Kind<'a> {
@@ -341,7 +396,16 @@ impl<'a> Folder<'_, 'a> {
     }
 
     fn first(&mut self, frame: &'a Frame<'a>, readings: &[ExprId]) -> Value<'a> {
-        readings.iter().map(|&id| self.fold(frame, id)).find(|value| value.is_known()).unwrap_or_default()
+        // A name that nothing binds is taken for a built-in one, which only counts if no other reading does.
+        let mut unbound = None;
+        for &id in readings {
+            match self.fold(frame, id) {
+                value if value.foreign().is_some_and(Foreign::is_unbound) => unbound = unbound.or(Some(value)),
+                value if value.is_known() => return value,
+                _ => {}
+            }
+        }
+        unbound.unwrap_or_default()
     }
 
     /// Each of several texts has its turn. Of other values the last is taken, as a branch most often adds to one.
@@ -365,7 +429,7 @@ impl<'a> Folder<'_, 'a> {
         if options.len() < 2 || self.is_glancing {
             return options.first().copied().unwrap_or_default();
         }
-        self.doubts += 1;
+        self.chosen += 1;
         let taken = self.choices.iter().find(|choice| choice.at == at).map(|choice| choice.taken);
         if taken.is_none() {
             self.choices.push(Choice { at, taken: 0, count: options.len() });

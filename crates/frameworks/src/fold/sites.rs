@@ -66,6 +66,7 @@ impl<'n, 'a> Folder<'n, 'a> {
             arena,
             file,
             known: Default::default(),
+            known_this_way: Default::default(),
             variables: Default::default(),
             frames: [(file.file, frame)].into_iter().collect(),
             assigning: Vec::new(),
@@ -73,6 +74,7 @@ impl<'n, 'a> Folder<'n, 'a> {
             asked: None,
             running: Vec::new(),
             choices: Vec::new(),
+            chosen: 0,
             doubts: 0,
             is_glancing: false,
             site: Site {
@@ -166,6 +168,7 @@ impl<'n, 'a> Folder<'n, 'a> {
             if matches!(site.role, Role::Call | Role::Annotation) && !is_taken {
                 if self.running.is_empty() {
                     self.site_steps = STEPS_PER_SITE;
+                    self.known_this_way = Default::default();
                 }
                 self.call_site(frame, site, callee, args);
             }
@@ -285,6 +288,9 @@ impl<'n, 'a> Folder<'n, 'a> {
         let made = self.choices.len();
         for _ in 0..MAX_WAYS {
             work(self);
+            if self.choices.len() > made {
+                self.known_this_way = Default::default();
+            }
             while self.choices.len() > made && self.choices.pop_if(|last| last.taken + 1 >= last.count).is_some() {}
             let Some(choice) = self.choices[made..].last_mut() else { break };
             choice.taken += 1;

@@ -3,7 +3,6 @@
 use lodemap_model::{Layout, Name};
 
 use super::{Folder, Foreign, Kind, Value};
-use crate::wire::HOLE;
 
 /// Beside the built-in names.
 const PACKAGES: [Name; 9] = [
@@ -55,7 +54,12 @@ impl<'a> Folder<'_, 'a> {
             }
             "replace" => match second {
                 Some(old) if !old.is_empty() => first.text()?.replacen(old, operands.get(2)?.text_or_hole(), 1),
-                _ => return Some(first),
+                // A pattern that is not known is taken to tidy the slashes or to fill a parameter, and to do no more.
+                _ => {
+                    let is_tidying = operands.get(2).and_then(|new| new.text()).is_some_and(|new| ["", "/"].contains(&new));
+                    let is_filling = operands.get(2).is_some_and(|new| new.word().is_none());
+                    return Some(if is_tidying || is_filling { first } else { Value::default() });
+                }
             },
             "rstrip" | "TrimSuffix" | "TrimRight" => first.text()?.trim_end_matches(second.unwrap_or(" ")).to_owned(),
             "lstrip" | "TrimPrefix" => first.text()?.trim_start_matches(second.unwrap_or(" ")).to_owned(),
@@ -71,7 +75,7 @@ impl<'a> Folder<'_, 'a> {
 /// Fills the `{}`, `{name}`, `%s` and `%(name)s` of a template.
 fn formatted(template: &str, passed: &[Value<'_>], call: &Foreign<'_>) -> String {
     let has_braces = call.on.text().is_some() && call.is("format");
-    let mut passed = passed.iter().map(|value| value.text_or_hole());
+    let mut rest_passed = passed.iter().copied();
     let mut pieces = template.split(if has_braces { '{' } else { '%' });
     let mut text = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
@@ -82,11 +86,11 @@ fn formatted(template: &str, passed: &[Value<'_>], call: &Foreign<'_>) -> String
                 (name, rest.split_once(char::is_alphabetic).map_or("", |(_, rest)| rest))
             }
         };
-        let is_next = name.chars().all(|c| c.is_ascii_digit());
-        match if is_next { passed.next() } else { call.args.keyword(name).and_then(Value::text) } {
-            Some(value) => text.push_str(value),
-            None => text.push(HOLE),
-        }
+        let value = match name.split([':', '!']).next().unwrap_or(name) {
+            "" => rest_passed.next(),
+            name => name.parse().map_or(call.args.keyword(name), |index: usize| passed.get(index).copied()),
+        };
+        text.push_str(value.unwrap_or_default().text_or_hole());
         text.push_str(rest);
     }
     text

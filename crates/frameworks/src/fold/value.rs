@@ -1,6 +1,6 @@
 //! What an expression is worth, as far as that is known before the program runs.
 
-use lodemap_model::facts::{Body, ExprId, Facts, List};
+use lodemap_model::facts::{Binding, Body, ExprId, Facts, List};
 use lodemap_model::{Name, Place};
 
 use crate::Def;
@@ -111,6 +111,10 @@ impl<'a> Value<'a> {
         self.text().unwrap_or("\u{1}")
     }
 
+    pub(crate) fn list(self) -> Option<&'a [Value<'a>]> {
+        if let Kind::Items(items) = self.kind { Some(items) } else { None }
+    }
+
     pub(crate) fn flag(self) -> Option<bool> {
         if let Kind::Flag(flag) = self.kind { Some(flag) } else { None }
     }
@@ -183,6 +187,10 @@ impl<'a> Foreign<'a> {
         self.chain().skip(1).find(|link| is_it(link) || !link.is(between)).filter(is_it)
     }
 
+    pub(crate) fn is_unbound(&'a self) -> bool {
+        self.package == Foreign::BUILT_IN && self.made == Made::Not && !self.on.is_known()
+    }
+
     /// Whether it is called on no value, as a package's function is.
     pub(crate) fn is_free(&'a self) -> bool {
         self.chain().skip(1).all(|link| link.made == Made::Not)
@@ -209,6 +217,12 @@ impl<'a> Args<'a> {
     /// The argument that may be passed either way, if it is passed.
     pub(crate) fn get(self, index: usize, name: &str) -> Option<Value<'a>> {
         self.keyword(name).or_else(|| self.positional().nth(index))
+    }
+
+    /// A keyword's value, which is unknown if keywords are spread into the call.
+    pub(crate) fn option(self, name: &str) -> Option<Value<'a>> {
+        self.keyword(name)
+            .or_else(|| self.0.iter().any(|(label, _)| *label == Some(Binding::REST)).then(Value::default))
     }
 
     pub(crate) fn values(self) -> impl DoubleEndedIterator<Item = Value<'a>> {

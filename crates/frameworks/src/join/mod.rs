@@ -6,9 +6,10 @@ mod routes;
 mod settings;
 mod templates;
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use lodemap_model::{Confidence, EdgeKind, Flags, Link, Name, Outline, SymbolKey, Via};
+use lodemap_model::{CodeHash, Confidence, EdgeKind, Flags, Link, Name, Outline, Symbol, SymbolKey, Via};
 use rustc_hash::FxHashMap;
 
 use crate::wire::{Code, Spot, Wire, Wired};
@@ -34,7 +35,9 @@ pub struct Additions {
     /// Sorted.
     pub links: Vec<Link>,
     /// What frameworks make of its symbols.
-    pub flags: Vec<(SymbolKey, Flags)>,
+    pub flags: BTreeMap<SymbolKey, Flags>,
+    /// In how many places it adds routes of which too little is known to list them.
+    pub blind: u32,
 }
 
 #[derive(Debug)]
@@ -46,23 +49,35 @@ pub struct Route {
     pub distinction: String,
     pub line: u32,
     pub is_test_code: bool,
-    /// Of its name and of what it runs.
-    pub hash: u64,
+    /// Of its name and its handler's code. Anchors store it, so it leaves out the guards, of which a release may see more.
+    pub hash: CodeHash,
 }
 
 struct Join<'m> {
     files: &'m [Mapped<'m>],
     by_key: FxHashMap<SymbolKey, usize>,
+    /// For each file, what has been looked up in it.
+    indexes: Vec<FileIndex<'m>>,
     additions: BTreeMap<usize, Additions>,
+}
+
+#[derive(Clone, Default)]
+struct FileIndex<'m> {
+    symbols: OnceCell<FxHashMap<SymbolKey, &'m Symbol>>,
+    /// By their callers and lines.
+    calls: OnceCell<Vec<Link>>,
 }
 
 /// By each file's index in `files`, which are all those of the map, sorted by path.
 pub fn join(files: &[Mapped<'_>]) -> BTreeMap<usize, Additions> {
     let by_key = files.iter().enumerate().map(|(index, file)| (file.outline.symbols[0].key, index)).collect();
-    let mut join = Join { files, by_key, additions: BTreeMap::new() };
+    let mut join = Join { files, by_key, indexes: vec![FileIndex::default(); files.len()], additions: BTreeMap::new() };
     let settings = Settings::of(files);
-    let declared = routes::all(files, &settings);
-    let served = join.add_routes(&declared);
+    let table = routes::table(&join, &settings);
+    for &file in table.blind.iter().filter_map(|at| join.by_key.get(&at.file)) {
+        join.additions.entry(file).or_default().blind += 1;
+    }
+    let served = join.add_routes(&table.routes);
     requests::link(&mut join, &served, &settings);
     join.link_keys();
     templates::link(&mut join);
@@ -79,7 +94,6 @@ struct Served<'d> {
     key: SymbolKey,
     declared: &'d Declared,
     file: usize,
-    is_test_code: bool,
 }
 
 impl<'m> Join<'m> {
@@ -91,17 +105,19 @@ impl<'m> Join<'m> {
             let order = namesakes.entry((file, &route.name)).and_modify(|order| *order += 1).or_insert(1);
             let distinction = if *order == 1 { String::new() } else { format!("#{order}") };
             let key = SymbolKey::of(&format!("{}::{}{distinction}", self.files[file].path, route.name));
-            let is_test_code = self.is_test_code(route.at);
+            let is_test_code = route.is_test_code;
             let runs = route.handler.iter().map(|&code| (code, Via::Handler));
             let runs: Vec<_> = runs.chain(route.guards.iter().map(|&code| (code, Via::Guard))).collect();
             let links: Vec<_> =
                 runs.iter().flat_map(|&(code, via)| self.links_to(code, key, route.at.line, via)).collect();
-            let hash = runs.iter().fold(Name::of(&route.name), |hash, (code, _)| hash.and(Name(code.symbol.0))).0;
+            let handler = route.handler.and_then(|code| self.symbol(code.file, code.symbol));
+            let code = handler.map(|handler| handler.hashes.whole).unwrap_or_default();
+            let hash = CodeHash { tokens: Name::of(&route.name).and(Name(code.tokens)).0, ..code };
             let additions = self.additions.entry(file).or_default();
             additions.links.extend(links);
             let name = route.name.clone();
             additions.routes.push(Route { key, name, distinction, line: route.at.line, is_test_code, hash });
-            served.push(Served { key, declared: route, file, is_test_code });
+            served.push(Served { key, declared: route, file });
         }
         served
     }
@@ -110,12 +126,16 @@ impl<'m> Join<'m> {
     fn links_to(&self, code: Code, from: SymbolKey, line: u32, via: Via) -> Vec<Link> {
         let link = Link { from, to: code.symbol, kind: EdgeKind::Calls, line, confidence: Confidence::Exact, via };
         let Some(((first, last), &file)) = code.lines.zip(self.by_key.get(&code.file)) else { return vec![link] };
-        let links = self.files[file].links;
-        let of_owner = &links[links.partition_point(|own| own.from < code.symbol)..];
-        let of_owner = &of_owner[..of_owner.partition_point(|own| own.from == code.symbol)];
-        let is_inside = |own: &&Link| (first..=last).contains(&own.line) && own.kind == EdgeKind::Calls;
+        let calls = self.indexes[file].calls.get_or_init(|| {
+            let mut calls = self.files[file].links.to_vec();
+            calls.retain(|own| own.kind == EdgeKind::Calls);
+            calls.sort_by_key(|own| (own.from, own.line));
+            calls
+        });
+        let from_first = &calls[calls.partition_point(|own| (own.from, own.line) < (code.symbol, first))..];
+        let inside = from_first.iter().take_while(|own| (own.from, own.line) <= (code.symbol, last));
         let via_closure = if via == Via::Guard { via } else { Via::Direct };
-        let used = of_owner.iter().filter(is_inside).map(|&own| Link { from, line, via: via_closure, ..own });
+        let used = inside.map(|&own| Link { from, line, via: via_closure, ..own });
         let around = (via == Via::Handler).then_some(Link { kind: EdgeKind::References, ..link });
         used.chain(around).collect()
     }
@@ -150,7 +170,8 @@ impl<'m> Join<'m> {
                     self.link(*at, symbol, EdgeKind::References, via, Confidence::Inferred);
                 }
                 Wired::Is(flags) if let Some(&file) = self.by_key.get(&at.file) => {
-                    self.additions.entry(file).or_default().flags.push((at.owner, flags));
+                    let all = self.additions.entry(file).or_default().flags.entry(at.owner).or_default();
+                    *all = *all | flags;
                 }
                 Wired::Loads(ref ending) => {
                     let has_ending = |&&file: &&usize| {
@@ -197,9 +218,15 @@ impl<'m> Join<'m> {
     }
 
     fn is_test_code(&self, at: Spot) -> bool {
-        let symbols = self.by_key.get(&at.file).map_or(&[][..], |&file| self.files[file].outline.written());
-        let has_flag = |symbol: &lodemap_model::Symbol| symbol.flags.has(Flags::TEST_CODE);
-        symbols.first().is_some_and(has_flag) || symbols.iter().any(|symbol| has_flag(symbol) && symbol.key == at.owner)
+        let has_flag = |symbol: &Symbol| symbol.flags.has(Flags::TEST_CODE);
+        self.by_key.get(&at.file).is_some_and(|&file| has_flag(&self.files[file].outline.symbols[0]))
+            || self.symbol(at.file, at.owner).is_some_and(has_flag)
+    }
+
+    fn symbol(&self, file: SymbolKey, key: SymbolKey) -> Option<&'m Symbol> {
+        let &file = self.by_key.get(&file)?;
+        let by_key = || self.files[file].outline.written().iter().map(|symbol| (symbol.key, symbol)).collect();
+        self.indexes[file].symbols.get_or_init(by_key).get(&key).copied()
     }
 }
 

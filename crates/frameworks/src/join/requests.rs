@@ -18,8 +18,23 @@ struct Routes<'s> {
     by_label: FxHashMap<&'s str, Vec<usize>>,
 }
 
-/// The routes that a request may reach, and whether it is sure to if there is only one.
-type Found = (Vec<usize>, bool);
+/// The routes that a request may reach.
+#[derive(Clone)]
+struct Found {
+    routes: Vec<usize>,
+    /// If there is only one. It is exact where all of the URL is known, and inferred where only its end is.
+    confidence: Confidence,
+}
+
+impl Found {
+    fn is_sure(&self) -> bool {
+        self.confidence.is_asserted()
+    }
+
+    fn at_most(self, confidence: Confidence) -> Found {
+        Found { confidence: self.confidence.max(confidence), ..self }
+    }
+}
 
 pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>], settings: &Settings<'_>) {
     if served.is_empty() {
@@ -52,8 +67,9 @@ pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>], settings: &Settin
                 routes.link(join, at, found.clone(), (EdgeKind::Calls, Via::Request));
             }
             Wired::Reverse(label) => {
-                let found = routes.labelled(label, join.is_test_code(at));
-                routes.link(join, at, (found, true), (EdgeKind::References, Via::Key));
+                let found =
+                    Found { routes: routes.labelled(label, join.is_test_code(at)), confidence: Confidence::Exact };
+                routes.link(join, at, found, (EdgeKind::References, Via::Key));
             }
             _ => {}
         }
@@ -79,21 +95,23 @@ impl<'s> Routes<'s> {
         RouteName::of(&self.all[index].declared.name)
     }
 
-    fn link(&self, join: &mut Join<'_>, at: Spot, (found, is_sure): Found, (kind, via): (EdgeKind, Via)) {
-        let found = join.nearest(at, found, |&index| self.all[index].file);
+    fn link(&self, join: &mut Join<'_>, at: Spot, Found { routes, confidence }: Found, (kind, via): (EdgeKind, Via)) {
+        let found = join.nearest(at, routes, |&index| self.all[index].file);
         let Some(&first) = found.first().filter(|_| found.len() <= MAX_RIVALS) else { return };
-        // To name a URL is to name it for every method.
+        // To name a URL is to name it for every method, and for each pattern that its handler has.
         let is_one = |&index: &usize| {
-            index == first || via == Via::Key && self.all[index].declared.at == self.all[first].declared.at
+            let [own, other] = [index, first].map(|index| self.all[index].declared);
+            index == first
+                || via == Via::Key && (own.at == other.at || own.handler.is_some() && own.handler == other.handler)
         };
-        let confidence = if is_sure && found.iter().all(is_one) { Confidence::Inferred } else { Confidence::Possible };
+        let confidence = if found.iter().all(is_one) { confidence } else { Confidence::Possible };
         found.into_iter().for_each(|index| join.link(at, self.all[index].key, kind, via, confidence));
     }
 
     /// A label without namespaces may mean a route in any.
     fn labelled(&self, label: &str, is_test: bool) -> Vec<usize> {
         let namesakes = self.by_label.get(label.rsplit(':').next().unwrap_or(label)).into_iter().flatten().copied();
-        let namesakes = namesakes.filter(|&index| is_test || !self.all[index].is_test_code);
+        let namesakes = namesakes.filter(|&index| is_test || !self.all[index].declared.is_test_code);
         let own = |index: usize| self.all[index].declared.label.as_deref().unwrap_or_default();
         let exact: Vec<_> = namesakes.clone().filter(|&index| own(index) == label).collect();
         if exact.is_empty() { namesakes.filter(|&index| own(index).ends_with(label)).collect() } else { exact }
@@ -105,32 +123,32 @@ impl<'s> Routes<'s> {
         let path = path.trim_start_matches('/');
         let url = format!("{}/{path}", settings.fill(base).trim_end_matches('/'));
         let found = self.at(method, &url, is_test);
-        if found.1 || Address::of(method, &url).is_elsewhere {
+        if found.is_sure() || Address::of(method, &url).is_elsewhere {
             return found;
         }
         // An interceptor may put more between the two.
-        Some(self.at(method, path, is_test)).filter(|(_, is_sure)| *is_sure).unwrap_or(found)
+        Some(self.at(method, path, is_test)).filter(Found::is_sure).unwrap_or(found)
     }
 
     fn at(&self, method: Option<&str>, url: &str, is_test: bool) -> Found {
         if let Some(label) = url.split(BY_NAME).nth(1) {
             let mut found = self.labelled(label, is_test);
             found.retain(|&index| self.name(index).method.zip(method).is_none_or(|(own, asked)| own == asked));
-            return (found, true);
+            return Found { routes: found, confidence: Confidence::Exact };
         }
         let mut address = Address::of(method, url);
-        let mut found = if address.is_anchored { self.best(&address, false, is_test) } else { Found::default() };
-        if !found.1 {
+        let mut found = self.best(&address, !address.is_anchored, is_test);
+        if !found.is_sure() && address.is_anchored {
             // The client's base URL may be set anywhere.
             let from_end = self.best(&address, true, is_test);
-            found = if from_end.1 || found.0.is_empty() { from_end } else { found };
+            found = if from_end.is_sure() || found.routes.is_empty() { from_end } else { found };
         }
-        if found.0.is_empty() && address.segments.len() > 1 && address.segments[0] == "api" {
+        if found.routes.is_empty() && address.segments.len() > 1 && address.segments[0] == "api" {
             // A proxy before the server often takes this off.
             address.segments.remove(0);
-            found = (self.best(&address, false, is_test).0, false);
+            found = self.best(&address, false, is_test).at_most(Confidence::Possible);
         }
-        (found.0, found.1 && !address.is_elsewhere)
+        if address.is_elsewhere { found.at_most(Confidence::Possible) } else { found }
     }
 
     fn best(&self, address: &Address, from_end: bool, is_test: bool) -> Found {
@@ -139,10 +157,17 @@ impl<'s> Routes<'s> {
             segments.filter_map(|segment| self.by_segment.get(segment)).flatten().copied().collect();
         candidates.sort_unstable();
         candidates.dedup();
-        candidates.retain(|&index| is_test || !self.all[index].is_test_code);
+        candidates.retain(|&index| is_test || !self.all[index].declared.is_test_code);
         let fits = candidates.into_iter().filter_map(|index| Some((address.fit(self.name(index), from_end)?, index)));
         let fits: Vec<_> = fits.filter(|&(fit, _)| address.is_told_by(fit) && (!from_end || fit.shared > 0)).collect();
-        let Some(best) = fits.iter().map(|&(fit, _)| fit).max() else { return Found::default() };
-        (fits.into_iter().filter(|&(fit, _)| fit == best).map(|(_, index)| index).collect(), best.is_plain)
+        let best = fits.iter().map(|&(fit, _)| fit).max();
+        let routes: Vec<_> = fits.into_iter().filter(|&(fit, _)| Some(fit) == best).map(|(_, index)| index).collect();
+        let is_whole = address.is_here && !from_end && routes.iter().all(|&index| self.name(index).is_whole());
+        let confidence = match best {
+            Some(best) if best.is_plain && is_whole => Confidence::Exact,
+            Some(best) if best.is_plain => Confidence::Inferred,
+            _ => Confidence::Possible,
+        };
+        Found { routes, confidence }
     }
 }

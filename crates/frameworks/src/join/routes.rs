@@ -1,11 +1,12 @@
 //! From routers, their mounts and their endpoints to routes with whole patterns.
 
+use lodemap_secrets::without_keys;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Mapped, Settings};
+use super::{Join, Settings};
 use crate::RouteName;
 use crate::pattern::UNKNOWN;
-use crate::wire::{Code, Covers, Guard, HOLE, Mount, Node, Spot, Wired};
+use crate::wire::{Code, Covers, Guard, HOLE, Mount, Node, Spot, Wire, Wired};
 
 /// A router is listed under no more prefixes than this, which also ends a cycle of mounts.
 const MAX_PLACES: usize = 32;
@@ -20,9 +21,19 @@ pub(super) struct Declared {
     pub(super) guards: Vec<Code>,
     /// What code calls it to build its URL, with its namespaces before colons.
     pub(super) label: Option<String>,
+    /// A test declares it, or mounts it here.
+    pub(super) is_test_code: bool,
     standing: Standing,
     origin: Node,
     is_told: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Table {
+    /// Sorted by file and line.
+    pub(super) routes: Vec<Declared>,
+    /// Where routes are added of which too little is known to list them.
+    pub(super) blind: Vec<Spot>,
 }
 
 /// How sure it is that a pattern is whole.
@@ -47,35 +58,51 @@ struct Place {
     bypass: Option<(Vec<String>, String)>,
     namespace: String,
     standing: Standing,
+    is_test_code: bool,
 }
 
 #[derive(Default)]
 struct Routers<'w> {
-    mounts: FxHashMap<Node, Vec<(Turn, &'w Mount)>>,
+    /// Each with whether a test makes it.
+    mounts: FxHashMap<Node, Vec<(Turn, &'w Mount, bool)>>,
     guards: FxHashMap<Node, Vec<(Turn, &'w Guard)>>,
     roots: FxHashMap<Node, Standing>,
     places: FxHashMap<Node, Vec<Place>>,
 }
 
-/// Sorted by file and line.
-pub(super) fn all(files: &[Mapped<'_>], settings: &Settings<'_>) -> Vec<Declared> {
+pub(super) fn table(join: &Join<'_>, settings: &Settings<'_>) -> Table {
     let wires = || {
-        (0..).zip(files).flat_map(|(file, mapped)| (0..).zip(mapped.wires).map(move |(at, wire)| ((file, at), wire)))
+        (0..)
+            .zip(join.files)
+            .flat_map(|(file, mapped)| (0..).zip(mapped.wires).map(move |(at, wire)| ((file, at), wire)))
     };
     let mut routers = Routers::default();
-    let mut mounted = FxHashSet::default();
+    let (mut mounted, mut mounting) = (FxHashSet::default(), FxHashSet::default());
     for (turn, wire) in wires() {
         match &wire.link {
-            Wired::Mount(mount) if mount.parent != mount.child && mounted.insert(mount) => {
-                routers.mounts.entry(mount.child).or_default().push((turn, mount));
+            Wired::Mount(mount) => {
+                mounting.insert(wire.origin);
+                let is_test_code = join.is_test_code(wire.at);
+                if mount.parent != mount.child && mounted.insert((mount, is_test_code)) {
+                    routers.mounts.entry(mount.child).or_default().push((turn, mount, is_test_code));
+                }
             }
             Wired::Guard(guard) => routers.guards.entry(guard.router).or_default().push((turn, guard)),
-            &Wired::Root { router, is_assumed } => {
+            &Wired::Root { router, is_assumed, .. } => {
                 routers.roots.insert(router, if is_assumed { Standing::Assumed } else { Standing::Whole });
             }
             _ => {}
         }
     }
+    // A function that mounts what it is given is blind only until a caller tells it.
+    let is_blind = |wire: &&Wire| {
+        matches!(wire.link, Wired::BlindMount { .. })
+            && (wire.is_told || !mounting.contains(&wire.origin))
+            && !join.is_test_code(wire.at)
+    };
+    let blind: Vec<_> = wires().map(|(_, wire)| wire).filter(is_blind).collect();
+    routers.doubt_roots(&blind, wires().map(|(_, wire)| wire));
+
     let mut routes = Vec::new();
     for (turn, wire) in wires() {
         let Wired::Endpoint(endpoint) = &wire.link else { continue };
@@ -90,35 +117,37 @@ pub(super) fn all(files: &[Mapped<'_>], settings: &Settings<'_>) -> Vec<Declared
             routes.push(Declared {
                 at: wire.at,
                 standing: if pattern.contains(UNKNOWN) { Standing::Partial } else { place.standing },
-                name: RouteName { method: endpoint.method.as_deref(), pattern: &pattern }.to_string(),
+                name: RouteName { method: endpoint.method.as_deref(), pattern: &without_keys(&pattern) }.to_string(),
                 handler: endpoint.handler,
                 guards: guards.map(|&(_, code)| code).filter(|&code| seen.insert(code)).collect(),
                 label: endpoint.name.as_ref().map(|name| format!("{}{name}", place.namespace)),
+                is_test_code: place.is_test_code || join.is_test_code(wire.at),
                 origin: wire.origin,
                 is_told: wire.is_told,
             });
         }
     }
-    without_repeats(routes)
+    let has_text = |route: &Declared| !RouteName::of(&route.name).pattern.chars().all(|c| c == UNKNOWN || c == '/');
+    let (routes, unknown): (_, Vec<_>) =
+        without_repeats(routes).into_iter().partition(|route| route.standing > Standing::Partial || has_text(route));
+    let unknown = unknown.into_iter().filter(|route| !route.is_test_code).map(|route| route.at);
+    Table { routes, blind: blind.iter().map(|wire| wire.at).chain(unknown).collect() }
 }
 
 /// A function that registers routes gives them once by itself, and again for each caller that tells it where.
 fn without_repeats(mut routes: Vec<Declared>) -> Vec<Declared> {
-    let mut best = FxHashMap::<(Node, Option<Spot>), (Standing, bool)>::default();
+    let mut best = FxHashMap::<(Node, bool, Option<Spot>), (Standing, bool)>::default();
     let rank = |route: &Declared| (route.standing, route.is_told && route.standing == Standing::Partial);
     for route in &routes {
-        for key in [(route.origin, None), (route.origin, Some(route.at))] {
+        for key in [None, Some(route.at)].map(|at| (route.origin, route.is_test_code, at)) {
             best.entry(key).and_modify(|best| *best = rank(route).max(*best)).or_insert(rank(route));
         }
     }
-    let has_text = |route: &Declared| !RouteName::of(&route.name).pattern.chars().all(|c| c == UNKNOWN || c == '/');
-    routes.retain(|route| {
-        let rivals = (route.origin, route.is_told.then_some(route.at));
-        rank(route) == best[&rivals] && (route.standing > Standing::Partial || has_text(route))
-    });
+    routes.retain(|route| rank(route) == best[&(route.origin, route.is_test_code, route.is_told.then_some(route.at))]);
     // Of twins, the one that knows most of its handler and its guards stays.
     routes.sort_by_cached_key(|route| {
-        (route.at.file, route.at.line, route.name.clone(), route.handler.is_none(), usize::MAX - route.guards.len())
+        let lacks = (route.is_test_code, route.handler.is_none(), usize::MAX - route.guards.len());
+        (route.at.file, route.at.line, route.name.clone(), lacks)
     });
     routes.dedup_by(|later, first| {
         (later.at.file, later.at.line, &later.name) == (first.at.file, first.at.line, &first.name)
@@ -143,15 +172,45 @@ fn spelt(path: &str, standing: Standing) -> String {
 }
 
 impl Routers<'_> {
+    /// A router that seems mounted nowhere may be the child that could not be worked out, and then lacks its prefix.
+    fn doubt_roots<'w>(&mut self, blind: &[&Wire], wires: impl Iterator<Item = &'w Wire>) {
+        let (mut packages, mut above) = (FxHashSet::default(), Vec::new());
+        for wire in blind {
+            let Wired::BlindMount { parent, has_prefix, kin: Some(kin) } = wire.link else { continue };
+            if has_prefix || self.places_of(parent, 0).iter().any(|place| !place.prefix.is_empty()) {
+                packages.insert(kin);
+                above.push(parent);
+            }
+        }
+        let mut spared = FxHashSet::default();
+        while let Some(router) = above.pop() {
+            if spared.insert(router) {
+                above.extend(self.mounts.get(&router).into_iter().flatten().map(|(_, mount, _)| mount.parent));
+            }
+        }
+        for wire in wires {
+            if let Wired::Root { router, package: Some(package), .. } = wire.link
+                && packages.contains(&package)
+                && !spared.contains(&router)
+            {
+                self.roots.remove(&router);
+            }
+        }
+        self.places.clear();
+    }
+
     fn places_of(&mut self, router: Node, depth: usize) -> Vec<Place> {
         if let Some(places) = self.places.get(&router) {
             return places.clone();
         }
         self.places.insert(router, Vec::new());
         let mut places = Vec::new();
-        for (turn, mount) in self.mounts.get(&router).filter(|_| depth < MAX_NESTING).cloned().unwrap_or_default() {
+        for (turn, mount, is_test_code) in
+            self.mounts.get(&router).filter(|_| depth < MAX_NESTING).cloned().unwrap_or_default()
+        {
             for outer in self.places_of(mount.parent, depth + 1) {
                 let mut place = self.below(&outer, mount.parent, turn, &mount.prefix, &mount.guards);
+                place.is_test_code |= is_test_code;
                 place.bypass = (!mount.except.is_empty()).then(|| (mount.except.clone(), outer.prefix.clone()));
                 place.namespace.extend(mount.namespace.iter().flat_map(|namespace| [namespace.as_str(), ":"]));
                 if places.len() < MAX_PLACES && !places.contains(&place) {
@@ -159,7 +218,7 @@ impl Routers<'_> {
                 }
             }
         }
-        if places.is_empty() {
+        if places.iter().all(|place| place.is_test_code) {
             places.push(Place { standing: self.roots.get(&router).copied().unwrap_or_default(), ..Place::default() });
         }
         self.places.insert(router, places.clone());

@@ -4,7 +4,7 @@ use lodemap_model::{Language, Name};
 
 use super::common::{VERBS, method_of, verb};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Made, Value, codes};
+use crate::fold::{Folder, Foreign, Made, codes};
 use crate::pattern;
 use crate::wire::Covers;
 
@@ -22,9 +22,8 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let args = call.args;
     let word = call.among(FRAMEWORK.verbs)?;
     if word == "uri" {
-        let method = call.made_by("method").map_or(Some("GET"), |method| method_of(method.args.at(0)));
-        // The method may also be set after the URL.
-        return folder.request(method.filter(|_| call.made_by("method").is_some()), None, args.at(0));
+        // A method that is not set yet may be set after the URL.
+        return folder.request(call.made_by("method").and_then(|set| method_of(set.args.at(0))), None, args.at(0));
     }
     if call.is(VERBS) {
         call.chain().find(|owner| owner.is("Request TestServer"))?;
@@ -50,8 +49,10 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
         "layer" | "route_layer" => folder.guard(router.node, "", codes(args.positional()), Covers::Earlier),
         _ => {
             let prefix = if word == "merge" { String::new() } else { pattern::prefix(args.at(0).text_or_hole()) };
-            let child: Value<'a> = args.last();
-            folder.mount(router.node, self::router(child.foreign()?)?.node, prefix, Vec::new());
+            match args.last().foreign().and_then(self::router) {
+                Some(child) => folder.mount(router.node, child.node, prefix, Vec::new()),
+                None => folder.mount_blind(router.node, &prefix, args.last(), Some(router.package)),
+            }
         }
     }
     Some(())

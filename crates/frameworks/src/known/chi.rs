@@ -32,6 +32,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
         }
         "Mount" => match mounted(args.at(1)) {
             Some((child, _)) => folder.mount(router, child, path(0), Vec::new()),
+            None if !args.at(1).is_known() => folder.mount_blind(router, &path(0), args.at(1), Some(call.package)),
             None => folder.stacked(router, &[], path(0) + "/{*rest}", &[args.at(1)])?,
         },
         "Method" | "MethodFunc" => folder.stacked(router, &methods_of(Some(args.at(0))), path(1), &[args.at(2)])?,

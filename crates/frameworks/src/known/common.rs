@@ -12,13 +12,17 @@ pub(super) const VERBS: &str = "get post put patch delete head options";
 
 impl<'a> Folder<'_, 'a> {
     pub(super) fn root(&mut self, router: &Foreign<'_>) {
-        self.emit(Wired::Root { router: router.node, is_assumed: router.made == Made::Elsewhere });
+        self.emit(Wired::Root {
+            router: router.node,
+            is_assumed: router.made == Made::Elsewhere,
+            package: Some(router.package),
+        });
     }
 
     /// A router that no code makes, such as that of a project's annotated controllers.
     pub(super) fn root_named(&mut self, name: impl std::hash::Hash) -> Node {
         let router = Node::of(name);
-        self.emit(Wired::Root { router, is_assumed: false });
+        self.emit(Wired::Root { router, is_assumed: false, package: None });
         router
     }
 
@@ -48,6 +52,12 @@ impl<'a> Folder<'_, 'a> {
         self.emit(Wired::Mount(Mount { parent, child, prefix, guards, ..Mount::default() }));
     }
 
+    /// Mounts a child that is no known router. Where an application is a router like any other, `kin` is their package.
+    pub(super) fn mount_blind(&mut self, parent: Node, prefix: &str, child: Value<'a>, kin: Option<Name>) {
+        let kin = kin.filter(|_| matches!(child.kind, Kind::Unknown));
+        self.emit(Wired::BlindMount { parent, has_prefix: !prefix.is_empty(), kin });
+    }
+
     pub(super) fn guard(&mut self, router: Node, prefix: &str, guards: Vec<Code>, covers: Covers) {
         // Wires are turned round in the end.
         for code in guards.into_iter().rev() {
@@ -69,6 +79,12 @@ impl<'a> Folder<'_, 'a> {
         let (base, url) = (base.map(str::to_owned), url.to_owned());
         self.emit(Wired::Request(Request { method: method.map(str::to_uppercase), base, url }));
         Some(())
+    }
+
+    /// A field of some options, which is unknown if they are.
+    pub(super) fn option(&mut self, options: Option<Value<'a>>, name: &str) -> Option<Value<'a>> {
+        let options = options?;
+        if options.is_known() { self.get(options, name) } else { Some(options) }
     }
 
     /// The method that a request's options name, which is `GET` if they are known to name none.
@@ -141,56 +157,6 @@ impl<'a> Folder<'_, 'a> {
             self.names.outline(file).map(|_| (folder, file))
         })
     }
-
-    /// The file's path inside the npm package around it, and that package's folder, if it depends on `dependency`.
-    pub(super) fn path_in_package_of(&mut self, dependency: &str) -> Option<(&'a str, &'a str)> {
-        let (folder, file) = self.nearest_file("package.json")?;
-        let manifest: serde_json::Value = serde_json::from_str(self.names.manifest(file)?).ok()?;
-        let has_it = ["dependencies", "devDependencies"].iter().any(|list| manifest[list].get(dependency).is_some());
-        has_it.then(|| (&self.own_path()[folder.len()..], folder))
-    }
-
-    /// Makes what the file exports under a name the handler of a route. Without such an export, nothing is.
-    pub(super) fn exported_route(&mut self, project: &str, export: &str, method: Option<&str>, path: &str) {
-        let Some(value) = self.get(self.own_module(), export) else { return };
-        let named = self.definitions_named(export).find(|def| def.get().is_symbol);
-        let handler = value.code.or(named.map(|def| Code { file: def.facts.file, symbol: def.symbol(), lines: None }));
-        let is_handler = |def: &Def<'_>| handler.is_some_and(|code| code.symbol == def.get().key);
-        let place = self.definitions().find(is_handler).unwrap_or(Def { facts: self.file, id: DefId::FILE });
-        self.at(place, |this| {
-            let router = this.root_named(project);
-            this.endpoints(
-                method.as_slice(),
-                Endpoint { router, path: path.to_owned(), handler, ..Endpoint::default() },
-            );
-        });
-    }
-
-    /// The same for each export that is named after a method.
-    pub(super) fn exported_methods(&mut self, project: &str, path: &str) {
-        METHODS.into_iter().for_each(|method| self.exported_route(project, method, Some(method), path));
-    }
-
-    /// Has a handler use the code that builds each of its arguments from the request.
-    pub(super) fn use_extractors(&mut self, handler: Value<'a>) {
-        let Kind::Function(&crate::fold::Function { def: Some(def), .. }) = handler.kind else { return };
-        for class in self.parameters(def).into_iter().filter_map(Value::class) {
-            self.at(def, |this| this.consume(extractor_key(class), EdgeKind::Calls));
-        }
-    }
-
-    pub(super) fn provide_extractors(&mut self) -> Option<()> {
-        for method in self.definitions_named("from_request").chain(self.definitions_named("from_request_parts")) {
-            if let Some(class) = self.value_of(method.parent()).class() {
-                self.provide(extractor_key(class), method.symbol());
-            }
-        }
-        Some(())
-    }
-}
-
-fn extractor_key(class: Def<'_>) -> Name {
-    Name::of("extractor").and(Name(class.get().key.0))
 }
 
 /// `"get"`, `Method::GET` or `http.MethodGet`.

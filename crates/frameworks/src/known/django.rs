@@ -201,7 +201,11 @@ fn url_pattern<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option
         let patterns = patterns.word().and_then(|dotted| folder.imported(dotted)).unwrap_or(patterns);
         let app = include.args.get(1, "namespace").or(app).or_else(|| folder.get(patterns, "app_name"));
         let namespace = app.and_then(Value::word).map(str::to_owned);
-        for child in routers_in(folder, patterns) {
+        let children = routers_in(folder, patterns);
+        if children.is_empty() {
+            folder.mount_blind(call.node, &path, patterns, None);
+        }
+        for child in children {
             let (prefix, namespace) = (path.clone(), namespace.clone());
             folder.emit(Wired::Mount(Mount { parent: call.node, child, prefix, namespace, ..Mount::default() }));
         }
@@ -218,7 +222,7 @@ fn url_pattern<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option
             let guards = folder.own_decorators(def);
             folder.endpoints(&methods.unwrap_or_default(), Endpoint { guards, ..endpoint });
         }
-        (_, Kind::Foreign(library)) if library.is("urls") => {}
+        (_, Kind::Foreign(library)) if library.is("urls") => folder.mount_blind(call.node, &endpoint.path, view, None),
         _ => folder.endpoints(&[], endpoint),
     }
     Some(())
@@ -234,7 +238,8 @@ fn routers_in<'a>(folder: &mut Folder<'_, 'a>, patterns: Value<'a>) -> Vec<Node>
                 routers.extend(urls.on.foreign().map(|router| router.node))
             }
             Kind::Foreign(wrapper) if wrapper.is("i18n_patterns format_suffix_patterns") => {
-                routers.extend(wrapper.args.positional().flat_map(|inner| routers_in(folder, inner)));
+                let within = |inner| folder.nested(|folder| Some(routers_in(folder, inner)));
+                routers.extend(wrapper.args.positional().filter_map(within).flatten());
             }
             _ => {}
         }

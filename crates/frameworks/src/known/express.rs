@@ -49,6 +49,7 @@ fn add<'a>(folder: &mut Folder<'_, 'a>, parent: Node, prefix: &str, stack: &[Val
     for item in stack.iter().flat_map(|value| value.items()).rev() {
         match router(item) {
             Some(child) => folder.mount(parent, child, prefix.to_owned(), Vec::new()),
+            None if item.code.is_none() => folder.mount_blind(parent, prefix, item, None),
             None => folder.guard(parent, prefix, codes([item]), Covers::Later),
         }
     }

@@ -38,17 +38,19 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     if router.is("FastAPI Starlette") {
         folder.root(router);
     }
-    let own_prefix = prefix_of(router.args.keyword("prefix"));
+    let own_prefix = prefix_of(router.args.option("prefix").filter(|_| router.is("APIRouter")));
     let declared = [router, call].map(|call| call.args.keyword("dependencies").unwrap_or_default().items()).concat();
     match call.among(FRAMEWORK.verbs)? {
         word @ ("include_router" | "mount") => {
             let (child, prefix) = match word {
                 "mount" => (args.get(1, "app"), args.get(0, "path")),
-                _ => (args.get(0, "router"), args.keyword("prefix")),
+                _ => (args.get(0, "router"), args.option("prefix")),
             };
-            let child = folder.as_foreign(child?)?.made_by(ROUTERS)?;
-            let guards = providers(folder, declared);
-            folder.mount(router.node, child.node, own_prefix + &prefix_of(prefix), guards);
+            let (prefix, guards) = (own_prefix + &prefix_of(prefix), providers(folder, declared));
+            match folder.as_foreign(child?).and_then(|child| child.made_by(ROUTERS)) {
+                Some(child) => folder.mount(router.node, child.node, prefix, guards),
+                None => folder.mount_blind(router.node, &prefix, child?, None),
+            }
         }
         "middleware" => {
             let function = folder.value_of(folder.decorated()?);

@@ -72,7 +72,7 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, parent: &'a Foreign<'a>, call: &'a 
     let plugin: Value<'a> = folder.get(plugin, "default").filter(|own| own.code.is_some()).unwrap_or(plugin);
     let child = folder.alloc(Foreign { name: Name::of("<plug-in>"), on: Value::default(), ..*call });
     folder.run(plugin, &[Kind::Foreign(child).into(), options]);
-    let prefix = prefix_of(folder.get(options, "prefix"));
+    let prefix = prefix_of(folder.option(call.args.positional().nth(1), "prefix"));
     folder.mount(parent.node, child.node, prefix, Vec::new());
     Some(())
 }

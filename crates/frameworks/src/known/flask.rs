@@ -70,14 +70,17 @@ fn on_router<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>, word: &str)
     match word {
         "init_app" => {}
         "register_blueprint" | "add_namespace" => {
-            let child = folder.as_foreign(args.at(0))?.made_by(ROUTERS)?;
+            let Some(child) = folder.as_foreign(args.at(0)).and_then(|child| child.made_by(ROUTERS)) else {
+                folder.mount_blind(router.node, "", args.at(0), None);
+                return Some(());
+            };
             let key = if word == "add_namespace" { "path" } else { "url_prefix" };
             let name = args.keyword("name").or(child.args.get(0, "name"));
             let by_name = name.filter(|_| word == "add_namespace");
             folder.emit(Wired::Mount(Mount {
                 parent: router.node,
                 child: child.node,
-                prefix: prefix_of(args.keyword(key).or(child.args.keyword(key)).or(by_name)),
+                prefix: prefix_of(args.option(key).or(child.args.option(key)).or(by_name)),
                 namespace: name.and_then(Value::word).map(str::to_owned),
                 ..Mount::default()
             }));

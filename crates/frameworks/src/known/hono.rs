@@ -6,7 +6,7 @@ use super::common::{methods_of, prefix_of, verb};
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign, codes};
 use crate::pattern;
-use crate::wire::{Covers, Node};
+use crate::wire::Covers;
 
 const APPLICATIONS: &str = "Hono OpenAPIHono";
 
@@ -39,10 +39,10 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
             let method = folder.method_in(options.first().copied());
             folder.request(method, None, url)?;
         }
-        ("route", &[prefix, child]) => {
-            let child: Node = child.foreign()?.made_by(APPLICATIONS)?.node;
-            folder.mount(app.node, child, path(prefix.text_or_hole()), Vec::new());
-        }
+        ("route", &[prefix, child]) => match child.foreign().and_then(|child| child.made_by(APPLICATIONS)) {
+            Some(child) => folder.mount(app.node, child.node, path(prefix.text_or_hole()), Vec::new()),
+            None => folder.mount_blind(app.node, &path(prefix.text_or_hole()), child, Some(app.package)),
+        },
         ("use", stack) => {
             let start = stack.first()?.text().unwrap_or_default().trim_end_matches('*');
             folder.guard(app.node, &path(start), codes(stack.to_vec()), Covers::Later);

@@ -4,13 +4,15 @@ use lodemap_model::{Language, Layout};
 
 use super::common::{method_of, prefix_of, verb};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Value, codes};
+use crate::fold::{Folder, Foreign, Made, Value, codes};
 use crate::pattern;
 use crate::wire::Node;
 
 const MULTIPLEXERS: &str = "NewServeMux ServeMux";
 /// The types and the functions that give a router of any of Go's frameworks.
 const ROUTERS: &str = "NewServeMux ServeMux NewRouter NewMux Mux Router New Default Engine Echo";
+
+const MAX_WRAPPERS: usize = 64;
 
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Layout::import("net/http"), Layout::import("net/http/httptest")],
@@ -55,12 +57,16 @@ fn handle<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> 
 
 /// The router that a handler is, behind any wrappers, and what `StripPrefix` takes off the paths on the way there.
 pub(super) fn mounted(handler: Value<'_>) -> Option<(Node, String)> {
-    let call = handler.foreign()?;
-    if call.is(ROUTERS) && call.made != crate::fold::Made::Not {
-        return Some((call.node, String::new()));
+    let mut pending = vec![(handler.foreign()?, String::new())];
+    for _ in 0..MAX_WRAPPERS {
+        let (call, stripped) = pending.pop()?;
+        if call.is(ROUTERS) && call.made != Made::Not {
+            return Some((call.node, stripped));
+        }
+        let stripped = stripped + &prefix_of(call.is("StripPrefix").then(|| call.args.at(0)));
+        pending.extend(call.args.positional().rev().filter_map(Value::foreign).map(|inner| (inner, stripped.clone())));
     }
-    let (child, inner) = call.args.positional().find_map(mounted)?;
-    Some((child, prefix_of(call.is("StripPrefix").then(|| call.args.at(0))) + &inner))
+    None
 }
 
 /// Whether middleware of the workspace is around a router.

@@ -103,6 +103,11 @@ impl Map {
         self.contents.records.iter().any(|record| record.wires.is_some())
     }
 
+    /// In how many places the code adds routes that the map lacks, such as a library's.
+    pub fn blind_routes(&self) -> usize {
+        self.contents.records.iter().map(|record| record.blind_routes as usize).sum()
+    }
+
     /// Sorted by path.
     pub fn skipped(&self) -> &[Skipped] {
         &self.contents.skipped

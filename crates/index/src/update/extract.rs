@@ -120,6 +120,7 @@ impl Update<'_> {
             wires: (!wires.is_empty()).then(|| Blob::of(&wires)),
             wired_links: 0,
             has_wired_symbols: false,
+            blind_routes: 0,
             reads: None,
             barrel_reads: old.map(|old| old.barrel_reads.clone()).unwrap_or_default(),
             slot: None,

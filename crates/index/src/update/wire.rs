@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lodemap_frameworks::{Additions, Mapped, Route, Wire, join};
-use lodemap_model::{CodeHash, Flags, Hashes, Links, Outline, Span, Symbol, SymbolKind};
+use lodemap_model::{Flags, Hashes, Links, Outline, Span, Symbol, SymbolKind};
 use rayon::prelude::*;
 
 use crate::blob::Damaged;
@@ -23,11 +23,15 @@ pub(super) fn wire(contents: &mut Contents) -> Result<(), Damaged> {
         added = join(&files.collect::<Vec<_>>());
     }
     for (index, record) in contents.records.iter_mut().enumerate() {
-        let Additions { routes, links, flags } = added.remove(&index).unwrap_or_default();
+        let Additions { routes, links, flags, blind } = added.remove(&index).unwrap_or_default();
         let own = record.own_links();
         if record.links.links[own.len()..] != links {
             record.links = Arc::new(Links { links: [own, &links].concat(), ..(*record.links).clone() });
             record.wired_links = links.len() as u32;
+            record.slot = None;
+        }
+        if record.blind_routes != blind {
+            record.blind_routes = blind;
             record.slot = None;
         }
         let is_wired = !routes.is_empty() || !flags.is_empty();
@@ -35,8 +39,7 @@ pub(super) fn wire(contents: &mut Contents) -> Result<(), Damaged> {
             record.has_wired_symbols = is_wired;
             let mut outline = with_routes(&record.outline, &routes);
             for symbol in &mut outline.symbols {
-                let own = flags.iter().filter(|(key, _)| *key == symbol.key);
-                symbol.flags = own.fold(symbol.flags.as_written(), |all, &(_, more)| all | more);
+                symbol.flags = symbol.flags.as_written() | flags.get(&symbol.key).copied().unwrap_or_default();
             }
             if outline != *record.outline {
                 record.outline = Arc::new(outline);
@@ -71,7 +74,7 @@ fn with_routes(old: &Outline, routes: &[Route]) -> Outline {
             extent: Span { start: end, end },
             signature: Span::default(),
             doc: Span::default(),
-            hashes: Hashes { signature: 0, own: CodeHash::flat(*hash), whole: CodeHash::flat(*hash) },
+            hashes: Hashes { signature: 0, own: *hash, whole: *hash },
         });
     }
     outline

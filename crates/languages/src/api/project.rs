@@ -57,6 +57,12 @@ pub fn configures_build(path: &str) -> bool {
         || Profile::all().any(|profile| (profile.modules.configures_build)(path))
 }
 
+/// Whether builds write to a folder of this name, even where the workspace does not tell git so.
+pub fn is_built_folder(name: &str) -> bool {
+    ["+types", ".nuxt", ".output", ".svelte-kit", "__generated__", "build", "dist", "generated", "node_modules"]
+        .contains(&name)
+}
+
 /// Whether evidence is anchored to a file of this name: a manifest, or a list of locked versions.
 pub fn anchors_evidence(name: &str) -> bool {
     name.ends_with(".lock") || Profile::all().any(|profile| (profile.modules.anchors_evidence)(name))

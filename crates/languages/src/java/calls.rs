@@ -76,7 +76,7 @@ impl Reader<'_> {
             self.claim_built(superclass, &[], class.field("name").unwrap_or(class));
         }
         for constructor in constructors {
-            if constructor.field("body").is_some_and(|body| body.child("explicit_constructor_invocation").is_none()) {
+            if constructor.field("body").is_some_and(|body| !body.children().any(is_delegation)) {
                 self.claim_built(superclass, &[], constructor.field("name").unwrap_or(constructor));
             }
         }
@@ -155,4 +155,11 @@ impl Reader<'_> {
         let any = self.facts.callable(&[], result);
         Some(self.facts.inferred(any))
     }
+}
+
+/// After other statements, the grammar takes `super(…)` and `this(…)` for calls of methods.
+fn is_delegation(statement: Node<'_>) -> bool {
+    let name = statement.first().and_then(|call| call.field("name"));
+    statement.kind() == "explicit_constructor_invocation"
+        || name.is_some_and(|name| matches!(name.text(), "this" | "super"))
 }

@@ -21,11 +21,16 @@ impl Context<'_> {
             // A server's own folder means nothing to its clients.
             Channel::Mcp => None,
         };
-        let Resolved { target, passed_over } = Targets { map: self.map()?, current_folder }.resolve(typed)?;
+        let Resolved { target, passed_over, other_routes } =
+            Targets { map: self.map()?, current_folder }.resolve(typed)?;
         if passed_over > 0 {
             let others = count(passed_over, "namesake");
             let search = self.sheet.spell(Step::new("find").arg("query", bare(typed)));
             self.gaps.add(format!("passed over {others} among tests, fields and inner functions: {search}"));
+        }
+        if !other_routes.is_empty() {
+            let names: Vec<_> = other_routes.iter().map(|route| route.name()).collect();
+            self.gaps.add(format!("took the URL for a GET; it also leads to {}", names.join(", ")));
         }
         Ok(target)
     }

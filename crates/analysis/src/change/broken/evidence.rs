@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use lodemap_graph::{FileId, SymbolRef};
-use lodemap_languages::{Checks, Review, Rules, configures_build, word_offsets, words};
+use lodemap_languages::{Checks, Review, Rules, configures_build, is_built_folder, word_offsets, words};
 use lodemap_model::{BreakKind, Fault, Flags, Language, Name, OpenKind, Proof};
 
 use super::{Judge, files_spelling, is_uncompiled};
@@ -12,10 +12,6 @@ use crate::unseen::may_use_names;
 
 /// No more source files than this are parsed for one name. One that so many spell is not known only to a macro.
 const MAX_REVIEWED_FILES: usize = 40;
-
-/// Where builds write, whether or not the workspace tells git so.
-const BUILT_FOLDERS: [&str; 9] =
-    ["+types", ".nuxt", ".output", ".svelte-kit", "__generated__", "build", "dist", "generated", "node_modules"];
 
 impl Judge<'_> {
     /// `around` is what the code around the fault leaves to be proved.
@@ -213,7 +209,7 @@ impl Judge<'_> {
         let is_meant = |path: &str| {
             stem(path) == wanted || wanted.strip_prefix(stem(path)).is_some_and(|rest| rest.starts_with("_pb"))
         };
-        let is_built = import.split('/').any(|folder| BUILT_FOLDERS.contains(&folder));
+        let is_built = import.split('/').any(is_built_folder);
         if is_built || paths.any(is_meant) || import.contains('$') {
             return Ok(true);
         }
