@@ -116,7 +116,7 @@ impl Address {
 
     /// A pattern of nothing but parameters fits nearly any text.
     pub(crate) fn is_told_by(&self, fit: Fit) -> bool {
-        fit.shared > 0 || self.segments.is_empty() && self.is_anchored && fit.has_no_rest
+        fit.shared > 0 || self.segments.is_empty() && self.is_anchored && !self.is_elsewhere && fit.has_no_rest
     }
 
     /// With `from_end`, the pattern may start with more than the address has.

@@ -128,3 +128,28 @@ fn chi_lists_a_mounted_router_only_where_it_is_mounted() {
         "#]],
     );
 }
+
+#[test]
+fn a_caller_that_passes_some_other_path_declares_no_route() {
+    check_routes(
+        r#"
+        //- go.mod
+        module shop
+        //- main.go
+        package main
+
+        func main() { serve("/var/images") }
+        //- router.go
+        package main
+
+        import "net/http"
+
+        func show(w http.ResponseWriter, r *http.Request) {}
+
+        func serve(images string) { http.HandleFunc("GET /orders", show) }
+        "#,
+        expect![[r#"
+            GET /orders -> show
+        "#]],
+    );
+}

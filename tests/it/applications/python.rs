@@ -249,13 +249,14 @@ fn what_only_a_test_mounts_is_not_listed() {
         FastAPI().include_router(router, prefix="/api")
         //- test_main.py
         from fastapi import FastAPI
+        from fastapi.testclient import TestClient
         from main import router
 
         def test_users():
-            FastAPI().include_router(router)
+            TestClient(FastAPI().include_router(router)).get(f"{BASE}/v1/users")
         "#,
         expect![[r#"
-            GET /api/v1/users -> users
+            GET /api/v1/users -> users <- test_users
         "#]],
     );
 }

@@ -193,10 +193,14 @@ impl<'a> Folder<'_, 'a> {
                 items.map(|&item| self.interest(item, false)).max().unwrap_or(Interest::None)
             }
             Kind::Fields(frame, fields) if is_outermost && fields.len as usize <= MAX_GLANCED_FIELDS => {
-                let of_field = |&field: &ExprId| {
-                    let is_spread = matches!(frame.facts.expr(field), Expr::Labelled { label: Binding::REST, .. });
-                    let value = self.fold(frame, field);
-                    self.nested(|this| Some(this.interest(value, is_spread)))
+                let of_field = |&field: &ExprId| match frame.facts.expr(field) {
+                    Expr::Labelled { label: Binding::REST, value } => {
+                        self.in_spread(frame, value, |this, spread| Some(this.interest(spread, true)))
+                    }
+                    _ => {
+                        let value = self.fold(frame, field);
+                        Some(self.interest(value, false))
+                    }
                 };
                 frame.facts.list(fields).iter().filter_map(of_field).max().unwrap_or(Interest::None)
             }

@@ -11,6 +11,8 @@ const DEFAULT: Name = Name::of("default");
 /// Further ancestors, and modules that pass on another's names, are not searched.
 const MAX_ANCESTORS: usize = 32;
 const MAX_GLOB_DEPTH: usize = 3;
+/// How often a search may pass the same spread, in different runs of its function.
+const MAX_SPREAD_TURNS: usize = 3;
 
 impl<'a> Folder<'_, 'a> {
     pub(super) fn name(
@@ -207,8 +209,7 @@ impl<'a> Folder<'_, 'a> {
                         Some(self.with_this(value, base))
                     }
                     Expr::Labelled { label: Binding::REST, value } => {
-                        let spread = self.fold(frame, value);
-                        self.nested(|this| this.own_member(spread, name, access))
+                        self.in_spread(frame, value, |this, spread| this.own_member(spread, name, access))
                     }
                     _ => None,
                 })
@@ -228,6 +229,25 @@ impl<'a> Folder<'_, 'a> {
             Kind::Text(_) | Kind::Items(_) => Some(self.foreign(Foreign::BUILT_IN, name, base)),
             Kind::Unknown | Kind::Flag(_) | Kind::Function(_) => None,
         }
+    }
+
+    /// Searches what is spread into an object, unless that is under way: `this.a = {...this.a}` holds itself.
+    pub(super) fn in_spread<T>(
+        &mut self,
+        frame: &'a Frame<'a>,
+        spread: ExprId,
+        search: impl FnOnce(&mut Self, Value<'a>) -> Option<T>,
+    ) -> Option<T> {
+        let key = (std::ptr::from_ref(frame).addr(), spread);
+        let again = |&&(_, other): &&(usize, ExprId)| other == spread;
+        if self.spreading.contains(&key) || self.spreading.iter().filter(again).count() == MAX_SPREAD_TURNS {
+            return None;
+        }
+        self.spreading.push(key);
+        let value = self.fold(frame, spread);
+        let found = self.nested(|this| search(this, value));
+        self.spreading.pop();
+        found
     }
 
     /// Runs a search that a cycle in the code could lead back to, without folding anything on the way.

@@ -22,7 +22,7 @@ use crate::{Def, Names};
 const STEPS_PER_SITE: usize = 200_000;
 /// The steps of a whole file: a fixed allowance, and more for each of its expressions.
 const STEPS_PER_FILE: usize = 1_000_000;
-const STEPS_PER_EXPR: usize = 100;
+const STEPS_PER_EXPR: usize = 300;
 const MAX_DEPTH: usize = 1500;
 /// A longer text is no path.
 const MAX_TEXT_BYTES: usize = 1000;
@@ -44,6 +44,8 @@ pub(crate) struct Folder<'n, 'a> {
     frames: FxHashMap<SymbolKey, &'a Frame<'a>>,
     /// The variables that are being folded, each with how many of its assignments come before this point.
     assigning: Vec<(SymbolKey, usize)>,
+    /// The spreads that are being searched, by their frames' addresses.
+    spreading: Vec<(usize, ExprId)>,
     /// The innermost call. It sees the assignments that come before it.
     position: Option<(SymbolKey, ExprId)>,
     /// The functions that are being run.
@@ -91,6 +93,8 @@ struct Choice {
     at: (SymbolKey, ExprId),
     taken: usize,
     count: usize,
+    /// It is between the texts of a condition's branches, and not between a list's items.
+    is_branch: bool,
 }
 
 impl<'a> Folder<'_, 'a> {
@@ -177,7 +181,7 @@ impl<'a> Folder<'_, 'a> {
             Expr::First(list) => self.first(frame, facts.list(list)),
             Expr::Assigned { declared, value } => self.first(frame, &[value, declared]),
             Expr::Item(list) => match self.fold(frame, list).kind {
-                Kind::Items(items) => self.choose((facts.file, id), items),
+                Kind::Items(items) => self.choose((facts.file, id), items, false),
                 _ => Value::default(),
             },
             Expr::Part { value, index } => match self.fold(frame, value) {
@@ -186,10 +190,13 @@ impl<'a> Folder<'_, 'a> {
                 whole if index == 0 && whole.text().is_none() => whole,
                 _ => Value::default(),
             },
-            Expr::Filled { container, items } => {
-                let parts = [self.fold(frame, container), self.items(frame, items).into()];
-                if let Kind::Items(_) = parts[0].kind { self.join(&parts).into() } else { parts[0] }
-            }
+            Expr::Filled { container, items } => self.remembered(frame, id, |this| match this.fold(frame, container) {
+                list if list.list().is_some() => {
+                    let added = this.items(frame, items).into();
+                    this.join(&[list, added]).into()
+                }
+                other => other,
+            }),
             Expr::Standard { name, args } if name == Name::of("Promise") => self.first(frame, facts.list(args)),
             Expr::Inferred(value)
             | Expr::Loose(value)
@@ -412,10 +419,12 @@ impl<'a> Folder<'_, 'a> {
     fn either(&mut self, frame: &'a Frame<'a>, id: ExprId, branches: &[ExprId]) -> Value<'a> {
         let values: Vec<_> = branches.iter().map(|&branch| self.fold(frame, branch)).collect();
         let mut texts: Vec<_> = values.iter().copied().filter(|value| value.text().is_some()).collect();
-        texts.sort_by_key(|value| value.text());
-        texts.dedup_by_key(|value| value.text().and_then(|text| text.split('?').next()));
+        // Texts that differ in their queries, or in a slash that is added to be safe, are one path.
+        let path = |value: &Value<'a>| value.text_or_hole().split('?').next().map(|path| path.replace("//", "/"));
+        texts.sort_by_cached_key(|value| (path(value), value.text_or_hole().len()));
+        texts.dedup_by_key(|value| path(value));
         if !texts.is_empty() {
-            return self.choose((frame.facts.file, id), &texts);
+            return self.choose((frame.facts.file, id), &texts, true);
         }
         let rank = |value: &Value<'_>| match value.kind {
             Kind::Items(items) => 2 + items.len(),
@@ -425,14 +434,14 @@ impl<'a> Folder<'_, 'a> {
         values.into_iter().max_by_key(rank).unwrap_or_default()
     }
 
-    fn choose(&mut self, at: (SymbolKey, ExprId), options: &[Value<'a>]) -> Value<'a> {
+    fn choose(&mut self, at: (SymbolKey, ExprId), options: &[Value<'a>], is_branch: bool) -> Value<'a> {
         if options.len() < 2 || self.is_glancing {
             return options.first().copied().unwrap_or_default();
         }
         self.chosen += 1;
         let taken = self.choices.iter().find(|choice| choice.at == at).map(|choice| choice.taken);
         if taken.is_none() {
-            self.choices.push(Choice { at, taken: 0, count: options.len() });
+            self.choices.push(Choice { at, taken: 0, count: options.len(), is_branch });
         }
         options.get(taken.unwrap_or(0)).copied().unwrap_or_default()
     }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::calls::Interest;
 use super::{
-    Args, Asked, Folder, Foreign, Frame, Function, Kind, Made, STEPS_PER_EXPR, STEPS_PER_FILE, STEPS_PER_SITE, Site,
-    Value,
+    Args, Asked, Choice, Folder, Foreign, Frame, Function, Kind, Made, STEPS_PER_EXPR, STEPS_PER_FILE, STEPS_PER_SITE,
+    Site, Value,
 };
 use crate::pattern::method_named;
 use crate::wire::{Node, Spot, Wire, Wired, Wiring};
@@ -16,6 +16,8 @@ use crate::{Def, Meaning, Names};
 
 /// The ways of one call that are tried.
 const MAX_WAYS: usize = 256;
+/// After so many in a row that gave nothing new, only the items of lists are still gone through.
+const MAX_IDLE_WAYS: usize = 8;
 
 /// All that differs by framework.
 pub(crate) trait Frameworks {
@@ -70,6 +72,7 @@ impl<'n, 'a> Folder<'n, 'a> {
             variables: Default::default(),
             frames: [(file.file, frame)].into_iter().collect(),
             assigning: Vec::new(),
+            spreading: Vec::new(),
             position: None,
             asked: None,
             running: Vec::new(),
@@ -286,12 +289,21 @@ impl<'n, 'a> Folder<'n, 'a> {
     fn in_every_way(&mut self, site: Site<'a>, work: &mut dyn FnMut(&mut Self)) {
         let around = (std::mem::replace(&mut self.site, site), self.position.take());
         let made = self.choices.len();
+        // Most branches in a client shape a query or a body. A wrapper that is told its path needs even fewer tries.
+        let patience = if self.asked.is_some() { 1 } else { MAX_IDLE_WAYS };
+        let (mut seen, mut idle) = (FxHashSet::default(), 0);
         for _ in 0..MAX_WAYS {
+            let start = self.wires.len();
             work(self);
-            if self.choices.len() > made {
-                self.known_this_way = Default::default();
+            if self.choices.len() == made {
+                break;
             }
-            while self.choices.len() > made && self.choices.pop_if(|last| last.taken + 1 >= last.count).is_some() {}
+            self.known_this_way = Default::default();
+            let known = seen.len();
+            seen.extend(self.wires[start..].iter().map(Node::of));
+            idle = if seen.len() > known { 0 } else { idle + 1 };
+            let is_spent = |last: &mut Choice| last.taken + 1 >= last.count || last.is_branch && idle >= patience;
+            while self.choices.len() > made && self.choices.pop_if(is_spent).is_some() {}
             let Some(choice) = self.choices[made..].last_mut() else { break };
             choice.taken += 1;
         }

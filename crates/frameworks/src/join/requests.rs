@@ -96,11 +96,20 @@ impl<'s> Routes<'s> {
     }
 
     fn link(&self, join: &mut Join<'_>, at: Spot, Found { routes, confidence }: Found, (kind, via): (EdgeKind, Via)) {
-        let found = join.nearest(at, routes, |&index| self.all[index].file);
+        let mut found = join.nearest(at, routes, |&index| self.all[index].file);
+        // What some test mounts elsewhere is no rival of the route that it is a copy of.
+        let declared = |index: usize| self.all[index].declared;
+        let in_product: FxHashSet<_> = found
+            .iter()
+            .map(|&index| declared(index))
+            .filter(|route| !route.is_test_code)
+            .map(|route| route.at)
+            .collect();
+        found.retain(|&index| !declared(index).is_test_code || !in_product.contains(&declared(index).at));
         let Some(&first) = found.first().filter(|_| found.len() <= MAX_RIVALS) else { return };
         // To name a URL is to name it for every method, and for each pattern that its handler has.
         let is_one = |&index: &usize| {
-            let [own, other] = [index, first].map(|index| self.all[index].declared);
+            let [own, other] = [index, first].map(declared);
             index == first
                 || via == Via::Key && (own.at == other.at || own.handler.is_some() && own.handler == other.handler)
         };

@@ -144,6 +144,12 @@ fn without_repeats(mut routes: Vec<Declared>) -> Vec<Declared> {
         }
     }
     routes.retain(|route| rank(route) == best[&(route.origin, route.is_test_code, route.is_told.then_some(route.at))]);
+    // A caller that changes nothing of a route is not where it is declared.
+    let untold = routes.iter().filter(|route| !route.is_told);
+    let homes: FxHashMap<_, _> = untold.map(|route| ((route.origin, route.name.clone()), route.at)).collect();
+    for route in routes.iter_mut().filter(|route| route.is_told) {
+        route.at = homes.get(&(route.origin, route.name.clone())).copied().unwrap_or(route.at);
+    }
     // Of twins, the one that knows most of its handler and its guards stays.
     routes.sort_by_cached_key(|route| {
         let lacks = (route.is_test_code, route.handler.is_none(), usize::MAX - route.guards.len());
