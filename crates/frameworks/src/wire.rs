@@ -33,7 +33,7 @@ pub struct Wire {
     pub(crate) link: Wired,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]
 pub(crate) struct Spot {
     pub(crate) file: SymbolKey,
     pub(crate) owner: SymbolKey,
@@ -155,6 +155,8 @@ pub(crate) struct Request {
     /// The client's base URL, if it has one.
     pub(crate) base: Option<String>,
     pub(crate) url: String,
+    /// It is one of several URLs that a helper may build for the call, of which only one is meant.
+    pub(crate) is_candidate: bool,
 }
 
 impl Node {

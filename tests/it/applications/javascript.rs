@@ -263,3 +263,75 @@ fn a_url_that_many_branches_rewrite_is_followed() {
         "#]],
     );
 }
+
+#[test]
+fn a_service_names_its_resource_for_a_helper_of_its_base() {
+    check_routes(
+        r#"
+        //- server.js
+        import express from "express";
+
+        function handle() {}
+        express().get("/api/tags", handle).get("/api/tags/:id", handle).get("/api/tags/:id/uses", handle);
+        //- client.ts
+        class Service {
+          protected resource: string;
+
+          protected url(id: number = null, action: string = null) {
+            let url = `/api/${this.resource}`;
+            if (id) url += `/${id}`;
+            if (action) url += `/${action}`;
+            return url;
+          }
+        }
+
+        export class Tags extends Service {
+          constructor() {
+            super();
+            this.resource = "tags";
+          }
+
+          uses(id: number) {
+            return fetch(this.url(id, "uses"));
+          }
+        }
+        "#,
+        expect![[r#"
+            GET /api/tags -> handle
+            GET /api/tags/{id} -> handle
+            GET /api/tags/{id}/uses -> handle <- Tags.uses
+        "#]],
+    );
+}
+
+#[test]
+fn fastify_loads_a_folder_of_routes() {
+    check_routes(
+        r#"
+        //- server.ts
+        import Fastify from "fastify";
+        import app from "./app";
+
+        Fastify().register(app);
+        //- app.ts
+        import path from "node:path";
+        import autoload from "@fastify/autoload";
+        import { FastifyInstance, FastifyPluginOptions } from "fastify";
+
+        export default function app(fastify: FastifyInstance, options: FastifyPluginOptions) {
+          fastify.register(autoload, { dir: path.join(import.meta.dirname, "routes"), options: { ...options } });
+        }
+        //- routes/users/index.ts
+        import { FastifyInstance } from "fastify";
+
+        function me() {}
+
+        export default function users(fastify: FastifyInstance) {
+          fastify.get("/me", me);
+        }
+        "#,
+        expect![[r#"
+            GET /users/me -> me
+        "#]],
+    );
+}

@@ -152,15 +152,15 @@ impl<'a> Folder<'_, 'a> {
         self.alloc(Frame { facts, outer, bound: self.arena.alloc_slice_copy(&bound), this, context, spot })
     }
 
-    /// The frame in which a field is assigned: that of its constructor, if it is known what that was given.
-    pub(super) fn frame_of_field(&mut self, field: Def<'a>, this: Value<'a>) -> &'a Frame<'a> {
-        let plain = self.frame_of(field.facts);
+    /// The frame in which a class's fields are assigned: that of its constructor, if it is known what that was given.
+    pub(super) fn frame_of_fields(&mut self, class: Def<'a>, this: Value<'a>) -> &'a Frame<'a> {
+        let plain = self.frame_of(class.facts);
         let Kind::Instance(&Instance { args, .. }) = this.kind else { return plain };
         let is_constructor = |member: &Def<'_>| CONSTRUCTORS.iter().any(|name| Name::of(name) == member.get().name);
-        let constructor = args.and_then(|_| field.parent().members().find(is_constructor));
-        match constructor.and_then(|constructor| field.facts.values.body_of(constructor.id)).zip(args) {
+        let constructor = args.and_then(|_| class.members().find(is_constructor));
+        match constructor.and_then(|constructor| class.facts.values.body_of(constructor.id)).zip(args) {
             Some((body, args)) => {
-                let function = Function { facts: field.facts, def: None, body: Some(body), outer: None, this };
+                let function = Function { facts: class.facts, def: None, body: Some(body), outer: None, this };
                 self.frame(self.alloc(function), body, args)
             }
             None => self.alloc(Frame { this, ..*plain }),

@@ -67,7 +67,22 @@ impl<'a> Folder<'_, 'a> {
 
     fn in_class(&mut self, class: Def<'a>, this: Value<'a>, name: Name, access: Access) -> Option<Value<'a>> {
         let frame = self.frame_of(class.facts);
-        self.bound(frame, class.get().members?, name, namespace_of(access), this)
+        let assigned = self.assigned_by_constructor(class, this, name);
+        assigned.or_else(|| self.bound(frame, class.get().members?, name, namespace_of(access), this))
+    }
+
+    fn assigned_by_constructor(&mut self, class: Def<'a>, this: Value<'a>, name: Name) -> Option<Value<'a>> {
+        let is_of_name = |&id: &ExprId| matches!(class.facts.expr(id), Expr::Labelled { label, .. } if label == name);
+        let assigned = class.facts.values.held_by(class.id).iter().map(|&(_, id)| id).rfind(is_of_name)?;
+        let key = SymbolKey(class.get().key.0 ^ name.0);
+        if self.assigning.iter().any(|&(other, _)| other == key) {
+            return None;
+        }
+        self.assigning.push((key, 0));
+        let frame = self.frame_of_fields(class, this);
+        let value = self.fold(frame, assigned);
+        self.assigning.pop();
+        value.is_known().then_some(value)
     }
 
     /// A field of an object, a member of a class or a module, or a key of a dictionary.

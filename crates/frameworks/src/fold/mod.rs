@@ -93,8 +93,15 @@ struct Choice {
     at: (SymbolKey, ExprId),
     taken: usize,
     count: usize,
-    /// It is between the texts of a condition's branches, and not between a list's items.
-    is_branch: bool,
+    between: Between,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Between {
+    Items,
+    Branches,
+    /// A text with and without what a function adds to it for some of its callers. Which holds for this one is not known.
+    Additions,
 }
 
 impl<'a> Folder<'_, 'a> {
@@ -181,7 +188,7 @@ impl<'a> Folder<'_, 'a> {
             Expr::First(list) => self.first(frame, facts.list(list)),
             Expr::Assigned { declared, value } => self.first(frame, &[value, declared]),
             Expr::Item(list) => match self.fold(frame, list).kind {
-                Kind::Items(items) => self.choose((facts.file, id), items, false),
+                Kind::Items(items) => self.choose((facts.file, id), items, Between::Items),
                 _ => Value::default(),
             },
             Expr::Part { value, index } => match self.fold(frame, value) {
@@ -274,7 +281,7 @@ impl<'a> Folder<'_, 'a> {
         }
         let before = (self.doubts, self.chosen);
         self.doubts += usize::from(earlier.is_some());
-        let frame = self.frame_of_field(def, this);
+        let frame = self.frame_of_fields(def.parent(), this);
         let mut value = Value::default();
         for (before, &(_, expr)) in held.iter().enumerate().take(earlier.unwrap_or(held.len())).rev() {
             self.assigning.push((key, before));
@@ -424,7 +431,13 @@ impl<'a> Folder<'_, 'a> {
         texts.sort_by_cached_key(|value| (path(value), value.text_or_hole().len()));
         texts.dedup_by_key(|value| path(value));
         if !texts.is_empty() {
-            return self.choose((frame.facts.file, id), &texts, true);
+            let adds = !frame.bound.is_empty()
+                && texts.iter().all(|text| text.text_or_hole().starts_with(texts[0].text_or_hole()));
+            return self.choose(
+                (frame.facts.file, id),
+                &texts,
+                if adds { Between::Additions } else { Between::Branches },
+            );
         }
         let rank = |value: &Value<'_>| match value.kind {
             Kind::Items(items) => 2 + items.len(),
@@ -434,16 +447,21 @@ impl<'a> Folder<'_, 'a> {
         values.into_iter().max_by_key(rank).unwrap_or_default()
     }
 
-    fn choose(&mut self, at: (SymbolKey, ExprId), options: &[Value<'a>], is_branch: bool) -> Value<'a> {
+    fn choose(&mut self, at: (SymbolKey, ExprId), options: &[Value<'a>], between: Between) -> Value<'a> {
         if options.len() < 2 || self.is_glancing {
             return options.first().copied().unwrap_or_default();
         }
         self.chosen += 1;
         let taken = self.choices.iter().find(|choice| choice.at == at).map(|choice| choice.taken);
         if taken.is_none() {
-            self.choices.push(Choice { at, taken: 0, count: options.len(), is_branch });
+            self.choices.push(Choice { at, taken: 0, count: options.len(), between });
         }
         options.get(taken.unwrap_or(0)).copied().unwrap_or_default()
+    }
+
+    /// Whether the way that is being gone may be one that the code never takes.
+    pub(crate) fn is_trying(&self) -> bool {
+        self.choices.iter().any(|choice| choice.between == Between::Additions)
     }
 
     /// The frame of a file's own code, of which anything may be read from here on.

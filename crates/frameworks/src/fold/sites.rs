@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::calls::Interest;
 use super::{
-    Args, Asked, Choice, Folder, Foreign, Frame, Function, Kind, Made, STEPS_PER_EXPR, STEPS_PER_FILE, STEPS_PER_SITE,
-    Site, Value,
+    Args, Asked, Between, Choice, Folder, Foreign, Frame, Function, Kind, Made, STEPS_PER_EXPR, STEPS_PER_FILE,
+    STEPS_PER_SITE, Site, Value,
 };
 use crate::pattern::method_named;
 use crate::wire::{Node, Spot, Wire, Wired, Wiring};
@@ -302,7 +302,8 @@ impl<'n, 'a> Folder<'n, 'a> {
             let known = seen.len();
             seen.extend(self.wires[start..].iter().map(Node::of));
             idle = if seen.len() > known { 0 } else { idle + 1 };
-            let is_spent = |last: &mut Choice| last.taken + 1 >= last.count || last.is_branch && idle >= patience;
+            let is_spent =
+                |last: &mut Choice| last.taken + 1 >= last.count || last.between != Between::Items && idle >= patience;
             while self.choices.len() > made && self.choices.pop_if(is_spent).is_some() {}
             let Some(choice) = self.choices[made..].last_mut() else { break };
             choice.taken += 1;

@@ -1,10 +1,12 @@
 //! Which route each request reaches.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use lodemap_model::{Confidence, EdgeKind, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Join, Served, Settings};
-use crate::wire::{BY_NAME, HOLE, Request, Spot, Wire, Wired};
+use crate::wire::{BY_NAME, HOLE, Node, Request, Spot, Wire, Wired};
 use crate::{Address, RouteName};
 
 /// A request that fits more routes equally well says nothing of any.
@@ -24,9 +26,24 @@ struct Found {
     routes: Vec<usize>,
     /// If there is only one. It is exact where all of the URL is known, and inferred where only its end is.
     confidence: Confidence,
+    /// How many of their fixed segments the URL spells.
+    shared: usize,
 }
 
 impl Found {
+    fn by_name(routes: Vec<usize>) -> Found {
+        Found { routes, confidence: Confidence::Exact, shared: 0 }
+    }
+
+    /// Of the URLs that one call may mean, those that say most of their routes.
+    fn likeliest(mut candidates: Vec<Found>) -> Option<Found> {
+        let rank = |found: &Found| (!found.routes.is_empty(), found.is_sure(), found.shared);
+        let best = candidates.iter().max_by_key(|found| rank(found))?.clone();
+        candidates.retain(|found| rank(found) == rank(&best));
+        let routes: BTreeSet<_> = candidates.into_iter().flat_map(|found| found.routes).collect();
+        Some(Found { routes: Vec::from_iter(routes), ..best }.at_most(Confidence::Inferred))
+    }
+
     fn is_sure(&self) -> bool {
         self.confidence.is_asserted()
     }
@@ -54,6 +71,7 @@ pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>], settings: &Settin
     let wrappers: FxHashSet<_> = told.difference(&untold).map(|&(origin, _)| origin).collect();
 
     let mut known = FxHashMap::<(&Request, bool), Found>::default();
+    let mut candidates = BTreeMap::<(Spot, Node), Vec<Found>>::new();
     for &Wire { at, origin, is_told, ref link } in wires() {
         match link {
             Wired::Request(request) => {
@@ -64,15 +82,21 @@ pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>], settings: &Settin
                 let is_test = join.is_test_code(at);
                 let found =
                     known.entry((request, is_test)).or_insert_with(|| routes.reached_by(request, settings, is_test));
-                routes.link(join, at, found.clone(), (EdgeKind::Calls, Via::Request));
+                if request.is_candidate {
+                    candidates.entry((at, origin)).or_default().push(found.clone());
+                } else {
+                    routes.link(join, at, found.clone(), (EdgeKind::Calls, Via::Request));
+                }
             }
             Wired::Reverse(label) => {
-                let found =
-                    Found { routes: routes.labelled(label, join.is_test_code(at)), confidence: Confidence::Exact };
+                let found = Found::by_name(routes.labelled(label, join.is_test_code(at)));
                 routes.link(join, at, found, (EdgeKind::References, Via::Key));
             }
             _ => {}
         }
+    }
+    for (at, found) in candidates.into_iter().filter_map(|((at, _), all)| Some((at, Found::likeliest(all)?))) {
+        routes.link(join, at, found, (EdgeKind::Calls, Via::Request));
     }
 }
 
@@ -95,7 +119,13 @@ impl<'s> Routes<'s> {
         RouteName::of(&self.all[index].declared.name)
     }
 
-    fn link(&self, join: &mut Join<'_>, at: Spot, Found { routes, confidence }: Found, (kind, via): (EdgeKind, Via)) {
+    fn link(
+        &self,
+        join: &mut Join<'_>,
+        at: Spot,
+        Found { routes, confidence, .. }: Found,
+        (kind, via): (EdgeKind, Via),
+    ) {
         let mut found = join.nearest(at, routes, |&index| self.all[index].file);
         // What some test mounts elsewhere is no rival of the route that it is a copy of.
         let declared = |index: usize| self.all[index].declared;
@@ -143,7 +173,7 @@ impl<'s> Routes<'s> {
         if let Some(label) = url.split(BY_NAME).nth(1) {
             let mut found = self.labelled(label, is_test);
             found.retain(|&index| self.name(index).method.zip(method).is_none_or(|(own, asked)| own == asked));
-            return Found { routes: found, confidence: Confidence::Exact };
+            return Found::by_name(found);
         }
         let mut address = Address::of(method, url);
         let mut found = self.best(&address, !address.is_anchored, is_test);
@@ -177,6 +207,6 @@ impl<'s> Routes<'s> {
             Some(best) if best.is_plain => Confidence::Inferred,
             _ => Confidence::Possible,
         };
-        Found { routes, confidence }
+        Found { routes, confidence, shared: best.map_or(0, |best| best.shared) }
     }
 }

@@ -1,6 +1,6 @@
 //! What many frameworks do alike.
 
-use lodemap_model::facts::{DefId, DefKind, ScopeId};
+use lodemap_model::facts::{DefId, DefKind, List, ScopeId};
 use lodemap_model::{EdgeKind, Flags, Name, Place, SymbolKey};
 
 use crate::Def;
@@ -77,14 +77,22 @@ impl<'a> Folder<'_, 'a> {
         };
         let base = base.map(Value::text_or_hole).filter(|_| !url.contains("://") && !url.contains(BY_NAME));
         let (base, url) = (base.map(str::to_owned), url.to_owned());
-        self.emit(Wired::Request(Request { method: method.map(str::to_uppercase), base, url }));
+        self.emit(Wired::Request(Request {
+            method: method.map(str::to_uppercase),
+            base,
+            url,
+            is_candidate: self.is_trying(),
+        }));
         Some(())
     }
 
     /// A field of some options, which is unknown if they are.
-    pub(super) fn option(&mut self, options: Option<Value<'a>>, name: &str) -> Option<Value<'a>> {
-        let options = options?;
+    pub(super) fn option(&mut self, options: Value<'a>, name: &str) -> Option<Value<'a>> {
         if options.is_known() { self.get(options, name) } else { Some(options) }
+    }
+
+    pub(super) fn empty_object(&mut self) -> Value<'a> {
+        Kind::Fields(self.frame_of(self.file), List::default()).into()
     }
 
     /// The method that a request's options name, which is `GET` if they are known to name none.

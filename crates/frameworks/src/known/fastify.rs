@@ -60,7 +60,8 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
 }
 
 fn register<'a>(folder: &mut Folder<'_, 'a>, parent: &'a Foreign<'a>, call: &'a Foreign<'a>) -> Option<()> {
-    let (plugin, options) = (call.args.at(0), call.args.at(1));
+    let plugin = call.args.at(0);
+    let options = call.args.positional().nth(1).unwrap_or_else(|| folder.empty_object());
     if plugin.foreign().is_some_and(|plugin| plugin.package == AUTOLOAD) {
         let inner = folder.get(options, "options").and_then(|inner| folder.get(inner, "prefix"));
         let relative = folder.get(options, "dir")?.text()?.strip_prefix(HOLE)?.trim_start_matches(['/', '.']);
@@ -72,7 +73,7 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, parent: &'a Foreign<'a>, call: &'a 
     let plugin: Value<'a> = folder.get(plugin, "default").filter(|own| own.code.is_some()).unwrap_or(plugin);
     let child = folder.alloc(Foreign { name: Name::of("<plug-in>"), on: Value::default(), ..*call });
     folder.run(plugin, &[Kind::Foreign(child).into(), options]);
-    let prefix = prefix_of(folder.option(call.args.positional().nth(1), "prefix"));
+    let prefix = prefix_of(folder.option(options, "prefix"));
     folder.mount(parent.node, child.node, prefix, Vec::new());
     Some(())
 }

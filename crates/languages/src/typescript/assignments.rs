@@ -1,7 +1,7 @@
 //! Assignments, which in JavaScript also define fields, methods and exports.
 
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Role};
-use lodemap_model::{SymbolKind, Via};
+use lodemap_model::{Name, SymbolKind, Via};
 
 use super::blocks::Declaration;
 use super::functions::Member;
@@ -67,7 +67,12 @@ impl Reader<'_> {
                 let declaration = Declaration::of(Item::bare(assignment));
                 self.field_apart(class, &declaration, name, assignment.field("right"))
             }
-            None => return None,
+            None => {
+                // The field has a written type, here or in a base, so only its value is of interest.
+                let is_built = self.facts.facts.def(self.facts.at.def).name == Name::of("constructor");
+                let labelled = self.facts.expr(Expr::Labelled { label: name.name(), value });
+                return is_built.then(|| self.facts.hold(class.def, labelled));
+            }
         };
         if self.facts.facts.def(def).kind == DefKind::Variable {
             self.facts.add_value(def, value);

@@ -17,7 +17,8 @@ pub struct Values {
     pub bodies: Vec<Body>,
     /// Each decorator, annotation or attribute, sorted by what it stands on.
     pub marks: Vec<(DefId, ExprId)>,
-    /// What each variable is assigned, sorted by variable and then in source order.
+    /// What each variable is assigned, sorted by variable and then in source order. A class has here, each with its
+    /// label, what its constructor gives to fields whose types are written.
     pub held: Vec<(DefId, ExprId)>,
 }
 
