@@ -9,6 +9,7 @@ use lodemap_model::{Name, Via};
 fn wants_expected_type(argument: Node<'_>) -> bool {
     match argument.kind() {
         "closure_expression" => true,
+        "reference_expression" => argument.field("value").is_some_and(|value| value.kind() == "closure_expression"),
         _ => argument.text() == "Default::default()",
     }
 }

@@ -57,7 +57,9 @@ impl<'t> ReadExpr<'t> for Reader<'_, '_> {
                 self.associated(container, if is_range { "Sliced" } else { "Output" })
             }
             "reference_expression" => {
-                let target = self.expr(node.field("value")?);
+                let value = node.field("value")?;
+                let is_closure = value.kind() == "closure_expression";
+                let target = self.expecting(value, if is_closure { expected } else { ExprId::ABSENT });
                 self.facts.expr(Expr::Ref(target))
             }
             "unary_expression" => {
