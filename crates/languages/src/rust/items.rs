@@ -189,6 +189,9 @@ impl Reader<'_, '_> {
             self.facts.claim_fit(result, value, body.children().last().unwrap_or(body));
         }
         self.facts.close_body(def, value, item.node);
+        if item.container.holder == Holder::Implementation && only_calls_namesake(item) {
+            self.facts.def_mut(def).value = self.facts.expr(Expr::Def(def));
+        }
         if item.node.child("function_modifiers").is_some_and(|modifiers| modifiers.child("async").is_some()) {
             result = self.facts.standard("Async", &[result]);
         }
@@ -376,6 +379,14 @@ impl Reader<'_, '_> {
         self.facts.bind(item.container.scope, Namespace::Type, item.name.name(), module, item.is_exported());
         self.site(Role::Submodule, module, item.name);
     }
+}
+
+/// Whether a method's whole body is `self.its_own_name(…)`.
+fn only_calls_namesake(method: Item<'_, '_>) -> bool {
+    let [statement] = children_of(method.node.field("body")).collect::<Vec<_>>()[..] else { return false };
+    let call = if statement.kind() == "expression_statement" { statement.first() } else { Some(statement) };
+    let callee = call.and_then(|call| call.field("function"));
+    callee.is_some_and(|callee| callee.text().strip_prefix("self.") == Some(method.name.text()))
 }
 
 /// An item up to its body or value.

@@ -1,7 +1,7 @@
 //! Which method a call on a value, or a path through a type, means where methods come from `impl` blocks.
 
 use lodemap_model::Name;
-use lodemap_model::facts::{DefKind, Facts, Namespace, Receiver, ScopeId};
+use lodemap_model::facts::{DefKind, Expr, Facts, Namespace, Receiver, ScopeId};
 
 use super::Resolver;
 use super::generics::Solution;
@@ -55,6 +55,8 @@ impl<'a> Resolver<'a> {
                 candidates.retain(|candidate| candidate.interface.is_none());
             } else if let Some(declared) = self.inherited(step, lookup.name, Namespace::Value, lookup.through) {
                 return declared;
+            } else if candidates.iter().any(|candidate| self.forwards_to_inherent(candidate.member, step)) {
+                return Ty::ForeignFunction(self.alloc(step)).into();
             }
             if let Some(found) = self.choose(candidates, lookup, is_ref) {
                 return found;
@@ -77,6 +79,14 @@ impl<'a> Resolver<'a> {
             }
             last => self.not_found(last),
         }
+    }
+
+    /// A trait's method that only calls its own name on `self` would never end. So the foreign type has an inherent
+    /// method of that name, which comes first.
+    fn forwards_to_inherent(&self, method: DefRef<'a>, owner: Ty<'a>) -> bool {
+        matches!(owner, Ty::Foreign(..))
+            && method.is_function()
+            && matches!(method.facts.expr(method.value), Expr::Def(_))
     }
 
     /// A method of `Pin<P>` that takes `self: Pin<&mut Self>` needs a second `Pin`, as the step before this one.
