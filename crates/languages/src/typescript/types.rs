@@ -50,6 +50,11 @@ impl Reader<'_> {
                 let item = self.tys(Some(node));
                 self.facts.standard("Array", &item)
             }
+            // The rest of a tuple stands for its items.
+            "rest_type" => {
+                let items = self.annotation(node.first());
+                self.facts.protocol(items, "_at")
+            }
             "tuple_type" => {
                 let parts = self.tys(Some(node));
                 self.facts.of_list(&parts, Expr::Tuple)
