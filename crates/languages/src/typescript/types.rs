@@ -63,10 +63,7 @@ impl Reader<'_> {
                 let members = self.tys(Some(node));
                 self.facts.union(&members)
             }
-            "intersection_type" => {
-                let members = self.tys(Some(node));
-                self.facts.of_list(&members, Expr::Bounded)
-            }
+            "intersection_type" => self.intersection(node),
             "function_type" => self.closure(node, ExprId::ABSENT, ExprId::ABSENT),
             "constructor_type" => {
                 let built = self.signature(node, None, ExprId::ABSENT, ExprId::ABSENT).declared;
@@ -95,6 +92,14 @@ impl Reader<'_> {
             }
             _ => *self.tys(Some(node)).last()?,
         })
+    }
+
+    /// `Omit<T, K>` is taken for all of `T`, so it comes after the parts that may declare its keys anew.
+    fn intersection(&mut self, node: Node<'_>) -> ExprId {
+        let mut parts: Vec<_> = node.children().map(|part| (part.text().starts_with("Omit<"), self.ty(part))).collect();
+        parts.sort_by_key(|&(omits, _)| omits);
+        let parts: Vec<_> = parts.into_iter().map(|(_, part)| part).collect();
+        self.facts.of_list(&parts, Expr::Bounded)
     }
 
     fn applied_type(&mut self, name: Node<'_>, args: &[ExprId]) -> ExprId {

@@ -1,6 +1,6 @@
 //! Members: `base.name` and `base::name`.
 
-use lodemap_model::facts::{Access, DefKind, ExprId, Facts, Namespace, Receiver};
+use lodemap_model::facts::{Access, DefKind, Expr, ExprId, Facts, Namespace, Receiver};
 use lodemap_model::{Depth, Name};
 
 use super::Resolver;
@@ -175,12 +175,29 @@ impl<'a> Resolver<'a> {
         if self.rules.has_overloads && namespace == Namespace::Value {
             return self.overloads(ancestors, this, name, through);
         }
+        let ancestors = if matches!(owner, Ty::Bounded(_)) { self.denials_last(ancestors, name) } else { ancestors };
         let nearest = self.first_in(ancestors, this, name, namespace, through).or_else(|| {
             let root = self.root_class(ancestors)?;
             self.first_in(&[root], this, name, namespace, through)
         })?;
         let may_overload = self.file.language.depth() == Depth::Outline && !self.rules.constructors.contains(&name);
         Some(if may_overload { self.with_inherited_overloads(nearest, ancestors, name) } else { nearest })
+    }
+
+    /// In `(A | B) & C`, an `A` that says `name?: never` only tells itself from the `B` that has the member.
+    fn denials_last(&mut self, parts: &'a [Ty<'a>], name: Name) -> &'a [Ty<'a>] {
+        if self.rules.is_static {
+            return parts;
+        }
+        let mut parts = parts.to_vec();
+        parts.sort_by_cached_key(|&part| {
+            let Ty::Named(class, _) = part else { return false };
+            let members = self.own_members(class, name, Namespace::Value);
+            members
+                .iter()
+                .any(|member| member.kind == DefKind::Variable && member.facts.expr(member.declared) == Expr::Nothing)
+        });
+        self.slice(&parts)
     }
 
     /// Adds the namesakes of a method that take other parameters, since nothing in outline chooses among them.
