@@ -97,6 +97,11 @@ impl<'t> Attributes<'t> {
         Some(condition.replace(|c: char| c.is_whitespace() || c == '"', "").replace(",)", ")"))
     }
 
+    /// The arguments of each `cfg`.
+    pub(super) fn cfgs(&self) -> impl Iterator<Item = Node<'t>> {
+        self.named("cfg").filter_map(|attribute| attribute.field("arguments"))
+    }
+
     pub(super) fn is_test(&self) -> bool {
         self.names()
             .any(|name| matches!(name, "test" | "rstest" | "quickcheck" | "test_case") || name.ends_with("_test"))

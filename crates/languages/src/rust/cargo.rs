@@ -44,6 +44,18 @@ impl<'m> Package<'m> {
             .is_some_and(|package| package.get("edition").is_none_or(|edition| edition.as_str() == Some("2015")))
     }
 
+    /// The features that `default` turns on, and those of `full`, by which a package with few defaults offers the rest.
+    pub(super) fn usual_features(&self) -> BTreeSet<&'m str> {
+        let mut features = BTreeSet::new();
+        let mut pending = vec!["default", "full"];
+        while let Some(feature) = pending.pop() {
+            let implied = self.manifest.get("features").and_then(|table| table.get(feature)?.as_array());
+            pending
+                .extend(implied.into_iter().flatten().filter_map(Value::as_str).filter(|&name| features.insert(name)));
+        }
+        features
+    }
+
     /// The targets whose root files exist.
     pub(super) fn targets(&self, files: &BTreeSet<&str>) -> Vec<Target> {
         let library = text(self.manifest, "lib.name").unwrap_or(self.name);

@@ -11,7 +11,7 @@ use crate::toolkit::syntax::Node;
 impl<'t> ReadExpr<'t> for Reader<'_, '_> {
     fn try_expr(&mut self, node: Node<'t>, expected: ExprId) -> Option<ExprId> {
         Some(match node.kind() {
-            "identifier" | "self" | "scoped_identifier" | "generic_function" => {
+            "identifier" | "metavariable" | "self" | "scoped_identifier" | "generic_function" => {
                 self.used_path(node, Namespace::Value, Via::Value)
             }
             "call_expression" => self.call(node, expected)?,

@@ -88,6 +88,7 @@ impl Reader<'_, '_> {
     pub(super) fn item<'t>(&mut self, node: Node<'t>, attributes: &Attributes<'t>, container: &Container) {
         let outer = self.facts.at;
         let generics = self.generics.mark();
+        let first_binding = self.facts.facts.bindings.len();
         self.facts.at.in_test_code |= attributes.is_for_tests_only() || attributes.is_test();
         match (node.definition(), node.kind()) {
             (Some((kind, name)), _) => self.named_item(Item { node, name, kind, attributes, container }),
@@ -104,6 +105,8 @@ impl Reader<'_, '_> {
             _ if is_item(node) => _ = self.operands(node),
             _ => _ = self.expr(node),
         }
+        let exclusion = self.exclusion(attributes.cfgs());
+        self.impose(exclusion, first_binding);
         self.generics.undo(generics);
         self.facts.at = outer;
     }

@@ -7,6 +7,7 @@ use super::attributes::Attributes;
 use super::formats::takes_format;
 use super::fragment::Fragment;
 use super::items::{Container, Item};
+use super::templates::Template;
 use super::{Reader, is_capitalised};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, Syntax};
@@ -32,11 +33,30 @@ impl<'s> Reader<'_, 's> {
         if unwraps(item.node) {
             self.declare_unwrapping(def, item.name);
         }
+        self.facts.def_mut(def).value = self.exclusion_by_macro(item.node);
         self.in_template = true;
-        for template in item.node.children().filter_map(|rule| rule.field("right")) {
-            self.within(&Fragment::template(template), |this, body| this.expr(body));
+        self.templates.remove(&item.name.name());
+        let rules = item.node.children().filter(|rule| rule.field("right").is_some());
+        let templates: Vec<_> = rules.map(|rule| self.rule(rule)).collect();
+        if let [Some(only)] = &templates[..]
+            && self.facts.facts.def(def).declared == ExprId::ABSENT
+        {
+            self.templates.insert(item.name.name(), only.clone());
         }
         self.in_template = false;
+    }
+
+    /// Reads one rule of a macro, and returns its template if that gives a value.
+    fn rule(&mut self, rule: Node<'_>) -> Option<Template> {
+        let fragment = Fragment::template(rule.field("right")?);
+        let locals = self.locals.mark();
+        let generics = self.generics.mark();
+        let params = self.metavariables(rule);
+        let value = self.within(&fragment, |this, body| this.expr(sole_block(body).unwrap_or(body)));
+        self.locals.undo(locals);
+        self.generics.undo(generics);
+        let value = value.filter(|&value| !matches!(self.facts.facts.expr(value), Expr::Unknown | Expr::Nothing))?;
+        Some(Template { params: params?, value })
     }
 
     /// Gives a macro the signature `fn<T>(T) -> T::Success`.
@@ -57,12 +77,14 @@ impl<'s> Reader<'_, 's> {
             self.expression_macro(node);
             return;
         }
-        self.macro_use(node);
+        let used = self.macro_use(node);
+        let first_binding = self.facts.facts.bindings.len();
         if container.is_associated || !(name.text().starts_with("cfg") || SPELLING.contains(&name.text())) {
             self.facts.modify(self.facts.facts.scope(container.scope).owner, Modifiers::OPEN | Modifiers::ALTERED);
         }
         let mut container = container.clone();
-        if name.text().starts_with("cfg") && name.text() != "cfg_if" {
+        let is_condition = name.text().starts_with("cfg") && name.text() != "cfg_if";
+        if is_condition {
             container.distinction = Some(name.text().to_owned());
         }
         if !QUOTING.contains(&name.text()) {
@@ -72,6 +94,9 @@ impl<'s> Reader<'_, 's> {
                 this.item(body, &Attributes::default(), &container)
             });
             self.in_rewriting_macro = outer;
+        }
+        if is_condition {
+            self.impose(used, first_binding);
         }
     }
 
@@ -91,6 +116,17 @@ impl<'s> Reader<'_, 's> {
         let is_quoting = QUOTING.contains(&name.text());
         if !is_quoting && tree.text().contains('{') {
             self.format_string(name, tree);
+        }
+        if let Some(template) = self.templates.get(&name.name()).filter(|_| !takes_format(name)).cloned()
+            && node.field("macro").is_some_and(|path| path.kind() == "identifier")
+        {
+            return self.within(&Fragment::arguments(name, tree), |this, body| match body.kind() {
+                "array_expression" => Some(this.expand(&template, body)),
+                _ => {
+                    this.expr(body);
+                    None
+                }
+            })?;
         }
         let has_code = !is_quoting && tree.descendants().any(|token| matches!(token.kind(), "identifier" | "self"));
         let mut passed = Vec::new();
@@ -153,6 +189,12 @@ fn unwraps(definition: Node<'_>) -> bool {
     let has = |test: fn(&[&str]) -> bool, length| tokens.windows(length).any(test);
     has(|words| words[0] == "match" && words[1].starts_with('$'), 2)
         && has(|words| matches!(words, ["Ok" | "Some", "(", bound, ")", "=>", result, ","] if bound == result), 7)
+}
+
+/// The grammar takes the semicolon after a block for a statement of its own.
+fn sole_block(fragment: Node<'_>) -> Option<Node<'_>> {
+    let [statement, end] = fragment.children().collect::<Vec<_>>()[..] else { return None };
+    statement.child("block").filter(|_| statement.kind() == "expression_statement" && end.kind() == "empty_statement")
 }
 
 fn macro_name(invocation: Node<'_>) -> Option<Node<'_>> {

@@ -5,6 +5,7 @@ mod blocks;
 mod calls;
 mod cargo;
 mod checks;
+mod conditions;
 mod derives;
 mod expressions;
 mod formats;
@@ -18,6 +19,7 @@ mod modifiers;
 mod patterns;
 mod profile;
 mod scaffolding;
+mod templates;
 mod testing;
 mod tokens;
 mod types;
@@ -48,6 +50,10 @@ struct Reader<'a, 's> {
     data_types: FxHashSet<(ScopeId, Name)>,
     /// This file's macros, and whether each writes a test.
     macros: FxHashMap<Name, bool>,
+    /// Those of them whose value can be worked out where they are used.
+    templates: FxHashMap<Name, templates::Template>,
+    /// The index of each binding that has a condition, with that condition.
+    conditions: Vec<(usize, ExprId)>,
     /// The number of macro calls around this point.
     macro_depth: usize,
     /// Inside `macro_rules!`, where nothing is defined until the macro is used.
@@ -71,11 +77,14 @@ fn read(_: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, f
         breaks: Vec::new(),
         data_types: FxHashSet::default(),
         macros: FxHashMap::default(),
+        templates: FxHashMap::default(),
+        conditions: Vec::new(),
         macro_depth: 0,
         in_template: false,
         in_rewriting_macro: false,
     };
     reader.items(root, &items::Container::module(ScopeId::FILE));
+    reader.bind_conditions();
     tokens::of(root)
 }
 

@@ -36,7 +36,7 @@ impl Reader<'_, '_> {
     fn try_ty(&mut self, node: Node<'_>) -> Option<ExprId> {
         Some(match node.kind() {
             _ if node.text() == "_" => return None,
-            "type_identifier" | "scoped_type_identifier" | "identifier" | "scoped_identifier" => {
+            "type_identifier" | "scoped_type_identifier" | "identifier" | "scoped_identifier" | "metavariable" => {
                 self.instance(node, None)
             }
             "generic_type" | "generic_type_with_turbofish" => {

@@ -21,7 +21,7 @@ pub struct Facts {
     pub defs: Vec<Def>,
     /// The first is the file's. A parent comes before its children.
     pub scopes: Vec<Scope>,
-    /// Sorted by name and scope, then in source order.
+    /// Sorted by name and scope, then in source order, with conditions last.
     pub bindings: Vec<Binding>,
     /// An expression comes after its operands.
     pub exprs: Vec<Expr>,
@@ -73,6 +73,8 @@ pub struct Def {
     /// The written type: of a variable, a function's result, an alias, an `impl`, or a type parameter's default.
     pub declared: ExprId,
     /// What is assigned or returned, where no type is written.
+    ///
+    /// A method that only calls its own name on `self` has itself, and a macro may have one of [`Facts::conditions`].
     pub value: ExprId,
 }
 
@@ -142,6 +144,8 @@ pub enum Namespace {
     /// `impl` blocks, under the name of their type.
     Impl,
     Fixture,
+    /// No name of its own, but a condition on another binding of the name: see [`Facts::conditions`].
+    Condition,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
@@ -392,11 +396,31 @@ impl Facts {
     }
 
     pub fn bound(&self, scope: ScopeId, name: Name) -> &[Binding] {
+        self.bindings_and_conditions(scope, name).0
+    }
+
+    /// The values of a name that the usual build may leave out, each with the condition under which it does.
+    ///
+    /// An [`Expr::Tuple`] is met if all its parts are, an [`Expr::Union`] if any is, and an [`Expr::Package`] if the
+    /// layout has that [`crate::Layout::feature`]. The path of a macro stands for the macro's [`Def::value`].
+    pub fn conditions(&self, scope: ScopeId, name: Name) -> impl Iterator<Item = (ExprId, ExprId)> {
+        self.bindings_and_conditions(scope, name).1.iter().filter_map(|binding| self.conditional(binding))
+    }
+
+    /// The value and the condition that a binding in [`Namespace::Condition`] pairs.
+    pub fn conditional(&self, binding: &Binding) -> Option<(ExprId, ExprId)> {
+        let Expr::Tuple(pair) = self.expr(binding.value) else { return None };
+        let &[value, condition] = self.list(pair) else { return None };
+        Some((value, condition))
+    }
+
+    fn bindings_and_conditions(&self, scope: ScopeId, name: Name) -> (&[Binding], &[Binding]) {
         let rest =
             &self.bindings[self.bindings.partition_point(|binding| (binding.name, binding.scope) < (name, scope))..];
         let is_wanted = |binding: &Binding| (binding.name, binding.scope) == (name, scope);
         // Most names are bound once or twice, and a barrel binds one to each of its modules.
         let few = rest.iter().take(4).take_while(|binding| is_wanted(binding)).count();
-        &rest[..if few < 4 { few } else { rest.partition_point(is_wanted) }]
+        let all = &rest[..if few < 4 { few } else { rest.partition_point(is_wanted) }];
+        all.split_at(all.partition_point(|binding| binding.namespace != Namespace::Condition))
     }
 }

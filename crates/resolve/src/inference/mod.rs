@@ -6,6 +6,7 @@
 
 pub(crate) mod barrels;
 mod calls;
+pub(crate) mod conditions;
 mod eval;
 mod generics;
 pub(crate) mod hierarchy;
@@ -61,6 +62,8 @@ pub(crate) struct Resolver<'a> {
     pub(crate) barrels: FxHashMap<View, Arc<OnceLock<Barrel>>>,
     /// It surveys a barrel on behalf of other files. So it waits for no other survey, and its own file counts as read.
     pub(crate) is_surveying: bool,
+    /// It does not see the names that the usual build leaves out.
+    is_usual_build: bool,
     values: FxHashMap<(SymbolKey, ExprId), Memo<'a>>,
     /// Values that were worked out inside a cycle. They may be poorer than the truth, so they last for one site.
     provisional: Vec<(SymbolKey, ExprId)>,
@@ -96,6 +99,7 @@ impl<'a> Resolver<'a> {
             impls: KnownImpls::default(),
             barrels: FxHashMap::default(),
             is_surveying: false,
+            is_usual_build: false,
             values: FxHashMap::with_capacity_and_hasher(file.exprs.len(), Default::default()),
             provisional: Vec::new(),
             met_cycle: false,
@@ -252,7 +256,7 @@ impl<'a> Resolver<'a> {
 
     pub(crate) fn bound(&mut self, facts: &'a Facts, scope: ScopeId, name: Name) -> &'a [Binding] {
         self.read(facts.file, Dependency::binding(facts.file, name));
-        facts.bound(scope, name)
+        if self.is_usual_build { self.usually_bound(facts, scope, name) } else { facts.bound(scope, name) }
     }
 
     pub(crate) fn layout_step(&mut self, from: SymbolKey, name: Name) -> &'a [Place] {

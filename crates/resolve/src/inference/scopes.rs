@@ -80,12 +80,26 @@ impl<'a> Resolver<'a> {
         let is_definition = |binding: &Binding| matches!(facts.expr(binding.value), Expr::Def(_));
         let has_definition = bindings.clone().any(is_definition);
         let values = bindings
+            .clone()
             .filter(|binding| !has_definition || is_definition(binding))
             .map(|binding| self.value(facts, binding.value));
         // An import that leads back to itself, as `use log::log` does, has neither a type nor a target.
-        let values: Vec<_> = values
+        let mut values: Vec<_> = values
             .filter(|value| !value.is_missing() && (value.ty != Ty::Unknown || !value.targets.is_empty()))
             .collect();
+        // Under a condition, an import of something else in the workspace is the definition's twin.
+        let mut hidden = bindings.filter(|binding| has_definition && !is_definition(binding)).peekable();
+        if hidden.peek().is_some() && facts.conditions(scope, name).next().is_some() {
+            for import in hidden {
+                let twin = self.value(facts, import.value);
+                let is_new = |&target: &DefRef<'a>| {
+                    !self.is_library(target) && values.iter().all(|known| !known.targets.contains(&target))
+                };
+                if twin.targets.iter().any(is_new) {
+                    values.insert(0, twin);
+                }
+            }
+        }
         (!values.is_empty()).then(|| self.join(&values))
     }
 
