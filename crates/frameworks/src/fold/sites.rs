@@ -216,18 +216,19 @@ impl<'n, 'a> Folder<'n, 'a> {
                 self.site.decorated = Some(def);
                 self.frameworks.call(self, decorator);
             }
-            Kind::Foreign(&Foreign { name: FOR_EACH, on: Value { kind: Kind::Items(items), .. }, .. }) => {
-                if items.first().is_some_and(|&item| self.interest(item, true) != Interest::None) {
-                    let each = self.args(frame, args).at(0);
-                    items.iter().rev().for_each(|&item| self.run(each, &[item]));
-                }
+            Kind::Foreign(&Foreign { name: FOR_EACH, on: Value { kind: Kind::Items(items), .. }, .. })
+                if items.first().is_some_and(|&item| self.interest(item, true) != Interest::None) =>
+            {
+                let each = self.args(frame, args).at(0);
+                items.iter().rev().for_each(|&item| self.run(each, &[item]));
             }
-            Kind::Foreign(foreign) if self.frameworks.has_package(foreign.package) => {
-                if self.frameworks.is_verb(foreign.name) || foreign.made != Made::Not {
-                    let node = Node::of((frame.facts.file, self.site.expr, frame.context));
-                    let args = self.args(frame, args);
-                    self.frameworks.call(self, self.foreign_call(foreign, args, node));
-                }
+            Kind::Foreign(foreign)
+                if self.frameworks.has_package(foreign.package)
+                    && (self.frameworks.is_verb(foreign.name) || foreign.made != Made::Not) =>
+            {
+                let node = Node::of((frame.facts.file, self.site.expr, frame.context));
+                let args = self.args(frame, args);
+                self.frameworks.call(self, self.foreign_call(foreign, args, node));
             }
             Kind::Unknown
                 if let Expr::Member { base, name, .. } = frame.facts.expr(callee)

@@ -170,8 +170,7 @@ impl<'m> Join<'m> {
                     self.link(*at, symbol, EdgeKind::References, via, Confidence::Inferred);
                 }
                 Wired::Is(flags) if let Some(&file) = self.by_key.get(&at.file) => {
-                    let all = self.additions.entry(file).or_default().flags.entry(at.owner).or_default();
-                    *all = *all | flags;
+                    *self.additions.entry(file).or_default().flags.entry(at.owner).or_default() |= flags;
                 }
                 Wired::Loads(ref ending) => {
                     let has_ending = |&&file: &&usize| {
