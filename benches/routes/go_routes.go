@@ -26,7 +26,8 @@ var (
 
 type printer struct{ module string }
 
-// Print runs in the root of the module with the given path. Build with -gcflags=-l, as inlining renames closures.
+// Print runs in the root of the module with the given path. Build with -gcflags='MODULE/...=-l', as inlining
+// renames closures.
 func Print(router any, module string) {
 	out := printer{module}
 	value := reflect.ValueOf(router)

@@ -138,7 +138,7 @@ fn a_bad_root_or_argument_is_told_the_mend() {
             exit 2
 
             $ explore --view caller
-            error[INVALID_ARGUMENT]: invalid value 'caller' for '--view <VIEW>' [possible values: source, outline, callers, callees, implementations, references, modules, cycles, unused, twins, hotspots, docs, path]
+            error[INVALID_ARGUMENT]: invalid value 'caller' for '--view <VIEW>' [possible values: source, outline, callers, callees, implementations, references, routes, flow, modules, cycles, unused, twins, hotspots, docs, path]
             next: a similar value exists: 'callers'; see `lodemap explore --help`
             exit 2
 

@@ -403,7 +403,7 @@ fn no_task_gets_the_repository_at_a_glance() {
         CRATE,
         "north --json",
         expect![[r#"
-            {"verdict":null,"about":"","languages":{"rust":2},"modules":[{"path":"src/ring.rs","files":1,"lines":11,"layer":0,"summary":"","uses":[]},{"path":"src/lib.rs","files":1,"lines":5,"layer":1,"summary":"","uses":[{"path":"src/ring.rs","count":2,"upward":false}]}],"entry_points":[],"test_count":0,"test_commands":["cargo test"],"uncommitted":[],"files":[],"focus":[{"id":"src/ring.rs::Ring","kind":"struct","name":"Ring","path":"src/ring.rs","line":1,"start_line":1,"end_line":1,"summary":""}],"related":[],"tests":[],"effects":[],"charter":null,"handoff":null,"review_queue":0,"memory":[],"findings":[],"work":[],"omitted":[],"gaps":[],"next":["lodemap north TASK  # where to work on a task"],"root":"$ROOT","revision":"89cf482f42"}
+            {"verdict":null,"about":"","languages":{"rust":2},"modules":[{"path":"src/ring.rs","files":1,"lines":11,"layer":0,"summary":"","uses":[]},{"path":"src/lib.rs","files":1,"lines":5,"layer":1,"summary":"","uses":[{"path":"src/ring.rs","count":2,"upward":false}]}],"entry_points":[],"application":{"route_count":0,"route_groups":[],"command_count":0,"commands":[],"job_count":0,"jobs":[]},"test_count":0,"test_commands":["cargo test"],"uncommitted":[],"files":[],"focus":[{"id":"src/ring.rs::Ring","kind":"struct","name":"Ring","path":"src/ring.rs","line":1,"start_line":1,"end_line":1,"summary":""}],"related":[],"tests":[],"effects":[],"charter":null,"handoff":null,"review_queue":0,"memory":[],"findings":[],"work":[],"omitted":[],"gaps":[],"next":["lodemap north TASK  # where to work on a task"],"root":"$ROOT","revision":"89cf482f42"}
         "#]],
     );
     check(

@@ -74,16 +74,16 @@ fn a_folder_of_checkouts_joins_their_diffs() {
          impact --staged --format github",
         expect![[r#"
             $ impact --check --format breaks
-            money/money/tax.py:5:12: error: `rate` was renamed to `share` in money/money/tax.py
-            other/user.py:1:23: error: `rate` was renamed to `share` in money/money/tax.py
-            shop/shop/cart.py:1:23: error: `rate` was renamed to `share` in money/money/tax.py
-            shop/shop/cart.py:4:12: error: `rate` was renamed to `share` in money/money/tax.py
-            shop/shop/till.py:1:23: error: `empty` was renamed to `clear` in shop/shop/cart.py
+            money/money/tax.py:5:12: error: rate was renamed to share in money/money/tax.py
+            other/user.py:1:23: error: rate was renamed to share in money/money/tax.py
+            shop/shop/cart.py:1:23: error: rate was renamed to share in money/money/tax.py
+            shop/shop/cart.py:4:12: error: rate was renamed to share in money/money/tax.py
+            shop/shop/till.py:1:23: error: empty was renamed to clear in shop/shop/cart.py
             gap: loose.py is in no checkout, so a change to it is not seen
             exit 1
 
             $ impact --staged --format github
-            ::error file=shop/shop/till.py,line=1,col=23,title=dangling::`empty` was renamed to `clear` in shop/shop/cart.py
+            ::error file=shop/shop/till.py,line=1,col=23,title=dangling::empty was renamed to clear in shop/shop/cart.py
             ::notice title=lodemap::gap: loose.py is in no checkout, so a change to it is not seen
         "#]],
     );
@@ -109,10 +109,10 @@ fn several_roots_leave_out_the_rest_of_their_parent() {
          -C money -C shop setup",
         expect![[r#"
             $ -C money -C shop impact --check --format breaks
-            money/money/tax.py:5:12: error: `rate` was renamed to `share` in money/money/tax.py
-            shop/shop/cart.py:1:23: error: `rate` was renamed to `share` in money/money/tax.py
-            shop/shop/cart.py:4:12: error: `rate` was renamed to `share` in money/money/tax.py
-            shop/shop/till.py:1:23: error: `empty` was renamed to `clear` in shop/shop/cart.py
+            money/money/tax.py:5:12: error: rate was renamed to share in money/money/tax.py
+            shop/shop/cart.py:1:23: error: rate was renamed to share in money/money/tax.py
+            shop/shop/cart.py:4:12: error: rate was renamed to share in money/money/tax.py
+            shop/shop/till.py:1:23: error: empty was renamed to clear in shop/shop/cart.py
             exit 1
 
             $ -C money -C shop explore other/user.py
@@ -189,10 +189,10 @@ fn a_ref_is_looked_up_in_each_checkout() {
          -C money -C shop impact --since released",
         expect![[r#"
             $ -C money -C shop impact --since main --format breaks
-            money/money/tax.py:5:12: error: `rate` was renamed to `share` in money/money/tax.py
-            shop/shop/cart.py:1:23: error: `rate` was renamed to `share` in money/money/tax.py
-            shop/shop/cart.py:4:12: error: `rate` was renamed to `share` in money/money/tax.py
-            shop/shop/till.py:1:23: error: `empty` was renamed to `clear` in shop/shop/cart.py
+            money/money/tax.py:5:12: error: rate was renamed to share in money/money/tax.py
+            shop/shop/cart.py:1:23: error: rate was renamed to share in money/money/tax.py
+            shop/shop/cart.py:4:12: error: rate was renamed to share in money/money/tax.py
+            shop/shop/till.py:1:23: error: empty was renamed to clear in shop/shop/cart.py
 
             $ -C money -C shop impact --since released
             error[UNKNOWN_REF]: in shop: `released` names no commit of this repository
@@ -375,17 +375,20 @@ fn imports_lead_to_other_checkouts_by_the_names_of_packages() {
     replace(&workspace, "rs/src/lib.rs", "in_rust", "gone");
     replace(&workspace, "go/tax/tax.go", "InGo", "Gone");
     replace(&workspace, "java/src/main/java/acme/Coins.java", "inJava", "gone");
-    workspace.check("impact --check --format breaks", expect![[r#"
-        user/main.go:3:19: error: `InGo` was renamed to `Gone` in go/tax/tax.go
-        user/main.py:2:19: error: `in_python` was renamed to `gone` in coins/src/coins/__init__.py
-        user/main.py:3:12: error: `in_python` was renamed to `gone` in coins/src/coins/__init__.py
-        user/main.py:4:18: error: `in_python` was renamed to `gone` in coins/src/coins/__init__.py
-        user/main.ts:1:10: error: `inScript` was renamed to `gone` in ts/src/index.ts
-        user/main.ts:2:26: error: `inScript` was renamed to `gone` in ts/src/index.ts
-        user/src/main.rs:1:25: error: `in_rust` was renamed to `gone` in rs/src/lib.rs
-        user/src/main/java/user/Main.java:3:34: error: `inJava` was renamed to `gone` in java/src/main/java/acme/Coins.java
+    workspace.check(
+        "impact --check --format breaks",
+        expect![[r#"
+        user/main.go:3:19: error: InGo was renamed to Gone in go/tax/tax.go
+        user/main.py:2:19: error: in_python was renamed to gone in coins/src/coins/__init__.py
+        user/main.py:3:12: error: in_python was renamed to gone in coins/src/coins/__init__.py
+        user/main.py:4:18: error: in_python was renamed to gone in coins/src/coins/__init__.py
+        user/main.ts:1:10: error: inScript was renamed to gone in ts/src/index.ts
+        user/main.ts:2:26: error: inScript was renamed to gone in ts/src/index.ts
+        user/src/main.rs:1:25: error: in_rust was renamed to gone in rs/src/lib.rs
+        user/src/main/java/user/Main.java:3:34: error: inJava was renamed to gone in java/src/main/java/acme/Coins.java
         exit 1
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]

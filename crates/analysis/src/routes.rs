@@ -50,14 +50,11 @@ pub fn handler(graph: &CodeGraph, route: SymbolRef<'_>) -> Option<Edge> {
     graph.outgoing(route.id).find(|edge| edge.via == Via::Handler)
 }
 
-/// The product's routes that run what is changed, the nearest first. To share a router with a handler is not to run it.
+/// The product's routes that run what is changed, the nearest first.
 pub fn running(graph: &CodeGraph, impact: &Impact) -> Vec<Reached> {
     let runs_it = |reached: &&Reached| {
         let symbol = graph.symbol(reached.id);
-        symbol.kind == SymbolKind::Route
-            && !symbol.flags.has(Flags::TEST_CODE)
-            && !reached.is_remote()
-            && impact.chain(reached.id).all(|step| step.route != lodemap_graph::Route::Registry)
+        symbol.kind == SymbolKind::Route && !symbol.flags.has(Flags::TEST_CODE) && !reached.is_remote()
     };
     impact.reached().iter().filter(runs_it).copied().collect()
 }

@@ -72,13 +72,16 @@ impl CodeGraph {
     pub fn impact(&self, seeds: &[Seed]) -> Impact {
         // The steps from one symbol come together, so it is asked only once whether it is a hub.
         let mut asked = None;
-        let mut is_hub = false;
+        let (mut is_hub, mut is_handler) = (false, false);
         self.search(seeds, |here, step| {
             if asked != Some(here.id) {
                 asked = Some(here.id);
                 is_hub = here.depth > 0 && self.is_hub(here.id);
+                is_handler = self.uses(here.id).iter().any(|used| used.via == Via::Handler);
             }
-            if step.route == Route::Unclaimed {
+            // A handler is run by its routes, and not by all that shares its router or its class.
+            let is_registration = step.route == Route::Registry || step.edge.via == Via::Callback;
+            if step.route == Route::Unclaimed || is_registration && is_handler {
                 return None;
             }
             let is_weak = step.route == Route::Load

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lodemap_model::Flags;
+use lodemap_model::{Flags, Via};
 
 use crate::{CodeGraph, Costs, Dependence, Impact, Reached, Route, Seed, SymbolId};
 
@@ -62,12 +62,15 @@ impl CodeGraph {
     /// By symbol. The entry of one that is not reached means nothing.
     fn origins(&self, chains: &Impact) -> Vec<Origin> {
         let mut origins = vec![Origin { seed: SymbolId(0), needed_type: None }; self.symbol_count()];
-        for &Reached { id, step, .. } in chains.reached() {
+        for &Reached { id, step, confidence, .. } in chains.reached() {
             origins[id.index()] = match step {
                 None => Origin { seed: id, needed_type: self.type_needed_by_seed(id) },
                 Some(step) => {
                     let Origin { seed, needed_type } = origins[step.on.index()];
-                    Origin { seed, needed_type: needed_type.or_else(|| self.type_needed_by_step(&step)) }
+                    // The framework builds whatever a route is sure to run.
+                    let is_served = matches!(step.edge.via, Via::Handler | Via::Guard) && confidence.is_asserted();
+                    let needed_type = needed_type.or_else(|| self.type_needed_by_step(&step)).filter(|_| !is_served);
+                    Origin { seed, needed_type }
                 }
             };
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lodemap_frameworks::{Address, RouteName};
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
 use lodemap_languages::folder_stems;
-use lodemap_model::{Name, SymbolKind, Via};
+use lodemap_model::{Flags, Name, SymbolKind, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Role;
@@ -116,10 +116,10 @@ impl Finder<'_> {
         if self.roles[symbol.id.index()] == Role::Product { fit } else { fit * 0.05 }
     }
 
-    /// A URL points at what answers it, as surely as that code's name in a title would.
+    /// A URL points at what answers it, as surely as that code's name in a title and a line of it would.
     fn follow_url(&mut self, url: &Address) {
         let graph = self.graph;
-        let routes = graph.routes().filter(|route| self.roles[route.id.index()] != Role::Test);
+        let routes = graph.routes().filter(|route| !route.flags.has(Flags::TEST_CODE));
         let routes = url.best(routes.map(|route| (route, RouteName::of(route.name()))));
         let handlers = routes.iter().flat_map(|route| graph.outgoing(route.id)).filter(|edge| edge.via == Via::Handler);
         for handler in handlers.map(|edge| graph.symbol(edge.to)) {
@@ -128,6 +128,7 @@ impl Finder<'_> {
             if handler.kind != SymbolKind::File {
                 let belief = &mut self.found.named.entry(unit(handler).id).or_default()[Zone::Title as usize];
                 *belief = belief.max(share);
+                raise(&mut self.found.cited, unit(handler).id, share);
             }
         }
     }

@@ -80,35 +80,28 @@ fn impact_goes_through_a_route_to_its_clients_and_tests() {
     Workspace::new(SHOP).check(
         "impact load",
         expect![[r#"
-        risk low: 1 target in the public API; 5 dependents, 1 direct
+            risk low: 1 target in the public API; 2 dependents, 1 direct; reaches 1 route
 
-        targets (1)
-        api/store.py::load
+            targets (1)
+            api/store.py::load
 
-        affected (5, and 2 remote: far, or behind a hub or a guess)
-        depth 1
-          api/orders.py:10 show calls load [public]
-        depth 2
-          api/orders.py:9 router registers show [possible, public]
-        depth 3
-          web/client.ts:10 getOrder requests GET /api/orders/{id} [public]
-          api/orders.py:12 cancel uses router [possible, public]
-          api/main.py:6 uses router [possible]
-        depth 4, remote
-          api/main.py:4 PREFIX loads with api/main.py [possible, public]
-          api/main.py:5 app loads with api/main.py [possible, public]
+            affected (2)
+            depth 1
+              api/orders.py:10 show calls load [public]
+            depth 3
+              web/client.ts:10 getOrder requests GET /api/orders/{id} [public]
 
-        routes (1)
-        GET /api/orders/{id}
+            routes (1)
+            GET /api/orders/{id}
 
-        tests, likeliest first (1 of 1)
-        tests/test_orders.py:4 test_show → GET /api/orders/{id} → show → load
+            tests, likeliest first (1 of 1)
+            tests/test_orders.py:4 test_show → GET /api/orders/{id} → show → load
 
-        run these first
-        pytest tests/test_orders.py::test_show
+            run these first
+            pytest tests/test_orders.py::test_show
 
-        next: lodemap explore api/orders.py::show  # the nearest dependent
-    "#]],
+            next: lodemap explore api/orders.py::show  # the nearest dependent
+        "#]],
     );
 }
 
@@ -214,4 +207,36 @@ fn lists_and_wrappers_that_double_end_at_a_limit() {
         wrappers.py: type inference reached its work limit
     "#]],
     );
+}
+
+#[test]
+fn an_action_reaches_only_its_own_route_and_its_tests_come_first() {
+    let workspace = Workspace::new(
+        r#"
+        //- settings.py
+        ROOT_URLCONF = "urls"
+        //- urls.py
+        from rest_framework import routers, viewsets
+        from rest_framework.decorators import action
+
+        class Notes(viewsets.ReadOnlyModelViewSet):
+            @action(detail=True, methods=["post"])
+            def pin(self, request, pk): ...
+
+        router = routers.SimpleRouter()
+        router.register("notes", Notes)
+        urlpatterns = router.urls
+        //- test_notes.py
+        def test_first(client):
+            client.get("/notes/")
+
+        def test_second(client):
+            client.post("/notes/1/pin/")
+        "#,
+    );
+    let answer = workspace.json("impact Notes.pin");
+    assert_eq!(answer["risk"]["level"], "low");
+    assert_eq!(answer["routes"].as_array().unwrap().len(), 1);
+    assert_eq!(answer["routes"][0]["pattern"], "/notes/{pk}/pin/");
+    assert_eq!(answer["tests"][0]["name"], "test_second");
 }

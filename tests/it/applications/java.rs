@@ -18,6 +18,9 @@ fn spring_joins_the_mappings_of_a_class_and_its_methods() {
         class Orders {
             static final String BASE = "/api";
 
+            @ModelAttribute
+            void load() {}
+
             @GetMapping("/{id}")
             void show() {}
 
@@ -36,8 +39,8 @@ fn spring_joins_the_mappings_of_a_class_and_its_methods() {
         }
         "#,
         expect![[r#"
-            POST /api/orders/new -> Orders.add
-            GET /api/orders/{id} -> Orders.show <- Mirror.copy
+            POST /api/orders/new -> Orders.add [Orders.load]
+            GET /api/orders/{id} -> Orders.show [Orders.load] <- Mirror.copy
         "#]],
     );
 }

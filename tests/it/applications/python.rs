@@ -260,3 +260,38 @@ fn what_only_a_test_mounts_is_not_listed() {
         "#]],
     );
 }
+
+#[test]
+fn a_view_is_guarded_by_the_default_policies_and_by_its_own_hooks() {
+    check_routes(
+        r#"
+        //- manage.py
+        import os
+        os.environ.setdefault("DJANGO_SETTINGS_MODULE", "settings")
+        //- settings.py
+        ROOT_URLCONF = "urls"
+        REST_FRAMEWORK = {"DEFAULT_AUTHENTICATION_CLASSES": ["urls.Token"]}
+        //- urls.py
+        from django.urls import path
+        from other_package import LoginView
+        from rest_framework.generics import ListAPIView
+
+        class Token:
+            def authenticate(self, request): ...
+
+        class Notes(ListAPIView):
+            def get_queryset(self): ...
+
+        class Login(LoginView):
+            def post(self, request): ...
+
+        urlpatterns = [path("notes", Notes.as_view()), path("login", Login.as_view())]
+        "#,
+        expect![[r#"
+            GET /login -> Login
+            POST /login -> Login.post
+            PUT /login -> Login
+            GET /notes -> Notes [Notes.get_queryset Token.authenticate]
+        "#]],
+    );
+}

@@ -83,6 +83,7 @@ fn json() {
         changed_together: []
         clauses: []
         commands: {"first":["pytest tests/test_cart.py::test_checkout"],"safe":[]}
+        counterparts: []
         dangling: []
         docs: []
         findings: []
@@ -93,6 +94,7 @@ fn json() {
         notes: []
         omitted: []
         risk: {"level":"low","reasons":["1 target in the public API","1 dependent, 1 direct","reaches 1 entry point"]}
+        routes: []
         targets: ["shop/cart.py::checkout"]
         tests: [{"chain":["shop/cart.py::checkout"],"confidence":"exact","end_line":4,"id":"tests/test_cart.py::test_checkout","kind":"function","launches":false,"line":3,"name":"test_checkout","path":"tests/test_cart.py","start_line":3,"tier":"first"}]
         totals: {"near":1,"remote":0,"suite":3,"tests":1}

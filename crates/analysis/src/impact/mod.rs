@@ -76,6 +76,7 @@ impl Assessment {
             graph,
             change,
             affected: product,
+            routes: routes.len(),
             untested: untested.len(),
             doubts: &doubts,
             unmigrated: models.unmigrated,

@@ -92,7 +92,7 @@ impl<'g> Field<'g> {
         let place = if self.is_new {
             let others = self.owner.children().filter(|other| other.kind == SymbolKind::Field);
             let found = others.map(|other| find(snapshot, twin, other.name())).collect::<Result<Vec<_>>>()?;
-            let is_mirror = found.iter().flatten().count() >= (found.len() / 2).max(1);
+            let is_mirror = found.iter().flatten().count() >= (found.len() / 2).max(2);
             let inherits = snapshot.graph().above(twin.id).contains(&self.owner.id);
             (own.is_none() && is_mirror && !inherits).then_some((twin, twin.line))
         } else {

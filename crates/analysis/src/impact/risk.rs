@@ -51,6 +51,7 @@ pub(super) struct Findings<'a> {
     pub change: &'a Change,
     /// Outside the tests.
     pub affected: &'a [Reached],
+    pub routes: usize,
     pub untested: usize,
     pub doubts: &'a Doubts,
     pub unmigrated: usize,
@@ -63,6 +64,9 @@ impl Risk {
         let mut reasons = findings.counts();
         reasons.extend(findings.unknowns().into_iter().map(|text| Reason { level: Level::Unknown, text }));
         reasons.extend(findings.reach());
+        if findings.routes > 0 {
+            reasons.push(Reason::new(Level::Low, format!("reaches {}", count(findings.routes, "route"))));
+        }
         reasons.sort_by_key(|reason| std::cmp::Reverse(reason.level));
         Risk { level: reasons.first().map_or(Level::None, |reason| reason.level), reasons }
     }
@@ -152,7 +156,7 @@ impl Findings<'_> {
         let is_only = |kinds: &[ChangeKind]| change.symbols.iter().all(|changed| kinds.contains(&changed.change));
         let has_no_code = change.seeds.is_empty() && is_only(&[ChangeKind::Layout]);
         let has_faults = !(change.broken.is_empty() && change.dangling.is_empty() && doubts.dangling.is_empty());
-        let has_users = has_faults || !doubts.mentions.is_empty();
+        let has_users = has_faults || self.routes > 0 || !doubts.mentions.is_empty();
         let (level, text) = if !self.affected.is_empty() {
             (Level::Low, "it may have dependents, on weak evidence")
         } else if has_users || !self.unknowns().is_empty() || has_no_code && !change.other_files.is_empty() {

@@ -42,6 +42,9 @@ pub(crate) fn own_doubt(snapshot: &Snapshot, symbol: SymbolRef) -> Result<Option
         "the test runner calls it"
     } else if symbol.flags.has(Flags::ENTRY_POINT) {
         "a program starts there"
+    } else if graph.incoming(symbol.id).any(|edge| edge.via == Via::Handler && edge.kind == EdgeKind::Calls) {
+        // It is known what its decorator or its library does with it.
+        return unread_use(snapshot, symbol);
     } else if declarations.any(|id| graph.incoming(id).any(|edge| edge.via == Via::Callback)) {
         "the language or a library may call it back"
     } else if symbol.flags.has(Flags::DECORATED) {

@@ -53,7 +53,7 @@ pub struct Report {
     beyond_graph: Page<OtherFile>,
     affected: Page<Affected>,
     /// The routes and pages that run what is changed.
-    routes: Page<Route>,
+    routes: Page<ReachedRoute>,
     /// Those with the most affected symbols that are neither remote nor test code.
     modules: Vec<Module>,
     tests: Page<Test>,
@@ -92,6 +92,13 @@ struct Use {
     target: String,
     confidence: Confidence,
     source: String,
+}
+
+#[derive(Serialize)]
+struct ReachedRoute {
+    #[serde(flatten)]
+    route: Route,
+    confidence: Confidence,
 }
 
 #[derive(Serialize)]
@@ -213,7 +220,7 @@ impl Report {
             beyond_graph: sheet.page("other files", other_files, FEW_ITEMS, beyond_graph)?,
             affected: sheet.page("affected", listed.to_vec(), ITEMS, |reached| Ok(Affected::new(graph, reached)))?,
             routes: sheet.page("routes", assessment.routes.clone(), FEW_ITEMS, |reached| {
-                Ok(Route::of(graph, graph.symbol(reached.id)))
+                Ok(ReachedRoute { route: Route::of(graph, graph.symbol(reached.id)), confidence: reached.confidence })
             })?,
             modules,
             tests: sheet.page("tests", ranks, FEW_ITEMS, |rank| Ok(test(graph, tests, rank)))?,

@@ -135,7 +135,13 @@ impl Report {
             }),
             list("beyond the graph", &self.beyond_graph, other_file),
             self.affected(),
-            list("routes", &self.routes, |route| vec![route.name().to_string()]),
+            list("routes", &self.routes, |reached| {
+                vec![format!(
+                    "{}{}",
+                    reached.route.name(),
+                    if reached.confidence.is_asserted() { "" } else { " [possible]" }
+                )]
+            }),
             Section { title: tests, ..list("tests", &self.tests, |selected| vec![test(selected)]) },
             commands("run these first", &self.commands.first),
             commands("to be safe", &self.commands.safe),

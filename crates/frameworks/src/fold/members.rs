@@ -279,7 +279,15 @@ impl<'a> Folder<'_, 'a> {
     /// What a base from outside may give.
     fn foreign_member(&mut self, base: Value<'a>, name: Name) -> Option<Value<'a>> {
         match base.kind {
-            Kind::Class(class) => self.foreign_base(class).map(|foreign| self.foreign(foreign.package, name, base)),
+            // A class from a package that is not known here may well derive from one that is.
+            Kind::Class(class) => {
+                let any = |this: &mut Self| {
+                    this.lineage(class).into_iter().filter_map(Value::foreign).find(|own| !own.is_unbound())
+                };
+                self.foreign_base(class)
+                    .or_else(|| self.nested(any))
+                    .map(|foreign| self.foreign(foreign.package, name, base))
+            }
             Kind::Instance(_) => {
                 self.as_foreign(base).map(|own| self.foreign(own.package, name, Kind::Foreign(own).into()))
             }

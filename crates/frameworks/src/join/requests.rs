@@ -70,6 +70,11 @@ pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>], settings: &Settin
     // A wrapper by itself knows less than its callers tell it, unless they tell it nothing of its URL.
     let wrappers: FxHashSet<_> = told.difference(&untold).map(|&(origin, _)| origin).collect();
 
+    let named_anyway: FxHashSet<_> = wires()
+        .filter(|wire| !wire.is_told && matches!(wire.link, Wired::Reverse(_)))
+        .map(|wire| (wire.origin, &wire.link))
+        .collect();
+
     let mut known = FxHashMap::<(&Request, bool), Found>::default();
     let mut candidates = BTreeMap::<(Spot, Node), Vec<Found>>::new();
     for &Wire { at, origin, is_told, ref link } in wires() {
@@ -88,7 +93,7 @@ pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>], settings: &Settin
                     routes.link(join, at, found.clone(), (EdgeKind::Calls, Via::Request));
                 }
             }
-            Wired::Reverse(label) => {
+            Wired::Reverse(label) if !is_told || !named_anyway.contains(&(origin, link)) => {
                 let found = Found::by_name(routes.labelled(label, join.is_test_code(at)));
                 routes.link(join, at, found, (EdgeKind::References, Via::Key));
             }

@@ -146,6 +146,12 @@ impl<'a> Folder<'_, 'a> {
         self.definitions().filter(|def| def.get().kind == DefKind::Class && def.get().is_symbol)
     }
 
+    /// The decorated members of a class and of its bases in the workspace.
+    pub(super) fn marked_members(&mut self, class: Def<'a>) -> Vec<Def<'a>> {
+        let members = self.lineage(class).into_iter().filter_map(Value::class).flat_map(Def::members);
+        members.filter(|member| !member.facts.values.marks_of(member.id).is_empty()).collect()
+    }
+
     /// The file that is being wired, as a module.
     pub(super) fn own_module(&self) -> Value<'a> {
         Kind::Module(Place { file: self.file.file, scope: ScopeId::FILE.0 }).into()

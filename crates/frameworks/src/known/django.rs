@@ -276,15 +276,27 @@ fn class_view<'a>(folder: &mut Folder<'_, 'a>, as_view: &'a Foreign<'a>, endpoin
     }
 }
 
-/// The classes that decide who may use a view.
+/// The classes, and its own methods, that decide who may use a view and on which objects.
 pub(super) fn policies<'a>(folder: &mut Folder<'_, 'a>, class: Value<'a>) -> Vec<Code> {
     let mut guards = Vec::new();
     for (field, method) in [("authentication_classes", "authenticate"), ("permission_classes", "has_permission")] {
-        for policy in folder.get(class, field).unwrap_or_default().items() {
+        let listed = folder.get(class, field).or_else(|| default_policies(folder, class, field));
+        for policy in listed.unwrap_or_default().items() {
+            let policy = policy.word().and_then(|dotted| folder.imported(dotted)).unwrap_or(policy);
             guards.extend(folder.get(policy, method).unwrap_or(policy).code);
         }
     }
+    let hooks = "dispatch initial get_permissions check_permissions has_permission test_func get_queryset get_object";
+    guards.extend(hooks.split(' ').filter_map(|hook| folder.get(class, hook)?.code));
     guards
+}
+
+fn default_policies<'a>(folder: &mut Folder<'_, 'a>, class: Value<'a>, field: &str) -> Option<Value<'a>> {
+    let mut bases = folder.lineage(class.class()?).into_iter().filter_map(Value::foreign);
+    bases.find(|base| base.package == Name::of("rest_framework"))?;
+    let module = settings(folder)?;
+    let defaults = folder.get(module, "REST_FRAMEWORK")?;
+    folder.get(defaults, &format!("DEFAULT_{}", field.to_uppercase()))
 }
 
 fn connect<'a>(

@@ -5,7 +5,6 @@ use lodemap_model::{Language, Name};
 use super::common::methods_of;
 use super::django;
 use super::framework::Framework;
-use crate::Def;
 use crate::fold::{Folder, Foreign, Value};
 use crate::pattern;
 use crate::wire::Endpoint;
@@ -62,7 +61,7 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()
             folder.endpoints(&[method], Endpoint { handler: own.or(set.code), ..endpoint(is_detail, "", name) });
         }
     }
-    for member in own_members(folder, class) {
+    for member in folder.marked_members(class) {
         let Some(action) = folder.mark(member, "action") else { continue };
         let name = folder.spelling(member.facts.file, member.symbol())?;
         let is_detail = action.args.get(1, "detail").and_then(Value::flag).unwrap_or(false);
@@ -74,12 +73,6 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()
         folder.endpoints(&methods.unwrap_or(vec!["GET"]), Endpoint { handler, ..endpoint(is_detail, &path, &label) });
     }
     Some(())
-}
-
-/// The decorated members of a class and of its bases in the workspace.
-fn own_members<'a>(folder: &mut Folder<'_, 'a>, class: Def<'a>) -> Vec<Def<'a>> {
-    let members = folder.lineage(class).into_iter().filter_map(Value::class).flat_map(Def::members);
-    members.filter(|member| !member.facts.values.marks_of(member.id).is_empty()).collect()
 }
 
 /// Of the model whose manager gives the `queryset`, in small letters.

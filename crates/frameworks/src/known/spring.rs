@@ -7,7 +7,7 @@ use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Value};
 use crate::pattern;
-use crate::wire::{Endpoint, HOLE};
+use crate::wire::{Code, Endpoint, HOLE};
 
 const MAPPINGS: &str = "RequestMapping GetMapping PostMapping PutMapping PatchMapping DeleteMapping";
 
@@ -30,7 +30,7 @@ pub(super) const FRAMEWORK: Framework = Framework {
     verbs: "RequestMapping GetMapping PostMapping PutMapping PatchMapping DeleteMapping EventListener \
         TransactionalEventListener Scheduled publishEvent get post put patch delete head options multipart uri exchange \
         getForObject getForEntity postForObject postForEntity postForLocation patchForObject",
-    nouns: "RequestMethod FeignClient RestTemplate RestClient WebClient ApplicationEventPublisher given when",
+    nouns: "RequestMethod ModelAttribute InitBinder FeignClient RestTemplate RestClient WebClient ApplicationEventPublisher given when",
     call,
     ..Framework::of(Language::Java)
 };
@@ -72,6 +72,7 @@ fn mapping<'a>(folder: &mut Folder<'_, 'a>, mark: &'a Foreign<'a>, word: &str) -
     let classes: Vec<_> = folder.lineage(method.parent()).into_iter().filter_map(Value::class).collect();
     let outer = classes.into_iter().find_map(|class| folder.mark(class, "RequestMapping"));
     let client = folder.mark(method.parent(), "FeignClient");
+    let guards = preparations(folder, method.parent());
     for start in paths(outer) {
         for end in paths(Some(mark)) {
             let path = format!("{start}{end}");
@@ -80,11 +81,23 @@ fn mapping<'a>(folder: &mut Folder<'_, 'a>, mark: &'a Foreign<'a>, word: &str) -
                 folder.request(methods.first().copied(), client.args.keyword("path"), url.into());
             } else {
                 let router = folder.root_named("spring");
-                folder.endpoints(&methods, Endpoint { router, path, handler: handler.code, ..Endpoint::default() });
+                folder.endpoints(
+                    &methods,
+                    Endpoint { router, path, handler: handler.code, guards: guards.clone(), ..Endpoint::default() },
+                );
             }
         }
     }
     Some(())
+}
+
+/// The methods that Spring runs before each handler of their controller.
+fn preparations<'a>(folder: &mut Folder<'_, 'a>, controller: Def<'a>) -> Vec<Code> {
+    let mut prepares = folder.marked_members(controller);
+    prepares.retain(|&member| {
+        folder.mark(member, "ModelAttribute InitBinder").is_some() && folder.mark(member, MAPPINGS).is_none()
+    });
+    prepares.into_iter().filter_map(|member| folder.value_of(member).code).collect()
 }
 
 fn paths(mark: Option<&Foreign<'_>>) -> Vec<String> {
