@@ -46,6 +46,7 @@ pub(crate) struct Record {
     pub(crate) has_wired_symbols: bool,
     /// In how many places the file adds routes that the join could not list.
     pub(crate) blind_routes: u32,
+    pub(crate) has_requests: bool,
     /// What resolving the file read. A file with facts but no reads made the resolver panic.
     pub(crate) reads: Option<Blob>,
     /// What surveying its wide barrels read, sorted. It is kept here once, and not with each of their users.

@@ -69,7 +69,8 @@ impl Breaks {
             reshaped.filter(|(old, _)| extent == Extent::Whole && is_bound_by_signature(*old)).collect();
         let may_rebind = may_rebind(graph, sides, classified);
         // Any string may be part of a path.
-        let may_reroute = snapshot.map().is_wired() && !sides.old_contents.is_empty();
+        let may_reroute =
+            !sides.old_contents.is_empty() && (snapshot.map().has_requests() || graph.routes().next().is_some());
         if gone.iter().all(|symbol| symbol.flags.has(Flags::TEST)) && !may_rebind && !may_reroute && reshaped.is_empty()
         {
             return Ok(Breaks::default());

@@ -38,9 +38,26 @@ impl<'a> Folder<'_, 'a> {
     }
 
     pub(super) fn args(&mut self, frame: &'a Frame<'a>, list: List) -> Args<'a> {
+        self.args_by(frame, list, Self::fold)
+    }
+
+    /// Those of a function that is followed for some of them. An object that a call returns is not worked out further.
+    pub(super) fn told_args(&mut self, frame: &'a Frame<'a>, list: List) -> Args<'a> {
+        self.args_by(frame, list, |this, frame, id| match this.glance(|this| this.fold(frame, id)) {
+            seen @ Value { kind: Kind::Unknown | Kind::Instance(&Instance { args: None, .. }), code: None } => seen,
+            _ => this.fold(frame, id),
+        })
+    }
+
+    pub(super) fn args_by(
+        &mut self,
+        frame: &'a Frame<'a>,
+        list: List,
+        fold: fn(&mut Self, &'a Frame<'a>, ExprId) -> Value<'a>,
+    ) -> Args<'a> {
         let mut args = Vec::new();
         for &id in frame.facts.list(list) {
-            let value = self.fold(frame, id);
+            let value = fold(self, frame, id);
             match (frame.facts.expr(id), self.whole(value)) {
                 (Expr::Spread(_), Value { kind: Kind::Items(items), .. }) if self.pay(items.len()) => {
                     args.extend(items.iter().map(|&item| (None, item)));

@@ -23,6 +23,7 @@ const STEPS_PER_SITE: usize = 200_000;
 /// The steps of a whole file: a fixed allowance, and more for each of its expressions.
 const STEPS_PER_FILE: usize = 1_000_000;
 const STEPS_PER_EXPR: usize = 300;
+const STEPS_PER_GLANCE: usize = 150;
 const MAX_DEPTH: usize = 1500;
 /// A longer text is no path.
 const MAX_TEXT_BYTES: usize = 1000;
@@ -57,6 +58,7 @@ pub(crate) struct Folder<'n, 'a> {
     doubts: usize,
     /// It only asks whether an argument is worth following, so it enters no function.
     is_glancing: bool,
+    glance_steps: usize,
     site: Site<'a>,
     /// What the outermost of the functions that are being run was asked for, if that looks like a request.
     pub(crate) asked: Option<Asked<'a>>,
@@ -109,6 +111,10 @@ impl<'a> Folder<'_, 'a> {
         if id == ExprId::ABSENT {
             return Value::default();
         }
+        if self.is_glancing {
+            let Some(left) = self.glance_steps.checked_sub(1) else { return Value::default() };
+            self.glance_steps = left;
+        }
         if self.site_steps == 0 || self.file_steps == 0 || self.depth == MAX_DEPTH {
             self.limited = true;
             self.doubts += 1;
@@ -124,6 +130,15 @@ impl<'a> Folder<'_, 'a> {
         };
         self.depth -= 1;
         value
+    }
+
+    /// A path or a router that is passed shows within a few steps. Most arguments are neither, and may lead anywhere.
+    fn glance<T>(&mut self, look: impl FnOnce(&mut Self) -> T) -> T {
+        let around = (self.is_glancing, self.glance_steps);
+        (self.is_glancing, self.glance_steps) = (true, STEPS_PER_GLANCE);
+        let seen = look(self);
+        (self.is_glancing, self.glance_steps) = around;
+        seen
     }
 
     fn written(&mut self, frame: &'a Frame<'a>, id: ExprId) -> Option<Value<'a>> {

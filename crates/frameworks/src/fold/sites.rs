@@ -80,6 +80,7 @@ impl<'n, 'a> Folder<'n, 'a> {
             chosen: 0,
             doubts: 0,
             is_glancing: false,
+            glance_steps: 0,
             site: Site {
                 spot,
                 origin: Node::default(),
@@ -193,6 +194,10 @@ impl<'n, 'a> Folder<'n, 'a> {
                 self.may_be_told(frame, callee, args, name) && def.get().kind != DefKind::Class
             }
             _ if name.is_some_and(|name| self.frameworks.is_verb(name) || name == FOR_EACH) => true,
+            // A local variable may be a client or a wrapper, but then it is given a path.
+            _ if name.is_none() && self.running.is_empty() && !matches!(facts.expr(callee), Expr::Call { .. }) => {
+                self.may_be_told(frame, callee, args, name)
+            }
             // A name may be an alias, a client or a parameter.
             _ => !matches!(facts.expr(callee), Expr::Member { base, .. } if !is_imported(facts, base)),
         };
@@ -242,7 +247,8 @@ impl<'n, 'a> Folder<'n, 'a> {
                 self.look_at(frame, callee, args, Some(name));
             }
             Kind::Function(_) if self.may_be_told(frame, callee, args, name) => {
-                let args = self.args(frame, args);
+                // Further in, a path may have become anything on its way to the client.
+                let args = if self.running.is_empty() { self.told_args(frame, args) } else { self.args(frame, args) };
                 let has_path = is_verb_with_text(name, args) || self.most_interest(args) == Interest::Path;
                 let around = self.asked;
                 self.asked = around.or_else(|| self.asked_by(name, args));
@@ -264,13 +270,10 @@ impl<'n, 'a> Folder<'n, 'a> {
 
     /// Whether a call of the workspace's own function seems to pass it a path, a router or a client.
     fn may_be_told(&mut self, frame: &'a Frame<'a>, callee: ExprId, args: List, name: Option<Name>) -> bool {
-        let was_glancing = std::mem::replace(&mut self.is_glancing, true);
-        let args = self.args(frame, args);
-        let is_told = is_verb_with_text(name, args)
-            || self.most_interest(args) != Interest::None
-            || matches!(frame.facts.expr(callee), Expr::Member { base, .. } if self.holds_hub(frame, base));
-        self.is_glancing = was_glancing;
-        is_told
+        let args = self.args_by(frame, args, |this, frame, id| this.glance(|this| this.fold(frame, id)));
+        is_verb_with_text(name, args)
+            || args.values().any(|value| self.glance(|this| this.interest(value, true)) != Interest::None)
+            || matches!(frame.facts.expr(callee), Expr::Member { base, .. } if self.glance(|this| this.holds_hub(frame, base)))
     }
 
     /// Whether a receiver is an object that was written with a router in it.

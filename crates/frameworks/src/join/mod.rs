@@ -38,6 +38,8 @@ pub struct Additions {
     pub flags: BTreeMap<SymbolKey, Flags>,
     /// In how many places it adds routes of which too little is known to list them.
     pub blind: u32,
+    /// It requests a URL, whether or not a route answers that.
+    pub has_requests: bool,
 }
 
 #[derive(Debug)]
@@ -79,6 +81,11 @@ pub fn join(files: &[Mapped<'_>]) -> BTreeMap<usize, Additions> {
     }
     let served = join.add_routes(&table.routes);
     requests::link(&mut join, &served, &settings);
+    for (index, file) in files.iter().enumerate() {
+        if file.wires.iter().any(|wire| matches!(wire.link, Wired::Request(_))) {
+            join.additions.entry(index).or_default().has_requests = true;
+        }
+    }
     join.link_keys();
     templates::link(&mut join);
     procedures::link(&mut join);

@@ -98,9 +98,9 @@ impl Map {
         self.contents.record(path)?.summary.as_deref()
     }
 
-    /// Whether any code provides something to a framework, or consumes something from one.
-    pub fn is_wired(&self) -> bool {
-        self.contents.records.iter().any(|record| record.wires.is_some())
+    /// Whether any code requests a URL.
+    pub fn has_requests(&self) -> bool {
+        self.contents.records.iter().any(|record| record.has_requests)
     }
 
     /// In how many places the code adds routes that the map lacks, such as a library's.

@@ -121,6 +121,7 @@ impl Update<'_> {
             wired_links: 0,
             has_wired_symbols: false,
             blind_routes: 0,
+            has_requests: false,
             reads: None,
             barrel_reads: old.map(|old| old.barrel_reads.clone()).unwrap_or_default(),
             slot: None,

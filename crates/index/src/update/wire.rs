@@ -23,15 +23,15 @@ pub(super) fn wire(contents: &mut Contents) -> Result<(), Damaged> {
         added = join(&files.collect::<Vec<_>>());
     }
     for (index, record) in contents.records.iter_mut().enumerate() {
-        let Additions { routes, links, flags, blind } = added.remove(&index).unwrap_or_default();
+        let Additions { routes, links, flags, blind, has_requests } = added.remove(&index).unwrap_or_default();
         let own = record.own_links();
         if record.links.links[own.len()..] != links {
             record.links = Arc::new(Links { links: [own, &links].concat(), ..(*record.links).clone() });
             record.wired_links = links.len() as u32;
             record.slot = None;
         }
-        if record.blind_routes != blind {
-            record.blind_routes = blind;
+        if (record.blind_routes, record.has_requests) != (blind, has_requests) {
+            (record.blind_routes, record.has_requests) = (blind, has_requests);
             record.slot = None;
         }
         let is_wired = !routes.is_empty() || !flags.is_empty();
