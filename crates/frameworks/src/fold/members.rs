@@ -135,6 +135,10 @@ impl<'a> Folder<'_, 'a> {
 
     /// A class and its bases, nearest first, with those from outside.
     pub(crate) fn lineage(&mut self, class: Def<'a>) -> Vec<Value<'a>> {
+        // Else every file that passes some object around would be resolved again after each edit to its base classes.
+        if self.is_glancing && !std::ptr::eq(class.facts, self.file) {
+            return vec![Kind::Class(class).into()];
+        }
         let mut lineage = Vec::new();
         let mut pending = vec![Value::from(Kind::Class(class))];
         while let Some(next) = pending.pop().filter(|_| lineage.len() < MAX_ANCESTORS) {
