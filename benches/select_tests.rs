@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use std::{env, process};
 
 use lodemap_analysis::change::Change;
-use lodemap_analysis::selection::{Tests, Weights};
+use lodemap_analysis::selection::{Recorded, Tests, Weights};
 use lodemap_analysis::target::Targets;
 use lodemap_analysis::{Brief, Snapshot};
 use lodemap_graph::{Seed, SymbolId};
@@ -66,6 +66,6 @@ fn seeds_of(snapshot: &Snapshot, target: &str) -> Vec<Seed> {
 }
 
 fn ranking(snapshot: &Snapshot, suite: &[SymbolId], seeds: &[Seed], weights: &Weights) -> Result<Vec<usize>> {
-    let tests = Tests::reaching_with(snapshot, seeds, weights)?;
-    Ok(tests.ranked.iter().map(|test| suite.partition_point(|other| other < test)).collect())
+    let tests = Tests::reaching_with(snapshot, seeds, &Recorded::default(), weights)?;
+    Ok(tests.ranked().iter().map(|test| suite.partition_point(|other| other < test)).collect())
 }

@@ -76,6 +76,14 @@ pub fn report(input: &[u8]) {
     SHOP.answer(&["store", "verify"]);
 }
 
+/// A report of coverage. Whatever is taken from it must leave `impact` able to answer.
+pub fn coverage(input: &[u8]) {
+    let file = SHOP.write_beside("coverage.info", input);
+    SHOP.check(&["coverage", "add", &file, "--test=test_total"]);
+    SHOP.answer(&["impact", "rate"]);
+    SHOP.answer(&["coverage", "clear"]);
+}
+
 /// Damage to the cache, which must change no answer. The first byte chooses a file and whether it is cut, the next
 /// two a place in it, and the rest is written there.
 pub fn cache(input: &[u8]) {

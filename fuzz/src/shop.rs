@@ -6,7 +6,7 @@ use std::{env, fs, io};
 
 use clap::Parser;
 use lodemap_answer::{Channel, Code, Result};
-use lodemap_service::{Call, Context, ContractOp, Control, Options, StoreOp, Tool, Workspace};
+use lodemap_service::{Call, Context, ContractOp, Control, CoverageOp, Options, StoreOp, Tool, Workspace};
 
 pub(crate) static SHOP: LazyLock<Shop> = LazyLock::new(Shop::new);
 
@@ -31,6 +31,8 @@ enum Command {
     Contract(ContractOp),
     #[command(subcommand)]
     Store(StoreOp),
+    #[command(subcommand)]
+    Coverage(CoverageOp),
 }
 
 /// The files of a fixture, without those whose paths no walk could give.
@@ -116,6 +118,7 @@ fn run(workspace: &Workspace, words: &[&str]) -> Result<String> {
     let operation = |cx: &Context| match &command {
         Command::Tool(tool) => tool.run(cx),
         Command::Contract(op) => op.run(cx, None),
+        Command::Coverage(op) => op.run(cx),
         Command::Store(op) => op.run(cx, &mut io::sink()),
     };
     // A patch or a report is given as text only over MCP, and the other commands are not offered there.

@@ -10,13 +10,14 @@ type Target = fn(&[u8]);
 /// One test, since the targets share a workspace and its environment.
 #[test]
 fn the_seeds_and_their_mutations_break_nothing() {
-    let targets: [(&[&str], Target); 7] = [
+    let targets: [(&[&str], Target); 8] = [
         (&["corpus/target"], crate::target),
         (&["corpus/task"], crate::task),
         (&["corpus/patch"], crate::patch),
         (&["corpus/cache"], crate::cache),
         (&["corpus/report"], crate::report),
         (&["corpus/import"], crate::import),
+        (&["corpus/coverage"], crate::coverage),
         (&["corpus/extract", "../fixtures/resolve"], crate::extract),
     ];
     for (folders, target) in targets {

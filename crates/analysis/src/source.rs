@@ -36,7 +36,7 @@ impl Source {
     }
 
     /// The number of the line that holds a byte.
-    pub(crate) fn line_at(&self, byte: u32) -> u32 {
+    pub fn line_at(&self, byte: u32) -> u32 {
         self.ends.partition_point(|&end| end <= byte as usize) as u32 + 1
     }
 

@@ -46,7 +46,7 @@ pub fn function_around(symbol: SymbolRef<'_>) -> Option<SymbolRef<'_>> {
     symbol.ancestors().filter(|around| around.kind.is_function()).last()
 }
 
-pub(crate) fn is_container(symbol: SymbolRef) -> bool {
+pub fn is_container(symbol: SymbolRef) -> bool {
     matches!(symbol.kind, SymbolKind::File | SymbolKind::Module | SymbolKind::Component)
 }
 

@@ -67,6 +67,33 @@ impl From<lodemap_records::Error> for Error {
     }
 }
 
+impl From<lodemap_coverage::Error> for Error {
+    fn from(error: lodemap_coverage::Error) -> Error {
+        use lodemap_coverage::{Error as Cause, Fault};
+        let with = |code, mend: &str| Error::new(code, error.to_string(), mend);
+        let refused = |mend| with(Code::InvalidCoverage, mend);
+        match &error {
+            Cause::Analysis(cause) => cause.clone().into(),
+            Cause::Report { fault, .. } => match fault {
+                Fault::UnknownFormat => {
+                    refused("give a `.coverage` file, an `lcov.info`, or what `go test -coverprofile` wrote")
+                }
+                Fault::Damaged(_) => refused("record it again, and let the run finish"),
+                Fault::Empty => {
+                    refused("record it again, and check that tests ran and that the right folder is measured")
+                }
+                Fault::Foreign(_) => refused("record it again in this checkout, and add it before the next edit"),
+                Fault::Unnamed | Fault::UnknownTests(_) => {
+                    refused("name its test or file with --test, or record with `pytest --cov --cov-context=test`")
+                }
+            },
+            Cause::Unwritable { .. } => with(Code::CoverageUnavailable, "make room there, or set LODEMAP_DATA_DIR"),
+            Cause::Unreadable { .. } => with(Code::CoverageUnavailable, "remove it, and add the reports again")
+                .with_step(Step::new("coverage").arg("op", "clear")),
+        }
+    }
+}
+
 impl From<Tombstone> for Error {
     fn from(Tombstone { id, by }: Tombstone) -> Error {
         Error::new(Code::RecordErased, format!("{id} was erased by {}", By::from(&by)), "do not record its text again")

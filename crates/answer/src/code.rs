@@ -50,6 +50,7 @@ codes! {
     EvidenceRequired = "EVIDENCE_REQUIRED", 1, "The step needs an observation, or evidence that passed, and there is none.";
     EvidenceStale = "EVIDENCE_STALE", 1, "The evidence does not hold in this checkout, or cannot be checked.";
     InvalidJunit = "INVALID_JUNIT", 1, "The JUnit report cannot be read, or is malformed.";
+    InvalidCoverage = "INVALID_COVERAGE", 1, "A coverage report is cut, empty, of other code, or names no test. Nothing was stored.";
     WrongRole = "WRONG_ROLE", 1, "The step is a verifier's or a person's.";
     NotIndependent = "NOT_INDEPENDENT", 1, "The verifier is an actor who did the work.";
     UnknownContract = "UNKNOWN_CONTRACT", 1, "The workspace has no contract with that id, or the contract no such clause.";
@@ -84,6 +85,7 @@ codes! {
     StoreDenied = "STORE_DENIED", 3, "MongoDB refused the credentials, or the user lacks a right.";
     StoreUnavailable = "STORE_UNAVAILABLE", 3, "The store did not answer in time. Nothing was stored.";
     WriteUnconfirmed = "WRITE_UNCONFIRMED", 3, "The store went away during a write, which may or may not be stored.";
+    CoverageUnavailable = "COVERAGE_UNAVAILABLE", 3, "The recorded coverage cannot be read or written. Nothing was stored.";
     ConnectionFailed = "CONNECTION_FAILED", 3, "What `lodemap mcp` was sent did not open an MCP connection.";
     CannotListen = "CANNOT_LISTEN", 3, "The address is taken, or is not this machine's.";
     ServerBusy = "SERVER_BUSY", 3, "The server has its most requests in flight. Nothing was done.";

@@ -9,6 +9,7 @@ pub mod check;
 mod code;
 pub mod commands;
 pub mod contract;
+pub mod coverage;
 pub mod drawing;
 mod error;
 pub mod flow;

@@ -32,6 +32,8 @@ impl Link {
             Route::Holds => ("definition", format!("holds {name}")),
             Route::Registry => ("registry", format!("registers {name}")),
             Route::Family | Route::Unclaimed => ("reflection", format!("may have a caller by name for {name}")),
+            Route::UnknownUrl => ("unknown_url", format!("may request {name}")),
+            Route::Pervasive => ("pervasive", format!("may come to use {name}")),
             Route::Suite => ("suite", format!("runs in {name}")),
             Route::Load => ("load", format!("loads with {name}")),
             Route::Lookup => ("lookup", format!("names the module of {name}")),

@@ -1,7 +1,7 @@
 //! The commands and their flags.
 
 use clap::{Parser, Subcommand};
-use lodemap_service::{Accept, ContractOp, Erase, Export, Review, StoreOp, Tool};
+use lodemap_service::{Accept, ContractOp, CoverageOp, Erase, Export, Review, StoreOp, Tool};
 
 use crate::globals::Globals;
 use crate::hosting;
@@ -26,6 +26,9 @@ pub(crate) enum Command {
     Status,
     /// Write the graph, or a target's neighbourhood, as JSON lines, DOT or Mermaid
     Export(Export),
+    /// Record which tests execute which code, from the reports of coverage tools
+    #[command(subcommand)]
+    Coverage(CoverageOp),
     /// Accept or reject a piece of work, as a person
     Accept(Accept),
     /// Promote or reject notes, as a person

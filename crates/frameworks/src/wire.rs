@@ -157,6 +157,8 @@ pub(crate) struct Request {
     pub(crate) url: String,
     /// It is one of several URLs that a helper may build for the call, of which only one is meant.
     pub(crate) is_candidate: bool,
+    /// A test passes a path to the `get` or `post` of something that is not known to be a client.
+    pub(crate) is_guess: bool,
 }
 
 impl Node {

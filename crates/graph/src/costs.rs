@@ -18,6 +18,9 @@ pub struct Costs {
     pub overrides_declaration: u32,
     pub class_as_type: u32,
     pub other_type: u32,
+    pub url_in_test: u32,
+    pub url_in_product: u32,
+    pub url_in_template: u32,
 
     pub dispatch: u32,
     pub dispatch_choice: f32,
@@ -31,6 +34,9 @@ pub struct Costs {
     pub family: u32,
     pub load: u32,
     pub unseen_caller: u32,
+    pub registry: u32,
+    pub unknown_url: u32,
+    pub pervasive: u32,
 
     pub far_from_type: u32,
     pub without_type: u32,
@@ -51,7 +57,10 @@ impl Costs {
             Route::Suite => self.suite,
             Route::Family => self.family,
             Route::Load => self.load,
-            Route::Registry | Route::Unclaimed => self.unseen_caller,
+            Route::Registry => self.registry,
+            Route::Unclaimed => self.unseen_caller,
+            Route::UnknownUrl => self.unknown_url,
+            Route::Pervasive => self.pervasive,
         })
     }
 
@@ -62,9 +71,14 @@ impl Costs {
             (EdgeKind::Imports, _) => return None,
             (EdgeKind::Overrides, _) if used.flags.has(Flags::DECLARATION) => self.overrides_declaration,
             (EdgeKind::Overrides, _) => return None,
+            (_, Via::Key) if used.kind == SymbolKind::Route => match user.family {
+                None => self.url_in_template,
+                Some(_) if user.flags.has(Flags::TEST_CODE) => self.url_in_test,
+                Some(_) => self.url_in_product,
+            },
             (_, Via::Type) if used.kind == SymbolKind::Class => self.class_as_type,
             (_, Via::Type) => self.other_type,
-            _ if user.kind == SymbolKind::File => self.top_level,
+            _ if user.kind == SymbolKind::File && user.family.is_some() => self.top_level,
             (EdgeKind::Inherits | EdgeKind::Implements, _) => self.inherits,
             (_, Via::Callback) => self.callback,
             (_, Via::Value) if used.kind.is_function() || used.kind.is_type() => self.code_as_value,

@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 
 use lodemap_model::{Confidence, EdgeKind, SymbolKind, Via};
 
-use crate::dependence::Shared;
+use crate::dependence::{Handlers, Shared};
 use crate::{CodeGraph, Dependence, Route, SymbolId};
 
 /// Where a change starts.
@@ -72,33 +72,42 @@ impl CodeGraph {
     pub fn impact(&self, seeds: &[Seed]) -> Impact {
         // The steps from one symbol come together, so it is asked only once whether it is a hub.
         let mut asked = None;
-        let (mut is_hub, mut is_handler) = (false, false);
-        self.search(seeds, |here, step| {
-            if asked != Some(here.id) {
-                asked = Some(here.id);
-                is_hub = here.depth > 0 && self.is_hub(here.id);
-                is_handler = self.uses(here.id).iter().any(|used| used.via == Via::Handler);
-            }
-            // A handler is run by its routes, and not by all that shares its router or its class.
-            let is_registration = step.route == Route::Registry || step.edge.via == Via::Callback;
-            if step.route == Route::Unclaimed || is_registration && is_handler {
-                return None;
-            }
-            let is_weak = step.route == Route::Load
-                || (step.is_nominal() && here.depth > 0)
-                || (step.route == Route::Name && step.choices > FEW_CHOICES);
-            let doubt = u32::from(!step.confidence().is_asserted()) * 2 + u32::from(step.is_nominal());
-            let is_far = here.depth >= NEAR_DEPTH || here.confidence.min(step.confidence()) == Confidence::Possible;
-            Some(if is_hub || is_weak || is_far { REMOTE } else { 16 + doubt })
-        })
+        let mut is_hub = false;
+        let handlers = Handlers::of(self);
+        self.search(
+            seeds,
+            Shared::default(),
+            |_| false,
+            |here, step| {
+                if asked != Some(here.id) {
+                    asked = Some(here.id);
+                    is_hub = here.depth > 0 && self.is_hub(here.id);
+                }
+                if step.route == Route::Unclaimed || handlers.is_registration(step) {
+                    return None;
+                }
+                let is_weak = step.route == Route::Load
+                    || (step.is_nominal() && here.depth > 0)
+                    || (step.route == Route::Name && step.choices > FEW_CHOICES);
+                let doubt = u32::from(!step.confidence().is_asserted()) * 2 + u32::from(step.is_nominal());
+                let is_far = here.depth >= NEAR_DEPTH || here.confidence.min(step.confidence()) == Confidence::Possible;
+                Some(if is_hub || is_weak || is_far { REMOTE } else { 16 + doubt })
+            },
+        )
     }
 
     fn is_hub(&self, id: SymbolId) -> bool {
         self.uses(id).len() > HUB_DEPENDENTS && self.fan_in(id) > HUB_DEPENDENTS
     }
 
-    /// Dijkstra's search against the edges. `cost` refuses a step with `None`.
-    pub(crate) fn search(&self, seeds: &[Seed], mut cost: impl FnMut(&Reached, &Dependence) -> Option<u32>) -> Impact {
+    /// Dijkstra's search against the edges. It goes no further from an end, and `cost` refuses a step with `None`.
+    pub(crate) fn search(
+        &self,
+        seeds: &[Seed],
+        mut shared: Shared,
+        is_end: impl Fn(SymbolId) -> bool,
+        mut cost: impl FnMut(&Reached, &Dependence) -> Option<u32>,
+    ) -> Impact {
         let mut impact = Impact { reached: Vec::new(), places: vec![UNREACHED; self.symbol_count()] };
         let mut best = vec![u32::MAX; self.symbol_count()];
         let mut interface = vec![false; self.symbol_count()];
@@ -116,7 +125,7 @@ impl CodeGraph {
         let may_build = |step: &Dependence| {
             step.edge.via == Via::Type && matches!(self.attributes(step.on).kind, SymbolKind::Struct | SymbolKind::Enum)
         };
-        let mut shared = Shared::default();
+
         while let Some(Reverse(key)) = queue.pop() {
             let here @ Reached { id, .. } = offers[key as u32 as usize];
             if impact.places[id.index()] != UNREACHED {
@@ -124,7 +133,7 @@ impl CodeGraph {
             }
             impact.places[id.index()] = impact.reached.len() as u32;
             impact.reached.push(here);
-            if here.step.is_some_and(|step| step.edge.kind == EdgeKind::Imports) {
+            if is_end(id) || here.step.is_some_and(|step| step.edge.kind == EdgeKind::Imports) {
                 continue;
             }
             self.each_dependent(id, &mut shared, |step| {

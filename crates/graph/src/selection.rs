@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use lodemap_model::{Flags, Via};
+use lodemap_model::{Flags, SymbolKind, Via};
 
+use crate::dependence::{Handlers, Shared};
 use crate::{CodeGraph, Costs, Dependence, Impact, Reached, Route, Seed, SymbolId};
 
 #[derive(Debug)]
@@ -23,6 +24,8 @@ pub struct Candidate {
     pub cost: u32,
     /// Every step of the chain is asserted.
     pub is_sure: bool,
+    /// It requests a URL that is not known, and some route surely runs the seed.
+    pub may_request_it: bool,
 }
 
 /// Where a symbol's chain ends.
@@ -36,7 +39,7 @@ struct Origin {
 impl CodeGraph {
     /// A method mostly runs only where its type is built, so a test pays for its distance from that as well.
     pub fn select_tests(&self, seeds: &[Seed], costs: &Costs) -> Selection {
-        let chains_to = |seeds: &[Seed]| self.search(seeds, |_, step| costs.of_step(self, step));
+        let chains_to = |seeds: &[Seed]| self.chains_up_to(seeds, costs, |_| false);
         let chains = chains_to(seeds);
         let origins = self.origins(&chains);
         let is_test = |reached: &&Reached| self.attributes(reached.id).flags.has(Flags::TEST);
@@ -46,17 +49,34 @@ impl CodeGraph {
         let type_seeds: Vec<_> = needed_types.into_iter().map(Seed::body).collect();
         let builders = chains_to(&type_seeds);
 
+        let is_route = |reached: &Reached| self.attributes(reached.id).kind == SymbolKind::Route;
+        let is_served = chains.reached().iter().any(|reached| is_route(reached) && reached.confidence.is_asserted());
         let candidate = |test: &Reached| {
             let Origin { seed, needed_type } = origins[test.id.index()];
             let building = match needed_type {
                 Some(_) => costs.of_building(builders.get(test.id).map(|builder| builder.cost)),
                 None => 0,
             };
-            Candidate { test: test.id, seed, cost: test.cost + building, is_sure: test.confidence.is_asserted() }
+            Candidate {
+                test: test.id,
+                seed,
+                cost: test.cost + building,
+                is_sure: test.confidence.is_asserted(),
+                may_request_it: is_served && self.attributes(test.id).flags.has(Flags::REQUESTS_UNKNOWN_URL),
+            }
         };
         let mut tests: Vec<_> = tests.into_iter().map(candidate).collect();
         tests.sort_unstable_by_key(|candidate| candidate.test);
         Selection { tests, chains }
+    }
+
+    /// All that may run the seeds, without what does so only through an end.
+    pub fn chains_up_to(&self, seeds: &[Seed], costs: &Costs, is_end: impl Fn(SymbolId) -> bool) -> Impact {
+        let handlers = Handlers::of(self);
+        self.search(seeds, Shared::for_selection(), is_end, |_, step| match handlers.is_registration(step) {
+            true if handlers.are_requested => None,
+            _ => costs.of_step(self, step),
+        })
     }
 
     /// By symbol. The entry of one that is not reached means nothing.

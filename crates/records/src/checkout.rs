@@ -3,6 +3,7 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
+use lodemap_analysis::selection::Recorded;
 use lodemap_analysis::target::{Target, covered};
 use lodemap_analysis::{Brief, Gaps, Snapshot};
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
@@ -11,7 +12,7 @@ use lodemap_languages::body_bytes;
 use lodemap_model::{Anchor, AnchorHash, Freshness, SymbolKey};
 use serde::Serialize;
 
-use crate::{Result, WorkTree};
+use crate::{Result, WorkTree, coverage};
 
 /// A body with less code than this, such as `return self.x`, is too common to tell that a symbol has moved.
 const TRIVIAL_BYTES: usize = 12;
@@ -24,6 +25,7 @@ pub struct Checkout<'c> {
     /// The one symbol with each hash of tokens, or none if there are several.
     by_hash: OnceCell<HashMap<u64, Option<SymbolRef<'c>>>>,
     ancestors: RefCell<HashMap<String, bool>>,
+    recorded: OnceCell<Recorded>,
 }
 
 /// A stored symbol in an answer. It may no longer be in the map.
@@ -46,7 +48,14 @@ impl<'c> Checkout<'c> {
             Err(error) => return Err(error.clone().into()),
             Ok(_) => {}
         }
-        Ok(Checkout { snapshot, tree, gaps, by_hash: OnceCell::new(), ancestors: RefCell::default() })
+        Ok(Checkout {
+            snapshot,
+            tree,
+            gaps,
+            by_hash: OnceCell::new(),
+            ancestors: RefCell::default(),
+            recorded: OnceCell::new(),
+        })
     }
 
     pub fn snapshot(&self) -> Result<&'c Snapshot> {
@@ -59,6 +68,15 @@ impl<'c> Checkout<'c> {
 
     pub fn graph(&self) -> Result<&'c CodeGraph> {
         Ok(self.snapshot()?.graph())
+    }
+
+    /// What tests have been seen to execute.
+    pub fn recorded(&self) -> Result<&Recorded> {
+        if let Some(recorded) = self.recorded.get() {
+            return Ok(recorded);
+        }
+        let recorded = coverage::recorded(self.tree, self.snapshot()?, self.gaps)?;
+        Ok(self.recorded.get_or_init(|| recorded))
     }
 
     /// The stored form of an id, a path or a folder of the map.

@@ -8,6 +8,7 @@ pub mod audit;
 pub mod check;
 mod checkout;
 pub mod contracts;
+pub mod coverage;
 mod edits;
 mod error;
 pub mod evidence;

@@ -111,15 +111,16 @@ impl Impact {
         }
 
         gap.into_iter().for_each(|gap| gaps.add(gap));
-        let assessment = Assessment::of(snapshot, &change, gaps)?;
         let checkout = Checkout::new(Ok(snapshot), tree, gaps)?;
+        let recorded = checkout.recorded()?;
+        let assessment = Assessment::of(snapshot, &change, recorded, gaps)?;
         let history_cache = cx.workspace.history_cache();
         let background = || background(ledger, &checkout, &history_cache, gaps, &change, &assessment);
-        let mut report = Report::new(sheet.quotes(snapshot), &change, &assessment, background)?;
+        let mut report = Report::new(sheet.quotes(snapshot), &change, &assessment, recorded, background)?;
 
         report.failed = self.check && assessment.is_broken(&change);
         report.verbatim = match self.format {
-            Some(Format::Tests) => Some(test_list(&sheet.form, snapshot, &assessment.tests.ranked)?),
+            Some(Format::Tests) => Some(test_list(&sheet.form, snapshot, &assessment.tests.ranked())?),
             Some(Format::Markdown) => Some(report.markdown(&gaps.to_vec())),
             Some(Format::Breaks | Format::Sarif | Format::Github) | None => None,
         };

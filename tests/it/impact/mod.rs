@@ -2,8 +2,10 @@
 
 mod breaks;
 mod commands;
+mod coverage;
 mod diffs;
 mod edits;
+mod packages;
 mod paths;
 mod properties;
 mod reach;
@@ -60,6 +62,19 @@ fn committed(fixture: &str) -> Workspace {
 fn commit(workspace: &Workspace) {
     workspace.git("add -A");
     workspace.git("commit -q -m work");
+}
+
+/// The names of the tests that a command selects, sorted. Those that rest on a record have a `*`.
+#[track_caller]
+fn selected(workspace: &Workspace, command: &str) -> String {
+    let answer = workspace.json(&format!("{command} --limit 0"));
+    let tests = answer["tests"].as_array().unwrap_or_else(|| panic!("{answer}"));
+    let name = |test: &serde_json::Value| {
+        format!("{}{}", test["name"].as_str().unwrap(), if test["recorded"] == true { "*" } else { "" })
+    };
+    let mut names: Vec<_> = tests.iter().map(name).collect();
+    names.sort();
+    names.join(" ")
 }
 
 #[track_caller]

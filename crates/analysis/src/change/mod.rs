@@ -188,6 +188,16 @@ impl Change {
         })
     }
 
+    /// The files of which more than the layout changes.
+    pub(crate) fn altered_paths(&self) -> BTreeSet<&str> {
+        if !self.targets.is_empty() {
+            return self.paths.iter().map(String::as_str).collect();
+        }
+        let code = self.symbols.iter().filter(|changed| changed.change != ChangeKind::Layout);
+        let others = self.other_files.iter().filter(|file| file.is_unread);
+        code.map(|changed| changed.symbol.path.as_str()).chain(others.map(|file| file.path.as_str())).collect()
+    }
+
     /// The symbols among its targets.
     pub(crate) fn target_symbols(&self) -> impl Iterator<Item = SymbolId> {
         self.targets.iter().filter_map(|target| target.symbol)

@@ -4,17 +4,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use lodemap_git::MIN_COMMITS;
-use lodemap_graph::SymbolId;
 use lodemap_index::Map;
-use lodemap_languages::FileSpelling;
 use serde::Serialize;
 
 use crate::change::OtherFile;
-use crate::unseen::may_use_names;
+use crate::naming::{MAX_FILES, Naming, naming};
 use crate::{Gaps, Result, Snapshot, count};
-
-/// Mentions and history are looked up for no more files than this.
-const MAX_FILES: usize = 200;
 
 /// A file that the diff lacks, though it usually changes with one that the diff has.
 #[derive(Debug, Serialize)]
@@ -24,13 +19,6 @@ pub struct Partner {
     /// Of the commits that changed `with`, how many changed `path` too.
     pub together: usize,
     pub commits: usize,
-}
-
-/// The first line of a symbol that spells a file's name, or the end of its path.
-#[derive(Clone, Copy, Debug)]
-pub struct Naming {
-    pub symbol: SymbolId,
-    pub line: u32,
 }
 
 struct Candidate {
@@ -47,23 +35,6 @@ pub(super) fn naming_each(snapshot: &Snapshot, files: &[OtherFile], gaps: &Gaps)
     looked_up
         .map(|(index, file)| if index < MAX_FILES { naming(snapshot, &file.path) } else { Ok(Vec::new()) })
         .collect()
-}
-
-/// Code comes before templates and settings.
-fn naming(snapshot: &Snapshot, path: &str) -> Result<Vec<Naming>> {
-    let graph = snapshot.graph();
-    let spelling = FileSpelling::of(path);
-    let mut found = Vec::new();
-    let holders = snapshot.map().text()?.having_words(spelling.stem).into_iter().map(|id| graph.symbol(id));
-    for symbol in holders.filter(|holder| may_use_names(holder.path()) && holder.path() != path) {
-        let source = snapshot.source(symbol.file)?;
-        let offsets = spelling.offsets_in(symbol.extent.of(&source));
-        let lines = offsets.map(|at| source.line_at(symbol.extent.start + at as u32));
-        let mut own = lines.filter(|&line| graph.symbol_at(symbol.file, line).id == symbol.id);
-        found.extend(own.next().map(|line| Naming { symbol: symbol.id, line }));
-    }
-    found.sort_by_key(|naming| graph.symbol(naming.symbol).language().is_none());
-    Ok(found)
 }
 
 /// The files outside `paths` that usually change with one of them, the likeliest first.

@@ -15,14 +15,14 @@ use lodemap_relevance::docs::{Section, sections_naming};
 
 pub use dependents::{Module, modules};
 pub use doubts::Doubts;
-pub use files::{Naming, Partner, partners};
+pub use files::{Partner, partners};
 pub use models::Models;
 use risk::Findings;
 pub use risk::{Level, Reason, Risk};
 
 use crate::change::Change;
-use crate::selection::Tests;
-use crate::{Gaps, Result, Snapshot, count};
+use crate::selection::{Recorded, Tests};
+use crate::{Gaps, Naming, Result, Snapshot, count};
 
 pub struct Assessment {
     /// Where the effects start: in the changed symbols, and in the code that names another changed file.
@@ -46,32 +46,34 @@ pub struct Assessment {
 }
 
 impl Assessment {
-    pub fn of(snapshot: &Snapshot, change: &Change, gaps: &Gaps) -> Result<Assessment> {
+    pub fn of(snapshot: &Snapshot, change: &Change, recorded: &Recorded, gaps: &Gaps) -> Result<Assessment> {
         let graph = snapshot.graph();
         let named_by = files::naming_each(snapshot, &change.other_files, gaps)?;
-        let is_in_code = |naming: &&Naming| graph.symbol(naming.symbol).language().is_some();
+
         let mut seeds = change.seeds.clone();
-        seeds.extend(named_by.iter().flatten().filter(is_in_code).map(|naming| Seed::user(naming.symbol)));
+        seeds.extend(named_by.iter().flatten().filter_map(|naming| naming.seed(graph)));
 
         let (mut affected, mut routes) = (Vec::new(), Vec::new());
-        let tests = rayon::in_place_scope(|scope| {
+        let mut tests = rayon::in_place_scope(|scope| {
             scope.spawn(|_| {
                 let impact = graph.impact(&seeds);
                 (affected, routes) = (dependents::ranked(graph, &impact), crate::routes::running(graph, &impact));
             });
-            Tests::reaching(snapshot, &seeds)
+            Tests::reaching(snapshot, &seeds, recorded)
         })?;
+        tests.add_packages(graph, change.altered_paths());
         affected.retain(|reached| graph.symbol(reached.id).kind != SymbolKind::Route);
         let in_product = affected.partition_point(|reached| !graph.symbol(reached.id).flags.has(Flags::TEST_CODE));
         let product = &affected[..in_product];
         let near = product.partition_point(|reached| !reached.is_remote());
-        let untested = graph.untested(&edited_functions(graph, change), &tests.launched);
+        let untested = recorded.untested(graph, &edited_functions(graph, change), &tests.launched);
         let doubts = Doubts::of(snapshot, change, product, gaps)?;
         let models = Models::of(snapshot, change)?;
 
         let other_files = change.other_files.iter().zip(&named_by);
-        let bearings =
-            other_files.map(|(file, namings)| file.bearing(namings.iter().any(|naming| is_in_code(&naming)))).collect();
+        let bearings = other_files
+            .map(|(file, namings)| file.bearing(namings.iter().any(|naming| naming.seed(graph).is_some())))
+            .collect();
         let risk = Risk::of(&Findings {
             graph,
             change,

@@ -38,7 +38,7 @@ pub fn commands(snapshot: &Snapshot, tests: &[SymbolId], room: usize) -> Result<
 }
 
 /// The commands that run the whole suites of these tests.
-pub(crate) fn suite_commands(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
+pub fn suite_commands(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
     commands_at(snapshot, tests, Grain::Suite)
 }
 

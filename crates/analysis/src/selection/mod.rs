@@ -4,20 +4,25 @@ mod affinity;
 mod checkouts;
 mod commands;
 mod launches;
+mod packages;
 mod ranking;
+mod recorded;
 mod weights;
+mod whole_suite;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use lodemap_graph::{CodeGraph, Costs, Impact, Seed, Selection, SymbolId};
 use lodemap_model::Flags;
 use rayon::prelude::*;
 
-pub(crate) use commands::suite_commands;
-pub use commands::{commands, runner_ids};
+pub use commands::{commands, runner_ids, suite_commands};
 use launches::Launches;
-use ranking::{Ranker, Turn, earliest, launch_turns};
+use ranking::{Ranker, earliest, launch_turns};
+use recorded::Verdict;
+pub use recorded::{Age, Recorded, Recording, Trace};
 pub use weights::{TableError, Weights};
+pub use whole_suite::WholeSuite;
 
 use crate::{Result, Snapshot};
 
@@ -28,63 +33,116 @@ const MAX_SEPARATE_WORK: usize = 400_000;
 
 pub struct Tests {
     /// The likeliest to run the changed code first. The seeds take turns, so that the first few cover them all.
-    pub ranked: Vec<SymbolId>,
-    /// How many of them to run first.
-    pub first: usize,
-    /// How many more have a chain, but are not selected.
+    pub selected: Vec<Selected>,
+    /// How many more have a chain that is too unlikely, and no record to tell.
     pub(crate) unlikely: usize,
+    /// How many the graph selects, and their records rule out.
+    pub ruled_out: usize,
     /// How many tests there are.
     pub suite: usize,
     /// The entry points that the change reaches, and that tests may start as a process.
     pub launched: Vec<SymbolId>,
+    /// How many of the first the change itself edits.
+    edited: usize,
     searches: Vec<Impact>,
-    /// By rank, the search that found the test.
-    found_by: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub struct Selected {
+    pub test: SymbolId,
+    pub ground: Ground,
+    /// Its record shows that it ran the changed code, or the code that surely uses it.
+    pub is_recorded: bool,
+    /// The search that has its chain.
+    search: Option<usize>,
+}
+
+/// Why a test is selected.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Ground {
+    Chain,
+    /// Its chain ends where a program is started, which may be one that the change reaches.
+    Launch,
+    /// Only its record leads to the change.
+    Record,
+    /// All tests of its package rest on the changed file at this path.
+    Package(String),
 }
 
 impl Tests {
-    pub fn reaching(snapshot: &Snapshot, seeds: &[Seed]) -> Result<Tests> {
-        Tests::reaching_with(snapshot, seeds, Weights::fitted())
+    pub fn reaching(snapshot: &Snapshot, seeds: &[Seed], recorded: &Recorded) -> Result<Tests> {
+        Tests::reaching_with(snapshot, seeds, recorded, Weights::fitted())
     }
 
     /// [`Tests::reaching`] with other weights than the fitted ones, which is how they are fitted.
-    pub fn reaching_with(snapshot: &Snapshot, seeds: &[Seed], weights: &Weights) -> Result<Tests> {
+    pub fn reaching_with(snapshot: &Snapshot, seeds: &[Seed], recorded: &Recorded, weights: &Weights) -> Result<Tests> {
         let graph = snapshot.graph();
         let suite: Vec<_> = graph.flagged(Flags::TEST).map(|test| test.id).collect();
         let searching = Searching::affordable(graph, seeds);
         let mut selections = searching.select(graph, seeds, &weights.costs);
         let Launches { entry_points, launchers } = Launches::of(snapshot, &selections)?;
+        let verdicts = recorded.verdicts(graph, seeds);
 
         let ranker = Ranker { snapshot, suite: &suite, searching, weights };
         let mut turns = ranker.turns(&selections)?;
+        let launch_search = selections.len();
         let by_launch = (!launchers.is_empty()).then(|| graph.select_tests(&launchers, &weights.costs));
-        if let Some(by_launch) = &by_launch {
-            turns.extend(launch_turns(by_launch, selections.len()));
-        }
+        // No record sees into another process.
+        let launching: Vec<_> = by_launch.iter().flat_map(|found| launch_turns(found, launch_search)).collect();
+        let passing = turns.extract_if(.., |turn| verdicts.get(&turn.test) == Some(&Verdict::DidNotRun));
+        let mut ruled_out: HashSet<_> = passing.map(|turn| turn.test).collect();
+        launching.iter().for_each(|turn| _ = ruled_out.remove(&turn.test));
+        turns.extend(launching);
+
         let turns = earliest(turns);
         let edited = turns.partition_point(|turn| turn.is_edited);
-        let unlikely = count_left_out(&selections, &turns);
+        let selected = turns.iter().map(|turn| Selected {
+            test: turn.test,
+            ground: if turn.search == launch_search { Ground::Launch } else { Ground::Chain },
+            is_recorded: verdicts.get(&turn.test) == Some(&Verdict::Ran),
+            search: Some(turn.search),
+        });
+        let mut selected: Vec<_> = selected.collect();
+        add_recorded(&mut selected, edited, &verdicts);
+        let unlikely = count_unlikely(&selections, &selected, &verdicts);
 
         selections.extend(by_launch);
-        Ok(Tests {
-            ranked: turns.iter().map(|turn| turn.test).collect(),
-            first: turns.len().min(edited + FIRST_TESTS),
-            unlikely,
-            suite: suite.len(),
-            launched: entry_points,
-            searches: selections.into_iter().map(|selection| selection.chains).collect(),
-            found_by: turns.iter().map(|turn| turn.search).collect(),
-        })
+        let searches = selections.into_iter().map(|selection| selection.chains).collect();
+        let ruled_out = ruled_out.len();
+        Ok(Tests { selected, unlikely, ruled_out, suite: suite.len(), launched: entry_points, edited, searches })
     }
 
-    /// Whether the test at `rank` is selected only because it starts a program.
-    pub fn launches(&self, rank: usize) -> bool {
-        !self.launched.is_empty() && self.found_by[rank] + 1 == self.searches.len()
+    /// Adds the tests of each package that rests on one of the changed `paths`.
+    pub(crate) fn add_packages<'p>(&mut self, graph: &CodeGraph, paths: impl IntoIterator<Item = &'p str>) {
+        let mut seen: HashSet<_> = self.ranked().into_iter().collect();
+        let before = seen.len();
+        for (path, tests) in packages::tests_resting_on(graph, paths) {
+            let more = tests.into_iter().filter(|&test| seen.insert(test));
+            let ground = || Ground::Package(path.to_owned());
+            self.selected.extend(more.map(|test| Selected {
+                test,
+                ground: ground(),
+                is_recorded: false,
+                search: None,
+            }));
+        }
+        if seen.len() > before {
+            (self.unlikely, self.ruled_out) = (0, 0);
+        }
     }
 
-    /// The search that has the chain of the test at `rank`.
-    pub fn chains_of(&self, rank: usize) -> &Impact {
-        &self.searches[self.found_by[rank]]
+    pub fn ranked(&self) -> Vec<SymbolId> {
+        self.selected.iter().map(|selected| selected.test).collect()
+    }
+
+    /// How many of the selected tests to run first.
+    pub fn first(&self) -> usize {
+        self.selected.len().min(self.edited + FIRST_TESTS)
+    }
+
+    /// The search that has the chain of a selected test, if it has one.
+    pub fn chains_of(&self, selected: &Selected) -> Option<&Impact> {
+        Some(&self.searches[selected.search?])
     }
 }
 
@@ -110,12 +168,24 @@ impl Searching {
     }
 }
 
-/// How many tests have a chain, but no turn.
-fn count_left_out(selections: &[Selection], turns: &[Turn]) -> usize {
-    let candidates = selections.iter().flat_map(|selection| &selection.tests);
-    let mut left_out: HashSet<_> = candidates.map(|candidate| candidate.test).collect();
-    for turn in turns {
-        left_out.remove(&turn.test);
+/// Adds the tests that only their records lead to, and puts all that are known to run the change after the `edited`.
+fn add_recorded(selected: &mut Vec<Selected>, edited: usize, verdicts: &BTreeMap<SymbolId, Verdict>) {
+    let known: HashSet<_> = selected.iter().map(|selected| selected.test).collect();
+    let missed = verdicts.iter().filter(|&(test, &verdict)| verdict == Verdict::Ran && !known.contains(test));
+    selected.extend(missed.map(|(&test, _)| Selected {
+        test,
+        ground: Ground::Record,
+        is_recorded: true,
+        search: None,
+    }));
+    selected[edited..].sort_by_key(|selected| !selected.is_recorded);
+}
+
+fn count_unlikely(selections: &[Selection], selected: &[Selected], verdicts: &BTreeMap<SymbolId, Verdict>) -> usize {
+    let candidates = selections.iter().flat_map(|selection| &selection.tests).map(|candidate| candidate.test);
+    let mut left_out: HashSet<_> = candidates.filter(|test| verdicts.get(test) != Some(&Verdict::DidNotRun)).collect();
+    for selected in selected {
+        left_out.remove(&selected.test);
     }
     left_out.len()
 }

@@ -82,7 +82,7 @@ impl Ranker<'_> {
         scored.retain(|Scored { candidate, .. }| candidate.is_sure || can_run(graph.symbol(candidate.test).path()));
     }
 
-    /// Keeps the tests with an asserted chain, and those whose odds are not far below the suite's average.
+    /// Keeps the tests with an asserted chain or an unknown URL, and those whose odds are not far below the suite's average.
     fn drop_unlikely(&self, scored: &mut Vec<Scored>, seed: SymbolId) {
         let keep = &self.weights.keep;
         let language = self.snapshot.graph().symbol(seed).language();
@@ -94,7 +94,9 @@ impl Ranker<'_> {
         let best = scored.iter().map(log_odds).fold(f32::MIN, f32::max);
         let odds = |test: &Scored| (log_odds(test) - best).exp();
         let average = scored.iter().map(odds).sum::<f32>() / self.suite.len() as f32;
-        scored.retain(|test| test.candidate.is_sure || odds(test) >= least_share * average);
+        scored.retain(|test| {
+            test.candidate.is_sure || test.candidate.may_request_it || odds(test) >= least_share * average
+        });
     }
 
     /// One seed's tests, the best first. Each waits longer than its score alone asks, to let other seeds' tests in.

@@ -4,7 +4,7 @@ use expect_test::{Expect, expect};
 use lodemap_analysis::Gaps;
 use lodemap_analysis::change::Change;
 use lodemap_analysis::impact::Assessment;
-use lodemap_analysis::selection::{self, Tests};
+use lodemap_analysis::selection::{self, Recorded, Tests};
 use lodemap_graph::{Reached, Seed};
 
 use crate::harness::{DEPOT, Project, edited, files, labelled, patch};
@@ -26,7 +26,7 @@ fn check_intended(fixture: &str, target: &str, expect: Expect) {
 
 fn assess(project: &Project, change: &Change) -> String {
     let gaps = Gaps::default();
-    let assessment = Assessment::of(&project.snapshot, change, &gaps).unwrap();
+    let assessment = Assessment::of(&project.snapshot, change, &Recorded::default(), &gaps).unwrap();
     let broken = if assessment.is_broken(change) { ", broken" } else { "" };
     let reached = |reached: &Reached| {
         format!("{} at depth {}, {:?}", project.graph().symbol(reached.id), reached.depth, reached.confidence)
@@ -39,7 +39,7 @@ fn assess(project: &Project, change: &Change) -> String {
             "mention",
             assessment.doubts.mentions.iter().map(|mention| format!("{}:{}", mention.path, mention.line)),
         ),
-        labelled("test", project.ids(assessment.tests.ranked.iter().copied())),
+        labelled("test", project.ids(assessment.tests.ranked())),
         labelled("untested", project.ids(assessment.untested.iter().copied())),
         labelled("gap", gaps.to_vec()),
     ]
@@ -164,8 +164,8 @@ fn a_data_file_affects_the_code_that_names_it() {
 fn selected_tests_get_their_runners_commands_which_widen_to_fit() {
     let commands = |project: &Project, room: &str| {
         let seeds = ["weigh", "reach", "shortest"].map(|name| Seed::body(project.symbol(name).id));
-        let tests = Tests::reaching(&project.snapshot, &seeds).unwrap();
-        selection::commands(&project.snapshot, &tests.ranked, room.parse().unwrap()).unwrap()
+        let tests = Tests::reaching(&project.snapshot, &seeds, &Recorded::default()).unwrap();
+        selection::commands(&project.snapshot, &tests.ranked(), room.parse().unwrap()).unwrap()
     };
     Project::new(DEPOT).check(
         &["1000", "100", "0"],

@@ -1,6 +1,7 @@
 //! The answer of `impact`.
 
 mod affected;
+mod tests;
 mod write;
 
 use std::collections::HashSet;
@@ -9,12 +10,11 @@ use either::Either;
 use lodemap_analysis::change;
 use lodemap_analysis::change::{Change, Changed, OtherChange, Site, Stranded};
 use lodemap_analysis::check::Defect;
-use lodemap_analysis::impact::{Assessment, Module, Naming, Partner, Risk, modules};
+use lodemap_analysis::impact::{Assessment, Module, Partner, Risk, modules};
 use lodemap_analysis::routes::Route;
-use lodemap_analysis::selection::Tests;
-use lodemap_analysis::symbols::short;
+use lodemap_analysis::selection::Recorded;
 use lodemap_analysis::unseen::{Mention, Origin};
-use lodemap_analysis::{Brief, Snapshot, Source};
+use lodemap_analysis::{Brief, Naming, Source};
 use lodemap_graph::{CodeGraph, Reached};
 use lodemap_model::Confidence;
 use lodemap_records::audit::Undermined;
@@ -26,11 +26,12 @@ use lodemap_secrets::without_keys;
 use serde::Serialize;
 
 use affected::Affected;
+use tests::Testing;
 
 use crate::notes::unasked;
 use crate::quotes::snippet;
 use crate::survey::DocSection;
-use crate::{Page, Quotable, Quotes, Result, Sheet, Step, commands};
+use crate::{Page, Quotable, Quotes, Result, Sheet, Step};
 
 const ITEMS: usize = 20;
 const FEW_ITEMS: usize = 10;
@@ -56,8 +57,8 @@ pub struct Report {
     routes: Page<ReachedRoute>,
     /// Those with the most affected symbols that are neither remote nor test code.
     modules: Vec<Module>,
-    tests: Page<Test>,
-    commands: Commands,
+    #[serde(flatten)]
+    testing: Testing,
     untested: Page<Brief>,
     changed_together: Page<Partner>,
     docs: Page<DocSection>,
@@ -111,29 +112,6 @@ struct OtherFile {
 }
 
 #[derive(Serialize)]
-struct Test {
-    #[serde(flatten)]
-    symbol: Brief,
-    tier: &'static str,
-    confidence: Confidence,
-    /// The ids from the test to the change, without the test's own.
-    chain: Vec<String>,
-    /// The chain ends where a process is started, which may be a program that the change reaches.
-    launches: bool,
-    #[serde(skip)]
-    names: Vec<String>,
-    #[serde(skip)]
-    is_changed: bool,
-}
-
-#[derive(Serialize)]
-struct Commands {
-    first: Vec<String>,
-    /// For the tests of both tiers. Empty if the first has them all.
-    safe: Vec<String>,
-}
-
-#[derive(Serialize)]
 struct Totals {
     /// Affected symbols that are neither remote nor test code.
     near: usize,
@@ -159,13 +137,14 @@ impl Report {
         quotes: Quotes<'_>,
         change: &Change,
         assessment: &Assessment,
+        recorded: &Recorded,
         background: impl FnOnce() -> Result<Background>,
     ) -> Result<Report> {
         let Quotes { sheet, snapshot } = quotes;
         let graph = snapshot.graph();
         let Assessment { affected, near, tests, doubts, .. } = assessment;
         suggest(sheet, graph, change, assessment.product());
-        let commands = Commands::new(sheet, snapshot, tests)?;
+        let testing = Testing::new(sheet, snapshot, tests, recorded)?;
         let background = background()?;
 
         // As text, the tests have their own list.
@@ -186,7 +165,7 @@ impl Report {
         let is_listed = |line| sheet.form.json || !broken_lines.contains(&line);
         let unchanged_calls = change.unchanged_calls.iter().filter(|site| is_listed(line_of(site))).collect();
         let mentions = doubts.mentions.iter().filter(|mention| is_listed((&mention.path, mention.line))).collect();
-        let ranks = (0..tests.ranked.len()).collect();
+
         let other_files = change.other_files.iter().zip(&assessment.named_by).collect();
         let subject = change.targets.first().map(|target| &target.name).or(change.paths.first());
 
@@ -223,8 +202,7 @@ impl Report {
                 Ok(ReachedRoute { route: Route::of(graph, graph.symbol(reached.id)), confidence: reached.confidence })
             })?,
             modules,
-            tests: sheet.page("tests", ranks, FEW_ITEMS, |rank| Ok(test(graph, tests, rank)))?,
-            commands,
+            testing,
             untested: sheet.page("untested", assessment.untested.clone(), FEW_ITEMS, brief)?,
             changed_together: sheet.page("files changed together", background.changed_together, FEW_ITEMS, Ok)?,
             docs: sheet.page("doc sections", background.docs, DOC_SECTIONS, doc_section)?,
@@ -235,22 +213,12 @@ impl Report {
             totals: Totals {
                 near: *near,
                 remote: assessment.in_product - near,
-                tests: tests.ranked.len(),
+                tests: tests.selected.len(),
                 suite: tests.suite,
             },
             certain,
             verbatim: None,
             failed: false,
-        })
-    }
-}
-
-impl Commands {
-    fn new(sheet: &Sheet, snapshot: &Snapshot, tests: &Tests) -> Result<Commands> {
-        let safe = if tests.first < tests.ranked.len() { &tests.ranked[..] } else { &[] };
-        Ok(Commands {
-            first: commands::for_tests(sheet, snapshot, &tests.ranked[..tests.first])?,
-            safe: commands::for_tests(sheet, snapshot, safe)?,
         })
     }
 }
@@ -312,26 +280,4 @@ fn other_file(quotes: Quotes<'_>, file: &change::OtherFile, mentions: &[Naming])
     };
     let named_by = mentions.iter().take(MENTIONS).map(mention).collect::<Result<_>>()?;
     Ok(OtherFile { path: path.to_owned(), change: file.change, named_by, mentions: mentions.len() })
-}
-
-fn test(graph: &CodeGraph, tests: &Tests, rank: usize) -> Test {
-    let id = tests.ranked[rank];
-    let chains = tests.chains_of(rank);
-    let reached = chains.get(id);
-    let launches = tests.launches(rank);
-    let chain: Vec<_> = chains.chain(id).map(|step| graph.symbol(step.on)).collect();
-    // The text leaves out the steps inside the test itself.
-    let inner = chain.iter().take_while(|symbol| symbol.ancestors().any(|around| around.id == id)).count();
-    Test {
-        symbol: graph.symbol(id).into(),
-        tier: if rank < tests.first { "first" } else { "safe" },
-        launches,
-        confidence: match reached {
-            Some(reached) if !launches => reached.confidence,
-            _ => Confidence::Possible,
-        },
-        names: chain[inner..].iter().map(|&symbol| short(symbol).to_owned()).collect(),
-        is_changed: reached.is_some_and(|reached| reached.depth == 0),
-        chain: chain.iter().map(ToString::to_string).collect(),
-    }
 }

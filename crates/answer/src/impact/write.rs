@@ -6,15 +6,13 @@ use lodemap_analysis::impact::{Level, Partner, Reason};
 use lodemap_graph::ChangeKind;
 
 use super::change::Changed;
-use super::{OtherFile, Report, Test, Use};
+use super::tests::Testing;
+use super::{OtherFile, Report, Use};
 use crate::notes::write_notes;
 use crate::{Answer, Page, Text, Window, contract, count};
 
 /// How many of the most affected modules the line above the list names.
 const NAMED_MODULES: usize = 8;
-
-/// A longer chain is shown by its ends.
-const CHAIN_NAMES: usize = 3;
 
 struct Section {
     title: String,
@@ -39,7 +37,8 @@ impl Answer for Report {
     fn windows(&self) -> Vec<&Window> {
         let defects = [&self.broken.window, &self.dangling.window];
         let changes = [&self.targets.window, &self.changed.window, &self.unchanged_calls.window];
-        let effects = [&self.beyond_graph.window, &self.affected.window, &self.tests.window, &self.untested.window];
+        let effects =
+            [&self.beyond_graph.window, &self.affected.window, &self.testing.tests.window, &self.untested.window];
         defects
             .into_iter()
             .chain(changes)
@@ -109,8 +108,7 @@ impl Report {
         };
         let is_diff = self.targets.total() == 0;
         let together = format!("usually changed with this{}", if is_diff { ", but not in your diff" } else { "" });
-        let commands = |title: &str, lines: &[String]| Section { title: title.into(), lines: lines.to_vec(), more: 0 };
-        let tests = format!("tests, likeliest first ({} of {})", self.totals.tests, self.totals.suite);
+        let [tests, first, safe] = self.tests();
         let [broken, maybe_broken] =
             by_certainty(["broken", "may be broken"], &self.broken, self.certain.broken, |defect| {
                 (defect.is_certain(), misfit(defect))
@@ -142,15 +140,32 @@ impl Report {
                     if reached.confidence.is_asserted() { "" } else { " [possible]" }
                 )]
             }),
-            Section { title: tests, ..list("tests", &self.tests, |selected| vec![test(selected)]) },
-            commands("run these first", &self.commands.first),
-            commands("to be safe", &self.commands.safe),
+            tests,
+            first,
+            safe,
             list("findings to recheck", &self.findings, |finding| vec![finding.to_string()]),
             list("no test reaches", &self.untested, |function| vec![function.to_string()]),
             list(&together, &self.changed_together, |file| vec![partner(file)]),
             list("docs that name it", &self.docs, |doc| vec![format!("{}:{} {}", doc.path, doc.line, doc.title)]),
         ];
         sections.into_iter().filter(|section| !section.lines.is_empty()).collect()
+    }
+
+    /// The first tests, the commands for them, and those that are safe.
+    fn tests(&self) -> [Section; 3] {
+        let Testing { tests, commands, run_all, coverage } = &self.testing;
+        let mut listed = list("tests", tests, |test| vec![test.to_string()]);
+        listed.title = format!("tests, likeliest first ({} of {})", self.totals.tests, self.totals.suite);
+        listed.lines.extend(coverage.iter().filter(|_| self.changes_code()).map(ToString::to_string));
+        // The reason quotes the repository, so it stands among the lines, as a comment to a shell.
+        let why = run_all.iter().map(|why| format!("# {why}"));
+        let title = if run_all.is_some() { "to be safe, run all" } else { "to be safe" };
+        let safe = Section { title: title.into(), lines: why.chain(commands.safe.clone()).collect(), more: 0 };
+        [listed, Section { title: "run these first".into(), lines: commands.first.clone(), more: 0 }, safe]
+    }
+
+    fn changes_code(&self) -> bool {
+        self.risk.level != Level::None
     }
 
     /// Under a line for each depth, with the symbols of one file together.
@@ -235,17 +250,6 @@ fn other_file(file: &OtherFile) -> Vec<String> {
         .into_iter()
         .chain(file.named_by.iter().map(|naming| format!("  {}: {}", place(naming), naming.source)))
         .collect()
-}
-
-fn test(test: &Test) -> String {
-    let chain = match &test.names[..] {
-        _ if test.launches => return format!("{}: starts a program that may run it", test.symbol),
-        [] if test.is_changed => return format!("{}: changed", test.symbol),
-        [] => return format!("{}: uses what changed", test.symbol),
-        [first, .., before, last] if test.names.len() > CHAIN_NAMES => format!("{first} → … → {before} → {last}"),
-        names => names.join(" → "),
-    };
-    format!("{} → {chain}{}", test.symbol, if test.confidence.is_asserted() { "" } else { " [possible]" })
 }
 
 fn place(site: &Use) -> String {

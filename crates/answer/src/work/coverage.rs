@@ -61,9 +61,9 @@ impl Coverage {
         if !uncovered.is_empty() {
             let snapshot = checkout.snapshot()?;
             let seeds: Vec<_> = uncovered.iter().map(|&id| Seed::body(id)).collect();
-            let reaching = Tests::reaching(snapshot, &seeds)?;
-            commands = commands::for_tests(sheet, snapshot, &reaching.ranked[..reaching.first])?;
-            tests = reaching.ranked;
+            let reaching = Tests::reaching(snapshot, &seeds, checkout.recorded()?)?;
+            tests = reaching.ranked();
+            commands = commands::for_tests(sheet, snapshot, &tests[..reaching.first()])?;
         }
 
         let brief = |id| Ok(checkout.graph()?.symbol(id).into());

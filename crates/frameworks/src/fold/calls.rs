@@ -204,7 +204,8 @@ impl<'a> Folder<'_, 'a> {
 
     pub(super) fn interest(&mut self, value: Value<'a>, is_outermost: bool) -> Interest {
         match value.kind {
-            Kind::Text(text) if text.contains(['/', crate::wire::BY_NAME]) => Interest::Path,
+            // A template is followed to where it is rendered, as a path is to where it is requested.
+            Kind::Text(text) if text.contains(['/', crate::wire::BY_NAME]) || text.contains("{%") => Interest::Path,
             Kind::Items(items) if is_outermost => {
                 let items = items.iter().take(super::GLANCED_ITEMS);
                 items.map(|&item| self.interest(item, false)).max().unwrap_or(Interest::None)

@@ -1,8 +1,8 @@
 //! Goes through a file's calls, shows a framework those that lead into it, and follows paths and routers into functions.
 
 use bumpalo::Bump;
-use lodemap_model::Name;
 use lodemap_model::facts::{self, DefId, DefKind, Expr, ExprId, Facts, List, Role};
+use lodemap_model::{Flags, Name};
 use rustc_hash::FxHashSet;
 
 use super::calls::Interest;
@@ -11,7 +11,7 @@ use super::{
     STEPS_PER_SITE, Site, Value,
 };
 use crate::pattern::method_named;
-use crate::wire::{Node, Spot, Wire, Wired, Wiring};
+use crate::wire::{BY_NAME, Node, Request, Spot, Wire, Wired, Wiring};
 use crate::{Def, Meaning, Names};
 
 /// The ways of one call that are tried.
@@ -255,8 +255,19 @@ impl<'n, 'a> Folder<'n, 'a> {
                 self.follow(function, args, has_path.then_some(self.site.spot));
                 self.asked = around;
             }
+            Kind::Unknown | Kind::Foreign(_) => _ = self.guess_request(frame, args, name),
             _ => {}
         }
+    }
+
+    /// Tests make their clients in many ways, so there a path that is passed to `get` or `post` may be requested.
+    fn guess_request(&mut self, frame: &'a Frame<'a>, args: List, name: Option<Name>) -> Option<()> {
+        let method = verb_named(name?)?;
+        self.names.outline(self.file.file)?.1.symbols[0].flags.has(Flags::TEST_CODE).then_some(())?;
+        let url = self.args(frame, args).at(0).text().filter(|url| url.starts_with(['/', BY_NAME]))?.to_owned();
+        let method = Some(method.to_owned());
+        self.emit(Wired::Request(Request { method, base: None, url, is_candidate: false, is_guess: true }));
+        Some(())
     }
 
     fn asked_by(&mut self, name: Option<Name>, args: Args<'a>) -> Option<Asked<'a>> {

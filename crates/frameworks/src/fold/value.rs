@@ -123,6 +123,11 @@ impl<'a> Value<'a> {
         if let Kind::Foreign(foreign) = self.kind { Some(foreign) } else { None }
     }
 
+    /// That of a function, unless it is a closure.
+    pub(crate) fn definition(self) -> Option<Def<'a>> {
+        if let Kind::Function(&Function { def, .. }) = self.kind { def } else { None }
+    }
+
     /// The class that it is, or is an instance of.
     pub(crate) fn class(self) -> Option<Def<'a>> {
         match self.kind {

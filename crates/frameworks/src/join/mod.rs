@@ -5,6 +5,7 @@ mod requests;
 mod routes;
 mod settings;
 mod templates;
+mod unknown_urls;
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;

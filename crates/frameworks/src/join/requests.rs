@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use lodemap_model::{Confidence, EdgeKind, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::unknown_urls::UnknownUrls;
 use super::{Join, Served, Settings};
 use crate::wire::{BY_NAME, HOLE, Node, Request, Spot, Wire, Wired};
 use crate::{Address, RouteName};
@@ -44,6 +45,10 @@ impl Found {
         Some(Found { routes: Vec::from_iter(routes), ..best }.at_most(Confidence::Inferred))
     }
 
+    fn is_telling(&self) -> bool {
+        (1..=MAX_RIVALS).contains(&self.routes.len())
+    }
+
     fn is_sure(&self) -> bool {
         self.confidence.is_asserted()
     }
@@ -77,17 +82,30 @@ pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>], settings: &Settin
 
     let mut known = FxHashMap::<(&Request, bool), Found>::default();
     let mut candidates = BTreeMap::<(Spot, Node), Vec<Found>>::new();
+    let mut unknown = UnknownUrls::default();
     for &Wire { at, origin, is_told, ref link } in wires() {
         match link {
             Wired::Request(request) => {
                 let is_wrapper = !is_told && wrappers.contains(&origin) && request.url.contains(HOLE);
+                let is_test = join.is_test_code(at);
+                if is_wrapper && is_test {
+                    unknown.requesters.insert(at.owner);
+                }
                 if is_wrapper || is_told && untold.contains(&(origin, request)) {
                     continue;
                 }
-                let is_test = join.is_test_code(at);
                 let found =
                     known.entry((request, is_test)).or_insert_with(|| routes.reached_by(request, settings, is_test));
-                if request.is_candidate {
+                if is_test && is_told {
+                    unknown.told.insert((at.owner, at.line));
+                }
+                let is_here = || !Address::of(None, &request.url).is_elsewhere;
+                if is_test && !request.is_guess && !found.is_telling() && is_here() {
+                    unknown.requesters.insert(at.owner);
+                }
+                if request.is_guess {
+                    routes.link(join, at, found.clone().at_most(Confidence::Possible), (EdgeKind::Calls, Via::Request));
+                } else if request.is_candidate {
                     candidates.entry((at, origin)).or_default().push(found.clone());
                 } else {
                     routes.link(join, at, found.clone(), (EdgeKind::Calls, Via::Request));
@@ -103,6 +121,7 @@ pub(super) fn link(join: &mut Join<'_>, served: &[Served<'_>], settings: &Settin
     for (at, found) in candidates.into_iter().filter_map(|((at, _), all)| Some((at, Found::likeliest(all)?))) {
         routes.link(join, at, found, (EdgeKind::Calls, Via::Request));
     }
+    unknown.flag_tests(join);
 }
 
 impl<'s> Routes<'s> {

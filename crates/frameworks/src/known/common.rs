@@ -3,10 +3,10 @@
 use lodemap_model::facts::{DefId, DefKind, List, ScopeId};
 use lodemap_model::{EdgeKind, Flags, Name, Place, SymbolKey};
 
-use crate::Def;
 use crate::fold::{Folder, Foreign, Kind, Made, Value, codes};
 use crate::pattern::{self, METHODS, method_named};
 use crate::wire::{BY_NAME, Code, Covers, Endpoint, Guard, HOLE, Mount, Node, Request, Wired};
+use crate::{Def, mention_wires};
 
 pub(super) const VERBS: &str = "get post put patch delete head options";
 
@@ -73,7 +73,7 @@ impl<'a> Folder<'_, 'a> {
             (_, Some(url)) if url.contains(|c| c != HOLE && c != '/') => (method, base, url),
             // A wrapper that builds its URL in a way that is not followed is taken to request the path that it is given.
             (Some(asked), _) => (asked.method.or(method), Some(Value::default()), asked.path),
-            (None, _) => (method, base, url?),
+            (None, _) => (method, base, url.unwrap_or(Value::default().text_or_hole())),
         };
         let base = base.map(Value::text_or_hole).filter(|_| !url.contains("://") && !url.contains(BY_NAME));
         let (base, url) = (base.map(str::to_owned), url.to_owned());
@@ -82,6 +82,7 @@ impl<'a> Folder<'_, 'a> {
             base,
             url,
             is_candidate: self.is_trying(),
+            is_guess: false,
         }));
         Some(())
     }
@@ -129,6 +130,12 @@ impl<'a> Folder<'_, 'a> {
         for name in name.items().into_iter().filter_map(Value::word) {
             self.emit(Wired::Loads(format!("templates/{name}")));
         }
+    }
+
+    /// Uses what a template mentions that is written in a string.
+    pub(super) fn render_text(&mut self, text: &str) {
+        let mentions = lodemap_languages::mentions("templates/", text);
+        mention_wires("templates/", &mentions).into_iter().for_each(|wire| self.emit(wire.link));
     }
 
     /// The definitions of the file that is being wired.

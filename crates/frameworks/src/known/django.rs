@@ -1,6 +1,6 @@
 //! Django: its URLs and views, its test client, settings, templates, commands, signals and labels of models.
 
-use lodemap_model::facts::{Access, Expr, Namespace, Written};
+use lodemap_model::facts::{Access, DefId, Expr, Namespace, Written};
 use lodemap_model::{EdgeKind, Flags, Language, Name};
 
 use super::common::{VERBS, folders_and_stem, methods_of, verb};
@@ -43,7 +43,7 @@ const VIEWS: [(&str, &[(&str, &str)]); 13] = [
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Name::of("django"), Name::of("django_filters")],
     verbs: "path re_path url reverse reverse_lazy redirect resolve_url get post put patch delete head options render \
-        render_to_string get_template select_template TemplateResponse inclusion_tag call_command ForeignKey \
+        render_to_string get_template select_template TemplateResponse inclusion_tag Template from_string call_command ForeignKey \
         OneToOneField ManyToManyField get_model receiver connect send send_robust",
     hubs: "Client AsyncClient",
     holders: "settings",
@@ -69,6 +69,7 @@ pub(super) fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Op
         "render_to_string" | "get_template" | "select_template" | "inclusion_tag" => {
             folder.load_template(args.get(0, "template_name")?);
         }
+        "Template" | "from_string" => folder.render_text(args.at(0).text()?),
         "call_command" => folder.consume(command_key(args.at(0).word()?), EdgeKind::Calls),
         "ForeignKey" | "OneToOneField" | "ManyToManyField" => {
             [args.get(0, "to"), args.keyword("through")].into_iter().flatten().for_each(|to| _ = use_model(folder, to));
@@ -78,13 +79,13 @@ pub(super) fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Op
             None => use_model(folder, args.at(0))?,
         },
         "receiver" => {
-            let receiver = folder.decorated()?.symbol();
+            let receiver = folder.decorated()?;
             args.at(0)
                 .items()
                 .into_iter()
                 .for_each(|signal| _ = connect(folder, signal, receiver, args.keyword("sender")));
         }
-        "connect" => connect(folder, call.on, args.get(0, "receiver")?.code?.symbol, args.keyword("sender"))?,
+        "connect" => connect(folder, call.on, args.get(0, "receiver")?.definition()?, args.keyword("sender"))?,
         "send" | "send_robust" => folder.consume(call.made_by("Signal")?.node.key(), EdgeKind::Calls),
         _ => {
             call.on.foreign().filter(|client| client.is("client async_client Client AsyncClient APIClient"))?;
@@ -112,9 +113,19 @@ fn read_setting(folder: &mut Folder<'_, '_>, name: Name) -> Option<()> {
     let Meaning::Def(setting) = folder.names.in_module(module, name, Access::In(Namespace::Value))? else {
         return None;
     };
-    let has_default = include_str!("django_settings.txt").split_ascii_whitespace().any(|own| Name::of(own) == name);
-    folder.emit(Wired::Reads { symbol: setting.symbol(), is_required: !has_default });
+
+    folder.emit(Wired::Reads { symbol: setting.symbol(), is_required: !has_default(name) });
     Some(())
+}
+
+fn has_default(setting: Name) -> bool {
+    include_str!("django_settings.txt").split_ascii_whitespace().any(|own| Name::of(own) == setting)
+}
+
+fn is_read_by_django(setting: Def<'_>) -> bool {
+    let name = setting.get().name;
+    let is_global = setting.get().is_symbol && setting.get().parent == DefId::FILE;
+    is_global && (has_default(name) || name == Name::of("REST_FRAMEWORK"))
 }
 
 /// The module that the nearest `manage.py` names.
@@ -143,6 +154,11 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
     }
     for def in folder.definitions_named("ROOT_URLCONF") {
         folder.at(def, |folder| _ = serve_root(folder, def));
+    }
+    let is_settings =
+        ["INSTALLED_APPS", "ROOT_URLCONF"].iter().any(|name| folder.definitions_named(name).next().is_some());
+    for setting in folder.definitions().filter(|def| is_settings && is_read_by_django(*def)) {
+        folder.flag(setting, Flags::PERVASIVE);
     }
     for field in folder.definitions_named("template_name").filter(|field| field.get().is_symbol) {
         let lineage = folder.lineage(field.parent());
@@ -302,21 +318,24 @@ fn default_policies<'a>(folder: &mut Folder<'_, 'a>, class: Value<'a>, field: &s
 fn connect<'a>(
     folder: &mut Folder<'_, 'a>,
     signal: Value<'a>,
-    receiver: lodemap_model::SymbolKey,
+    receiver: Def<'a>,
     sender: Option<Value<'a>>,
 ) -> Option<()> {
     if let Some(own) = signal.foreign()?.made_by("Signal") {
-        folder.provide(own.node.key(), receiver);
+        folder.provide(own.node.key(), receiver.symbol());
         return Some(());
     }
     // Whatever saves a model runs what listens to that.
-    match sender?.kind {
+    match sender.unwrap_or_default().kind {
         Kind::Class(model) => {
-            folder.emit(Wired::Joins { from: model.symbol(), to: receiver, kind: EdgeKind::References })
+            folder.emit(Wired::Joins { from: model.symbol(), to: receiver.symbol(), kind: EdgeKind::References });
+            Some(())
         }
-        _ => use_model(folder, sender?)?,
+        _ => {
+            sender.and_then(|label| use_model(folder, label));
+            folder.flag(receiver, Flags::PERVASIVE)
+        }
     }
-    Some(())
 }
 
 fn use_model<'a>(folder: &mut Folder<'_, 'a>, label: Value<'a>) -> Option<()> {

@@ -5,7 +5,7 @@ use lodemap_model::{EdgeKind, Language, Name};
 use super::common::{VERBS, method_of, methods_of, prefix_of};
 use super::framework::Framework;
 use crate::Def;
-use crate::fold::{Folder, Foreign, Function, Kind, Value, codes};
+use crate::fold::{Folder, Foreign, Kind, Value, codes};
 use crate::pattern;
 use crate::wire::{Code, Covers, Endpoint, Wired};
 
@@ -71,7 +71,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
                 methods.push(pattern::method_named(word).unwrap_or("GET"));
             }
             let mut guards = providers(folder, declared);
-            if let Some(def) = definition(handler) {
+            if let Some(def) = handler.definition() {
                 let parameters = folder.parameters(def);
                 guards.extend(dependencies(folder, def, parameters));
             }
@@ -107,14 +107,10 @@ fn dependencies<'a>(folder: &mut Folder<'_, 'a>, function: Def<'a>, parameters: 
         let Some(code) = provider.code else { continue };
         let link = Wired::Joins { from: user.symbol(), to: code.symbol, kind: EdgeKind::Calls };
         folder.at(user, |folder| folder.emit(link.clone()));
-        if let Some(def) = definition(provider) {
+        if let Some(def) = provider.definition() {
             let parameters = folder.parameters(def);
             pending.extend(provided(folder, parameters).into_iter().map(|next| (def, next)));
         }
     }
     codes(direct)
-}
-
-fn definition(function: Value<'_>) -> Option<Def<'_>> {
-    if let Kind::Function(&Function { def, .. }) = function.kind { def } else { None }
 }

@@ -1,4 +1,4 @@
-//! SQLAlchemy's relationships and foreign keys, which name a model or its table in a string.
+//! SQLAlchemy's listeners, and its relationships and foreign keys, which name a model or its table in a string.
 
 use lodemap_model::{EdgeKind, Flags, Language, Name};
 
@@ -10,7 +10,7 @@ const TABLE: Name = Name::of("sqlalchemy table");
 
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Name::of("sqlalchemy"), Name::of("flask_sqlalchemy"), Name::of("sqlmodel")],
-    verbs: "relationship ForeignKey Column mapped_column Field",
+    verbs: "relationship ForeignKey Column mapped_column Field listens_for listen",
     call,
     file,
     ..Framework::of(Language::Python)
@@ -20,6 +20,8 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let key = match call.among(FRAMEWORK.verbs)? {
         "relationship" => MODEL.and(Name::of(call.args.get(0, "argument")?.word()?.rsplit('.').next()?)),
         "ForeignKey" => TABLE.and(Name::of(call.args.at(0).word()?.rsplit('.').nth(1)?)),
+        "listens_for" => return folder.flag(folder.decorated()?, Flags::PERVASIVE),
+        "listen" => return folder.flag(call.args.get(2, "fn")?.definition()?, Flags::PERVASIVE),
         // SQLModel's classes that are no tables have fields too.
         "Field" if call.args.keyword("primary_key").is_none() => return None,
         // A class with a column is a model.

@@ -18,6 +18,14 @@ impl CodeGraph {
             let inside = self.symbols_in(symbol.file).filter(|inner| inner.kind != SymbolKind::Field);
             return inside.for_each(|inner| emit(Route::Load, edge(inner, Confidence::Possible)));
         };
+        if let Some((route, users)) = sweep(symbol)
+            && shared.sweeps.as_mut().is_some_and(|done| done.insert((route, symbol.family())))
+        {
+            // A client in any language can request a route.
+            let tests =
+                self.flagged(users).filter(|test| route == Route::UnknownUrl || test.family() == symbol.family());
+            tests.for_each(|test| emit(route, edge(test, Confidence::Possible)));
+        }
         if parent.kind.is_function() != matches!(symbol.kind, SymbolKind::Field | SymbolKind::Variant) {
             emit(Route::Holds, Edge { kind: EdgeKind::Contains, ..here(parent, Confidence::Exact) });
         }
@@ -87,6 +95,15 @@ impl CodeGraph {
         bases
             .filter(|&base| self.attributes(base).flags.has(Flags::TEST_CODE))
             .flat_map(|base| tests_of(self.symbol(base)))
+    }
+}
+
+/// How a symbol may be run by all the tests that have some flag.
+fn sweep(symbol: SymbolRef<'_>) -> Option<(Route, Flags)> {
+    if symbol.kind == SymbolKind::Route {
+        Some((Route::UnknownUrl, Flags::REQUESTS_UNKNOWN_URL))
+    } else {
+        symbol.flags.has(Flags::PERVASIVE).then_some((Route::Pervasive, Flags::TEST))
     }
 }
 

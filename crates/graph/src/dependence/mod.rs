@@ -1,13 +1,15 @@
 //! One step of impact: the symbols whose behaviour rests on a given one, by an edge or in a way that no edge spells.
 
+mod handlers;
 mod implied;
 mod users;
 
 use std::cell::LazyCell;
 
-use lodemap_model::{Confidence, EdgeKind, Flags, Name, Via};
+use lodemap_model::{Confidence, EdgeKind, Flags, Language, Name, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use handlers::Handlers;
 use users::KnownUsers;
 
 use crate::symbols::attributes::Attributes;
@@ -46,6 +48,10 @@ pub enum Route {
     Load,
     /// It is in a file that is named as a value or in a string, so it may be looked up there at run time.
     Lookup,
+    /// It is a route, and the test requests a URL that could not be worked out. Only a selection of tests has this.
+    UnknownUrl,
+    /// A framework may use it in the course of any test. Only a selection of tests has this.
+    Pervasive,
 }
 
 /// The uses that a search has followed. Namesakes and overrides share theirs, and one visit is enough.
@@ -58,6 +64,8 @@ pub(crate) struct Shared {
     /// By class, the prefixes of its families.
     pub(crate) families: FxHashMap<SymbolId, Vec<Name>>,
     pub(crate) users: KnownUsers,
+    /// The ways to many tests at once that have been gone, by the family of those tests. `None` if none is to be.
+    pub(crate) sweeps: Option<FxHashSet<(Route, Option<Language>)>>,
 }
 
 impl CodeGraph {
@@ -133,6 +141,12 @@ impl CodeGraph {
                 emit(edge, overriders.len() + usize::from(has_body));
             }
         }
+    }
+}
+
+impl Shared {
+    pub(crate) fn for_selection() -> Shared {
+        Shared { sweeps: Some(FxHashSet::default()), ..Shared::default() }
     }
 }
 

@@ -57,6 +57,14 @@ pub fn configures_build(path: &str) -> bool {
         || Profile::all().any(|profile| (profile.modules.configures_build)(path))
 }
 
+/// The families of languages whose builds or tests the file configures, or whose versions it locks.
+pub fn configured_families(path: &str) -> impl Iterator<Item = Language> {
+    families().filter(move |&family| {
+        let modules = &Profile::of(family).modules;
+        (modules.is_manifest)(path) || (modules.configures_build)(path) || paths::has_name(path, modules.lock_files)
+    })
+}
+
 /// Whether builds write to a folder of this name, even where the workspace does not tell git so.
 pub fn is_built_folder(name: &str) -> bool {
     ["+types", ".nuxt", ".output", ".svelte-kit", "__generated__", "build", "dist", "generated", "node_modules"]

@@ -117,6 +117,12 @@ impl<'f> Modules<'f> {
     }
 }
 
+/// The folder of a `go.mod`, which is empty or ends in `/`, and the path of its module.
+pub fn go_module<'p>(path: &'p str, summary: &Summary) -> Option<(&'p str, String)> {
+    let folder = path.strip_suffix("go.mod")?;
+    Some((folder, Manifest::read(folder, summary.manifest.as_deref()?).module?))
+}
+
 impl Manifest {
     fn read(folder: &str, text: &str) -> Manifest {
         let mut manifest = Manifest::default();

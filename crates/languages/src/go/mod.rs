@@ -3,7 +3,7 @@
 mod checks;
 mod definitions;
 mod expressions;
-mod layout;
+pub(crate) mod layout;
 mod mends;
 mod profile;
 mod scaffolding;

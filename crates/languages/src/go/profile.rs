@@ -76,6 +76,7 @@ pub(crate) static PROFILE: Profile = Profile {
         extended_settings: None,
         configures_build: |path| paths::has_name(path, "go.sum"),
         anchors_evidence: |name| paths::has_name(name, "go.mod go.sum go.work"),
+        lock_files: "go.sum go.work.sum",
         folder_stems: &[],
     },
     loading: Loading {

@@ -69,6 +69,7 @@ pub(crate) static PROFILE: Profile = Profile {
         extended_settings: None,
         configures_build,
         anchors_evidence: |name| paths::has_name(name, "pom.xml build.gradle build.gradle.kts gradle.lockfile"),
+        lock_files: "gradle.lockfile",
         folder_stems: &[],
     },
     loading: Loading {

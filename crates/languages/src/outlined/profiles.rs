@@ -76,6 +76,7 @@ pub(crate) const PLAIN: Profile = Profile {
         extended_settings: None,
         configures_build: |_| false,
         anchors_evidence: |_| false,
+        lock_files: "",
         folder_stems: &[],
     },
     loading: Loading {
@@ -139,6 +140,7 @@ pub(crate) const RUBY: Profile = Profile {
         configures_build: |path| {
             paths::has_name(path, "Gemfile Rakefile .rspec .ruby-version") || paths::has_ending(path, "gemspec")
         },
+        lock_files: "Gemfile.lock",
         ..PLAIN.modules
     },
     testing: Testing { tool_settings: &[Launcher { path: ".rspec", command: "bundle exec rspec" }], ..PLAIN.testing },
@@ -158,6 +160,7 @@ pub(crate) const PHP: Profile = Profile {
     },
     modules: Modules {
         configures_build: |path| paths::has_name(path, "composer.json phpunit.xml phpunit.xml.dist"),
+        lock_files: "composer.lock",
         ..PLAIN.modules
     },
     showing: Showing {

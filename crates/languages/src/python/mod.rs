@@ -11,6 +11,7 @@ mod flow;
 mod functions;
 mod imports;
 mod layout;
+pub(crate) mod lifetimes;
 mod mends;
 mod modifiers;
 pub(crate) mod notebook;

@@ -77,6 +77,7 @@ pub(crate) static PROFILE: Profile = Profile {
         extended_settings: None,
         configures_build,
         anchors_evidence,
+        lock_files: "poetry.lock uv.lock pdm.lock Pipfile.lock pixi.lock pylock.toml",
         folder_stems: &["__init__"],
     },
     loading: Loading {

@@ -80,6 +80,7 @@ pub(crate) static PROFILE: Profile = Profile {
         extended_settings: None,
         configures_build: |path| paths::has_name(path, "rust-toolchain.toml") || path.ends_with(".cargo/config.toml"),
         anchors_evidence: |name| paths::has_name(name, "Cargo.toml build.rs rust-toolchain rust-toolchain.toml"),
+        lock_files: "Cargo.lock",
         folder_stems: &["mod"],
     },
     loading: Loading {

@@ -120,6 +120,8 @@ pub(crate) struct Modules {
     pub(crate) configures_build: fn(&str) -> bool,
     /// Whether evidence is anchored to a file of this name. The ledger stores those anchors, so the set cannot change.
     pub(crate) anchors_evidence: fn(&str) -> bool,
+    /// The names of the files that lock the versions of dependencies, with spaces between them.
+    pub(crate) lock_files: &'static str,
     /// The stems of the files that are imported by the name of their folder.
     pub(crate) folder_stems: &'static [&'static str],
 }

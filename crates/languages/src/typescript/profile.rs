@@ -80,6 +80,7 @@ pub(crate) static PROFILE: Profile = Profile {
         extended_settings: Some(ExtendedSettings { by_path: is_json, by_text: may_be_extended }),
         configures_build,
         anchors_evidence: |name| paths::has_name(name, "package.json package-lock.json pnpm-lock.yaml tsconfig.json"),
+        lock_files: "package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb",
         folder_stems: &["index"],
     },
     loading: Loading {

@@ -13,7 +13,7 @@ use lodemap_graph::{ChangeKind, SymbolId, SymbolRef};
 use lodemap_languages::anchors_evidence;
 use lodemap_ledger::memory::Doubt;
 use lodemap_ledger::work::{Evidence, Exhibit, Freshness, Work};
-use lodemap_model::{AnchorHash, CodeHash, SymbolKey};
+use lodemap_model::{AnchorHash, CodeHash, Flags, SymbolKey};
 
 use basis::Basis;
 use first_release::is_only_better_seen;
@@ -56,26 +56,40 @@ impl<'a, 'c> Support<'a, 'c> {
         self.changed.get(evidence).into_iter().flatten().map(|id| self.checkout.shown(id)).collect()
     }
 
-    /// The code edited since the baseline to which no reusable pass is anchored.
+    /// The code edited since the baseline to which no reusable pass is anchored, or that its tests do not execute.
     pub fn uncovered(&self) -> Result<Vec<SymbolId>> {
-        let passes = self
-            .work
-            .current_evidence()
-            .filter(|evidence| evidence.passed() && self.freshness(evidence) == Freshness::Reusable);
+        let is_reusable = |evidence: &&Evidence| evidence.passed() && self.freshness(evidence) == Freshness::Reusable;
+        let passes: Vec<_> = self.work.current_evidence().filter(is_reusable).collect();
         let mut covered_symbols = BTreeSet::new();
         let mut covered_files = BTreeSet::new();
-        for pass in passes {
+        for pass in &passes {
             let covered = if pass.by_file { &mut covered_files } else { &mut covered_symbols };
             covered.extend(pass.anchors.iter().map(|(id, _)| id.as_str()));
         }
-        let mut edits = self.checkout.edits_since(&self.work.terms.baseline)?;
-        edits.retain(|edit| {
-            edit.kind != ChangeKind::Imports
-                && !covered_symbols.contains(edit.symbol.as_str())
-                && !covered_files.contains(edit.path())
-        });
-        let symbols = edits.iter().filter_map(|edit| self.checkout.find(&edit.symbol));
-        Ok(symbols.filter(|symbol| symbol.language().is_some()).map(|symbol| symbol.id).collect())
+        let targets: BTreeSet<_> = passes.iter().flat_map(|pass| self.checkout.covered(&pass.covers)).collect();
+        let mut uncovered = Vec::new();
+        for edit in self.checkout.edits_since(&self.work.terms.baseline)? {
+            let Some(symbol) = self.checkout.find(&edit.symbol) else { continue };
+            let is_code = edit.kind != ChangeKind::Imports && symbol.language().is_some();
+            let is_anchored = covered_symbols.contains(edit.symbol.as_str()) || covered_files.contains(edit.path());
+            if is_code && (!is_anchored || self.is_passed_by(symbol, &targets)?) {
+                uncovered.push(symbol.id);
+            }
+        }
+        Ok(uncovered)
+    }
+
+    /// Whether the evidence is only of tests, whose records show that none of them runs a function.
+    fn is_passed_by(&self, function: SymbolRef<'_>, targets: &BTreeSet<SymbolId>) -> Result<bool> {
+        let graph = self.checkout.graph()?;
+        let flags = |id: &SymbolId| graph.symbol(*id).flags;
+        let is_test_code = |id: &SymbolId| flags(id).has(Flags::TEST_CODE);
+        if !function.kind.is_function() || is_test_code(&function.id) || !targets.iter().all(is_test_code) {
+            return Ok(false);
+        }
+        let passing = self.checkout.recorded()?.passing_by(graph, function.id);
+        let mut tests = targets.iter().filter(|id| flags(id).has(Flags::TEST)).peekable();
+        Ok(tests.peek().is_some() && tests.all(|test| passing.contains(test)))
     }
 
     /// What differs from when the work was last found to pass.
@@ -112,11 +126,20 @@ fn is_checkable(checkout: &Checkout<'_>, Evidence { anchors, inputs, .. }: &Evid
 /// Anchors evidence to all that the code which it covers may depend on.
 pub fn anchor(checkout: &Checkout<'_>, evidence: &mut Evidence) -> Result<()> {
     let basis = Basis::of_targets(checkout, &evidence.covers)?;
-    let reached = outermost(checkout, &basis.symbols)?;
+    let reached = outermost(checkout, &with_executed(checkout, &evidence.covers, &basis.symbols)?)?;
     evidence.by_file = reached.len() > MAX_SYMBOLS;
     evidence.anchors = hashes(checkout, &reached, evidence.by_file)?.into_iter().collect();
     evidence.inputs = Some(inputs::of(checkout, evidence, &basis.files)?);
     Ok(())
+}
+
+/// `reached`, and what the covered tests have been seen to execute, each with all that is around it.
+fn with_executed(checkout: &Checkout<'_>, covers: &[String], reached: &[SymbolId]) -> Result<Vec<SymbolId>> {
+    let graph = checkout.graph()?;
+    let executed = checkout.recorded()?.executed_by(&checkout.covered(covers).into_iter().collect());
+    let around = executed.iter().flat_map(|&id| graph.symbol(id).ancestors()).map(|around| around.id);
+    let all: BTreeSet<_> = reached.iter().chain(&executed).copied().chain(around).collect();
+    Ok(all.into_iter().collect())
 }
 
 /// The anchors that differ. Or else, since a new override changes no hash, what the covered code reaches only now. Or else

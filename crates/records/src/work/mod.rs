@@ -40,7 +40,7 @@ pub fn left_out(checkout: &Checkout<'_>, scope: &[String]) -> Result<LeftOut> {
     let dependents = dependents_outside(graph, &inside);
 
     let seeds: Vec<_> = inside.iter().map(|&id| Seed::whole(id)).collect();
-    let mut tests = Tests::reaching(checkout.snapshot()?, &seeds)?.ranked;
+    let mut tests = Tests::reaching(checkout.snapshot()?, &seeds, checkout.recorded()?)?.ranked();
     tests.retain(|id| !inside.contains(id));
     Ok(LeftOut { dependents, tests })
 }

@@ -1,0 +1,147 @@
+//! The part of the answer that says which tests to run, and how.
+
+use std::fmt::{self, Display};
+
+use lodemap_analysis::selection::{Ground, Recorded, Tests, WholeSuite, suite_commands};
+use lodemap_analysis::symbols::short;
+use lodemap_analysis::{Brief, Snapshot};
+use lodemap_graph::CodeGraph;
+use lodemap_model::Confidence;
+use serde::Serialize;
+
+use crate::coverage::Records;
+use crate::{Page, Result, Sheet, commands};
+
+/// The commands name the others.
+const AS_TEXT: usize = 5;
+const AS_JSON: usize = 10;
+/// A longer chain is shown by its ends.
+const CHAIN_NAMES: usize = 3;
+
+#[derive(Serialize)]
+pub(super) struct Testing {
+    pub(super) tests: Page<Test>,
+    pub(super) commands: Commands,
+    /// Why most of the suite is selected, if it is. The safe commands then run all of it.
+    pub(super) run_all: Option<String>,
+    pub(super) coverage: Option<Coverage>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Test {
+    #[serde(flatten)]
+    symbol: Brief,
+    tier: &'static str,
+    confidence: Confidence,
+    /// The ids from the test to the change, without the test's own.
+    chain: Vec<String>,
+    /// The chain ends where a process is started, which may be a program that the change reaches.
+    launches: bool,
+    /// Its record shows that it ran the change.
+    recorded: bool,
+    /// The changed file on which its whole package rests, if that is all that selects it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rests_on: Option<String>,
+    #[serde(skip)]
+    names: Vec<String>,
+    #[serde(skip)]
+    is_changed: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct Commands {
+    pub(super) first: Vec<String>,
+    /// For the tests of both tiers. Empty if the first has them all.
+    pub(super) safe: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub(super) struct Coverage {
+    #[serde(flatten)]
+    records: Records,
+    /// How many of the selected tests are known to have run the change.
+    selected: usize,
+    /// How many tests the graph alone would have selected too.
+    ruled_out: usize,
+}
+
+impl Testing {
+    pub(super) fn new(sheet: &Sheet, snapshot: &Snapshot, tests: &Tests, recorded: &Recorded) -> Result<Testing> {
+        let graph = snapshot.graph();
+        let ranked = tests.ranked();
+        let whole_suite = tests.whole_suite(graph);
+        let safe = match whole_suite {
+            Some(_) => commands::within_budget(sheet, suite_commands(snapshot, &ranked)?),
+            None if tests.first() < ranked.len() => commands::for_tests(sheet, snapshot, &ranked)?,
+            None => Vec::new(),
+        };
+        let shown = if sheet.form.json { AS_JSON } else { AS_TEXT };
+        let selected = tests.selected.iter().filter(|selected| selected.is_recorded).count();
+        Ok(Testing {
+            tests: sheet.page("tests", (0..ranked.len()).collect(), shown, |rank| Ok(Test::new(graph, tests, rank)))?,
+            commands: Commands { first: commands::for_tests(sheet, snapshot, &ranked[..tests.first()])?, safe },
+            run_all: whole_suite.map(|why| match why {
+                WholeSuite::Package(path) => format!("the whole package rests on {path}"),
+                WholeSuite::Through(id) => format!("most tests reach the change through {}", graph.symbol(id)),
+                WholeSuite::Widely => "most tests reach the change".to_owned(),
+            }),
+            coverage: Records::of(recorded).map(|records| Coverage { records, selected, ruled_out: tests.ruled_out }),
+        })
+    }
+}
+
+impl Test {
+    fn new(graph: &CodeGraph, tests: &Tests, rank: usize) -> Test {
+        let selected = &tests.selected[rank];
+        let id = selected.test;
+        let chains = tests.chains_of(selected);
+        let reached = chains.and_then(|chains| chains.get(id));
+        let chain: Vec<_> =
+            chains.iter().flat_map(|chains| chains.chain(id)).map(|step| graph.symbol(step.on)).collect();
+        // The text leaves out the steps inside the test itself.
+        let inner = chain.iter().take_while(|symbol| symbol.ancestors().any(|around| around.id == id)).count();
+        Test {
+            symbol: graph.symbol(id).into(),
+            tier: if rank < tests.first() { "first" } else { "safe" },
+            confidence: match reached {
+                _ if selected.is_recorded => Confidence::Exact,
+                Some(reached) if selected.ground == Ground::Chain => reached.confidence,
+                _ => Confidence::Possible,
+            },
+            launches: selected.ground == Ground::Launch,
+            recorded: selected.is_recorded,
+            rests_on: if let Ground::Package(path) = &selected.ground { Some(path.clone()) } else { None },
+            names: chain[inner..].iter().map(|&symbol| short(symbol).to_owned()).collect(),
+            is_changed: reached.is_some_and(|reached| reached.depth == 0),
+            chain: chain.iter().map(ToString::to_string).collect(),
+        }
+    }
+}
+
+impl Display for Test {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.symbol)?;
+        match (&self.names[..], &self.rests_on) {
+            (_, Some(path)) => return write!(f, ": its package rests on {path}"),
+            _ if self.launches => return write!(f, ": starts a program that may run it"),
+            ([], _) if self.is_changed => return write!(f, ": changed"),
+            ([], _) if self.recorded => {}
+            ([], _) => return write!(f, ": uses what changed"),
+            ([first, .., before, last], _) if self.names.len() > CHAIN_NAMES => {
+                write!(f, " → {first} → … → {before} → {last}")?;
+            }
+            (names, _) => write!(f, " → {}", names.join(" → "))?,
+        }
+        match (self.recorded, self.confidence.is_asserted()) {
+            (true, _) => write!(f, " [recorded]"),
+            (false, true) => Ok(()),
+            (false, false) => write!(f, " [possible]"),
+        }
+    }
+}
+
+impl Display for Coverage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} recorded as running it and {} ruled out, by {}", self.selected, self.ruled_out, self.records)
+    }
+}

@@ -1,0 +1,126 @@
+//! From a report's lines to symbols, in the files that are still as its run found them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+use std::time::UNIX_EPOCH;
+
+use lodemap_analysis::symbols::enclosing;
+use lodemap_analysis::{Snapshot, Source};
+use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
+
+use crate::Result;
+use crate::report::{Format, Hits, Report, Run};
+
+pub(super) struct Sources<'s> {
+    graph: &'s CodeGraph,
+    /// For each of the report's paths.
+    files: Vec<Option<FileId>>,
+    /// Those of them that fit the report.
+    fitting: BTreeMap<FileId, Lines<'s>>,
+    pub(super) outdated: BTreeSet<FileId>,
+}
+
+struct Lines<'s> {
+    source: Rc<Source>,
+    /// By line, the innermost definition.
+    holders: Vec<SymbolRef<'s>>,
+    /// By line.
+    blank: Vec<bool>,
+}
+
+impl<'s> Sources<'s> {
+    /// `time` is when the report was written.
+    pub(super) fn read(
+        snapshot: &'s Snapshot,
+        report: &Report,
+        files: Vec<Option<FileId>>,
+        time: i64,
+    ) -> Result<Sources<'s>> {
+        let graph = snapshot.graph();
+        let mut outdated = edited_since(snapshot, time);
+        let mut fitting = BTreeMap::new();
+        for &file in files.iter().flatten().filter(|file| !outdated.contains(file)) {
+            let source = snapshot.source(file)?;
+            let blank = [false].into_iter().chain(source.lines().map(|line| line.trim().is_empty())).collect();
+            fitting.insert(file, Lines { source, holders: enclosing(graph, file), blank });
+        }
+        for hits in report.runs.iter().flat_map(|run| &run.hits) {
+            let Some(file) = files[hits.file] else { continue };
+            if fitting.get(&file).is_some_and(|lines| !lines.fit(hits, report.format)) {
+                fitting.remove(&file);
+                outdated.insert(file);
+            }
+        }
+        Ok(Sources { graph, files, fitting, outdated })
+    }
+
+    /// Why the report is of no use, if most of its files are not as it saw them.
+    pub(super) fn objection(&self) -> Option<String> {
+        let outdated: Vec<_> = self.files.iter().flatten().filter(|file| self.outdated.contains(file)).collect();
+        let first = outdated.first().filter(|_| outdated.len() > self.fitting.len())?;
+        Some(format!("{} is not as the run found it", self.graph.file(**first).path))
+    }
+
+    pub(super) fn measured(&self) -> impl Iterator<Item = FileId> {
+        self.fitting.keys().copied()
+    }
+
+    /// Of a file that is outdated, it is only known that something in it was executed.
+    pub(super) fn symbols(&self, run: &Run) -> BTreeSet<SymbolId> {
+        let mut symbols = BTreeSet::new();
+        for hits in run.hits.iter().filter(|hits| !hits.is_empty()) {
+            let Some(file) = self.files[hits.file] else { continue };
+            match self.fitting.get(&file) {
+                Some(lines) => lines.credit(hits, &mut symbols),
+                None => _ = symbols.insert(self.graph.file_symbol(file).id),
+            }
+        }
+        symbols
+    }
+}
+
+impl Lines<'_> {
+    /// Some writers of LCOV count every line of what was executed. The others never count a blank one.
+    fn fit(&self, hits: &Hits, format: Format) -> bool {
+        let fits = |&line: &u32| match self.blank.get(line as usize) {
+            // An empty module is executed at its first line.
+            _ if line <= 1 => true,
+            Some(is_blank) => !is_blank || format == Format::Lcov,
+            // V8 counts the line after the last line break.
+            None => format == Format::Lcov && line as usize == self.blank.len(),
+        };
+        hits.lines.iter().chain(&hits.entered).all(fits)
+    }
+
+    fn credit(&self, hits: &Hits, symbols: &mut BTreeSet<SymbolId>) {
+        let holder = |line: u32| self.holders.get(line as usize).copied();
+        symbols.extend(hits.entered.iter().filter_map(|&line| holder(line)).map(|function| function.id));
+        let not_entered: BTreeSet<_> = hits.not_entered.iter().collect();
+        for &line in &hits.lines {
+            let Some(symbol) = holder(line) else { continue };
+            let last_of_header = self.source.line_at(symbol.signature.end);
+            if !symbol.kind.is_function() || line > last_of_header {
+                symbols.insert(symbol.id);
+                continue;
+            }
+            // A header is executed by the code around it, which defines the function.
+            symbols.extend(symbol.parent().map(|parent| parent.id));
+            let has_body_here = line == symbol.end_line;
+            if has_body_here && !not_entered.contains(&line) {
+                symbols.insert(symbol.id);
+            }
+        }
+    }
+}
+
+/// The source files that were written after `time`. In a checkout that is itself newer, the dates say nothing.
+fn edited_since(snapshot: &Snapshot, time: i64) -> BTreeSet<FileId> {
+    let is_newer = |path: &str| {
+        let modified = snapshot.map().root().join(path).metadata().and_then(|found| found.modified());
+        let since_1970 = modified.ok().and_then(|modified| modified.duration_since(UNIX_EPOCH).ok());
+        since_1970.is_some_and(|since| i64::try_from(since.as_millis()).is_ok_and(|modified| modified > time))
+    };
+    let sources = snapshot.graph().files().filter(|(_, file)| file.outline.language.is_some());
+    let (newer, older): (Vec<_>, Vec<_>) = sources.partition(|(_, file)| is_newer(&file.path));
+    if older.is_empty() { BTreeSet::new() } else { newer.into_iter().map(|(id, _)| id).collect() }
+}

@@ -1,0 +1,42 @@
+//! Tells the code that registers a route's handler from the code that calls it.
+
+use lodemap_model::{EdgeKind, Flags, Via};
+use rustc_hash::FxHashSet;
+
+use crate::{CodeGraph, Dependence, FileId, Route, SymbolId};
+
+pub(crate) struct Handlers {
+    all: FxHashSet<SymbolId>,
+    /// Each handler, and each class that has one, with each file that declares a route to it.
+    declared: FxHashSet<(SymbolId, FileId)>,
+    /// Whether any test is seen to make a request. If none is, tests may have a client that is not known.
+    pub(crate) are_requested: bool,
+}
+
+impl Handlers {
+    pub(crate) fn of(graph: &CodeGraph) -> Handlers {
+        let mut handlers = Handlers { all: FxHashSet::default(), declared: FxHashSet::default(), are_requested: false };
+        for route in graph.routes() {
+            let is_by_test = |from| graph.attributes(from).flags.has(Flags::TEST_CODE);
+            let mut uses = graph.uses(route.id).iter();
+            handlers.are_requested |= uses.any(|edge| edge.via == Via::Request && is_by_test(edge.from));
+            for edge in graph.outgoing(route.id).filter(|edge| (edge.kind, edge.via) == (EdgeKind::Calls, Via::Handler))
+            {
+                handlers.all.insert(edge.to);
+                let class = graph.symbol(edge.to).parent().filter(|parent| parent.kind.is_type());
+                let named = class.map(|class| class.id).into_iter().chain([edge.to]);
+                handlers.declared.extend(named.map(|id| (id, route.file)));
+            }
+        }
+        handlers
+    }
+
+    /// A handler is run by its routes, and not by all that shares its router or its class.
+    pub(crate) fn is_registration(&self, step: &Dependence) -> bool {
+        match (step.route, step.edge.via) {
+            (Route::Registry | Route::Unclaimed | Route::Family, _) => self.all.contains(&step.on),
+            (Route::Edge, Via::Callback | Via::Value) => self.declared.contains(&(step.on, step.edge.file)),
+            _ => false,
+        }
+    }
+}

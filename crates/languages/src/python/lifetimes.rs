@@ -1,0 +1,48 @@
+//! The code that a process runs once for many tests.
+
+use lodemap_model::{Span, Symbol};
+
+/// For which tests one run of a fixture serves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lifetime {
+    Class,
+    Module,
+    Package,
+    Session,
+}
+
+/// `None` for a fixture that runs for each test. `text` is that of its file.
+pub fn lifetime_of(fixture: &Symbol, name: &str, text: &str) -> Option<Lifetime> {
+    match name {
+        "setUpClass" | "tearDownClass" | "setUpTestData" | "setup_class" | "teardown_class" => Some(Lifetime::Class),
+        "setUpModule" | "tearDownModule" | "setup_module" | "teardown_module" => Some(Lifetime::Module),
+        _ if name.starts_with("pytest_") => Some(Lifetime::Session),
+        _ => {
+            let (_, after) = decorators(fixture, text).split_once("scope")?;
+            let value = after.trim_start().strip_prefix('=')?.trim_start();
+            match value.split(['"', '\'']).nth(1).filter(|_| value.starts_with(['"', '\''])) {
+                Some("function") => None,
+                Some("class") => Some(Lifetime::Class),
+                Some("module") => Some(Lifetime::Module),
+                Some("package") => Some(Lifetime::Package),
+                // A scope that is computed may be the widest.
+                _ => Some(Lifetime::Session),
+            }
+        }
+    }
+}
+
+/// Whether a function keeps its result beyond the life of an object, by a decorator or in a global variable.
+pub fn is_memoised(function: &Symbol, text: &str) -> bool {
+    let is_caching = |decorator: &str| {
+        let name = decorator.split('(').next().unwrap_or_default().to_ascii_lowercase();
+        ["cache", "memo", "lazy", "once", "singleton"].iter().any(|word| name.contains(word))
+            && !["cached_property", "never_cache", "cache_control"].iter().any(|word| name.contains(word))
+    };
+    decorators(function, text).split('@').any(is_caching)
+        || function.extent.of(text).lines().any(|line| line.trim_start().starts_with("global "))
+}
+
+fn decorators<'t>(function: &Symbol, text: &'t str) -> &'t str {
+    Span { start: function.extent.start, end: function.signature.start }.of(text)
+}

@@ -1,0 +1,406 @@
+//! Recorded coverage: from the real tools' reports, and as the code changes.
+
+use std::fs;
+use std::time::{Duration, SystemTime};
+
+use expect_test::expect;
+
+use super::{commit, committed, replace, selected};
+use crate::harness::{Outcome, Workspace};
+
+const PRICES: &str = "
+    //- prices.py
+    import plugin
+    LIMIT = 5
+
+    def net(amount):
+        return amount - 1
+
+    def gross(amount):
+        return min(amount + 2, LIMIT)
+
+    def price(kind):
+        if kind == 'net':
+            return net(1)
+        return gross(1)
+
+    def unused():
+        return 0
+    //- plugin.py
+    def hidden():
+        return 'found by its name'
+    //- test_prices.py
+    from prices import price
+
+    def test_net():
+        price('net')
+
+    def test_gross():
+        price('gross')
+";
+
+/// Writes a report of the lines of `prices.py` and `plugin.py` that were executed.
+fn write_lcov(workspace: &Workspace, name: &str, prices: &[u32], plugin: &[u32]) {
+    let section = |path, lines: &[u32]| {
+        let lines: String = lines.iter().map(|line| format!("DA:{line},1\n")).collect();
+        format!("TN:\nSF:{path}\n{lines}end_of_record\n")
+    };
+    let definitions = [1, 2, 4, 7, 10, 15];
+    let report = section("prices.py", &[&definitions, prices].concat()) + &section("plugin.py", plugin);
+    workspace.write(&format!("../{name}"), report);
+}
+
+fn recorded() -> Workspace {
+    let workspace = committed(PRICES);
+    write_lcov(&workspace, "net.info", &[5, 11, 12], &[1, 2]);
+    write_lcov(&workspace, "gross.info", &[8, 11, 13], &[1]);
+    workspace.succeed("coverage add ../net.info --test test_net");
+    workspace.succeed("coverage add ../gross.info --test test_gross");
+    workspace
+}
+
+#[track_caller]
+fn shell(workspace: &Workspace, script: &str) {
+    let outcome = Outcome::of(workspace.program("sh").args(["-c", script]), "");
+    assert_eq!(outcome.status, Some(0), "{script}\n{}", workspace.transcript(&outcome));
+}
+
+#[test]
+fn a_record_narrows_the_selection_and_adds_what_the_graph_missed() {
+    assert_eq!(selected(&committed(PRICES), "impact net"), "test_gross test_net");
+    let workspace = recorded();
+    assert_eq!(selected(&workspace, "impact net"), "test_net*");
+    assert_eq!(selected(&workspace, "impact price"), "test_gross* test_net*");
+    assert_eq!(selected(&workspace, "impact hidden"), "test_net*");
+    assert_eq!(workspace.json("impact hidden")["untested"], serde_json::json!([]));
+
+    let answer = workspace.succeed("impact net");
+    let commit = &workspace.json("impact net")["coverage"]["commit"].as_str().unwrap()[..7].to_owned();
+    let section: Vec<_> = answer.lines().skip_while(|line| !line.starts_with("tests,")).take(3).collect();
+    expect![""].assert_eq(&section.join("\n").replace(commit, "COMMIT"));
+
+    assert_eq!(workspace.succeed("coverage clear").lines().next(), Some("removed the recorded coverage"));
+    assert_eq!(selected(&workspace, "impact net"), "test_gross test_net");
+}
+
+#[test]
+fn a_record_holds_in_another_worktree_and_follows_moves() {
+    let workspace = recorded();
+    workspace.git("worktree add -q ../other");
+    assert_eq!(selected(&workspace, "-C ../other impact net"), "test_net*");
+
+    let net = "def net(amount):\n    return amount - 1\n";
+    replace(&workspace, "prices.py", net, "from taxes import net\n");
+    workspace.write("taxes.py", format!("\n\n{net}"));
+    workspace.git("mv test_prices.py test_moved.py");
+    commit(&workspace);
+    assert_eq!(selected(&workspace, "impact net"), "test_net*");
+    assert_eq!(selected(&workspace, "impact gross"), "test_gross*");
+}
+
+#[test]
+fn the_graph_decides_for_a_test_whose_code_has_changed() {
+    let workspace = recorded();
+    let check = |path: &str, old: &str, new: &str, expected: &str| {
+        replace(&workspace, path, old, new);
+        assert_eq!(selected(&workspace, "impact prices.py::net"), expected, "{new}");
+        ["checkout -q .", "clean -qf"].iter().for_each(|arguments| workspace.git(arguments));
+    };
+    let both = "test_gross test_net*";
+    check("prices.py", "return 0", "return 1  # nobody runs it", "test_net*");
+    check("prices.py", "amount + 2", "amount  +  2", "test_net*");
+    check("prices.py", "amount + 2", "net(amount)", both);
+    check("prices.py", "LIMIT = 5", "LIMIT = 6", both);
+    check("test_prices.py", "price('gross')", "price('net')", both);
+    check("test_prices.py", "def test_net", "def test_new():\n    price(1)\n\ndef test_net", "test_net* test_new");
+    // A test that a decorator or a signature turned away never executed the function.
+    check("prices.py", "def net(amount)", "@wrapped\ndef net(amount)", both);
+    workspace.write("poetry.lock", "version = 2\n");
+    assert_eq!(selected(&workspace, "impact net"), both);
+}
+
+#[test]
+fn an_edit_selects_only_the_tests_that_ran_it_also_with_a_new_helper() {
+    let workspace = recorded();
+    replace(&workspace, "prices.py", "return amount - 1", "return less(amount)\n\ndef less(amount):\n    return 0");
+    assert_eq!(selected(&workspace, "impact"), "test_net*");
+}
+
+#[test]
+fn a_function_that_no_record_has_is_untested_and_covered_by_no_evidence() {
+    let workspace = committed(PRICES);
+    let work = workspace.json("work enter Task")["id"].as_str().unwrap().to_owned();
+    replace(&workspace, "prices.py", "amount + 2", "amount + 3");
+    write_lcov(&workspace, "all.info", &[5, 11, 12], &[1, 2]);
+    workspace.succeed("coverage add ../all.info --test test_prices.py");
+    assert_eq!(workspace.json("impact gross")["untested"][0]["name"], "gross");
+
+    let answer = workspace.json(&format!("work evidence {work} --command test --exit-code 0 --covers test_prices.py"));
+    assert_eq!(answer["uncovered"][0]["name"], "gross");
+    replace(&workspace, "plugin.py", "found", "lost");
+    assert_eq!(workspace.json(&format!("work status {work}"))["evidence"][0]["changed"][0], "plugin.py::hidden");
+}
+
+#[test]
+fn a_file_that_was_edited_after_the_run_is_left_to_the_graph() {
+    let workspace = committed(PRICES);
+    write_lcov(&workspace, "gross.info", &[8, 11, 13], &[1]);
+    let later = SystemTime::now() + Duration::from_secs(60);
+    fs::File::open(workspace.root().join("prices.py")).unwrap().set_modified(later).unwrap();
+    workspace.check("coverage add ../gross.info --test test_gross", expect![""]);
+    assert_eq!(selected(&workspace, "impact net"), "test_gross test_net");
+}
+
+#[test]
+fn a_bad_report_is_refused_and_changes_nothing() {
+    let workspace = recorded();
+    workspace.write("../empty", "");
+    workspace.write("../idle", "SF:prices.py\nDA:5,0\nend_of_record\n");
+    workspace.write("../cut", "SF:prices.py\nDA:5,1\n");
+    workspace.write("../cut.out", "mode: set\nexample.org/a/a.go:1.1,2.2 1");
+    workspace.write("../malformed", "SF:prices.py\nDA:five,1\nend_of_record\n");
+    workspace.write("../foreign", "SF:/elsewhere/src/other.py\nDA:5,1\nend_of_record\n");
+    workspace.write("../longer", "SF:/elsewhere/prices.py\nDA:500,1\nend_of_record\n");
+    workspace.write("../cut.db", [&b"SQLite format 3\0"[..], &[1; 200]].concat());
+    workspace.check_each(
+        "
+        coverage add ../net.info ../empty --test test_gross
+        coverage add ../idle --test test_gross
+        coverage add ../cut --test test_gross
+        coverage add ../cut.out --test test_gross
+        coverage add ../malformed --test test_gross
+        coverage add ../foreign --test test_gross
+        coverage add ../longer --test test_gross
+        coverage add ../cut.db
+        coverage add prices.py
+        coverage add ../missing
+        coverage add ../net.info
+        coverage add ../net.info --test net
+        ",
+        expect![""],
+    );
+    assert_eq!(selected(&workspace, "impact net"), "test_net*");
+}
+
+#[test]
+fn a_report_may_name_its_tests_and_come_from_another_machine() {
+    let workspace = committed(PRICES);
+    let section =
+        |test: &str, line: u32| format!("TN:{test}\r\nSF:C:\\ci\\shop\\prices.py\r\nDA:{line},1\r\nend_of_record\r\n");
+    workspace.write("../both.info", format!("\u{feff}{}{}", section("test_net", 5), section("test_gross", 8)));
+    workspace.succeed("coverage add ../both.info");
+    assert_eq!(selected(&workspace, "impact gross"), "test_gross*");
+}
+
+#[test]
+fn damaged_records_cost_only_a_gap() {
+    let workspace = recorded();
+    let folder = workspace.root().with_file_name("data").join("coverage");
+    let shelf =
+        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).find(|path| path.extension().is_none());
+    let shelf = shelf.unwrap();
+    let bytes = fs::read(&shelf).unwrap();
+    fs::write(&shelf, &bytes[..bytes.len() - 1]).unwrap();
+    assert_eq!(selected(&workspace, "impact net"), "test_gross test_net");
+    assert!(workspace.succeed("impact net").contains("`lodemap coverage clear` removes it"));
+    assert_eq!(workspace.json("coverage add ../net.info --test test_net")["error"]["code"], "COVERAGE_UNAVAILABLE");
+}
+
+/// Whatever is edited after the run, a test that the graph selects and that now executes a function stays selected.
+#[test]
+fn no_edit_lets_a_record_hide_a_test() {
+    const FUNCTIONS: usize = 8;
+    const TESTS: usize = 4;
+    for seed in 0..6 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        // Each function calls one later one for certain, and names all others in a branch that is never taken.
+        let mut next: Vec<_> = (0..FUNCTIONS).map(|own| random.usize(own + 1..=FUNCTIONS)).collect();
+        let code = |next: &[usize]| {
+            let function = |(own, next): (usize, &usize)| {
+                let idle: String = (own + 1..=FUNCTIONS).map(|other| format!("f{other}(); ")).collect();
+                format!("def f{own}():\n    if never: {idle}\n    f{next}()\n")
+            };
+            next.iter().enumerate().map(function).collect::<String>() + &format!("def f{FUNCTIONS}():\n    return 0\n")
+        };
+        let run = |next: &[usize], test| Vec::from_iter(std::iter::successors(Some(test), |&at| next.get(at).copied()));
+        let workspace = Workspace::new("//- test_all.py");
+        workspace.write("chain.py", code(&next));
+        let tests: String = (0..TESTS).map(|test| format!("def test_{test}(): f{test}()\n")).collect();
+        workspace.write("test_all.py", format!("from chain import *\n{tests}"));
+        let section = |test| {
+            let lines: String = run(&next, test).iter().map(|at| format!("DA:{},1\n", 3 * at + 2)).collect();
+            format!("TN:test_{test}\nSF:chain.py\n{lines}end_of_record\n")
+        };
+        workspace.write("../all.info", (0..TESTS).map(section).collect::<String>());
+        workspace.succeed("coverage add ../all.info");
+
+        for edits in 0..3 {
+            for function in 0..=FUNCTIONS {
+                let found = selected(&workspace, &format!("impact f{function}"));
+                for test in 0..TESTS {
+                    let (is_selected, runs_it) =
+                        (found.contains(&format!("test_{test}")), run(&next, test).contains(&function));
+                    assert!(
+                        is_selected == runs_it || is_selected && edits > 0,
+                        "seed {seed}: f{function}, test_{test}"
+                    );
+                }
+            }
+            let edited = random.usize(..FUNCTIONS);
+            next[edited] = random.usize(edited + 1..=FUNCTIONS);
+            workspace.write("chain.py", code(&next));
+        }
+    }
+}
+
+const ONE_PROCESS: &str = "
+    //- backend/pytest.ini
+    [pytest]
+    pythonpath = .
+    //- backend/shop/__init__.py
+    //- backend/shop/store.py
+    import functools
+
+    def columns():
+        return ['name']
+
+    COLUMNS = columns()
+
+    def connect():
+        return 'connection'
+
+    def read_settings():
+        return {}
+
+    @functools.cache
+    def settings():
+        return read_settings()
+
+    def hook():
+        'For plug-ins.'
+
+    def by_name():
+        hook()
+        return COLUMNS, settings()
+
+    def by_age(): return settings()
+
+    def find(kind):
+        return by_name() if kind == 'name' else by_age()
+    //- backend/tests/conftest.py
+    import pytest
+    from shop import store
+
+    @pytest.fixture(scope='session')
+    def database():
+        return store.connect()
+    //- backend/tests/test_store.py
+    import pytest
+    from shop.store import find
+
+    @pytest.mark.parametrize('row', ['a|b', '[c]'])
+    def test_name(database, row):
+        find('name')
+
+    class TestAges:
+        def test_age(self, database):
+            find('age')
+
+    def test_plain():
+        find('age')
+
+    @pytest.mark.skip
+    def test_skipped():
+        find('age')
+";
+
+#[test]
+fn real_pytest_records_what_runs_once_for_all_who_depend_on_it() {
+    let python = std::env::var("LODEMAP_TEST_PYTHON").expect("run tests/run, which sets LODEMAP_TEST_PYTHON");
+    for options in ["--cov=.", "--cov=shop --cov-branch"] {
+        let workspace = committed(ONE_PROCESS);
+        let python = shlex::try_quote(&python).unwrap();
+        shell(
+            &workspace,
+            &format!("cd backend && {python} -B -m pytest -p no:cacheprovider --cov-context=test {options}"),
+        );
+        workspace.succeed("coverage add backend/.coverage");
+        let answers = ["by_name", "by_age", "connect", "read_settings", "columns", "hook"]
+            .map(|function| format!("{function}: {}\n", selected(&workspace, &format!("impact {function}"))));
+        expect![""].assert_eq(&answers.concat());
+
+        let whole = fs::read(workspace.root().join("backend/.coverage")).unwrap();
+        workspace.write("../cut", &whole[..whole.len() / 2]);
+        assert_eq!(workspace.json("coverage add ../cut")["error"]["code"], "INVALID_COVERAGE");
+    }
+}
+
+#[test]
+fn real_go_records_a_profile_for_each_test() {
+    let workspace = committed(
+        r#"
+        //- server/go.mod
+        module example.org/shop
+        go 1.19
+        //- server/tax/tax.go
+        package tax
+        func Low() int { return 7 }
+        func High() int {
+            return 19
+        }
+        func Rate(isFood bool) int {
+            if isFood {
+                return Low()
+            }
+            return High()
+        }
+        //- server/till/till_test.go
+        package till
+        import ("testing"; "example.org/shop/tax")
+        func TestFood(t *testing.T) { tax.Rate(true) }
+        func TestOther(t *testing.T) { tax.Rate(false) }
+        "#,
+    );
+    for test in ["TestFood", "TestOther"] {
+        shell(&workspace, &format!("cd server && go test -run '^{test}$' -coverpkg=./... -coverprofile=c.out ./till"));
+        workspace.succeed(&format!("coverage add server/c.out --test {test}"));
+    }
+    assert_eq!(selected(&workspace, "impact Low"), "TestFood*");
+    assert_eq!(selected(&workspace, "impact High"), "TestOther*");
+
+    workspace.write("../foreign.out", workspace.read("server/c.out").replace("example.org/shop", "example.org/bank"));
+    assert_eq!(workspace.json("coverage add ../foreign.out --test TestFood")["error"]["code"], "INVALID_COVERAGE");
+}
+
+#[test]
+fn real_node_records_lcov_for_each_file_of_tests() {
+    let workspace = committed(
+        r#"
+        //- .gitignore
+        node_modules
+        //- web/package.json
+        { "devDependencies": { "jest": "*" } }
+        //- web/tax.js
+        const low = () => 7;
+        const high = () => {
+          return 19;
+        };
+        const rate = (isFood) => (isFood ? low() : high());
+        module.exports = { rate };
+        //- web/food.test.js
+        const { rate } = require("./tax");
+        test("food", () => { rate(true); });
+        //- web/other.test.js
+        const { rate } = require("./tax");
+        test("other", () => { rate(false); });
+        "#,
+    );
+    let modules = shlex::try_quote(concat!(env!("CARGO_MANIFEST_DIR"), "/node_modules")).unwrap();
+    shell(&workspace, &format!("ln -s {modules} web/node_modules"));
+    for file in ["food.test.js", "other.test.js"] {
+        shell(&workspace, &format!("cd web && npx jest --coverage --coverageReporters=lcovonly {file}"));
+        workspace.succeed(&format!("coverage add web/coverage/lcov.info --test web/{file}"));
+    }
+    assert_eq!(selected(&workspace, "impact low"), "food*");
+    assert_eq!(selected(&workspace, "impact high"), "other*");
+}
