@@ -18,6 +18,15 @@ pub struct Costs {
     pub overrides_declaration: u32,
     pub class_as_type: u32,
     pub other_type: u32,
+    pub top_level_value: u32,
+    pub called_back: u32,
+    pub offered: u32,
+    pub text_in_test: u32,
+    pub fixture: u32,
+    pub guard: u32,
+    pub possible_edge: u32,
+    pub breadth: f32,
+
     pub url_in_test: u32,
     pub url_in_product: u32,
     pub url_in_template: u32,
@@ -47,7 +56,7 @@ impl Costs {
     pub(crate) fn of_step(&self, graph: &CodeGraph, step: &Dependence) -> Option<u32> {
         let for_choices = |per_doubling: f32| (per_doubling * (step.choices.max(1) as f32).log2()) as u32;
         Some(match step.route {
-            Route::Edge => return self.of_edge(graph, step),
+            Route::Edge => self.of_edge(graph, step)? + self.of_doubt(graph, step),
             _ if step.is_nominal() => return None,
             Route::Dispatch => self.dispatch + for_choices(self.dispatch_choice),
             Route::Name if step.edge.kind == EdgeKind::Calls => self.call_by_name + for_choices(self.name_choice),
@@ -67,6 +76,7 @@ impl Costs {
     fn of_edge(&self, graph: &CodeGraph, step: &Dependence) -> Option<u32> {
         let used = graph.attributes(step.on);
         let user = graph.attributes(step.edge.from);
+        let is_top_level = user.kind == SymbolKind::File && user.family.is_some();
         Some(match (step.edge.kind, step.edge.via) {
             (EdgeKind::Imports, _) => return None,
             (EdgeKind::Overrides, _) if used.flags.has(Flags::DECLARATION) => self.overrides_declaration,
@@ -78,7 +88,13 @@ impl Costs {
             },
             (_, Via::Type) if used.kind == SymbolKind::Class => self.class_as_type,
             (_, Via::Type) => self.other_type,
-            _ if user.kind == SymbolKind::File && user.family.is_some() => self.top_level,
+            _ if graph.offers_to_templates(step) => self.offered,
+            (_, Via::Value) if is_top_level => self.top_level_value,
+            _ if is_top_level => self.top_level,
+            (_, Via::Callback) if user.kind.is_type() => self.called_back,
+            (_, Via::Text) if user.flags.has(Flags::TEST_CODE) && used.kind.is_function() => self.text_in_test,
+            (_, Via::Fixture) => self.fixture,
+            (_, Via::Guard) => self.guard,
             (EdgeKind::Inherits | EdgeKind::Implements, _) => self.inherits,
             (_, Via::Callback) => self.callback,
             (_, Via::Value) if used.kind.is_function() || used.kind.is_type() => self.code_as_value,
@@ -86,6 +102,18 @@ impl Costs {
             _ if user.flags.has(Flags::TEST_CODE) => self.call_in_test,
             _ => self.call,
         })
+    }
+
+    /// More for an edge that is a guess, and for a call in a long function, which has more branches that pass it by.
+    fn of_doubt(&self, graph: &CodeGraph, step: &Dependence) -> u32 {
+        if step.edge.kind != EdgeKind::Calls {
+            return 0;
+        }
+        let user = graph.symbol(step.edge.from);
+        let is_product = user.kind.is_function() && !user.flags.has(Flags::TEST_CODE);
+        let lines = if is_product { step.edge.line.saturating_sub(user.line).max(1) } else { 1 };
+        let guess = if step.edge.confidence.is_asserted() { 0 } else { self.possible_edge };
+        guess + (self.breadth * lines.ilog2() as f32) as u32
     }
 
     /// What a test pays for the type that its chain needs, given the cost of its chain to that type, if it has one.

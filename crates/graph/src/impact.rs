@@ -83,7 +83,7 @@ impl CodeGraph {
                     asked = Some(here.id);
                     is_hub = here.depth > 0 && self.is_hub(here.id);
                 }
-                if step.route == Route::Unclaimed || handlers.is_registration(step) {
+                if step.route == Route::Unclaimed || handlers.is_registration(self, step) {
                     return None;
                 }
                 let is_weak = step.route == Route::Load
@@ -121,9 +121,15 @@ impl CodeGraph {
             queue.push(Reverse(u64::from(depth) << 32 | offers.len() as u64));
             offers.push(Reached { id, step: None, depth, cost: depth, confidence: Confidence::Exact });
         }
-        // A conversion or a derived constructor builds a struct where the code only names its type.
-        let may_build = |step: &Dependence| {
-            step.edge.via == Via::Type && matches!(self.attributes(step.on).kind, SymbolKind::Struct | SymbolKind::Enum)
+        // A conversion or a derived constructor builds a struct where the code only names its type. So it does a value
+        // of any named type with a method that a library calls.
+        let may_build = |here: &Reached, step: &Dependence| {
+            step.edge.via == Via::Type
+                && match self.attributes(step.on).kind {
+                    SymbolKind::Struct | SymbolKind::Enum => true,
+                    SymbolKind::Type => here.step.is_some_and(|before| before.edge.via == Via::Callback),
+                    _ => false,
+                }
         };
 
         while let Some(Reverse(key)) = queue.pop() {
@@ -138,7 +144,8 @@ impl CodeGraph {
             }
             self.each_dependent(id, &mut shared, |step| {
                 let next = step.edge.from;
-                if best[next.index()] <= here.cost || (step.is_nominal() && !interface[id.index()] && !may_build(&step))
+                if best[next.index()] <= here.cost
+                    || (step.is_nominal() && !interface[id.index()] && !may_build(&here, &step))
                 {
                     return;
                 }

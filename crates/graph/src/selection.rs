@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use lodemap_model::{Flags, SymbolKind, Via};
 
 use crate::dependence::{Handlers, Shared};
-use crate::{CodeGraph, Costs, Dependence, Impact, Reached, Route, Seed, SymbolId};
+use crate::{CodeGraph, Costs, Dependence, Edge, Impact, Reached, Route, Seed, SymbolId};
+
+/// So many of a function's uses tell whether templates have it.
+const GLANCED_USES: usize = 32;
 
 #[derive(Debug)]
 pub struct Selection {
@@ -22,7 +25,7 @@ pub struct Candidate {
     pub seed: SymbolId,
     /// The logarithm of the odds against its running the seed, in hundredths, up to a constant.
     pub cost: u32,
-    /// Every step of the chain is asserted.
+    /// Every step of the chain is asserted, and is a use.
     pub is_sure: bool,
     /// It requests a URL that is not known, and some route surely runs the seed.
     pub may_request_it: bool,
@@ -34,6 +37,8 @@ struct Origin {
     seed: SymbolId,
     /// Of the types that must be built for the chain to run, the nearest to the seed.
     needed_type: Option<SymbolId>,
+    /// Some step only mentions what it leads to.
+    is_loose: bool,
 }
 
 impl CodeGraph {
@@ -52,7 +57,7 @@ impl CodeGraph {
         let is_route = |reached: &Reached| self.attributes(reached.id).kind == SymbolKind::Route;
         let is_served = chains.reached().iter().any(|reached| is_route(reached) && reached.confidence.is_asserted());
         let candidate = |test: &Reached| {
-            let Origin { seed, needed_type } = origins[test.id.index()];
+            let Origin { seed, needed_type, is_loose } = origins[test.id.index()];
             let building = match needed_type {
                 Some(_) => costs.of_building(builders.get(test.id).map(|builder| builder.cost)),
                 None => 0,
@@ -61,7 +66,7 @@ impl CodeGraph {
                 test: test.id,
                 seed,
                 cost: test.cost + building,
-                is_sure: test.confidence.is_asserted(),
+                is_sure: test.confidence.is_asserted() && !is_loose,
                 may_request_it: is_served && self.attributes(test.id).flags.has(Flags::REQUESTS_UNKNOWN_URL),
             }
         };
@@ -73,7 +78,7 @@ impl CodeGraph {
     /// All that may run the seeds, without what does so only through an end.
     pub fn chains_up_to(&self, seeds: &[Seed], costs: &Costs, is_end: impl Fn(SymbolId) -> bool) -> Impact {
         let handlers = Handlers::of(self);
-        self.search(seeds, Shared::for_selection(), is_end, |_, step| match handlers.is_registration(step) {
+        self.search(seeds, Shared::for_selection(), is_end, |_, step| match handlers.is_registration(self, step) {
             true if handlers.are_requested => None,
             _ => costs.of_step(self, step),
         })
@@ -81,20 +86,36 @@ impl CodeGraph {
 
     /// By symbol. The entry of one that is not reached means nothing.
     fn origins(&self, chains: &Impact) -> Vec<Origin> {
-        let mut origins = vec![Origin { seed: SymbolId(0), needed_type: None }; self.symbol_count()];
+        let mut origins = vec![Origin { seed: SymbolId(0), needed_type: None, is_loose: false }; self.symbol_count()];
         for &Reached { id, step, confidence, .. } in chains.reached() {
             origins[id.index()] = match step {
-                None => Origin { seed: id, needed_type: self.type_needed_by_seed(id) },
+                None => Origin { seed: id, needed_type: self.type_needed_by_seed(id), is_loose: false },
                 Some(step) => {
-                    let Origin { seed, needed_type } = origins[step.on.index()];
+                    let Origin { seed, needed_type, is_loose } = origins[step.on.index()];
                     // The framework builds whatever a route is sure to run.
                     let is_served = matches!(step.edge.via, Via::Handler | Via::Guard) && confidence.is_asserted();
-                    let needed_type = needed_type.or_else(|| self.type_needed_by_step(&step)).filter(|_| !is_served);
-                    Origin { seed, needed_type }
+                    let needed_type = needed_type.or_else(|| self.type_needed_by_step(&step));
+                    // A chain that goes through the type itself has paid for it.
+                    let needed_type = needed_type.filter(|&needed| !is_served && needed != id);
+                    Origin { seed, needed_type, is_loose: is_loose || self.only_mentions(&step) }
                 }
             };
         }
         origins
+    }
+
+    /// Whether the product builds a route's URL, or offers a function to the templates, whose own edges lead to it.
+    fn only_mentions(&self, step: &Dependence) -> bool {
+        let is_product = || !self.attributes(step.edge.from).flags.has(Flags::TEST_CODE);
+        step.edge.via == Via::Key && self.attributes(step.on).kind == SymbolKind::Route && is_product()
+            || self.offers_to_templates(step)
+    }
+
+    pub(crate) fn offers_to_templates(&self, step: &Dependence) -> bool {
+        let is_by_template = |edge: &Edge| edge.via == Via::Key && self.attributes(edge.from).family.is_none();
+        matches!(step.edge.via, Via::Value | Via::Callback)
+            && self.attributes(step.on).kind.is_function()
+            && self.uses(step.on).iter().take(GLANCED_USES).any(is_by_template)
     }
 
     fn type_needed_by_seed(&self, seed: SymbolId) -> Option<SymbolId> {

@@ -30,7 +30,7 @@ impl CodeGraph {
                 return true;
             }
             self.each_dependent(id, &mut shared, |step| {
-                let only_registers = handlers.are_requested && handlers.is_registration(&step);
+                let only_registers = handlers.are_requested && handlers.is_registration(self, &step);
                 let may_run = !step.is_nominal() && step.route != Route::Unclaimed && !only_registers;
                 if may_run && !untested.contains(&step.edge.from) && seen.insert(step.edge.from) {
                     queue.push(step.edge.from);

@@ -2,7 +2,7 @@
 //!
 //! A test's score is the logarithm of its odds of running a seed, from its chain and from the words that they share.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use lodemap_graph::{Candidate, Selection, SymbolId};
 use lodemap_languages::Rules;
@@ -92,11 +92,27 @@ impl Ranker<'_> {
         // Code that a long chain leads to may still be run by most of the suite, so here the chain counts for less.
         let log_odds = |test: &Scored| test.score + test.candidate.cost as f32 / keep.refund_divisor;
         let best = scored.iter().map(log_odds).fold(f32::MIN, f32::max);
-        let odds = |test: &Scored| (log_odds(test) - best).exp();
+        // A chance, unlike odds, has a ceiling, so a few tests that call the seed by name do not outweigh all others.
+        let own_chance = |test: &Scored| 1.0 / (1.0 + (best - keep.even_odds - log_odds(test)).exp());
+        let means = self.means_by_scope(scored, own_chance);
+        let odds = |test: &Scored| own_chance(test) + keep.neighbours * means[&self.scope(test.candidate.test)];
         let average = scored.iter().map(odds).sum::<f32>() / self.suite.len() as f32;
         scored.retain(|test| {
             test.candidate.is_sure || test.candidate.may_request_it || odds(test) >= least_share * average
         });
+    }
+
+    /// Tests that stand together mostly run the same code, so theirs is a sign for one whose chain is weak.
+    fn means_by_scope(&self, scored: &[Scored], chance: impl Fn(&Scored) -> f32) -> HashMap<Option<SymbolId>, f32> {
+        let mut chances = HashMap::<_, Vec<f32>>::new();
+        for test in scored {
+            chances.entry(self.scope(test.candidate.test)).or_default().push(chance(test));
+        }
+        chances.into_iter().map(|(scope, all)| (scope, all.iter().sum::<f32>() / all.len() as f32)).collect()
+    }
+
+    fn scope(&self, test: SymbolId) -> Option<SymbolId> {
+        self.snapshot.graph().symbol(test).parent().map(|parent| parent.id)
     }
 
     /// One seed's tests, the best first. Each waits longer than its score alone asks, to let other seeds' tests in.

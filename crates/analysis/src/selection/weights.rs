@@ -33,6 +33,8 @@ pub(super) struct KeepWeights {
     pub(super) least_if_static: f32,
     pub(super) least_if_dynamic: f32,
     pub(super) refund_divisor: f32,
+    pub(super) even_odds: f32,
+    pub(super) neighbours: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -81,6 +83,14 @@ impl FromStr for Weights {
                 overrides_declaration: table.take("cost.overrides_declaration")?,
                 class_as_type: table.take("cost.class_as_type")?,
                 other_type: table.take("cost.other_type")?,
+                top_level_value: table.take("cost.top_level_value")?,
+                called_back: table.take("cost.called_back")?,
+                offered: table.take("cost.offered")?,
+                text_in_test: table.take("cost.text_in_test")?,
+                fixture: table.take("cost.fixture")?,
+                guard: table.take("cost.guard")?,
+                possible_edge: table.take("cost.possible_edge")?,
+                breadth: table.take("cost.breadth")?,
                 url_in_test: table.take("cost.url_in_test")?,
                 url_in_product: table.take("cost.url_in_product")?,
                 url_in_template: table.take("cost.url_in_template")?,
@@ -115,6 +125,8 @@ impl FromStr for Weights {
                 least_if_static: table.take("keep.least_if_static")?,
                 least_if_dynamic: table.take("keep.least_if_dynamic")?,
                 refund_divisor: table.take("keep.refund_divisor")?,
+                even_odds: table.take("keep.even_odds")?,
+                neighbours: table.take("keep.neighbours")?,
             },
             order: OrderWeights {
                 sure_chain: table.take("order.sure_chain")?,

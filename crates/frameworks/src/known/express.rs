@@ -50,9 +50,15 @@ fn add<'a>(folder: &mut Folder<'_, 'a>, parent: Node, prefix: &str, stack: &[Val
         match router(item) {
             Some(child) => folder.mount(parent, child, prefix.to_owned(), Vec::new()),
             None if item.code.is_none() => folder.mount_blind(parent, prefix, item, None),
+            None if handles_errors(item) => folder.guard(parent, prefix, codes([item]), Covers::Earlier),
             None => folder.guard(parent, prefix, codes([item]), Covers::Later),
         }
     }
+}
+
+/// Express tells such middleware by its four parameters, and runs it when a route before it fails.
+fn handles_errors(middleware: Value<'_>) -> bool {
+    matches!(middleware.kind, Kind::Function(function) if function.body.is_some_and(|body| body.params.len == 4))
 }
 
 fn router(value: Value<'_>) -> Option<Node> {

@@ -30,6 +30,7 @@ mod nest;
 mod net_http;
 mod next;
 mod nuxt;
+mod pluggy;
 mod requests;
 mod reqwest;
 mod spring;
@@ -75,6 +76,7 @@ const ALL: &[&Framework] = &[
     &net_http::FRAMEWORK,
     &next::FRAMEWORK,
     &nuxt::FRAMEWORK,
+    &pluggy::FRAMEWORK,
     &requests::FRAMEWORK,
     &reqwest::FRAMEWORK,
     &spring::FRAMEWORK,

@@ -32,9 +32,12 @@ impl Handlers {
     }
 
     /// A handler is run by its routes, and not by all that shares its router or its class.
-    pub(crate) fn is_registration(&self, step: &Dependence) -> bool {
+    pub(crate) fn is_registration(&self, graph: &CodeGraph, step: &Dependence) -> bool {
         match (step.route, step.edge.via) {
             (Route::Registry | Route::Unclaimed | Route::Family, _) => self.all.contains(&step.on),
+            (Route::Edge, Via::Callback) if graph.attributes(step.edge.from).kind.is_type() => {
+                self.all.contains(&step.on)
+            }
             (Route::Edge, Via::Callback | Via::Value) => self.declared.contains(&(step.on, step.edge.file)),
             _ => false,
         }

@@ -34,6 +34,11 @@ impl CodeGraph {
                 self.outgoing(symbol.id).filter(|used| used.line < symbol.line).map(|used| self.symbol(used.to));
             let registries = named.filter(|target| target.kind == SymbolKind::Constant);
             registries.for_each(|registry| emit(Route::Registry, here(registry, Confidence::Possible)));
+            // A library has kept what nothing else names, and may call it once its file is loaded.
+            let is_kept = parent.kind == SymbolKind::File && !symbol.flags.has(Flags::TEST_CODE);
+            if is_kept && self.uses(symbol.id).is_empty() {
+                emit(Route::Unclaimed, here(parent, Confidence::Possible));
+            }
         }
         if parent.kind == SymbolKind::File && symbol.flags.has(Flags::PUBLIC) && shared.modules.insert(parent.id) {
             let handles = self.uses(parent.id).iter().filter(|used| matches!(used.via, Via::Text | Via::Value));

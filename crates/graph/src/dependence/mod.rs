@@ -40,7 +40,7 @@ pub enum Route {
     Registry,
     /// It is one of a class's methods with a common prefix that nothing names, such as a visitor's `visit_…`.
     Family,
-    /// It is a method that only tests name, if anything does, so a library or generated code may be its caller.
+    /// It is a method that only tests name, or a decorated function that nothing does, so a library or generated code may be its caller.
     Unclaimed,
     /// It is a test class, and the test runs on an instance of it.
     Suite,
