@@ -6,6 +6,7 @@ Every figure is a mean over the sampled functions of a corpus; a language is the
   recall   share of the executing tests that were selected
   share    share of the suite that was selected (lower is better)
   ideal    share of the suite that executes the function: the least that full recall can cost
+  x ideal  the mean share divided by the mean ideal
   hit@10   1 if any of the first ten selected tests executes the function
   prec@10  share of the first ten selected tests (of all, if fewer) that execute it
 
@@ -24,6 +25,7 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -31,9 +33,31 @@ from typing import Any
 from corpus import fetch
 
 Json = dict[str, Any]
-Selector = Callable[[Json], Iterator[list[Json]]]  # a gold file -> the ranked tests for each of its functions
 METRICS = ("recall", "share", "ideal", "hit@10", "prec@10")
+COLUMNS = ("recall", "share", "ideal", "x ideal", "hit@10", "prec@10")
 GOLD = Path(__file__).parent / "impact"
+
+
+@dataclass
+class Report:
+    """Recorded coverage: the checkout that it was recorded in, and the arguments for `lodemap coverage add`."""
+
+    folder: Path
+    arguments: list[str]
+
+
+@dataclass
+class Suite:
+    gold: Json
+    folder: Path | None = None
+    reports: list[Report] = field(default_factory=list)
+
+    def root(self) -> Path:
+        """The code that was traced. A package is downloaded only when this is asked for."""
+        return self.folder or fetch(self.gold["corpus"])
+
+
+Selector = Callable[[Suite], Iterator[list[Json]]]  # the ranked tests for each function of the gold file
 
 
 def read_gold(file: Path) -> Json:
@@ -45,43 +69,51 @@ def target(function: Json) -> str:
     return f"{function['path']}:{function['line']}"
 
 
-def select_lodemap(gold: Json) -> Iterator[list[Json]]:
-    command = [os.environ.get("LODEMAP", "lodemap"), "-C", str(fetch(gold["corpus"]))]
+def select_lodemap(suite: Suite) -> Iterator[list[Json]]:
+    root, name = suite.root(), suite.gold["corpus"]
     with tempfile.TemporaryDirectory() as scratch:
         env = os.environ | {"LODEMAP_CACHE_DIR": f"{scratch}/cache", "LODEMAP_DATA_DIR": f"{scratch}/data"}
 
-        def lodemap(*arguments: str) -> Json:
-            result = subprocess.run([*command, *arguments], env=env, capture_output=True, text=True)
+        def lodemap(folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
+            command = [os.environ.get("LODEMAP", "lodemap"), "-C", str(folder), *arguments]
+            result = subprocess.run(command, env=env, capture_output=True, text=True)
             if result.returncode:
-                print(
-                    f"{gold['corpus']}: `{' '.join(arguments)}` failed: {result.stderr.strip()[-300:]}", file=sys.stderr
-                )
-            return {} if result.returncode else json.loads(result.stdout)
+                print(f"{name}: `{' '.join(arguments)}` failed: {result.stderr.strip()[-300:]}", file=sys.stderr)
+            return result
 
-        lodemap("index", "--json")
-        for function in gold["functions"]:
-            yield lodemap("impact", "--json", "--limit", "0", target(function)).get("tests", [])
+        for report in suite.reports:
+            if lodemap(report.folder, "coverage", "add", *report.arguments).returncode:
+                raise SystemExit(f"{name} cannot be scored with its coverage")
+        lodemap(root, "index")
+        for function in suite.gold["functions"]:
+            result = lodemap(root, "impact", "--json", "--limit", "0", target(function))
+            yield [] if result.returncode else json.loads(result.stdout).get("tests", [])
 
 
 def select_from(file: Path) -> Selector:
     rows = {(row["corpus"], row["target"]): row["tests"] for row in map(json.loads, file.read_text().splitlines())}
-    return lambda gold: (rows.get((gold["corpus"], target(function)), []) for function in gold["functions"])
+    return lambda suite: (
+        rows.get((suite.gold["corpus"], target(function)), []) for function in suite.gold["functions"]
+    )
 
 
 def as_selected(test: Json) -> Json:
     return {"path": test["path"], "start_line": test["line"], "end_line": test["line"]}
 
 
-def select_all(gold: Json) -> Iterator[list[Json]]:
+def select_all(suite: Suite) -> Iterator[list[Json]]:
+    gold = suite.gold
     return ([as_selected(test) for test in gold["tests"]] for _ in gold["functions"])
 
 
-def select_truth(gold: Json) -> Iterator[list[Json]]:
+def select_truth(suite: Suite) -> Iterator[list[Json]]:
+    gold = suite.gold
     return ([as_selected(gold["tests"][index]) for index in function["tests"]] for function in gold["functions"])
 
 
-def select_grep(gold: Json) -> Iterator[list[Json]]:
-    root = fetch(gold["corpus"])
+def select_grep(suite: Suite) -> Iterator[list[Json]]:
+    gold = suite.gold
+    root = suite.root()
     words = [set(re.findall(r"\w+", body(root / test["path"], test["line"]))) for test in gold["tests"]]
     for function in gold["functions"]:
         *owners, name = re.split(r"\.|::", function["name"])
@@ -129,7 +161,8 @@ def score(ranked: list[int], truth: set[int], suite: int) -> dict[str, float]:
 
 
 def mean(rows: list[dict[str, float]]) -> dict[str, float]:
-    return {metric: fmean(row[metric] for row in rows) for metric in METRICS}
+    means = {metric: fmean(row[metric] for row in rows) for metric in METRICS}
+    return means | {"x ideal": means["share"] / means["ideal"]}
 
 
 def by_language(golds: list[Json], corpora: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
@@ -140,14 +173,15 @@ def by_language(golds: list[Json], corpora: dict[str, dict[str, float]]) -> dict
 
 
 def print_figures(title: str, rows: dict[str, dict[str, float]]) -> None:
-    print(f"{title:28}" + "".join(f"{metric:>9}" for metric in METRICS))
+    print(f"{title:28}" + "".join(f"{metric:>9}" for metric in COLUMNS))
     for name, row in rows.items():
-        print(f"{name:28}" + "".join(f"{row[metric]:9.3f}" for metric in METRICS))
+        print(f"{name:28}" + "".join(f"{row[metric]:9.3f}" for metric in COLUMNS))
 
 
-def evaluate(gold: Json, select: Selector, show_misses: int) -> dict[str, float]:
+def evaluate(suite: Suite, select: Selector, show_misses: int) -> dict[str, float]:
+    gold = suite.gold
     tests, rows, misses = gold["tests"], [], []
-    for function, selected in zip(gold["functions"], select(gold), strict=True):
+    for function, selected in zip(gold["functions"], select(suite), strict=True):
         ranked = match(selected, tests)
         rows.append(score(ranked, set(function["tests"]), len(tests)))
         if missed := sorted(set(function["tests"]).difference(ranked)):
@@ -177,6 +211,24 @@ def parse_arguments() -> argparse.Namespace:
         "(the class, for __init__); truth: the gold itself",
     )
     parser.add_argument("--gold", type=Path, metavar="DIR", default=GOLD, help="folder of gold files")
+    parser.add_argument(
+        "--suite",
+        type=Path,
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("GOLD", "DIR"),
+        help="score this gold file, traced in this folder, instead of those in --gold; may be repeated",
+    )
+    source.add_argument(
+        "--coverage",
+        nargs="+",
+        action="append",
+        default=[],
+        metavar=("CORPUS DIR FILE", "FILE"),
+        help="first run `lodemap -C DIR coverage add FILE...` for the corpus of this name, where DIR is the checkout "
+        "that the reports were recorded in. FILE=TARGET adds that file with `--test TARGET`. May be repeated",
+    )
     parser.add_argument("--language", help="score only the corpora of this language")
     parser.add_argument(
         "--show-misses", type=int, metavar="N", default=0, help="list each corpus's N functions of lowest recall"
@@ -195,19 +247,41 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def reports(folder: Path, files: list[str]) -> Iterator[Report]:
+    """One report for the files that name their own tests, and one for each FILE=TARGET."""
+    if plain := [os.path.abspath(file) for file in files if "=" not in file]:
+        yield Report(folder, plain)
+    for file, test in (file.split("=", 1) for file in files if "=" in file):
+        yield Report(folder, [os.path.abspath(file), "--test", test])
+
+
+def chosen_suites(args: argparse.Namespace) -> list[Suite]:
+    given = [Suite(read_gold(file), folder) for file, folder in args.suite]
+    suites = given or [Suite(read_gold(file)) for file in sorted(args.gold.glob("*.json.gz"))]
+    by_name = {suite.gold["corpus"]: suite for suite in suites}
+    if len(by_name) < len(suites):
+        raise SystemExit("two gold files name the same corpus")
+    for name, *paths in args.coverage:
+        if name not in by_name or len(paths) < 2:
+            raise SystemExit(f"--coverage takes a corpus ({', '.join(by_name)}), a folder and one or more files")
+        by_name[name].reports += reports(Path(paths[0]), paths[1:])
+    return [suite for suite in suites if args.language in (None, suite.gold["language"])]
+
+
 def main() -> int:
     args = parse_arguments()
-    golds = [read_gold(file) for file in sorted(args.gold.glob("*.json.gz"))]
-    golds = [gold for gold in golds if args.language in (None, gold["language"])]
-    if not golds:
-        raise SystemExit(f"no gold files for {args.language or 'any language'} in {args.gold}")
+    suites = chosen_suites(args)
+    if not suites:
+        raise SystemExit(
+            f"no gold files for {args.language or 'any language'} in {'--suite' if args.suite else args.gold}"
+        )
     if args.download:
-        for gold in golds:
-            fetch(gold["corpus"])
+        for suite in suites:
+            suite.root()
         return 0
     select = select_from(args.predictions) if args.predictions else BASELINES.get(args.baseline, select_lodemap)
-    corpora = {gold["corpus"]: evaluate(gold, select, args.show_misses) for gold in golds}
-    languages = by_language(golds, corpora)
+    corpora = {suite.gold["corpus"]: evaluate(suite, select, args.show_misses) for suite in suites}
+    languages = by_language([suite.gold for suite in suites], corpora)
     overall = mean(list(languages.values()))
     if args.json:
         print(json.dumps({"corpora": corpora, "languages": languages, "overall": overall}))
