@@ -165,7 +165,11 @@ impl<'a> Search<'_, 'a> {
             let may_be_provided = is_newly_missing
                 && !failed_imports.contains(&user.file)
                 && versions.snapshot.map().project().may_provide(user.path(), name);
-            if *is_made_otherwise || may_be_provided || self.may_mean_namesake(open) || self.has_left_build(open.file) {
+            if *is_made_otherwise
+                || may_be_provided
+                || self.may_mean_other_member(open)
+                || self.has_left_build(open.file)
+            {
                 confidence = Confidence::Possible;
             }
             let site = Site { confidence, id: user.id, file: open.file, line: open.line, target };
@@ -218,17 +222,16 @@ impl<'a> Search<'_, 'a> {
             && (is_set_by_name || !self.old_reviews.may_define(gone, sides.old_text(gone.path())))
     }
 
-    /// Whether a use on a value of unknown type is on a line that the diff wrote, and some member has its name.
-    fn may_mean_namesake(&self, open: OpenSite) -> bool {
+    /// Whether the use of a member is on a line that the diff wrote, where the value may be of another type than it
+    /// was. If that type is known, the check of members says so.
+    fn may_mean_other_member(&self, open: OpenSite) -> bool {
         let Versions { graph, sides, .. } = self.versions;
         let path = &graph.file(open.file).path;
         let is_new_line = || {
             let line = sides.new_text(path).lines().nth(open.line as usize - 1);
             line.is_some_and(|line| !sides.had_line(path, line))
         };
-        !matches!(open.kind, OpenKind::MissingCall | OpenKind::MissingUse)
-            && graph.candidates(open).next().is_some()
-            && is_new_line()
+        !matches!(open.kind, OpenKind::MissingCall | OpenKind::MissingUse) && is_new_line()
     }
 
     /// Whether the diff takes the file out of its crate, so that nothing in it can fail any more.
