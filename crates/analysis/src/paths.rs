@@ -1,9 +1,5 @@
 //! What the name and the folders of a file say of it, as far as several analyses agree.
 
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
 /// Whether any folder on the way to the file has one of these names.
 pub fn lies_in(path: &str, names: &[&str]) -> bool {
     folders(path).any(|folder| names.contains(&folder))

@@ -19,6 +19,9 @@ pub trait Names<'a> {
     /// The templates of components that a file is or holds.
     fn markup(&mut self, file: SymbolKey) -> &'a [Markup];
 
+    /// The method that fills a new object in the file's language, if that has one.
+    fn constructor(&self) -> Option<Name>;
+
     /// The members of the workspace that the last of these steps from an instance of a class names.
     fn members_after(&mut self, class: Def<'a>, steps: &[Step]) -> Vec<Def<'a>>;
 

@@ -1,13 +1,12 @@
 //! The repositories of one map, asked as if they were one.
 
+use std::env;
 use std::path::Path;
-use std::{env, fs};
 
-use crate::{Absent, Diff, Error, FileChange, Folders, History, Repository};
+use crate::{Absent, Diff, Error, FileChange, Folders, History, Repository, pointer};
 
 /// How far below a folder that is in no repository they are looked for, which allows for `HOST/OWNER/NAME`.
 const MAX_DEPTH: usize = 3;
-const MAX_POINTER_BYTES: u64 = 4096;
 
 /// The repository around the root or around each of its parts, or else those that lie in them.
 #[derive(Debug)]
@@ -150,8 +149,8 @@ fn inside(folder: &Path, way: &str, depth: usize) -> Vec<Checkout> {
 fn owns_git_folder(top: &Path) -> bool {
     let marker = top.join(".git");
     let follow = |file: &Path, key: &str| {
-        file.symlink_metadata().ok().filter(|found| found.is_file() && found.len() <= MAX_POINTER_BYTES)?;
-        file.with_file_name(fs::read_to_string(file).ok()?.strip_prefix(key)?.trim_end()).canonicalize().ok()
+        let text = pointer(file).filter(|_| !file.is_symlink())?;
+        file.with_file_name(text.strip_prefix(key)?).canonicalize().ok()
     };
     let back = || follow(&follow(&marker, "gitdir: ")?.join("gitdir"), "");
     marker.symlink_metadata().is_ok_and(|found| found.is_dir())

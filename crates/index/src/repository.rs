@@ -3,13 +3,10 @@
 use std::collections::BTreeSet;
 use std::env;
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use lodemap_git::Repository;
+use lodemap_git::{Repository, pointer};
 
-/// No file that points to a git folder is longer.
-const MAX_POINTER_BYTES: u64 = 4096;
 /// Git follows no more.
 const MAX_SYMBOLIC_REFS: usize = 6;
 
@@ -84,9 +81,4 @@ pub(crate) fn sibling_roots(root: &Path) -> Vec<PathBuf> {
         .filter_map(|top| top.join(repository.prefix()).canonicalize().ok())
         .filter(|sibling| sibling != root)
         .collect()
-}
-
-fn pointer(file: &Path) -> Option<String> {
-    fs::metadata(file).ok().filter(|metadata| metadata.is_file() && metadata.len() <= MAX_POINTER_BYTES)?;
-    Some(fs::read_to_string(file).ok()?.trim_end().to_owned())
 }

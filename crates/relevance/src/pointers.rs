@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lodemap_frameworks::{Address, RouteName};
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
 use lodemap_languages::folder_stems;
-use lodemap_model::{Flags, Name, SymbolKind, Via};
+use lodemap_model::{Flags, Name, SymbolKind, Via, file_name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Role;
@@ -204,10 +204,6 @@ fn is_same_folder(ours: &str, theirs: &str) -> bool {
         rest.strip_prefix('-').or(rest.strip_prefix("@v")).is_some_and(|rest| rest.starts_with(char::is_numeric))
     };
     theirs.strip_prefix(ours).is_some_and(|rest| rest.is_empty() || is_version(rest))
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }
 
 /// A file's stem and ending, where TypeScript and the JavaScript that it compiles to have the same.

@@ -31,6 +31,10 @@ impl<'a> Names<'a> for Resolver<'a> {
         self.program.markup(file)
     }
 
+    fn constructor(&self) -> Option<Name> {
+        self.rules.constructors.first().copied()
+    }
+
     fn members_after(&mut self, class: Def<'a>, steps: &[Step]) -> Vec<Def<'a>> {
         self.start_site();
         let mut value = Value::from(Ty::Param(self.def(class.facts, class.id)));

@@ -2,9 +2,10 @@
 
 use lodemap_git::Aspect;
 use lodemap_index::text::{TextKind, text_kind};
+use lodemap_model::file_name;
 use serde::Serialize;
 
-use crate::paths::{file_name, is_template, lies_in_docs};
+use crate::paths::{is_template, lies_in_docs};
 
 const PICTURES_AND_FONTS: [&str; 13] =
     ["png", "jpg", "jpeg", "gif", "webp", "avif", "ico", "svg", "pdf", "woff", "woff2", "ttf", "otf"];

@@ -6,7 +6,7 @@ use std::fmt;
 
 use lodemap_frameworks::RouteName;
 use lodemap_graph::{CodeGraph, SymbolRef};
-use lodemap_model::Flags;
+use lodemap_model::{Flags, file_name};
 use serde::Serialize;
 
 use crate::count;
@@ -65,7 +65,7 @@ fn topic(route: &str) -> &str {
 
 /// A class that is a command goes by the name of its file.
 fn typed_name(symbol: SymbolRef<'_>) -> &str {
-    let file = crate::paths::file_name(symbol.path());
+    let file = file_name(symbol.path());
     if symbol.kind.is_type() { file.split('.').next().unwrap_or(file) } else { symbol.name() }
 }
 

@@ -5,9 +5,8 @@ use std::collections::BTreeMap;
 use lodemap_graph::CodeGraph;
 use lodemap_index::text::{TextKind, text_kind};
 use lodemap_languages::{customary_commands, has_customary_command};
-use lodemap_model::Flags;
+use lodemap_model::{Flags, file_name};
 
-use crate::paths::file_name;
 use crate::selection::suite_commands;
 use crate::{Result, Snapshot};
 

@@ -9,10 +9,10 @@ use std::collections::HashMap;
 use aho_corasick::AhoCorasick;
 use lodemap_index::text::{TextKind, is_in_word, is_unparsed, text_kind};
 use lodemap_languages::{Occurrence, PassageKind, Passages, is_sql, lookup_parts};
-use lodemap_model::{Language, Outline, SymbolKind};
+use lodemap_model::{Language, Outline, SymbolKind, file_name};
 
 use super::{Fate, Mention, Origin, Sought};
-use crate::paths::{file_name, is_template};
+use crate::paths::is_template;
 
 /// The endings of styles, pictures, translations and records, none of which runs code by name.
 const INERT_ENDINGS: [&str; 17] = [

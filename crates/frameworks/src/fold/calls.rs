@@ -1,6 +1,5 @@
 //! The results of calls, and the frames in which functions run.
 
-use lodemap_model::Name;
 use lodemap_model::facts::{Binding, Body, Expr, ExprId, List, Values};
 
 use super::{Args, Folder, Foreign, Frame, Function, Instance, Kind, Made, Value};
@@ -11,7 +10,6 @@ use crate::wire::{Code, Node};
 const MAX_CALL_DEPTH: usize = 8;
 /// An object with more fields is a table, and no request.
 const MAX_GLANCED_FIELDS: usize = 16;
-const CONSTRUCTORS: [&str; 3] = ["__init__", "constructor", "<init>"];
 
 /// What a function is given that makes it worth following.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -173,7 +171,8 @@ impl<'a> Folder<'_, 'a> {
     pub(super) fn frame_of_fields(&mut self, class: Def<'a>, this: Value<'a>) -> &'a Frame<'a> {
         let plain = self.frame_of(class.facts);
         let Kind::Instance(&Instance { args, .. }) = this.kind else { return plain };
-        let is_constructor = |member: &Def<'_>| CONSTRUCTORS.iter().any(|name| Name::of(name) == member.get().name);
+        let name = self.names.constructor();
+        let is_constructor = |member: &Def<'_>| Some(member.get().name) == name;
         let constructor = args.and_then(|_| class.members().find(is_constructor));
         match constructor.and_then(|constructor| class.facts.values.body_of(constructor.id)).zip(args) {
             Some((body, args)) => {

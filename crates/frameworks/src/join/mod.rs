@@ -10,7 +10,7 @@ mod unknown_urls;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use lodemap_model::{CodeHash, Confidence, EdgeKind, Flags, Link, Name, Outline, Symbol, SymbolKey, Via};
+use lodemap_model::{CodeHash, Confidence, EdgeKind, Flags, Link, Name, Outline, Symbol, SymbolKey, Via, file_name};
 use rustc_hash::FxHashMap;
 
 use crate::wire::{Code, Spot, Wire, Wired};
@@ -235,8 +235,4 @@ impl<'m> Join<'m> {
         let by_key = || self.files[file].outline.written().iter().map(|symbol| (symbol.key, symbol)).collect();
         self.indexes[file].symbols.get_or_init(by_key).get(&key).copied()
     }
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
 }

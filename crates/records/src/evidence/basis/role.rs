@@ -1,7 +1,8 @@
 //! What a file is to the code near it, by its path.
 
-use lodemap_analysis::paths::{file_name, lies_in, lies_in_docs};
+use lodemap_analysis::paths::{lies_in, lies_in_docs};
 use lodemap_languages::configures_build;
+use lodemap_model::file_name;
 
 /// In these, source files are data too.
 const FIXTURE_FOLDERS: [&str; 5] = ["fixtures", "__fixtures__", "testdata", "test_data", "test-data"];

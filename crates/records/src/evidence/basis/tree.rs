@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io::Read;
 use std::sync::Arc;
 
-use lodemap_analysis::paths::file_name;
 use lodemap_graph::{FileId, SymbolRef};
 use lodemap_index::Map;
 use lodemap_languages::{configures_build, loaded_name};
+use lodemap_model::file_name;
 
 use super::role::{Role, is_documentation, is_fixture};
 
