@@ -15,6 +15,7 @@ mod naming;
 pub mod neighbourhood;
 pub mod outline;
 pub mod paths;
+mod readers;
 pub mod relations;
 pub mod routes;
 pub mod search;

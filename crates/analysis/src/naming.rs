@@ -1,15 +1,18 @@
 //! Where a file that is no code is named, which is all that ties it to code.
 
+use std::collections::HashSet;
+
 use lodemap_graph::{CodeGraph, Seed, SymbolId};
 use lodemap_languages::FileSpelling;
 
+use crate::readers::unnamed_readers;
 use crate::unseen::may_use_names;
 use crate::{Result, Snapshot};
 
 /// No more files than this are looked up for one answer.
 pub(crate) const MAX_FILES: usize = 200;
 
-/// The first line of a symbol that spells a file's name, or the end of its path.
+/// The first line of a symbol that spells a file's name, or the end of its path, or that reads it by a convention.
 #[derive(Clone, Copy, Debug)]
 pub struct Naming {
     pub symbol: SymbolId,
@@ -36,6 +39,10 @@ pub(crate) fn naming(snapshot: &Snapshot, path: &str) -> Result<Vec<Naming>> {
         let mut own = lines.filter(|&line| graph.symbol_at(symbol.file, line).id == symbol.id);
         found.extend(own.next().map(|line| Naming { symbol: symbol.id, line }));
     }
+    let mut seen: HashSet<_> = found.iter().map(|naming| naming.symbol).collect();
+    let is_named = seen.iter().any(|&namer| graph.symbol(namer).language().is_some());
+    let readers = unnamed_readers(snapshot, path, is_named)?.into_iter().filter(|reader| seen.insert(reader.id));
+    found.extend(readers.map(|reader| Naming { symbol: reader.id, line: reader.line }));
     found.sort_by_key(|naming| graph.symbol(naming.symbol).language().is_none());
     Ok(found)
 }

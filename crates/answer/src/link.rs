@@ -52,6 +52,7 @@ fn verb(edge: Edge) -> &'static str {
         (_, Via::Decorator) => "is decorated by",
         (_, Via::Operator) => "implicitly calls",
         (_, Via::Fixture) => "is set up by",
+        (_, Via::Effect) => "loads",
         (_, Via::Callback) => "may be called back at",
         (_, Via::Handler) => "is answered by",
         (_, Via::Guard) => "is guarded by",

@@ -556,3 +556,24 @@ fn a_hosted_file_may_be_half_typed_anywhere() {
         }
     }
 }
+
+#[test]
+fn tests_of_an_extended_function_leave_other_ids_and_hashes_as_they_were() {
+    let text = r#"
+        import { dbTest } from "./fixtures";
+        dbTest.describe("rows", () => {
+            function seed() {}
+            dbTest("seed", ({ db }) => { const count = () => 1; expect(count()).toBe(seed()); });
+        });
+    "#;
+    let symbols = |path| {
+        let outline = extract(path, text).outline;
+        let entry = |symbol: &lodemap_model::Symbol| (outline.qualified(symbol).to_owned(), symbol.hashes);
+        outline.symbols.iter().map(entry).collect::<Vec<_>>()
+    };
+    // Outside the tests no call declares anything, as none of these once did anywhere.
+    let (before, now) = (symbols("rows.ts"), symbols("rows.test.ts"));
+    let added: Vec<_> = now.iter().filter(|symbol| !before.contains(symbol)).map(|(id, _)| id.as_str()).collect();
+    assert_eq!(added, ["rows", "rows.seed"]);
+    assert_eq!(now.len(), before.len() + 2);
+}

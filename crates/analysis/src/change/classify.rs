@@ -123,9 +123,14 @@ impl<'a> Classifier<'a> {
         let Pair { old, new, before, now } = pair;
         let has_same_hash = old.hashes.own == new.hashes.own;
         let has_same_code = if is_container(new) { before.code == now.code } else { has_same_hash };
+        // The own hash covers some tests too, which earlier releases did not tell from the code around them.
+        let has_edited_test = || {
+            let mut members = self.kept_members(pair).filter(|member| member.new.flags.has(Flags::TEST_CODE));
+            members.any(|member| member.old.hashes.whole != member.new.hashes.whole)
+        };
         if !has_same_code || before.block != now.block || self.is_rearranged(pair) {
             Some(ChangeKind::Body)
-        } else if before.imports != now.imports || !has_same_hash && self.has_same_members(pair) {
+        } else if before.imports != now.imports || !has_same_hash && self.has_same_members(pair) && !has_edited_test() {
             Some(ChangeKind::Imports)
         } else {
             (has_same_hash && !before.wording.reads_as(now.wording)).then_some(ChangeKind::Layout)

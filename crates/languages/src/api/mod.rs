@@ -14,6 +14,7 @@ pub(crate) mod project;
 pub(crate) mod reported;
 pub(crate) mod review;
 mod shapes;
+pub(crate) mod snapshots;
 pub(crate) mod strings;
 pub(crate) mod testing;
 pub(crate) mod traces;

@@ -7,6 +7,7 @@ use lodemap_model::{Host, Language, Layout, Place, Summary, SymbolKey};
 use rustc_hash::FxHashMap;
 
 use crate::table::families;
+use crate::toolkit::globs::Globs;
 use crate::toolkit::layout::{Arrangement, CompiledModule, Problems, Sources};
 use crate::toolkit::paths;
 use crate::toolkit::profile::{ExtendedSettings, Profile};
@@ -22,6 +23,7 @@ pub struct Project {
     pub layout: Layout,
     pub problems: Problems,
     pub(crate) compiled: Arc<FxHashMap<String, CompiledModule>>,
+    globs: Vec<(String, Globs)>,
     /// By family.
     pub(super) runners: BTreeMap<Language, Box<dyn Runner>>,
 }
@@ -106,8 +108,13 @@ impl Project {
             let runner = (testing.runner.new)(sources, &arrangement);
             runners.insert(family, runner);
         }
-        let Arrangement { layout, problems, compiled } = arrangement;
-        Project { layout, problems, compiled, runners }
+        let Arrangement { layout, problems, compiled, globs } = arrangement;
+        Project { layout, problems, compiled, globs, runners }
+    }
+
+    /// The source files that load a file by a pattern. The layout has only those that load other source files.
+    pub fn loaders_of(&self, path: &str) -> impl Iterator<Item = &str> {
+        self.globs.iter().filter(move |(_, globs)| globs.has(path)).map(|(loader, _)| loader.as_str())
     }
 
     /// Whether a tool or a plugin may give a file a name that it neither declares nor imports.

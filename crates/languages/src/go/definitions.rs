@@ -102,6 +102,7 @@ impl<'t> Reader<'_, 't> {
         }
         self.facts.def_mut(def).visibility = visibility(name);
         self.facts.enter(def);
+        self.note_set_up(def, name, owner, flags);
         match written {
             Some(written) => {
                 let names = written.descendants().filter(|part| part.kind() == "type_identifier").skip(1);

@@ -135,6 +135,7 @@ impl<'t> Reader<'_, 't> {
             [only] => vec![self.values(only)],
             _ => list.into_iter().map(|argument| self.expr(argument)).collect(),
         };
+        self.note_suite(function, &args, at);
         let call = self.facts.written_call(callee, &args);
         self.facts.site(Role::Call, call, at);
         Some(call)

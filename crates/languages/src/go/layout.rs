@@ -29,6 +29,7 @@ pub(super) fn lay_out(sources: &Sources<'_>, arrangement: &mut Arrangement) {
     let Arrangement { layout, problems, .. } = arrangement;
     let manifests = sources.manifests(|path| paths::stem(path) == "go");
     let modules = Modules::new(&sources.files, &manifests, problems);
+    super::set_up::lay_out(sources, layout);
     let mut known: FxHashMap<(&str, &str), Option<(Place, Name)>> = FxHashMap::default();
     for &(path, summary) in &sources.files {
         let file = SymbolKey::of(path);

@@ -7,6 +7,8 @@ pub(crate) mod layout;
 mod mends;
 mod profile;
 mod scaffolding;
+mod set_up;
+pub(crate) mod snapshots;
 mod statements;
 mod testing;
 mod tokens;
@@ -33,6 +35,7 @@ struct Reader<'a, 't> {
     /// Variables, and the types that a function declares or takes.
     locals: Locals,
     is_main: bool,
+    has_blank_import: bool,
     /// Each imported package by its name here, with the line that imports it.
     imports: FxHashMap<Name, Node<'t>>,
     /// What the file has used of them so far.
@@ -48,6 +51,7 @@ fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: 
         facts,
         locals: Locals::default(),
         is_main: false,
+        has_blank_import: false,
         imports: FxHashMap::default(),
         imported: FxHashSet::default(),
         result: ExprId::ABSENT,
@@ -67,6 +71,7 @@ fn read(_: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, file: 
             _ => reader.declaration(item),
         }
     }
+    reader.finish_loading(root);
     reader.facts.import_own_package();
     tokens::of(root)
 }
@@ -76,6 +81,7 @@ impl<'t> Reader<'_, 't> {
         let Some(path) = spec.field("path").map(Node::unquoted_text) else { return };
         let mut package = self.facts.imported(path);
         self.facts.claim(Demand::Imports(package), spec);
+        self.load(package, spec);
         let name = match spec.field("name").map(Node::text) {
             Some(".") => Binding::GLOB,
             Some(alias) => Name::of(alias),

@@ -1,14 +1,13 @@
 //! Annotations, and what they say of tests.
 
-use lodemap_model::facts::{Access, Binding, DefId, Expr, Namespace, Role};
 use lodemap_model::{Flags, Via};
 
-use super::{CONSTRUCTOR, METHOD, Reader, segments};
+use super::{Reader, segments};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
 
 const TESTS: [&str; 6] = ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
-const HOOKS: [&str; 12] = [
+const HOOKS: [&str; 18] = [
     "Before",
     "After",
     "BeforeClass",
@@ -19,11 +18,17 @@ const HOOKS: [&str; 12] = [
     "AfterAll",
     "BeforeMethod",
     "AfterMethod",
+    "BeforeTest",
+    "AfterTest",
+    "BeforeSuite",
+    "AfterSuite",
     "Rule",
+    "ClassRule",
+    "DynamicPropertySource",
     "Parameters",
 ];
 /// Annotations that only speak to the compiler and to readers, and register nothing.
-const INERT: [&str; 9] = [
+pub(super) const INERT: [&str; 9] = [
     "Override",
     "Deprecated",
     "SuppressWarnings",
@@ -35,7 +40,7 @@ const INERT: [&str; 9] = [
     "NotNull",
 ];
 
-fn annotations(declaration: Node<'_>) -> impl Iterator<Item = (Node<'_>, &str)> {
+pub(super) fn annotations(declaration: Node<'_>) -> impl Iterator<Item = (Node<'_>, &str)> {
     let all = children_of(declaration.child("modifiers"));
     all.filter_map(|annotation| Some((annotation, segments(annotation.field("name")?).last()?.text())))
 }
@@ -66,35 +71,7 @@ impl Reader<'_> {
             if let Some(path) = path.filter(|_| declaration.kind() != "formal_parameter") {
                 self.facts.annotate(path, &args, annotation);
             }
-            let Some(arguments) = annotation.field("arguments") else { continue };
-            let providers =
-                arguments.descendants().filter(|part| name == "MethodSource" && part.kind() == "string_fragment");
-            for provider in providers {
-                let method = self.facts.named(provider.name(), Namespace::Value);
-                self.facts.site(Role::Implicit(Via::Fixture), method, provider);
-            }
-        }
-    }
-
-    /// Makes a method one that runs around each test of its class, and of those that extend it or lie in it.
-    pub(super) fn hook(&mut self, def: DefId) {
-        let method = self.facts.expr(Expr::Def(def));
-        let Some(class) = self.classes.last() else { return };
-        self.facts.bind(class.members, Namespace::Fixture, Binding::EVERY, method, true);
-    }
-
-    /// A test needs its hooks, and an instance of its class.
-    pub(super) fn prepare_test(&mut self, at: Node<'_>) {
-        for class in self.classes.clone() {
-            let this = self.facts.expr(Expr::This(class.def));
-            let inherited = self.facts.expr(Expr::Super(class.def));
-            let hooks =
-                [this, inherited].map(|owner| self.facts.member(owner, Binding::EVERY, Access::In(Namespace::Fixture)));
-            let constructor = self.facts.member(this, CONSTRUCTOR, METHOD);
-            hooks
-                .into_iter()
-                .chain([constructor])
-                .for_each(|hook| self.facts.site(Role::Implicit(Via::Fixture), hook, at));
+            self.providers(annotation, name, declaration);
         }
     }
 }

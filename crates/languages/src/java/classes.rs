@@ -54,6 +54,9 @@ impl Reader<'_> {
 
     fn class_body(&mut self, def: DefId, superclass: ExprId, node: Node<'_>) {
         let members = self.facts.members(def);
+        for extension in self.extensions(node) {
+            self.facts.bind(members, Namespace::Fixture, Binding::EVERY, extension, true);
+        }
         self.facts.enter_block();
         let this = self.facts.expr(Expr::This(def));
         self.facts.bind(self.facts.at.scope, Namespace::Value, Binding::GLOB, this, false);

@@ -3,7 +3,7 @@
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Reach, Receiver, Role};
 use lodemap_model::{Flags, SymbolKind, Via};
 
-use super::{CONSTRUCTOR, METHOD, Reader, annotations, has_modifier, segments};
+use super::{CONSTRUCTOR, METHOD, Reader, annotations, has_modifier, segments, set_up};
 use crate::toolkit::declarations::{Item, Parameters, is_repeatable};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
@@ -63,7 +63,7 @@ impl Reader<'_> {
         let outer = self.facts.enter(def);
         self.annotations(node);
         if flags.has(Flags::TEST) {
-            self.prepare_test(name);
+            self.prepare_test(node, name);
         }
         self.scoped(|this| {
             this.type_parameters(def, node);
@@ -94,7 +94,7 @@ impl Reader<'_> {
         if !self.facts.facts.def(class.def).is_symbol {
             self.facts.hand_over(def, name);
         }
-        if flags.has(Flags::FIXTURE) {
+        if flags.has(Flags::FIXTURE) || set_up::is_callback(node, name.text()) {
             self.hook(def);
         }
     }
@@ -138,6 +138,9 @@ impl Reader<'_> {
             let kind = if is_constant { SymbolKind::Constant } else { SymbolKind::Field };
             self.declare(def, kind, name, item, declarator.field("value"));
             self.bind_member(Namespace::Field, def);
+            if annotations::has_annotation(item.node, &set_up::EXTENSION_FIELDS) {
+                self.hook(def);
+            }
             let outer = self.facts.enter(def);
             if index == 0 || has_repeatable_annotations {
                 self.annotations(item.node);

@@ -14,6 +14,7 @@ mod mends;
 mod modifiers;
 mod profile;
 mod scaffolding;
+mod set_up;
 mod statements;
 mod testing;
 mod types;

@@ -49,7 +49,7 @@ impl Reader<'_> {
         path
     }
 
-    fn unused_path(&mut self, node: Node<'_>) -> ExprId {
+    pub(super) fn unused_path(&mut self, node: Node<'_>) -> ExprId {
         match (node.kind(), node.first(), node.children().last()) {
             ("generic_type", Some(path), _) => self.unused_path(path),
             (_, Some(owner), Some(name)) if owner.text().starts_with(char::is_uppercase) => {

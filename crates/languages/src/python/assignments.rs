@@ -23,6 +23,7 @@ impl Reader<'_, '_, '_> {
         if self.frame.kind == FrameKind::Module && node.text().starts_with("__all__") {
             self.exports.read(node);
         }
+        self.runner_setting(node);
     }
 
     fn assignment(&mut self, node: Node<'_>) -> ExprId {
@@ -131,6 +132,9 @@ impl Reader<'_, '_, '_> {
                 _ => value,
             };
             self.facts.add_value(def, value);
+            if self.frame.kind == FrameKind::Module {
+                self.loading.note_constant(name, value);
+            }
             self.introduce_variable(target, def);
         }
     }

@@ -26,6 +26,8 @@ impl Reader<'_, '_, '_> {
                 args.push(value);
             }
         }
+        self.fixtures_by_name(at.text(), list);
+        self.computed_import(at.text(), list, &args);
         let call = self.facts.written_call(callee, &args);
         self.facts.site(Role::Call, call, at);
         if let (Some(object), "append" | "add", &[item]) = (function.field("object"), at.text(), &args[..]) {

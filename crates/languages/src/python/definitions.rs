@@ -3,8 +3,8 @@
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Modifiers, Namespace, Reach, Receiver};
 use lodemap_model::{Flags, Span, SymbolKind, Via};
 
-use super::functions::TEST_HOOKS;
 use super::modifiers;
+use super::set_up::{self, TEST_HOOKS};
 use super::{FrameKind, Reader, keyword, last_name, plain_string};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
@@ -121,11 +121,17 @@ impl<'t> Reader<'_, '_, 't> {
             (Some(scope), Some(fixture)) => {
                 let name = keyword(fixture, "name").and_then(plain_string).unwrap_or(definition.name).name();
                 self.facts.bind(scope, Namespace::Fixture, name, value, true);
-                if keyword(fixture, "autouse").is_some_and(|flag| flag.kind() == "true") {
-                    self.facts.bind(scope, Namespace::Fixture, Binding::EVERY, value, true);
+                if keyword(fixture, "autouse").is_some_and(|flag| flag.kind() != "false") {
+                    self.run_for_every_test(definition.name.name(), value);
                 }
             }
+            (Some(_), None) if self.is_hook(definition.name.text()) => {
+                self.run_for_every_test(definition.name.name(), value);
+            }
             _ => {}
+        }
+        if self.frame.kind == FrameKind::Module && fixture.is_none() && definition.decorators().any(may_register) {
+            self.facts.list_on_load(Binding::REGISTERED, def);
         }
         self.introduce(definition.name, value);
     }
@@ -139,7 +145,7 @@ impl<'t> Reader<'_, '_, 't> {
         let is_special = name.starts_with("__") && name.ends_with("__");
         let flags = Flags::PUBLIC.when(!self.in_function() && (is_special || !name.starts_with('_')))
             | Flags::TEST.when(is_collected && !is_fixture && name.starts_with("test"))
-            | Flags::FIXTURE.when(is_fixture || (in_class && TEST_HOOKS.contains(&name)))
+            | Flags::FIXTURE.when(is_fixture || (in_class && TEST_HOOKS.contains(&name)) || self.is_hook(name))
             | Flags::ENTRY_POINT.when(name == "main" && self.frame.kind == FrameKind::Module && !is_collected)
             | Flags::PROPERTY.when(def_kind == DefKind::Function(Receiver::Property))
             | Flags::DECLARATION.when(definition.decorator(|name| name == "abstractmethod").is_some())
@@ -149,6 +155,8 @@ impl<'t> Reader<'_, '_, 't> {
             "__init__" | "__new__" => Reach::Nobody,
             _ if is_special => Reach::Language,
             _ if flags.has(Flags::TEST | Flags::FIXTURE) => Reach::Nobody,
+            // An object may be registered as a plug-in.
+            _ if name.starts_with(set_up::HOOK_PREFIX) => Reach::Language,
             _ => Reach::ForeignBase,
         };
         let kind = if is_function && in_class { SymbolKind::Method } else { definition.kind };
@@ -173,11 +181,6 @@ impl<'t> Reader<'_, '_, 't> {
             self.facts.mark(decorator);
         } else {
             self.facts.annotate(decorator, &[], node);
-        }
-        if last_name(node) == "usefixtures" {
-            for name in children_of(node.field("arguments")).filter_map(plain_string) {
-                self.fixture(name.name(), name);
-            }
         }
         (!INERT_DECORATORS.contains(&last_name(node))).then_some(decorator)
     }
@@ -234,6 +237,13 @@ impl<'t> Reader<'_, '_, 't> {
         }
         self.facts.def_mut(def).generics = self.facts.list(&generics);
     }
+}
+
+/// A method of an object, such as `@app.route`, is left out, since the definition is tied to that object.
+fn may_register(decorator: Node<'_>) -> bool {
+    let name = last_name(decorator);
+    let is_plain = decorator.field("function").unwrap_or(decorator).kind() == "identifier";
+    is_plain && !INERT_DECORATORS.contains(&name) || name.contains("register")
 }
 
 /// The last token that is no comment: the parser hands a block the comments that follow it.

@@ -1,27 +1,12 @@
 //! A function's parameters, result and body.
 
 use super::definitions::Definition;
-use super::{ATTRIBUTE, FrameKind, Reader};
+use super::{FrameKind, Reader};
 use crate::toolkit::builder::Position;
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
-use lodemap_model::facts::{Binding, By, DefId, DefKind, Expr, ExprId, Passing, Receiver, Role};
-use lodemap_model::{Flags, Name, Via};
-
-/// The methods that unittest and pytest run around a test method.
-pub(super) const TEST_HOOKS: [&str; 11] = [
-    "setUp",
-    "tearDown",
-    "setUpClass",
-    "tearDownClass",
-    "setUpTestData",
-    "asyncSetUp",
-    "asyncTearDown",
-    "setup_method",
-    "teardown_method",
-    "setup_class",
-    "teardown_class",
-];
+use lodemap_model::facts::{By, DefId, DefKind, Expr, ExprId, Passing, Receiver};
+use lodemap_model::{Flags, Name};
 
 /// A function's body, waiting to be read.
 pub(super) struct Body<'t> {
@@ -78,6 +63,7 @@ impl<'t> Reader<'_, '_, 't> {
                     param.value = self.facts.inferred(provided);
                 }
             }
+            self.fixtures_by_parameter(definition);
         }
         if receiver.is_some() && self.frame.has_bases {
             for param in params.iter_mut().filter(|param| param.value == ExprId::ABSENT) {
@@ -159,21 +145,6 @@ impl<'t> Reader<'_, '_, 't> {
             params.push(Param { name: name.name(), declared, value, given: default.unwrap_or(declared), passing });
         }
         params
-    }
-
-    pub(super) fn fixture(&mut self, name: Name, at: Node<'_>) -> ExprId {
-        let fixture = self.facts.expr(Expr::Fixture { function: self.facts.at.def, name });
-        self.facts.site(Role::Implicit(Via::Fixture), fixture, at);
-        fixture
-    }
-
-    fn test_hooks(&mut self, this: Option<ExprId>, at: Node<'_>) {
-        self.fixture(Binding::EVERY, at);
-        let Some(this) = this else { return };
-        for hook in TEST_HOOKS {
-            let hook = self.facts.member(this, Name::of(hook), ATTRIBUTE);
-            self.facts.site(Role::Implicit(Via::Fixture), hook, at);
-        }
     }
 
     pub(super) fn read_bodies(&mut self, bodies: Vec<Body<'t>>) {

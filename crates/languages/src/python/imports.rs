@@ -33,9 +33,12 @@ impl Exports {
         self.is_computed |= !statement.field("right").is_some_and(is_literal);
     }
 
+    pub(super) fn lists(&self, name: Name) -> bool {
+        self.listed.as_ref().is_some_and(|listed| listed.contains(&name))
+    }
+
     pub(super) fn includes(&self, name: Name) -> bool {
-        let is_listed = self.listed.as_ref().is_some_and(|listed| listed.contains(&name));
-        is_listed || ((self.listed.is_none() || self.is_computed) && !self.underscored.contains(&name))
+        self.lists(name) || ((self.listed.is_none() || self.is_computed) && !self.underscored.contains(&name))
     }
 }
 
@@ -46,6 +49,8 @@ impl Reader<'_, '_, '_> {
             let Some(first) = path.first() else { continue };
             let module = self.module(path);
             self.facts.site(Role::Import, module, item);
+            self.note_import(module, item);
+            self.note_imported_module(module, item);
             match item.field("alias") {
                 Some(alias) => self.introduce(alias, module),
                 None => {
@@ -62,7 +67,9 @@ impl Reader<'_, '_, '_> {
         if path.child("dotted_name").is_some() || path.kind() == "dotted_name" || statement.field("name").is_none() {
             self.facts.site(Role::Import, module, path);
         }
+        self.note_import(module, path);
         if statement.child("wildcard_import").is_some() {
+            self.facts.set_up(module);
             self.facts.bind(ScopeId::FILE, Namespace::Value, Binding::GLOB, module, true);
         }
         for item in statement.fields("name") {
@@ -71,6 +78,7 @@ impl Reader<'_, '_, '_> {
             let access = if self.is_package && path.text() == "." { Access::Step } else { ATTRIBUTE };
             let value = self.facts.member(module, name.name(), access);
             self.facts.site(Role::Import, value, item);
+            self.note_imported_name(module, name, item);
             self.introduce(item.field("alias").unwrap_or(name), value);
         }
     }

@@ -12,12 +12,16 @@ mod functions;
 mod imports;
 mod layout;
 pub(crate) mod lifetimes;
+mod loading;
 mod mends;
 mod modifiers;
 pub(crate) mod notebook;
+mod plugins;
 mod profile;
 mod roots;
 mod scaffolding;
+mod set_up;
+pub(crate) mod snapshots;
 mod testing;
 mod tokens;
 
@@ -47,6 +51,9 @@ struct Reader<'a, 's, 't> {
     members: FxHashMap<(DefId, Name), Option<DefId>>,
     exports: imports::Exports,
     has_main_guard: bool,
+    /// The runner collects tests from the file, so that it is no plug-in.
+    is_test_module: bool,
+    loading: loading::Loading,
 }
 
 /// A module, class or function whose body is being read.
@@ -78,6 +85,7 @@ enum FrameKind {
 fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
     if paths::split(path).1 == "setup.py" {
         facts.summary.roots = roots::of_setup_script(root);
+        plugins::read_setup_script(root, &mut facts.summary);
     }
     if Host::of_path(path).is_some() {
         // IPython and its magics bring names of their own.
@@ -92,6 +100,8 @@ fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder
         members: FxHashMap::default(),
         exports: imports::Exports::default(),
         has_main_guard: false,
+        is_test_module: set_up::is_test_module(path),
+        loading: loading::Loading::default(),
     };
     reader.block(root);
     let module = std::mem::take(&mut reader.frame);
@@ -99,12 +109,14 @@ fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder
     file.flags |= Flags::ENTRY_POINT.when(reader.has_main_guard || paths::stem(path) == "__main__");
     file.doc = definitions::docstring(root).map(Node::span).unwrap_or_default();
     reader.read_bodies(module.waiting);
+    reader.finish_loading();
     tokens::of(root)
 }
 
 impl<'t> Reader<'_, '_, 't> {
     /// What a name means here. A class's variables are not seen from the functions and classes inside it.
     fn lookup(&mut self, name: Name) -> ExprId {
+        self.loading.note_use(name);
         let enclosing =
             self.outer.iter().rev().filter(|frame| matches!(frame.kind, FrameKind::Module | FrameKind::Function));
         let local = std::iter::once(&self.frame).chain(enclosing).find_map(|frame| frame.locals.get(name));

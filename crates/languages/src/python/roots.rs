@@ -120,19 +120,19 @@ fn mypy_path(folders: &str) -> impl Iterator<Item = SourceRoot> {
 }
 
 /// A string, or the strings in a list.
-fn strings(value: &toml::Value) -> Vec<&str> {
+pub(super) fn strings(value: &toml::Value) -> Vec<&str> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(toml::Value::as_str).collect()
 }
 
 /// One line of a setting's value.
-struct IniLine<'t> {
-    section: &'t str,
-    key: &'t str,
-    value: &'t str,
+pub(super) struct IniLine<'t> {
+    pub(super) section: &'t str,
+    pub(super) key: &'t str,
+    pub(super) value: &'t str,
 }
 
-fn ini_lines(text: &str) -> Vec<IniLine<'_>> {
+pub(super) fn ini_lines(text: &str) -> Vec<IniLine<'_>> {
     let mut lines = Vec::new();
     let mut section = "";
     let mut key = "";

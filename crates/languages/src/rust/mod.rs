@@ -19,6 +19,7 @@ mod modifiers;
 mod patterns;
 mod profile;
 mod scaffolding;
+pub(crate) mod snapshots;
 mod templates;
 mod testing;
 mod tokens;

@@ -306,8 +306,10 @@ impl Builder {
             names.sort_unstable();
             names.dedup();
         }
-        summary.imports.sort_unstable();
-        summary.imports.dedup();
+        for paths in [&mut summary.imports, &mut summary.globs, &mut summary.mocked] {
+            paths.sort_unstable();
+            paths.dedup();
+        }
         Extraction { outline, summary, facts: Some(facts) }
     }
 

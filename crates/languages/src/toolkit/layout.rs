@@ -5,6 +5,8 @@ use std::sync::Arc;
 use lodemap_model::{Language, Layout, Place, Summary, SymbolKey};
 use rustc_hash::FxHashMap;
 
+use super::globs::Globs;
+
 /// What the layout and the test runner of one family are made from. Every list is sorted by path.
 pub(crate) struct Sources<'f> {
     pub(crate) family: Language,
@@ -23,6 +25,8 @@ pub(crate) struct Arrangement {
     pub(crate) problems: Problems,
     /// By path, the files that are known to be part of a [`Target`].
     pub(crate) compiled: Arc<FxHashMap<String, CompiledModule>>,
+    /// Each file that loads others by a pattern, with the paths that fit it.
+    pub(crate) globs: Vec<(String, Globs)>,
 }
 
 /// Manifests that could not be read: the path and the cause.

@@ -28,6 +28,8 @@ pub(crate) struct Draft {
     pub(crate) distinction: Option<String>,
     /// Its name, if the source does not spell it.
     pub(crate) title: Option<String>,
+    /// Earlier releases did not see it. Stored ids and hashes must hold, so to other symbols it is not there.
+    pub(crate) is_transparent: bool,
 }
 
 /// What a symbol's id continues.
@@ -60,6 +62,7 @@ impl Draft {
             home: Home::Parent,
             distinction: None,
             title: None,
+            is_transparent: false,
         }
     }
 
@@ -91,7 +94,14 @@ pub(crate) fn finish_outline(
     }
     let mut inner = vec![Vec::new(); drafts.len() + 1];
     for draft in drafts.iter().filter(|draft| !matches!(draft.home, Home::Other(_))) {
-        inner[index_of[draft.parent.0 as usize]].push(draft.extent);
+        let parent = index_of[draft.parent.0 as usize];
+        let opaque = opaque_around(parent, &drafts, &index_of);
+        if opaque != parent {
+            inner[parent].push(draft.extent);
+        }
+        if !draft.is_transparent {
+            inner[opaque].push(draft.extent);
+        }
     }
     let file = &mut outline.symbols[0];
     file.hashes = tokens.hash(file.extent, Span::default(), Span::default(), &inner[0]);
@@ -123,12 +133,21 @@ pub(crate) fn finish_outline(
     outline
 }
 
+/// The index in the outline of this symbol or, if it is transparent, of the nearest around it that is not.
+fn opaque_around(mut index: usize, drafts: &[Draft], index_of: &[usize]) -> usize {
+    while index > 0 && drafts[index - 1].is_transparent {
+        index = index_of[drafts[index - 1].parent.0 as usize];
+    }
+    index
+}
+
 /// Each draft's id after `PATH::`, and where its own name ends in that.
 fn qualified_names(drafts: &mut [Draft], index_of: &[usize], source: &str) -> Vec<(String, usize)> {
     let mut plain = vec![String::new()];
     for index in 0..drafts.len() {
         let draft = &drafts[index];
         let parent = index_of[draft.parent.0 as usize];
+        let parent = if draft.is_transparent { parent } else { opaque_around(parent, drafts, index_of) };
         let (outer, middle) = match &draft.home {
             Home::Parent => (parent, ""),
             Home::Named(name) => (parent, name.as_str()),
@@ -145,21 +164,30 @@ fn qualified_names(drafts: &mut [Draft], index_of: &[usize], source: &str) -> Ve
     // A function or type keeps the plain id beside a field or module of its name.
     let is_major = |draft: &Draft| draft.kind.is_function() || draft.kind.is_type();
     let mut namesakes: FxHashMap<(&str, bool), u32> = FxHashMap::default();
-    for (draft, name) in drafts.iter().zip(&plain[1..]) {
+    for (draft, name) in drafts.iter().zip(&plain[1..]).filter(|(draft, _)| !draft.is_transparent) {
         *namesakes.entry((name, is_major(draft))).or_default() += 1;
     }
     let mut seen: FxHashMap<Name, u32> = FxHashMap::default();
-    let distinguish = |(draft, name): (&Draft, &String)| {
+    let mut distinguish = |draft: &Draft, name: &String| {
         let yields = !is_major(draft) && namesakes.contains_key(&(name, true));
         let id = match &draft.distinction {
             _ if yields => format!("{name}@{}", draft.kind.as_str()),
-            Some(distinction) if namesakes[&(name.as_str(), is_major(draft))] > 1 => format!("{name}@{distinction}"),
+            Some(distinction) if namesakes.get(&(name.as_str(), is_major(draft))) > Some(&1) => {
+                format!("{name}@{distinction}")
+            }
             _ => name.clone(),
         };
         let order = seen.entry(Name::of(&id)).and_modify(|order| *order += 1).or_insert(1);
         (if *order == 1 { id } else { format!("{id}#{order}") }, name.len())
     };
-    drafts.iter().zip(&plain[1..]).map(distinguish).collect()
+    // A transparent symbol takes no id that another would have had without it.
+    let mut ids = vec![Default::default(); drafts.len()];
+    for is_transparent in [false, true] {
+        for (index, draft) in drafts.iter().enumerate().filter(|(_, draft)| draft.is_transparent == is_transparent) {
+            ids[index] = distinguish(draft, &plain[index + 1]);
+        }
+    }
+    ids
 }
 
 /// Keys a definition that is no symbol by its parent, its name and its order among such namesakes.

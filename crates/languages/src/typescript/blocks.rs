@@ -177,6 +177,10 @@ impl Reader<'_> {
                 self.facts.claim_fit(self.frame.result, settled, node);
                 self.frame.returned.push(value);
             }
+            "expression_statement" => {
+                node.children().for_each(|child| _ = self.expr(child));
+                self.bare_import(node.first()?);
+            }
             _ => node.children().for_each(|child| _ = self.expr(child)),
         }
         Some(())

@@ -19,7 +19,13 @@ impl Reader<'_> {
         let callee = match function.kind() {
             "import" => {
                 let source = node.field("arguments")?.first()?;
-                let module = if source.kind() == "string" { self.module_at(source) } else { self.expr(source) };
+                let module = if source.kind() == "string" {
+                    self.module_at(source)
+                } else {
+                    let path = self.expr(source);
+                    self.computed_import(path, source);
+                    path
+                };
                 return Some(self.facts.standard("Promise", &[module]));
             }
             "super" => self.facts.expr(Expr::TypeOf(self.class?.superclass)),
@@ -33,6 +39,9 @@ impl Reader<'_> {
         };
         let (call, args) = self.apply(node, callee, function);
         self.note_effect(function, &args);
+        self.note_loader(node, function, &args);
+        self.note_mock(node, function);
+        self.note_fixtures(node, function, &args);
         Some(self.store_of_options(node, &args).unwrap_or(call))
     }
 

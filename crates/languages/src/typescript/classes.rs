@@ -14,7 +14,7 @@ impl Reader<'_> {
     pub(super) fn class(&mut self, declaration: &Declaration<'_>, node: Node<'_>, name: Node<'_>) -> DefId {
         let def = self.facts.def(DefKind::Class, name.name(), name.span());
         self.declare(def, SymbolKind::Class, name, declaration, node.field("body"));
-        if self.facts.at.owner == DefId::FILE {
+        if self.opaque_owner() == DefId::FILE {
             self.holders.insert(name.name(), def);
         }
         self.inside(def, |this| {

@@ -45,7 +45,7 @@ impl Reader<'_> {
         name: Node<'_>,
         annotation: Option<Node<'_>>,
     ) -> DefId {
-        let is_outermost = self.facts.at.owner == DefId::FILE;
+        let is_outermost = self.opaque_owner() == DefId::FILE;
         if is_outermost && self.survey.constructors.contains(&name.name()) {
             return self.constructor_function(declaration, node, name);
         }

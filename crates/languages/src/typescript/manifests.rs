@@ -17,6 +17,7 @@ pub(super) fn is_manifest(path: &str) -> bool {
     let (folder, name) = paths::split(path);
     let is_shared_settings = || matches!(paths::split(folder).1, "tsconfig" | "typescript-config");
     name.ends_with(".json") && (name == "package.json" || is_settings(name) || is_shared_settings())
+        || super::runner_settings::is_data_file(path)
 }
 
 pub(super) fn is_json(path: &str) -> bool {
@@ -186,8 +187,12 @@ impl<'f> Manifests<'f> {
         self.package_at(home).is_some_and(|manifest| lists.iter().any(|list| manifest[list].get(package).is_some()))
     }
 
-    fn package_at(&self, folder: &str) -> Option<&Value> {
-        self.by_path.get(paths::join(folder, "package.json").as_str())
+    pub(super) fn package_at(&self, folder: &str) -> Option<&Value> {
+        self.at(&paths::join(folder, "package.json"))
+    }
+
+    pub(super) fn at(&self, path: &str) -> Option<&Value> {
+        self.by_path.get(path)
     }
 }
 
@@ -213,7 +218,7 @@ fn matching(table: &Value, import: &str) -> Vec<String> {
 }
 
 /// The strings in a value, under whatever conditions.
-fn strings(value: &Value) -> Vec<&str> {
+pub(super) fn strings(value: &Value) -> Vec<&str> {
     match value {
         Value::String(text) => vec![text],
         Value::Array(items) => items.iter().flat_map(strings).collect(),

@@ -14,16 +14,23 @@ mod classes;
 pub(crate) mod component;
 mod conditions;
 mod expressions;
+mod extended_tests;
 mod functions;
+mod globs;
 mod jsdoc;
 mod layout;
+mod loading;
 mod manifests;
+mod mocks;
 mod modifiers;
 mod modules;
 mod objects;
 mod profile;
 mod respelling;
+mod runner_settings;
 mod scaffolding;
+mod set_up;
+pub(crate) mod snapshots;
 mod suites;
 mod testing;
 mod tokens;
@@ -67,6 +74,8 @@ struct Reader<'a> {
     /// The suites around this point, and their hooks.
     fixtures: Vec<DefId>,
     in_test: bool,
+    extended: extended_tests::Extended,
+    has_side_effects: bool,
     component: Option<component::Component>,
     docs: &'a jsdoc::Docs<'a>,
 }
@@ -83,6 +92,7 @@ struct Frame {
 fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, file: &mut Symbol) -> Tokens {
     file.flags |= Flags::ENTRY_POINT.when(root.child("hash_bang_line").is_some());
     facts.summary.roots = aliases::declared(path, root);
+    facts.summary.runner = runner_settings::of_script(path, root);
     let docs = if root.language() == Language::JavaScript { jsdoc::Docs::of(root, parser) } else { Default::default() };
     facts.enter_closed_block();
     let mut reader = Reader {
@@ -99,6 +109,8 @@ fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder
         untyped: FxHashMap::default(),
         fixtures: Vec::new(),
         in_test: false,
+        extended: Default::default(),
+        has_side_effects: false,
         component: None,
         docs: &docs,
     };
@@ -112,6 +124,7 @@ fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder
         }
     };
     reader.open_merged();
+    reader.finish_loading(path);
     // To a compiler without the framework's plugin, a component may export anything.
     reader.facts.modify(DefId::FILE, modifiers::of_file(path, root) | Modifiers::OPEN.when(host.is_some()));
     if host.is_none() && ambient::may_be_imported(path) {

@@ -100,13 +100,19 @@ impl Reader<'_> {
     }
 
     pub(super) fn module_named(&mut self, path: &str, at: u32) -> ExprId {
+        let module = self.module_expr(path);
+        self.facts.site_at(Role::Import, module, at);
+        module
+    }
+
+    /// The same without a site.
+    pub(super) fn module_expr(&mut self, path: &str) -> ExprId {
         let mut module = self.facts.imported(path);
         let name = path.rsplit('/').next().unwrap_or(path);
         if path.starts_with('.') && (!name.contains('.') || Language::of_path(name).is_some()) {
             let file = self.facts.expr(Expr::Module(Default::default()));
             module = self.facts.member(file, Layout::import(path), Access::Step);
         }
-        self.facts.site_at(Role::Import, module, at);
         module
     }
 
@@ -122,6 +128,7 @@ impl Reader<'_> {
     /// The module, which may be used as a whole.
     pub(super) fn require(&mut self, source: Node<'_>) -> ExprId {
         let module = self.module_at(source);
+        self.load(module, source);
         let whole = self.facts.member(module, Binding::WHOLE_MODULE, PROPERTY);
         self.facts.site(Role::Implicit(Via::Value), whole, source);
         module
@@ -140,6 +147,11 @@ impl Reader<'_> {
         }
         let source = node.field("source")?;
         let module = self.module_at(source);
+        if node.child("import_clause").is_none() {
+            self.import_for_effects(source);
+        } else if node.child("type").is_none() {
+            self.load(module, source);
+        }
         for part in children_of(node.child("import_clause")) {
             match part.kind() {
                 "namespace_import" => self.bind_import(part.first()?.name(), [module; 2]),
@@ -148,6 +160,7 @@ impl Reader<'_> {
                         let [value, ty] = self.exported_by(module, key(name), name);
                         let value = self.through_virtual_module(source.unquoted_text(), key(name), value);
                         self.bind_import(alias.name(), [value, ty]);
+                        self.extended.note_import(name, alias);
                     }
                 }
                 _ => {
@@ -174,6 +187,7 @@ impl Reader<'_> {
 
     pub(super) fn bind_import(&mut self, name: Name, readings: [ExprId; 2]) {
         self.survey.imported.extend(self.component.map(|_| name));
+        self.extended.imported.extend(self.facts.at.in_test_code.then_some(name));
         BOTH.into_iter()
             .zip(readings)
             .for_each(|(namespace, value)| self.facts.bind(self.module.0, namespace, name, value, false));
@@ -189,6 +203,9 @@ impl Reader<'_> {
     pub(super) fn export(&mut self, declaration: &Declaration<'_>) -> Option<()> {
         let node = declaration.node;
         let module = node.field("source").map(|source| self.module_at(source));
+        if let Some(module) = module.filter(|_| node.child("type").is_none()) {
+            self.load(module, node);
+        }
         if let Some(clause) = node.child("export_clause") {
             for (name, alias) in specifiers(clause) {
                 let readings = match module {

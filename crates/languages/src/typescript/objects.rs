@@ -54,9 +54,9 @@ impl Reader<'_> {
     ) -> Vec<(Name, ExprId)> {
         let Some(class) = self.class else { return Vec::new() };
         let mut written = Vec::new();
-        let owner = self.facts.facts.def(self.facts.at.owner);
+        let owner = self.facts.facts.def(self.opaque_owner());
         let is_outermost = matches!(owner.kind, DefKind::Module | DefKind::Variable)
-            && self.fixtures.is_empty()
+            && self.fixtures.iter().all(|&around| self.extended.has_declared(around))
             && self.locals.is_empty();
         let mut fields = Vec::new();
         let mut is_partial = false;

@@ -43,7 +43,7 @@ impl Reader<'_> {
     pub(super) fn defined_by<'t>(&self, declarator: Node<'t>) -> Option<(Node<'t>, Node<'t>)> {
         let name = declarator.field("name")?;
         let value = unwrapped(declarator.field("value")?);
-        let is_outermost = self.facts.facts.def(self.facts.at.owner).kind == DefKind::Module;
+        let is_outermost = self.facts.facts.def(self.opaque_owner()).kind == DefKind::Module;
         (name.kind() == "identifier" && (value.kind() == "class" || (is_outermost && is_closure(value))))
             .then_some((name, value))
     }
@@ -51,6 +51,7 @@ impl Reader<'_> {
     pub(super) fn variables(&mut self, declaration: &Declaration<'_>, in_module: bool) {
         let is_alone = declaration.node.children().nth(1).is_none();
         for declarator in declaration.node.children() {
+            self.note_test_function(declarator);
             // Of several, each is a symbol with its own text.
             let part = Declaration { item: Item::bare(declarator), node: declarator, ..declaration.clone() };
             let own = if is_alone || declaration.is_exported() { declaration } else { &part };

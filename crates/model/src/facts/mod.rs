@@ -335,6 +335,14 @@ pub enum Role {
     Import,
     /// The declaration of a module whose body is another file.
     Submodule,
+    /// The test runner runs what this file, and the class or module in the expression, bind to [`Binding::EVERY`].
+    SetUp,
+    /// The module is imported for its [`Binding::TOP_LEVEL`] code, and for what that has [`Binding::REGISTERED`].
+    Effects,
+    /// The module is imported for its names, which also runs what it imports for their [`Binding::SIDE_EFFECTS`].
+    Load,
+    /// Any module below this one may be loaded. If the expression has a [`Written::Text`], the way there starts so.
+    Glob,
 }
 
 impl DefKind {
@@ -363,6 +371,15 @@ impl Binding {
 
     /// The name of an `impl` for a type parameter, of a fixture that every test gets, and of a type's list of methods.
     pub const EVERY: Name = Name::of("<every>");
+
+    /// In [`Namespace::Fixture`], the file itself if loading it runs code.
+    pub const TOP_LEVEL: Name = Name::of("<top level>");
+
+    /// In [`Namespace::Fixture`], the file itself if it imports others for their effects.
+    pub const SIDE_EFFECTS: Name = Name::of("<side effects>");
+
+    /// In [`Namespace::Fixture`], each definition that loading the file may hand to a registry.
+    pub const REGISTERED: Name = Name::of("<registered>");
 
     /// What a module as a whole stands for, as `module.exports` says.
     pub const WHOLE_MODULE: Name = Name::of("<module>");

@@ -1,6 +1,6 @@
 //! What each kind of expression and definition evaluates to.
 
-use lodemap_model::facts::{DefKind, Expr, ExprId, Facts, Receiver};
+use lodemap_model::facts::{Access, DefKind, Expr, ExprId, Facts, Namespace, Receiver};
 use lodemap_model::{Layout, Name, Place};
 
 use super::Resolver;
@@ -15,6 +15,7 @@ impl<'a> Resolver<'a> {
             }
             Expr::Package(name) => self.package(facts, name).unwrap_or_else(|| self.foreign_package(name).into()),
             Expr::Name { scope, name, namespace } => self.name(facts, scope, name, namespace),
+            Expr::Member { base, name, access: Access::In(Namespace::Fixture) } => self.offered(facts, base, name),
             Expr::Member { base, name, access } => {
                 let base = self.ty(facts, base);
                 self.member(facts, base, name, access)

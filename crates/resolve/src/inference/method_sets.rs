@@ -50,11 +50,18 @@ impl<'a> Resolver<'a> {
         for &ancestor in self.lineage(owner) {
             let Ty::Named(def, _) = ancestor else { continue };
             methods.extend(self.own_members(def, Binding::EVERY, Namespace::Value));
-            let list = def.name.and(Binding::EVERY);
-            for file in self.package_of(def).map_or(&[][..], |package| self.layout_step(package.key(), list)) {
-                let Some(facts) = self.facts(file.file) else { continue };
-                methods.extend(self.definitions(facts, ScopeId::FILE, list, Namespace::Value));
-            }
+            methods.extend(self.listed_in_package(def, Namespace::Value));
+        }
+        methods
+    }
+
+    /// The methods that the files of a type's package list for it in a namespace.
+    pub(super) fn listed_in_package(&mut self, class: DefRef<'a>, namespace: Namespace) -> Vec<DefRef<'a>> {
+        let list = class.name.and(Binding::EVERY);
+        let mut methods = Vec::new();
+        for file in self.package_of(class).map_or(&[][..], |package| self.layout_step(package.key(), list)) {
+            let Some(facts) = self.facts(file.file) else { continue };
+            methods.extend(self.definitions(facts, ScopeId::FILE, list, namespace));
         }
         methods
     }

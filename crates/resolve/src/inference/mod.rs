@@ -11,6 +11,7 @@ mod eval;
 mod generics;
 pub(crate) mod hierarchy;
 mod impls;
+mod loading;
 pub(crate) mod members;
 pub(crate) mod method_sets;
 pub(crate) mod methods;
@@ -20,6 +21,7 @@ mod projections;
 mod promotion;
 mod refine;
 mod scopes;
+mod set_up;
 
 use std::sync::{Arc, OnceLock};
 

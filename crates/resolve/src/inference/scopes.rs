@@ -1,12 +1,12 @@
 //! Names: lexical scopes, modules, glob imports, packages and the standard library.
 
-use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, Facts, Namespace, ScopeId};
+use lodemap_model::facts::{Access, Binding, DefId, Expr, Facts, Namespace, ScopeId};
 use lodemap_model::{Layout, Name, Place, SymbolKey};
 use rustc_hash::FxHashSet;
 
 use super::Resolver;
 use super::members::Through;
-use crate::ty::{DefRef, Gap, Subst, Ty, Value};
+use crate::ty::{DefRef, Gap, Ty, Value};
 
 /// A name that more files publish, as in generated code, is only looked for nearby.
 const MAX_PUBLISHERS: usize = 500;
@@ -23,7 +23,7 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    fn new(name: Name, namespace: Namespace) -> Search {
+    pub(super) fn new(name: Name, namespace: Namespace) -> Search {
         Search { name, namespace, visited: FxHashSet::default(), enclosing: Vec::new(), met_foreign_glob: false }
     }
 }
@@ -165,7 +165,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The latest glob wins. `sees_private` says that the look-up comes from inside the scope.
-    fn through_globs(
+    pub(super) fn through_globs(
         &mut self,
         facts: &'a Facts,
         scope: ScopeId,
@@ -354,36 +354,5 @@ impl<'a> Resolver<'a> {
             self.counterpart(parent, step)?
         };
         self.definitions(other, owner.members?, def.name, Namespace::Value).pop()
-    }
-
-    /// The fixture that a test or another fixture asks for: from its class, its module, or the nearest file of fixtures.
-    pub(crate) fn fixture(&mut self, function: DefRef<'a>, name: Name) -> Value<'a> {
-        let owner = self.parent(function);
-        let classes = if owner.kind == DefKind::Class { self.lineage(owner) } else { &[] };
-        let classes = classes
-            .iter()
-            .filter_map(|class| if let Ty::Named(def, _) = class { Some((def.facts, def.members?)) } else { None });
-        let files =
-            self.layout_step(function.facts.file, Layout::FIXTURES).iter().filter_map(|place| self.facts(place.file));
-        let scopes: Vec<_> =
-            classes.chain([function.facts].into_iter().chain(files).map(|facts| (facts, ScopeId::FILE))).collect();
-        let mut found = Vec::new();
-        for (facts, scope) in scopes {
-            let own = self.declared(facts, scope, name, Namespace::Fixture, |_| true);
-            let imported = own.or_else(|| self.declared(facts, scope, name, Namespace::Value, |_| true));
-            let value =
-                imported.or_else(|| self.through_globs(facts, scope, &mut Search::new(name, Namespace::Fixture), true));
-            found.extend(
-                value
-                    .iter()
-                    .flat_map(|value| value.targets)
-                    .filter(|target| target.kind == DefKind::Fixture && **target != function),
-            );
-            if !found.is_empty() && name != Binding::EVERY {
-                break;
-            }
-        }
-        let ty = found.last().map_or(Ty::Unknown, |&fixture| self.pending(fixture, Subst::default(), Ty::Unknown));
-        Value { ty, targets: self.slice(&found), gap: None }
     }
 }
