@@ -85,6 +85,9 @@ impl Assessment {
             bearings,
         });
 
+        if let by_unknown_url @ 1.. = tests.by_unknown_url() {
+            gaps.add(format!("selected {} whose URL could not be worked out", count(by_unknown_url, "test")));
+        }
         if tests.unlikely > 0 {
             gaps.add(format!("left out {} with only an unlikely chain to the change", count(tests.unlikely, "test")));
         }

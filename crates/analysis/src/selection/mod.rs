@@ -4,6 +4,7 @@ mod affinity;
 mod checkouts;
 mod commands;
 mod launches;
+mod loaders;
 mod packages;
 mod ranking;
 mod recorded;
@@ -12,13 +13,13 @@ mod whole_suite;
 
 use std::collections::{BTreeMap, HashSet};
 
-use lodemap_graph::{CodeGraph, Costs, Impact, Seed, Selection, SymbolId};
+use lodemap_graph::{CodeGraph, Costs, Impact, Route, Seed, Selection, SymbolId};
 use lodemap_model::Flags;
 use rayon::prelude::*;
 
 pub use commands::{commands, runner_ids, suite_commands};
 use launches::Launches;
-use ranking::{Ranker, earliest, launch_turns};
+use ranking::{Ranker, Turn, earliest, last_turns};
 use recorded::Verdict;
 pub use recorded::{Age, Recorded, Recording, Trace};
 pub use weights::{TableError, Weights};
@@ -63,6 +64,8 @@ pub enum Ground {
     Chain,
     /// Its chain ends where a program is started, which may be one that the change reaches.
     Launch,
+    /// Its chain ends where a module of unknown name is imported, which may be the changed one.
+    Import,
     /// Only its record leads to the change.
     Record,
     /// All tests of its package rest on the changed file at this path.
@@ -85,28 +88,36 @@ impl Tests {
 
         let ranker = Ranker { snapshot, suite: &suite, searching, weights };
         let mut turns = ranker.turns(&selections)?;
-        let launch_search = selections.len();
-        let by_launch = (!launchers.is_empty()).then(|| graph.select_tests(&launchers, &weights.costs));
+        let by_chain = selections.len();
+        let mut grounds = vec![Ground::Chain; by_chain];
+        for (ground, seeds) in [(Ground::Launch, launchers), (Ground::Import, loaders::of(snapshot, seeds)?)] {
+            if !seeds.is_empty() {
+                let selection = graph.select_tests(&seeds, &weights.costs);
+                turns.extend(last_turns(&selection, selections.len()));
+                selections.push(selection);
+                grounds.push(ground);
+            }
+        }
         // No record sees into another process.
-        let launching: Vec<_> = by_launch.iter().flat_map(|found| launch_turns(found, launch_search)).collect();
-        let passing = turns.extract_if(.., |turn| verdicts.get(&turn.test) == Some(&Verdict::DidNotRun));
+        let is_ruled_out = |turn: &mut Turn| {
+            verdicts.get(&turn.test) == Some(&Verdict::DidNotRun) && grounds[turn.search] != Ground::Launch
+        };
+        let passing = turns.extract_if(.., is_ruled_out);
         let mut ruled_out: HashSet<_> = passing.map(|turn| turn.test).collect();
-        launching.iter().for_each(|turn| _ = ruled_out.remove(&turn.test));
-        turns.extend(launching);
+        turns.iter().for_each(|turn| _ = ruled_out.remove(&turn.test));
 
         let turns = earliest(turns);
         let edited = turns.partition_point(|turn| turn.is_edited);
         let selected = turns.iter().map(|turn| Selected {
             test: turn.test,
-            ground: if turn.search == launch_search { Ground::Launch } else { Ground::Chain },
+            ground: grounds[turn.search].clone(),
             is_recorded: verdicts.get(&turn.test) == Some(&Verdict::Ran),
             search: Some(turn.search),
         });
         let mut selected: Vec<_> = selected.collect();
         add_recorded(&mut selected, edited, &verdicts);
-        let unlikely = count_unlikely(&selections, &selected, &verdicts);
+        let unlikely = count_unlikely(&selections[..by_chain], &selected, &verdicts);
 
-        selections.extend(by_launch);
         let searches = selections.into_iter().map(|selection| selection.chains).collect();
         let ruled_out = ruled_out.len();
         Ok(Tests { selected, unlikely, ruled_out, suite: suite.len(), launched: entry_points, edited, searches })
@@ -138,6 +149,17 @@ impl Tests {
     /// How many of the selected tests to run first.
     pub fn first(&self) -> usize {
         self.selected.len().min(self.edited + FIRST_TESTS)
+    }
+
+    /// How many tests are selected because they request a URL that could not be worked out.
+    pub(crate) fn by_unknown_url(&self) -> usize {
+        self.selected.iter().filter(|selected| self.guess_of(selected) == Some(Route::UnknownUrl)).count()
+    }
+
+    /// The step of a test's chain that leads from it to many symbols at once, if it has one and no record.
+    pub fn guess_of(&self, selected: &Selected) -> Option<Route> {
+        let mut routes = self.chains_of(selected)?.chain(selected.test).map(|step| step.route);
+        routes.find(|route| matches!(route, Route::UnknownUrl | Route::Pervasive) && !selected.is_recorded)
     }
 
     /// The search that has the chain of a selected test, if it has one.

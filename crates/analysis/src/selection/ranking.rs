@@ -144,8 +144,8 @@ impl Scored {
     }
 }
 
-/// The turns of the tests that surely start a program. Nothing says which of them runs the change, so they come last.
-pub(super) fn launch_turns(selection: &Selection, search: usize) -> impl Iterator<Item = Turn> + use<> {
+/// The turns of the tests that surely start a program or import a module. Nothing says which of them runs the change, so they come last.
+pub(super) fn last_turns(selection: &Selection, search: usize) -> impl Iterator<Item = Turn> + use<> {
     let sure = by_seed(selection).into_values().flatten().filter(|candidate| candidate.is_sure);
     sure.map(move |candidate| Turn { test: candidate.test, search, is_edited: false, delay: f32::MAX })
 }

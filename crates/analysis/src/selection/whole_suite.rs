@@ -27,7 +27,7 @@ impl Tests {
         }
         let package = self.selected.iter().find_map(|selected| match &selected.ground {
             Ground::Package(path) => Some(WholeSuite::Package(path.clone())),
-            Ground::Chain | Ground::Launch | Ground::Record => None,
+            Ground::Chain | Ground::Launch | Ground::Import | Ground::Record => None,
         });
         package.or_else(|| self.bottleneck().map(WholeSuite::Through)).or(Some(WholeSuite::Widely))
     }

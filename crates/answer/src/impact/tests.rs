@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use lodemap_analysis::selection::{Ground, Recorded, Tests, WholeSuite, suite_commands};
 use lodemap_analysis::symbols::short;
 use lodemap_analysis::{Brief, Snapshot};
-use lodemap_graph::CodeGraph;
+use lodemap_graph::{CodeGraph, Route};
 use lodemap_model::Confidence;
 use serde::Serialize;
 
@@ -39,9 +39,9 @@ pub(super) struct Test {
     launches: bool,
     /// Its record shows that it ran the change.
     recorded: bool,
-    /// The changed file on which its whole package rests, if that is all that selects it.
+    /// Why it is selected, if no chain of edges leads from it to the change.
     #[serde(skip_serializing_if = "Option::is_none")]
-    rests_on: Option<String>,
+    why: Option<String>,
     #[serde(skip)]
     names: Vec<String>,
     #[serde(skip)]
@@ -100,6 +100,18 @@ impl Test {
             chains.iter().flat_map(|chains| chains.chain(id)).map(|step| graph.symbol(step.on)).collect();
         // The text leaves out the steps inside the test itself.
         let inner = chain.iter().take_while(|symbol| symbol.ancestors().any(|around| around.id == id)).count();
+        let names: Vec<_> = chain[inner..].iter().map(|&symbol| short(symbol).to_owned()).collect();
+        let named = |name: Option<&String>| name.cloned().unwrap_or_default();
+        let why = match (&selected.ground, tests.guess_of(selected)) {
+            (Ground::Package(path), _) => Some(format!("its package rests on {path}")),
+            (Ground::Launch, _) => Some("starts a program that may run it".to_owned()),
+            _ if selected.is_recorded => None,
+            (Ground::Import, _) if names.is_empty() => Some("imports a module whose name is not known".to_owned()),
+            (Ground::Import, _) => Some(format!("{} imports a module whose name is not known", named(names.last()))),
+            (_, Some(Route::UnknownUrl)) => Some("requests a URL that could not be worked out".to_owned()),
+            (_, Some(_)) => Some(format!("a framework may use {} in any test", named(names.first()))),
+            (Ground::Chain | Ground::Record, None) => None,
+        };
         Test {
             symbol: graph.symbol(id).into(),
             tier: if rank < tests.first() { "first" } else { "safe" },
@@ -110,8 +122,8 @@ impl Test {
             },
             launches: selected.ground == Ground::Launch,
             recorded: selected.is_recorded,
-            rests_on: if let Ground::Package(path) = &selected.ground { Some(path.clone()) } else { None },
-            names: chain[inner..].iter().map(|&symbol| short(symbol).to_owned()).collect(),
+            why,
+            names,
             is_changed: reached.is_some_and(|reached| reached.depth == 0),
             chain: chain.iter().map(ToString::to_string).collect(),
         }
@@ -121,9 +133,8 @@ impl Test {
 impl Display for Test {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.symbol)?;
-        match (&self.names[..], &self.rests_on) {
-            (_, Some(path)) => return write!(f, ": its package rests on {path}"),
-            _ if self.launches => return write!(f, ": starts a program that may run it"),
+        match (&self.names[..], &self.why) {
+            (_, Some(why)) => return write!(f, ": {why}"),
             ([], _) if self.is_changed => return write!(f, ": changed"),
             ([], _) if self.recorded => {}
             ([], _) => return write!(f, ": uses what changed"),

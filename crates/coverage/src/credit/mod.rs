@@ -85,6 +85,7 @@ impl Credited {
         let mut executions = executions.in_order;
         if report.format == Format::CoveragePy {
             shared.extend(once::shared(snapshot, &executions)?);
+            once::share_objects(graph, &mut executions);
             once::share_fixtures(snapshot, &mut executions)?;
         }
         executions.retain(|execution| execution.has_run);

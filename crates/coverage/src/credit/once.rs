@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use lodemap_analysis::Snapshot;
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_languages::{Lifetime, is_memoised, lifetime_of};
-use lodemap_model::{EdgeKind, Flags, Via};
+use lodemap_model::{EdgeKind, Flags, SymbolKind, Via};
 
 use super::Execution;
 use crate::Result;
@@ -44,6 +44,31 @@ fn called_within(
         pending.extend(callees.filter(|callee| executed.contains(callee) && found.insert(*callee)));
     }
     found
+}
+
+/// A test that uses an object which it did not make is credited with what it took an earlier test to make one.
+pub(super) fn share_objects(graph: &CodeGraph, executions: &mut [Execution]) {
+    let is_initialiser = |id: &SymbolId| graph.symbol(*id).flags.has(Flags::INITIALISER);
+    let mut making = BTreeMap::<SymbolId, (SymbolId, BTreeSet<SymbolId>)>::new();
+    for execution in executions.iter() {
+        for &initialiser in execution.symbols.iter().filter(|id| is_initialiser(id)) {
+            let Some(class) = graph.type_of_member(initialiser) else { continue };
+            let called = || called_within(graph, [initialiser].into_iter(), &execution.symbols);
+            making.entry(class).or_insert_with(|| (initialiser, called()));
+        }
+    }
+    for execution in executions {
+        let methods = execution.symbols.iter().map(|&id| graph.symbol(id)).filter(|symbol| needs_object(*symbol));
+        let made = methods.filter_map(|method| making.get(&method.parent()?.id));
+        let unmade = made.filter(|(initialiser, _)| !execution.symbols.contains(initialiser));
+        let inherited: Vec<_> = unmade.flat_map(|(_, called)| called).copied().collect();
+        execution.symbols.extend(inherited);
+    }
+}
+
+/// A decorator may make it a method of the class.
+fn needs_object(symbol: SymbolRef<'_>) -> bool {
+    symbol.kind == SymbolKind::Method && symbol.start_line == symbol.line
 }
 
 /// Credits what a long-lived fixture executed to all its users.

@@ -4,6 +4,7 @@ use lodemap_model::{Language, Span};
 
 use super::code::code_of;
 use super::extract::parse;
+use super::words::word_offsets;
 use crate::toolkit::profile::Profile;
 use crate::toolkit::syntax::Node;
 
@@ -57,6 +58,24 @@ impl<'s> LookedUp<'s> {
         let is_prefix = start.len() < string.len() || start.ends_with('_') && !start.ends_with("__");
         Some(if is_prefix { LookedUp::Prefix(start) } else { LookedUp::Name(start) })
     }
+}
+
+/// The functions that load the module whose name they are given.
+pub fn importers(language: Language) -> &'static [&'static str] {
+    Profile::of(language).loading.importers
+}
+
+/// Whether code calls one of the [`importers`] with a name of which it spells no start.
+pub fn imports_unknown_module(language: Language, code: &str) -> bool {
+    let is_unknown = |arguments: &str| {
+        let name = arguments.trim_start();
+        let after_word = name.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        let is_variable = after_word.len() < name.len() && !after_word.starts_with(QUOTES);
+        is_variable || after_word.strip_prefix(QUOTES).is_some_and(|text| text.starts_with(['{', '$', '%']))
+    };
+    importers(language).iter().any(|importer| {
+        word_offsets(code, importer).any(|at| code[at + importer.len()..].strip_prefix('(').is_some_and(is_unknown))
+    })
 }
 
 /// What stands between the quotes of each string that is no documentation, or nothing if none of them `matters`.

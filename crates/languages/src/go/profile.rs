@@ -83,6 +83,7 @@ pub(crate) static PROFILE: Profile = Profile {
         imports_run_code: false,
         initialisers: &[],
         loading_words: &[],
+        importers: &[],
         folder_stems: &[],
         lookup_words: &["MethodByName("],
     },

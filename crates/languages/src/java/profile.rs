@@ -76,6 +76,7 @@ pub(crate) static PROFILE: Profile = Profile {
         imports_run_code: false,
         initialisers: &[],
         loading_words: &["forName(", "loadClass("],
+        importers: &["forName", "loadClass"],
         folder_stems: &[],
         lookup_words: &["getMethod(", "getDeclaredMethod("],
     },

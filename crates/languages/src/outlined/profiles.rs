@@ -83,6 +83,7 @@ pub(crate) const PLAIN: Profile = Profile {
         imports_run_code: false,
         initialisers: &[],
         loading_words: &[],
+        importers: &[],
         folder_stems: &[],
         lookup_words: LOOKUP_WORDS,
     },

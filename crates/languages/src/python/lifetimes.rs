@@ -2,6 +2,11 @@
 
 use lodemap_model::{Span, Symbol};
 
+/// Parts of the names of decorators that keep a function's result.
+const CACHING: [&str; 5] = ["cache", "memo", "lazy", "once", "singleton"];
+/// These keep it only with one object, or concern a browser's cache.
+const NOT_CACHING: [&str; 3] = ["cached_property", "never_cache", "cache_control"];
+
 /// For which tests one run of a fixture serves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lifetime {
@@ -35,9 +40,10 @@ pub fn lifetime_of(fixture: &Symbol, name: &str, text: &str) -> Option<Lifetime>
 /// Whether a function keeps its result beyond the life of an object, by a decorator or in a global variable.
 pub fn is_memoised(function: &Symbol, text: &str) -> bool {
     let is_caching = |decorator: &str| {
-        let name = decorator.split('(').next().unwrap_or_default().to_ascii_lowercase();
-        ["cache", "memo", "lazy", "once", "singleton"].iter().any(|word| name.contains(word))
-            && !["cached_property", "never_cache", "cache_control"].iter().any(|word| name.contains(word))
+        let name = decorator.split('(').next().unwrap_or_default().trim().to_ascii_lowercase();
+        // Django calls a tag's function when it compiles a template, which it then keeps.
+        let is_cached = name.ends_with(".tag") || CACHING.iter().any(|word| name.contains(word));
+        is_cached && !NOT_CACHING.iter().any(|word| name.contains(word))
     };
     decorators(function, text).split('@').any(is_caching)
         || function.extent.of(text).lines().any(|line| line.trim_start().starts_with("global "))

@@ -84,6 +84,7 @@ pub(crate) static PROFILE: Profile = Profile {
         imports_run_code: true,
         initialisers: &["__init__", "__new__"],
         loading_words: &["import_module(", "__import__(", "entry_points(", "run_module("],
+        importers: &["import_module", "__import__", "import_string", "run_module"],
         folder_stems: &["__init__", "__main__"],
         lookup_words: &["getattr(", "globals()", "methodcaller("],
     },

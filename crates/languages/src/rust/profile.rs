@@ -87,6 +87,7 @@ pub(crate) static PROFILE: Profile = Profile {
         imports_run_code: false,
         initialisers: &[],
         loading_words: &[],
+        importers: &[],
         folder_stems: &[],
         // Rust looks nothing up by name. These stay because stored evidence rests on what they found.
         lookup_words: &["send(", "GetMethod(", "call_user_func", "dlsym("],

@@ -142,6 +142,8 @@ pub(crate) struct Loading {
     pub(crate) initialisers: &'static [&'static str],
     /// Words by which code loads a module whose name it is given.
     pub(crate) loading_words: &'static [&'static str],
+    /// The functions that load the module whose name is their first argument.
+    pub(crate) importers: &'static [&'static str],
     /// The stems of the files that are loaded by the name of their folder.
     pub(crate) folder_stems: &'static [&'static str],
     /// Words by which code looks a function up by its name.

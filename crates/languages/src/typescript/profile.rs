@@ -87,6 +87,7 @@ pub(crate) static PROFILE: Profile = Profile {
         imports_run_code: false,
         initialisers: &[],
         loading_words: &["import(`", "require(`"],
+        importers: &["import", "require"],
         folder_stems: &["index"],
         lookup_words: &["this[", "Reflect.get("],
     },
