@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Fit the weights by which `lodemap impact` selects tests to the traced suites that impact.py scores it on.
 
-The objective is RECALL_WEIGHT * recall - share + hit@10, with each figure as impact.py defines and averages it: over a
-suite's functions, then a language's suites, then the languages. By default, a point of recall is worth ten of share.
+The objective is RECALL_WEIGHT * recall - share + hit@10, with each figure as impact.py defines it, averaged over the
+suites. By default, a point of recall is worth ten of share. The applications, and each language's libraries, pay more for
+a share above their limit.
 
 The search is coordinate descent from the table. It multiplies or divides one number at a time for as long as that
 gains, by a factor that shrinks with each round. "Held out" scores each suite with the numbers of a search that left it
@@ -31,6 +32,8 @@ ENTRY = re.compile(r"^([\w.]+)( +)([\d.]+)", re.MULTILINE)
 FIRST_FACTOR = 2.0
 # A smaller gain is one or two functions' luck, and no reason to move a number.
 LEAST_GAIN = 0.002
+SHARE_LIMITS = {"applications": 0.38, "python": 0.595, "rust": 0.475}
+EXCESS_WEIGHT = 3
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ class Suite:
     def __init__(self, gold: Json, folder: Path, driver: str) -> None:
         self.gold = gold
         self.name: str = gold["corpus"]
+        self.group: str = "applications" if gold.get("is_application") else gold["language"]
         self.scores: dict[Table, Figures] = {}
         command = [driver, str(folder.resolve()), *map(impact.target, gold["functions"])]
         self.driver = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8")
@@ -92,15 +96,14 @@ class Suite:
 
 
 def summary(suites: list[Suite], table_for: Callable[[Suite], Table]) -> dict[str, Figures]:
-    """The figures of each suite, of each language, and overall."""
+    """The figures of each suite, of each group, and overall."""
     with ThreadPoolExecutor() as pool:
         corpora = dict(pool.map(lambda suite: (suite.name, suite.figures(table_for(suite))), suites))
-    languages = impact.by_language([suite.gold for suite in suites], corpora)
-    return corpora | languages | {"overall": impact.mean(list(languages.values()))}
-
-
-def objective(figures: Figures, recall_weight: float) -> float:
-    return recall_weight * figures["recall"] - figures["share"] + figures["hit@10"]
+    groups = {
+        group: impact.mean([corpora[suite.name] for suite in suites if suite.group == group])
+        for group in sorted({suite.group for suite in suites})
+    }
+    return corpora | groups | {"overall": impact.mean([corpora[suite.name] for suite in suites])}
 
 
 @dataclass(frozen=True)
@@ -109,6 +112,11 @@ class Search:
     names: list[str]
     rounds: int
     recall_weight: float
+
+    def objective(self, rows: dict[str, Figures]) -> float:
+        overall = rows["overall"]
+        excess = sum(max(rows[group]["share"] - limit, 0) for group, limit in SHARE_LIMITS.items() if group in rows)
+        return self.recall_weight * overall["recall"] - overall["share"] + overall["hit@10"] - EXCESS_WEIGHT * excess
 
     def fit(self, table: Table) -> Table:
         factor = FIRST_FACTOR
@@ -127,7 +135,7 @@ class Search:
         return table
 
     def value(self, table: Table) -> float:
-        return objective(summary(self.suites, lambda _: table)["overall"], self.recall_weight)
+        return self.objective(summary(self.suites, lambda _: table))
 
     def fit_without(self, left_out: Suite, table: Table) -> Table:
         print(f"without {left_out.name}", file=sys.stderr)
@@ -136,7 +144,7 @@ class Search:
     def report(self, title: str, table_for: Callable[[Suite], Table]) -> None:
         rows = summary(self.suites, table_for)
         impact.print_figures(title, rows)
-        print(f"objective {objective(rows['overall'], self.recall_weight):.3f}\n", flush=True)
+        print(f"objective {self.objective(rows):.3f}\n", flush=True)
 
 
 def build_driver() -> str:
@@ -156,7 +164,7 @@ def chosen_golds(args: argparse.Namespace) -> list[tuple[Json, Path]]:
     """Each gold file, with the folder of its source."""
     own = [impact.read_gold(file) for file in sorted(impact.GOLD.glob("*.json.gz"))]
     golds = [(gold, fetch(gold["corpus"])) for gold in own if re.search(args.corpora, gold["corpus"])]
-    golds += [(impact.read_gold(file), folder) for file, folder in args.suite]
+    golds += [(impact.read_gold(file) | {"is_application": True}, folder) for file, folder in args.suite]
     names = [gold["corpus"] for gold, _ in golds]
     if not names:
         raise SystemExit(f"no corpus in {impact.GOLD} matches {args.corpora}, and no --suite is given")
@@ -174,13 +182,14 @@ def parse_arguments() -> argparse.Namespace:
         action="append",
         default=[],
         metavar=("GOLD", "DIR"),
-        help="a further gold file, and the folder that was traced; may be repeated",
+        help="an application's gold file, and the folder that was traced; may be repeated",
     )
     parser.add_argument("--corpora", metavar="REGEX", default="", help="use only these of the suites in impact/")
     parser.add_argument("--sample", type=int, metavar="N", help="use only N functions of each suite")
     parser.add_argument("--names", metavar="REGEX", default="", help="fit only these weights")
     parser.add_argument("--rounds", type=int, metavar="N", default=3, help="default: 3; with 0, only score the table")
     parser.add_argument("--recall-weight", type=float, default=10, help="default: 10")
+    parser.add_argument("--held-out", action="store_true", help="also fit without each suite in turn, and score it")
     parser.add_argument("--table", type=Path, metavar="FILE", default=WEIGHTS, help="default: the product's")
     parser.add_argument("--driver", metavar="PROGRAM", help="a build of select_tests.rs (default: cargo's)")
     parser.add_argument("--write", action="store_true", help="rewrite the table with the fitted numbers")
@@ -203,7 +212,7 @@ def main() -> None:
             return
         fitted = search.fit(start)
         search.report("fitted", lambda _: fitted)
-        if len(suites) > 1:
+        if args.held_out and len(suites) > 1:
             folds = {suite: search.fit_without(suite, start) for suite in suites}
             search.report("held out", lambda suite: folds[suite])
 

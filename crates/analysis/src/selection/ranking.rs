@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use lodemap_graph::{Candidate, Selection, SymbolId};
 use lodemap_languages::Rules;
+use lodemap_model::Flags;
 
 use super::affinity::Affinity;
 use super::{Searching, Weights};
@@ -87,7 +88,12 @@ impl Ranker<'_> {
         let keep = &self.weights.keep;
         let language = self.snapshot.graph().symbol(seed).language();
         let is_static = language.is_some_and(|language| Rules::of(language).is_static);
-        let least_share = if is_static { keep.least_if_static } else { keep.least_if_dynamic };
+        let is_served = || self.snapshot.graph().routes().any(|route| !route.flags.has(Flags::TEST_CODE));
+        let least_share = match is_static {
+            true => keep.least_if_static,
+            false if is_served() => keep.least_if_served,
+            false => keep.least_if_dynamic,
+        };
 
         // Code that a long chain leads to may still be run by most of the suite, so here the chain counts for less.
         let log_odds = |test: &Scored| test.score + test.candidate.cost as f32 / keep.refund_divisor;

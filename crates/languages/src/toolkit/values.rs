@@ -25,7 +25,9 @@ pub(super) struct Recording {
 impl Builder {
     /// A string of the type `ty`. One space may part a method from its path, and with more it is prose.
     pub(crate) fn text(&mut self, ty: ExprId, text: &str) -> ExprId {
-        if text.len() > MAX_TEXT_BYTES || text.bytes().filter(u8::is_ascii_whitespace).nth(1).is_some() {
+        let is_prose = text.bytes().filter(u8::is_ascii_whitespace).nth(1).is_some();
+        let is_template = || text.contains("{%");
+        if text.len() > MAX_TEXT_BYTES || is_prose && !is_template() {
             return ty;
         }
         let key = (Name::of(text), ty);
