@@ -1,7 +1,7 @@
 //! The files under `__mocks__`, which Jest and Vitest put in the place of their namesakes.
 
-use lodemap_model::facts::{Access, DefId, Expr, Role, ScopeId, Site};
-use lodemap_model::{Layout, Place, SymbolKey, Via};
+use lodemap_model::facts::{Access, Def, DefId, Expr, Namespace, Role, ScopeId, Site};
+use lodemap_model::{Layout, Name, Place, SymbolKey, Via};
 
 use super::layout::Modules;
 use super::{Reader, is_closure, property_of, unwrapped};
@@ -10,6 +10,8 @@ use crate::toolkit::paths;
 use crate::toolkit::syntax::Node;
 
 const FOLDER: &str = "__mocks__";
+/// The layout's step from a mock to itself, if it takes the place of a module. Other files there are only test data.
+const IN_USE: Name = Name::of("<mock in use>");
 /// Jest mocks a package as soon as it has a mock, but Node's own modules only when it is told to.
 const NODE_MODULES: &str = "assert buffer child_process cluster crypto dgram dns events fs http http2 https module net \
     node os path perf_hooks process querystring readline stream timers tls tty url util vm worker_threads zlib";
@@ -32,7 +34,7 @@ pub(super) fn lay_out(sources: &Sources<'_>, modules: &Modules<'_>, layout: &mut
         for mocked in &summary.mocked {
             let mock = modules.target(folder, mocked).map(paths::split).and_then(beside);
             if let Some(mock) = mock.or_else(|| of_package(mocked).filter(|_| !mocked.starts_with('.'))) {
-                layout.add(file, Layout::mock(mocked), Place::of_file(SymbolKey::of(mock)));
+                add_mock(layout, file, Layout::mock(mocked), mock);
             }
         }
         let has_vitest = paths::folders(path).any(|home| modules.manifests.depends_on(home, "vitest"));
@@ -40,9 +42,15 @@ pub(super) fn lay_out(sources: &Sources<'_>, modules: &Modules<'_>, layout: &mut
             continue;
         }
         for mock in summary.imports.iter().filter(|import| is_package(import)).filter_map(|import| of_package(import)) {
-            layout.add(file, Layout::MOCKS, Place::of_file(SymbolKey::of(mock)));
+            add_mock(layout, file, Layout::MOCKS, mock);
         }
     }
+}
+
+fn add_mock(layout: &mut Layout, user: SymbolKey, step: Name, mock: &str) {
+    let mock = Place::of_file(SymbolKey::of(mock));
+    layout.add(user, step, mock);
+    layout.add(mock.file, IN_USE, mock);
 }
 
 impl Reader<'_> {
@@ -79,17 +87,14 @@ impl Reader<'_> {
         if !is_mock(path) {
             return false;
         }
+        let file = self.facts.expr(Expr::Module(ScopeId::FILE));
+        let in_use = self.facts.member(file, IN_USE, Access::Step);
         for def in (1..self.facts.facts.defs.len() as u32).map(DefId) {
-            if self.facts.facts.def(def).is_symbol {
-                let expr = self.facts.expr(Expr::Def(def));
-                let line = self.facts.facts.def(def).line;
-                self.facts.facts.sites.push(Site {
-                    owner: DefId::FILE,
-                    expr,
-                    line,
-                    role: Role::Implicit(Via::Fixture),
-                });
-            }
+            let &Def { is_symbol: true, line, .. } = self.facts.facts.def(def) else { continue };
+            let name = IN_USE.and(Name(def.0.into()));
+            self.facts.register(Namespace::Fixture, name, def);
+            let expr = self.facts.member(in_use, name, Access::In(Namespace::Fixture));
+            self.facts.facts.sites.push(Site { owner: DefId::FILE, expr, line, role: Role::Implicit(Via::Fixture) });
         }
         true
     }
