@@ -87,5 +87,5 @@ pub fn test_name<'g>(test: SymbolRef<'g>, home: SymbolRef<'g>) -> TestName<'g> {
     let scopes = std::iter::once(home).chain(home.ancestors()).filter(|scope| scope.kind != SymbolKind::File);
     let mut scope: Vec<_> = scopes.map(SymbolRef::name).collect();
     scope.reverse();
-    TestName { path: home.path(), scope, name: test.name(), headers: Vec::new() }
+    TestName { path: home.path(), scope, name: test.name(), headers: Vec::new(), lineage: Vec::new() }
 }

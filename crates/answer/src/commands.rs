@@ -12,7 +12,14 @@ const SHARE: usize = 5;
 
 pub fn for_tests(sheet: &Sheet, snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
     let room = MAX_COMMAND_BYTES.min(sheet.budget() / SHARE);
-    Ok(within_budget(sheet, selection::commands(snapshot, tests, room)?))
+    let commands = selection::commands(snapshot, tests, room)?;
+    // Commands that pass would otherwise seem to clear every selected test.
+    if !commands.is_empty()
+        && let Some(path) = selection::first_without_command(snapshot, tests)?
+    {
+        sheet.gaps.add(format!("no command runs some selected tests here, such as one in {path}"));
+    }
+    Ok(within_budget(sheet, commands))
 }
 
 /// Hundreds of packages may each need a command of their own, and an answer must still be given.

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use bitcode::{Decode, DecodeOwned, Encode};
 use lodemap_languages::Project;
 use lodemap_model::facts::Facts;
-use lodemap_model::{Dependency, Link, Links, Outline, Summary};
+use lodemap_model::{Dependency, Link, Links, Outline, Summary, TestNaming};
 
 use crate::blob::{Base, Blob, Damaged};
 use crate::read::Skipped;
@@ -103,6 +103,10 @@ impl Record {
     /// Those that resolving it gave.
     pub(crate) fn own_links(&self) -> &[Link] {
         &self.links.links[..self.links.links.len() - self.wired_links as usize]
+    }
+
+    pub(crate) fn was_read_under(&self, naming: &TestNaming) -> bool {
+        self.summary.as_ref().is_none_or(|summary| summary.test_naming == *naming)
     }
 
     pub(crate) fn is_unresolved(&self) -> bool {

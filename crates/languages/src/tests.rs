@@ -413,11 +413,18 @@ fn code_may_be_cut_off_at_any_node() {
         let fixture = std::fs::read_to_string(fixture.unwrap().path()).unwrap();
         for (path, text) in fixture.split("//- ").filter_map(|section| section.split_once('\n')) {
             let is_cut = |&depth: &usize| {
-                let problems =
-                    read(path, text, crate::api::code::code_of(path, text).as_ref(), text.as_bytes(), depth, |_, _| {})
-                        .0
-                        .outline
-                        .problems;
+                let problems = read(
+                    path,
+                    text,
+                    crate::api::code::code_of(path, text).as_ref(),
+                    text.as_bytes(),
+                    &Default::default(),
+                    depth,
+                    |_, _| {},
+                )
+                .0
+                .outline
+                .problems;
                 problems.iter().any(|problem| matches!(problem, Problem::TooDeep { .. }))
             };
             cuts += (1..).take_while(is_cut).count();

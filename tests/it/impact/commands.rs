@@ -2,7 +2,6 @@
 
 use expect_test::{Expect, expect};
 
-use super::SHOP;
 use crate::harness::{Outcome, Workspace};
 
 /// Runs the first tier's commands, and compares them with the lines of their output that `passed` picks.
@@ -109,16 +108,6 @@ fn cargo_runs_the_selection_in_each_package_and_target() {
           generated::one
     "#]],
     );
-}
-
-#[test]
-fn a_django_project_gets_its_own_runner() {
-    let workspace = Workspace::new(SHOP);
-    workspace.write("manage.py", "");
-    expect![[
-        r#"{"first":["python manage.py test tests.test_tax.test_rate tests.test_cart.test_checkout"],"safe":[]}"#
-    ]]
-    .assert_eq(&workspace.json("impact rate")["commands"].to_string());
 }
 
 #[test]

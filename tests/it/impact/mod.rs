@@ -3,6 +3,7 @@
 mod breaks;
 mod commands;
 mod coverage;
+mod contracts;
 mod diffs;
 mod edits;
 mod packages;

@@ -240,16 +240,20 @@ func Test{name}Too(t *testing.T) {{ ran(t) }}
     );
 }
 
-/// It takes its plugins and JUnit from Debian's packages, and so needs no network.
-#[test]
-fn real_maven_runs_the_selection_in_its_module() {
-    let workspace = Workspace::new(JAVA);
+/// Maven takes its plugins and JUnit from Debian's packages, and so needs no network.
+pub(super) const MAVEN: &str = r#"[ -d "$HOME/repo" ] || cp -rs /usr/share/maven-repo "$HOME/repo"
+    mvn() { command mvn -o -Dmaven.repo.local="$HOME/repo" -Dmaven.compiler.source=8 -Dmaven.compiler.target=8 "$@"; }"#;
+
+pub(super) const GRADLE: &str = r#"gradle() { command gradle --offline --no-daemon -g "$HOME/gradle" "$@"; }"#;
+
+/// A build of the modules `core` and `web`, with `settings` in the parent.
+pub(super) fn write_poms(workspace: &Workspace, settings: &str) {
     let id = |name: &str| format!("<groupId>shop</groupId><artifactId>{name}</artifactId><version>1</version>");
     let project = |content: String| format!("<project><modelVersion>4.0.0</modelVersion>{content}</project>");
     let plugin = |name: &str| {
         let name = format!("maven-{name}-plugin");
         let versions = fs::read_dir(format!("/usr/share/maven-repo/org/apache/maven/plugins/{name}")).unwrap();
-        let version = versions.map(|it| it.unwrap().file_name().into_string().unwrap()).min().unwrap();
+        let version = versions.map(|it| it.unwrap().file_name().into_string().unwrap()).max().unwrap();
         format!("<plugin><artifactId>{name}</artifactId><version>{version}</version></plugin>")
     };
     let plugins = ["resources", "compiler", "surefire"].map(plugin).concat();
@@ -257,14 +261,21 @@ fn real_maven_runs_the_selection_in_its_module() {
     let junit = "<groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version>";
     let needs =
         format!("<dependencies><dependency>{}</dependency><dependency>{junit}</dependency></dependencies>", id("core"));
-    workspace.write("pom.xml", project(format!("{}{modules}<build><plugins>{plugins}</plugins></build>", id("all"))));
+    workspace.write(
+        "pom.xml",
+        project(format!("{}{modules}{settings}<build><plugins>{plugins}</plugins></build>", id("all"))),
+    );
     workspace.write("core/pom.xml", project(format!("<parent>{}</parent>{}", id("all"), id("core"))));
     workspace.write("web/pom.xml", project(format!("<parent>{}</parent>{}{needs}", id("all"), id("web"))));
-    let options = "-o -Dmaven.repo.local=$HOME/repo -Dmaven.compiler.source=8 -Dmaven.compiler.target=8";
-    let prelude = format!(r#"cp -rs /usr/share/maven-repo "$HOME/repo"; mvn() {{ command mvn {options} "$@"; }}"#);
+}
+
+#[test]
+fn real_maven_runs_the_selection_in_its_module() {
+    let workspace = Workspace::new(JAVA);
+    write_poms(&workspace, "");
     check(
         &workspace,
-        &prelude,
+        MAVEN,
         expect![[r#"
         mvn test -pl web -am '-Dsurefire.failIfNoSpecifiedTests=false' '-DfailIfNoTests=false' '-Dtest=shop.TillTest#inherited,shop.TillTest$Inner#nested,shop.TillTest#rings'
           inherited
@@ -290,7 +301,7 @@ fn real_gradle_runs_the_selection_in_its_project() {
     );
     check(
         &workspace,
-        r#"gradle() { command gradle --offline --no-daemon -g "$HOME/gradle" "$@"; }"#,
+        GRADLE,
         expect![[r#"
         gradle :web:test --tests 'shop.TillTest.inherited*' --tests 'shop.TillTest$Inner.nested*' --tests 'shop.TillTest.rings*'
           inherited

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use lodemap_git::{Aspect, Diff, FileChange, Version};
 use lodemap_graph::{CodeGraph, FileId, SymbolRef};
 use lodemap_index::{Earlier, Former, Map, decode};
-use lodemap_languages::{Anatomy, Dissection, Extraction, Listing, dissect, language_of, may_shape_layout};
-use lodemap_model::Language;
+use lodemap_languages::{Anatomy, Dissection, Extraction, Listing, dissect_with, language_of, may_shape_layout};
+use lodemap_model::{Language, TestNaming};
 use rayon::prelude::*;
 
 use super::diff::into_bytes;
@@ -145,15 +145,16 @@ fn parse(map: &Map, path: &str, old: Option<&[u8]>) -> Result<(Former, Option<So
         return Ok((former(None), None));
     }
     let new = map.graph().file_at(path).map(|file| map.bytes(file)).transpose()?;
-    let (old, new) =
-        rayon::join(|| old.map(|bytes| read_side(path, bytes)), || new.map(|bytes| read_side(path, &bytes).1));
+    let naming = map.summary(path).map(|summary| summary.test_naming.clone()).unwrap_or_default();
+    let read = |bytes: &[u8]| read_side(path, bytes, &naming);
+    let (old, new) = rayon::join(|| old.map(read), || new.map(|bytes| read(&bytes).1));
     let (extraction, old) = old.unzip();
     Ok((former(extraction), Some(Source { old, new })))
 }
 
-fn read_side(path: &str, bytes: &[u8]) -> (Extraction, Side) {
+fn read_side(path: &str, bytes: &[u8], naming: &TestNaming) -> (Extraction, Side) {
     let text = decode(bytes).into_owned();
-    let Dissection { extraction, anatomies, listing } = dissect(path, &text, bytes);
+    let Dissection { extraction, anatomies, listing } = dissect_with(path, &text, bytes, naming);
     (extraction, Side { text, anatomies, listing })
 }
 

@@ -1,6 +1,7 @@
 //! What runners call the selected tests, and the commands that run them.
 
 use std::collections::HashSet;
+use std::iter::once;
 
 use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_languages::{Command, Grain, TestName, needs_headers, test_header};
@@ -17,34 +18,37 @@ const LEAST_BYTES_A_TEST: usize = 10;
 ///
 /// Past `room` bytes, they name files instead of tests, then folders, then the suite.
 pub fn commands(snapshot: &Snapshot, tests: &[SymbolId], room: usize) -> Result<Vec<String>> {
-    let graph = snapshot.graph();
-    let mut commands = Vec::new();
-    // Beyond single tests, those of one class or file all lead to the same command, unless their headers differ.
-    let mut scopes = HashSet::new();
-    let scope = |test: SymbolRef| test.parent().filter(|_| !has_headers(test, Grain::File)).map(|parent| parent.id);
-    let samples: Vec<_> =
-        tests.iter().copied().filter(|&id| scopes.insert(scope(graph.symbol(id)).unwrap_or(id))).collect();
-    for grain in [Grain::Test, Grain::File, Grain::Folder, Grain::Suite] {
-        if grain == Grain::Test && tests.len() > room / LEAST_BYTES_A_TEST {
-            continue;
-        }
-        let tests = if grain == Grain::Test { tests } else { &samples };
-        commands = commands_at(snapshot, tests, grain)?;
-        if commands.iter().map(String::len).sum::<usize>() <= room {
-            break;
+    let fits = |commands: &[String]| commands.iter().map(String::len).sum::<usize>() <= room;
+    if tests.len() <= room / LEAST_BYTES_A_TEST {
+        let commands = commands_at(snapshot, names(snapshot, tests, Grain::Test)?, Grain::Test);
+        if fits(&commands) {
+            return Ok(commands);
         }
     }
-    Ok(commands)
+    let samples = names(snapshot, tests, Grain::File)?;
+    let mut finer = [Grain::File, Grain::Folder].into_iter().map(|grain| commands_at(snapshot, samples.clone(), grain));
+    let fitting = finer.find(|commands| fits(commands));
+    Ok(fitting.unwrap_or_else(|| commands_at(snapshot, samples, Grain::Suite)))
 }
 
 /// The commands that run the whole suites of these tests.
 pub fn suite_commands(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
-    commands_at(snapshot, tests, Grain::Suite)
+    Ok(commands_at(snapshot, names(snapshot, tests, Grain::Suite)?, Grain::Suite))
 }
 
-fn commands_at(snapshot: &Snapshot, tests: &[SymbolId], grain: Grain) -> Result<Vec<String>> {
-    let commands = test_commands(snapshot.map(), names(snapshot, tests, grain)?, grain);
-    Ok(commands.iter().filter_map(for_shell).collect())
+/// The path of the first test that no command runs, as one for another platform or an unknown runner.
+///
+/// Methods are not looked at: most that no runner takes are written for other classes to inherit.
+pub fn first_without_command<'c>(snapshot: &'c Snapshot, tests: &[SymbolId]) -> Result<Option<&'c str>> {
+    let graph = snapshot.graph();
+    let is_method = |&test: &SymbolId| graph.symbol(test).parent().is_some_and(|home| home.kind == SymbolKind::Class);
+    let functions: Vec<_> = tests.iter().copied().filter(|test| !is_method(test)).collect();
+    let lacks_command = |name: &TestName| test_commands(snapshot.map(), vec![name.clone()], Grain::File).is_empty();
+    Ok(names(snapshot, &functions, Grain::File)?.into_iter().find(lacks_command).map(|name| name.path))
+}
+
+fn commands_at(snapshot: &Snapshot, tests: Vec<TestName>, grain: Grain) -> Vec<String> {
+    test_commands(snapshot.map(), tests, grain).iter().filter_map(for_shell).collect()
 }
 
 fn for_shell(Command { folder, words }: &Command) -> Option<String> {
@@ -60,40 +64,42 @@ pub fn runner_ids(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>
     Ok(ids.filter(|id| seen.insert(id.clone())).collect())
 }
 
+/// Beyond single tests, those of one class or file lead to the same command unless their headers differ, so one serves.
 fn names<'c>(snapshot: &'c Snapshot, tests: &[SymbolId], grain: Grain) -> Result<Vec<TestName<'c>>> {
     let graph = snapshot.graph();
     let mut names = Vec::new();
+    let mut sampled = HashSet::new();
     for test in tests.iter().map(|&id| graph.symbol(id)) {
-        let headers = if has_headers(test, grain) { headers(snapshot, test)? } else { Vec::new() };
-        let is_in_class = test.parent().is_some_and(|parent| parent.kind == SymbolKind::Class);
-        let names_class = is_in_class && grain == Grain::Test;
-        for home in test_homes(graph, test) {
-            if !names_class || is_collected(snapshot, home)? {
-                names.push(TestName { headers: headers.clone(), ..test_name(test, home) });
+        let has_headers = test.language().is_some_and(|language| needs_headers(language, grain));
+        let headers = if has_headers { headers(snapshot, once(test).chain(test.ancestors()))? } else { Vec::new() };
+        for home in test_homes(graph, test).filter(|&home| !is_local_class(home)) {
+            if grain == Grain::Test || has_headers || sampled.insert(home.id) {
+                let lineage = lineage(snapshot, home)?;
+                names.push(TestName { headers: headers.clone(), lineage, ..test_name(test, home) });
             }
         }
     }
     Ok(names)
 }
 
-fn has_headers(test: SymbolRef, grain: Grain) -> bool {
-    test.language().is_some_and(|language| needs_headers(language, grain))
+/// No runner finds a class that a function declares, and naming one would stop the whole run.
+fn is_local_class(home: SymbolRef) -> bool {
+    home.kind == SymbolKind::Class && home.ancestors().any(|around| around.kind.is_function())
 }
 
-fn headers(snapshot: &Snapshot, test: SymbolRef) -> Result<Vec<String>> {
-    let source = snapshot.source(test.file)?;
-    let scopes = std::iter::once(test).chain(test.ancestors());
-    Ok(scopes.filter_map(|scope| Some(test_header(scope.language()?, &scope, &source))).collect())
-}
-
-/// Naming a class that the runner does not collect would stop the whole run.
-fn is_collected(snapshot: &Snapshot, class: SymbolRef) -> Result<bool> {
-    let graph = snapshot.graph();
-    if class.ancestors().any(|around| around.kind.is_function()) {
-        return Ok(false);
+fn lineage(snapshot: &Snapshot, home: SymbolRef) -> Result<Vec<String>> {
+    if home.kind != SymbolKind::Class {
+        return Ok(Vec::new());
     }
-    let lineage = [class.id].into_iter().chain(graph.above(class.id)).map(|id| graph.symbol(id));
-    let header = |class: SymbolRef| Ok(class.signature.of(&snapshot.source(class.file)?).to_owned());
-    let lineage = lineage.map(header).collect::<Result<Vec<_>>>()?;
-    Ok(class.language().is_some_and(|language| lodemap_languages::is_collected(language, class.name(), &lineage)))
+    let graph = snapshot.graph();
+    headers(snapshot, once(home.id).chain(graph.above(home.id)).map(|id| graph.symbol(id)))
+}
+
+fn headers<'g>(snapshot: &Snapshot, symbols: impl Iterator<Item = SymbolRef<'g>>) -> Result<Vec<String>> {
+    let mut headers = Vec::new();
+    for symbol in symbols {
+        let source = snapshot.source(symbol.file)?;
+        headers.extend(symbol.language().map(|language| test_header(language, &symbol, &source)));
+    }
+    Ok(headers)
 }

@@ -15,7 +15,7 @@ use super::{Changed, Map};
 use crate::Control;
 use crate::blob::Damaged;
 use crate::contents::Contents;
-use crate::update::{Edit, Input, Unlinked, Update, Workspace, expired_barrels, link, readers};
+use crate::update::{Edit, Input, Unlinked, Workspace, expired_barrels, link, readers};
 
 /// What an edited file held.
 pub struct Former {
@@ -53,7 +53,8 @@ impl Map {
             edits.push(Edit { path, input });
         }
         let paths: Vec<_> = edits.iter().map(|edit| Arc::clone(&edit.path)).collect();
-        let update = Update { root: &self.root, old: &self.contents, control: &Control::default(), with_text: false };
+        let control = Control::default();
+        let update = self.update(&control);
         crate::pool().map_err(|_| Changed::Cache)?.install(|| {
             let Some(Unlinked { contents, mut changes, rewritten, .. }) =
                 update.read(edits).map_err(|_| Changed::Cache)?

@@ -159,6 +159,11 @@ impl Map {
         self.derived.get_or(make)
     }
 
+    /// The update that leads to a supposed map.
+    fn update<'a>(&'a self, control: &'a Control) -> Update<'a> {
+        Update { root: &self.root, old: &self.contents, supposed: &self.supposed, control, with_text: false }
+    }
+
     /// The map as it would be if each path held the given bytes, or with `None` did not exist.
     ///
     /// Nothing is saved, and the changed files are not in its text index.
@@ -169,7 +174,8 @@ impl Map {
             .clone()
             .into_iter()
             .map(|(path, bytes)| Edit { path, input: bytes.map_or(Input::Gone, Input::Supposed) });
-        let update = Update { root: &self.root, old: &self.contents, control: &Control::default(), with_text: false };
+        let control = Control::default();
+        let update = self.update(&control);
         let pool = crate::pool().map_err(|_| Changed::Cache)?;
         let (updated, _) = pool.install(|| update.apply(edits.collect())).map_err(|_| Changed::Cache)?;
         let mut supposed = self.supposed.clone();

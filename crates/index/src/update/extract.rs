@@ -6,8 +6,8 @@ use std::panic::catch_unwind;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 
-use lodemap_languages::Extraction;
-use lodemap_model::Summary;
+use lodemap_languages::{Extraction, TestNamings};
+use lodemap_model::{Summary, TestNaming};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -39,7 +39,12 @@ pub(super) enum Outcome {
 }
 
 impl Update<'_> {
-    pub(super) fn extract(&self, mut edits: Vec<Edit>, retiring: &[u32]) -> Result<Extracted, Error> {
+    pub(super) fn extract(
+        &self,
+        mut edits: Vec<Edit>,
+        retiring: &[u32],
+        namings: &TestNamings,
+    ) -> Result<Extracted, Error> {
         // With the largest first, no thread is left to finish a long file alone.
         edits.sort_by_key(|edit| Reverse(edit.input.bytes()));
         let bytes: u64 = edits.iter().map(|edit| edit.input.bytes()).sum();
@@ -51,7 +56,7 @@ impl Update<'_> {
             let mut outcomes = Vec::new();
             let mut recent = Recent::default();
             while let Some(edit) = queue.take()? {
-                let outcome = self.outcome(edit, retiring, &mut text, &mut recent)?;
+                let outcome = self.outcome(edit, &namings.of(&edit.path), retiring, &mut text, &mut recent)?;
                 outcomes.extend(outcome.map(|outcome| (Arc::clone(&edit.path), outcome)));
             }
             Ok(Extracted { outcomes, segments: text.finish()?, recent })
@@ -67,6 +72,7 @@ impl Update<'_> {
     fn outcome(
         &self,
         edit: &Edit,
+        naming: &TestNaming,
         retiring: &[u32],
         writer: &mut SegmentWriter,
         recent: &mut Recent,
@@ -88,7 +94,7 @@ impl Update<'_> {
                 Err(reason) => return skip(reason),
             };
         let hash = xxh3_64(bytes);
-        if let Some(old) = old.filter(|old| old.hash == hash) {
+        if let Some(old) = old.filter(|old| old.hash == hash && old.was_read_under(naming)) {
             if !old.documents.is_some_and(|documents| retiring.contains(&documents.segment)) {
                 return Ok(None);
             }
@@ -96,8 +102,8 @@ impl Update<'_> {
             return Ok(Some(Outcome::Moved(Record { documents, slot: None, ..old.clone() })));
         }
         let extract = || match &edit.input {
-            Input::Parsed(_, extraction) => (**extraction).clone(),
-            _ => lodemap_languages::extract_decoded(path, &text, bytes),
+            Input::Parsed(_, extraction) if extraction.summary.test_naming == *naming => (**extraction).clone(),
+            _ => lodemap_languages::extract_with(path, &text, bytes, naming),
         };
         let Ok(Extraction { outline, summary, facts }) = catch_unwind(extract) else {
             return skip(SkipReason::Crashed);

@@ -2,8 +2,10 @@
 
 mod extract;
 mod link;
+mod namings;
 mod wire;
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -41,6 +43,8 @@ pub(crate) enum Input {
 pub(crate) struct Update<'a> {
     pub(crate) root: &'a Path,
     pub(crate) old: &'a Contents,
+    /// The files that the old contents have from elsewhere than the disk.
+    pub(crate) supposed: &'a BTreeMap<Arc<str>, Arc<[u8]>>,
     pub(crate) control: &'a Control,
     pub(crate) with_text: bool,
 }
@@ -87,8 +91,10 @@ impl Update<'_> {
         }
         let retiring =
             if self.with_text { text::retiring(&self.old.segments, self.old.text_files()) } else { Vec::new() };
+        let namings = self.test_namings(&edits);
+        self.add_renamed(&mut edits, &namings);
         self.add_rereads(&mut edits, &retiring);
-        let Extracted { outcomes, segments, recent } = self.extract(edits, &retiring)?;
+        let Extracted { outcomes, segments, recent } = self.extract(edits, &retiring, &namings)?;
         if outcomes.is_empty() {
             return Ok(None);
         }

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeSet;
 
-use lodemap_model::{CodeHash, Outline, Span, Symbol, SymbolKind};
+use lodemap_model::{CodeHash, Outline, Span, Symbol, SymbolKind, TestNaming};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::code::code_of;
@@ -52,9 +52,14 @@ pub struct Position {
 
 /// Reads a file as [`crate::extract_decoded`] does.
 pub fn dissect(path: &str, text: &str, bytes: &[u8]) -> Dissection {
+    dissect_with(path, text, bytes, &TestNaming::default())
+}
+
+/// Reads a file as [`crate::extract_with`] does.
+pub fn dissect_with(path: &str, text: &str, bytes: &[u8], naming: &TestNaming) -> Dissection {
     let mut scaffolding = Scaffolding::default();
     let code = code_of(path, text);
-    let (mut extraction, tokens) = read(path, text, code.as_ref(), bytes, MAX_DEPTH, |language, root| {
+    let (mut extraction, tokens) = read(path, text, code.as_ref(), bytes, naming, MAX_DEPTH, |language, root| {
         (Profile::of(language).reading.scaffolding)(root, &mut scaffolding);
     });
     let outline = &mut extraction.outline;

@@ -2,6 +2,7 @@
 
 use lodemap_model::Language;
 
+use crate::python::pytest;
 use crate::table::families;
 use crate::toolkit::profile::{Custom, Launcher, Profile};
 
@@ -20,7 +21,12 @@ pub fn customary_commands<E>(
     read: impl Fn(&str) -> Result<String, E>,
     has_tests: impl Fn(Language) -> bool,
 ) -> Result<Vec<&'static str>, E> {
-    let script = SCRIPTS.iter().find(|script| has(script.path));
+    // Django's runner would pass over the tests that are written for pytest.
+    let mut is_pytest = has("conftest.py");
+    for path in pytest::FILES.into_iter().filter(|path| has(path) && has("manage.py")) {
+        is_pytest |= pytest::configures(path, &read(path)?);
+    }
+    let script = SCRIPTS.iter().find(|script| has(script.path) && !(is_pytest && script.path == "manage.py"));
     let mut commands = Vec::from_iter(script.map(|script| script.command));
     let mut tools = Vec::new();
     for family in families() {

@@ -1,6 +1,6 @@
 //! Reading one file: its parse, its language's extractor, and what is done alike in all languages.
 
-use lodemap_model::{Flags, Host, Language, Outline, Problem, Span, Summary, SymbolKind};
+use lodemap_model::{Flags, Host, Language, Outline, Problem, Span, Summary, SymbolKind, TestNaming};
 
 use super::code::code_of;
 use super::project::shapes_layout;
@@ -26,8 +26,13 @@ pub fn extract(path: &str, text: &str) -> Extraction {
 
 /// Reads a file whose `text` was decoded from `bytes`. Where the text has U+FFFD, the hashes cover the bytes.
 pub fn extract_decoded(path: &str, text: &str, bytes: &[u8]) -> Extraction {
+    extract_with(path, text, bytes, &TestNaming::default())
+}
+
+/// The same in a workspace whose settings may name the file's tests.
+pub fn extract_with(path: &str, text: &str, bytes: &[u8], naming: &TestNaming) -> Extraction {
     let code = code_of(path, text);
-    let (mut extraction, _) = read(path, text, code.as_ref(), bytes, MAX_DEPTH, |_, _| {});
+    let (mut extraction, _) = read(path, text, code.as_ref(), bytes, naming, MAX_DEPTH, |_, _| {});
     extraction.summary.markup = crate::templates::markup(path, text, extraction.outline.language);
     code.iter().for_each(|code| place_in_file(&mut extraction.outline, code, text));
     extraction
@@ -39,6 +44,7 @@ pub(crate) fn read(
     text: &str,
     code: Option<&Code<'_>>,
     bytes: &[u8],
+    naming: &TestNaming,
     max_depth: usize,
     visit: impl FnOnce(Language, Node<'_>),
 ) -> (Extraction, Tokens) {
@@ -64,6 +70,7 @@ pub(crate) fn read(
     // Nothing imports a script or a notebook.
     outline.symbols[0].flags |= Flags::ENTRY_POINT.when(is_anchored_by_text && code.masked.is_none());
     let mut builder = Builder::new(language, path, code.lines(text));
+    builder.summary.test_naming = naming.clone();
     let text = &*code.text;
     outline.symbols[0].extent = Span::from(0..text.len());
     let mut parser = Parser::new(language, text, max_depth);
@@ -71,7 +78,7 @@ pub(crate) fn read(
     let syntax = parser.parse_file(code.shown(), reading.respellings, reading.mends);
     if let Some(syntax) = &syntax {
         let file = &mut outline.symbols[0];
-        builder.at.in_test_code = (testing.is_test_file)(path);
+        builder.at.in_test_code = naming.is_test_file || (testing.is_test_file)(path);
         file.flags |= Flags::TEST_CODE.when(builder.at.in_test_code);
         file.flags |= Flags::GENERATED.when(says_generated(syntax.root(), reading.above_banner));
         tokens = (reading.extractor)(path, syntax.root(), &mut parser, &mut builder, file);

@@ -1,14 +1,33 @@
 //! The questions about tests, each put to the runner of the test's language.
 
-use lodemap_model::{Language, Span, Symbol, SymbolKind};
+use lodemap_model::{Language, Symbol, TestNaming};
 
 use super::project::Project;
+use crate::python::pytest;
 use crate::toolkit::paths::family_of;
 use crate::toolkit::profile::Profile;
 use crate::toolkit::runner::{Command, Grain, Runner, TestName, grouped};
 
-/// How far down a file its conditions of compilation are looked for.
-const TOP_LINES: usize = 100;
+/// What the runners' settings in a workspace say of the names of tests.
+pub struct TestNamings(pytest::Configurations);
+
+impl TestNamings {
+    /// Whether the text of a file at this path may change them.
+    pub fn depend_on(path: &str) -> bool {
+        pytest::may_configure(path)
+    }
+
+    /// `files` has the path and the text of each file that they [`depend_on`](Self::depend_on).
+    pub fn new(files: &[(&str, &str)]) -> TestNamings {
+        // This is asked at every update, and few workspaces have any.
+        let is_worth_parsing = files.iter().any(|(_, text)| pytest::may_name_tests(text));
+        TestNamings(pytest::Configurations::new(if is_worth_parsing { files } else { &[] }))
+    }
+
+    pub fn of(&self, path: &str) -> TestNaming {
+        self.0.naming(path)
+    }
+}
 
 /// Words by which test code starts a program of the workspace as a process, which no edge shows.
 pub fn launch_words(language: Language) -> &'static [&'static str] {
@@ -20,18 +39,9 @@ pub fn needs_headers(language: Language, grain: Grain) -> bool {
     (Profile::of(language).testing.runner.needs_headers)(grain)
 }
 
-/// A definition's text up to its body, or the lines of a file that say when it is compiled. `text` is that of the file.
+/// The part of a definition or a file that bears on how its tests are run. `text` is that of the file.
 pub fn test_header(language: Language, symbol: &Symbol, text: &str) -> String {
-    if symbol.kind == SymbolKind::File {
-        let is_file_header = Profile::of(language).testing.runner.is_file_header;
-        return text.lines().take(TOP_LINES).filter(|line| is_file_header(line)).collect();
-    }
-    Span { start: symbol.extent.start, end: symbol.signature.end }.of(text).to_owned()
-}
-
-/// Whether a runner takes tests from a class. `lineage` has its header, and then those of its bases.
-pub fn is_collected(language: Language, name: &str, lineage: &[String]) -> bool {
-    (Profile::of(language).testing.runner.is_collected)(name, lineage)
+    (Profile::of(language).testing.runner.header)(symbol, text)
 }
 
 impl Project {

@@ -1,6 +1,7 @@
 //! Go. A pointer is read as the type that it points to, since both have the same members.
 
 mod checks;
+mod constraints;
 mod definitions;
 mod expressions;
 pub(crate) mod layout;

@@ -1,19 +1,14 @@
-//! Running Go tests with `go test`: one command a module, with the build tags that they need.
+//! Running Go tests with `go test`: a command for each module and build, with the tags that they need.
 
 use std::collections::BTreeSet;
 
+use lodemap_model::{Symbol, SymbolKind};
+
+use super::constraints::{self, Constraint, is_instrument, platform_in};
+use crate::toolkit::builds::builds;
 use crate::toolkit::layout::{Arrangement, Sources};
 use crate::toolkit::paths;
-use crate::toolkit::runner::{
-    CaseNaming, Command, Grain, PathFilter, Runner, TestName, distinct, grouped, is_concrete,
-};
-
-/// The tags that the toolchain sets by itself, and the one that keeps a file out of every build.
-const GIVEN_TAGS: &str = "ignore cgo gc gccgo race unix aix android darwin dragonfly freebsd illumos ios js linux netbsd \
-    openbsd plan9 solaris wasip1 windows 386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc64 ppc64le riscv64 \
-    s390x wasm";
-
-const BUILD_CONDITION: &str = "//go:build ";
+use crate::toolkit::runner::{CaseNaming, Command, Grain, PathFilter, Runner, TestName, distinct, grouped};
 
 #[derive(Debug)]
 pub(super) struct GoTest {
@@ -32,10 +27,11 @@ impl Runner for GoTest {
     }
 
     fn commands(&self, tests: &[&TestName], grain: Grain) -> Vec<Command> {
-        let by_module = grouped(tests.iter().copied(), |test| {
+        let compiled = tests.iter().copied().filter(|test| !paths::split(test.path).1.starts_with(['_', '.']));
+        let by_module = grouped(compiled, |test| {
             Some(paths::folders(test.path).find(|&folder| self.modules.contains(folder)).unwrap_or_default())
         });
-        by_module.iter().map(|(module, tests)| command(module, tests, grain)).collect()
+        by_module.into_iter().flat_map(|(module, tests)| module_commands(module, tests, grain)).collect()
     }
 
     fn built_with(&self, _: &str) -> Option<PathFilter<'_>> {
@@ -46,12 +42,8 @@ impl Runner for GoTest {
         true
     }
 
-    fn is_file_header(line: &str) -> bool {
-        line.starts_with(BUILD_CONDITION)
-    }
-
-    fn is_collected(_: &str, lineage: &[String]) -> bool {
-        is_concrete(lineage)
+    fn header(symbol: &Symbol, text: &str) -> String {
+        if symbol.kind == SymbolKind::File { constraints::lines_of(text) } else { String::new() }
     }
 
     fn case_naming() -> CaseNaming {
@@ -59,9 +51,28 @@ impl Runner for GoTest {
     }
 }
 
-fn command(module: &str, tests: &[&TestName], grain: Grain) -> Command {
+fn module_commands(module: &str, tests: Vec<&TestName>, grain: Grain) -> Vec<Command> {
+    let by_constraint = grouped(tests.into_iter(), |test| Some((platform_in(test.path), test.headers.last()?)));
+    let constrained =
+        by_constraint.into_iter().map(|((_, lines), tests)| (Constraint::of(tests[0].path, lines), tests));
+    let mut commands = Vec::new();
+    for build in builds(constrained) {
+        let by_grain = grouped(build.tests.into_iter(), |test| Some(grain.min(reach(module, test))));
+        commands.extend(by_grain.into_iter().map(|(grain, tests)| command(module, &build.on, &tests, grain)));
+    }
+    commands
+}
+
+/// The coarsest grain at which the test runs: `./...` passes over some folders.
+fn reach(module: &str, test: &TestName) -> Grain {
+    let mut folders = paths::below(module, paths::split(test.path).0).split('/');
+    if folders.any(|name| name.starts_with(['_', '.']) || name == "testdata") { Grain::Folder } else { Grain::Suite }
+}
+
+fn command(module: &str, on: &BTreeSet<String>, tests: &[&TestName], grain: Grain) -> Command {
     let mut command = Command::new(module, &["go", "test"]);
-    let tags = distinct(tests.iter().flat_map(|test| tags(test)).map(str::to_owned));
+    let (instruments, tags): (Vec<_>, Vec<_>) = on.iter().map(String::as_str).partition(|tag| is_instrument(tag));
+    command.words.extend(instruments.iter().map(|instrument| format!("-{instrument}")));
     if !tags.is_empty() {
         command.words.push(format!("-tags={}", tags.join(",")));
     }
@@ -76,12 +87,4 @@ fn command(module: &str, tests: &[&TestName], grain: Grain) -> Command {
     };
     command.words.extend(distinct(tests.iter().map(package)));
     command
-}
-
-/// The tags without which the test is not compiled, so that a run would pass with no test at all.
-fn tags<'t>(test: &'t TestName) -> impl Iterator<Item = &'t str> {
-    let condition = test.headers.last().and_then(|top| top.split_once(BUILD_CONDITION)).map_or("", |(_, rest)| rest);
-    let words = condition.split("!(").next().unwrap_or_default().split([' ', '&', '|', '(', ')']);
-    let is_tag = |word: &&str| !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || c == '_');
-    words.filter(is_tag).filter(|word| !GIVEN_TAGS.split(' ').any(|given| given == *word))
 }

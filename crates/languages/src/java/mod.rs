@@ -12,6 +12,7 @@ pub(crate) mod mappers;
 mod members;
 mod mends;
 mod modifiers;
+mod pom;
 mod profile;
 mod scaffolding;
 mod set_up;

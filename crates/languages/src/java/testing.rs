@@ -1,12 +1,12 @@
 //! Running JUnit's tests under Maven or Gradle: one command a build, with the modules and the filters.
 
+use lodemap_model::{Span, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::pom::Pom;
 use crate::toolkit::layout::{Arrangement, Sources};
 use crate::toolkit::paths;
-use crate::toolkit::runner::{
-    CaseNaming, Command, Grain, PathFilter, Runner, TestName, as_path, distinct, grouped, is_concrete,
-};
+use crate::toolkit::runner::{CaseNaming, Command, Grain, PathFilter, Runner, TestName, as_path, distinct, grouped};
 
 const MAVEN: [&str; 1] = ["pom.xml"];
 const GRADLE: [&str; 2] = ["build.gradle", "build.gradle.kts"];
@@ -21,6 +21,8 @@ pub(super) fn is_manifest(path: &str) -> bool {
 #[derive(Debug)]
 pub(super) struct Builds {
     manifests: FxHashSet<String>,
+    /// By folder.
+    poms: FxHashMap<String, Pom>,
     /// Each file's package.
     packages: FxHashMap<String, String>,
 }
@@ -41,19 +43,26 @@ struct Home<'p> {
 
 impl Runner for Builds {
     fn new(sources: Sources<'_>, _: &Arrangement) -> Builds {
+        let poms = sources.manifests(|path| paths::has_name(path, "pom.xml"));
+        let poms = poms.into_iter().map(|(path, xml)| (paths::split(path).0, xml));
         Builds {
+            poms: poms.map(|(folder, xml)| (folder.to_owned(), Pom::read(folder, xml))).collect(),
             manifests: sources.manifests(is_manifest).into_iter().map(|(path, _)| path.to_owned()).collect(),
             packages: sources.files.iter().map(|&(path, summary)| (path.to_owned(), summary.package.clone())).collect(),
         }
     }
 
     fn test_id(&self, test: &TestName) -> Option<String> {
-        self.filter(test, Grain::Test)
+        self.filter(test, Grain::Test).filter(|_| is_concrete(test))
     }
 
     fn commands(&self, tests: &[&TestName], grain: Grain) -> Vec<Command> {
-        let builds = grouped(tests.iter().copied(), |test| self.home(test.path).map(|home| (home.tool, home.root)));
-        let commands = builds.into_iter().map(|((tool, root), tests)| match tool {
+        let builds = grouped(tests.iter().copied().filter(|test| is_concrete(test)), |test| {
+            let Home { tool, root, .. } = self.home(test.path)?;
+            let is_found = grain != Grain::Suite || tool == Tool::Gradle || self.is_in_maven_suite(test);
+            Some((tool, root, if is_found { grain } else { Grain::Folder }))
+        });
+        let commands = builds.into_iter().map(|((tool, root, grain), tests)| match tool {
             Tool::Maven => self.maven(root, &tests, grain),
             Tool::Gradle => self.gradle(root, &tests, grain),
         });
@@ -68,12 +77,9 @@ impl Runner for Builds {
         false
     }
 
-    fn is_file_header(_: &str) -> bool {
-        false
-    }
-
-    fn is_collected(_: &str, lineage: &[String]) -> bool {
-        is_concrete(lineage)
+    fn header(symbol: &Symbol, text: &str) -> String {
+        // From after its comment, so that it has the annotations.
+        Span { start: symbol.extent.start.max(symbol.doc.end), end: symbol.signature.end }.of(text).to_owned()
     }
 
     fn case_naming() -> CaseNaming {
@@ -87,16 +93,24 @@ impl Builds {
         let tool = self.home(test.path).map_or(Tool::Maven, |home| home.tool);
         let prefix = if package.is_empty() { String::new() } else { format!("{package}.") };
         Some(match (grain, tool) {
-            (Grain::Test, Tool::Maven) => format!("{prefix}{}#{}", test.scope.join("$"), test.name),
+            (Grain::Test, Tool::Maven) => {
+                // JUnit 4 has a row's index after the name, and Surefire matches the whole.
+                let has_rows = test.lineage.iter().any(|header| header.contains("RunWith") && header.contains("Param"));
+                format!("{prefix}{}#{}{}", test.scope.join("$"), test.name, if has_rows { "*" } else { "" })
+            }
             // The cases of a parameterised test have more after its name.
             (Grain::Test, Tool::Gradle) => format!("{prefix}{}.{}*", test.scope.join("$"), test.name),
             (Grain::File, _) => format!("{prefix}{}*", test.scope.first()?),
-            _ => format!("{prefix}*"),
+            // Surefire takes a final `.*` for a file's ending.
+            (_, Tool::Maven) => format!("{}*", prefix.replace('.', "/")),
+            (_, Tool::Gradle) => format!("{prefix}*"),
         })
     }
 
     fn maven(&self, root: &str, tests: &[&TestName], grain: Grain) -> Command {
         let mut command = Command::new(root, &[if self.has(root, &["mvnw"]) { "./mvnw" } else { "mvn" }, "test"]);
+        let poms = tests.iter().flat_map(|test| self.poms_around(test.path));
+        command.words.extend(distinct(poms.flat_map(|pom| pom.overrides.iter().cloned())));
         if grain == Grain::Suite {
             return command;
         }
@@ -114,10 +128,27 @@ impl Builds {
         command
     }
 
+    /// Whether Surefire runs the test when it is given none.
+    fn is_in_maven_suite(&self, test: &TestName) -> bool {
+        let class = test.scope.first().copied().unwrap_or_default();
+        let is_usual =
+            class.starts_with("Test") || ["Test", "Tests", "TestCase"].iter().any(|end| class.ends_with(end));
+        // It leaves nested classes out, but JUnit 5 finds those that are `@Nested` through the outer one.
+        let is_reached = test.scope.len() == 1 || test.lineage.first().is_some_and(|header| header.contains("@Nested"));
+        is_usual && is_reached && !self.poms_around(test.path).any(|pom| pom.chooses_tests)
+    }
+
+    fn poms_around<'b>(&'b self, path: &'b str) -> impl Iterator<Item = &'b Pom> {
+        paths::folders(path).filter_map(|folder| self.poms.get(folder))
+    }
+
     fn gradle(&self, root: &str, tests: &[&TestName], grain: Grain) -> Command {
         let mut command = Command::new(root, &[if self.has(root, &["gradlew"]) { "./gradlew" } else { "gradle" }]);
         if grain == Grain::Suite {
-            command.words.push("test".to_owned());
+            let tasks = tests.iter().filter_map(|test| self.gradle_task(test.path));
+            command
+                .words
+                .extend(distinct(tasks.map(|task| if task.ends_with(":test") { "test".to_owned() } else { task })));
             return command;
         }
         for (task, tests) in grouped(tests.iter().copied(), |test| self.gradle_task(test.path)) {
@@ -149,7 +180,10 @@ impl Builds {
             |folder: &&str| [&MAVEN[..], &GRADLE, &GRADLE_SETTINGS].iter().any(|names| self.has(folder, names));
         let nearest = folders.clone().find(is_build)?;
         if self.has(nearest, &MAVEN) {
-            let root = folders.filter(|folder| self.has(folder, &MAVEN)).last()?;
+            let lists = |folder: &str, module: &str| {
+                self.poms.get(folder).is_some_and(|pom| pom.modules.iter().any(|listed| listed == module))
+            };
+            let root = folders.fold(nearest, |root, folder| if lists(folder, root) { folder } else { root });
             return Some(Home { tool: Tool::Maven, root, module: paths::below(root, nearest) });
         }
         let root = folders.clone().find(|folder| self.has(folder, &GRADLE_SETTINGS)).unwrap_or(nearest);
@@ -164,4 +198,8 @@ impl Builds {
     fn has(&self, folder: &str, names: &[&str]) -> bool {
         names.iter().any(|name| self.manifests.contains(&paths::join(folder, name)))
     }
+}
+
+fn is_concrete(test: &TestName) -> bool {
+    test.lineage.first().is_none_or(|header| !header.split_whitespace().any(|word| word == "abstract"))
 }

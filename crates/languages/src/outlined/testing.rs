@@ -1,7 +1,9 @@
 //! The tests of a language in outline are listed, and no command runs them.
 
+use lodemap_model::Symbol;
+
 use crate::toolkit::layout::{Arrangement, Sources};
-use crate::toolkit::runner::{CaseNaming, Command, Grain, PathFilter, Runner, TestName, is_concrete};
+use crate::toolkit::runner::{CaseNaming, Command, Grain, PathFilter, Runner, TestName};
 
 #[derive(Debug)]
 pub(super) struct NoRunner;
@@ -27,12 +29,8 @@ impl Runner for NoRunner {
         false
     }
 
-    fn is_file_header(_: &str) -> bool {
-        false
-    }
-
-    fn is_collected(_: &str, lineage: &[String]) -> bool {
-        is_concrete(lineage)
+    fn header(_: &Symbol, _: &str) -> String {
+        String::new()
     }
 
     fn case_naming() -> CaseNaming {

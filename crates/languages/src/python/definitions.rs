@@ -143,8 +143,10 @@ impl<'t> Reader<'_, '_, 't> {
         let is_collected = is_function && self.facts.at.in_test_code && (in_class || !self.in_function());
         let is_fixture = def_kind == DefKind::Fixture;
         let is_special = name.starts_with("__") && name.ends_with("__");
+        // A `TestCase` has unittest's prefix, whatever pytest is told.
+        let is_named_as_test = self.test_functions.has(name) || (in_class && name.starts_with("test"));
         let flags = Flags::PUBLIC.when(!self.in_function() && (is_special || !name.starts_with('_')))
-            | Flags::TEST.when(is_collected && !is_fixture && name.starts_with("test"))
+            | Flags::TEST.when(is_collected && !is_fixture && is_named_as_test)
             | Flags::FIXTURE.when(is_fixture || (in_class && TEST_HOOKS.contains(&name)) || self.is_hook(name))
             | Flags::ENTRY_POINT.when(name == "main" && self.frame.kind == FrameKind::Module && !is_collected)
             | Flags::PROPERTY.when(def_kind == DefKind::Function(Receiver::Property))

@@ -6,10 +6,12 @@ mod calls;
 mod checks;
 mod definitions;
 mod distributions;
+mod django;
 mod expressions;
 mod flow;
 mod functions;
 mod imports;
+mod ini;
 mod layout;
 pub(crate) mod lifetimes;
 mod loading;
@@ -18,6 +20,7 @@ mod modifiers;
 pub(crate) mod notebook;
 mod plugins;
 mod profile;
+pub(crate) mod pytest;
 mod roots;
 mod scaffolding;
 mod set_up;
@@ -54,6 +57,7 @@ struct Reader<'a, 's, 't> {
     /// The runner collects tests from the file, so that it is no plug-in.
     is_test_module: bool,
     loading: loading::Loading,
+    test_functions: pytest::Names,
 }
 
 /// A module, class or function whose body is being read.
@@ -92,6 +96,7 @@ fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder
         facts.modify(DefId::FILE, Modifiers::ALTERED);
     }
     let mut reader = Reader {
+        test_functions: pytest::Names::of_functions(&facts.summary.test_naming.functions),
         facts,
         parser,
         is_package: paths::stem(path) == "__init__",

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use lodemap_model::{Layout, Name, Place, Summary, SymbolKey};
 use rustc_hash::FxHashMap;
 
-use super::roots::{self, IniLine, ini_lines, strings};
+use super::ini::{IniLine, ini_lines};
+use super::roots::{self, strings};
 use super::{keyword, plain_string};
 use crate::toolkit::layout::{Sources, setting};
 use crate::toolkit::paths;

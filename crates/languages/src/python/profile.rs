@@ -3,6 +3,7 @@
 use lodemap_model::Name;
 use lodemap_model::facts::Namespace;
 
+use super::layout::is_test_file;
 use super::testing::PythonRunner;
 use super::{layout, read, roots, scaffolding};
 use crate::toolkit::paths;
@@ -109,13 +110,4 @@ fn anchors_evidence(name: &str) -> bool {
 
 fn is_requirements(name: &str) -> bool {
     name.starts_with("requirements") && name.ends_with(".txt")
-}
-
-fn is_test_file(path: &str) -> bool {
-    let stem = paths::stem(path);
-    let in_test_folder =
-        path.starts_with("test/") || paths::folders(path).any(|folder| paths::split(folder).1 == "tests");
-    let is_named_so = stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "tests" | "conftest");
-    // No runner collects a notebook or a script without an ending.
-    (in_test_folder || is_named_so) && layout::is_module(path)
 }

@@ -2,6 +2,7 @@
 
 use lodemap_model::SourceRoot;
 
+use super::ini::{IniLine, ini_lines};
 use super::{keyword, last_name, plain_string};
 use crate::toolkit::layout::setting;
 use crate::toolkit::paths;
@@ -123,36 +124,4 @@ fn mypy_path(folders: &str) -> impl Iterator<Item = SourceRoot> {
 pub(super) fn strings(value: &toml::Value) -> Vec<&str> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(toml::Value::as_str).collect()
-}
-
-/// One line of a setting's value.
-pub(super) struct IniLine<'t> {
-    pub(super) section: &'t str,
-    pub(super) key: &'t str,
-    pub(super) value: &'t str,
-}
-
-pub(super) fn ini_lines(text: &str) -> Vec<IniLine<'_>> {
-    let mut lines = Vec::new();
-    let mut section = "";
-    let mut key = "";
-    for line in text.lines() {
-        let mut value = line.trim();
-        if value.starts_with(['#', ';']) || value.is_empty() {
-            continue;
-        }
-        let continues_value = line.starts_with([' ', '\t']) && !key.is_empty();
-        if !continues_value {
-            if let Some((name, _)) = value.strip_prefix('[').and_then(|header| header.split_once(']')) {
-                (section, key) = (name, "");
-                continue;
-            }
-            let (name, rest) = value.split_once(['=', ':']).unwrap_or((value, ""));
-            (key, value) = (name.trim(), rest.trim());
-        }
-        if !value.is_empty() {
-            lines.push(IniLine { section, key, value });
-        }
-    }
-    lines
 }

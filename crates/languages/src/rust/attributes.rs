@@ -83,6 +83,14 @@ pub(super) fn with_attributes(list: Node<'_>) -> impl Iterator<Item = (Node<'_>,
 }
 
 impl<'t> Attributes<'t> {
+    /// Those with which a file or a body speaks of itself.
+    pub(super) fn inner(list: Node<'t>) -> Attributes<'t> {
+        Attributes {
+            doc: None,
+            items: list.children().take_while(|node| node.kind() == "inner_attribute_item").collect(),
+        }
+    }
+
     pub(super) fn start(&self) -> Option<u32> {
         self.items.first().map(|item| item.span().start)
     }
@@ -103,8 +111,9 @@ impl<'t> Attributes<'t> {
     }
 
     pub(super) fn is_test(&self) -> bool {
-        self.names()
-            .any(|name| matches!(name, "test" | "rstest" | "quickcheck" | "test_case") || name.ends_with("_test"))
+        self.names().any(|name| {
+            matches!(name, "test" | "rstest" | "quickcheck" | "test_case" | "test_matrix") || name.ends_with("_test")
+        })
     }
 
     pub(super) fn is_for_tests_only(&self) -> bool {

@@ -46,14 +46,7 @@ impl<'m> Package<'m> {
 
     /// The features that `default` turns on, and those of `full`, by which a package with few defaults offers the rest.
     pub(super) fn usual_features(&self) -> BTreeSet<&'m str> {
-        let mut features = BTreeSet::new();
-        let mut pending = vec!["default", "full"];
-        while let Some(feature) = pending.pop() {
-            let implied = self.manifest.get("features").and_then(|table| table.get(feature)?.as_array());
-            pending
-                .extend(implied.into_iter().flatten().filter_map(Value::as_str).filter(|&name| features.insert(name)));
-        }
-        features
+        implied_features(self.manifest, vec!["default", "full"])
     }
 
     /// The targets whose root files exist.
@@ -121,6 +114,32 @@ impl<'m> Package<'m> {
         };
         tables.flatten().map(dependency).collect()
     }
+}
+
+/// The features that these turn on, at any remove.
+pub(super) fn implied_features<'m: 'f, 'f>(manifest: &'m Value, mut pending: Vec<&'f str>) -> BTreeSet<&'m str> {
+    let mut features = BTreeSet::new();
+    while let Some(feature) = pending.pop() {
+        for implied in texts(manifest.get("features").and_then(|table| table.get(feature))) {
+            if features.insert(implied) {
+                pending.push(implied);
+            }
+        }
+    }
+    features
+}
+
+/// The table in which a manifest describes a target, if it does.
+pub(super) fn entry_of<'m>(manifest: &'m Value, target: &Target) -> Option<&'m Value> {
+    if target.kind == TargetKind::Lib {
+        return manifest.get("lib");
+    }
+    let (_, table, _) = LISTED.iter().find(|(kind, ..)| *kind == target.kind)?;
+    manifest.get(table)?.as_array()?.iter().find(|entry| text(entry, "name") == Some(&target.name))
+}
+
+pub(super) fn texts(list: Option<&Value>) -> impl Iterator<Item = &str> {
+    list.and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
 }
 
 fn text<'m>(manifest: &'m Value, key: &str) -> Option<&'m str> {

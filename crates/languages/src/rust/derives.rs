@@ -86,7 +86,7 @@ impl Reader<'_, '_> {
     fn written_segment(&mut self, base: Option<ExprId>, text: &str, namespace: Namespace) -> ExprId {
         let name = Name::of(text);
         let here =
-            self.facts.expr(Expr::Module(self.modules.last().map_or_else(Default::default, |(scope, _)| *scope)));
+            self.facts.expr(Expr::Module(self.modules.last().map_or_else(Default::default, |module| module.scope)));
         match (base, text) {
             (None, "self") => here,
             (_, "super") => self.parent_module(base.unwrap_or(here)),

@@ -73,6 +73,13 @@ impl Item<'_, '_> {
     }
 }
 
+pub(super) struct InlineModule {
+    pub(super) scope: ScopeId,
+    name: String,
+    /// Where the files of the modules in it are.
+    folder: String,
+}
+
 pub(super) fn is_item(node: Node<'_>) -> bool {
     node.kind().ends_with("_item")
         || matches!(node.kind(), "use_declaration" | "extern_crate_declaration" | "macro_definition")
@@ -80,9 +87,12 @@ pub(super) fn is_item(node: Node<'_>) -> bool {
 
 impl Reader<'_, '_> {
     pub(super) fn items(&mut self, list: Node<'_>, container: &Container) {
+        let cfgs = self.cfgs.len();
+        self.cfgs.extend(Attributes::inner(list).cfgs().map(|arguments| arguments.text().to_owned()));
         for (node, attributes) in with_attributes(list) {
             self.item(node, &attributes, container);
         }
+        self.cfgs.truncate(cfgs);
     }
 
     pub(super) fn item<'t>(&mut self, node: Node<'t>, attributes: &Attributes<'t>, container: &Container) {
@@ -90,6 +100,8 @@ impl Reader<'_, '_> {
         let generics = self.generics.mark();
         let first_binding = self.facts.facts.bindings.len();
         self.facts.at.in_test_code |= attributes.is_for_tests_only() || attributes.is_test();
+        let cfgs = self.cfgs.len();
+        self.cfgs.extend(attributes.cfgs().map(|arguments| arguments.text().to_owned()));
         match (node.definition(), node.kind()) {
             (Some((kind, name)), _) => self.named_item(Item { node, name, kind, attributes, container }),
             (_, "impl_item") => self.impl_block(node, attributes, container),
@@ -107,6 +119,7 @@ impl Reader<'_, '_> {
         }
         let exclusion = self.exclusion(attributes.cfgs());
         self.impose(exclusion, first_binding);
+        self.cfgs.truncate(cfgs);
         self.generics.undo(generics);
         self.facts.at = outer;
     }
@@ -360,7 +373,9 @@ impl Reader<'_, '_> {
         let def = self.define(item, DefKind::Module, &[Namespace::Type], Flags::NONE);
         let scope = self.facts.members(def);
         self.facts.at.scope = scope;
-        self.modules.push((scope, item.attributes.path().unwrap_or(item.name.identifier()).to_owned()));
+        let name = item.name.identifier().to_owned();
+        let folder = item.attributes.path().unwrap_or(&name).to_owned();
+        self.modules.push(InlineModule { scope, name, folder });
         self.items(body, &Container::module(scope));
         self.modules.pop();
     }
@@ -369,13 +384,15 @@ impl Reader<'_, '_> {
         if self.in_template {
             return;
         }
-        let scope = self.modules.last().map_or(ScopeId::FILE, |(scope, _)| *scope);
+        let scope = self.modules.last().map_or(ScopeId::FILE, |module| module.scope);
         let names =
-            self.modules.iter().map(|(_, name)| name.clone()).chain([item.name.identifier().to_owned()]).collect();
+            self.modules.iter().map(|module| module.name.clone()).chain([item.name.identifier().to_owned()]).collect();
         self.facts.summary.modules.push(ModuleDeclaration {
             scope: scope.0,
             names,
+            folders: self.modules.iter().map(|module| module.folder.clone()).collect(),
             path: item.attributes.path().map(str::to_owned),
+            conditions: self.cfgs.clone(),
         });
         let here = self.facts.expr(Expr::Module(scope));
         let module = self.facts.member(here, item.name.name(), Access::Step);

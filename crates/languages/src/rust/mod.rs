@@ -10,6 +10,8 @@ mod derives;
 mod expressions;
 mod formats;
 mod fragment;
+mod gates;
+mod headers;
 mod imports;
 mod items;
 mod layout;
@@ -43,8 +45,8 @@ struct Reader<'a, 's> {
     locals: Locals,
     /// The type parameters in scope, and `Self`.
     generics: Locals,
-    /// The inline modules around this point: each one's scope, and its name or `#[path]`.
-    modules: Vec<(ScopeId, String)>,
+    /// The inline modules around this point.
+    modules: Vec<items::InlineModule>,
     /// What the innermost `loop` gives.
     breaks: Vec<ExprId>,
     /// The structs and enums so far.
@@ -55,6 +57,8 @@ struct Reader<'a, 's> {
     templates: FxHashMap<Name, templates::Template>,
     /// The index of each binding that has a condition, with that condition.
     conditions: Vec<(usize, ExprId)>,
+    /// The arguments of each `cfg` on what is around this point.
+    cfgs: Vec<String>,
     /// The number of macro calls around this point.
     macro_depth: usize,
     /// Inside `macro_rules!`, where nothing is defined until the macro is used.
@@ -80,6 +84,7 @@ fn read(_: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder, f
         macros: FxHashMap::default(),
         templates: FxHashMap::default(),
         conditions: Vec::new(),
+        cfgs: Vec::new(),
         macro_depth: 0,
         in_template: false,
         in_rewriting_macro: false,

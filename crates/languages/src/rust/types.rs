@@ -150,7 +150,7 @@ impl Reader<'_, '_> {
         if let Some(value) = variables.get(name).or(self.generics.get(name)) {
             return value;
         }
-        let here = self.modules.last().map_or(ScopeId::FILE, |(scope, _)| *scope);
+        let here = self.modules.last().map_or(ScopeId::FILE, |module| module.scope);
         match node.text() {
             "self" if namespace == Namespace::Value => ExprId::ABSENT,
             "self" => self.facts.expr(Expr::Module(here)),
@@ -181,9 +181,9 @@ impl Reader<'_, '_> {
 
     pub(super) fn parent_module(&mut self, module: ExprId) -> ExprId {
         let module_expr = self.facts.facts.expr(module);
-        match self.modules.iter().position(|(scope, _)| module_expr == Expr::Module(*scope)) {
+        match self.modules.iter().position(|module| module_expr == Expr::Module(module.scope)) {
             Some(0) => self.facts.expr(Expr::Module(ScopeId::FILE)),
-            Some(inline) => self.facts.expr(Expr::Module(self.modules[inline - 1].0)),
+            Some(inline) => self.facts.expr(Expr::Module(self.modules[inline - 1].scope)),
             None => self.facts.member(module, Layout::PARENT, Access::Step),
         }
     }

@@ -38,6 +38,8 @@ pub(crate) struct CompiledModule {
     pub(crate) target: Arc<Target>,
     /// The module's path from the target's root, which has none.
     pub(crate) path: Vec<String>,
+    /// The conditions of compilation on the declarations that lead to it, as they are written.
+    pub(crate) conditions: Vec<String>,
 }
 
 /// Something that a build tool compiles as one.

@@ -3,6 +3,7 @@
 //! Nothing here knows a language or calls the table. What differs by language is handed in.
 
 pub(crate) mod builder;
+pub(crate) mod builds;
 pub(crate) mod checks;
 pub(crate) mod code;
 pub(crate) mod declarations;

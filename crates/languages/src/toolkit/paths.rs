@@ -17,6 +17,11 @@ pub(crate) fn below<'p>(folder: &str, path: &'p str) -> &'p str {
     path.strip_prefix(folder).map_or(path, |rest| rest.trim_start_matches('/'))
 }
 
+/// Whether `path` is `folder`, or lies in it at any depth.
+pub(crate) fn is_within(folder: &str, path: &str) -> bool {
+    folder.is_empty() || path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 /// The last segment without its ending.
 pub(crate) fn stem(path: &str) -> &str {
     let name = split(path).1;

@@ -2,6 +2,8 @@
 
 use std::fmt::Debug;
 
+use lodemap_model::Symbol;
+
 use super::layout::{Arrangement, Sources};
 
 /// The test runners of one family of languages, as a workspace has set them up.
@@ -22,18 +24,13 @@ pub(crate) trait Runner: Debug + Send + Sync {
     /// Which tests' builds can hold the code at `path`. `None` if any may.
     fn built_with(&self, path: &str) -> Option<PathFilter<'_>>;
 
-    /// Whether a command needs [`TestName::headers`], which cost a reading of the file.
+    /// Whether a command needs [`TestName::headers`], which cost a reading of the file. All grains but the finest agree.
     fn needs_headers(grain: Grain) -> bool
     where
         Self: Sized;
 
-    /// Whether a line near the top of a file says when the file is compiled.
-    fn is_file_header(line: &str) -> bool
-    where
-        Self: Sized;
-
-    /// Whether the runner takes tests from a class. `lineage` has its header, and then those of its bases.
-    fn is_collected(name: &str, lineage: &[String]) -> bool
+    /// The part of a definition or a file that bears on how its tests are run. `text` is that of the file.
+    fn header(symbol: &Symbol, text: &str) -> String
     where
         Self: Sized;
 
@@ -43,7 +40,7 @@ pub(crate) trait Runner: Debug + Send + Sync {
 }
 
 /// A test, as its source has it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TestName<'a> {
     pub path: &'a str,
     /// The classes, suites or inline modules around it, outermost first.
@@ -51,10 +48,14 @@ pub struct TestName<'a> {
     pub name: &'a str,
     /// Its [`test_header`](crate::test_header), then that of each definition around it, then that of its file.
     pub headers: Vec<String>,
+    /// The header of the class in which it runs, then those of that class's bases in the workspace.
+    pub lineage: Vec<String>,
 }
 
 /// How finely a command selects. A coarser one is shorter, and runs other tests too.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+///
+/// A test that its runner would not find at the grain that is asked for gets a command of a finer one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Grain {
     Test,
     File,
@@ -89,8 +90,7 @@ pub(crate) enum CaseNaming {
 pub(crate) struct RunnerKind {
     pub(crate) new: fn(Sources<'_>, &Arrangement) -> Box<dyn Runner>,
     pub(crate) needs_headers: fn(Grain) -> bool,
-    pub(crate) is_file_header: fn(&str) -> bool,
-    pub(crate) is_collected: fn(&str, &[String]) -> bool,
+    pub(crate) header: fn(&Symbol, &str) -> String,
     pub(crate) case_naming: fn() -> CaseNaming,
 }
 
@@ -99,8 +99,7 @@ impl RunnerKind {
         RunnerKind {
             new: |sources, arrangement| Box::new(R::new(sources, arrangement)),
             needs_headers: R::needs_headers,
-            is_file_header: R::is_file_header,
-            is_collected: R::is_collected,
+            header: R::header,
             case_naming: R::case_naming,
         }
     }
@@ -118,9 +117,9 @@ impl Command {
     }
 }
 
-/// Whether the first class of a lineage is not declared `abstract`.
-pub(crate) fn is_concrete(lineage: &[String]) -> bool {
-    lineage.first().is_none_or(|header| !header.split_whitespace().any(|word| word == "abstract"))
+/// A definition's text up to its body.
+pub(crate) fn signature(symbol: &Symbol, text: &str) -> String {
+    symbol.signature.of(text).to_owned()
 }
 
 /// A path that no program takes for an option.

@@ -16,7 +16,7 @@ const CONFIG_DIR: &str = "${configDir}";
 pub(super) fn is_manifest(path: &str) -> bool {
     let (folder, name) = paths::split(path);
     let is_shared_settings = || matches!(paths::split(folder).1, "tsconfig" | "typescript-config");
-    name.ends_with(".json") && (name == "package.json" || is_settings(name) || is_shared_settings())
+    name.ends_with(".json") && (name == "package.json" || is_settings(name) || is_shared_settings() || is_for_jest(name))
         || super::runner_settings::is_data_file(path)
 }
 
@@ -29,6 +29,11 @@ pub(super) fn may_be_extended(path: &str, text: &str) -> bool {
     is_json(path)
         && text.len() <= MAX_SETTINGS_BYTES
         && ["\"compilerOptions\"", "\"extends\""].iter().any(|key| text.contains(key))
+}
+
+/// As `jest.config.json` and `jest-e2e.json` are.
+fn is_for_jest(name: &str) -> bool {
+    name.split(['.', '-']).any(|word| word == "jest")
 }
 
 fn is_settings(name: &str) -> bool {
