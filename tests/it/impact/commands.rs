@@ -101,12 +101,12 @@ fn cargo_runs_the_selection_in_each_package_and_target() {
         "",
         |line| line.strip_prefix("test ")?.strip_suffix(" ... ok"),
         expect![[r#"
-        cargo test -p the-core --features extra --lib --test gated -- --exact inner::tests::unit gated
-          gated
-          inner::tests::unit
-        cargo test --manifest-path apart/Cargo.toml --bin apart -- generated
-          generated::one
-    "#]],
+            cargo test -p the-core --features extra --lib --test gated -- --exact inner::tests::unit gated
+              gated
+              inner::tests::unit
+            (cd apart && cargo test -p apart --bin apart -- generated)
+              generated::one
+        "#]],
     );
 }
 

@@ -201,5 +201,8 @@ impl Builds {
 }
 
 fn is_concrete(test: &TestName) -> bool {
-    test.lineage.first().is_none_or(|header| !header.split_whitespace().any(|word| word == "abstract"))
+    // The arguments of an annotation and a comment may have any word.
+    let after_annotations = test.lineage.first().and_then(|header| header.rsplit(')').next()).unwrap_or_default();
+    let code = after_annotations.lines().filter_map(|line| line.split(['/', '*']).next());
+    !code.flat_map(str::split_whitespace).any(|word| word == "abstract")
 }

@@ -46,7 +46,20 @@ const SHOP: &str = r#"
 fn real_maven_runs_every_selected_test() {
     let workspace = Workspace::new(SHOP);
     write_poms(&workspace, "<properties><skipTests>true</skipTests></properties>");
-    check(&workspace, MAVEN, expect![[""]]);
+    check(
+        &workspace,
+        MAVEN,
+        expect![[r#"
+        mvn test '-DskipTests=false' -pl web -am '-Dsurefire.failIfNoSpecifiedTests=false' '-DfailIfNoTests=false' '-Dtest=com.acme.cart.CartSpec#fills,com.acme.shop.RowsTest#adds*,com.acme.shop.TillTest#rings,com.acme.shop.TillTest$Inner#nested'
+
+        mvn test '-DskipTests=false' -pl web -am '-Dsurefire.failIfNoSpecifiedTests=false' '-DfailIfNoTests=false' '-Dtest=com.acme.cart.CartSpec*,com.acme.shop.RowsTest*,com.acme.shop.TillTest*'
+
+        mvn test '-DskipTests=false' -pl web -am '-Dsurefire.failIfNoSpecifiedTests=false' '-DfailIfNoTests=false' '-Dtest=com/acme/cart/*,com/acme/shop/*'
+
+        mvn test '-DskipTests=false' -pl web -am '-Dsurefire.failIfNoSpecifiedTests=false' '-DfailIfNoTests=false' '-Dtest=com/acme/cart/*,com/acme/shop/*'
+        mvn test '-DskipTests=false'
+    "#]],
+    );
 }
 
 #[test]

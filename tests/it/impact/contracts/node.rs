@@ -229,17 +229,17 @@ fn real_node_runs_playwright_beside_another_runner() {
     check(
         &workspace,
         expect![[r#"
-        (cd web/e2e && npx playwright test -g "\\--rings|fills" "specs/\\[id\\]/till.spec.js" specs/cart.spec.js)
-        (cd web && npx jest -t 'is a unit$' src/unit.test.js)
+            (cd web && npx playwright test -c e2e/playwright.config.js -g "\\--rings|fills" "e2e/specs/\\[id\\]/till.spec.js" e2e/specs/cart.spec.js)
+            (cd web && npx jest -t 'is a unit$' src/unit.test.js)
 
-        (cd web/e2e && npx playwright test "specs/\\[id\\]/till.spec.js" specs/cart.spec.js)
-        (cd web && npx jest src/unit.test.js)
+            (cd web && npx playwright test -c e2e/playwright.config.js "e2e/specs/\\[id\\]/till.spec.js" e2e/specs/cart.spec.js)
+            (cd web && npx jest src/unit.test.js)
 
-        (cd web/e2e && npx playwright test "specs/\\[id\\]" specs)
-        (cd web && npx jest src)
+            (cd web && npx playwright test -c e2e/playwright.config.js "e2e/specs/\\[id\\]" e2e/specs)
+            (cd web && npx jest src)
 
-        (cd web/e2e && npx playwright test)
-        (cd web && npx jest src)
-    "#]],
+            (cd web && npx playwright test -c e2e/playwright.config.js)
+            (cd web && npx jest src)
+        "#]],
     );
 }

@@ -189,16 +189,20 @@ fn real_django_runs_the_selection_below_its_script() {
     check(
         &workspace,
         expect![[r#"
-        (cd backend && python manage.py test loose.tests.Loose.test_it shop.tests.InPackage.test_it shop.tests.cart_test.Cart.test_it shop.tests.test_till.Till.test_inherited shop.tests.test_till.Till.test_own)
-        pytest backend/shop/tests/test_plain.py::test_function backend/shop/tests/test_plain.py::TestPlain::test_it
+            (cd backend && python manage.py test loose.tests.Loose.test_it shop.tests.InPackage.test_it shop.tests.cart_test.Cart.test_it shop.tests.test_receipts_and_refunds.Refunds.test_it shop.tests.test_till.Till.test_inherited shop.tests.test_heir.Heir.test_inherited shop.tests.test_till.Till.test_own shop.tests.test_heir.Heir.test_own)
+            pytest backend/shop/tests/test_plain.py::test_function backend/shop/tests/test_plain.py::TestPlain::test_it
 
-        (cd backend && python manage.py test loose.tests shop.tests shop.tests.cart_test shop.tests.test_till)
-        pytest backend/shop/tests/test_plain.py
+            (cd backend && python manage.py test loose.tests shop.tests shop.tests.cart_test shop.tests.test_receipts_and_refunds shop.tests.test_till shop.tests.test_heir)
+            pytest backend/shop/tests/test_plain.py
 
-        (cd backend && python manage.py test loose.tests shop.tests shop.tests.cart_test)
-        pytest backend/shop/tests/test_plain.py
-        (cd backend && python manage.py test)
-    "#]],
+            (cd backend && python manage.py test loose.tests shop.tests shop.tests.cart_test)
+            pytest backend/shop/tests/test_plain.py
+            (cd backend && python manage.py test shop/tests/)
+
+            (cd backend && python manage.py test loose.tests shop.tests shop.tests.cart_test)
+            pytest backend/shop/tests/test_plain.py
+            (cd backend && python manage.py test)
+        "#]],
     );
 }
 
