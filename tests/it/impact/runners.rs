@@ -152,6 +152,78 @@ fn the_set_up_of_the_test_script_is_loaded() {
 }
 
 #[test]
+fn a_script_gives_its_runner_what_the_tests_need() {
+    let scripts = [
+        "cross-env TZ=UTC CI=$CI jest --watch -t other --runInBand",
+        "dotenv -e .env.test -- vitest --reporter=dot",
+        "node --experimental-vm-modules node_modules/jest/bin/jest.js",
+        "rimraf reports/mocha; react-scripts test --env=jsdom",
+        "tsx --test --import ./set-up.ts",
+        "jest --config '$(touch x)' --env 'a b'",
+        "jest 'unclosed",
+    ];
+    let workspace = Workspace::new("//- tax.js\nexports.rate = () => 2;");
+    let commands = scripts.map(|script| {
+        let import = if script.contains("--test") { "const { it } = require('node:test');" } else { "" };
+        workspace.write("tax.test.js", format!("{import}\nit('is 2', () => require('./tax.js').rate());"));
+        workspace.write("package.json", serde_json::json!({ "scripts": { "test": script } }).to_string());
+        format!("{}\n", workspace.json("impact rate")["commands"]["first"])
+    });
+    expect![[r#"
+        ["env 'TZ=UTC' npx jest -t 'is 2$' tax.test.js --runInBand"]
+        ["npx dotenv -e .env.test -- vitest run -t 'is 2$' tax.test.js"]
+        ["env 'NODE_OPTIONS=--experimental-vm-modules' npx jest -t 'is 2$' tax.test.js"]
+        ["npx react-scripts test '--watchAll=false' -t 'is 2$' tax.test.js --env jsdom"]
+        ["npx tsx --test --import ./set-up.ts --test-name-pattern 'is 2$' tax.test.js"]
+        ["npx jest -t 'is 2$' tax.test.js --env 'a b'"]
+        []
+    "#]]
+    .assert_eq(&commands.concat());
+}
+
+#[test]
+fn odd_conditions_are_taken_to_hold() {
+    let workspace = Workspace::new(
+        r#"
+        //- Cargo.toml
+        package = { name = "odd", edition = "2021" }
+        //- src/lib.rs
+        fn rate() {}
+        #[cfg(all())] #[test] fn empty() { rate() }
+        #[cfg(not())] #[test] fn negated() { rate() }
+        #[cfg(not(a, b))] #[test] fn two() { rate() }
+        #[cfg()] #[cfg] #[test] fn none() { rate() }
+        #[cfg(true)] #[test] fn literal() { rate() }
+        #[cfg(feature = r"é")] #[test] fn raw() { rate() }
+        #[cfg(all(not(any()), é))] #[cfg_attr] #[test] fn accent() { rate() }
+        "#,
+    );
+    expect![[r#"["cargo test -p odd --lib -- --exact empty negated two none literal raw accent"]"#]]
+        .assert_eq(&workspace.json("impact rate")["commands"]["first"].to_string());
+}
+
+#[test]
+fn a_pattern_for_every_file_makes_no_tests_of_the_product() {
+    let workspace = Workspace::new(
+        "
+        //- pytest.ini
+        [pytest]
+        python_files = *.py
+        //- manage.py
+        //- shop/tax.py
+        def rate(): ...
+        def test_connection(): rate()
+        //- testing/tax.py
+        from shop.tax import rate
+        def test_rate(): rate()
+        ",
+    );
+    expect![[r#"["pytest testing/tax.py::test_rate"]"#]]
+        .assert_eq(&workspace.json("impact rate")["commands"]["first"].to_string());
+    assert!(!workspace.succeed("north").contains("manage.py test"));
+}
+
+#[test]
 fn a_crate_cannot_run_the_code_of_one_that_depends_on_it() {
     let workspace = Workspace::new(
         r#"

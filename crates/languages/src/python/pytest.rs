@@ -16,6 +16,7 @@ pub(crate) const FILES: [&str; 7] =
     ["pytest.toml", ".pytest.toml", "pytest.ini", ".pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg"];
 
 const USUAL_FILES: &str = "test_*.py *_test.py";
+const TEST_FOLDER_WORDS: [&str; 4] = ["test", "spec", "check", "e2e"];
 const USUAL_SKIPPED_FOLDERS: &str = "*.egg .* _darcs build CVS dist node_modules venv {arch}";
 
 /// Options by which a run passes without some or all of its tests, and which no later option takes back.
@@ -108,7 +109,11 @@ impl Configurations {
             return TestNaming::default();
         };
         let is_usual = is_test_file(path);
-        if !is_usual && !configuration.files.has(path) {
+        // With `*.py`, pytest looks into every module that it is pointed at. That makes no test code of the product.
+        let takes_any = || configuration.files.has(&paths::join(paths::split(path).0, "module.py"));
+        let is_set_apart = || TEST_FOLDER_WORDS.iter().any(|word| paths::split(path).0.contains(word));
+        let is_configured = || configuration.files.has(path) && (!takes_any() || is_set_apart());
+        if !is_usual && !is_configured() {
             return TestNaming::default();
         }
         TestNaming { is_test_file: !is_usual, functions: configuration.function_patterns.clone() }

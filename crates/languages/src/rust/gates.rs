@@ -48,8 +48,8 @@ impl<'m> Gates<'m> {
     /// The value of a predicate that no option changes.
     fn is_given(&self, predicate: &Predicate) -> Option<bool> {
         match predicate {
-            Predicate::Test => Some(true),
-            Predicate::Flag("miri" | "doc" | "doctest") => Some(false),
+            Predicate::Test | Predicate::Flag("true") => Some(true),
+            Predicate::Flag("false" | "miri" | "doc" | "doctest") => Some(false),
             // Only `RUSTFLAGS` could set it, with which every dependency would be built again.
             Predicate::Flag(_) | Predicate::KeyValue { .. } if !self.package.has_build_script => Some(false),
             Predicate::Target(TargetPredicate::Family(family)) => Some(family.as_str() == consts::FAMILY),
