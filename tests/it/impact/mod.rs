@@ -2,8 +2,8 @@
 
 mod breaks;
 mod commands;
-mod coverage;
 mod contracts;
+mod coverage;
 mod diffs;
 mod edits;
 mod packages;

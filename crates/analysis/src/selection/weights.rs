@@ -32,7 +32,7 @@ pub(super) struct WordWeights {
 pub(super) struct KeepWeights {
     pub(super) least_if_static: f32,
     pub(super) least_if_dynamic: f32,
-pub(super) least_if_served: f32,
+    pub(super) least_if_served: f32,
     pub(super) refund_divisor: f32,
     pub(super) even_odds: f32,
     pub(super) neighbours: f32,
@@ -126,7 +126,7 @@ impl FromStr for Weights {
                 least_if_static: table.take("keep.least_if_static")?,
                 least_if_dynamic: table.take("keep.least_if_dynamic")?,
                 least_if_served: table.take("keep.least_if_served")?,
-refund_divisor: table.take("keep.refund_divisor")?,
+                refund_divisor: table.take("keep.refund_divisor")?,
                 even_odds: table.take("keep.even_odds")?,
                 neighbours: table.take("keep.neighbours")?,
             },

@@ -36,7 +36,9 @@ impl Handlers {
         match (step.route, step.edge.via) {
             (Route::Registry | Route::Unclaimed | Route::Family, _) => self.all.contains(&step.on),
             // A view's `get` is not what an unresolved `get` in the product means.
-            (Route::Name, _) if !graph.attributes(step.edge.from).flags.has(Flags::TEST_CODE) => self.all.contains(&step.on),
+            (Route::Name, _) if !graph.attributes(step.edge.from).flags.has(Flags::TEST_CODE) => {
+                self.all.contains(&step.on)
+            }
             (Route::Edge, Via::Callback) if graph.attributes(step.edge.from).kind.is_type() => {
                 self.all.contains(&step.on)
             }

@@ -16,7 +16,8 @@ const CONFIG_DIR: &str = "${configDir}";
 pub(super) fn is_manifest(path: &str) -> bool {
     let (folder, name) = paths::split(path);
     let is_shared_settings = || matches!(paths::split(folder).1, "tsconfig" | "typescript-config");
-    name.ends_with(".json") && (name == "package.json" || is_settings(name) || is_shared_settings() || is_for_jest(name))
+    name.ends_with(".json")
+        && (name == "package.json" || is_settings(name) || is_shared_settings() || is_for_jest(name))
         || super::runner_settings::is_data_file(path)
 }
 
