@@ -35,6 +35,7 @@ pub struct Costs {
     pub dispatch_choice: f32,
     pub call_by_name: u32,
     pub use_by_name: u32,
+    pub function_by_name: u32,
     pub name_choice: f32,
 
     pub holds: u32,
@@ -43,6 +44,7 @@ pub struct Costs {
     pub family: u32,
     pub load: u32,
     pub unseen_caller: u32,
+    pub only_tested: u32,
     pub registry: u32,
     pub unknown_url: u32,
     pub pervasive: u32,
@@ -59,6 +61,9 @@ impl Costs {
             Route::Edge => self.of_edge(graph, step)? + self.of_doubt(graph, step),
             _ if step.is_nominal() => return None,
             Route::Dispatch => self.dispatch + for_choices(self.dispatch_choice),
+            Route::Name if graph.attributes(step.on).around == SymbolKind::File => {
+                self.function_by_name + for_choices(self.name_choice)
+            }
             Route::Name if step.edge.kind == EdgeKind::Calls => self.call_by_name + for_choices(self.name_choice),
             Route::Name => self.use_by_name + for_choices(self.name_choice),
             Route::Holds => self.holds,
@@ -67,7 +72,8 @@ impl Costs {
             Route::Family => self.family,
             Route::Load => self.load,
             Route::Registry => self.registry,
-            Route::Unclaimed => self.unseen_caller,
+            Route::Unclaimed if graph.uses(step.on).is_empty() => self.unseen_caller,
+            Route::Unclaimed => self.only_tested,
             Route::UnknownUrl => self.unknown_url,
             Route::Pervasive => self.pervasive,
         })

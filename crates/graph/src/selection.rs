@@ -95,8 +95,9 @@ impl CodeGraph {
                     // The framework builds whatever a route is sure to run.
                     let is_served = matches!(step.edge.via, Via::Handler | Via::Guard) && confidence.is_asserted();
                     let needed_type = needed_type.or_else(|| self.type_needed_by_step(&step));
-                    // A chain that goes through the type itself has paid for it.
-                    let needed_type = needed_type.filter(|&needed| !is_served && needed != id);
+                    // A chain that goes through the type itself, or builds it, has paid for it.
+                    let built = if step.edge.via == Via::Constructor { self.type_of_member(step.on) } else { None };
+                    let needed_type = needed_type.filter(|&needed| !is_served && needed != id && Some(needed) != built);
                     Origin { seed, needed_type, is_loose: is_loose || self.only_mentions(&step) }
                 }
             };

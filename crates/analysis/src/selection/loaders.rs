@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use lodemap_graph::{CodeGraph, FileId, Seed};
+use lodemap_graph::{CodeGraph, Edge, FileId, Seed};
 use lodemap_languages::{importers, imports_unknown_module};
-use lodemap_model::{Flags, SymbolKind};
+use lodemap_model::{Flags, SymbolKind, Via};
 
 use crate::{Result, Snapshot};
 
-/// Nothing, unless a seed lies in a file that no other file of the product uses.
+/// Nothing, unless a seed lies in a file that no other file of the product uses, and no string names.
 pub(super) fn of(snapshot: &Snapshot, seeds: &[Seed]) -> Result<Vec<Seed>> {
     let graph = snapshot.graph();
     let files: BTreeSet<_> = seeds.iter().map(|seed| graph.symbol(seed.id).file).collect();
@@ -36,7 +36,8 @@ fn is_loose(graph: &CodeGraph, file: FileId) -> bool {
     let is_product = |id| !graph.symbol(id).flags.has(Flags::TEST_CODE);
     graph.symbols_in(file).all(|symbol| {
         let is_from_outside = |from| graph.symbol(from).file != file || graph.symbol(from).kind == SymbolKind::Route;
-        !symbol.flags.has(found_otherwise)
-            && !graph.incoming(symbol.id).any(|edge| is_from_outside(edge.from) && is_product(edge.from))
+        // Whoever spells the module's name tells the importer what to load.
+        let leads_here = |edge: Edge| is_from_outside(edge.from) && (is_product(edge.from) || edge.via == Via::Text);
+        !symbol.flags.has(found_otherwise) && !graph.incoming(symbol.id).any(leads_here)
     })
 }

@@ -18,6 +18,7 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
         let callee = if let Expr::Call { callee, .. } = facts.expr(mark) { callee } else { mark };
         let may_be_mark = match facts.expr(callee) {
             Expr::Name { name, .. } | Expr::Member { name, .. } => MARKS.contains(&name),
+            Expr::Def(variable) => MARKS.contains(&facts.def(variable).name),
             _ => false,
         };
         if may_be_mark && folder.fold_own(callee).foreign().is_some_and(|marker| marker.is("HookimplMarker")) {

@@ -132,9 +132,11 @@ impl CodeGraph {
     fn each_dispatch(&self, declared: SymbolId, mut emit: impl FnMut(Edge, usize)) {
         let has_body = !self.attributes(declared).flags.has(Flags::DECLARATION);
         let overriders = LazyCell::new(|| FxHashSet::from_iter(self.below(declared)));
-        for &edge in
-            self.uses(declared).iter().filter(|used| used.kind != EdgeKind::Overrides && used.via != Via::Callback)
-        {
+        // To call a class by its name builds that class, and none of its heirs.
+        let is_fixed = |used: &Edge| used.via == Via::Constructor && used.confidence == Confidence::Exact;
+        let may_dispatch =
+            |used: &&Edge| used.kind != EdgeKind::Overrides && used.via != Via::Callback && !is_fixed(used);
+        for &edge in self.uses(declared).iter().filter(may_dispatch) {
             // Within an override, a use of the declared method is a call of `super`, which does not dispatch.
             let is_super = has_body && (self.parents(edge.from).contains(&declared) || overriders.contains(&edge.from));
             if !is_super {
