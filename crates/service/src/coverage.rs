@@ -121,6 +121,10 @@ fn credit(cx: &Context, file: &Path, tests: &[SymbolId]) -> Result<Credited> {
             "{files} changed after {name} was written, such as {path}; the graph decides for their tests"
         ));
     }
+    if let Some(&first) = credited.broken_off.first() {
+        let (tests, first) = (count(credited.broken_off.len(), "test"), cx.graph()?.symbol(first));
+        cx.gaps.add(format!("{tests} stopped early and got no record, such as {first}"));
+    }
     if let Some(first) = credited.unknown.first() {
         let names = count(credited.unknown.len(), "name");
         cx.gaps.add(format!("passed over {names} in {name} that no one test has, such as {}", headline(first)));

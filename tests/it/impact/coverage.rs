@@ -336,6 +336,15 @@ fn real_pytest_records_what_runs_once_for_all_who_depend_on_it() {
 }
 
 #[test]
+fn real_pytest_gives_no_record_to_a_test_that_failed() {
+    let python = std::env::var("LODEMAP_TEST_PYTHON").expect("run tests/run, which sets LODEMAP_TEST_PYTHON");
+    let workspace = committed(&PRICES.replace("price('gross')", "assert price('gross') == 0\n        price('net')"));
+    shell(&workspace, &format!("! {} -B -m pytest --cov=. --cov-context=test", shlex::try_quote(&python).unwrap()));
+    assert!(workspace.succeed("coverage add .coverage").contains("1 test stopped early and got no record"));
+    assert_eq!(selected(&workspace, "impact net"), "test_gross test_net*");
+}
+
+#[test]
 fn real_go_records_a_profile_for_each_test() {
     let workspace = committed(
         r#"

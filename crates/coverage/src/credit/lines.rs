@@ -7,6 +7,7 @@ use std::time::UNIX_EPOCH;
 use lodemap_analysis::symbols::enclosing;
 use lodemap_analysis::{Snapshot, Source};
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
+use lodemap_languages::goes_on_after;
 
 use crate::Result;
 use crate::report::{Format, Hits, Report, Run};
@@ -37,6 +38,9 @@ impl<'s> Sources<'s> {
         time: i64,
     ) -> Result<Sources<'s>> {
         let graph = snapshot.graph();
+        // The lines of a template are those of the code that it was compiled to.
+        let is_parsed = |file: &FileId| graph.file(*file).outline.language.is_some();
+        let files: Vec<_> = files.into_iter().map(|file| file.filter(is_parsed)).collect();
         let mut outdated = edited_since(snapshot, time);
         let mut fitting = BTreeMap::new();
         for &file in files.iter().flatten().filter(|file| !outdated.contains(file)) {
@@ -63,6 +67,15 @@ impl<'s> Sources<'s> {
 
     pub(super) fn measured(&self) -> impl Iterator<Item = FileId> {
         self.fitting.keys().copied()
+    }
+
+    /// Whether a run shows that a test stopped before its end, as one does that fails.
+    pub(super) fn is_broken_off(&self, run: &Run, test: SymbolId) -> bool {
+        let test = self.graph.symbol(test);
+        let Some(lines) = self.fitting.get(&test.file) else { return false };
+        let own = run.hits.iter().filter(|hits| self.files[hits.file] == Some(test.file)).flat_map(|hits| &hits.lines);
+        let last = own.filter(|line| (test.line..=test.end_line).contains(line)).max();
+        last.is_some_and(|&last| goes_on_after(&test, &lines.source, last))
     }
 
     /// Of a file that is outdated, it is only known that something in it was executed.

@@ -37,6 +37,8 @@ pub struct Credited {
     pub outdated: BTreeSet<FileId>,
     /// The names of the runs that fit no test, or several.
     pub unknown: BTreeSet<String>,
+    /// The tests that stopped before their end, and so get no record.
+    pub broken_off: Vec<SymbolId>,
 }
 
 /// What some tests executed, as far as it is not known which of them did.
@@ -49,6 +51,8 @@ pub(crate) struct Execution {
     around: BTreeSet<SymbolId>,
     /// A test that was skipped, or whose set-up failed, shows nothing of what it would execute.
     has_run: bool,
+    /// Nor does one that failed show all of it.
+    is_broken_off: bool,
 }
 
 impl Credited {
@@ -78,7 +82,9 @@ impl Credited {
                 // A test that is not in the map depends on what it executes no more than any other does.
                 shared.extend(symbols.into_iter().filter(|_| run.name.is_empty() || !is_of_a_test(run)));
             } else {
-                executions.add(tests, run, symbols);
+                let is_whole_test = report.format == Format::CoveragePy && !run.is_around && tests.len() == 1;
+                executions.add(tests, run, symbols).is_broken_off |=
+                    is_whole_test && sources.is_broken_off(run, tests[0]);
             }
         }
 
@@ -88,12 +94,23 @@ impl Credited {
             once::share_objects(graph, &mut executions);
             once::share_fixtures(snapshot, &mut executions)?;
         }
-        executions.retain(|execution| execution.has_run);
+        let (executions, partial): (Vec<_>, Vec<_>) =
+            executions.into_iter().partition(|execution| execution.has_run && !execution.is_broken_off);
+        let broken_off = partial.iter().filter(|execution| execution.is_broken_off);
+        let broken_off = broken_off.flat_map(|execution| &execution.tests).copied().collect();
         if executions.is_empty() {
             return Err(refuse(unknown.pop_first().map_or(Fault::Unnamed, Fault::UnknownTests)));
         }
         let measured = sources.measured().collect();
-        Ok(Credited { time: origin.time, executions, measured, shared, outdated: sources.outdated, unknown })
+        Ok(Credited {
+            time: origin.time,
+            executions,
+            measured,
+            shared,
+            outdated: sources.outdated,
+            unknown,
+            broken_off,
+        })
     }
 
     /// How many tests it has a record for.
@@ -119,7 +136,7 @@ struct Executions<'t> {
 }
 
 impl<'t> Executions<'t> {
-    fn add(&mut self, tests: &'t [SymbolId], run: &Run, symbols: BTreeSet<SymbolId>) {
+    fn add(&mut self, tests: &'t [SymbolId], run: &Run, symbols: BTreeSet<SymbolId>) -> &mut Execution {
         let place = *self.places.entry(tests).or_insert(self.in_order.len());
         if place == self.in_order.len() {
             self.in_order.push(Execution { tests: tests.to_vec(), ..Execution::default() });
@@ -131,5 +148,6 @@ impl<'t> Executions<'t> {
             execution.has_run = true;
         }
         execution.symbols.extend(symbols);
+        execution
     }
 }

@@ -84,9 +84,9 @@ pub(super) fn share_fixtures(snapshot: &Snapshot, executions: &mut [Execution]) 
                 groups.entry(scope(graph.symbol(user), lifetime)).or_default().push(place);
             }
         }
-        let reached = graph.reach(&[fixture.id]);
+
         for users in groups.into_values() {
-            let donated = donated(executions, &users, fixture.id, &reached);
+            let donated = donated(graph, executions, &users, fixture.id);
             users.into_iter().for_each(|user| executions[user].symbols.extend(&donated));
         }
     }
@@ -112,14 +112,14 @@ fn users(graph: &CodeGraph, fixture: SymbolId) -> BTreeSet<SymbolId> {
 fn scope(test: SymbolRef<'_>, lifetime: Lifetime) -> (&str, Option<SymbolId>) {
     match lifetime {
         Lifetime::Session => ("", None),
-        Lifetime::Package => (test.path().rsplit_once('/').map_or("", |(folder, _)| folder), None),
+
         Lifetime::Module => (test.path(), None),
         Lifetime::Class => (test.path(), test.parent().map(|class| class.id)),
     }
 }
 
-/// What a fixture executed for its `users`, which are places in `executions`. It may run all that is `reached`.
-fn donated(executions: &[Execution], users: &[usize], fixture: SymbolId, reached: &[SymbolId]) -> BTreeSet<SymbolId> {
+/// What a fixture executed for its `users`, which are places in `executions`.
+fn donated(graph: &CodeGraph, executions: &[Execution], users: &[usize], fixture: SymbolId) -> BTreeSet<SymbolId> {
     let has_run_it = |user: &usize| executions[*user].around.contains(&fixture);
     let mut donors: BTreeSet<_> = users.iter().copied().filter(has_run_it).collect();
     if donors.is_empty() {
@@ -129,7 +129,9 @@ fn donated(executions: &[Execution], users: &[usize], fixture: SymbolId, reached
     }
     let others = users.iter().filter(|user| !donors.contains(user));
     let usual: BTreeSet<_> = others.flat_map(|&user| &executions[user].around).collect();
+    let mut set_up: BTreeSet<_> = donors.iter().flat_map(|&donor| &executions[donor].around).copied().collect();
     // A donor's set-up has its short-lived fixtures too, which other tests run for themselves.
-    let is_fixtures = |id: &&SymbolId| !usual.contains(id) || reached.binary_search(id).is_ok();
-    donors.iter().flat_map(|&donor| &executions[donor].around).filter(is_fixtures).copied().collect()
+    let called = called_within(graph, [fixture].into_iter(), &set_up);
+    set_up.retain(|id| !usual.contains(id) || called.contains(id));
+    set_up
 }

@@ -1,4 +1,4 @@
-//! The code that a process runs once for many tests.
+//! What a traced run does not show: the code that it runs once for many tests, and the tests that it broke off.
 
 use lodemap_model::{Span, Symbol};
 
@@ -12,7 +12,6 @@ const NOT_CACHING: [&str; 3] = ["cached_property", "never_cache", "cache_control
 pub enum Lifetime {
     Class,
     Module,
-    Package,
     Session,
 }
 
@@ -29,8 +28,8 @@ pub fn lifetime_of(fixture: &Symbol, name: &str, text: &str) -> Option<Lifetime>
                 Some("function") => None,
                 Some("class") => Some(Lifetime::Class),
                 Some("module") => Some(Lifetime::Module),
-                Some("package") => Some(Lifetime::Package),
-                // A scope that is computed may be the widest.
+
+                // A package has its subpackages too, and a scope that is computed may be the widest.
                 _ => Some(Lifetime::Session),
             }
         }
@@ -47,6 +46,19 @@ pub fn is_memoised(function: &Symbol, text: &str) -> bool {
     };
     decorators(function, text).split('@').any(is_caching)
         || function.extent.of(text).lines().any(|line| line.trim_start().starts_with("global "))
+}
+
+/// Whether a statement at the top of a function's body starts after this line, so that a run which ended there broke off.
+pub fn goes_on_after(function: &Symbol, text: &str, line: u32) -> bool {
+    let indentation = |line: &str| line.len() - line.trim_start().len();
+    let is_statement = |line: &str| {
+        let start = line.trim_start();
+        start.starts_with(char::is_alphabetic) && !["else", "elif", "except"].iter().any(|word| start.starts_with(word))
+    };
+    let body = Span { start: function.signature.end.max(function.doc.end), end: function.extent.end }.of(text);
+    let depth = body.lines().skip(1).find(|line| is_statement(line)).map(indentation);
+    let after = body.lines().rev().take(function.end_line.saturating_sub(line) as usize);
+    after.filter(|line| is_statement(line)).any(|line| Some(indentation(line)) == depth)
 }
 
 fn decorators<'t>(function: &Symbol, text: &'t str) -> &'t str {
