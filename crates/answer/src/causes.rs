@@ -83,9 +83,9 @@ impl From<lodemap_coverage::Error> for Error {
                     refused("record it again, and check that tests ran and that the right folder is measured")
                 }
                 Fault::Foreign(_) => refused("record it again in this checkout, and add it before the next edit"),
-                Fault::Unnamed | Fault::UnknownTests(_) => {
-                    refused("name its test or file with --test, or record with `pytest --cov --cov-context=test`")
-                }
+                Fault::Unnamed | Fault::UnknownTests(_) => refused(
+                    "give --test the test or the file that was run; only `pytest --cov-context=test` names them itself",
+                ),
             },
             Cause::Unwritable { .. } => with(Code::CoverageUnavailable, "make room there, or set LODEMAP_DATA_DIR"),
             Cause::Unreadable { .. } => with(Code::CoverageUnavailable, "remove it, and add the reports again")

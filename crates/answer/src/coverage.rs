@@ -17,7 +17,7 @@ pub struct Records {
     /// How many tests have a record.
     tests: usize,
     /// How many of those records still hold, and so can rule their tests out.
-    holding: usize,
+    pub holding: usize,
     /// These three are of the oldest.
     time: String,
     age_seconds: i64,
@@ -45,12 +45,9 @@ impl Display for Records {
             Some((unit, seconds)) => write!(f, "{} ago", count((self.age_seconds / seconds) as usize, unit))?,
             None => write!(f, "just now")?,
         }
-        if let Some(commit) = &self.commit {
-            write!(f, " at {}", commit.get(..COMMIT_CHARS).unwrap_or(commit))?;
-        }
-        match self.tests - self.holding {
-            0 => Ok(()),
-            outdated => write!(f, "; for {outdated} the code has changed since"),
+        match &self.commit {
+            Some(commit) => write!(f, " at {}", commit.get(..COMMIT_CHARS).unwrap_or(commit)),
+            None => Ok(()),
         }
     }
 }

@@ -2,10 +2,12 @@
 //!
 //! A hash that a later release works out otherwise only makes a record hold less, which is safe.
 
+use std::collections::BTreeMap;
+
 use lodemap_analysis::Snapshot;
 use lodemap_analysis::symbols::is_container;
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
-use lodemap_languages::{body_bytes, dissect};
+use lodemap_languages::{body_bytes, dissect, word_offsets};
 use lodemap_model::{CodeHash, EdgeKind, Flags, Span, SymbolKey, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -17,11 +19,14 @@ use crate::Result;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Baseline {
     pub(crate) symbols: Vec<Print>,
+    /// By the ids of their own symbols.
+    files: BTreeMap<u32, String>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Print {
     key: u64,
+    name: u32,
     parent: u32,
     /// Its own code.
     own: u64,
@@ -40,8 +45,10 @@ pub(crate) struct Drift {
     pub(crate) successors: Vec<Option<SymbolId>>,
     /// The symbols that are new or act otherwise.
     pub(crate) changed: Vec<SymbolId>,
-    /// The functions whose header has changed, which can matter to a test that never got past it.
+    /// The functions whose header or class has changed, which can matter to a test that never executed them.
     pub(crate) reheaded: FxHashSet<SymbolId>,
+    /// The paths of the files that are no longer there.
+    pub(crate) gone: Vec<String>,
 }
 
 impl Baseline {
@@ -54,6 +61,7 @@ impl Baseline {
                 || Ok::<_, crate::Error>(body_bytes(&symbol, symbol.name(), &snapshot.source(symbol.file)?) > 0);
             symbols.push(Print {
                 key: symbol.key.0,
+                name: short_hash(symbol.name()),
                 parent: symbol.parent().map_or(symbol.id, |parent| parent.id).0,
                 own: packed(symbol.hashes.own),
                 outer: outer.of(symbol)?,
@@ -62,7 +70,8 @@ impl Baseline {
                 is_test: symbol.flags.has(Flags::TEST),
             });
         }
-        Ok(Baseline { symbols })
+        let files = graph.files().map(|(id, file)| (graph.file_symbol(id).id.0, file.path.to_string())).collect();
+        Ok(Baseline { symbols, files })
     }
 
     /// `watched` tells the functions whose removal shows in the records of the tests that it concerns.
@@ -79,14 +88,21 @@ impl Baseline {
                 changed.push(symbol.id);
                 continue;
             };
-            let is_edited = before.own != packed(symbol.hashes.own);
+            // A route's hash is that of its handler, which answers for itself.
+            let is_edited = symbol.kind != SymbolKind::Route && before.own != packed(symbol.hashes.own);
             let has_new_outside = is_edited && before.outer != outer.of(symbol)?;
             let is_rebound = || before.uses != uses(graph, symbol.id, |target| predecessors[target.index()]);
             let has_new_code = if has_imports(symbol) { has_new_outside } else { is_edited };
-            if has_new_code || is_rebound() {
+            // A method overrides by its name and its class.
+            let is_redeclared = symbol.parent().is_some_and(|class| {
+                let is_elsewhere = predecessors[class.id.index()] != Some(before.parent);
+                symbol.kind == SymbolKind::Method
+                    && (before.name != short_hash(symbol.name()) || is_elsewhere && class.kind.is_type())
+            });
+            if has_new_code || is_redeclared || is_rebound() {
                 changed.push(symbol.id);
             }
-            if has_new_outside {
+            if has_new_outside || is_redeclared {
                 reheaded.insert(symbol.id);
             }
         }
@@ -95,7 +111,8 @@ impl Baseline {
         changed.extend(
             gone.filter(|(_, print)| !print.is_test).filter_map(|(_, print)| successors[print.parent as usize]),
         );
-        Ok(Drift { successors, changed, reheaded })
+        let gone = self.files.values().filter(|path| graph.file_at(path).is_none()).cloned().collect();
+        Ok(Drift { successors, changed, reheaded, gone })
     }
 
     /// A symbol is known by its id. Failing that, it has moved or been renamed if it alone has the same code.
@@ -166,7 +183,10 @@ impl<'s> OuterHashes<'s> {
             let source = self.snapshot.source(symbol.file)?;
             let start = if symbol.doc.end <= symbol.signature.start { symbol.doc.end } else { 0 };
             let decorators = Span { start: start.max(symbol.extent.start), end: symbol.signature.start }.of(&source);
-            return Ok(xxh3_64(decorators.split_whitespace().collect::<String>().as_bytes()) ^ symbol.hashes.signature);
+            // To call a generator executes none of it.
+            let is_generator = word_offsets(symbol.extent.of(&source), "yield").next().is_some();
+            let decorators = xxh3_64(decorators.split_whitespace().collect::<String>().as_bytes());
+            return Ok(decorators ^ symbol.hashes.signature ^ u64::from(is_generator));
         }
         if !has_imports(symbol) {
             return Ok(0);
@@ -185,13 +205,18 @@ fn has_imports(symbol: SymbolRef<'_>) -> bool {
     is_container(symbol) && symbol.language().is_some()
 }
 
+fn short_hash(name: &str) -> u32 {
+    xxh3_64(name.as_bytes()) as u32
+}
+
 fn packed(hash: CodeHash) -> u64 {
     hash.tokens ^ u64::from(hash.structure)
 }
 
-/// A hash of what a symbol surely uses. `place` gives each target's id in the baseline.
+/// A hash of what a symbol surely uses, and of what a file may import for its effects. `place` gives each target's id in the baseline.
 fn uses(graph: &CodeGraph, id: SymbolId, place: impl Fn(SymbolId) -> Option<u32>) -> u32 {
-    let edges = graph.outgoing(id).filter(|edge| edge.confidence.is_asserted());
+    let is_file = graph.symbol(id).kind == SymbolKind::File;
+    let edges = graph.outgoing(id).filter(|edge| is_file || edge.confidence.is_asserted());
     let used = edges.filter(|edge| !matches!(edge.kind, EdgeKind::Contains | EdgeKind::Imports));
     let mut places: Vec<_> = used.map(|edge| place(edge.to).unwrap_or(u32::MAX).to_le_bytes()).collect();
     places.sort_unstable();

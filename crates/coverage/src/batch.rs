@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use lodemap_analysis::Snapshot;
-use lodemap_analysis::selection::{Age, Recording, Trace};
+use lodemap_analysis::selection::{Age, Recorded, Recording, Trace};
 use lodemap_graph::{CodeGraph, FileId, SymbolId};
 use lodemap_languages::Rules;
 use lodemap_model::{EdgeKind, Flags, SymbolKind};
 use serde::{Deserialize, Serialize};
 
 use crate::baseline::{Baseline, Drift, predecessors};
+use crate::credit::Execution;
 use crate::{Credited, Result};
 
 #[derive(Serialize, Deserialize)]
@@ -42,17 +43,17 @@ impl Batch {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.reports.is_empty()
+        self.reports.iter().all(|report| report.records.is_empty())
     }
 
     /// The code must not have drifted from the baseline.
-    pub(crate) fn add(&mut self, graph: &CodeGraph, reports: &[Credited], commit: Option<&str>) {
+    pub(crate) fn add(&mut self, graph: &CodeGraph, reports: &[Credited], earlier: &Recorded, commit: Option<&str>) {
         let predecessors = predecessors(graph, &self.baseline.successors(graph));
         let stored = |id: &SymbolId| predecessors[id.index()];
         for report in reports {
             let records = report.executions.iter().map(|execution| Record {
                 tests: execution.tests.iter().filter_map(stored).collect(),
-                executed: execution.symbols.iter().filter_map(stored).collect(),
+                executed: with_earlier(execution, earlier).iter().filter_map(stored).collect(),
             });
             self.reports.push(StoredReport {
                 time: report.time,
@@ -61,7 +62,7 @@ impl Batch {
                 records: records.collect(),
             });
             self.shared.extend(report.shared.iter().filter_map(stored));
-            let outdated = report.outdated.iter().flat_map(|&file| graph.symbols_in(file));
+            let outdated = report.outdated.iter().chain(&report.newer_data).flat_map(|&file| graph.symbols_in(file));
             outdated.filter_map(|symbol| stored(&symbol.id)).for_each(|old| self.baseline.forget(old));
         }
     }
@@ -82,7 +83,7 @@ impl Batch {
     pub(crate) fn recording(&self, snapshot: &Snapshot) -> Result<Recording> {
         let graph = snapshot.graph();
         let was_watched = self.watched();
-        let Drift { successors, changed, reheaded } = self.baseline.drift(snapshot, &was_watched)?;
+        let Drift { successors, changed, reheaded, gone } = self.baseline.drift(snapshot, &was_watched)?;
         let now = |old: &u32| successors[*old as usize];
 
         let watched = successors.iter().zip(&was_watched).filter(|&(_, &was)| was).filter_map(|(now, _)| *now);
@@ -93,7 +94,8 @@ impl Batch {
             let measured: Rc<BTreeSet<_>> = Rc::new(self.measured_now(graph, report, &successors));
             let is_test = |id: &SymbolId| graph.symbol(*id).flags.has(Flags::TEST);
             traces.extend(report.records.iter().map(|record| {
-                let executed: Vec<_> = record.executed.iter().filter_map(now).collect();
+                let mut executed: Vec<_> = record.executed.iter().filter_map(now).collect();
+                executed.sort_unstable();
                 Trace {
                     tests: record.tests.iter().filter_map(now).filter(is_test).collect(),
                     has_lost_code: executed.len() < record.executed.len(),
@@ -103,7 +105,7 @@ impl Batch {
                 }
             }));
         }
-        Ok(Recording { watched, changed, traces })
+        Ok(Recording { watched, changed, gone, traces })
     }
 
     /// By symbol, whether a record without it shows that its test does not depend on it.
@@ -126,6 +128,12 @@ impl Batch {
         let inside = report.measured.iter().flat_map(|&file| self.baseline.symbols_of_file(file));
         inside.filter_map(|old| successors[old]).map(|now| graph.symbol(now).file).collect()
     }
+}
+
+/// A run may have had only some of a test's cases, so what its record shows still counts for as long as that holds.
+fn with_earlier(execution: &Execution, earlier: &Recorded) -> BTreeSet<SymbolId> {
+    let known = if let [test] = execution.tests[..] { earlier.known_of(test) } else { Vec::new() };
+    execution.symbols.iter().copied().chain(known).collect()
 }
 
 /// A compiler may work out a constant's value itself, and then no run shows the call.

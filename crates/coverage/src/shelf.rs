@@ -29,6 +29,13 @@ struct Contents {
     batches: Vec<Batch>,
 }
 
+impl Contents {
+    fn recorded(&self, snapshot: &Snapshot) -> Result<Recorded> {
+        let recordings = self.batches.iter().map(|batch| batch.recording(snapshot));
+        Ok(Recorded::of(snapshot, recordings.collect::<Result<_>>()?)?)
+    }
+}
+
 impl Shelf {
     /// The folder of all shelves. Until it is there, no repository need be asked who it is.
     pub fn folder(data_dir: &Path) -> PathBuf {
@@ -43,28 +50,31 @@ impl Shelf {
 
     /// What the records say of this map.
     pub fn recorded(&self, snapshot: &Snapshot) -> Result<Recorded> {
-        let recordings = self.read()?.batches.into_iter().map(|batch| batch.recording(snapshot));
-        Ok(Recorded::of(snapshot, recordings.collect::<Result<_>>()?)?)
+        self.read()?.recorded(snapshot)
     }
 
     /// Puts the reports' records in the place of those that their tests had: all of them, or none.
-    pub fn add(&self, snapshot: &Snapshot, reports: &[Credited], commit: Option<&str>) -> Result<()> {
+    pub fn add(&self, snapshot: &Snapshot, mut reports: Vec<Credited>, commit: Option<&str>) -> Result<()> {
         let _lock = self.lock()?;
         let mut contents = self.read()?;
+        let earlier = contents.recorded(snapshot)?;
+        // A report that is older than some of its files can only be worse than a record that holds.
+        for report in reports.iter_mut().filter(|report| !report.outdated.is_empty()) {
+            report.executions.retain(|execution| !execution.tests.iter().all(|&test| earlier.holds(test)));
+        }
         let executions = reports.iter().flat_map(|report| &report.executions);
         let tests: BTreeSet<SymbolId> = executions.flat_map(|execution| &execution.tests).copied().collect();
         contents.batches.iter_mut().for_each(|batch| batch.drop_tests(snapshot.graph(), &tests));
 
-        let is_current = |batch: &Batch| Ok::<_, Error>(batch.recording(snapshot)?.is_current(snapshot)?);
         let all_fit = reports.iter().all(|report| report.outdated.is_empty());
-        let mut batch = match contents.batches.last() {
-            Some(latest) if all_fit && !latest.is_empty() && is_current(latest)? => contents.batches.pop(),
-            _ => None,
-        }
-        .map_or_else(|| Batch::new(snapshot), Ok)?;
-        batch.add(snapshot.graph(), reports, commit);
-        contents.batches.retain(|batch| !batch.is_empty());
+        let can_join = match contents.batches.last() {
+            Some(latest) if all_fit && !latest.is_empty() => latest.recording(snapshot)?.is_current(snapshot)?,
+            _ => false,
+        };
+        let mut batch = contents.batches.pop_if(|_| can_join).map_or_else(|| Batch::new(snapshot), Ok)?;
+        batch.add(snapshot.graph(), &reports, &earlier, commit);
         contents.batches.push(batch);
+        contents.batches.retain(|batch| !batch.is_empty());
         self.write(&contents).map_err(|error| self.unwritable(&error))
     }
 

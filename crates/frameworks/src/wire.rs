@@ -157,7 +157,7 @@ pub(crate) struct Request {
     pub(crate) url: String,
     /// It is one of several URLs that a helper may build for the call, of which only one is meant.
     pub(crate) is_candidate: bool,
-    /// A test passes a path to the `get` or `post` of something that is not known to be a client.
+    /// A test passes a path to the `get` or `post` of something that is not known to be a client, or code redirects to it.
     pub(crate) is_guess: bool,
 }
 

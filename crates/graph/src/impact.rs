@@ -87,7 +87,7 @@ impl CodeGraph {
                     return None;
                 }
                 let is_weak = step.route == Route::Load
-                    || (step.is_nominal() && here.depth > 0)
+                    || ((step.is_nominal() || self.builds_url(step)) && here.depth > 0)
                     || (step.route == Route::Name && step.choices > FEW_CHOICES);
                 let doubt = u32::from(!step.confidence().is_asserted()) * 2 + u32::from(step.is_nominal());
                 let is_far = here.depth >= NEAR_DEPTH || here.confidence.min(step.confidence()) == Confidence::Possible;

@@ -98,20 +98,24 @@ impl CodeGraph {
                     // A chain that goes through the type itself, or builds it, has paid for it.
                     let built = if step.edge.via == Via::Constructor { self.type_of_member(step.on) } else { None };
                     let needed_type = needed_type.filter(|&needed| !is_served && needed != id && Some(needed) != built);
-                    Origin { seed, needed_type, is_loose: is_loose || self.only_mentions(&step) }
+                    Origin {
+                        seed,
+                        needed_type,
+                        is_loose: is_loose || self.builds_url(&step) || self.offers_to_templates(&step),
+                    }
                 }
             };
         }
         origins
     }
 
-    /// Whether the product builds a route's URL, or offers a function to the templates, whose own edges lead to it.
-    fn only_mentions(&self, step: &Dependence) -> bool {
+    /// Whether the product builds a route's URL by its name.
+    pub(crate) fn builds_url(&self, step: &Dependence) -> bool {
         let is_product = || !self.attributes(step.edge.from).flags.has(Flags::TEST_CODE);
         step.edge.via == Via::Key && self.attributes(step.on).kind == SymbolKind::Route && is_product()
-            || self.offers_to_templates(step)
     }
 
+    /// Whether it hands a function to the templates, whose own edges lead to it.
     pub(crate) fn offers_to_templates(&self, step: &Dependence) -> bool {
         let is_by_template = |edge: &Edge| edge.via == Via::Key && self.attributes(edge.from).family.is_none();
         matches!(step.edge.via, Via::Value | Via::Callback)

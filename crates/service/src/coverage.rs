@@ -25,6 +25,14 @@ const MAX_REPORT_BYTES: usize = 1 << 30;
 #[derive(Debug, clap::Subcommand)]
 pub enum CoverageOp {
     /// Read reports, so that `impact` selects the tests that really execute a change
+    ///
+    /// Add a report before the next edit. To record one:
+    ///
+    /// Python: pytest --cov=. --cov-context=test
+    ///
+    /// Go, with --test NAME: go test -run '^NAME$' -coverpkg=./... -coverprofile=c.out ./PACKAGE
+    ///
+    /// Jest, with --test FILE: npx jest --coverage --coverageReporters=lcovonly FILE
     Add {
         /// coverage.py's `.coverage`, an LCOV file or a Go profile
         #[arg(required = true)]
@@ -62,13 +70,14 @@ impl CoverageOp {
             CoverageOp::Add { file: files, test } => {
                 let tests = test.as_deref().map(|target| tests_in(cx, target)).transpose()?.unwrap_or_default();
                 let reports = files.iter().map(|file| credit(cx, file, &tests)).collect::<Result<Vec<_>>>()?;
-                shelf.add(cx.snapshot()?, &reports, cx.tree.head().map(String::as_str))?;
                 let added = files.iter().zip(&reports).map(|(file, report)| Added {
                     path: file.display().to_string(),
                     tests: report.tests(),
                     files: report.files(),
                 });
-                Outcome::Added { reports: added.collect() }
+                let added = added.collect();
+                shelf.add(cx.snapshot()?, reports, cx.tree.head().map(String::as_str))?;
+                Outcome::Added { reports: added }
             }
             CoverageOp::Status => {
                 let coverage = Records::of(&shelf.recorded(cx.snapshot()?)?);
@@ -144,12 +153,18 @@ impl Answer for Outcome {
                 out.line(format_args!("recorded {} from {from}", count(tests, "test")));
             }
             Outcome::Recorded { coverage: Some(records), suite } => {
-                out.line(format_args!("{records}; the map has {}", count(*suite, "test")));
+                out.line(format_args!(
+                    "{records}; it still holds for {} of the map's {}",
+                    records.holding,
+                    count(*suite, "test")
+                ));
             }
             Outcome::Recorded { coverage: None, .. } | Outcome::Cleared { had_records: false } => {
                 out.line("no coverage is recorded");
             }
-            Outcome::Cleared { had_records: true } => out.line("removed the recorded coverage"),
+            Outcome::Cleared { had_records: true } => {
+                out.line("removed the coverage of this repository and all its worktrees")
+            }
         }
     }
 }

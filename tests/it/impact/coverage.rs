@@ -65,6 +65,12 @@ fn shell(workspace: &Workspace, script: &str) {
     assert_eq!(outcome.status, Some(0), "{script}\n{}", workspace.transcript(&outcome));
 }
 
+/// The command that records each test.
+fn pytest() -> String {
+    let python = std::env::var("LODEMAP_TEST_PYTHON").expect("run tests/run, which sets LODEMAP_TEST_PYTHON");
+    format!("{} -B -m pytest -p no:cacheprovider --cov-context=test", shlex::try_quote(&python).unwrap())
+}
+
 #[test]
 fn a_record_narrows_the_selection_and_adds_what_the_graph_missed() {
     assert_eq!(selected(&committed(PRICES), "impact net"), "test_gross test_net");
@@ -79,7 +85,10 @@ fn a_record_narrows_the_selection_and_adds_what_the_graph_missed() {
     let section: Vec<_> = answer.lines().skip_while(|line| !line.starts_with("tests,")).take(3).collect();
     expect![""].assert_eq(&section.join("\n").replace(commit, "COMMIT"));
 
-    assert_eq!(workspace.succeed("coverage clear").lines().next(), Some("removed the recorded coverage"));
+    assert_eq!(
+        workspace.succeed("coverage clear").lines().next(),
+        Some("removed the coverage of this repository and all its worktrees")
+    );
     assert_eq!(selected(&workspace, "impact net"), "test_gross test_net");
 }
 
@@ -316,14 +325,9 @@ const ONE_PROCESS: &str = "
 
 #[test]
 fn real_pytest_records_what_runs_once_for_all_who_depend_on_it() {
-    let python = std::env::var("LODEMAP_TEST_PYTHON").expect("run tests/run, which sets LODEMAP_TEST_PYTHON");
     for options in ["--cov=.", "--cov=shop --cov-branch"] {
         let workspace = committed(ONE_PROCESS);
-        let python = shlex::try_quote(&python).unwrap();
-        shell(
-            &workspace,
-            &format!("cd backend && {python} -B -m pytest -p no:cacheprovider --cov-context=test {options}"),
-        );
+        shell(&workspace, &format!("cd backend && {} {options}", pytest()));
         workspace.succeed("coverage add backend/.coverage");
         let answers = ["by_name", "by_age", "connect", "read_settings", "columns", "hook"]
             .map(|function| format!("{function}: {}\n", selected(&workspace, &format!("impact {function}"))));
@@ -337,9 +341,8 @@ fn real_pytest_records_what_runs_once_for_all_who_depend_on_it() {
 
 #[test]
 fn real_pytest_gives_no_record_to_a_test_that_failed() {
-    let python = std::env::var("LODEMAP_TEST_PYTHON").expect("run tests/run, which sets LODEMAP_TEST_PYTHON");
     let workspace = committed(&PRICES.replace("price('gross')", "assert price('gross') == 0\n        price('net')"));
-    shell(&workspace, &format!("! {} -B -m pytest --cov=. --cov-context=test", shlex::try_quote(&python).unwrap()));
+    shell(&workspace, &format!("! {} --cov=.", pytest()));
     assert!(workspace.succeed("coverage add .coverage").contains("1 test stopped early and got no record"));
     assert_eq!(selected(&workspace, "impact net"), "test_gross test_net*");
 }
@@ -412,4 +415,50 @@ fn real_node_records_lcov_for_each_file_of_tests() {
     }
     assert_eq!(selected(&workspace, "impact low"), "food*");
     assert_eq!(selected(&workspace, "impact high"), "other*");
+}
+
+/// Records `test_it` with the real tool, makes an edit after which it runs `late`, and expects it to be selected.
+#[track_caller]
+fn check_drift(code: &str, edit: impl FnOnce(&Workspace)) {
+    let workspace = committed(&format!("{code}\n//- test_it.py\nfrom shop import run\ndef test_it(): run()"));
+    shell(&workspace, &format!("{} --cov=.", pytest()));
+    workspace.succeed("coverage add .coverage");
+    assert_eq!(selected(&workspace, "impact late"), "");
+    edit(&workspace);
+    commit(&workspace);
+    assert_eq!(selected(&workspace, "impact late"), "test_it");
+}
+
+#[test]
+fn real_pytest_records_stop_holding_after_changes_to_what_a_test_never_executed() {
+    const LATE: &str = "//- shop.py\nimport os, config\ndef late():\n    return 1\n";
+    let with_late = |code: &str| format!("//- config.py\nON = False\n{LATE}{code}");
+    let classes = "class Base:\n    def fee(self):\n        return 0\nclass Heir(Base):\n    def fees(self):\n        return late()\n";
+    check_drift(&with_late(&format!("{classes}def run(shop: Base = Heir()):\n    return shop.fee()")), |workspace| {
+        replace(workspace, "shop.py", "fees", "fee");
+    });
+    check_drift(
+        &with_late("def run():\n    return os.path.exists('rates.json') or late()\n//- rates.json\n{}"),
+        |workspace| {
+            workspace.git("rm -q rates.json");
+        },
+    );
+    check_drift(&with_late("def run():\n    return getattr(config, 'on'.upper()) and late()"), |workspace| {
+        replace(workspace, "config.py", "False", "True");
+    });
+    check_drift(&with_late("def rows():\n    yield late()\ndef run():\n    return rows()"), |workspace| {
+        replace(workspace, "shop.py", "yield", "return");
+    });
+}
+
+#[test]
+fn real_pytest_runs_of_some_cases_add_to_a_record() {
+    let workspace = committed(PRICES);
+    let test = "@pytest.mark.parametrize('kind', ['net', 'gross'])\ndef test_price(kind):\n    price(kind)\n";
+    workspace.write("test_prices.py", format!("import pytest\nfrom prices import price\n{test}"));
+    for cases in ["price", "gross"] {
+        shell(&workspace, &format!("{} --cov=. -k {cases}", pytest()));
+        workspace.succeed("coverage add .coverage");
+    }
+    assert_eq!(selected(&workspace, "impact net"), "test_price*");
 }

@@ -1,4 +1,4 @@
-//! The files on which all the tests of a package rest, and answers that say to run all.
+//! The tests that rest on files which are no code, and answers that say to run all.
 
 use expect_test::expect;
 
@@ -87,4 +87,25 @@ fn where_most_of_a_suite_is_selected_the_answer_says_to_run_all_and_why() {
     workspace.write("test_store.py", tests + "def test_other(): ...\n");
     workspace.check("impact connect", expect![""]);
     assert_eq!(workspace.json("impact poetry.lock")["run_all"], "the whole package rests on poetry.lock");
+}
+
+#[test]
+fn an_edit_to_a_template_selects_the_tests_of_the_pages_that_extend_it() {
+    let workspace = committed(
+        r#"
+        //- templates/layout.html
+        {% block main %}{% endblock %}
+        //- templates/home.html
+        {% extends "layout.html" %}
+        //- views.py
+        from django.shortcuts import render
+        def home(request): return render(request, "home.html")
+        //- test_views.py
+        from views import home
+        def test_home(): home(None)
+        def test_other(): ...
+        "#,
+    );
+    workspace.write("templates/layout.html", "<main>{% block main %}{% endblock %}</main>");
+    assert_eq!(selected(&workspace, "impact"), "test_home");
 }

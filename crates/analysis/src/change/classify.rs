@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use lodemap_graph::{ChangeKind, CodeGraph, FileId, Seed, SymbolChange, SymbolId, SymbolRef};
 use lodemap_languages::{Anatomy, words};
-use lodemap_model::{Flags, SymbolKind};
+use lodemap_model::{Flags, SymbolKind, Via};
 
 use super::half_read::HalfRead;
 use super::sides::Sides;
@@ -84,7 +84,14 @@ impl Classified {
         for word in words(sides.old_text(pair.old.path())).filter(|word| lost.contains(word)) {
             *spellings.entry(word).or_default() += 1;
         }
-        if lost.iter().any(|name| spellings.get(name).is_none_or(|&times| times < 2)) {
+        let old_lines: BTreeSet<_> = sides.old_text(pair.old.path()).lines().collect();
+        let new_lines: Vec<_> = sides.new_text(pair.new.path()).lines().collect();
+        let is_new =
+            |line: u32| new_lines.get((line as usize).wrapping_sub(1)).is_some_and(|text| !old_lines.contains(text));
+        let has_new_effect = graph
+            .outgoing(pair.new.id)
+            .any(|edge| matches!(edge.via, Via::Effect | Via::Callback) && is_new(edge.line));
+        if has_new_effect || lost.iter().any(|name| spellings.get(name).is_none_or(|&times| times < 2)) {
             self.seeds.push(Seed::body(pair.new.id));
         }
         for name in lost {

@@ -53,6 +53,11 @@ impl Assessment {
         let mut seeds = change.seeds.clone();
         seeds.extend(named_by.iter().flatten().filter_map(|naming| naming.seed(graph)));
 
+        // A template has edges, though it is not parsed.
+        let edited = change.other_files.iter().filter(|file| file.is_unread && change.targets.is_empty());
+        let mapped = edited.filter_map(|file| graph.file_at(&file.path)).map(|file| graph.file_symbol(file).id);
+        seeds.extend(mapped.filter(|&file| graph.incoming(file).next().is_some()).map(Seed::body));
+
         let (mut affected, mut routes) = (Vec::new(), Vec::new());
         let mut tests = rayon::in_place_scope(|scope| {
             scope.spawn(|_| {

@@ -1,6 +1,7 @@
 //! Which of the tests that can reach a change are selected, and in what order.
 
 mod affinity;
+mod causes;
 mod checkouts;
 mod commands;
 mod launches;
@@ -39,6 +40,8 @@ pub struct Tests {
     pub(crate) unlikely: usize,
     /// How many the graph selects, and their records rule out.
     pub ruled_out: usize,
+    /// How many are left to the graph, because their records no longer hold.
+    pub outdated: usize,
     /// How many tests there are.
     pub suite: usize,
     /// The entry points that the change reaches, and that tests may start as a process.
@@ -52,7 +55,7 @@ pub struct Tests {
 pub struct Selected {
     pub test: SymbolId,
     pub ground: Ground,
-    /// Its record shows that it ran the changed code, or the code that surely uses it.
+    /// Its record shows that it ran the changed code.
     pub is_recorded: bool,
     /// The search that has its chain.
     search: Option<usize>,
@@ -115,12 +118,31 @@ impl Tests {
             search: Some(turn.search),
         });
         let mut selected: Vec<_> = selected.collect();
-        add_recorded(&mut selected, edited, &verdicts);
+        add_recorded(&mut selected, &verdicts);
+        let is_sure = |selected: &Selected| {
+            let reached = selected.search.and_then(|search| selections[search].chains.get(selected.test));
+            selected.is_recorded
+                || reached.is_some_and(|reached| reached.confidence.is_asserted() && !recorded.holds(selected.test))
+        };
+        if selected.iter().any(|selected| selected.is_recorded) {
+            selected[edited..].sort_by_cached_key(|selected| !is_sure(selected));
+        }
+        let outdated =
+            verdicts.iter().filter(|&(&test, &verdict)| verdict != Verdict::Ran && !recorded.holds(test)).count();
         let unlikely = count_unlikely(&selections[..by_chain], &selected, &verdicts);
 
         let searches = selections.into_iter().map(|selection| selection.chains).collect();
         let ruled_out = ruled_out.len();
-        Ok(Tests { selected, unlikely, ruled_out, suite: suite.len(), launched: entry_points, edited, searches })
+        Ok(Tests {
+            selected,
+            unlikely,
+            ruled_out,
+            outdated,
+            suite: suite.len(),
+            launched: entry_points,
+            edited,
+            searches,
+        })
     }
 
     /// Adds the tests of each package that rests on one of the changed `paths`.
@@ -146,9 +168,13 @@ impl Tests {
         self.selected.iter().map(|selected| selected.test).collect()
     }
 
-    /// How many of the selected tests to run first.
+    /// How many of the selected tests to run first. Of many that only rest on a file, none is likelier than another.
     pub fn first(&self) -> usize {
-        self.selected.len().min(self.edited + FIRST_TESTS)
+        let most = self.edited + FIRST_TESTS;
+        if self.selected.len() <= most {
+            return self.selected.len();
+        }
+        self.selected[..most].partition_point(|selected| !matches!(selected.ground, Ground::Package(_)))
     }
 
     /// How many tests are selected because they request a URL that could not be worked out.
@@ -190,17 +216,16 @@ impl Searching {
     }
 }
 
-/// Adds the tests that only their records lead to, and puts all that are known to run the change after the `edited`.
-fn add_recorded(selected: &mut Vec<Selected>, edited: usize, verdicts: &BTreeMap<SymbolId, Verdict>) {
+/// Adds the tests that only their records lead to.
+fn add_recorded(selected: &mut Vec<Selected>, verdicts: &BTreeMap<SymbolId, Verdict>) {
     let known: HashSet<_> = selected.iter().map(|selected| selected.test).collect();
-    let missed = verdicts.iter().filter(|&(test, &verdict)| verdict == Verdict::Ran && !known.contains(test));
-    selected.extend(missed.map(|(&test, _)| Selected {
+    let missed = verdicts.iter().filter(|&(test, &verdict)| verdict <= Verdict::RanUser && !known.contains(test));
+    selected.extend(missed.map(|(&test, &verdict)| Selected {
         test,
         ground: Ground::Record,
-        is_recorded: true,
+        is_recorded: verdict == Verdict::Ran,
         search: None,
     }));
-    selected[edited..].sort_by_key(|selected| !selected.is_recorded);
 }
 
 fn count_unlikely(selections: &[Selection], selected: &[Selected], verdicts: &BTreeMap<SymbolId, Verdict>) -> usize {

@@ -1,6 +1,6 @@
 //! The files on which every test of a package rests, though no code names them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use lodemap_frameworks::is_migration;
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
@@ -18,7 +18,7 @@ struct Package<'p> {
 }
 
 /// The tests of the packages that a manifest, a lock file, a runner's settings or a migration belongs to, and those of
-/// other packages that use one of these directly. Each comes with the first such file among `paths`.
+/// other packages whose files lead to one of these. Each comes with the first such file among `paths`.
 pub(super) fn tests_resting_on<'p>(
     graph: &CodeGraph,
     paths: impl IntoIterator<Item = &'p str>,
@@ -77,16 +77,24 @@ impl Package<'_> {
     }
 
     fn tests(self, graph: &CodeGraph) -> Vec<SymbolId> {
-        let suite: Vec<_> = graph.flagged(Flags::TEST).filter(|test| test.family() == Some(self.family)).collect();
-        let rests_on_it = |tests: &&[SymbolRef]| {
-            let mut uses = graph.symbols_in(tests[0].file).flat_map(|symbol| graph.outgoing(symbol.id));
-            self.holds(tests[0]) || uses.any(|edge| edge.confidence.is_asserted() && self.holds(graph.symbol(edge.to)))
-        };
-        suite.chunk_by(|a, b| a.file == b.file).filter(rests_on_it).flatten().map(|test| test.id).collect()
+        let mut pending: Vec<_> =
+            graph.files().map(|(file, _)| file).filter(|&file| self.holds(graph.file_symbol(file))).collect();
+        let mut files: HashSet<_> = pending.iter().copied().collect();
+        while let Some(file) = pending.pop() {
+            let uses = graph.symbols_in(file).flat_map(|symbol| graph.incoming(symbol.id));
+            let users = uses.filter(|edge| edge.confidence.is_asserted()).map(|edge| graph.symbol(edge.from));
+            pending.extend(
+                users
+                    .filter(|user| user.family() == Some(self.family))
+                    .map(|user| user.file)
+                    .filter(|&user| files.insert(user)),
+            );
+        }
+        graph.flagged(Flags::TEST).filter(|test| files.contains(&test.file)).map(|test| test.id).collect()
     }
 }
 
 /// The folders around a file, from its own to the root.
-fn folders_of(path: &str) -> impl Iterator<Item = &str> {
+pub(super) fn folders_of(path: &str) -> impl Iterator<Item = &str> {
     path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""])
 }

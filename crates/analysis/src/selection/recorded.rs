@@ -7,12 +7,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
-use lodemap_graph::{CodeGraph, FileId, Impact, Seed, SymbolId, SymbolRef};
-use lodemap_model::Flags;
+use lodemap_graph::{CodeGraph, FileId, Impact, Seed, SymbolId};
+use lodemap_model::{EdgeKind, Flags};
 
 use super::Weights;
-use super::packages::tests_resting_on;
-use crate::naming::{MAX_FILES, naming};
+use super::causes::Causes;
 use crate::{Result, Snapshot};
 
 /// The records that were made of one state of the code, in the terms of this map.
@@ -21,12 +20,15 @@ pub struct Recording {
     pub watched: HashSet<SymbolId>,
     /// What is new since, or acts otherwise.
     pub changed: Vec<SymbolId>,
+    /// The paths of the files that have gone since.
+    pub gone: Vec<String>,
     pub traces: Vec<Trace>,
 }
 
 /// What some tests executed.
 pub struct Trace {
     pub tests: Vec<SymbolId>,
+    /// Sorted.
     pub executed: Vec<SymbolId>,
     /// Some of what they executed is gone.
     pub has_lost_code: bool,
@@ -48,12 +50,16 @@ pub struct Recorded {
     recordings: Vec<Recording>,
     /// The tests that have a record, and whether it still holds.
     holding: HashMap<SymbolId, bool>,
+    /// For each of them, the indexes of its recordings and of its traces in those.
+    places: HashMap<SymbolId, Vec<(usize, usize)>>,
 }
 
 /// What a test's record says of a change. The lower prevails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Verdict {
     Ran,
+    /// It executed code that surely uses what has changed.
+    RanUser,
     /// It leaves the test to the graph.
     Silent,
     DidNotRun,
@@ -66,29 +72,24 @@ struct Exposure {
     files: BTreeSet<FileId>,
 }
 
-/// What has changed since a recording, as far as it can bear on a test.
-struct Causes {
-    seeds: Vec<Seed>,
-    /// The tests whose whole package is concerned.
-    tests: HashSet<SymbolId>,
-}
-
 impl Recorded {
     pub fn of(snapshot: &Snapshot, recordings: Vec<Recording>) -> Result<Recorded> {
         let graph = snapshot.graph();
         let mut holding = HashMap::new();
-        for recording in &recordings {
-            let causes = recording.causes(snapshot)?;
+        let mut places = HashMap::<_, Vec<_>>::new();
+        for (outer, recording) in recordings.iter().enumerate() {
+            let causes = Causes::of(snapshot, &recording.changed, &recording.gone)?;
             let exposure = recording.exposure(graph, &causes.seeds);
-            for trace in &recording.traces {
+            for (inner, trace) in recording.traces.iter().enumerate() {
                 let is_untouched = !trace.has_lost_code && recording.verdict(trace, &exposure) == Verdict::DidNotRun;
                 for &test in &trace.tests {
                     let holds = is_untouched && exposure.chains.get(test).is_none() && !causes.tests.contains(&test);
                     *holding.entry(test).or_insert(true) &= holds;
+                    places.entry(test).or_default().push((outer, inner));
                 }
             }
         }
-        Ok(Recorded { recordings, holding })
+        Ok(Recorded { recordings, holding, places })
     }
 
     /// How many tests have a record.
@@ -101,6 +102,10 @@ impl Recorded {
         self.holding.values().filter(|&&holds| holds).count()
     }
 
+    pub fn holds(&self, test: SymbolId) -> bool {
+        self.holding.get(&test) == Some(&true)
+    }
+
     pub fn oldest(&self) -> Option<&Age> {
         self.traces().map(|trace| &trace.age).min()
     }
@@ -111,10 +116,20 @@ impl Recorded {
         theirs.flat_map(|trace| &trace.executed).copied().collect()
     }
 
-    /// The tests whose records show that they do not run a function.
-    pub fn passing_by(&self, graph: &CodeGraph, function: SymbolId) -> HashSet<SymbolId> {
-        let verdicts = self.verdicts(graph, &[Seed::body(function)]).into_iter();
-        verdicts.filter(|&(_, verdict)| verdict == Verdict::DidNotRun).map(|(test, _)| test).collect()
+    /// What a test is known to execute, if it has a record of its own that holds.
+    pub fn known_of(&self, test: SymbolId) -> Vec<SymbolId> {
+        let own = self.traces_of(test).filter(|(_, trace)| trace.tests.len() == 1 && self.holds(test));
+        own.flat_map(|(_, trace)| &trace.executed).copied().collect()
+    }
+
+    /// Whether a test's record shows that it runs none of these functions.
+    pub fn passes_by(&self, graph: &CodeGraph, test: SymbolId, functions: &[SymbolId]) -> bool {
+        let shows_it = |(recording, trace): (&Recording, &Trace)| {
+            let is_seen =
+                |id: &SymbolId| recording.watched.contains(id) && trace.measured.contains(&graph.symbol(*id).file);
+            functions.iter().all(|id| is_seen(id) && trace.executed.binary_search(id).is_err())
+        };
+        self.holds(test) && self.traces_of(test).all(shows_it)
     }
 
     /// Those of `functions` that no test has executed, and that none may reach whose record does not rule it out.
@@ -127,11 +142,7 @@ impl Recorded {
         let (watched, unwatched): (Vec<_>, Vec<_>) = unexecuted.partition(is_watched);
 
         let mut untested = graph.untested(&unwatched, is_tester);
-        // None of them was executed, so the same tests pass by all those of one file.
-        for in_file in watched.chunk_by(|a, b| graph.symbol(*a).file == graph.symbol(*b).file) {
-            let passing = self.passing_by(graph, in_file[0]);
-            untested.extend(graph.untested(in_file, |id| is_tester(id) && !passing.contains(&id)));
-        }
+        untested.extend(graph.untested(&watched, |id| is_tester(id) && !self.passes_by(graph, id, &watched)));
         untested.sort_unstable();
         untested
     }
@@ -139,12 +150,16 @@ impl Recorded {
     /// For each test that has a record.
     pub(super) fn verdicts(&self, graph: &CodeGraph, seeds: &[Seed]) -> BTreeMap<SymbolId, Verdict> {
         let mut verdicts = BTreeMap::new();
+        // A record that says otherwise was most likely added under the wrong test's name.
+        let calls = seeds.iter().filter(|_| self.tests() > 0).flat_map(|seed| graph.incoming(seed.id));
+        let callers: HashSet<_> = calls.filter(|edge| edge.kind == EdgeKind::Calls).map(|edge| edge.from).collect();
         for recording in &self.recordings {
             let exposure = recording.exposure(graph, seeds);
             for trace in &recording.traces {
                 let of_trace = recording.verdict(trace, &exposure);
                 for &test in &trace.tests {
-                    let can_rule_out = self.holding[&test] && exposure.chains.get(test).is_none();
+                    let can_rule_out =
+                        self.holds(test) && exposure.chains.get(test).is_none() && !callers.contains(&test);
                     let verdict = if can_rule_out { of_trace } else { of_trace.min(Verdict::Silent) };
                     let known = verdicts.entry(test).or_insert(verdict);
                     *known = verdict.min(*known);
@@ -152,6 +167,11 @@ impl Recorded {
             }
         }
         verdicts
+    }
+
+    fn traces_of(&self, test: SymbolId) -> impl Iterator<Item = (&Recording, &Trace)> {
+        let places = self.places.get(&test).into_iter().flatten();
+        places.map(|&(outer, inner)| (&self.recordings[outer], &self.recordings[outer].traces[inner]))
     }
 
     fn traces(&self) -> impl Iterator<Item = &Trace> {
@@ -162,28 +182,9 @@ impl Recorded {
 impl Recording {
     /// Whether nothing has changed since that could bear on any test. A run leaves reports and logs, which do not.
     pub fn is_current(&self, snapshot: &Snapshot) -> Result<bool> {
-        let Causes { seeds, tests } = self.causes(snapshot)?;
+        let Causes { seeds, tests } = Causes::of(snapshot, &self.changed, &self.gone)?;
         let is_code = |id: &SymbolId| snapshot.graph().symbol(*id).language().is_some();
         Ok(seeds.is_empty() && tests.is_empty() && !self.changed.iter().any(is_code))
-    }
-
-    fn causes(&self, snapshot: &Snapshot) -> Result<Causes> {
-        let graph = snapshot.graph();
-        let changed = || self.changed.iter().map(|&id| graph.symbol(id));
-        let has_effect = |symbol: &SymbolRef| symbol.language().is_some() || graph.fan_in(symbol.id) > 0;
-        let mut seeds: Vec<_> = changed().filter(has_effect).map(|symbol| Seed::body(symbol.id)).collect();
-        let paths: BTreeSet<_> = changed().map(|symbol| symbol.path()).collect();
-        let mut tests: HashSet<_> = tests_resting_on(graph, paths).into_iter().flat_map(|(_, tests)| tests).collect();
-
-        let others: Vec<_> = changed().filter(|symbol| symbol.language().is_none()).collect();
-        if others.len() > MAX_FILES {
-            tests.extend(graph.flagged(Flags::TEST).map(|test| test.id));
-        } else {
-            for file in others {
-                seeds.extend(naming(snapshot, file.path())?.into_iter().filter_map(|naming| naming.seed(graph)));
-            }
-        }
-        Ok(Causes { seeds, tests })
     }
 
     fn exposure(&self, graph: &CodeGraph, seeds: &[Seed]) -> Exposure {
@@ -197,7 +198,7 @@ impl Recording {
         let met = trace.executed.iter().filter_map(|&id| exposure.chains.get(id));
         let verdicts = met.filter_map(|reached| match (reached.step, self.watched.contains(&reached.id)) {
             (None, _) => Some(Verdict::Ran),
-            (Some(_), true) if reached.confidence.is_asserted() => Some(Verdict::Ran),
+            (Some(_), true) if reached.confidence.is_asserted() => Some(Verdict::RanUser),
             (Some(_), true) => Some(Verdict::Silent),
             (Some(_), false) => None,
         });

@@ -63,6 +63,8 @@ pub(super) struct Coverage {
     selected: usize,
     /// How many tests the graph alone would have selected too.
     ruled_out: usize,
+    /// How many others are left to the graph, since code that they may run has changed.
+    outdated: usize,
 }
 
 impl Testing {
@@ -85,7 +87,12 @@ impl Testing {
                 WholeSuite::Through(id) => format!("most tests reach the change through {}", graph.symbol(id)),
                 WholeSuite::Widely => "most tests reach the change".to_owned(),
             }),
-            coverage: Records::of(recorded).map(|records| Coverage { records, selected, ruled_out: tests.ruled_out }),
+            coverage: Records::of(recorded).map(|records| Coverage {
+                records,
+                selected,
+                ruled_out: tests.ruled_out,
+                outdated: tests.outdated,
+            }),
         })
     }
 }
@@ -110,7 +117,8 @@ impl Test {
             (Ground::Import, _) => Some(format!("{} imports a module whose name is not known", named(names.last()))),
             (_, Some(Route::UnknownUrl)) => Some("requests a URL that could not be worked out".to_owned()),
             (_, Some(_)) => Some(format!("a framework may use {} in any test", named(names.first()))),
-            (Ground::Chain | Ground::Record, None) => None,
+            (Ground::Record, None) => Some("was recorded running code that uses it".to_owned()),
+            (Ground::Chain, None) => None,
         };
         Test {
             symbol: graph.symbol(id).into(),
@@ -153,6 +161,10 @@ impl Display for Test {
 
 impl Display for Coverage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} recorded as running it and {} ruled out, by {}", self.selected, self.ruled_out, self.records)
+        write!(f, "{}: {} ran it, {} ruled out", self.records, self.selected, self.ruled_out)?;
+        match self.outdated {
+            0 => Ok(()),
+            outdated => write!(f, "; {outdated} left to the graph until recorded again"),
+        }
     }
 }

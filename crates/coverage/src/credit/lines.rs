@@ -7,7 +7,8 @@ use std::time::UNIX_EPOCH;
 use lodemap_analysis::symbols::enclosing;
 use lodemap_analysis::{Snapshot, Source};
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
-use lodemap_languages::goes_on_after;
+use lodemap_languages::{body_bytes, goes_on_after};
+use lodemap_model::Flags;
 
 use crate::Result;
 use crate::report::{Format, Hits, Report, Run};
@@ -19,6 +20,8 @@ pub(super) struct Sources<'s> {
     /// Those of them that fit the report.
     fitting: BTreeMap<FileId, Lines<'s>>,
     pub(super) outdated: BTreeSet<FileId>,
+    /// The other files that were written after the report, which may be the output of the same run.
+    pub(super) newer_data: BTreeSet<FileId>,
 }
 
 struct Lines<'s> {
@@ -41,7 +44,8 @@ impl<'s> Sources<'s> {
         // The lines of a template are those of the code that it was compiled to.
         let is_parsed = |file: &FileId| graph.file(*file).outline.language.is_some();
         let files: Vec<_> = files.into_iter().map(|file| file.filter(is_parsed)).collect();
-        let mut outdated = edited_since(snapshot, time);
+        let (mut outdated, newer_data): (BTreeSet<_>, _) =
+            edited_since(snapshot, time).into_iter().partition(is_parsed);
         let mut fitting = BTreeMap::new();
         for &file in files.iter().flatten().filter(|file| !outdated.contains(file)) {
             let source = snapshot.source(file)?;
@@ -55,14 +59,14 @@ impl<'s> Sources<'s> {
                 outdated.insert(file);
             }
         }
-        Ok(Sources { graph, files, fitting, outdated })
+        Ok(Sources { graph, files, fitting, outdated, newer_data })
     }
 
     /// Why the report is of no use, if most of its files are not as it saw them.
     pub(super) fn objection(&self) -> Option<String> {
         let outdated: Vec<_> = self.files.iter().flatten().filter(|file| self.outdated.contains(file)).collect();
         let first = outdated.first().filter(|_| outdated.len() > self.fitting.len())?;
-        Some(format!("{} is not as the run found it", self.graph.file(**first).path))
+        Some(format!("{} was written after it, or does not fit its lines", self.graph.file(**first).path))
     }
 
     pub(super) fn measured(&self) -> impl Iterator<Item = FileId> {
@@ -102,7 +106,23 @@ impl Lines<'_> {
             // V8 counts the line after the last line break.
             None => format == Format::Lcov && line as usize == self.blank.len(),
         };
-        hits.lines.iter().chain(&hits.entered).all(fits)
+        hits.lines.iter().chain(&hits.entered).all(fits) && (format != Format::Go || self.has_every_function(hits))
+    }
+
+    /// A Go profile lists the blocks that were not executed too, unless it was cut between two of its lines.
+    fn has_every_function(&self, hits: &Hits) -> bool {
+        let lines = hits.entered.iter().chain(&hits.not_entered);
+        let listed: BTreeSet<_> =
+            lines.filter_map(|&line| self.holders.get(line as usize)).map(|holder| holder.id).collect();
+        let is_measured = |symbol: &&SymbolRef| {
+            symbol.kind.is_function()
+                && !symbol.flags.has(Flags::DECLARATION)
+                && symbol.name() != "_"
+                && body_bytes(symbol, symbol.name(), &self.source) > 0
+        };
+        let mut functions: Vec<_> = self.holders.iter().collect();
+        functions.dedup_by_key(|holder| holder.id);
+        functions.into_iter().filter(is_measured).all(|function| listed.contains(&function.id))
     }
 
     fn credit(&self, hits: &Hits, symbols: &mut BTreeSet<SymbolId>) {
@@ -126,14 +146,14 @@ impl Lines<'_> {
     }
 }
 
-/// The source files that were written after `time`. In a checkout that is itself newer, the dates say nothing.
+/// The files that were written after `time`. In a checkout that is itself newer, the dates say nothing.
 fn edited_since(snapshot: &Snapshot, time: i64) -> BTreeSet<FileId> {
     let is_newer = |path: &str| {
         let modified = snapshot.map().root().join(path).metadata().and_then(|found| found.modified());
         let since_1970 = modified.ok().and_then(|modified| modified.duration_since(UNIX_EPOCH).ok());
         since_1970.is_some_and(|since| i64::try_from(since.as_millis()).is_ok_and(|modified| modified > time))
     };
-    let sources = snapshot.graph().files().filter(|(_, file)| file.outline.language.is_some());
-    let (newer, older): (Vec<_>, Vec<_>) = sources.partition(|(_, file)| is_newer(&file.path));
-    if older.is_empty() { BTreeSet::new() } else { newer.into_iter().map(|(id, _)| id).collect() }
+    let (newer, older): (Vec<_>, Vec<_>) = snapshot.graph().files().partition(|(_, file)| is_newer(&file.path));
+    let is_checkout_older = older.iter().any(|(_, file)| file.outline.language.is_some());
+    newer.into_iter().filter(|_| is_checkout_older).map(|(id, _)| id).collect()
 }

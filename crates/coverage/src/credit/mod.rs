@@ -6,7 +6,8 @@ mod once;
 use std::collections::{BTreeMap, BTreeSet};
 
 use lodemap_analysis::Snapshot;
-use lodemap_graph::{FileId, SymbolId};
+use lodemap_analysis::symbols::test_homes;
+use lodemap_graph::{CodeGraph, FileId, SymbolId};
 
 use crate::names::Names;
 use crate::report::{Format, Report, Run};
@@ -35,6 +36,8 @@ pub struct Credited {
     pub(crate) shared: BTreeSet<SymbolId>,
     /// The files that are no longer as the run found them.
     pub outdated: BTreeSet<FileId>,
+    /// The same for files that are no source.
+    pub(crate) newer_data: BTreeSet<FileId>,
     /// The names of the runs that fit no test, or several.
     pub unknown: BTreeSet<String>,
     /// The tests that stopped before their end, and so get no record.
@@ -49,9 +52,9 @@ pub(crate) struct Execution {
     pub(crate) symbols: BTreeSet<SymbolId>,
     /// By set-up and tear-down.
     around: BTreeSet<SymbolId>,
-    /// A test that was skipped, or whose set-up failed, shows nothing of what it would execute.
-    has_run: bool,
-    /// Nor does one that failed show all of it.
+    /// The names under which it ran. A test that was skipped, or whose set-up failed, has none.
+    names: BTreeSet<String>,
+    /// It stopped before its end, as one does that fails.
     is_broken_off: bool,
 }
 
@@ -95,7 +98,7 @@ impl Credited {
             once::share_fixtures(snapshot, &mut executions)?;
         }
         let (executions, partial): (Vec<_>, Vec<_>) =
-            executions.into_iter().partition(|execution| execution.has_run && !execution.is_broken_off);
+            executions.into_iter().partition(|execution| execution.is_whole(graph, report.format));
         let broken_off = partial.iter().filter(|execution| execution.is_broken_off);
         let broken_off = broken_off.flat_map(|execution| &execution.tests).copied().collect();
         if executions.is_empty() {
@@ -108,6 +111,7 @@ impl Credited {
             measured,
             shared,
             outdated: sources.outdated,
+            newer_data: sources.newer_data,
             unknown,
             broken_off,
         })
@@ -121,6 +125,15 @@ impl Credited {
     /// How many files of the map it measured.
     pub fn files(&self) -> usize {
         self.measured.len()
+    }
+}
+
+impl Execution {
+    /// Whether it shows all that its tests execute. One that several classes inherit must have run in each.
+    fn is_whole(&self, graph: &CodeGraph, format: Format) -> bool {
+        let homes = test_homes(graph, graph.symbol(self.tests[0])).filter(|home| graph.below(home.id).is_empty());
+        let is_by_class = format == Format::CoveragePy && self.names.iter().any(|name| name.contains("::"));
+        !self.is_broken_off && self.names.len() >= if is_by_class { homes.count().max(1) } else { 1 }
     }
 }
 
@@ -145,7 +158,7 @@ impl<'t> Executions<'t> {
         if run.is_around {
             execution.around.extend(&symbols);
         } else {
-            execution.has_run = true;
+            execution.names.insert(run.name.clone());
         }
         execution.symbols.extend(symbols);
         execution

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use lodemap_analysis::Snapshot;
-use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
+use lodemap_graph::{CodeGraph, Edge, SymbolId, SymbolRef};
 use lodemap_languages::{Lifetime, is_memoised, lifetime_of};
 use lodemap_model::{EdgeKind, Flags, SymbolKind, Via};
 
@@ -40,7 +40,17 @@ fn called_within(
     let mut pending: Vec<_> = starts.collect();
     let mut found: BTreeSet<_> = pending.iter().copied().collect();
     while let Some(id) = pending.pop() {
-        let callees = graph.outgoing(id).filter(|edge| edge.kind == EdgeKind::Calls).map(|edge| edge.to);
+        // What top-level code only names, such as a view, is run by whoever needs it.
+        let is_function = graph.symbol(id).kind.is_function();
+        let runs = |edge: &Edge| match edge.kind {
+            EdgeKind::Calls => true,
+            EdgeKind::References => {
+                is_function || matches!(edge.via, Via::Constructor | Via::Decorator | Via::Property)
+            }
+            _ => false,
+        };
+        let callees =
+            graph.outgoing(id).filter(runs).map(|edge| edge.to).filter(|&to| graph.symbol(to).kind.is_function());
         pending.extend(callees.filter(|callee| executed.contains(callee) && found.insert(*callee)));
     }
     found

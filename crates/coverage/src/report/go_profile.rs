@@ -26,7 +26,8 @@ pub(super) fn read(text: &str) -> Result<Report, Fault> {
             hits.push(Hits { file, ..Hits::default() });
         }
         // Blocks lie only in the bodies of functions.
-        hits[file].entered.extend(block.was_executed.then_some(block.first_line));
+        let Hits { entered, not_entered, .. } = &mut hits[file];
+        if block.was_executed { entered } else { not_entered }.push(block.first_line);
     }
     Ok(Report { format: Format::Go, files: files.names, runs: vec![Run { hits, ..Run::default() }] })
 }

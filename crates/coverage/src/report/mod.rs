@@ -44,7 +44,7 @@ pub(crate) struct Hits {
     pub(crate) lines: Vec<u32>,
     /// Lines of functions that are known to have been called.
     pub(crate) entered: Vec<u32>,
-    /// The first lines of those that are known not to have been.
+    /// The first lines of the functions, or in Go of the blocks, that are known not to have been.
     pub(crate) not_entered: Vec<u32>,
 }
 

@@ -262,9 +262,16 @@ impl<'n, 'a> Folder<'n, 'a> {
 
     /// Tests make their clients in many ways, so there a path that is passed to `get` or `post` may be requested.
     fn guess_request(&mut self, frame: &'a Frame<'a>, args: List, name: Option<Name>) -> Option<()> {
-        let method = verb_named(name?)?;
+        let method =
+            name.and_then(verb_named).or_else(|| VERBS_IN_GO.into_iter().find(|&verb| Some(Name::of(verb)) == name))?;
         self.names.outline(self.file.file)?.1.symbols[0].flags.has(Flags::TEST_CODE).then_some(())?;
-        let url = self.args(frame, args).at(0).text().filter(|url| url.starts_with(['/', BY_NAME]))?.to_owned();
+        let url = self.args(frame, args).at(0);
+        self.may_request(method, url)
+    }
+
+    /// Notes a path on this host that may come to be requested.
+    pub(crate) fn may_request(&mut self, method: &str, url: Value<'a>) -> Option<()> {
+        let url = url.text().filter(|url| url.starts_with(['/', BY_NAME]))?.to_owned();
         let method = Some(method.to_owned());
         self.emit(Wired::Request(Request { method, base: None, url, is_candidate: false, is_guess: true }));
         Some(())
@@ -345,6 +352,7 @@ impl<'a> Site<'a> {
     }
 }
 
+const VERBS_IN_GO: [&str; 5] = ["GET", "POST", "PUT", "PATCH", "DELETE"];
 const FOR_EACH: Name = Name::of("forEach");
 
 /// A client's `get("users")` needs no slash.

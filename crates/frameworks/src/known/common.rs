@@ -87,6 +87,11 @@ impl<'a> Folder<'_, 'a> {
         Some(())
     }
 
+    /// A client may follow it. A URL that was built from a route's name has its edge already.
+    pub(super) fn redirect(&mut self, url: Value<'a>) -> Option<()> {
+        url.text().filter(|url| !url.contains(BY_NAME)).and_then(|_| self.may_request("GET", url))
+    }
+
     /// A field of some options, which is unknown if they are.
     pub(super) fn option(&mut self, options: Value<'a>, name: &str) -> Option<Value<'a>> {
         if options.is_known() { self.get(options, name) } else { Some(options) }

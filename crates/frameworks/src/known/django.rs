@@ -42,7 +42,7 @@ const VIEWS: [(&str, &[(&str, &str)]); 13] = [
 
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Name::of("django"), Name::of("django_filters")],
-    verbs: "path re_path url reverse reverse_lazy redirect resolve_url get post put patch delete head options render \
+    verbs: "path re_path url reverse reverse_lazy redirect HttpResponseRedirect resolve_url get post put patch delete head options render \
         render_to_string get_template select_template TemplateResponse inclusion_tag Template from_string call_command ForeignKey \
         OneToOneField ManyToManyField get_model receiver connect send send_robust",
     hubs: "Client AsyncClient",
@@ -59,6 +59,9 @@ pub(super) fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Op
     let args = call.args;
     match call.among(FRAMEWORK.verbs)? {
         "path" | "re_path" | "url" if call.is_free() => url_pattern(folder, call)?,
+        "redirect" | "HttpResponseRedirect" if args.at(0).text().is_some_and(|url| url.starts_with('/')) => {
+            folder.redirect(args.at(0))?
+        }
         "reverse" | "reverse_lazy" | "redirect" | "resolve_url" if call.is_free() => {
             let label = args.get(0, "viewname")?.word().filter(|label| !label.contains(['/', crate::wire::BY_NAME]))?;
             folder.emit(Wired::Reverse(label.to_owned()));

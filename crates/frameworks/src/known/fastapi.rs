@@ -16,7 +16,7 @@ const MAX_DEPENDENCIES: usize = 32;
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Name::of("fastapi"), Name::of("starlette")],
     verbs: "get post put patch delete head options request route api_route websocket add_api_route add_route \
-        include_router mount middleware add_middleware TemplateResponse",
+        include_router mount middleware add_middleware TemplateResponse RedirectResponse",
     hubs: "FastAPI APIRouter Starlette Router TestClient",
     call,
     ..Framework::of(Language::Python)
@@ -29,6 +29,9 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
             Some(method) => folder.request(Some(method), None, args.get(0, "url")?),
             None => folder.request(method_of(args.get(0, "method")?), None, args.get(1, "url")?),
         };
+    }
+    if call.is("RedirectResponse") {
+        return folder.redirect(args.get(0, "url")?);
     }
     if call.is("TemplateResponse") {
         folder.load_template(args.values().find(|value| value.text().is_some())?);

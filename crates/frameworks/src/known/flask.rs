@@ -14,7 +14,7 @@ const ROUTERS: &str = "Flask Quart Blueprint Api Namespace";
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Name::of("flask"), Name::of("quart"), Name::of("flask_restful"), Name::of("flask_restx")],
     verbs: "get post put patch delete head options route add_url_rule add_resource register_blueprint add_namespace \
-        init_app before_request before_app_request url_for render_template render_template_string from_object command",
+        init_app before_request before_app_request url_for redirect render_template render_template_string from_object command",
     hubs: "Flask Quart Blueprint Api Namespace test_client FlaskClient",
     telling_method: Some((Name::of("register_blueprint"), Name::of("Flask"))),
     call,
@@ -33,6 +33,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let word = call.among(FRAMEWORK.verbs)?;
     match word {
         "url_for" => folder.emit(Wired::Reverse(label(args.get(0, "endpoint")?.word()?))),
+        "redirect" => folder.redirect(args.get(0, "location")?)?,
         "render_template" => folder.load_template(args.at(0)),
         "render_template_string" => folder.render_text(args.get(0, "source")?.text()?),
         "command" => folder.flag(folder.decorated()?, Flags::COMMAND)?,

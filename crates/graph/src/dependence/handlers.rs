@@ -23,7 +23,12 @@ impl Handlers {
             for edge in graph.outgoing(route.id).filter(|edge| (edge.kind, edge.via) == (EdgeKind::Calls, Via::Handler))
             {
                 handlers.all.insert(edge.to);
-                let class = graph.symbol(edge.to).parent().filter(|parent| parent.kind.is_type());
+                let handler = graph.symbol(edge.to);
+                // A decorator registers it, so whatever else in the file takes it as a value means to call it.
+                if handler.file == route.file && (handler.start_line..=handler.line).contains(&route.line) {
+                    continue;
+                }
+                let class = handler.parent().filter(|parent| parent.kind.is_type());
                 let named = class.map(|class| class.id).into_iter().chain([edge.to]);
                 handlers.declared.extend(named.map(|id| (id, route.file)));
             }
@@ -42,7 +47,9 @@ impl Handlers {
             (Route::Edge, Via::Callback) if graph.attributes(step.edge.from).kind.is_type() => {
                 self.all.contains(&step.on)
             }
-            (Route::Edge, Via::Callback | Via::Value) => self.declared.contains(&(step.on, step.edge.file)),
+            (Route::Edge, Via::Callback | Via::Value) => {
+                self.declared.contains(&(step.on, step.edge.file)) && !self.all.contains(&step.edge.from)
+            }
             _ => false,
         }
     }

@@ -59,6 +59,13 @@ impl CodeGraph {
                 self.inherited_tests(parent).for_each(|test| emit(Route::Edge, set_up(test)));
             }
             (SymbolKind::Method, SymbolKind::Class) => {
+                // A test that names a view's class may run its handlers without any route.
+                if shared.sweeps.is_some() && self.uses(symbol.id).iter().any(|used| used.via == Via::Handler) {
+                    let is_by_test = |used: &&Edge| self.attributes(used.from).flags.has(Flags::TEST_CODE);
+                    let by_tests =
+                        self.uses(parent.id).iter().filter(|used| used.kind != EdgeKind::Imports && is_by_test(used));
+                    by_tests.for_each(|&used| emit(Route::Lookup, Edge { confidence: Confidence::Possible, ..used }));
+                }
                 if let Some(route) = self.route_to_class(symbol, parent, shared) {
                     emit(route, here(parent, Confidence::Possible));
                 }

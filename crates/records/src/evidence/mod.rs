@@ -87,9 +87,9 @@ impl<'a, 'c> Support<'a, 'c> {
         if !function.kind.is_function() || is_test_code(&function.id) || !targets.iter().all(is_test_code) {
             return Ok(false);
         }
-        let passing = self.checkout.recorded()?.passing_by(graph, function.id);
+        let recorded = self.checkout.recorded()?;
         let mut tests = targets.iter().filter(|id| flags(id).has(Flags::TEST)).peekable();
-        Ok(tests.peek().is_some() && tests.all(|test| passing.contains(test)))
+        Ok(tests.peek().is_some() && tests.all(|test| recorded.passes_by(graph, *test, &[function.id])))
     }
 
     /// What differs from when the work was last found to pass.
