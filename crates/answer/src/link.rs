@@ -31,7 +31,9 @@ impl Link {
             Route::Name => ("name", format!("{verb} something named like {name}")),
             Route::Holds => ("definition", format!("holds {name}")),
             Route::Registry => ("registry", format!("registers {name}")),
-            Route::Family | Route::Unclaimed => ("reflection", format!("may have a caller by name for {name}")),
+            Route::Family | Route::Unclaimed | Route::CalledBack => {
+                ("reflection", format!("may have a caller by name for {name}"))
+            }
             Route::UnknownUrl => ("unknown_url", format!("may request {name}")),
             Route::Pervasive => ("pervasive", format!("may come to use {name}")),
             Route::Suite => ("suite", format!("runs in {name}")),

@@ -115,6 +115,8 @@ pub(crate) struct Endpoint {
     pub(crate) path: String,
     /// `None` for a library's.
     pub(crate) handler: Option<Code>,
+    /// The class that the handler is a method of, whose fields and hooks the library uses around it.
+    pub(crate) view: Option<Code>,
     pub(crate) guards: Vec<Code>,
     pub(crate) name: Option<String>,
 }

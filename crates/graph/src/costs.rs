@@ -70,6 +70,7 @@ impl Costs {
             Route::Lookup => self.lookup,
             Route::Suite => self.suite,
             Route::Family => self.family,
+            Route::CalledBack => self.called_back,
             Route::Load => self.load,
             Route::Registry => self.registry,
             Route::Unclaimed if graph.uses(step.on).is_empty() => self.unseen_caller,

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use lodemap_model::{Confidence, EdgeKind, SymbolKind, Via};
+use lodemap_model::{Confidence, EdgeKind, Flags, SymbolKind, Via};
 
 use crate::dependence::{Handlers, Shared};
 use crate::{CodeGraph, Dependence, Route, SymbolId};
@@ -121,17 +121,7 @@ impl CodeGraph {
             queue.push(Reverse(u64::from(depth) << 32 | offers.len() as u64));
             offers.push(Reached { id, step: None, depth, cost: depth, confidence: Confidence::Exact });
         }
-        // A conversion or a derived constructor builds a struct where the code only names its type. So it does a value
-        // of any named type with a method that a library calls.
-        let may_build = |here: &Reached, step: &Dependence| {
-            step.edge.via == Via::Type
-                && match self.attributes(step.on).kind {
-                    SymbolKind::Struct | SymbolKind::Enum => true,
-                    SymbolKind::Type => here.step.is_some_and(|before| before.edge.via == Via::Callback),
-                    _ => false,
-                }
-        };
-
+        let is_for_tests = shared.sweeps.is_some();
         while let Some(Reverse(key)) = queue.pop() {
             let here @ Reached { id, .. } = offers[key as u32 as usize];
             if impact.places[id.index()] != UNREACHED {
@@ -145,7 +135,7 @@ impl CodeGraph {
             self.each_dependent(id, &mut shared, |step| {
                 let next = step.edge.from;
                 if best[next.index()] <= here.cost
-                    || (step.is_nominal() && !interface[id.index()] && !may_build(&here, &step))
+                    || (step.is_nominal() && !interface[id.index()] && !self.may_build(&here, &step, is_for_tests))
                 {
                     return;
                 }
@@ -160,6 +150,26 @@ impl CodeGraph {
             });
         }
         impact
+    }
+
+    /// Whether a value of a type may be built where the code only names that type.
+    fn may_build(&self, here: &Reached, step: &Dependence, is_for_tests: bool) -> bool {
+        if step.edge.via != Via::Type {
+            return false;
+        }
+        match (self.attributes(here.id).kind, here.step) {
+            // By a conversion or a derived constructor.
+            (SymbolKind::Struct | SymbolKind::Enum, _) => true,
+            (SymbolKind::Type, Some(before)) => before.edge.via == Via::Callback,
+            // By a library that validates values against their annotations. That is too weak to call its users affected.
+            (SymbolKind::Constant, Some(before)) => is_for_tests && matches!(before.edge.via, Via::Value | Via::Type),
+            (SymbolKind::Class, Some(before)) => {
+                let member = self.attributes(before.on);
+                let is_validator = member.kind == SymbolKind::Method && member.flags.has(Flags::DECORATED);
+                is_for_tests && (is_validator || member.kind == SymbolKind::Field || before.edge.via == Via::Type)
+            }
+            _ => false,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use expect_test::expect;
 use lodemap_analysis::change::{Broken, Change, Site};
 use lodemap_analysis::check::defects;
 use lodemap_analysis::impact::Assessment;
+use lodemap_analysis::selection::Recorded;
 use lodemap_analysis::{Gaps, Snapshot};
 use lodemap_answer::check::{Check, Style};
 use lodemap_answer::impact::{Background, Report};
@@ -242,7 +243,7 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
             clauses: Vec::new(),
             notes: Vec::new(),
         };
-        Report::new(sheet.quotes(&snapshot), &change, &assessment, || Ok(background)).unwrap()
+        Report::new(sheet.quotes(&snapshot), &change, &assessment, &Recorded::default(), || Ok(background)).unwrap()
     };
     let whole = |sheet: Sheet| sheet.reply(&report(&sheet)).unwrap().body;
     let flat = |style| {

@@ -116,8 +116,16 @@ impl<'m> Join<'m> {
             let is_test_code = route.is_test_code;
             let runs = route.handler.iter().map(|&code| (code, Via::Handler));
             let runs: Vec<_> = runs.chain(route.guards.iter().map(|&code| (code, Via::Guard))).collect();
-            let links: Vec<_> =
+            let mut links: Vec<_> =
                 runs.iter().flat_map(|&(code, via)| self.links_to(code, key, route.at.line, via)).collect();
+            links.extend(route.view.filter(|&view| route.handler != Some(view)).map(|view| Link {
+                from: key,
+                to: view.symbol,
+                kind: EdgeKind::References,
+                line: route.at.line,
+                confidence: Confidence::Exact,
+                via: Via::Key,
+            }));
             let handler = route.handler.and_then(|code| self.symbol(code.file, code.symbol));
             let code = handler.map(|handler| handler.hashes.whole).unwrap_or_default();
             let hash = CodeHash { tokens: Name::of(&route.name).and(Name(code.tokens)).0, ..code };

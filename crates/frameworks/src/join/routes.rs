@@ -17,6 +17,7 @@ pub(super) struct Declared {
     /// As [`RouteName`] has it.
     pub(super) name: String,
     pub(super) handler: Option<Code>,
+    pub(super) view: Option<Code>,
     /// The outermost first.
     pub(super) guards: Vec<Code>,
     /// What code calls it to build its URL, with its namespaces before colons.
@@ -119,6 +120,7 @@ pub(super) fn table(join: &Join<'_>, settings: &Settings<'_>) -> Table {
                 standing: if pattern.contains(UNKNOWN) { Standing::Partial } else { place.standing },
                 name: RouteName { method: endpoint.method.as_deref(), pattern: &without_keys(&pattern) }.to_string(),
                 handler: endpoint.handler,
+                view: endpoint.view,
                 guards: guards.map(|&(_, code)| code).filter(|&code| seen.insert(code)).collect(),
                 label: endpoint.name.as_ref().map(|name| format!("{}{name}", place.namespace)),
                 is_test_code: place.is_test_code || join.is_test_code(wire.at),

@@ -40,6 +40,14 @@ const VIEWS: [(&str, &[(&str, &str)]); 13] = [
     ("BaseListView BaseDetailView", &[("get", "")]),
 ];
 
+const TEMPLATE_SUFFIXES: [(&str, &str); 5] = [
+    ("ListView", "_list"),
+    ("DetailView", "_detail"),
+    ("CreateView UpdateView", "_form"),
+    ("DeleteView", "_confirm_delete"),
+    ("FilterView", "_filter"),
+];
+
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Name::of("django"), Name::of("django_filters")],
     verbs: "path re_path url reverse reverse_lazy redirect HttpResponseRedirect resolve_url get post put patch delete head options render \
@@ -170,6 +178,9 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
             folder.at(field, |folder| folder.load_template(name));
         }
     }
+    for field in folder.definitions_named("model").filter(|field| field.get().is_symbol).collect::<Vec<_>>() {
+        folder.at(field, |folder| _ = load_default_template(folder, field));
+    }
     let (folders, stem) = folders_and_stem(folder.own_path());
     if folders.ends_with("management/commands") {
         let class = folder.get(module, "Command")?;
@@ -189,6 +200,22 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
             folder.provide(model_key(app_of(folder.own_path()), name), class.symbol());
         }
     }
+    Some(())
+}
+
+/// A generic view without a `template_name` renders the template that is named after its `model`.
+fn load_default_template<'a>(folder: &mut Folder<'_, 'a>, field: Def<'a>) -> Option<()> {
+    let view = folder.value_of(field.parent());
+    let class = view.class()?;
+    let (_, usual) = TEMPLATE_SUFFIXES.into_iter().find(|(bases, _)| folder.extends(class, bases))?;
+    if folder.get(view, "template_name").is_some() {
+        return None;
+    }
+    let suffix = folder.get(view, "template_name_suffix").and_then(Value::word).unwrap_or(usual);
+    let model = folder.value_of(field).class()?;
+    let name = folder.spelling(model.facts.file, model.symbol())?.to_lowercase();
+    let app = app_of(folder.path_of(model.facts.file));
+    folder.emit(Wired::Loads(format!("templates/{app}/{name}{suffix}.html")));
     Some(())
 }
 
@@ -279,7 +306,7 @@ fn class_view<'a>(folder: &mut Folder<'_, 'a>, as_view: &'a Foreign<'a>, endpoin
     let inherited = VIEWS.iter().filter(|(views, _)| bases.iter().any(|base| base.is(views)));
     let inherited: Vec<_> = inherited.flat_map(|(_, methods)| methods.iter().copied()).collect();
     let allowed = methods_of(folder.get(class, "http_method_names"));
-    let endpoint = Endpoint { guards: policies(folder, class), ..endpoint };
+    let endpoint = Endpoint { view: class.code, guards: policies(folder, class), ..endpoint };
     let mut answers_any = false;
     for method in VERBS.split(' ').filter(|method| allowed.is_empty() || allowed.contains(&verb(method)[0])) {
         let mapped = folder.get(as_view.args.at(0), method).and_then(Value::word);

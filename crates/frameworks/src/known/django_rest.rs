@@ -49,6 +49,7 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()
             router: router.node,
             path: if has_slash && !path.is_empty() { path + "/" } else { path },
             name: basename.as_ref().map(|basename| format!("{basename}-{name}")),
+            view: set.code,
             guards: guards.clone(),
             ..Endpoint::default()
         }

@@ -130,7 +130,10 @@ fn add_view<'a>(
     }
     let guards = codes(folder.get(class, "decorators"));
     for (method, handler) in own.into_iter().filter(|(method, _)| methods.is_empty() || methods.contains(&method[0])) {
-        folder.endpoints(&method, Endpoint { handler: Some(handler), guards: guards.clone(), ..endpoint.clone() });
+        folder.endpoints(
+            &method,
+            Endpoint { handler: Some(handler), view: class.code, guards: guards.clone(), ..endpoint.clone() },
+        );
     }
     Some(())
 }

@@ -39,7 +39,7 @@ impl Handlers {
     /// A handler is run by its routes, and not by all that shares its router or its class.
     pub(crate) fn is_registration(&self, graph: &CodeGraph, step: &Dependence) -> bool {
         match (step.route, step.edge.via) {
-            (Route::Registry | Route::Unclaimed | Route::Family, _) => self.all.contains(&step.on),
+            (Route::Registry | Route::Unclaimed | Route::Family | Route::CalledBack, _) => self.all.contains(&step.on),
             // A view's `get` is not what an unresolved `get` in the product means.
             (Route::Name, _) if !graph.attributes(step.edge.from).flags.has(Flags::TEST_CODE) => {
                 self.all.contains(&step.on)

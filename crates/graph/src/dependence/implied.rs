@@ -4,7 +4,7 @@ use lodemap_model::{Confidence, EdgeKind, Flags, Name, SymbolKind, Via};
 
 use super::Shared;
 use super::users::{KnownUsers, Users};
-use crate::{CodeGraph, Edge, Route, SymbolRef};
+use crate::{CodeGraph, Edge, Route, SymbolId, SymbolRef};
 
 impl CodeGraph {
     pub(crate) fn each_implied(&self, symbol: SymbolRef<'_>, shared: &mut Shared, mut emit: impl FnMut(Route, Edge)) {
@@ -82,6 +82,8 @@ impl CodeGraph {
         };
         if method.flags.has(Flags::INITIALISER) {
             Some(Route::Holds)
+        } else if self.overrides_called_back(method.id) {
+            Some(Route::CalledBack)
         } else if prefix(method).is_some_and(&mut is_family) {
             Some(Route::Family)
         } else if method.flags.has(Flags::DECORATED) {
@@ -90,6 +92,13 @@ impl CodeGraph {
             let is_product = !method.flags.has(Flags::TEST_CODE);
             (is_product && self.users(method.id, users) != Users::Product).then_some(Route::Unclaimed)
         }
+    }
+
+    /// Only the first of a line of overrides has the edge from its class.
+    fn overrides_called_back(&self, method: SymbolId) -> bool {
+        let is_from_class = |used: &Edge| used.via == Via::Callback && self.attributes(used.from).kind.is_type();
+        !self.parents(method).is_empty()
+            && self.above(method).into_iter().any(|first| self.uses(first).iter().any(is_from_class))
     }
 
     /// The prefixes that several methods of a class share, none of which anything names. Sorted.

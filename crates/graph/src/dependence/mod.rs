@@ -42,6 +42,8 @@ pub enum Route {
     Family,
     /// It is a method that only tests name, or a decorated function that nothing does, so a library or generated code may be its caller.
     Unclaimed,
+    /// It overrides a method that a library or the language may call.
+    CalledBack,
     /// It is a test class, and the test runs on an instance of it.
     Suite,
     /// It is a file, whose top-level code runs before anything in it is used.

@@ -14,7 +14,7 @@ use std::fs;
 
 use expect_test::Expect;
 use lodemap_analysis::Snapshot;
-use lodemap_analysis::selection::{self, Tests};
+use lodemap_analysis::selection::{self, Recorded, Tests};
 use lodemap_graph::Seed;
 use lodemap_index::{Control, Index};
 use regex::Regex;
@@ -58,7 +58,7 @@ fn ladder(snapshot: &Snapshot) -> Vec<Vec<String>> {
     let changed = snapshot.graph().symbols().filter(|symbol| symbol.name().eq_ignore_ascii_case("rate"));
     let seeds: Vec<_> =
         changed.filter(|symbol| symbol.kind.is_function()).map(|symbol| Seed::body(symbol.id)).collect();
-    let mut tests = Tests::reaching(snapshot, &seeds).unwrap().ranked;
+    let mut tests = Tests::reaching(snapshot, &seeds, &Recorded::default()).unwrap().ranked();
     // The commands are not to change with the ranking.
     tests.sort();
     let mut ladder = Vec::new();
