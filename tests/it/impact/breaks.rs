@@ -228,7 +228,7 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
     change.broken = change.unchanged_calls.iter().zip([Confidence::Exact, Confidence::Possible]).map(broken).collect();
 
     let gaps = Gaps::default();
-    let assessment = Assessment::of(&snapshot, &change, &gaps).unwrap();
+    let assessment = Assessment::of(&snapshot, &change, &Recorded::default(), &gaps).unwrap();
     assert!(assessment.is_broken(&change));
     let sheet = |json| {
         let form = Form { channel: Channel::Cli, json, budget: 0, limit: None, offset: 0, named_roots: Vec::new() };
