@@ -85,7 +85,9 @@ impl Baseline {
         let mut outer = OuterHashes { snapshot, dissected: None };
         for symbol in graph.symbols() {
             let Some(before) = predecessors[symbol.id.index()].map(|old: u32| &self.symbols[old as usize]) else {
-                changed.push(symbol.id);
+                if !outer.only_holds_symbols(symbol)? {
+                    changed.push(symbol.id);
+                }
                 continue;
             };
             // A route's hash is that of its handler, which answers for itself.
@@ -178,6 +180,15 @@ struct OuterHashes<'s> {
 }
 
 impl<'s> OuterHashes<'s> {
+    /// Whether it is a file that runs nothing by itself, such as one that functions have moved to.
+    fn only_holds_symbols(&mut self, symbol: SymbolRef<'s>) -> Result<bool> {
+        let mut edges = self.snapshot.graph().outgoing(symbol.id);
+        let is_idle = symbol.kind == SymbolKind::File
+            && has_imports(symbol)
+            && edges.all(|edge| matches!(edge.kind, EdgeKind::Contains | EdgeKind::Imports));
+        Ok(is_idle && self.of(symbol)? == packed(dissect(symbol.path(), "", b"").anatomies[0].code))
+    }
+
     fn of(&mut self, symbol: SymbolRef<'s>) -> Result<u64> {
         if symbol.kind.is_function() {
             let source = self.snapshot.source(symbol.file)?;

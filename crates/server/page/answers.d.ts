@@ -137,6 +137,7 @@ interface Impact extends Envelope {
   })[];
   tests: (Brief & { tier: string; chain: string[] })[];
   commands: { first: string[]; safe: string[] };
+  run_all: string | null;
   untested: Brief[];
   totals: { near: number; remote: number; tests: number; suite: number };
 }

@@ -32,9 +32,9 @@ pub enum CoverageOp {
     ///
     /// Go, with --test NAME: go test -run '^NAME$' -coverpkg=./... -coverprofile=c.out ./PACKAGE
     ///
-    /// Jest, with --test FILE: npx jest --coverage --coverageReporters=lcovonly FILE
+    /// Jest, with --test FILE: npx jest FILE --coverage --coverageReporters=lcovonly
     Add {
-        /// coverage.py's `.coverage`, an LCOV file or a Go profile
+        /// The database of coverage.py, an LCOV file or a Go profile
         #[arg(required = true)]
         file: Vec<PathBuf>,
         /// The test, or the file or folder of tests, that was run for a report that names none

@@ -83,7 +83,11 @@ fn a_record_narrows_the_selection_and_adds_what_the_graph_missed() {
     let answer = workspace.succeed("impact net");
     let commit = &workspace.json("impact net")["coverage"]["commit"].as_str().unwrap()[..7].to_owned();
     let section: Vec<_> = answer.lines().skip_while(|line| !line.starts_with("tests,")).take(3).collect();
-    expect![""].assert_eq(&section.join("\n").replace(commit, "COMMIT"));
+    expect![[r#"
+        tests, likeliest first (1 of 2)
+        test_prices.py:3 test_net → price → net [recorded]
+        coverage of 2 tests, recorded just now at COMMIT: 1 ran it, 1 ruled out"#]]
+    .assert_eq(&section.join("\n").replace(commit, "COMMIT"));
 
     assert_eq!(
         workspace.succeed("coverage clear").lines().next(),
@@ -156,7 +160,14 @@ fn a_file_that_was_edited_after_the_run_is_left_to_the_graph() {
     write_lcov(&workspace, "gross.info", &[8, 11, 13], &[1]);
     let later = SystemTime::now() + Duration::from_secs(60);
     fs::File::open(workspace.root().join("prices.py")).unwrap().set_modified(later).unwrap();
-    workspace.check("coverage add ../gross.info --test test_gross", expect![""]);
+    workspace.check(
+        "coverage add ../gross.info --test test_gross",
+        expect![[r#"
+        recorded 1 test from ../gross.info, which measured 1 file
+
+        gap: 1 file changed after ../gross.info was written, such as prices.py; the graph decides for their tests
+    "#]],
+    );
     assert_eq!(selected(&workspace, "impact net"), "test_gross test_net");
 }
 
@@ -186,7 +197,67 @@ fn a_bad_report_is_refused_and_changes_nothing() {
         coverage add ../net.info
         coverage add ../net.info --test net
         ",
-        expect![""],
+        expect![[r#"
+            $ coverage add ../net.info ../empty --test test_gross
+            error[INVALID_COVERAGE]: ../empty shows no code that was executed
+            next: record it again, and check that tests ran and that the right folder is measured
+            exit 1
+
+            $ coverage add ../idle --test test_gross
+            error[INVALID_COVERAGE]: ../idle shows no code that was executed
+            next: record it again, and check that tests ran and that the right folder is measured
+            exit 1
+
+            $ coverage add ../cut --test test_gross
+            error[INVALID_COVERAGE]: ../cut is cut short or damaged: its last file has no `end_of_record`
+            next: record it again, and let the run finish
+            exit 1
+
+            $ coverage add ../cut.out --test test_gross
+            error[INVALID_COVERAGE]: ../cut.out is cut short or damaged: its last line has no end
+            next: record it again, and let the run finish
+            exit 1
+
+            $ coverage add ../malformed --test test_gross
+            error[INVALID_COVERAGE]: ../malformed is cut short or damaged: line 2 is malformed
+            next: record it again, and let the run finish
+            exit 1
+
+            $ coverage add ../foreign --test test_gross
+            error[INVALID_COVERAGE]: ../foreign is not of this code: the map has no /elsewhere/src/other.py
+            next: record it again in this checkout, and add it before the next edit
+            exit 1
+
+            $ coverage add ../longer --test test_gross
+            error[INVALID_COVERAGE]: ../longer is not of this code: prices.py was written after it, or does not fit its lines
+            next: record it again in this checkout, and add it before the next edit
+            exit 1
+
+            $ coverage add ../cut.db
+            error[INVALID_COVERAGE]: ../cut.db is cut short or damaged: file is not a database
+            next: record it again, and let the run finish
+            exit 1
+
+            $ coverage add prices.py
+            error[INVALID_COVERAGE]: prices.py is neither coverage.py's database, nor LCOV, nor a Go profile
+            next: give a `.coverage` file, an `lcov.info`, or what `go test -coverprofile` wrote
+            exit 1
+
+            $ coverage add ../missing
+            error[INVALID_COVERAGE]: cannot read ../missing: No such file or directory (os error 2)
+            next: name a coverage report
+            exit 1
+
+            $ coverage add ../net.info
+            error[INVALID_COVERAGE]: ../net.info does not say which test executed the code
+            next: give --test the test or the file that was run; only `pytest --cov-context=test` names them itself
+            exit 1
+
+            $ coverage add ../net.info --test net
+            error[INVALID_ARGUMENT]: prices.py::net is no test, and holds none
+            next: give --test the test that was run, or its file
+            exit 2
+        "#]],
     );
     assert_eq!(selected(&workspace, "impact net"), "test_net*");
 }
@@ -331,7 +402,15 @@ fn real_pytest_records_what_runs_once_for_all_who_depend_on_it() {
         workspace.succeed("coverage add backend/.coverage");
         let answers = ["by_name", "by_age", "connect", "read_settings", "columns", "hook"]
             .map(|function| format!("{function}: {}\n", selected(&workspace, &format!("impact {function}"))));
-        expect![""].assert_eq(&answers.concat());
+        expect![[r#"
+            by_name: test_name* test_skipped
+            by_age: test_age* test_plain* test_skipped
+            connect: test_age* test_name*
+            read_settings: test_age test_name* test_plain test_skipped
+            columns: test_name test_skipped
+            hook: test_name test_skipped
+        "#]]
+        .assert_eq(&answers.concat());
 
         let whole = fs::read(workspace.root().join("backend/.coverage")).unwrap();
         workspace.write("../cut", &whole[..whole.len() / 2]);
@@ -410,7 +489,7 @@ fn real_node_records_lcov_for_each_file_of_tests() {
     let modules = shlex::try_quote(concat!(env!("CARGO_MANIFEST_DIR"), "/node_modules")).unwrap();
     shell(&workspace, &format!("ln -s {modules} web/node_modules"));
     for file in ["food.test.js", "other.test.js"] {
-        shell(&workspace, &format!("cd web && npx jest --coverage --coverageReporters=lcovonly {file}"));
+        shell(&workspace, &format!("cd web && npx jest {file} --coverage --coverageReporters=lcovonly"));
         workspace.succeed(&format!("coverage add web/coverage/lcov.info --test web/{file}"));
     }
     assert_eq!(selected(&workspace, "impact low"), "food*");

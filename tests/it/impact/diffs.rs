@@ -376,11 +376,12 @@ fn a_file_that_is_not_code_is_followed_by_its_name() {
             depth 1
               views.py:1 home uses what changed [public]
 
-            tests, likeliest first (1 of 2)
+            tests, likeliest first (2 of 2)
             test_views.py:2 test_home → home
+            test_views.py:3 test_letter: its package rests on pyproject.toml
 
             run these first
-            pytest test_views.py::test_home
+            pytest test_views.py::test_home test_views.py::test_letter
 
             gap: too little history to say what changes together: 0 commits, of 20 needed
         "#]],

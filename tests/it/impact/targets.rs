@@ -84,6 +84,7 @@ fn json() {
         clauses: []
         commands: {"first":["pytest tests/test_cart.py::test_checkout"],"safe":[]}
         counterparts: []
+        coverage: null
         dangling: []
         docs: []
         findings: []
@@ -95,8 +96,9 @@ fn json() {
         omitted: []
         risk: {"level":"low","reasons":["1 target in the public API","1 dependent, 1 direct","reaches 1 entry point"]}
         routes: []
+        run_all: null
         targets: ["shop/cart.py::checkout"]
-        tests: [{"chain":["shop/cart.py::checkout"],"confidence":"exact","end_line":4,"id":"tests/test_cart.py::test_checkout","kind":"function","launches":false,"line":3,"name":"test_checkout","path":"tests/test_cart.py","start_line":3,"tier":"first"}]
+        tests: [{"chain":["shop/cart.py::checkout"],"confidence":"exact","end_line":4,"id":"tests/test_cart.py::test_checkout","kind":"function","launches":false,"line":3,"name":"test_checkout","path":"tests/test_cart.py","recorded":false,"start_line":3,"tier":"first"}]
         totals: {"near":1,"remote":0,"suite":3,"tests":1}
         unchanged_calls: []
         untested: []

@@ -283,8 +283,11 @@ fn hundreds_of_packages_fit_the_default_budget() {
             workspace.write(&format!("crates/c{n}/src/lib.rs"), code);
         }
         let answer = workspace.run("impact base");
-        let rest =
-            if is_workspace { "to be safe\ncargo test --workspace\n" } else { "more test commands must be run too" };
+        let rest = if is_workspace {
+            "# most tests reach the change\ncargo test --workspace\n"
+        } else {
+            "more test commands must be run too"
+        };
         assert!(answer.status == Some(0) && answer.stdout.contains(rest), "{}{}", answer.stdout, answer.stderr);
         let mut server = crate::peer::Peer::server(&mut workspace.command("mcp"));
         let as_json = server.call("impact", serde_json::json!({"target": "base", "format": "json"}));

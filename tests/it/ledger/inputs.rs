@@ -198,7 +198,7 @@ fn code_that_is_started_loaded_or_looked_up_by_name_counts() {
         ("shop/core.py", "2", "stale shop/core.py::Walker.visit_leaf"),
         ("shop/core.py", "3", "reusable"),
         ("shop/plugins/coupons.py", "4", "stale shop/plugins/coupons.py::apply"),
-        ("shop/plugins/bundles.py", "5", "reusable"),
+        ("shop/plugins/bundles.py", "5", "stale shop/plugins/bundles.py::combine"),
         ("tools/seed.py", "6", "stale tools/seed.py::fill"),
     ] {
         team.edit(path, digit, "9");

@@ -52,16 +52,16 @@ fn effects_spread_through_calls_values_and_guesses() {
         DEPOT,
         "weigh",
         expect![[r#"
-        risk: Low
-        because: 1 target in the public API
-        because: 4 dependents, 2 direct
-        affects: depot/stock.py::Shelf.load at depth 1, Exact
-        affects: depot/orders.py::heaviest at depth 1, Exact
-        affects: depot/orders.py::receive at depth 2, Exact
-        affects: depot/orders.py::guess at depth 2, Possible
-        test: tests/test_orders.py::test_receive
-        test: tests/test_orders.py::test_heaviest
-    "#]],
+            risk: Low
+            because: 1 target in the public API
+            because: 4 dependents, 2 direct
+            affects: depot/stock.py::Shelf.load at depth 1, Exact
+            affects: depot/orders.py::heaviest at depth 1, Exact
+            affects: depot/orders.py::receive at depth 2, Exact
+            affects: depot/orders.py::guess at depth 2, Possible
+            test: tests/test_orders.py::test_heaviest
+            test: tests/test_orders.py::test_receive
+        "#]],
     );
 }
 
@@ -171,18 +171,18 @@ fn selected_tests_get_their_runners_commands_which_widen_to_fit() {
         &["1000", "100", "0"],
         commands,
         expect![[r#"
-        1000 ->
-          pytest tests/test_orders.py::test_receive tests/test_orders.py::test_heaviest
-          cargo test -p dock --lib -- --exact reaches_far
-          go test -run '^(TestPlan)$' ./route
-        100 ->
-          pytest tests/test_orders.py
-          cargo test -p dock --lib
-          go test ./route
-        0 ->
-          pytest
-          cargo test -p dock
-          go test ./...
-    "#]],
+            1000 ->
+              pytest tests/test_orders.py::test_heaviest tests/test_orders.py::test_receive
+              cargo test -p dock --lib -- --exact reaches_far
+              go test -run '^(TestPlan)$' ./route
+            100 ->
+              pytest tests/test_orders.py
+              cargo test -p dock --lib
+              go test ./route
+            0 ->
+              pytest
+              cargo test -p dock
+              go test ./...
+        "#]],
     );
 }

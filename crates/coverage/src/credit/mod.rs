@@ -83,7 +83,9 @@ impl Credited {
             if tests.is_empty() {
                 unknown.extend(Some(run.name.clone()).filter(|name| !name.is_empty()));
                 // A test that is not in the map depends on what it executes no more than any other does.
-                shared.extend(symbols.into_iter().filter(|_| run.name.is_empty() || !is_of_a_test(run)));
+                if !is_of_a_test(run) {
+                    shared.extend(once::at_import(graph, &symbols));
+                }
             } else {
                 let is_whole_test = report.format == Format::CoveragePy && !run.is_around && tests.len() == 1;
                 executions.add(tests, run, symbols).is_broken_off |=

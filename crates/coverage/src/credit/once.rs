@@ -31,6 +31,15 @@ pub(super) fn shared(snapshot: &Snapshot, executions: &[Execution]) -> Result<BT
     Ok(shared)
 }
 
+/// What ran at import, without the functions of one line that were only defined there.
+pub(super) fn at_import(graph: &CodeGraph, executed: &BTreeSet<SymbolId>) -> BTreeSet<SymbolId> {
+    let has_run = |symbol: &SymbolRef| {
+        let is_decorator = || graph.incoming(symbol.id).any(|edge| edge.via == Via::Decorator);
+        !symbol.kind.is_function() || symbol.line < symbol.end_line || is_decorator()
+    };
+    called_within(graph, executed.iter().map(|&id| graph.symbol(id)).filter(has_run).map(|symbol| symbol.id), executed)
+}
+
 /// `starts`, and what they call at any remove without leaving `executed`.
 fn called_within(
     graph: &CodeGraph,

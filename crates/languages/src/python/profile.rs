@@ -100,7 +100,9 @@ pub(crate) static PROFILE: Profile = Profile {
 };
 
 fn configures_build(path: &str) -> bool {
-    is_requirements(paths::split(path).1) || paths::has_name(path, "noxfile.py constraints.txt environment.yml")
+    let (folder, name) = paths::split(path);
+    let is_list_in_folder = paths::split(folder).1 == "requirements" && paths::has_ending(path, "txt in");
+    is_requirements(name) || is_list_in_folder || paths::has_name(path, "noxfile.py constraints.txt environment.yml")
 }
 
 fn anchors_evidence(name: &str) -> bool {

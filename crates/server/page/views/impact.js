@@ -88,7 +88,7 @@ function report(impact) {
     commands.first.length > 0 && card("Run first", commands.first.map(command)),
     listCard("Reached by no test", impact.untested, (symbol) => symbolRow(symbol)),
     listCard("Tests", impact.tests, (test) => symbolRow(test, badge(test.tier)), impact),
-    commands.safe.length > 0 && card("To be safe", commands.safe.map(command)),
+    commands.safe.length > 0 && card(impact.run_all ? "To be safe, run all" : "To be safe", commands.safe.map(command)),
   ];
   return [
     h("section", "card verdict", h("div", {}, h("h2", {}, "Risk ", badge(risk.level)), reasons), counts),
