@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use lodemap_model::{Layout, Name, Place, Summary, SymbolKey};
 use rustc_hash::FxHashMap;
 
-use super::ini::{IniLine, ini_lines};
-use super::roots::{self, strings};
+use super::ini::ini_lines;
+use super::pytest::{self, Configuration};
 use super::{keyword, plain_string};
 use crate::toolkit::layout::{Sources, setting};
 use crate::toolkit::paths;
@@ -84,10 +84,14 @@ fn module(layout: &Layout, file: SymbolKey, dotted: &str) -> Option<Place> {
 /// By folder, and only those that say anything.
 fn read_settings<'f>(sources: &Sources<'f>) -> BTreeMap<&'f str, Settings> {
     let mut all = BTreeMap::<_, Settings>::new();
+    for (path, text) in sources.manifests(pytest::may_configure) {
+        // A file that another one hides counts too, since `-c` may choose it.
+        let Some(configuration) = Configuration::of_file(path, text) else { continue };
+        let settings = all.entry(paths::split(path).0).or_default();
+        settings.plugins.extend(configuration.plugins().map(str::to_owned));
+        settings.fixtures.extend(configuration.usefixtures().map(Name::of));
+    }
     for (folder, manifest) in &sources.tomls {
-        for table in ["tool.pytest", "tool.pytest.ini_options"] {
-            all.entry(*folder).or_default().read_table(setting(manifest, table));
-        }
         let groups = ["project.entry-points", "tool.poetry.plugins"].into_iter();
         let entries = groups.filter_map(|groups| setting(manifest, groups)?.get(GROUP)?.as_table()).flatten();
         let plugins: Vec<_> = entries.filter_map(|(_, target)| target.as_str()).map(module_of_entry).collect();
@@ -97,13 +101,8 @@ fn read_settings<'f>(sources: &Sources<'f>) -> BTreeMap<&'f str, Settings> {
             }
         }
     }
-    for (path, text) in sources.manifests(roots::is_settings) {
-        let settings = all.entry(paths::split(path).0).or_default();
-        if path.ends_with(".toml") {
-            settings.read_table(text.parse::<toml::Table>().unwrap_or_default().get("pytest"));
-        } else {
-            settings.read_ini(text);
-        }
+    for (path, text) in sources.manifests(|path| paths::has_name(path, "setup.cfg")) {
+        all.entry(paths::split(path).0).or_default().plugins.extend(entry_points_in_ini(text));
     }
     for (path, summary) in sources.files.iter().filter(|(path, _)| paths::has_name(path, "setup.py")) {
         let plugins = summary.runner.iter().flat_map(|runner| &runner.set_ups).cloned();
@@ -124,38 +123,11 @@ fn users_of<'f>(manifest: &toml::Value, sources: &Sources<'f>) -> impl Iterator<
     projects.filter(move |(_, text)| is_named(text)).map(|(path, _)| paths::split(path).0)
 }
 
-impl Settings {
-    fn read_table(&mut self, table: Option<&toml::Value>) {
-        let words =
-            |key| table.and_then(|table| table.get(key)).into_iter().flat_map(strings).flat_map(str::split_whitespace);
-        self.read_options(words("addopts"));
-        self.fixtures.extend(words("usefixtures").map(Name::of));
-    }
-
-    fn read_ini(&mut self, text: &str) {
-        let mut options = Vec::new();
-        for IniLine { section, key, value } in ini_lines(text) {
-            match (section, key) {
-                ("pytest" | "tool:pytest", "addopts") => options.extend(value.split_whitespace()),
-                ("pytest" | "tool:pytest", "usefixtures") => {
-                    self.fixtures.extend(value.split_whitespace().map(Name::of))
-                }
-                ("options.entry_points", GROUP) => {
-                    self.plugins.extend(value.split_once('=').map(|(_, target)| module_of_entry(target)));
-                }
-                _ => {}
-            }
-        }
-        self.read_options(options.into_iter());
-    }
-
-    /// `-p no:name` names no module, and so leads nowhere.
-    fn read_options<'w>(&mut self, mut words: impl Iterator<Item = &'w str>) {
-        while let Some(word) = words.next() {
-            let plugin = if word == "-p" { words.next() } else { word.strip_prefix("-p") };
-            self.plugins.extend(plugin.map(|name| name.trim_matches(['"', '\'']).to_owned()));
-        }
-    }
+/// The modules of the plug-ins that a `setup.cfg` declares.
+fn entry_points_in_ini(text: &str) -> impl Iterator<Item = String> {
+    let entries =
+        ini_lines(text).into_iter().filter(|line| line.section == "options.entry_points" && line.key == GROUP);
+    entries.filter_map(|entry| entry.value.split_once('=')).map(|(_, target)| module_of_entry(target))
 }
 
 /// The `a.b` of `a.b:object [extra]`.

@@ -1,4 +1,4 @@
-//! pytest's configuration: which file holds for a test, what counts as a test there, and what a run would leave out.
+//! pytest's configuration: which file holds for a test, what counts as a test, and what a run loads or leaves out.
 
 use std::collections::BTreeMap;
 
@@ -54,6 +54,7 @@ pub(super) struct Configuration {
     /// What `addopts` ignores, from the configuration's folder.
     ignored: GlobSet,
     options: Vec<String>,
+    fixtures: Vec<String>,
 }
 
 /// Each pattern is the start of a name, or a glob for all of it.
@@ -91,8 +92,8 @@ impl Configurations {
         let mut by_folder = BTreeMap::new();
         for name in FILES {
             for (path, text) in files.iter().filter(|(path, _)| paths::split(path).1 == name) {
-                if let Some(settings) = settings(name, text) {
-                    by_folder.entry(paths::split(path).0.to_owned()).or_insert_with(|| Configuration::new(&settings));
+                if let Some(configuration) = Configuration::of_file(path, text) {
+                    by_folder.entry(paths::split(path).0.to_owned()).or_insert(configuration);
                 }
             }
         }
@@ -127,6 +128,11 @@ impl Default for Configuration {
 }
 
 impl Configuration {
+    /// `None` if pytest passes the file over.
+    pub(super) fn of_file(path: &str, text: &str) -> Option<Configuration> {
+        settings(paths::split(path).1, text).map(|settings| Configuration::new(&settings))
+    }
+
     fn new(settings: &Settings) -> Configuration {
         let words = |key: &str, usual: &str| settings.get(key).cloned().unwrap_or_else(|| words_of(usual));
         let options = words("addopts", "");
@@ -143,7 +149,22 @@ impl Configuration {
             starts: (!starts.is_empty()).then(|| globs(starts)),
             ignored: globs(ignored.map(|path| paths::join("", &path))),
             options,
+            fixtures: words("usefixtures", ""),
         }
+    }
+
+    /// What `-p` names in `addopts`. `-p no:name` names no module, and so leads nowhere.
+    pub(super) fn plugins(&self) -> impl Iterator<Item = &str> {
+        // An item of a list in TOML may hold both the option and its value.
+        self.options.iter().enumerate().filter_map(|(place, option)| match option.strip_prefix("-p")?.trim() {
+            "" => self.options.get(place + 1).map(String::as_str),
+            plugin => Some(plugin),
+        })
+    }
+
+    /// The fixtures that each test uses.
+    pub(super) fn usefixtures(&self) -> impl Iterator<Item = &str> {
+        self.fixtures.iter().flat_map(|names| names.split_whitespace())
     }
 
     /// The coarsest grain at which pytest finds a file by itself. It takes any file that it is given by name.

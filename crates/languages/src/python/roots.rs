@@ -3,7 +3,7 @@
 use lodemap_model::SourceRoot;
 
 use super::ini::{IniLine, ini_lines};
-use super::{keyword, last_name, plain_string};
+use super::{keyword, last_name, plain_string, pytest};
 use crate::toolkit::layout::setting;
 use crate::toolkit::paths;
 use crate::toolkit::syntax::{Node, children_of};
@@ -31,9 +31,8 @@ const PACKAGE_SETTINGS: [&str; 3] =
 
 /// Whether a file of this name may declare source roots, beside `pyproject.toml` and `setup.py`.
 pub(super) fn is_settings(path: &str) -> bool {
-    let name = paths::split(path).1;
-    matches!(name, "setup.cfg" | "tox.ini" | "pyrightconfig.json")
-        || matches!(name.strip_prefix('.').unwrap_or(name), "pytest.ini" | "pytest.toml" | "mypy.ini")
+    let is_read_by_pytest = pytest::may_configure(path) && !paths::has_name(path, "pyproject.toml");
+    is_read_by_pytest || paths::has_name(path, "pyrightconfig.json mypy.ini .mypy.ini")
 }
 
 pub(super) fn of_pyproject(manifest: &toml::Value) -> Vec<SourceRoot> {
@@ -121,7 +120,7 @@ fn mypy_path(folders: &str) -> impl Iterator<Item = SourceRoot> {
 }
 
 /// A string, or the strings in a list.
-pub(super) fn strings(value: &toml::Value) -> Vec<&str> {
+fn strings(value: &toml::Value) -> Vec<&str> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     items.iter().filter_map(toml::Value::as_str).collect()
 }
