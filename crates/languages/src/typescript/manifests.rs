@@ -1,10 +1,12 @@
 //! What `tsconfig.json` and `package.json` say of where an import leads.
 
+use lodemap_model::Language;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde_json::Value;
 
+use super::testing::Tool;
 use crate::toolkit::layout::Problems;
-use crate::toolkit::paths;
+use crate::toolkit::paths::{self, family_of};
 
 /// The most files of settings that one takes in through `extends`.
 const MAX_EXTENDED: usize = 64;
@@ -16,9 +18,8 @@ const CONFIG_DIR: &str = "${configDir}";
 pub(super) fn is_manifest(path: &str) -> bool {
     let (folder, name) = paths::split(path);
     let is_shared_settings = || matches!(paths::split(folder).1, "tsconfig" | "typescript-config");
-    name.ends_with(".json")
-        && (name == "package.json" || is_settings(name) || is_shared_settings() || is_for_jest(name))
-        || super::runner_settings::is_data_file(path)
+    let is_runner_data = || Tool::configured_by(path).is_some() && family_of(path) != Some(Language::TypeScript);
+    name.ends_with(".json") && (name == "package.json" || is_settings(name) || is_shared_settings()) || is_runner_data()
 }
 
 pub(super) fn is_json(path: &str) -> bool {
@@ -30,11 +31,6 @@ pub(super) fn may_be_extended(path: &str, text: &str) -> bool {
     is_json(path)
         && text.len() <= MAX_SETTINGS_BYTES
         && ["\"compilerOptions\"", "\"extends\""].iter().any(|key| text.contains(key))
-}
-
-/// As `jest.config.json` and `jest-e2e.json` are.
-fn is_for_jest(name: &str) -> bool {
-    name.split(['.', '-']).any(|word| word == "jest")
 }
 
 fn is_settings(name: &str) -> bool {

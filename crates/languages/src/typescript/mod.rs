@@ -93,7 +93,6 @@ fn read(path: &str, root: Node<'_>, parser: &mut Parser<'_>, facts: &mut Builder
     file.flags |= Flags::ENTRY_POINT.when(root.child("hash_bang_line").is_some());
     facts.summary.roots = aliases::declared(path, root);
     facts.summary.runner = runner_settings::of_script(path, root);
-    facts.summary.runner_settings = testing::settings_in(path, root);
     let docs = if root.language() == Language::JavaScript { jsdoc::Docs::of(root, parser) } else { Default::default() };
     facts.enter_closed_block();
     let mut reader = Reader {

@@ -6,7 +6,7 @@ use lodemap_model::{Language, Name};
 use super::manifests::{is_json, is_manifest, may_be_extended};
 use super::modules::is_default_export;
 use super::suites::is_test_file;
-use super::testing::NodeRunners;
+use super::testing::{NodeRunners, Tool};
 use super::{CONSTRUCTOR, layout, read, respelling, scaffolding};
 use crate::toolkit::paths;
 use crate::toolkit::profile::{
@@ -101,13 +101,13 @@ pub(crate) static PROFILE: Profile = Profile {
     },
 };
 
-const BUILD_FILES: &str = "pnpm-workspace.yaml npm-shrinkwrap.json bun.lockb deno.json .babelrc .swcrc .mocharc.json \
-    .mocharc.yml .mocharc.js .mocharc.cjs .nvmrc";
+const BUILD_FILES: &str = "pnpm-workspace.yaml npm-shrinkwrap.json bun.lockb deno.json .babelrc .swcrc .nvmrc";
 /// Each reads `TOOL.config.js` or the like.
-const BUILD_TOOLS: [&str; 8] = ["jest", "vitest", "vite", "babel", "webpack", "rollup", "playwright", "cypress"];
+const BUILD_TOOLS: [&str; 4] = ["babel", "webpack", "rollup", "cypress"];
 
 fn configures_build(path: &str) -> bool {
     let (_, name) = paths::split(path);
     paths::has_name(path, BUILD_FILES)
+        || Tool::configured_by(path).is_some()
         || name.split_once(".config.").is_some_and(|(tool, _)| BUILD_TOOLS.contains(&tool))
 }

@@ -1,10 +1,13 @@
-//! The set-up files that the settings of Jest, Vitest, Playwright and Mocha name. A script among them is not run.
+//! What the settings of Jest, Vitest, Playwright and Mocha say of set-up files and of tests. A script is not run.
 
-use lodemap_model::RunnerSettings;
+use std::iter::once;
+
+use lodemap_model::{RunnerSetting, RunnerSettings};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
 use super::manifests::strings;
+use super::testing::{PROJECT_KEYS, ROOT_KEYS, Tool, is_for_vite, is_scope_key, launches};
 use super::unwrapped;
 use crate::toolkit::paths;
 use crate::toolkit::syntax::Node;
@@ -15,95 +18,145 @@ const OPTIONS: &str = "setupFiles setupFilesAfterEnv globalSetup globalTeardown 
 const MOCHA_OPTIONS: &str = "require file import";
 /// The same on a command line.
 const FLAGS: &str = "--require -r --file --import --setupFiles --setupFilesAfterEnv --globalSetup --globalTeardown";
-const ROOT_OPTIONS: [&str; 2] = ["rootDir", "root"];
 
-/// Whether a file that is no source holds a runner's settings.
-pub(super) fn is_data_file(path: &str) -> bool {
-    let name = paths::split(path).1;
-    name == "mocha.opts"
-        || name.starts_with(".mocharc.") && paths::has_ending(name, "json jsonc yml yaml")
-        || first_word(name) == "jest" && name.ends_with(".json") && !name.contains("result")
-}
-
-pub(super) fn is_for_playwright(path: &str) -> bool {
-    first_word(paths::split(path).1) == "playwright"
+/// A property or a variable of a script.
+#[derive(Clone, Copy)]
+struct Entry<'t> {
+    node: Node<'t>,
+    key: &'t str,
+    value: Node<'t>,
 }
 
 pub(super) fn of_script(path: &str, script: Node<'_>) -> Option<RunnerSettings> {
-    let name = paths::split(path).1;
-    let is_named_so = matches!(first_word(name), "jest" | "vitest" | "vite" | "playwright")
-        && ["conf", "preset", "shared", "base", "workspace"].iter().any(|word| name.contains(word));
-    let is_for_mocha = name.starts_with(".mocharc.");
-    if !is_named_so && !is_for_mocha {
-        return None;
-    }
-    let named = script.descendants().filter(|node| matches!(node.kind(), "pair" | "variable_declarator"));
-    let named: Vec<_> = named
-        .filter_map(|node| Some((node.field("key").or(node.field("name"))?.unquoted_text(), node.field("value")?)))
-        .collect();
+    let tool = Tool::configured_by(path)?;
+    let entries: Vec<_> = script.descendants().filter_map(Entry::of).collect();
+    let mut settings = RunnerSettings { scope: scope_in(&entries, tool), ..Default::default() };
     // Vite's settings are Vitest's only if they have a part for it.
-    if first_word(name) == "vite" && named.iter().all(|&(option, value)| option != "test" || value.kind() == "regex") {
-        return None;
+    if is_for_vite(path) && entries.iter().all(|entry| entry.key != "test" || entry.value.kind() == "regex") {
+        return Some(settings);
     }
-    // The root of one project is not that of the others.
-    let has_one_root = named.iter().all(|&(option, _)| !matches!(option, "projects" | "workspace"));
-    let mut variables: FxHashMap<_, _> = named.iter().copied().collect();
-    let mut settings = RunnerSettings::default();
-    let mut read_to = 0;
-    for (option, value) in named {
-        if value.span().start < read_to {
-            continue;
-        }
-        if is_among(option, if is_for_mocha { MOCHA_OPTIONS } else { OPTIONS }) {
-            add_paths(value, &mut variables, &mut settings.set_ups);
-            read_to = value.span().end;
-        } else if ROOT_OPTIONS.contains(&option) && has_one_root && settings.root.is_empty() {
-            settings.root = path_in(value);
-            read_to = value.span().end;
-        }
-    }
+    add_set_ups(&entries, tool, &mut settings);
+    settings.is_certain = is_certain(path, tool, &settings);
     Some(settings)
 }
 
 /// `None` if the package has no settings of a runner, and no script that loads anything for one.
 pub(super) fn of_package(package: &Value) -> Option<RunnerSettings> {
-    let mut settings = None;
-    for table in ["jest", "mocha"].into_iter().filter_map(|runner| package.get(runner)) {
-        add_json(table, settings.get_or_insert_default());
+    let mut settings = package.get("jest").map(of_json);
+    if let Some(mocha) = package.get("mocha") {
+        settings.get_or_insert_default().set_ups.extend(of_json(mocha).set_ups);
     }
-    let runs_tests = |command: &&str| command.split_whitespace().any(is_runner);
-    let commands = strings(&package["scripts"]).into_iter().flat_map(|script| script.split(['&', ';', '|']));
-    for command in commands.filter(runs_tests) {
-        for set_up in flagged(command) {
-            settings.get_or_insert_default().set_ups.push(set_up);
-        }
+    for set_up in launches(&package["scripts"]).iter().flat_map(|launch| flagged(&launch.words.join(" "))) {
+        settings.get_or_insert_default().set_ups.push(set_up);
     }
     if ["dependencies", "devDependencies"].iter().any(|list| package[list].get("react-scripts").is_some()) {
         settings.get_or_insert_default().set_ups.push("src/setupTests".to_owned());
     }
-    settings
+    settings.map(|settings| RunnerSettings { is_certain: true, ..settings })
 }
 
-/// Those of a file for which [`is_data_file`] holds. `json` is its content, if it has that format.
-pub(super) fn of_data_file(path: &str, text: &str, json: Option<&Value>) -> RunnerSettings {
-    let mut settings = RunnerSettings::default();
-    match json {
-        Some(json) => add_json(json, &mut settings),
+/// Those of a file that is no source. `json` is its content, if it has that format.
+pub(super) fn of_data_file(path: &str, text: &str, json: Option<&Value>) -> Option<RunnerSettings> {
+    let tool = Tool::configured_by(path)?;
+    let settings = match json {
+        Some(json) => of_json(json),
         None if path.ends_with(".opts") => {
-            settings = RunnerSettings { root: "..".to_owned(), set_ups: flagged(text) };
+            RunnerSettings { root: "..".to_owned(), set_ups: flagged(text), ..Default::default() }
         }
-        None => settings.set_ups = in_yaml(text),
-    }
-    settings
+        None => RunnerSettings { set_ups: in_yaml(text), ..Default::default() },
+    };
+    Some(RunnerSettings { is_certain: is_certain(path, tool, &settings), ..settings })
 }
 
-fn add_json(table: &Value, settings: &mut RunnerSettings) {
-    if let Some(root) = table["rootDir"].as_str() {
+pub(super) fn of_json(table: &Value) -> RunnerSettings {
+    let mut settings = RunnerSettings::default();
+    if let Some(root) = ROOT_KEYS.iter().find_map(|key| table[key].as_str()) {
         root.clone_into(&mut settings.root);
     }
     for table in table["projects"].as_array().into_iter().flatten().chain([table]) {
         let options = OPTIONS.split(' ').chain(MOCHA_OPTIONS.split(' '));
         settings.set_ups.extend(options.flat_map(|option| strings(&table[option])).map(str::to_owned));
+    }
+    for (key, value) in table.as_object().into_iter().flatten().filter(|(key, _)| is_scope_key(key)) {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        let texts = items.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+        settings.scope.push(RunnerSetting { key: key.clone(), texts });
+    }
+    settings
+}
+
+impl<'t> Entry<'t> {
+    fn of(node: Node<'t>) -> Option<Entry<'t>> {
+        let key = match node.kind() {
+            "pair" => node.field("key")?,
+            "variable_declarator" => node.field("name")?,
+            _ => return None,
+        };
+        Some(Entry { node, key: key.unquoted_text(), value: node.field("value")? })
+    }
+
+    /// Its literals, if it bears on which files are taken.
+    fn scope_setting(self) -> Option<RunnerSetting> {
+        if !is_scope_key(self.key) {
+            return None;
+        }
+        let value = unwrapped(self.value);
+        let items: Vec<_> = if value.kind() == "array" { value.children().collect() } else { vec![value] };
+        let text = |item: &Node<'_>| match item.kind() {
+            "string" => Some(item.unquoted_text().replace("\\\\", "\\")),
+            "regex" => Some(item.text().to_owned()),
+            _ => None,
+        };
+        Some(RunnerSetting { key: self.key.to_owned(), texts: items.iter().filter_map(text).collect() })
+    }
+}
+
+/// Other code may have a name such as `write-jest-config.js`, but then it sets nothing that a runner knows.
+fn is_certain(path: &str, tool: Tool, settings: &RunnerSettings) -> bool {
+    let has_usual_name = tool == Tool::Mocha || tool.finds(paths::split(path).1);
+    has_usual_name || !settings.scope.is_empty() || !settings.set_ups.is_empty()
+}
+
+fn scope_in(entries: &[Entry<'_>], tool: Tool) -> Vec<RunnerSetting> {
+    let mut scope = Vec::new();
+    let mut read_to = 0;
+    for entry in entries.iter().filter(|entry| entry.node.kind() == "pair") {
+        if entry.node.span().start < read_to {
+            continue;
+        }
+        // What is nested under another key, as `coverage.include` is, says nothing of tests.
+        read_to = entry.node.span().end;
+        match (tool, entry.key) {
+            (Tool::Vitest, "test") => {
+                let table = once(entry.value).chain(entry.value.descendants()).find(|node| node.kind() == "object");
+                let entries = table.into_iter().flat_map(Node::children).filter_map(Entry::of);
+                scope.extend(entries.filter_map(Entry::scope_setting));
+            }
+            (Tool::Vitest, key) if key != "root" => {}
+            _ => scope.extend(entry.scope_setting()),
+        }
+    }
+    scope
+}
+
+/// Adds the set-up files at any depth, and the root in which their paths start.
+fn add_set_ups(entries: &[Entry<'_>], tool: Tool, settings: &mut RunnerSettings) {
+    let options = if tool == Tool::Mocha { MOCHA_OPTIONS } else { OPTIONS };
+    // The root of one project is not that of the others.
+    let has_one_root = entries.iter().all(|entry| !PROJECT_KEYS.contains(&entry.key));
+    let mut variables: FxHashMap<_, _> = entries.iter().map(|entry| (entry.key, entry.value)).collect();
+    let mut read_to = 0;
+    for &Entry { key, value, .. } in entries {
+        if value.span().start < read_to {
+            continue;
+        }
+        if is_among(key, options) {
+            add_paths(value, &mut variables, &mut settings.set_ups);
+            read_to = value.span().end;
+        } else if ROOT_KEYS.contains(&key) && has_one_root && settings.root.is_empty() {
+            settings.root = path_in(value);
+            read_to = value.span().end;
+        }
     }
 }
 
@@ -146,14 +199,6 @@ fn in_yaml(text: &str) -> Vec<String> {
         found.extend(values.filter(|_| is_wanted).map(str::to_owned));
     }
     found
-}
-
-fn is_runner(word: &str) -> bool {
-    is_among(paths::stem(word), "mocha _mocha ts-mocha jest vitest --test")
-}
-
-fn first_word(name: &str) -> &str {
-    name.split(['.', '-']).next().unwrap_or(name)
 }
 
 fn is_among(word: &str, words: &str) -> bool {

@@ -5,8 +5,9 @@ use lodemap_model::{Layout, Name, Place, RunnerSettings, Summary, SymbolKey};
 use rustc_hash::FxHashMap;
 
 use super::layout::Modules;
-use super::runner_settings::{self, is_data_file, is_for_playwright};
+use super::runner_settings;
 use super::suites::is_test_file;
+use super::testing::Tool;
 use super::{PROPERTY, Reader};
 use crate::toolkit::layout::Sources;
 use crate::toolkit::paths;
@@ -64,13 +65,17 @@ impl<'f> Workspace<'_, 'f> {
                 Some(_) if paths::has_name(path, "package.json") => {
                     manifests.at(path).and_then(runner_settings::of_package)
                 }
-                Some(text) if is_data_file(path) => Some(runner_settings::of_data_file(path, text, manifests.at(path))),
-                _ => summary.runner.clone().filter(|_| self.summary(path).is_some()),
+                Some(text) => runner_settings::of_data_file(path, text, manifests.at(path)),
+                None => summary.runner.clone().filter(|_| self.summary(path).is_some()),
             };
             let Some(settings) = settings else { continue };
             let folder = self.root_of(path, &settings);
             let set_ups = self.set_ups(path, &settings, &folder);
-            domains.entry(Domain { folder, is_playwright: is_for_playwright(path) }).or_default().extend(set_ups);
+            // Even without set-up files, a domain hides those of the settings above it.
+            if settings.is_certain || !set_ups.is_empty() {
+                let is_playwright = Tool::configured_by(path) == Some(Tool::Playwright);
+                domains.entry(Domain { folder, is_playwright }).or_default().extend(set_ups);
+            }
         }
         domains
     }
@@ -99,10 +104,12 @@ impl<'f> Workspace<'_, 'f> {
             let named = settings.set_ups.iter().filter_map(|written| self.locate(written, root, path));
             let named = named.map(|file| (file, true));
             for (file, is_named) in named.chain(self.imports(path).map(|file| (file, false))) {
-                match self.summary(file).and_then(|summary| summary.runner.as_ref()) {
-                    Some(shared) => files.push((file, shared)),
-                    None if is_named => set_ups.push(file),
-                    None => {}
+                if let Some(shared) = self.summary(file).and_then(|summary| summary.runner.as_ref()) {
+                    files.push((file, shared));
+                }
+                // A name such as `jest.setup.base.js` does not tell a preset from a set-up file. Both run first.
+                if is_named {
+                    set_ups.push(file);
                 }
             }
         }

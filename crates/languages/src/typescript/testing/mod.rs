@@ -11,8 +11,11 @@ use lodemap_model::Symbol;
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
-pub(super) use scopes::settings_in;
+pub(super) use scopes::{PROJECT_KEYS, ROOT_KEYS, is_scope_key};
+pub(super) use scripts::launches;
+pub(super) use tools::{Tool, is_for_vite};
 
+use super::runner_settings;
 use crate::toolkit::layout::{Arrangement, Sources};
 use crate::toolkit::paths;
 use crate::toolkit::runner::{CaseNaming, Command, Grain, PathFilter, Runner, TestName, as_path, grouped, signature};
@@ -20,7 +23,6 @@ use commands::{Run, Wanted};
 use imports::Imports;
 use scopes::Scope;
 use scripts::Launch;
-use tools::Tool;
 
 #[derive(Debug)]
 pub(super) struct NodeRunners {
@@ -56,14 +58,15 @@ impl Runner for NodeRunners {
                 let manifest = json();
                 runners.packages.insert(folder.to_owned(), Package::new(&manifest));
                 if manifest["jest"].is_object() {
-                    runners.add_scope(path, Scope::of_json(folder, &manifest["jest"]), Some(Tool::Jest));
+                    let settings = runner_settings::of_json(&manifest["jest"]);
+                    runners.add_scope(path, Scope::new(folder, settings.scope), Some(Tool::Jest));
                 }
             } else if let Some(tool) = Tool::configured_by(name) {
-                let scope = match name.ends_with(".json") {
-                    true => Scope::of_json(folder, &json()),
-                    false => Scope::new(folder, summary.runner_settings.clone()),
+                let settings = match name.ends_with(".json") {
+                    true => runner_settings::of_json(&json()),
+                    false => summary.runner.clone().unwrap_or_default(),
                 };
-                runners.add_scope(path, scope, tool.finds(name).then_some(tool));
+                runners.add_scope(path, Scope::new(folder, settings.scope), tool.finds(name).then_some(tool));
             }
         }
         runners
@@ -192,13 +195,8 @@ impl Package {
         let needs =
             |module: &str| ["devDependencies", "dependencies"].iter().any(|list| manifest[list].get(module).is_some());
         let dependencies = tools::MODULES.iter().filter(|(module, _)| needs(module)).map(|&(_, tool)| tool);
-        Package { launches: scripts::launches(&manifest["scripts"]), dependencies: dependencies.collect() }
+        Package { launches: launches(&manifest["scripts"]), dependencies: dependencies.collect() }
     }
-}
-
-/// Vitest reads it if it has no file of its own, but it is no sign of Vitest.
-fn is_for_vite(path: &str) -> bool {
-    paths::split(path).1.starts_with("vite.")
 }
 
 fn parse(json: &str) -> Value {

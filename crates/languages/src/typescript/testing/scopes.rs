@@ -1,23 +1,22 @@
 //! Which files a configuration of Jest, Vitest or Playwright takes for tests. A run passes over any other in silence.
 
-use std::iter::once;
 use std::sync::OnceLock;
 
 use lodemap_model::RunnerSetting;
 use regex::Regex;
-use serde_json::Value;
 
 use super::globs::regex_of;
 use super::tools::Tool;
 use crate::toolkit::paths;
-use crate::toolkit::syntax::Node;
-use crate::typescript::unwrapped;
 
-const ROOT_KEYS: [&str; 4] = ["rootDir", "testDir", "root", "dir"];
+/// They give the folder in which all of a configuration's paths start.
+pub(in crate::typescript) const ROOT_KEYS: [&str; 2] = ["rootDir", "root"];
+/// These give it only for the tests and their patterns.
+const TEST_FOLDER_KEYS: [&str; 2] = ["testDir", "dir"];
 const TAKING_KEYS: [&str; 3] = ["testMatch", "testRegex", "include"];
 const IGNORING_KEYS: [&str; 3] = ["testPathIgnorePatterns", "testIgnore", "exclude"];
 /// Each project has patterns of its own, which may be in other files.
-const PROJECT_KEYS: [&str; 2] = ["projects", "workspace"];
+pub(in crate::typescript) const PROJECT_KEYS: [&str; 2] = ["projects", "workspace"];
 const ROOTS_KEY: &str = "roots";
 
 const ROOT_DIR: &str = "<rootDir>";
@@ -40,65 +39,15 @@ struct Patterns {
     ignoring: Vec<Regex>,
 }
 
-/// The settings that a configuration in code gives as literals. It is not run.
-pub(in crate::typescript) fn settings_in(path: &str, root: Node<'_>) -> Vec<RunnerSetting> {
-    let Some(tool) = Tool::configured_by(paths::split(path).1) else { return Vec::new() };
-    let mut settings = Vec::new();
-    let mut read_to = 0;
-    for pair in root.descendants().filter(|node| node.kind() == "pair") {
-        let (Some(key), Some(value)) = (pair.field("key"), pair.field("value")) else { continue };
-        if pair.span().start < read_to {
-            continue;
-        }
-        // What is nested under another key, as `coverage.include` is, says nothing of tests.
-        read_to = pair.span().end;
-        match (tool, key.unquoted_text()) {
-            (Tool::Vitest, "test") => {
-                let pairs = once(value)
-                    .chain(value.descendants())
-                    .find(|node| node.kind() == "object")
-                    .into_iter()
-                    .flat_map(Node::children);
-                settings
-                    .extend(pairs.filter_map(|pair| setting(pair.field("key")?.unquoted_text(), pair.field("value")?)));
-            }
-            (Tool::Vitest, key) if key != "root" => {}
-            (_, key) => settings.extend(setting(key, value)),
-        }
-    }
-    settings
-}
-
-fn setting(key: &str, value: Node<'_>) -> Option<RunnerSetting> {
-    let value = unwrapped(value);
-    let items: Vec<_> = if value.kind() == "array" { value.children().collect() } else { vec![value] };
-    let text = |item: &Node<'_>| match item.kind() {
-        "string" => Some(item.unquoted_text().replace("\\\\", "\\")),
-        "regex" => Some(item.text().to_owned()),
-        _ => None,
-    };
-    is_known(key).then(|| RunnerSetting { key: key.to_owned(), texts: items.iter().filter_map(text).collect() })
-}
-
-fn is_known(key: &str) -> bool {
-    [&ROOT_KEYS[..], &TAKING_KEYS, &IGNORING_KEYS, &PROJECT_KEYS, &[ROOTS_KEY]].iter().any(|keys| keys.contains(&key))
+/// Whether a setting bears on which files are taken.
+pub(in crate::typescript) fn is_scope_key(key: &str) -> bool {
+    let known = [&ROOT_KEYS[..], &TEST_FOLDER_KEYS, &TAKING_KEYS, &IGNORING_KEYS, &PROJECT_KEYS, &[ROOTS_KEY]];
+    known.iter().any(|keys| keys.contains(&key))
 }
 
 impl Scope {
     pub(super) fn new(folder: &str, settings: Vec<RunnerSetting>) -> Scope {
         Scope { folder: folder.to_owned(), settings, patterns: OnceLock::new() }
-    }
-
-    pub(super) fn of_json(folder: &str, configuration: &Value) -> Scope {
-        let setting = |(key, value): (&String, &Value)| {
-            let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-            RunnerSetting {
-                key: key.clone(),
-                texts: items.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
-            }
-        };
-        let entries = configuration.as_object().into_iter().flatten();
-        Scope::new(folder, entries.filter(|(key, _)| is_known(key)).map(setting).collect())
     }
 
     /// `start` is the folder in which the runner is started.
@@ -126,7 +75,8 @@ impl Scope {
 
     fn compile(&self, tool: Tool, start: &str) -> Patterns {
         let base = if tool == Tool::Vitest { start } else { &self.folder };
-        let root = self.texts(&ROOT_KEYS).last().map_or(base.to_owned(), |(_, root)| paths::join(base, root));
+        let folder_keys = [ROOT_KEYS, TEST_FOLDER_KEYS].concat();
+        let root = self.texts(&folder_keys).last().map_or(base.to_owned(), |(_, root)| paths::join(base, root));
         let rooted = if root.is_empty() { String::new() } else { format!("/{root}") };
         let compile = |key: &str, text: &str| {
             let literal =

@@ -14,7 +14,7 @@ const JEST_WRAPPERS: [&str; 3] = ["react-scripts", "craco", "react-app-rewired"]
 
 /// One start of a runner, without its choice of tests and of reports.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Launch {
+pub(in crate::typescript) struct Launch {
     pub(super) tool: Tool,
     /// Empty for a launch that no script makes.
     pub(super) script: String,
@@ -25,6 +25,8 @@ pub(super) struct Launch {
     pub(super) configuration: Option<String>,
     /// All that the script gives the runner.
     pub(super) arguments: Vec<String>,
+    /// The whole command, with what stands before the runner.
+    pub(in crate::typescript) words: Vec<String>,
 }
 
 /// Where a runner's name stands among the words of a command.
@@ -35,15 +37,14 @@ struct Start {
 }
 
 /// Those of the `test` script come first.
-pub(super) fn launches(scripts: &Value) -> Vec<Launch> {
+pub(in crate::typescript) fn launches(scripts: &Value) -> Vec<Launch> {
     let scripts = scripts.as_object().into_iter().flatten();
     let mut scripts: Vec<_> = scripts.filter_map(|(name, line)| Some((name.as_str(), line.as_str()?))).collect();
     scripts.sort_by_key(|&(name, _)| (name != "test", !name.starts_with("test"), name));
     let mut launches = Vec::new();
     for (name, line) in scripts {
-        let words = shlex::split(&line.replace("&&", " && ").replace("; ", " ; ")).unwrap_or_default();
-        let commands = words.split(|word| matches!(word.as_str(), "&&" | "||" | "|" | ";" | "&"));
-        launches.extend(commands.filter_map(|words| Launch::read(name, words)));
+        let commands = commands_in(line).filter_map(shlex::split);
+        launches.extend(commands.filter_map(|words| Launch::read(name, &words)));
     }
     launches
 }
@@ -84,6 +85,7 @@ impl Launch {
             options: Vec::new(),
             configuration: None,
             arguments: Vec::new(),
+            words: Vec::new(),
         }
     }
 
@@ -100,6 +102,7 @@ impl Launch {
             _ => launch.program.extend(start.program),
         }
         launch.arguments = words[start.place + 1..].to_vec();
+        launch.words = words.to_vec();
         launch.keep_options();
         Some(launch)
     }
@@ -131,11 +134,18 @@ impl Launch {
 impl Start {
     fn at(words: &[String], place: usize) -> Option<Start> {
         let is_followed_by = |wanted: &str| words[place + 1..].iter().any(|word| word == wanted);
-        let name = paths::split(&words[place]).1;
-        let tool = match name.trim_end_matches(".js").trim_end_matches(".mjs") {
+        let (folder, name) = paths::split(&words[place]);
+        let tool = match name.trim_end_matches(".js").trim_end_matches(".mjs").trim_end_matches(".cjs") {
             "vitest" if !is_followed_by("bench") => Tool::Vitest,
             "jest" => Tool::Jest,
             "mocha" | "_mocha" => Tool::Mocha,
+            "ts-mocha" => {
+                let mut program = owned(&["npx", "ts-mocha"]);
+                let mut options = words[place + 1..].array_windows();
+                let project = options.find(|[option, _]| matches!(option.as_str(), "-p" | "--project"));
+                program.extend(project.into_iter().flatten().cloned());
+                return Some(Start { tool: Tool::Mocha, place, program });
+            }
             "playwright" if is_followed_by("test") => Tool::Playwright,
             "node" if is_followed_by("--test") => Tool::Node,
             "tsx" if is_followed_by("--test") => {
@@ -148,10 +158,27 @@ impl Start {
             _ => return None,
         };
         // A folder may be called as a runner is, as in `rimraf reports/jest`.
-        let is_program = name == words[place] || words[place].contains("node_modules/");
+        let is_program =
+            name == words[place] || words[place].contains("node_modules/") || paths::has_name(folder, "bin");
         let skipped = usize::from(tool == Tool::Playwright);
         is_program.then(|| Start { tool, place: place + skipped, program: usual_program(tool) })
     }
+}
+
+/// The parts of a script between the shell's operators. One inside quotes or after a backslash is plain text.
+fn commands_in(script: &str) -> impl Iterator<Item = &str> {
+    let mut quote = None;
+    let mut is_escaped = false;
+    script.split(move |c: char| {
+        match c {
+            _ if is_escaped => is_escaped = false,
+            '\\' if quote != Some('\'') => is_escaped = true,
+            '"' | '\'' if quote.is_none() => quote = Some(c),
+            _ if quote == Some(c) => quote = None,
+            _ => return quote.is_none() && matches!(c, '&' | '|' | ';'),
+        }
+        false
+    })
 }
 
 fn usual_program(tool: Tool) -> Vec<String> {

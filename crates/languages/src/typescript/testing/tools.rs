@@ -1,9 +1,11 @@
 //! The runners, and what each does when it is told nothing.
 
-use crate::toolkit::paths;
+use lodemap_model::Language;
+
+use crate::toolkit::paths::{self, family_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Tool {
+pub(in crate::typescript) enum Tool {
     Vitest,
     Jest,
     Mocha,
@@ -22,28 +24,45 @@ pub(super) const MODULES: [(&str, Tool); 7] = [
     ("playwright/test", Tool::Playwright),
 ];
 
+/// Beside a runner's name, a word that starts with one of these marks its settings.
+const SETTINGS_WORDS: [&str; 5] = ["e2e", "workspace", "preset", "shared", "base"];
+
 impl Tool {
     pub(super) fn of_module(module: &str) -> Option<Tool> {
         MODULES.iter().find(|(known, _)| *known == module).map(|&(_, tool)| tool)
     }
 
-    /// The runner that a file of this name configures, such as `jest-e2e.json` or `vitest.unit.config.ts`.
-    pub(super) fn configured_by(name: &str) -> Option<Tool> {
-        let mut words = name.split(['.', '-']);
-        let is_settings =
-            name.ends_with(".json") || words.clone().any(|word| matches!(word, "config" | "e2e" | "workspace"));
-        words
-            .find_map(|word| match word {
-                "jest" => Some(Tool::Jest),
-                "vitest" | "vite" => Some(Tool::Vitest),
-                "playwright" => Some(Tool::Playwright),
-                _ => None,
-            })
-            .filter(|_| is_settings)
+    /// The runner that a file of this name configures, such as `jest-e2e.json` or `unit.vitest.config.ts`.
+    pub(in crate::typescript) fn configured_by(path: &str) -> Option<Tool> {
+        let name = paths::split(path).1;
+        let is_script = || family_of(name) == Some(Language::TypeScript);
+        if name == "mocha.opts" || name.starts_with(".mocharc.") {
+            return (is_script() || paths::has_ending(name, "opts json jsonc yml yaml")).then_some(Tool::Mocha);
+        }
+        let mut words = paths::stem(name).split(['.', '-']);
+        let tool = words.clone().find_map(|word| match word {
+            "jest" => Some(Tool::Jest),
+            "vitest" | "vite" => Some(Tool::Vitest),
+            "playwright" => Some(Tool::Playwright),
+            _ => None,
+        })?;
+        let is_marked = name.contains("conf")
+            || words.clone().any(|word| SETTINGS_WORDS.iter().any(|start| word.starts_with(start)));
+        let is_settings = if name.ends_with(".json") {
+            // Jest takes JSON of any name, but its reports and the compiler's settings are named after it too.
+            let is_other = name.contains("result") || name.starts_with("tsconfig") || name.starts_with("jsconfig");
+            (is_marked || tool == Tool::Jest) && !is_other
+        } else {
+            // As `jest-e2e.setup.js` is, unlike `vite.config.test.ts`.
+            let is_test_code =
+                matches!(words.next_back(), Some("setup" | "teardown" | "test" | "spec")) && !name.contains(".conf");
+            is_marked && is_script() && !is_test_code
+        };
+        is_settings.then_some(tool)
     }
 
     /// Whether the runner reads a configuration of this name without being told to.
-    pub(super) fn finds(self, name: &str) -> bool {
+    pub(in crate::typescript) fn finds(self, name: &str) -> bool {
         let stems: &[&str] = match self {
             Tool::Vitest => &["vitest.config", "vite.config"],
             Tool::Jest => &["jest.config"],
@@ -97,4 +116,9 @@ impl Tool {
             Tool::Playwright => false,
         }
     }
+}
+
+/// Vitest reads Vite's settings if it has no file of its own, but they are no sign of Vitest.
+pub(in crate::typescript) fn is_for_vite(path: &str) -> bool {
+    Tool::configured_by(path) == Some(Tool::Vitest) && !paths::split(path).1.contains("vitest")
 }
