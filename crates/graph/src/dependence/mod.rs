@@ -2,6 +2,7 @@
 
 mod handlers;
 mod implied;
+mod mentions;
 mod users;
 
 use std::cell::LazyCell;
