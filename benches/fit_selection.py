@@ -2,8 +2,8 @@
 """Fit the weights by which `lodemap impact` selects tests to the traced suites that impact.py scores it on.
 
 The objective is RECALL_WEIGHT * recall - share + hit@10, with each figure as impact.py defines it, averaged over the
-suites. By default, a point of recall is worth ten of share. The applications, and each language's libraries, pay more for
-a share above their limit.
+suites. By default, a point of recall is worth ten of share. The applications, and each language's libraries, pay
+more for a share above their limit.
 
 The search is coordinate descent from the table. It multiplies or divides one number at a time for as long as that
 gains, by a factor that shrinks with each round. "Held out" scores each suite with the numbers of a search that left it

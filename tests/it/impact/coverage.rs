@@ -1,6 +1,7 @@
 //! Recorded coverage: from the real tools' reports, and as the code changes.
 
 use std::fs;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use expect_test::expect;
@@ -272,13 +273,25 @@ fn a_report_may_name_its_tests_and_come_from_another_machine() {
     assert_eq!(selected(&workspace, "impact gross"), "test_gross*");
 }
 
+fn shelf_of(workspace: &Workspace) -> PathBuf {
+    let entries = fs::read_dir(workspace.root().with_file_name("data").join("coverage")).unwrap();
+    entries.map(|entry| entry.unwrap().path()).find(|path| path.extension().is_none()).unwrap()
+}
+
+#[test]
+fn records_of_the_first_format_still_hold() {
+    let workspace = committed(PRICES);
+    write_lcov(&workspace, "other.info", &[16], &[]);
+    workspace.succeed("coverage add ../other.info --test test_prices.py");
+    fs::write(shelf_of(&workspace), include_bytes!("../../../fixtures/coverage/format-1.bin")).unwrap();
+    assert_eq!(selected(&workspace, "impact net"), "test_net*");
+    assert_eq!(workspace.json("coverage status")["coverage"]["holding"], 2);
+}
+
 #[test]
 fn damaged_records_cost_only_a_gap() {
     let workspace = recorded();
-    let folder = workspace.root().with_file_name("data").join("coverage");
-    let shelf =
-        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).find(|path| path.extension().is_none());
-    let shelf = shelf.unwrap();
+    let shelf = shelf_of(&workspace);
     let bytes = fs::read(&shelf).unwrap();
     fs::write(&shelf, &bytes[..bytes.len() - 1]).unwrap();
     assert_eq!(selected(&workspace, "impact net"), "test_gross test_net");

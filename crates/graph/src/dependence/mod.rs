@@ -135,8 +135,10 @@ impl CodeGraph {
     fn each_dispatch(&self, declared: SymbolId, mut emit: impl FnMut(Edge, usize)) {
         let has_body = !self.attributes(declared).flags.has(Flags::DECLARATION);
         let overriders = LazyCell::new(|| FxHashSet::from_iter(self.below(declared)));
-        // To call a class by its name builds that class, and none of its heirs.
-        let is_fixed = |used: &Edge| used.via == Via::Constructor && used.confidence == Confidence::Exact;
+        // To call a class by its name builds that class, and none of its heirs. A test has its own class's set-up.
+        let is_fixed = |used: &Edge| {
+            used.via == Via::Fixture || used.via == Via::Constructor && used.confidence == Confidence::Exact
+        };
         let may_dispatch =
             |used: &&Edge| used.kind != EdgeKind::Overrides && used.via != Via::Callback && !is_fixed(used);
         for &edge in self.uses(declared).iter().filter(may_dispatch) {
