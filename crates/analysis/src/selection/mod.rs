@@ -101,13 +101,7 @@ impl Tests {
                 grounds.push(ground);
             }
         }
-        // No record sees into another process.
-        let is_ruled_out = |turn: &mut Turn| {
-            verdicts.get(&turn.test) == Some(&Verdict::DidNotRun) && grounds[turn.search] != Ground::Launch
-        };
-        let passing = turns.extract_if(.., is_ruled_out);
-        let mut ruled_out: HashSet<_> = passing.map(|turn| turn.test).collect();
-        turns.iter().for_each(|turn| _ = ruled_out.remove(&turn.test));
+        let ruled_out = rule_out(&mut turns, &grounds, &verdicts);
 
         let turns = earliest(turns);
         let edited = turns.partition_point(|turn| turn.is_edited);
@@ -119,20 +113,12 @@ impl Tests {
         });
         let mut selected: Vec<_> = selected.collect();
         add_recorded(&mut selected, &verdicts);
-        let is_sure = |selected: &Selected| {
-            let reached = selected.search.and_then(|search| selections[search].chains.get(selected.test));
-            selected.is_recorded
-                || reached.is_some_and(|reached| reached.confidence.is_asserted() && !recorded.holds(selected.test))
-        };
-        if selected.iter().any(|selected| selected.is_recorded) {
-            selected[edited..].sort_by_cached_key(|selected| !is_sure(selected));
-        }
+        put_known_first(&mut selected[edited..], &selections, recorded);
         let outdated =
             verdicts.iter().filter(|&(&test, &verdict)| verdict != Verdict::Ran && !recorded.holds(test)).count();
         let unlikely = count_unlikely(&selections[..by_chain], &selected, &verdicts);
 
         let searches = selections.into_iter().map(|selection| selection.chains).collect();
-        let ruled_out = ruled_out.len();
         Ok(Tests {
             selected,
             unlikely,
@@ -213,6 +199,32 @@ impl Searching {
             Searching::Separate => seeds.par_iter().map(|&seed| graph.select_tests(&[seed], costs)).collect(),
             Searching::Joint => vec![graph.select_tests(seeds, costs)],
         }
+    }
+}
+
+/// Drops the turns of the tests whose records show that they do not run the change, and counts those tests.
+fn rule_out(turns: &mut Vec<Turn>, grounds: &[Ground], verdicts: &BTreeMap<SymbolId, Verdict>) -> usize {
+    // No record sees into another process.
+    let is_ruled_out = |turn: &mut Turn| {
+        verdicts.get(&turn.test) == Some(&Verdict::DidNotRun) && grounds[turn.search] != Ground::Launch
+    };
+    let mut ruled_out: HashSet<_> = turns.extract_if(.., is_ruled_out).map(|turn| turn.test).collect();
+    for kept in turns {
+        ruled_out.remove(&kept.test);
+    }
+    ruled_out.len()
+}
+
+/// Where records have a say, the tests that ran the change come first, with those that have a sure chain and no record.
+fn put_known_first(selected: &mut [Selected], selections: &[Selection], recorded: &Recorded) {
+    let has_sure_chain = |selected: &Selected| {
+        let reached = selected.search.and_then(|search| selections[search].chains.get(selected.test));
+        reached.is_some_and(|reached| reached.confidence.is_asserted())
+    };
+    let is_known =
+        |selected: &Selected| selected.is_recorded || has_sure_chain(selected) && !recorded.holds(selected.test);
+    if selected.iter().any(|selected| selected.is_recorded) {
+        selected.sort_by_cached_key(|selected| !is_known(selected));
     }
 }
 
