@@ -86,12 +86,17 @@ impl CodeGraph {
             Some(Route::CalledBack)
         } else if prefix(method).is_some_and(&mut is_family) {
             Some(Route::Family)
-        } else if method.flags.has(Flags::DECORATED) {
+        } else if method.flags.has(Flags::DECORATED) && !self.is_tested_property(method, users) {
             Some(Route::Registry)
         } else {
             let is_product = !method.flags.has(Flags::TEST_CODE);
             (is_product && self.users(method.id, users) != Users::Product).then_some(Route::Unclaimed)
         }
+    }
+
+    /// A property that tests read is an attribute like any other, and its decorator registers nothing.
+    fn is_tested_property(&self, method: SymbolRef<'_>, users: &mut KnownUsers) -> bool {
+        method.flags.has(Flags::PROPERTY) && self.users(method.id, users) == Users::OnlyTests
     }
 
     /// Only the first of a line of overrides has the edge from its class.
