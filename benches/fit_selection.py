@@ -175,15 +175,7 @@ def chosen_golds(args: argparse.Namespace) -> list[tuple[Json, Path]]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument(
-        "--suite",
-        type=Path,
-        nargs=2,
-        action="append",
-        default=[],
-        metavar=("GOLD", "DIR"),
-        help="an application's gold file, and the folder that was traced; may be repeated",
-    )
+    impact.add_suite_argument(parser, "an application's gold file, and the folder that was traced; may be repeated")
     parser.add_argument("--corpora", metavar="REGEX", default="", help="use only these of the suites in impact/")
     parser.add_argument("--sample", type=int, metavar="N", help="use only N functions of each suite")
     parser.add_argument("--names", metavar="REGEX", default="", help="fit only these weights")

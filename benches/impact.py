@@ -198,6 +198,12 @@ def evaluate(suite: Suite, select: Selector, show_misses: int) -> dict[str, floa
     return mean(rows)
 
 
+def add_suite_argument(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument(
+        "--suite", type=Path, nargs=2, action="append", default=[], metavar=("GOLD", "DIR"), help=meaning
+    )
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     source = parser.add_mutually_exclusive_group()
@@ -211,14 +217,8 @@ def parse_arguments() -> argparse.Namespace:
         "(the class, for __init__); truth: the gold itself",
     )
     parser.add_argument("--gold", type=Path, metavar="DIR", default=GOLD, help="folder of gold files")
-    parser.add_argument(
-        "--suite",
-        type=Path,
-        nargs=2,
-        action="append",
-        default=[],
-        metavar=("GOLD", "DIR"),
-        help="score this gold file, traced in this folder, instead of those in --gold; may be repeated",
+    add_suite_argument(
+        parser, "score this gold file, traced in this folder, instead of those in --gold; may be repeated"
     )
     source.add_argument(
         "--coverage",

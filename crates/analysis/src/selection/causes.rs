@@ -3,9 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use lodemap_graph::{CodeGraph, Seed, SymbolId, SymbolRef};
-use lodemap_model::{EdgeKind, Flags, Language, SymbolKind};
+use lodemap_model::{EdgeKind, Flags, Language, SymbolKind, folders_of};
 
-use super::packages::{folders_of, tests_resting_on};
+use super::packages::tests_resting_on;
 use crate::naming::{MAX_FILES, naming};
 use crate::{Result, Snapshot};
 

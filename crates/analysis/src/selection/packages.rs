@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use lodemap_frameworks::is_migration;
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_languages::{configured_families, is_manifest};
-use lodemap_model::{Flags, Language};
+use lodemap_model::{Flags, Language, folders_of};
 
 use crate::paths::lies_in_docs;
 use crate::symbols::is_imported;
@@ -92,9 +92,4 @@ impl Package<'_> {
         }
         graph.flagged(Flags::TEST).filter(|test| files.contains(&test.file)).map(|test| test.id).collect()
     }
-}
-
-/// The folders around a file, from its own to the root.
-pub(super) fn folders_of(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""])
 }

@@ -1,7 +1,7 @@
 //! What many frameworks do alike.
 
 use lodemap_model::facts::{DefId, DefKind, List, ScopeId};
-use lodemap_model::{EdgeKind, Flags, Name, Place, SymbolKey};
+use lodemap_model::{EdgeKind, Flags, Name, Place, SymbolKey, folders_of};
 
 use crate::fold::{Folder, Foreign, Kind, Made, Value, codes};
 use crate::pattern::{self, METHODS, method_named};
@@ -175,9 +175,7 @@ impl<'a> Folder<'_, 'a> {
 
     /// The nearest folder around the file that holds one of this name, with a slash after it, and that file.
     pub(super) fn nearest_file(&mut self, name: &str) -> Option<(&'a str, SymbolKey)> {
-        let path = self.own_path();
-        let mut folders = path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""]);
-        folders.find_map(|folder| {
+        folders_of(self.own_path()).find_map(|folder| {
             let file = SymbolKey::of(&format!("{folder}{name}"));
             self.names.read(file);
             self.names.outline(file).map(|_| (folder, file))

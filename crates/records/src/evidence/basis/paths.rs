@@ -5,9 +5,10 @@ use std::sync::Arc;
 use lodemap_graph::FileId;
 use lodemap_index::Map;
 use lodemap_index::text::is_in_word;
+use lodemap_model::folders_of;
 
 use super::role::Role;
-use super::tree::{Entry, Tree, folder_of, folders_above};
+use super::tree::{Entry, Tree, folder_of};
 
 /// A longer string with spaces in it is no file's name.
 const MAX_SPACED_BYTES: usize = 200;
@@ -56,7 +57,7 @@ impl Speller<'_> {
         for fixed in segments.split(is_open).filter(|fixed| !fixed.is_empty()).map(|fixed| fixed.join("/")) {
             spelt.extend(self.files(&fixed));
             let name = fixed + "/";
-            let bases = folders_above(self.from).filter(|base| !self.tree.under(&format!("{base}{name}")).is_empty());
+            let bases = folders_of(self.from).filter(|base| !self.tree.under(&format!("{base}{name}")).is_empty());
             spelt.extend(bases.map(|base| Spelt::Folder { base: base.into(), name: name.clone() }));
         }
         // A bare ending is joined to some name, as in `name + ".csv"`.
@@ -66,7 +67,7 @@ impl Speller<'_> {
             pattern.and_then(|pattern| pattern.rsplit_once('.')).filter(|(_, ending)| is_word(ending))
         {
             let ending = |folder: &str| Spelt::Ending { folder: folder.into(), ending: format!(".{ending}") };
-            spelt.extend(folders_above(self.from).map(ending));
+            spelt.extend(folders_of(self.from).map(ending));
         }
         spelt
     }

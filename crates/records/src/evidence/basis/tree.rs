@@ -7,7 +7,7 @@ use std::sync::Arc;
 use lodemap_graph::{FileId, SymbolRef};
 use lodemap_index::Map;
 use lodemap_languages::{configures_build, loaded_name};
-use lodemap_model::file_name;
+use lodemap_model::{file_name, folders_of};
 
 use super::role::{Role, is_documentation, is_fixture};
 
@@ -47,7 +47,7 @@ impl Tree {
             let Some(source) = source else { continue };
             modules.entry(loaded_name(path).to_owned()).or_default().push(*source);
             if !is_fixture(path) && !code_folders.contains(folder_of(path)) {
-                code_folders.extend(folders_above(path).map(str::to_owned));
+                code_folders.extend(folders_of(path).map(str::to_owned));
             }
         }
         Tree { files, by_name, modules, code_folders }
@@ -81,10 +81,10 @@ impl Tree {
     /// a repository collects files of every kind, so its data belongs only to the code that is directly in it.
     pub(super) fn beside(&self, map: &Map, code: &BTreeSet<&str>) -> impl Iterator<Item = &Entry> {
         let direct: HashSet<_> = code.iter().map(|path| folder_of(path)).collect();
-        let above: HashSet<_> = code.iter().flat_map(|path| folders_above(path)).collect();
+        let above: HashSet<_> = code.iter().flat_map(|path| folders_of(path)).collect();
         let others = self.files.iter().filter(|file| file.may_be_read() && !code.contains(&*file.path));
         others.filter(move |file| {
-            let home = folders_above(&file.path).find(|folder| self.has_code(folder)).unwrap_or_default();
+            let home = folders_of(&file.path).find(|folder| self.has_code(folder)).unwrap_or_default();
             if !above.contains(home) {
                 return false;
             }
@@ -125,11 +125,6 @@ pub(super) fn counts_in(folder: &str, symbol: SymbolRef<'_>, map: &Map) -> bool 
     }
     let file = Entry { path: symbol.path().into(), source: None };
     file.is_data(Role::of(&file.path[folder.len()..]), map)
-}
-
-/// From the nearest to the root, which is empty. The others end in `/`.
-pub(super) fn folders_above(path: &str) -> impl Iterator<Item = &str> {
-    path.rmatch_indices('/').map(|(at, _)| &path[..=at]).chain([""])
 }
 
 pub(super) fn folder_of(path: &str) -> &str {
