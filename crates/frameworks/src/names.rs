@@ -3,6 +3,8 @@
 use lodemap_model::facts::{self, Access, Binding, DefId, ExprId, Facts, ScopeId};
 use lodemap_model::{Markup, Name, Outline, Place, Step, SymbolKey};
 
+use crate::wire::Code;
+
 /// The workspace as one file sees it. All that is asked counts as read, so that an edit of it wires the file again.
 pub trait Names<'a> {
     /// Notes that any edit of the file may change the result.
@@ -70,6 +72,10 @@ impl<'a> Def<'a> {
             self = self.parent();
         }
         self.get().key
+    }
+
+    pub(crate) fn code(self) -> Code {
+        Code { file: self.facts.file, symbol: self.symbol(), lines: None }
     }
 
     /// The definitions directly inside.

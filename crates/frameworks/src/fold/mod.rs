@@ -261,7 +261,7 @@ impl<'a> Folder<'_, 'a> {
     /// `around` is the frame that names it, whose variables a function inside that code sees.
     fn definition(&mut self, def: Def<'a>, around: Option<&'a Frame<'a>>, this: Value<'a>) -> Value<'a> {
         let facts = def.facts;
-        let code = Some(Code { file: facts.file, symbol: def.symbol(), lines: None });
+        let code = Some(def.code());
         let outer = around.filter(|frame| std::ptr::eq(frame.facts, facts) && def.get().parent != DefId::FILE);
         match def.get().kind {
             DefKind::Function(_) | DefKind::Fixture => {

@@ -11,7 +11,7 @@ use super::{
     STEPS_PER_SITE, Site, Value,
 };
 use crate::pattern::method_named;
-use crate::wire::{BY_NAME, Node, Request, Spot, Wire, Wired, Wiring};
+use crate::wire::{BY_NAME, Code, Node, Request, Spot, Wire, Wired, Wiring};
 use crate::{Def, Meaning, Names};
 
 /// The ways of one call that are tried.
@@ -105,9 +105,19 @@ impl<'n, 'a> Folder<'n, 'a> {
     }
 
     pub(crate) fn emit(&mut self, link: Wired) {
-        let Site { spot, origin, is_told, .. } = self.site;
+        self.emit_at(self.site.spot, link);
+    }
+
+    /// Says what some code is to its framework. For a closure, that goes for the symbol around it.
+    pub(crate) fn flag_code(&mut self, code: Code, flags: Flags) {
+        let line = code.lines.map_or(1, |(first, _)| first);
+        self.emit_at(Spot { file: code.file, owner: code.symbol, line }, Wired::Is(flags));
+    }
+
+    fn emit_at(&mut self, at: Spot, link: Wired) {
+        let Site { origin, is_told, .. } = self.site;
         if self.pay(1) {
-            self.wires.push(Wire { at: spot, origin, is_told, link });
+            self.wires.push(Wire { at, origin, is_told, link });
         }
     }
 

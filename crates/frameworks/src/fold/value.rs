@@ -128,6 +128,14 @@ impl<'a> Value<'a> {
         if let Kind::Function(&Function { def, .. }) = self.kind { def } else { None }
     }
 
+    /// What runs when it is called back. Of a `partial`, that is the first argument, whatever the others are.
+    pub(crate) fn callback(self) -> Option<Code> {
+        match self.foreign().filter(|call| call.is("partial")) {
+            Some(partial) => partial.args.at(0).code,
+            None => self.code,
+        }
+    }
+
     /// The class that it is, or is an instance of.
     pub(crate) fn class(self) -> Option<Def<'a>> {
         match self.kind {

@@ -90,13 +90,13 @@ pub(super) fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Op
             None => use_model(folder, args.at(0))?,
         },
         "receiver" => {
-            let receiver = folder.decorated()?;
+            let receiver = folder.decorated()?.code();
             args.at(0)
                 .items()
                 .into_iter()
                 .for_each(|signal| _ = connect(folder, signal, receiver, args.keyword("sender")));
         }
-        "connect" => connect(folder, call.on, args.get(0, "receiver")?.definition()?, args.keyword("sender"))?,
+        "connect" => connect(folder, call.on, args.get(0, "receiver")?.callback()?, args.keyword("sender"))?,
         "send" | "send_robust" => folder.consume(call.made_by("Signal")?.node.key(), EdgeKind::Calls),
         _ => {
             call.on.foreign().filter(|client| client.is("client async_client Client AsyncClient APIClient"))?;
@@ -348,24 +348,24 @@ fn default_policies<'a>(folder: &mut Folder<'_, 'a>, class: Value<'a>, field: &s
 fn connect<'a>(
     folder: &mut Folder<'_, 'a>,
     signal: Value<'a>,
-    receiver: Def<'a>,
+    receiver: Code,
     sender: Option<Value<'a>>,
 ) -> Option<()> {
     if let Some(own) = signal.foreign()?.made_by("Signal") {
-        folder.provide(own.node.key(), receiver.symbol());
+        folder.provide(own.node.key(), receiver.symbol);
         return Some(());
     }
     // Whatever saves a model runs what listens to that.
     match sender.unwrap_or_default().kind {
         Kind::Class(model) => {
-            folder.emit(Wired::Joins { from: model.symbol(), to: receiver.symbol(), kind: EdgeKind::References });
-            Some(())
+            folder.emit(Wired::Joins { from: model.symbol(), to: receiver.symbol, kind: EdgeKind::References });
         }
         _ => {
             sender.and_then(|label| use_model(folder, label));
-            folder.flag(receiver, Flags::PERVASIVE)
+            folder.flag_code(receiver, Flags::PERVASIVE);
         }
     }
+    Some(())
 }
 
 fn use_model<'a>(folder: &mut Folder<'_, 'a>, label: Value<'a>) -> Option<()> {

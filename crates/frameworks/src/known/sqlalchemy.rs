@@ -21,7 +21,10 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
         "relationship" => MODEL.and(Name::of(call.args.get(0, "argument")?.word()?.rsplit('.').next()?)),
         "ForeignKey" => TABLE.and(Name::of(call.args.at(0).word()?.rsplit('.').nth(1)?)),
         "listens_for" => return folder.flag(folder.decorated()?, Flags::PERVASIVE),
-        "listen" => return folder.flag(call.args.get(2, "fn")?.definition()?, Flags::PERVASIVE),
+        "listen" => {
+            folder.flag_code(call.args.get(2, "fn")?.callback()?, Flags::PERVASIVE);
+            return Some(());
+        }
         // SQLModel's classes that are no tables have fields too.
         "Field" if call.args.keyword("primary_key").is_none() => return None,
         // A class with a column is a model.
