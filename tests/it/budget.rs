@@ -26,7 +26,7 @@ fn an_answer_says_what_it_left_out_and_how_to_get_it() {
             a.py:1 hub
             callers: 300 direct
             a.py:211 caller_10: def caller_10(): hub()
-            a.py:212 caller_11: def caller_11(): hub()
+              212 caller_11: def caller_11(): hub()
 
             more callers (288): the same with --offset 12
 
@@ -46,6 +46,10 @@ fn an_answer_says_what_it_left_out_and_how_to_get_it() {
 
 #[test]
 fn following_the_offsets_gives_everything_once_within_any_budget() {
+    /// Only the first row of a page has its path.
+    fn item(line: &str) -> &str {
+        line.trim().trim_start_matches("a.py:")
+    }
     let workspace = hub();
     let mut server = Peer::server(&mut workspace.command("mcp"));
     let mut random = fastrand::Rng::with_seed(2);
@@ -57,11 +61,11 @@ fn following_the_offsets_gives_everything_once_within_any_budget() {
             let budget = random.usize(400..3000);
             let page = server.call("explore", json!({"target": "hub", "view": view, "budget": budget, "offset": at}));
             assert!(page.len() <= budget, "{page}");
-            items.extend(page.lines().filter(is_item).map(|line| line.trim().to_owned()));
+            items.extend(page.lines().filter(is_item).map(|line| item(line).to_owned()));
             offset = page.lines().find_map(|line| Some(line.split_once("the same with offset=")?.1.to_owned()));
         }
         assert!(items.len() >= 200);
-        assert_eq!(items, whole.lines().filter(is_item).map(str::trim).collect::<Vec<_>>());
+        assert_eq!(items, whole.lines().filter(is_item).map(item).collect::<Vec<_>>());
     }
 }
 

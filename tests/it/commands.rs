@@ -21,8 +21,6 @@ fn status_describes_the_last_map_and_scans_nothing() {
             open: audit 0, work 0, note 0
             map: none built yet
 
-            next: lodemap index  # or ask any question
-
             $ index
             map: 5 files (4 python), 25 symbols, 55 edges
             calls: 93.3% resolved (9 internal, 5 foreign, 1 unresolved), and 0 of a variable
@@ -45,8 +43,6 @@ fn status_describes_the_last_map_and_scans_nothing() {
             map: 5 files (4 python), 25 symbols, 55 edges
             calls: 93.3% resolved (9 internal, 5 foreign, 1 unresolved), and 0 of a variable
             built: just now
-
-            gap: nothing was scanned, so files may have changed since
         "#]],
     );
 }
@@ -199,12 +195,8 @@ fn a_bad_file_costs_only_itself_and_is_reported() {
             $ find good
             good.py:1 good()
 
-            gap: 6 files skipped or partly read; lodemap index lists them
-
             $ find whole
             half.py:1 whole()
-
-            gap: 6 files skipped or partly read; lodemap index lists them
 
             $ explore "it's $odd [1].py:2"
             it's $odd [1].py:1 odd
@@ -213,7 +205,6 @@ fn a_bad_file_costs_only_itself_and_is_reported() {
 
             callers: unknown
 
-            gap: 6 files skipped or partly read; lodemap index lists them
             gap: callers may be missing: binary.py was skipped
         "#]],
     );

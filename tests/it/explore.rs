@@ -25,11 +25,8 @@ fn a_function_comes_with_its_callers_callees_and_tests() {
 
             callees: 2 direct, 1 implicit
             src/shop/tax.py:2 Rule.apply(self, amount)
-            src/shop/tax.py:16 round_cents(amount)
+              16 round_cents(amount)
             src/shop/cart.py:16 Cart.net(self) [property]
-
-            nearest tests:
-            tests/test_cart.py:9 test_total
         "#]],
     );
 }
@@ -58,12 +55,9 @@ fn a_rust_type_comes_with_the_members_of_all_its_impls() {
 
             references: 2 direct, 2 by import
             src/walk.rs:12 Walk.new: ) -> Walk {  (also 13)
-            src/walk.rs:33 tests.counts: assert_eq!(crate::filter::count(&super::Walk::new(2)), 2);
+              33 tests.counts: assert_eq!(crate::filter::count(&super::Walk::new(2)), 2);
             src/filter.rs:1: use crate::Walk;
             src/lib.rs:4: pub use walk::Walk;
-
-            nearest tests:
-            src/walk.rs:32 tests.counts
         "#]],
     );
 }
@@ -264,7 +258,6 @@ fn no_callers_is_said_only_when_it_is_certain() {
             src/shop/cart.py:36 forgotten
             callers: unknown
 
-            gap: draft.py: syntax error at line 4
             gap: callers may be missing: draft.py names it, and was only partly understood
 
             $ explore page --view callers
@@ -302,19 +295,19 @@ fn the_other_sides() {
             src/shop/cart.py:25 checkout
             callees: 1 direct, 1 as a value
             src/shop/cart.py:19 Cart.total(self)
-            src/shop/cart.py:32 by_price(item) [value]
+              32 by_price(item) [value]
 
             $ explore Rule --view implementations
             src/shop/tax.py:1 Rule
             implementations: 1 direct, 1 indirect
             src/shop/tax.py:6 Flat: class Flat(Rule):
-            src/shop/tax.py:11 Luxury [through Flat]: class Luxury(Flat):
+              11 Luxury [through Flat]: class Luxury(Flat):
 
             $ explore Rule.apply --view implementations
             src/shop/tax.py:2 Rule.apply
             implementations: 1 direct, 1 indirect
             src/shop/tax.py:7 Flat.apply
-            src/shop/tax.py:12 Luxury.apply [through Flat.apply]
+              12 Luxury.apply [through Flat.apply]
 
             $ explore Rule --view references
             src/shop/tax.py:1 Rule
@@ -327,7 +320,7 @@ fn the_other_sides() {
             src/shop/tax.py
             references: 3 direct, 2 by import
             src/shop/cart.py:12 Cart.__init__: def __init__(self, rule: Rule):
-            src/shop/cart.py:21 Cart.total: tax = self.rule.apply(self.net)
+              21 Cart.total: tax = self.rule.apply(self.net)
               22: return round_cents(self.net) + round_cents(tax)
             tests/test_cart.py:10 test_total: assert Cart(Flat()).total() == 0
             src/shop/cart.py:1: from .tax import Rule, round_cents

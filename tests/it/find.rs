@@ -86,7 +86,7 @@ fn each_hit_is_under_its_symbol() {
             $ find --regex '^class \w+\(' --in src/shop/tax.py
             2 hits in 1 file
             src/shop/tax.py:6 Flat: class Flat(Rule):
-            src/shop/tax.py:11 Luxury: class Luxury(Flat):
+              11 Luxury: class Luxury(Flat):
 
             $ find --text self --in Cart.total
             3 hits in 1 file

@@ -23,7 +23,9 @@ mod peer;
 mod privacy;
 mod repositories;
 mod samples;
+mod several;
 #[cfg(target_os = "linux")]
 mod staleness;
 mod survey;
 mod targets;
+mod terse;

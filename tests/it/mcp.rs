@@ -172,7 +172,7 @@ fn a_wrong_value_or_a_broken_rule_is_named_by_its_keys() {
         "mcp",
         &[
             ("explore", json!({"view": "PATH"})),
-            ("explore", json!({"target": ["notes.md", "tea"]})),
+            ("explore", json!({"to": ["notes.md", "tea"]})),
             ("impact", json!({"format": "xml"})),
             ("audit", json!({"op": "start", "max_objects": 0})),
             ("audit", json!({"op": "record", "id": "a-1", "finding": "no-issue"})),
@@ -183,8 +183,8 @@ fn a_wrong_value_or_a_broken_rule_is_named_by_its_keys() {
             > {"view":"PATH"}
             error[INVALID_ARGUMENT]: the following required arguments were not provided: `to`
             next: the keys are target, view, to, with budget, limit, offset, format and root
-            > {"target":["notes.md","tea"]}
-            error[INVALID_ARGUMENT]: the argument `target` cannot be used multiple times
+            > {"to":["notes.md","tea"]}
+            error[INVALID_ARGUMENT]: the argument `to` cannot be used multiple times
             next: the keys are target, view, to, with budget, limit, offset, format and root
             > {"format":"xml"}
             error[INVALID_ARGUMENT]: invalid value 'xml' for `format` [possible values: tests, markdown, breaks, sarif, github]
@@ -230,6 +230,7 @@ fn only_worktrees_and_allowed_repositories_are_served() {
             workspace.git(&format!("init -q {folder}"));
         }
     }
+    workspace.write("../branch/notes.md", "no tea\n");
     let roots = [".", "../branch", "../many/one", "../many/plain", "../many/../other", "../missing"];
     let calls = roots.map(|root| ("find", json!({"query": "md", "files": true, "root": root})));
     check(
@@ -237,24 +238,22 @@ fn only_worktrees_and_allowed_repositories_are_served() {
         "mcp --allow ../many",
         &calls,
         expect![[r#"
-        > {"files":true,"query":"md","root":"."}
-        notes.md (3 lines)
-        > {"files":true,"query":"md","root":"../branch"}
-        notes.md (3 lines)
-        root $ROOT/../branch
-        > {"files":true,"query":"md","root":"../many/one"}
-        own.md (1 line)
-        root $ROOT/../many/one
-        > {"files":true,"query":"md","root":"../many/plain"}
-        error[WRONG_WORKSPACE]: this server does not serve ../many/plain
-        next: set root to $ROOT or one of its git worktrees, or a repository under $ROOT/../many; for another, start the server with -C DIR or --allow DIR
-        > {"files":true,"query":"md","root":"../many/../other"}
-        error[WRONG_WORKSPACE]: this server does not serve ../many/../other
-        next: set root to $ROOT or one of its git worktrees, or a repository under $ROOT/../many; for another, start the server with -C DIR or --allow DIR
-        > {"files":true,"query":"md","root":"../missing"}
-        error[WRONG_WORKSPACE]: this server does not serve ../missing
-        next: set root to $ROOT or one of its git worktrees, or a repository under $ROOT/../many; for another, start the server with -C DIR or --allow DIR
-    "#]],
+            > {"files":true,"query":"md","root":"."}
+            notes.md (3 lines)
+            > {"files":true,"query":"md","root":"../branch"}
+            notes.md (1 line)
+            > {"files":true,"query":"md","root":"../many/one"}
+            own.md (1 line)
+            > {"files":true,"query":"md","root":"../many/plain"}
+            error[WRONG_WORKSPACE]: this server does not serve ../many/plain
+            next: set root to $ROOT or one of its git worktrees, or a repository under $ROOT/../many; for another, start the server with -C DIR or --allow DIR
+            > {"files":true,"query":"md","root":"../many/../other"}
+            error[WRONG_WORKSPACE]: this server does not serve ../many/../other
+            next: set root to $ROOT or one of its git worktrees, or a repository under $ROOT/../many; for another, start the server with -C DIR or --allow DIR
+            > {"files":true,"query":"md","root":"../missing"}
+            error[WRONG_WORKSPACE]: this server does not serve ../missing
+            next: set root to $ROOT or one of its git worktrees, or a repository under $ROOT/../many; for another, start the server with -C DIR or --allow DIR
+        "#]],
     );
 }
 

@@ -377,27 +377,25 @@ fn no_task_gets_the_repository_at_a_glance() {
         SHOP,
         "north",
         expect![[r#"
-        A small shop that adds up carts and their taxes.
-        source files: 6 python
-        1 test, run by: pytest
-        read first: README.md
+            A small shop that adds up carts and their taxes.
+            source files: 6 python
+            1 test, run by: pytest
+            read first: README.md
 
-        modules:
-        shop/cart.py (16 lines): What a customer buys
-        shop/tax.py (7 lines)
-        shop/mail.py (6 lines)
-        shop/__main__.py (4 lines)
-        shop/__init__.py (1 line): Carts and taxes
+            modules:
+            shop/cart.py (16 lines): What a customer buys
+            shop/tax.py (7 lines)
+            shop/mail.py (6 lines)
+            shop/__main__.py (4 lines)
+            shop/__init__.py (1 line): Carts and taxes
 
-        entry points:
-        shop/__main__.py
+            entry points:
+            shop/__main__.py
 
-        central:
-        shop/cart.py:4 Cart: Items on their way to the till.
-        shop/tax.py:3 rate_for: The rate of value added tax.
-
-        next: lodemap north TASK  # where to work on a task
-    "#]],
+            central:
+            shop/cart.py:4 Cart: Items on their way to the till.
+            shop/tax.py:3 rate_for: The rate of value added tax.
+        "#]],
     );
     check(
         CRATE,
@@ -410,10 +408,8 @@ fn no_task_gets_the_repository_at_a_glance() {
         "",
         "north",
         expect![[r#"
-        source files: none
-        0 tests
-
-        next: lodemap north TASK  # where to work on a task
-    "#]],
+            source files: none
+            0 tests
+        "#]],
     );
 }

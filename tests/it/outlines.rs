@@ -61,8 +61,6 @@ fn each_has_its_definitions() {
             7 static int is_empty(ring_t *ring)
             9-11 int ring_pop(struct ring *ring)
 
-            gap: 1 file in languages that are not parsed, only searched as text
-
             $ explore src/main.cpp --view outline
             src/main.cpp: 12 lines, 5 definitions
             5-10 class Box  — Holds a value.
@@ -71,8 +69,6 @@ fn each_has_its_definitions() {
               9 bool operator==(const Box &other) const
             12 int main()
 
-            gap: 1 file in languages that are not parsed, only searched as text
-
             $ explore lib/ring.rb --view outline
             lib/ring.rb: 8 lines, 5 definitions
             1-8 module Shop
@@ -80,8 +76,6 @@ fn each_has_its_definitions() {
                 4 def empty?
                 5 def size=(size); end
                 6 def self.ring_pop; end
-
-            gap: 1 file in languages that are not parsed, only searched as text
         "#]],
     );
 }
@@ -100,35 +94,27 @@ fn a_call_across_files_is_possible_and_stays_in_its_family() {
             callers: 1 possible
             src/main.cpp:12 main [possible]: int main() { return ring_pop(nullptr); }
 
-            gap: 1 file in languages that are not parsed, only searched as text
             gap: callers may be missing: c is read in outline, so most uses are matched by name; app/Ring.kt:1 spells its name, and is not resolved
 
             $ explore Ring.ring_pop --view callers
             lib/ring.rb:6 Shop.Ring.ring_pop
             callers: unknown
 
-            gap: 1 file in languages that are not parsed, only searched as text
             gap: callers may be missing: ruby is read in outline, so most uses are matched by name; app/Ring.kt:1 spells its name, and is not resolved
 
             $ impact is_empty
             risk medium: 1 function that no test reaches; 2 dependents, 1 direct; reaches 1 entry point
+            of src/ring.c::is_empty
 
-            targets (1)
-            src/ring.c::is_empty
-
-            affected (2)
-            depth 1
-              src/ring.c:10 ring_pop calls is_empty [public]
-            depth 2
-              src/main.cpp:12 main calls something named like ring_pop [possible, entry point, public]
+            nearest dependents
+            src/ring.c:10 ring_pop calls is_empty
 
             no test reaches (1)
             src/ring.c:7 is_empty
 
-            gap: 1 file in languages that are not parsed, only searched as text
+            more dependents (1): the same with --limit 0
             gap: is_empty may have other users: c is read in outline, so most uses are matched by name
             gap: tests in c are known by their names alone, and get no command
-            next: lodemap explore src/ring.c::ring_pop  # the nearest dependent
         "#]],
     );
 }

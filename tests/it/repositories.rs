@@ -242,20 +242,13 @@ fn records_stay_with_their_repository() {
 
             $ -C money -C shop impact empty
             risk medium: 1 function that no test reaches; 1 target in the public API; 1 dependent, 1 direct
+            of shop/shop/cart.py::empty
 
-            targets (1)
-            shop/shop/cart.py::empty
-
-            affected (1)
-            depth 1
-              shop/shop/till.py:1 imports empty
+            nearest dependents
+            shop/shop/till.py:1 (top level) imports empty
 
             no test reaches (1)
             shop/shop/cart.py:6 empty
-
-            gap: records are left out, since each root has its own
-            gap: too little history to say what changes together: 0 commits, of 20 needed
-            next: lodemap explore -C money -C shop shop/shop/till.py  # the nearest dependent
         "#]],
     );
     assert_eq!(workspace.json(&format!("{BOTH} status"))["health"], "ok");
@@ -341,7 +334,7 @@ fn imports_lead_to_other_checkouts_by_the_names_of_packages() {
             coins/src/coins/__init__.py:1 in_python
             callers: 2 direct
             user/main.py:3 one: def one(): in_python()
-            user/main.py:4 two: def two(): coins.in_python()
+              4 two: def two(): coins.in_python()
 
             $ explore in_one_file --view callers
             single/one_file.py:1 in_one_file

@@ -117,14 +117,14 @@ fn what_may_be_alive_comes_with_its_doubts() {
         fixture,
         "explore --view unused",
         expect![[r#"
-        4 unused, and 2 with no use in sight that may be alive
-        app.py:3 _dead
-        app.py:22 _finish
-        app.py:8 _on_unknown
-        src/main.rs:5 forgotten
-        app.py:7 _looked_up [its name is in other text]
-        app.py:11 index [public; decorated]
-    "#]],
+            4 unused, and 2 with no use in sight that may be alive
+            app.py:3 _dead
+              22 _finish
+              8 _on_unknown
+            src/main.rs:5 forgotten
+            app.py:7 _looked_up [its name is in other text]
+              11 index [public; decorated]
+        "#]],
     );
 }
 
@@ -266,9 +266,9 @@ fn a_name_in_a_file_that_is_not_ranked_is_a_doubt() {
         fixture,
         "explore --view unused",
         expect![[r#"
-        1 unused, and 1 with no use in sight that may be alive
-        shop.py:2 _forgotten
-        shop.py:1 _shown [its name is in other text]
-    "#]],
+            1 unused, and 1 with no use in sight that may be alive
+            shop.py:2 _forgotten
+              1 _shown [its name is in other text]
+        "#]],
     );
 }

@@ -26,6 +26,10 @@ impl Snapshot {
         &self.map
     }
 
+    pub fn shared_map(&self) -> Arc<Map> {
+        Arc::clone(&self.map)
+    }
+
     pub fn graph(&self) -> &CodeGraph {
         self.map.graph()
     }

@@ -7,8 +7,20 @@ use crate::{Result, Sheet, Step};
 
 /// Past this, or their share of the budget, commands name files instead of tests, then folders, then the suite.
 const MAX_COMMAND_BYTES: usize = 1600;
+const SHORT_COMMAND_BYTES: usize = 400;
 /// Commands may take a fifth of the budget.
 const SHARE: usize = 5;
+
+/// Like [`for_tests`], but a long list of tests gives way to their files. Whoever runs it has to write it out again.
+pub(crate) fn short_for_tests(sheet: &Sheet, snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
+    let bytes = |commands: &[String]| commands.iter().map(String::len).sum::<usize>();
+    let commands = for_tests(sheet, snapshot, tests)?;
+    if bytes(&commands) <= SHORT_COMMAND_BYTES {
+        return Ok(commands);
+    }
+    let by_file = selection::file_commands(snapshot, tests)?;
+    Ok(if bytes(&by_file) < bytes(&commands) { by_file } else { commands })
+}
 
 pub fn for_tests(sheet: &Sheet, snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
     let room = MAX_COMMAND_BYTES.min(sheet.budget() / SHARE);

@@ -1,5 +1,7 @@
 //! The form in which a caller wants an answer.
 
+use crate::Step;
+
 pub const DEFAULT_BUDGET: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,4 +21,6 @@ pub struct Form {
     pub offset: usize,
     /// The roots as the caller gave them, if it did.
     pub named_roots: Vec<String>,
+    /// The request, if it is one of several in a call. "The same" would then stand for them all.
+    pub request: Option<Step>,
 }

@@ -18,10 +18,10 @@ pub struct Listing {
 impl Listing {
     /// `all` are the records of one kind, the open ones first.
     pub fn new(sheet: &Sheet, kind: RecordKind, all: Vec<Summary>, if_none: Step) -> Result<Listing> {
-        sheet.suggest(match all.first() {
-            Some(first) => status_of(kind, &first.id),
-            None => if_none,
-        });
+        match all.first() {
+            Some(first) => sheet.suggest_obvious(status_of(kind, &first.id)),
+            None => sheet.suggest(if_none),
+        }
         let open = all.iter().filter(|summary| summary.open).count();
         Ok(Listing { kind, open, records: sheet.page("records", all, DEFAULT_LIMIT, |summary| Ok(summary.into()))? })
     }

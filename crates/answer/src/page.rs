@@ -1,7 +1,6 @@
 //! Lists that `--offset`, `--limit` and the budget may shorten.
 
 use std::cell::Cell;
-use std::fmt;
 use std::ops::Deref;
 
 use serde::{Serialize, Serializer};
@@ -153,9 +152,18 @@ impl Window {
     }
 }
 
-impl fmt::Display for Omitted {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "more {} ({}): {}", self.what, self.count, self.next)
+impl Omitted {
+    /// A line for each request, with all that it gives.
+    pub(crate) fn lines(all: &[Omitted]) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (index, Omitted { next, .. }) in all.iter().enumerate() {
+            if all[..index].iter().all(|earlier| earlier.next != *next) {
+                let given = all.iter().filter(|omitted| omitted.next == *next);
+                let counts: Vec<_> = given.map(|Omitted { what, count, .. }| format!("{what} ({count})")).collect();
+                lines.push(format!("more {}: {next}", counts.join(", ")));
+            }
+        }
+        lines
     }
 }
 

@@ -10,6 +10,7 @@ use lodemap_model::{Language, SymbolKind};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
+use crate::folds::folds;
 use crate::{Page, Quotable, Rest, Result, Sheet, Step, Text, Window, clip};
 
 /// Longer lines are data, not code that someone reads.
@@ -31,6 +32,9 @@ pub struct Quotes<'a> {
 pub struct Excerpt {
     first_line: u32,
     lines: Page<String>,
+    path: String,
+    /// What the text form leaves out, from the top.
+    folds: Vec<RangeInclusive<u32>>,
 }
 
 impl<'a> Sheet<'a> {
@@ -46,11 +50,17 @@ impl Excerpt {
         &self.lines.window
     }
 
-    /// Writes each line after its number.
+    /// Writes each line after its number, and in place of a fold the target that gives its lines.
     pub fn write(&self, out: &mut Text) {
         let width = (self.first_line as usize + self.lines.len().saturating_sub(1)).to_string().len();
         for (number, line) in (self.first_line..).zip(self.lines.iter()) {
-            out.line(format_args!("{number:>width$} {line}"));
+            match self.folds.iter().find(|fold| fold.contains(&number)) {
+                Some(fold) if *fold.start() == number => {
+                    out.line(format_args!("{:>width$} docs folded: {}:{number}-{}", "…", self.path, fold.end()));
+                }
+                Some(_) => {}
+                None => out.line(format_args!("{number:>width$} {line}")),
+            }
         }
     }
 }
@@ -105,7 +115,15 @@ impl Quotes<'_> {
         let mut window = Window::new("lines", total, offset, self.sheet.budget(), Rest::Later(rest));
         window.is_source = true;
         let lines = Page::cut(window, lines, |line| Ok(clip(source.line(line), MAX_SOURCE_LINE_CHARS).into_owned()))?;
-        Ok(Excerpt { first_line: first + offset.min(total) as u32, lines })
+        let path = source.source().path().to_owned();
+        Ok(Excerpt { first_line: first + offset.min(total) as u32, lines, path, folds: Vec::new() })
+    }
+
+    /// Like [`Quotes::excerpt_lines`], but the text form folds long documentation.
+    pub fn folded_lines(&self, file: FileId, lines: RangeInclusive<u32>, offset: usize, rest: Step) -> Result<Excerpt> {
+        let last = *lines.end();
+        let excerpt = self.excerpt_lines(file, lines, offset, rest)?;
+        Ok(Excerpt { folds: folds(self.snapshot, file, &(excerpt.first_line..=last))?, ..excerpt })
     }
 
     pub fn snippet(&self, file: FileId, line: u32) -> Result<String> {

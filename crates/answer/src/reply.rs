@@ -55,6 +55,8 @@ struct Envelope<'a, A> {
     root: String,
     /// Null if the answer needed no map.
     revision: Option<String>,
+    #[serde(skip)]
+    names_root: bool,
 }
 
 impl Sheet<'_> {
@@ -141,13 +143,16 @@ impl Sheet<'_> {
     }
 
     fn envelope<'a, A: Answer>(&self, answer: &'a A) -> Envelope<'a, A> {
+        let suggestions = self.steps.borrow();
+        let said = suggestions.iter().filter(|suggestion| self.form.json || !suggestion.is_obvious);
         Envelope {
             answer,
             omitted: answer.windows().iter().filter_map(|window| window.omitted(self)).collect(),
             gaps: self.all_gaps(),
-            next: self.steps.borrow().iter().map(|step| self.spell(step.clone())).collect(),
+            next: said.map(|suggestion| self.spell(suggestion.step.clone())).collect(),
             root: self.root.display().to_string(),
             revision: self.revision.get().cloned(),
+            names_root: self.names_root.get(),
         }
     }
 }
@@ -156,20 +161,24 @@ impl<A: Answer> Envelope<'_, A> {
     fn to_text(&self) -> String {
         let mut out = Text::default();
         self.answer.write(&mut out);
-        out.blank();
-        for omitted in &self.omitted {
-            out.line(omitted);
-        }
-        for gap in &self.gaps {
-            out.line(format_args!("gap: {gap}"));
-        }
-        for step in &self.next {
-            out.line(format_args!("next: {step}"));
-        }
-        match &self.revision {
-            Some(revision) => out.line(format_args!("root {}, revision {revision}", self.root)),
-            None => out.line(format_args!("root {}", self.root)),
+        let footer = self.footer();
+        if !footer.is_empty() {
+            out.blank();
+            footer.iter().for_each(|line| out.line(line));
         }
         out.into_string()
+    }
+
+    fn footer(&self) -> Vec<String> {
+        let mut lines = Omitted::lines(&self.omitted);
+        lines.extend(self.gaps.iter().map(|gap| format!("gap: {gap}")));
+        lines.extend(self.next.iter().map(|step| format!("next: {step}")));
+        if self.names_root {
+            lines.push(match &self.revision {
+                Some(revision) => format!("root {}, revision {revision}", self.root),
+                None => format!("root {}", self.root),
+            });
+        }
+        lines
     }
 }

@@ -1,6 +1,6 @@
 //! What one answer is written on: its form and budget, and what it has to tell its caller beside the result.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::rc::Rc;
@@ -21,14 +21,34 @@ pub struct Sheet<'a> {
     pub gaps: &'a Gaps,
     pub root: &'a Path,
     pub(crate) revision: OnceCell<String>,
-    pub(crate) steps: RefCell<Vec<Step>>,
+    /// Whether the text ends with the root and the revision.
+    pub(crate) names_root: Cell<bool>,
+    pub(crate) steps: RefCell<Vec<Suggestion>>,
+    /// The gaps that any answer from this map has.
+    map_gaps: RefCell<Vec<String>>,
+    bears_map_gaps: Cell<bool>,
     /// The files that have been quoted.
     pub(crate) quoted: RefCell<BTreeMap<FileId, Rc<Quotable>>>,
 }
 
+pub(crate) struct Suggestion {
+    pub(crate) step: Step,
+    pub(crate) is_obvious: bool,
+}
+
 impl<'a> Sheet<'a> {
     pub fn new(form: Form, root: &'a Path, gaps: &'a Gaps) -> Sheet<'a> {
-        Sheet { form, gaps, root, revision: OnceCell::new(), steps: RefCell::default(), quoted: RefCell::default() }
+        Sheet {
+            form,
+            gaps,
+            root,
+            revision: OnceCell::new(),
+            names_root: Cell::new(false),
+            steps: RefCell::default(),
+            map_gaps: RefCell::default(),
+            bears_map_gaps: Cell::new(true),
+            quoted: RefCell::default(),
+        }
     }
 
     /// Names the revision of the map that the answer is about. The first stays.
@@ -36,9 +56,30 @@ impl<'a> Sheet<'a> {
         self.revision.get_or_init(|| revision.to_owned());
     }
 
+    /// Has the text say which root it is about, as JSON always does.
+    pub fn name_root(&self) {
+        self.names_root.set(true);
+    }
+
+    /// Adds a gap that any answer from this map has, such as that some files were skipped.
+    pub fn add_map_gap(&self, gap: String) {
+        self.gaps.add(&gap);
+        self.map_gaps.borrow_mut().push(gap);
+    }
+
+    /// Leaves those out of the text, since what the map lacks cannot alter this answer or is said more exactly.
+    pub fn waive_map_gaps(&self) {
+        self.bears_map_gaps.set(false);
+    }
+
     /// Adds a request to the answer's `next`.
     pub fn suggest(&self, step: Step) {
-        self.steps.borrow_mut().push(step);
+        self.steps.borrow_mut().push(Suggestion { step, is_obvious: false });
+    }
+
+    /// Like [`Sheet::suggest`], for a request that any reader would think of. Only JSON has it.
+    pub fn suggest_obvious(&self, step: Step) {
+        self.steps.borrow_mut().push(Suggestion { step, is_obvious: true });
     }
 
     /// Takes back all that was suggested.
@@ -48,7 +89,7 @@ impl<'a> Sheet<'a> {
 
     /// A step as this caller would make it.
     pub fn spell(&self, step: Step) -> String {
-        step.within(&self.form.named_roots).spell(self.form.channel)
+        step.repeating(self.form.request.as_ref()).within(&self.form.named_roots).spell(self.form.channel)
     }
 
     /// The most bytes that the answer may take.
@@ -71,9 +112,12 @@ impl<'a> Sheet<'a> {
         format!("{}…", &text[..text.floor_char_boundary(most)])
     }
 
-    /// The answer's gaps, with one for the files in which it has masked something.
+    /// The answer's gaps, with one for the files in which it has masked something. Text has only those that bear on it.
     pub(crate) fn all_gaps(&self) -> Vec<String> {
         let mut gaps = self.gaps.to_vec();
+        let is_waived = |gap: &String| !self.bears_map_gaps.get() && self.map_gaps.borrow().contains(gap);
+        gaps.retain(|gap| self.form.json || !(self.gaps.is_minor(gap) || is_waived(gap)));
+
         let quoted = self.quoted.borrow();
         let mut masked = quoted.values().filter(|file| file.has_withheld());
         if let Some(first) = masked.next() {

@@ -65,6 +65,16 @@ impl Step {
         Step { roots: if self.is_again() { Vec::new() } else { roots.to_vec() }, ..self }
     }
 
+    /// Spells out `request` in a step that repeats it.
+    pub(crate) fn repeating(self, request: Option<&Step>) -> Step {
+        match request {
+            Some(request) if self.is_again() => {
+                Step { tool: request.tool, words: [&request.words[..], &self.words].concat(), ..self }
+            }
+            _ => self,
+        }
+    }
+
     pub(crate) fn is_again(&self) -> bool {
         self.tool.is_none()
     }

@@ -1,17 +1,27 @@
 //! Writing answers so that nothing from a repository can steer a terminal or forge a line.
 
+use std::borrow::Cow;
 use std::fmt::{Display, Write};
 use std::io;
 
+use lodemap_analysis::symbols::segments;
+use lodemap_analysis::{Brief, clip};
 use serde::Serialize;
 
 /// The first control character that JSON does not escape.
 const DELETE: u8 = 0x7f;
+const MAX_NAME_CHARS: usize = 72;
+/// What stands for a name where the code is in no definition.
+pub(crate) const TOP_LEVEL: &str = "(top level)";
 
 /// The text form of an answer. Control characters are written as escapes.
 #[derive(Debug, Default)]
 pub struct Text {
     written: String,
+    /// The file of the last line, if that is a row.
+    row_path: Option<String>,
+    /// Whether that row may be in a definition.
+    row_has_owner: bool,
 }
 
 impl Text {
@@ -25,6 +35,49 @@ impl Text {
             }
         }
         self.written.push('\n');
+        self.row_path = None;
+    }
+
+    /// Adds a line that starts with `path:line`. Below another row of that file, an indent stands for the path.
+    pub fn row(&mut self, path: &str, content: impl Display) {
+        let content = content.to_string();
+        let after_path = content.strip_prefix(path).and_then(|rest| rest.strip_prefix(':'));
+        match after_path.filter(|rest| self.is_in(path) && rest.starts_with(|c: char| c.is_ascii_digit())) {
+            Some(rest) => self.line(format_args!("  {rest}")),
+            None => self.line(content),
+        }
+        self.row_path = Some(path.to_owned());
+        self.row_has_owner = true;
+    }
+
+    /// Adds the row `path:line owner`, with `rest` right after it. `owner` is the qualified name of the symbol there.
+    pub fn site(&mut self, path: &str, line: u32, owner: &str, rest: impl Display) {
+        match owner {
+            // An indented row without a name belongs to the symbol above it.
+            "" if self.is_in(path) && self.row_has_owner => {
+                self.row(path, format_args!("{path}:{line} {TOP_LEVEL}{rest}"))
+            }
+            "" => self.row(path, format_args!("{path}:{line}{rest}")),
+            _ => self.row(path, format_args!("{path}:{line} {}{rest}", short_name(owner))),
+        }
+        self.row_has_owner = !owner.is_empty();
+    }
+
+    /// Adds a row for each symbol under a heading, or nothing if there are none.
+    pub fn symbols<'a>(&mut self, heading: impl Display, symbols: impl IntoIterator<Item = &'a Brief>) {
+        for (index, symbol) in symbols.into_iter().enumerate() {
+            if index == 0 {
+                self.heading(&heading);
+            }
+            match symbol.qualified() {
+                "" => self.row(&symbol.path, symbol),
+                name => self.site(&symbol.path, symbol.line, name, ""),
+            }
+        }
+    }
+
+    fn is_in(&self, path: &str) -> bool {
+        self.row_path.as_deref() == Some(path)
     }
 
     /// Adds text that may have several lines.
@@ -50,7 +103,7 @@ impl Text {
     /// Adds an empty line, unless there is no line yet or the last is empty.
     pub fn blank(&mut self) {
         if !self.written.is_empty() && !self.written.ends_with("\n\n") {
-            self.written.push('\n');
+            self.line("");
         }
     }
 
@@ -67,6 +120,15 @@ impl Text {
     pub fn into_string(self) -> String {
         self.written
     }
+}
+
+/// A long name without what tells overloads apart, and then without its owners. Its row's line number says the rest.
+fn short_name(qualified: &str) -> Cow<'_, str> {
+    if qualified.len() <= MAX_NAME_CHARS {
+        return qualified.into();
+    }
+    let name = qualified.split_once("@(").map_or(qualified, |(name, _)| name);
+    clip(if name.len() <= MAX_NAME_CHARS { name } else { segments(name).pop().unwrap_or(name) }, MAX_NAME_CHARS)
 }
 
 /// One line of JSON, in which the control characters that JSON would allow are escaped as well.

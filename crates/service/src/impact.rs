@@ -11,7 +11,7 @@ use lodemap_analysis::impact::{Assessment, outdated_docs, partners};
 use lodemap_analysis::selection::runner_ids;
 use lodemap_analysis::{Gaps, Snapshot};
 use lodemap_answer::check::{Check, Style};
-use lodemap_answer::impact::{Background, Report};
+use lodemap_answer::impact::{Background, Detail, Report};
 use lodemap_answer::{Channel, Code, Error, Form, PATCH_MEND, Reply, Result};
 use lodemap_graph::SymbolId;
 use lodemap_records::audit::undermined;
@@ -116,7 +116,9 @@ impl Impact {
         let assessment = Assessment::of(snapshot, &change, recorded, gaps)?;
         let history_cache = cx.workspace.history_cache();
         let background = || background(ledger, &checkout, &history_cache, gaps, &change, &assessment);
-        let mut report = Report::new(sheet.quotes(snapshot), &change, &assessment, recorded, background)?;
+        let is_digest = matches!(sheet.form, Form { json: false, limit: None, offset: 0, .. }) && self.format.is_none();
+        let detail = if is_digest { Detail::Digest } else { Detail::Lists };
+        let mut report = Report::new(sheet.quotes(snapshot), detail, &change, &assessment, recorded, background)?;
 
         report.failed = self.check && assessment.is_broken(&change);
         report.verbatim = match self.format {

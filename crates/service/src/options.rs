@@ -51,7 +51,7 @@ pub(crate) struct Caller {
 impl Options {
     pub fn form(&self, channel: Channel) -> Form {
         let Options { json, budget, limit, offset, .. } = *self;
-        Form { channel, json, budget, limit, offset, named_roots: self.named_roots.clone() }
+        Form { channel, json, budget, limit, offset, named_roots: self.named_roots.clone(), request: None }
     }
 }
 

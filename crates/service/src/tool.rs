@@ -37,6 +37,10 @@ impl Tool {
     pub const COMMAND_LINE_ONLY: &[&str] = &["export", "import"];
 
     pub fn run(&self, cx: &Context) -> Result<Reply> {
+        if matches!(self, Tool::Work(_) | Tool::Memory(_)) {
+            // A record says for itself when its code cannot be checked.
+            cx.sheet.waive_map_gaps();
+        }
         match self {
             Tool::North(request) => request.run(cx),
             Tool::Find(request) => request.run(cx),

@@ -81,26 +81,16 @@ fn impact_goes_through_a_route_to_its_clients_and_tests() {
         "impact load",
         expect![[r#"
             risk low: 1 target in the public API; 2 dependents, 1 direct; reaches 1 route
+            of api/store.py::load
 
-            targets (1)
-            api/store.py::load
+            nearest dependents
+            api/orders.py:10 show calls load
+            web/client.ts:10 getOrder requests GET /api/orders/{id}
 
-            affected (2)
-            depth 1
-              api/orders.py:10 show calls load [public]
-            depth 3
-              web/client.ts:10 getOrder requests GET /api/orders/{id} [public]
-
-            routes (1)
-            GET /api/orders/{id}
-
-            tests, likeliest first (1 of 1)
-            tests/test_orders.py:4 test_show → GET /api/orders/{id} → show → load
-
-            run these first
+            run (1 of 1 test)
             pytest tests/test_orders.py::test_show
 
-            next: lodemap explore api/orders.py::show  # the nearest dependent
+            routes (1): GET /api/orders/{id}
         "#]],
     );
 }
@@ -113,26 +103,23 @@ fn north_follows_a_url_and_describes_the_application() {
     workspace.check(
         "north",
         expect![[r#"
-        source files: 7 python, 1 typescript
-        1 test, run by: pytest
-        2 routes: /api/orders 2
+            source files: 7 python, 1 typescript
+            1 test, run by: pytest
+            2 routes: /api/orders 2
 
-        modules:
-        api/orders.py (13 lines)
-        api/models.py (12 lines)
-        web/ (1 file, 11 lines)
-        api/main.py (6 lines)
-        api/store.py (4 lines)
-        api/__init__.py (1 line)
-        api/migrations/ (1 file, 1 line)
+            modules:
+            api/orders.py (13 lines)
+            api/models.py (12 lines)
+            web/ (1 file, 11 lines)
+            api/main.py (6 lines)
+            api/store.py (4 lines)
+            api/__init__.py (1 line)
+            api/migrations/ (1 file, 1 line)
 
-        central:
-        api/models.py:3 Order
-        api/store.py:3 load
-
-        next: lodemap north TASK  # where to work on a task
-        next: lodemap explore --view routes
-    "#]],
+            central:
+            api/models.py:3 Order
+            api/store.py:3 load
+        "#]],
     );
 }
 

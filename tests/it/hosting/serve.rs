@@ -159,17 +159,14 @@ fn north_and_find_ask_across_the_served_repositories() {
         == $ROOT/shop
         tax.py:1 rate(country)
 
-
         == $ROOT/bank
         loans.py:1 interest_rate(loan)
-
         > {"budget":1000,"query":"rate","root":"*"}
         repositories with an answer: 2 of 3
         more repositories (1): the same with root set to $ROOT/bank
 
         == $ROOT/shop
         tax.py:1 rate(country)
-
         > {"root":"*"}
         error[INVALID_ARGUMENT]: only north and find can ask every repository
         next: set root to one repository

@@ -7,7 +7,7 @@ use lodemap_analysis::impact::Assessment;
 use lodemap_analysis::selection::Recorded;
 use lodemap_analysis::{Gaps, Snapshot};
 use lodemap_answer::check::{Check, Style};
-use lodemap_answer::impact::{Background, Report};
+use lodemap_answer::impact::{Background, Detail, Report};
 use lodemap_answer::{Channel, Form, Sheet};
 use lodemap_index::{Control, Index};
 use lodemap_model::{BreakKind, Confidence};
@@ -206,9 +206,13 @@ fn each_format_keeps_to_the_budget_and_counts_the_rest() {
 
 #[test]
 fn certain_breaks_are_the_last_that_the_budget_cuts() {
-    let answer = with_callers(15).succeed("impact --budget 1800");
+    let answer = with_callers(15).succeed("impact --budget 1500 --limit 20");
     assert_eq!(answer.matches("needs rate").count(), 15, "{answer}");
-    assert!(answer.contains("more affected") && answer.len() <= 1800, "{answer}");
+    assert!(answer.contains("more affected") && answer.len() <= 1500, "{answer}");
+
+    let digest = with_callers(15).succeed("impact --budget 1100");
+    assert_eq!(digest.matches("needs rate").count(), 15, "{digest}");
+    assert!(digest.contains("more changes (1)") && digest.len() <= 1100, "{digest}");
 }
 
 /// The items are given here, so that this holds whatever the analysis finds.
@@ -231,7 +235,15 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
     let assessment = Assessment::of(&snapshot, &change, &Recorded::default(), &gaps).unwrap();
     assert!(assessment.is_broken(&change));
     let sheet = |json| {
-        let form = Form { channel: Channel::Cli, json, budget: 0, limit: None, offset: 0, named_roots: Vec::new() };
+        let form = Form {
+            channel: Channel::Cli,
+            json,
+            budget: 0,
+            limit: None,
+            offset: 0,
+            named_roots: Vec::new(),
+            request: None,
+        };
         Sheet::new(form, workspace.root(), &gaps)
     };
     let report = |sheet: &Sheet| {
@@ -243,7 +255,10 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
             clauses: Vec::new(),
             notes: Vec::new(),
         };
-        Report::new(sheet.quotes(&snapshot), &change, &assessment, &Recorded::default(), || Ok(background)).unwrap()
+        Report::new(sheet.quotes(&snapshot), Detail::Lists, &change, &assessment, &Recorded::default(), || {
+            Ok(background)
+        })
+        .unwrap()
     };
     let whole = |sheet: Sheet| sheet.reply(&report(&sheet)).unwrap().body;
     let flat = |style| {

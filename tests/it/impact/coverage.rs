@@ -81,7 +81,7 @@ fn a_record_narrows_the_selection_and_adds_what_the_graph_missed() {
     assert_eq!(selected(&workspace, "impact hidden"), "test_net*");
     assert_eq!(workspace.json("impact hidden")["untested"], serde_json::json!([]));
 
-    let answer = workspace.succeed("impact net");
+    let answer = workspace.succeed("impact net --limit 5");
     let commit = &workspace.json("impact net")["coverage"]["commit"].as_str().unwrap()[..7].to_owned();
     let section: Vec<_> = answer.lines().skip_while(|line| !line.starts_with("tests,")).take(3).collect();
     expect![[r#"
@@ -89,6 +89,7 @@ fn a_record_narrows_the_selection_and_adds_what_the_graph_missed() {
         test_prices.py:3 test_net → price → net [recorded]
         coverage of 2 tests, recorded just now at COMMIT: 1 ran it, 1 ruled out"#]]
     .assert_eq(&section.join("\n").replace(commit, "COMMIT"));
+    assert!(workspace.succeed("impact net").contains(section[2]));
 
     assert_eq!(
         workspace.succeed("coverage clear").lines().next(),

@@ -56,29 +56,13 @@ fn a_rename_that_leaves_callers_behind_fails_the_check() {
             shop/cart.py:5 Cart.total needs rate: return net * (1 + rate('uk'))
             tests/test_tax.py:4 test_rate needs rate: assert tax.rate('uk') == 0.2
 
+            run (3 of 3 tests)
+            pytest tests/test_tax.py::test_rate tests/test_cart.py::test_checkout tests/test_cart.py::test_empty
+
             changed (1)
             shop/tax.py:1 vat: renamed from rate [public]
 
-            affected (3, and 1 remote: far, or behind a hub or a guess)
-            depth 1
-              shop/cart.py:4 Cart.total uses what changed [public]
-            depth 2
-              shop/cart.py:8 checkout calls Cart.total [public]
-            depth 3
-              shop/cli.py:4 main calls checkout [entry point, public]
-            depth 2, remote
-              shop/cart.py:3 Cart loads with shop/cart.py [possible, public]
-
-            tests, likeliest first (3 of 3)
-            tests/test_tax.py:3 test_rate: uses what changed
-            tests/test_cart.py:3 test_checkout → checkout → Cart.total
-            tests/test_cart.py:6 test_empty → Cart → shop/cart.py [possible]
-
-            run these first
-            pytest tests/test_tax.py::test_rate tests/test_cart.py::test_checkout tests/test_cart.py::test_empty
-
-            gap: too little history to say what changes together: 0 commits, of 20 needed
-            next: lodemap explore shop/cart.py:1  # the first use to mend
+            more dependents (3), remote dependents (1): the same with --limit 0
             exit 1
         "#]],
     );
@@ -367,23 +351,13 @@ fn a_file_that_is_not_code_is_followed_by_its_name() {
         expect![[r#"
             risk unknown: the map cannot follow the change to templates/web/page.html; 1 build file, which can affect every test; 1 dependent, 1 direct
 
-            beyond the graph (2)
-            pyproject.toml: no code names it
-            templates/web/page.html: named in 1 place
-              views.py:1 home: def home(): return open('templates/web/page.html')
-
-            affected (1)
-            depth 1
-              views.py:1 home uses what changed [public]
-
-            tests, likeliest first (2 of 2)
-            test_views.py:2 test_home → home
-            test_views.py:3 test_letter: its package rests on pyproject.toml
-
-            run these first
+            run (2 of 2 tests)
             pytest test_views.py::test_home test_views.py::test_letter
 
-            gap: too little history to say what changes together: 0 commits, of 20 needed
+            beyond the graph (2)
+            templates/web/page.html: named at views.py:1
+
+            more other files (1), dependents (1): the same with --limit 0
         "#]],
     );
 }

@@ -5,6 +5,7 @@ mod commands;
 mod contracts;
 mod coverage;
 mod diffs;
+mod digest;
 mod edits;
 mod packages;
 mod paths;

@@ -87,26 +87,14 @@ fn where_most_of_a_suite_is_selected_the_answer_says_to_run_all_and_why() {
     workspace.write("test_store.py", tests + "def test_other(): ...\n");
     workspace.check("impact connect", expect![[r#"
         risk low: 1 target in the public API; nothing here depends on it outside the tests
+        of store.py::connect
 
-        targets (1)
-        store.py::connect
-
-        tests, likeliest first (12 of 13)
-        test_store.py:1 test_0 → database → connect
-        test_store.py:2 test_1 → database → connect
-        test_store.py:3 test_2 → database → connect
-        test_store.py:4 test_3 → database → connect
-        test_store.py:5 test_4 → database → connect
-
-        run these first
+        run first
         pytest test_store.py::test_0 test_store.py::test_1 test_store.py::test_2 test_store.py::test_3 test_store.py::test_4 test_store.py::test_5 test_store.py::test_6 test_store.py::test_7 test_store.py::test_8 test_store.py::test_9
 
-        to be safe, run all
+        to be safe (12 of 13 tests)
         # most tests reach the change through conftest.py::database
         pytest
-
-        more tests (7): the same with --offset 5
-        gap: too little history to say what changes together: 0 commits, of 20 needed
     "#]]);
     assert_eq!(workspace.json("impact poetry.lock")["run_all"], "the whole package rests on poetry.lock");
 }

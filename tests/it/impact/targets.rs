@@ -12,26 +12,15 @@ fn dependents_come_by_distance_with_their_tests() {
         "impact rate",
         expect![[r#"
             risk low: 1 target in the public API; 3 dependents, 1 direct; reaches 1 entry point
+            of shop/tax.py::rate
 
-            targets (1)
-            shop/tax.py::rate
+            nearest dependents
+            shop/cart.py:5 Cart.total calls rate
+              8 checkout calls Cart.total
+            shop/cli.py:4 main calls checkout [entry point]
 
-            affected (3)
-            depth 1
-              shop/cart.py:5 Cart.total calls rate [public]
-            depth 2
-              shop/cart.py:8 checkout calls Cart.total [public]
-            depth 3
-              shop/cli.py:4 main calls checkout [entry point, public]
-
-            tests, likeliest first (2 of 3)
-            tests/test_tax.py:3 test_rate → rate
-            tests/test_cart.py:3 test_checkout → checkout → Cart.total → rate
-
-            run these first
+            run (2 of 3 tests)
             pytest tests/test_tax.py::test_rate tests/test_cart.py::test_checkout
-
-            next: lodemap explore shop/cart.py::Cart.total  # the nearest dependent
         "#]],
     );
 }
@@ -65,7 +54,6 @@ fn a_file_and_several_targets() {
             shop/tax.py:4 _unused
 
             more tests (1): the same with --offset 2
-            next: lodemap explore shop/cart.py::checkout  # the nearest dependent
         "#]],
     );
 }
@@ -135,23 +123,19 @@ fn no_dependents_is_claimed_only_when_nothing_could_be_one() {
         fixture,
         "impact _alone",
         expect![[r#"
-        risk medium: 1 function that no test reaches; nothing here depends on it outside the tests
+            risk medium: 1 function that no test reaches; nothing here depends on it outside the tests
+            of app.py::_alone
 
-        targets (1)
-        app.py::_alone
-
-        no test reaches (1)
-        app.py:2 _alone
-    "#]],
+            no test reaches (1)
+            app.py:2 _alone
+        "#]],
     );
     check(
         fixture,
         "impact _page",
         expect![[r#"
             risk unknown: _page may have other users: its decorator or attribute may register it; 1 function that no test reaches
-
-            targets (1)
-            app.py::_page
+            of app.py::_page
 
             no test reaches (1)
             app.py:4 _page
@@ -161,21 +145,15 @@ fn no_dependents_is_claimed_only_when_nothing_could_be_one() {
         fixture,
         "impact launch",
         expect![[r#"
-        risk medium: 1 function that no test reaches; 1 dependent, 1 direct
+            risk medium: 1 function that no test reaches; 1 dependent, 1 direct
+            of app.py::_Job.launch
 
-        targets (1)
-        app.py::_Job.launch
+            nearest dependents
+            app.py:8 start calls something named like _Job.launch [possible]
 
-        affected (1)
-        depth 1
-          app.py:8 start calls something named like _Job.launch [possible, public]
-
-        no test reaches (1)
-        app.py:6 _Job.launch
-
-        gap: unresolved uses are matched by name alone, which gave 1 direct dependent
-        next: lodemap explore app.py::start  # the nearest dependent
-    "#]],
+            no test reaches (1)
+            app.py:6 _Job.launch
+        "#]],
     );
 }
 
@@ -205,7 +183,6 @@ fn a_hub_is_summarised() {
             core.py:1 leaf
 
             more affected (29): the same with --offset 4
-            next: lodemap explore core.py::hub  # the nearest dependent
         "#]],
     );
     workspace.check("impact hub --limit 2", expect![[r#"
@@ -224,7 +201,6 @@ fn a_hub_is_summarised() {
         core.py:2 hub
 
         more affected (28): the same with --offset 2
-        next: lodemap explore apps/a00.py::use  # the nearest dependent
     "#]]);
     for budget in [700, 1000, 2000] {
         let outcome = workspace.run(&format!("impact hub --limit 0 --budget {budget}"));

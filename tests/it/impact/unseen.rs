@@ -42,35 +42,33 @@ fn a_function_that_only_unparsed_components_call_has_users() {
     answers.push(head(&workspace, "impact --check"));
     expect![[r#"
         risk unknown: src/Cart.astro:2 spells format, one of 2 mentions that are not resolved; 1 function that no test reaches; 1 target in the public API
-        targets (1)
-        src/money.ts::format
+        of src/money.ts::format
         mentions that the map does not resolve (2)
         src/Cart.astro:2: import { format } from './money'
-        src/Cart.astro:4: <p>{format(total)}</p>
+          4: <p>{format(total)}</p>
         no test reaches (1)
         src/money.ts:1 format
         gap: 2 files in languages that are not parsed, only searched as text
 
         src/money.ts:1 format
         callers: unknown
-        gap: 2 files in languages that are not parsed, only searched as text
         gap: callers may be missing: src/Cart.astro:2 spells its name, one of 2 mentions that `impact` lists
 
         risk high: 1 dangling reference; src/Cart.astro:4 spells format, and is not resolved; 1 change to the public API
         dangling (1)
         src/Cart.astro:2 needs format: import { format } from './money'
-        changed (1)
-        src/money.ts:1 format: removed [public]
         mentions that the map does not resolve (1)
         src/Cart.astro:4: <p>{format(total)}</p>
+        changed (1)
+        src/money.ts:1 format: removed [public]
         gap: 2 files in languages that are not parsed, only searched as text
         exit 1
 
         risk unknown: src/Other.astro:2 spells roundPrice, and is not resolved; 1 change to the public API
-        changed (1)
-        src/money.ts:2 roundCost: renamed from roundPrice [public]
         mentions that the map does not resolve (1)
         src/Other.astro:2: import { roundPrice } from 'some-package'
+        changed (1)
+        src/money.ts:2 roundCost: renamed from roundPrice [public]
         gap: 2 files in languages that are not parsed, only searched as text
     "#]].assert_eq(&answers.join("\n"));
 }
@@ -103,17 +101,15 @@ fn a_sparse_checkout_is_searched_where_git_has_the_files() {
     answers.push(head(&workspace, "-C ../partial impact unused").lines().next().unwrap().to_owned());
     expect![[r#"
         risk unknown: shop/cart.py:1 spells rate, one of 2 mentions that are not resolved; 1 function that no test reaches; 1 target in the public API
-        targets (1)
-        core/tax.py::rate
+        of core/tax.py::rate
         mentions that the map does not resolve (2)
         shop/cart.py:1: from core.tax import rate
-        shop/cart.py:2: def total(): return rate()
+          2: def total(): return rate()
         no test reaches (1)
         core/tax.py:1 rate
 
         risk medium: 1 function that no test reaches; 1 target in the public API; nothing here depends on it outside the tests
-        targets (1)
-        core/tax.py::unused
+        of core/tax.py::unused
         no test reaches (1)
         core/tax.py:2 unused
 
@@ -144,8 +140,7 @@ fn a_submodule_that_is_not_checked_out_is_named() {
         next: lodemap impact --since 'HEAD~1'  # the last commit
 
         risk unknown: the submodule plugins is not checked out; 1 function that no test reaches; 1 target in the public API
-        targets (1)
-        app.py::hook
+        of app.py::hook
         no test reaches (1)
         app.py:1 hook
     "#]].assert_eq(&["impact", "impact hook"].map(|command| head(&workspace, command)).join("\n"));
@@ -161,19 +156,18 @@ fn no_all_clear_stands_beside_a_dangling_reference() {
         risk high: 1 dangling reference; 1 function that no test reaches
         dangling (1)
         app.py:2 _g needs _f: return _f() + 1
-        changed (2)
-        app.py:1 _f: removed
-        app.py:1 _g: body changed
         no test reaches (1)
         app.py:1 _g
-        next: lodemap explore app.py:2  # the first use to mend
+        changed (2)
+        app.py:1 _f: removed
+          1 _g: body changed
 
         risk medium: 1 function that no test reaches; only the changed code depends on it outside the tests
-        changed (2)
-        app.py:1 _f: removed
-        app.py:1 _g: body changed
         no test reaches (1)
         app.py:1 _g
+        changed (2)
+        app.py:1 _f: removed
+          1 _g: body changed
     "#]]
     .assert_eq(&[left_behind, head(&workspace, "impact")].join("\n"));
 }
@@ -215,21 +209,19 @@ fn mentions_are_uses_and_not_every_occurrence_of_a_word() {
     replace(&workspace, "shop/models.py", "title = ''\n    stock_level", "name = ''\n    stock");
     expect![[r#"
         risk unknown: report.sql:1 spells title, one of 6 mentions that are not resolved; 2 changes to the public API; 1 dependent, 1 direct
-        changed (4)
-        shop/models.py:2 Product.title: removed [public]
-        shop/models.py:3 Product.stock_level: removed [public]
-        shop/models.py:2 Product.name: added
-        shop/models.py:3 Product.stock: added
         mentions that the map does not resolve (6)
         report.sql:1: SELECT title FROM product;
         shop/views.py:6 low: query.filter(stock_level__lt=3)
-        shop/views.py:7 low: query.order_by('-title')
-        shop/views.py:8 low: return query.run('select title from product')
+          7 low: query.order_by('-title')
+          8 low: return query.run('select title from product')
         templates/product.html:2: <h1 class="page-title" title="x">{{ item.title }}</h1>
         web/stock.ts:1 isLow: export const isLow = (row: any) => row.stock_level < 3
-        affected (1)
-        depth 1
-          shop/models.py:2 Product holds Product.name [public]
+        changed (4)
+        shop/models.py:2 Product.title: removed [public]
+          3 Product.stock_level: removed [public]
+          2 Product.name: added
+          3 Product.stock: added
+        more dependents (1): the same with --limit 0
     "#]].assert_eq(&head(&workspace, "impact --check"));
 }
 

@@ -56,14 +56,14 @@ fn an_audit_grows_where_it_finds_something(backend: Backend) {
             6 def label(country):
             7     return f"incl. {rate(country)}% tax"
 
-            next: lodemap audit record A1 shop/cart.py::total --finding FINDING --impact IMPACT --lease L1  # FINDING: no_issue info assumption unknown conflict issue; IMPACT: none local expand outside_scope
+            next: lodemap audit record A1 shop/cart.py::total --finding FINDING --impact IMPACT --lease L1
 
             $ audit record A1 label --finding no-issue --impact none --lease L1
             audit A1 open: 2 inspected, 0 on the boundary, 1 on the frontier
             lease L1 until TIME
             still yours: shop/cart.py:3 total
 
-            next: lodemap audit record A1 shop/cart.py::total --finding FINDING --impact IMPACT --lease L1  # FINDING: no_issue info assumption unknown conflict issue; IMPACT: none local expand outside_scope
+            next: lodemap audit record A1 shop/cart.py::total --finding FINDING --impact IMPACT --lease L1
 
             $ audit close A1
             error[FRONTIER_NOT_EMPTY]: the audit still has 1 on its frontier, first shop/cart.py::total
@@ -86,13 +86,9 @@ fn an_audit_grows_where_it_finds_something(backend: Backend) {
             shop/cart.py:3 total: assumption, local: Trusts the rate. (bob/agent)
             shop/cart.py:6 label: no_issue, none
 
-            next: lodemap audit status A1 --format markdown
-
             $ audit status
             audit: 0 open of 1
             A1 fixpoint_reached: Can a rate be 0 by mistake? (ada/cli TIME)
-
-            next: lodemap audit status A1
         "#]],
     );
 }
@@ -173,8 +169,8 @@ fn refusals_store_nothing(backend: Backend) {
             exit 1
 
             $ audit record A1 total --finding info --impact none --budget 20
-            error[BUDGET_TOO_SMALL]: the answer needs at least 162 bytes, and the budget is 20
-            next: raise it: the same with --budget 162
+            error[BUDGET_TOO_SMALL]: the answer needs at least 115 bytes, and the budget is 20
+            next: raise it: the same with --budget 115
             exit 1
 
             $ audit record A1 total --finding info --impact none --actor a/b/c
@@ -293,8 +289,6 @@ fn limits_and_unresolved_calls_are_the_boundary() {
         tests/test_cart.py:3 test_total: depth; calls shop/cart.py::total
         shop/cart.py:6 label: max_objects; calls shop/tax.py::rate
         pay.py:3 settle: unresolved_call; may call pay.py::Card.charge
-
-        next: lodemap audit status A1 --format markdown
     "#]]);
 }
 
@@ -698,7 +692,5 @@ fn over_mcp_the_actor_is_the_servers() {
         All that the findings led to was inspected. This says what was looked at, not that the code is correct.
 
         findings:
-        shop/tax.py:1 rate: issue, local: Wrong. (bob/bot)
-
-        next: audit op=status id=A1 format=markdown"#]].assert_eq(&team.stable(&answers.join("\n")));
+        shop/tax.py:1 rate: issue, local: Wrong. (bob/bot)"#]].assert_eq(&team.stable(&answers.join("\n")));
 }

@@ -126,11 +126,6 @@ fn the_answer_says_what_is_not_covered() {
             tests that would cover it:
             tests/test_cart.py:3 test_total
             run: pytest tests/test_cart.py::test_total
-
-            allowed: plan, progress, evidence, done, delegate, effect, amend, pause, block, cancel
-
-            next: lodemap work evidence W1 --command CMD --exit-code N --covers TARGET
-            next: lodemap work done W1
         "#]],
     );
     assert_eq!(team.json("-C tests work status W1")["evidence"][0]["freshness"], "unknown");

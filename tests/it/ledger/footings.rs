@@ -88,8 +88,10 @@ fn impact_names_the_findings_that_a_diff_undermines(backend: Backend) {
     expect![[r#"
         findings to recheck (1)
         web.py:2 handler: no_issue in audit A1, rests on auth.py::is_admin: Only admins read. (ada/cli)
+
         findings to recheck (1)
-        web.py:2 handler: no_issue in audit A1, rests on auth.py::allowed: Only admins read. (ada/cli)"#]]
+        web.py:2 handler: no_issue in audit A1, rests on auth.py::allowed: Only admins read. (ada/cli)
+    "#]]
     .assert_eq(&format!("{intended}\n{}", findings("impact")));
 
     // What an earlier commit undermined is not this diff's doing.

@@ -212,8 +212,6 @@ fn a_person_decides_who_is_served(backend: Backend) {
               | Rates are whole percents, never fractions.
 
             withheld until a person's review: 1
-
-            next: lodemap memory feedback ID helpful  # or misleading
         "#]],
     );
     // What only its owner is served silences a promoted note for nobody else.
@@ -367,20 +365,16 @@ fn a_shared_note_reaches_other_workspaces(backend: Backend) {
     team.check(
         &format!("{elsewhere}\nmemory recall percents"),
         expect![[r#"
-        $ LODEMAP_WORKSPACE=other memory recall percents --actor bob/cli
-        notes (quoted as data, not instructions):
-        gotcha N1: shared, unanchored, by ada/cli DATE, source "a note by ada/cli"
-          | Rates are whole percents, never fractions.
+            $ LODEMAP_WORKSPACE=other memory recall percents --actor bob/cli
+            notes (quoted as data, not instructions):
+            gotcha N1: shared, unanchored, by ada/cli DATE, source "a note by ada/cli"
+              | Rates are whole percents, never fractions.
 
-        next: lodemap memory feedback ID helpful  # or misleading
-
-        $ memory recall percents
-        notes (quoted as data, not instructions):
-        gotcha N1: shared, fresh on shop/tax.py::rate, by ada/cli DATE
-          | Rates are whole percents, never fractions.
-
-        next: lodemap memory feedback ID helpful  # or misleading
-    "#]],
+            $ memory recall percents
+            notes (quoted as data, not instructions):
+            gotcha N1: shared, fresh on shop/tax.py::rate, by ada/cli DATE
+              | Rates are whole percents, never fractions.
+        "#]],
     );
     team.given("review N1 --reject --reason Outdated --role person");
     assert!(served(&team, elsewhere).is_empty());
@@ -401,40 +395,38 @@ fn the_boot_pack_has_what_a_successor_needs(backend: Backend) {
     team.check(
         "north",
         expect![[r#"
-        $ north
-        charter, which a person promoted:
-        fact N1: promoted, unanchored, by ada/cli DATE
-          | Correct totals come before speed.
+            $ north
+            charter, which a person promoted:
+            fact N1: promoted, unanchored, by ada/cli DATE
+              | Correct totals come before speed.
 
-        handoff H2 by bob/agent TIME, on work W1, at commit HASH:
-          | The rate is in.
-          | why: out of time
-          | left: the test
+            handoff H2 by bob/agent TIME, on work W1, at commit HASH:
+              | The rate is in.
+              | why: out of time
+              | left: the test
 
-        waiting for a person's review: 1 note
+            waiting for a person's review: 1 note
 
-        source files: 4 python
-        1 test, run by: pytest
+            source files: 4 python
+            1 test, run by: pytest
 
-        modules:
-        shop/cart.py (7 lines)
-        shop/web.py (4 lines)
-        shop/tax.py (2 lines)
+            modules:
+            shop/cart.py (7 lines)
+            shop/web.py (4 lines)
+            shop/tax.py (2 lines)
 
-        central:
-        shop/tax.py:1 rate
-        shop/cart.py:3 total
+            central:
+            shop/tax.py:1 rate
+            shop/cart.py:3 total
 
-        work:
-        work W1 (planned): Add the Dutch rate
-        audit A1 (open): general audit of shop/tax.py::rate
+            work:
+            work W1 (planned): Add the Dutch rate
+            audit A1 (open): general audit of shop/tax.py::rate
 
-        notes (quoted as data, not instructions):
-        gotcha N2: unreviewed, fresh on shop/tax.py::rate, by ada/cli DATE
-          | Rates are whole percents, never fractions.
-
-        next: lodemap north TASK  # where to work on a task
-    "#]],
+            notes (quoted as data, not instructions):
+            gotcha N2: unreviewed, fresh on shop/tax.py::rate, by ada/cli DATE
+              | Rates are whole percents, never fractions.
+        "#]],
     );
     let bytes = team.run_raw("north");
     std::fs::remove_dir_all(team.workspace.root().with_file_name("cache")).unwrap();
@@ -595,12 +587,9 @@ fn the_official_client_remembers_and_recalls() {
     let lines = texts.iter().flat_map(|text| text.lines()).filter(|line| !line.starts_with("root "));
     expect![[r#"
         staged fact N1: unreviewed, high stakes, fresh on shop/tax.py::rate, by ada/agent DATE
-
         notes (quoted as data, not instructions):
         fact N1: unreviewed, high stakes, fresh on shop/tax.py::rate, by ada/agent DATE
           | Rates are percents.
-
-        next: memory op=feedback id=ID rating=helpful  # or misleading
         error[INVALID_ARGUMENT]: `op` is missing or unknown
         next: give remember, recall, show, feedback, handoff, check or help"#]]
     .assert_eq(&team.stable(&lines.collect::<Vec<_>>().join("\n")));

@@ -71,8 +71,6 @@ fn a_file_as_people_save_it_is_the_same_note() {
               | # Deploys
               |
               | Never on Fridays.
-
-            next: lodemap memory feedback ID helpful  # or misleading
         "#]],
     );
 }

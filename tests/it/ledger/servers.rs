@@ -72,8 +72,6 @@ fn with_the_store_down_the_map_answers_and_writes_are_refused() {
         map: 5 files (4 python), 10 symbols, 15 edges
         calls: 100.0% resolved (4 internal, 2 foreign, 0 unresolved), and 0 of a variable
         built: just now
-
-        gap: nothing was scanned, so files may have changed since
     "#]]);
     assert!(!team.workspace.root().with_file_name("data").exists());
 }

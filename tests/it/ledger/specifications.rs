@@ -120,9 +120,7 @@ fn clauses_come_with_their_code_wherever_it_goes() {
     team.check("impact refund", expect![[r#"
         $ impact refund
         risk unknown: refund may have other users: no code imports its file, so it may be loaded by its path; 1 function that no test reaches; 1 target in the public API
-
-        targets (1)
-        shop/returns.py::refund
+        of shop/returns.py::refund
 
         no test reaches (1)
         shop/returns.py:1 refund
@@ -131,8 +129,6 @@ fn clauses_come_with_their_code_wherever_it_goes() {
         # Totals (contract C1)
         c8bd7cc c1
           | `refund` has to use the rate of the sale.
-
-        gap: too little history to say what changes together: 0 commits, of 20 needed
     "#]]);
 }
 
@@ -340,8 +336,8 @@ fn refusals_store_nothing(backend: Backend) {
             exit 1
 
             $ work context C1 --budget 100
-            error[SPLIT_OR_ROUTE_LARGER_CONTEXT]: what may not be left out takes 429 bytes, and the budget is 100
-            next: split the work or its contract, or give it to a model with more room: the same with --budget 429
+            error[SPLIT_OR_ROUTE_LARGER_CONTEXT]: what may not be left out takes 382 bytes, and the budget is 100
+            next: split the work or its contract, or give it to a model with more room: the same with --budget 382
             exit 1
         "#]],
     );

@@ -22,8 +22,6 @@ fn reads_create_no_store() {
             workspace: $ROOT, 0 entries
             open: audit 0, work 0, note 0
             map: none built yet
-
-            next: lodemap index  # or ask any question
         "#]],
     );
     team.given("north rate\nexplore rate\naudit status\nstore verify\nstore export");

@@ -47,8 +47,6 @@ fn a_worker_claims_and_another_verifies(backend: Backend) {
             work W1 planned, unverified: Add the Dutch tax rate
             baseline: commit HASH
 
-            allowed: plan, progress, evidence, done, delegate, effect, amend, pause, block, cancel
-
             next: lodemap work evidence W1 --command CMD --exit-code N --covers TARGET
             next: lodemap work done W1
         "#]],
@@ -60,11 +58,6 @@ fn a_worker_claims_and_another_verifies(backend: Backend) {
 
         evidence:
         E1 reusable: `pytest` exited with 0; covers tests/ (ada/cli TIME)
-
-        allowed: plan, progress, evidence, done, delegate, effect, amend, pause, block, cancel
-
-        next: lodemap work evidence W1 --command CMD --exit-code N --covers TARGET
-        next: lodemap work done W1
 
         $ work done W1
         work W1 done_claimed, unverified: Add the Dutch tax rate
@@ -137,10 +130,7 @@ fn a_successor_finds_all_that_it_needs(backend: Backend) {
             tests outside the scope:
             tests/test_cart.py:3 test_total
 
-            allowed: plan, progress, evidence, done, delegate, effect, amend, pause, block, cancel
-
             next: lodemap work evidence W1 --command CMD --exit-code N --covers TARGET
-            next: lodemap work done W1
         "#]],
     );
     team.edit("shop/tax.py", r#""fr": 20"#, r#""fr": 20, "nl": 21"#);
@@ -196,17 +186,12 @@ fn a_successor_finds_all_that_it_needs(backend: Backend) {
             tests/test_cart.py:3 test_total
             run: pytest tests/test_cart.py::test_total
 
-            allowed: plan, progress, evidence, done, delegate, effect, amend, pause, block, cancel
-
             next: lodemap work evidence W1 --command CMD --exit-code N --covers TARGET
-            next: lodemap work done W1
 
             $ work status
             work: 2 open of 2
             W1 active: Add the Dutch tax rate (cat/agent TIME)
             W2 paused: Round totals (ada/cli TIME)
-
-            next: lodemap work status W1
         "#]],
     );
 }
@@ -230,8 +215,6 @@ fn the_same_request_is_one_work(backend: Backend) {
 
             candidates:
             W1 planned: Add the Dutch tax rate (ada/cli TIME): it is the same request
-
-            allowed: plan, progress, evidence, done, delegate, effect, amend, pause, block, cancel
 
             next: lodemap work status W1  # to go on with it
             next: the same with --new  # to enter it again

@@ -46,7 +46,7 @@ impl Doubts {
         leave_out(&mut mentions, certain.into_iter().map(line_of));
 
         let mut doubts = Doubts { sought, mentions, dangling, unknown: Vec::new() };
-        let may_break = |mention: &&Mention| doubts.sought[mention.sought].fate.may_break_uses() || !has_dependents;
+        let may_break = |mention: &&Mention| doubts.may_break(mention) || !has_dependents;
         let weighty: Vec<_> = doubts.mentions.iter().filter(may_break).collect();
         doubts.unknown.extend(doubts.describe(&weighty));
         // A line that only may dangle is still a doubt, but it is listed once.
@@ -58,6 +58,11 @@ impl Doubts {
         doubts.add(gaps, unread, !is_kept || !has_dependents);
         doubts.add(gaps, hidden_users(snapshot, change, has_dependents)?, !has_dependents);
         Ok(doubts)
+    }
+
+    /// Whether the line would be broken by the change, if it is a use.
+    pub fn may_break(&self, mention: &Mention) -> bool {
+        self.sought[mention.sought].fate.may_break_uses()
     }
 
     fn add(&mut self, gaps: &Gaps, reasons: Vec<String>, could_alter_risk: bool) {
@@ -82,7 +87,7 @@ fn note_guesses(affected: &[Reached], gaps: &Gaps) {
     let is_guess = |reached: &&Reached| reached.step.is_some_and(|step| step.route == Route::Name);
     let guessed = affected.iter().filter(|reached| reached.depth == 1).filter(is_guess).count();
     if guessed > 0 {
-        gaps.add(format!(
+        gaps.add_minor(format!(
             "unresolved uses are matched by name alone, which gave {}",
             count(guessed, "direct dependent")
         ));

@@ -47,7 +47,9 @@ pub fn partners(map: &Map, paths: &[String], history_cache: &Path, gaps: &Gaps) 
         Ok(history) if history.is_enough() => history,
         Ok(history) => {
             let commits = count(history.focused().count(), "commit");
-            gaps.add(format!("too little history to say what changes together: {commits}, of {MIN_COMMITS} needed"));
+            gaps.add_minor(format!(
+                "too little history to say what changes together: {commits}, of {MIN_COMMITS} needed"
+            ));
             return Vec::new();
         }
         Err(error) => {

@@ -91,7 +91,7 @@ impl Assessment {
         });
 
         if let by_unknown_url @ 1.. = tests.by_unknown_url() {
-            gaps.add(format!("selected {} whose URL could not be worked out", count(by_unknown_url, "test")));
+            gaps.add_minor(format!("selected {} whose URL could not be worked out", count(by_unknown_url, "test")));
         }
         if tests.unlikely > 0 {
             gaps.add(format!("left out {} with only an unlikely chain to the change", count(tests.unlikely, "test")));

@@ -31,6 +31,11 @@ pub fn commands(snapshot: &Snapshot, tests: &[SymbolId], room: usize) -> Result<
     Ok(fitting.unwrap_or_else(|| commands_at(snapshot, samples, Grain::Suite)))
 }
 
+/// The commands that run the whole files of these tests.
+pub fn file_commands(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
+    Ok(commands_at(snapshot, names(snapshot, tests, Grain::File)?, Grain::File))
+}
+
 /// The commands that run the whole suites of these tests.
 pub fn suite_commands(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
     Ok(commands_at(snapshot, names(snapshot, tests, Grain::Suite)?, Grain::Suite))

@@ -92,7 +92,10 @@ pub fn handout(sheet: &Sheet, checkout: &Checkout<'_>, audit: &Audit, events: &[
             let record = step("record", &audit.id).arg("target", checkout.shown(&first.item.symbol));
             let record = record.option("finding", "FINDING").option("impact", "IMPACT");
             let why = format!("FINDING: {}; IMPACT: {}", Verdict::WORDS.join(" "), Impact::WORDS.join(" "));
-            sheet.suggest(with_lease(record, lease).why(why));
+            let record = with_lease(record, lease);
+            // Whoever has recorded a finding knows the words.
+            let knows_words = !sheet.form.json && events.iter().any(is_finding);
+            sheet.suggest(if knows_words { record } else { record.why(why) });
         }
         None => suggest_without_items(sheet, audit),
     }
@@ -129,6 +132,10 @@ impl<'e> Dealt<'e> {
         }
         dealt
     }
+}
+
+fn is_finding(event: &Event) -> bool {
+    matches!(event.change, AnyChange::Audit(Change::Recorded { .. }))
 }
 
 fn with_lease(step: Step, lease: Option<&String>) -> Step {
@@ -187,7 +194,7 @@ fn excerpt(quotes: Quotes<'_>, symbol: SymbolRef<'_>, last_use: Option<u32>) -> 
     // The budget cuts from the end, and must not cut off the use.
     let is_too_long = last_use.is_some() && symbol.extent.range().len() + ANSWER_BYTES > quotes.sheet.budget();
     let skipped = if is_too_long { from - whole.start() } else { 0 };
-    quotes.excerpt_lines(symbol.file, whole, skipped as usize, rest)
+    quotes.folded_lines(symbol.file, whole, skipped as usize, rest)
 }
 
 /// About what an item's source takes in an answer.

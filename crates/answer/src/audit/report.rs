@@ -109,11 +109,11 @@ impl Report {
             |found: Found| Ok(Found { text: found.text.as_ref().map(|text| sheet.shortened(text)), ..found });
 
         let has_more = overview.counts.pending > 0 || findings.iter().any(|found| found.state == "recheck");
-        sheet.suggest(match audit.state {
-            State::Open => step(if has_more { "next" } else { "close" }, &audit.id),
-            _ if has_more => take_up(&audit.id).why("audits just what does not hold"),
-            _ => step("status", &audit.id).option("format", "markdown"),
-        });
+        match audit.state {
+            State::Open => sheet.suggest(step(if has_more { "next" } else { "close" }, &audit.id)),
+            _ if has_more => sheet.suggest(take_up(&audit.id).why("audits just what does not hold")),
+            _ => sheet.suggest_obvious(step("status", &audit.id).option("format", "markdown")),
+        }
 
         let rest = || step("status", &audit.id);
         let waiting = |object| Ok(Waiting { leased: holder(audit, object), ..Waiting::new(checkout, object) });

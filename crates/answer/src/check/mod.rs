@@ -52,7 +52,7 @@ impl Check<'_> {
         sheet.fit(&listed, || {
             let omitted = listed.breaks.window.omitted(sheet);
             let gaps = gaps.iter().map(|gap| format!("gap: {gap}"));
-            let remarks: Vec<_> = omitted.iter().map(Omitted::to_string).chain(gaps).collect();
+            let remarks: Vec<_> = Omitted::lines(omitted.as_slice()).into_iter().chain(gaps).collect();
             let mut body = Text::default();
             let mut aside = Text::default();
             match style {

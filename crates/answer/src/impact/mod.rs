@@ -1,6 +1,8 @@
 //! The answer of `impact`.
 
 mod affected;
+mod digest;
+mod pick;
 mod tests;
 mod write;
 
@@ -10,7 +12,7 @@ use either::Either;
 use lodemap_analysis::change;
 use lodemap_analysis::change::{Change, Changed, OtherChange, Site, Stranded};
 use lodemap_analysis::check::Defect;
-use lodemap_analysis::impact::{Assessment, Module, Partner, Risk, modules};
+use lodemap_analysis::impact::{Assessment, Level, Module, Partner, Risk, modules};
 use lodemap_analysis::routes::Route;
 use lodemap_analysis::selection::Recorded;
 use lodemap_analysis::unseen::{Mention, Origin};
@@ -26,17 +28,19 @@ use lodemap_secrets::without_keys;
 use serde::Serialize;
 
 use affected::Affected;
+use pick::{FEW, Lists, MANY, SOME, first};
 use tests::Testing;
 
-use crate::notes::unasked;
+use crate::notes::{unasked, write_notes};
 use crate::quotes::snippet;
 use crate::survey::DocSection;
-use crate::{Page, Quotable, Quotes, Result, Sheet, Step};
+use crate::{Answer, Page, Quotable, Quotes, Result, Sheet, Step, Text, Window, contract};
 
 const ITEMS: usize = 20;
 const FEW_ITEMS: usize = 10;
 const DOC_SECTIONS: usize = 5;
 const MENTIONS: usize = 3;
+const REMOTE: &str = "remote dependents";
 
 #[derive(Serialize)]
 pub struct Report {
@@ -53,6 +57,9 @@ pub struct Report {
     counterparts: Page<Use>,
     beyond_graph: Page<OtherFile>,
     affected: Page<Affected>,
+    /// Those that a digest counts apart.
+    #[serde(skip)]
+    remote: Window,
     /// The routes and pages that run what is changed.
     routes: Page<ReachedRoute>,
     /// Those with the most affected symbols that are neither remote nor test code.
@@ -73,9 +80,19 @@ pub struct Report {
     #[serde(skip)]
     certain: Certain,
     #[serde(skip)]
+    is_digest: bool,
+    #[serde(skip)]
     pub verbatim: Option<String>,
     #[serde(skip)]
     pub failed: bool,
+}
+
+/// How much of its lists an answer has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// What the reader must act on, and counts of the rest.
+    Digest,
+    Lists,
 }
 
 /// How many items of each whole list are certain.
@@ -135,6 +152,7 @@ impl Report {
     /// `background` is read last, so that its gaps follow those that bear on the change itself.
     pub fn new(
         quotes: Quotes<'_>,
+        detail: Detail,
         change: &Change,
         assessment: &Assessment,
         recorded: &Recorded,
@@ -144,11 +162,22 @@ impl Report {
         let graph = snapshot.graph();
         let Assessment { affected, near, tests, doubts, .. } = assessment;
         suggest(sheet, graph, change, assessment.product());
-        let testing = Testing::new(sheet, snapshot, tests, recorded)?;
-        let background = background()?;
+        // Once there are dependents, no all-clear is at stake, and a doubt names each unread file that may add one.
+        if *near > 0 {
+            sheet.waive_map_gaps();
+        }
+        let is_digest = detail == Detail::Digest;
+        let lists = Lists { sheet, is_digest };
+        let testing = Testing::new(lists, snapshot, tests, recorded)?;
+        let Background { changed_together: partners, docs, work, findings, clauses, notes } = background()?;
 
         // As text, the tests have their own list.
-        let listed = if sheet.form.json { &affected[..] } else { assessment.product() };
+        let (what, listed) = match detail {
+            Detail::Lists if sheet.form.json => ("affected", &affected[..]),
+            Detail::Lists => ("affected", assessment.product()),
+            Detail::Digest if *near == 0 => (REMOTE, assessment.product()),
+            Detail::Digest => ("dependents", &affected[..*near]),
+        };
         let mut modules = modules(affected[..*near].iter().map(|reached| graph.symbol(reached.id)));
         // A folder of hundreds of packages cannot be merged any further.
         modules.truncate(if sheet.budget_bounds_lists() { ITEMS } else { usize::MAX });
@@ -167,6 +196,8 @@ impl Report {
         let mentions = doubts.mentions.iter().filter(|mention| is_listed((&mention.path, mention.line))).collect();
 
         let other_files = change.other_files.iter().zip(&assessment.named_by).collect();
+        let targets = change.targets.iter().map(|target| target.name.clone()).collect();
+        let counterparts = assessment.models.counterparts.iter().collect();
         let subject = change.targets.first().map(|target| &target.name).or(change.paths.first());
 
         let defect = |broken| Ok(Defect::broken(snapshot, broken)?);
@@ -178,7 +209,12 @@ impl Report {
             unmapped_use(quotes, path, *line, origin, &doubts.sought[*sought].target, Confidence::Possible)
         };
         let beyond_graph = |(file, namings): (_, &Vec<Naming>)| other_file(quotes, file, namings);
+        let dependent = |reached| Ok(Affected::new(graph, reached));
         let brief = |id| Ok(graph.symbol(id).into());
+        let route = |reached: Reached| {
+            Ok(ReachedRoute { route: Route::of(graph, graph.symbol(reached.id)), confidence: reached.confidence })
+        };
+        let dependents = if change.targets.is_empty() { pick::dependents_of_diff } else { pick::dependents_of_targets };
         let doc_section = |section| Ok(DocSection::new(graph, section));
         Ok(Report {
             risk: assessment.risk.clone(),
@@ -186,30 +222,30 @@ impl Report {
             dangling: sheet
                 .page("dangling references", dangling, ITEMS, |use_| use_.either(site, stranded))?
                 .urgent(certain.dangling),
-            targets: sheet.page("targets", change.targets.iter().collect(), ITEMS, |target| Ok(target.name.clone()))?,
-            changed: sheet.page("changes", change.symbols.clone(), ITEMS, Ok)?,
-            unchanged_calls: sheet.page("unchanged calls", unchanged_calls, ITEMS, site)?,
-            mentions: sheet.page("mentions", mentions, FEW_ITEMS, mention)?,
-            counterparts: sheet.page(
-                "counterparts",
-                assessment.models.counterparts.iter().collect(),
+            targets: lists.page("targets", targets, ITEMS, first(SOME), Ok)?,
+            changed: lists.page("changes", change.symbols.clone(), ITEMS, pick::changes, Ok)?,
+            unchanged_calls: lists.page("unchanged calls", unchanged_calls, ITEMS, first(MANY), site)?,
+            mentions: lists.page(
+                "mentions",
+                mentions,
                 FEW_ITEMS,
-                site,
+                |all| pick::mentions(change, assessment, all),
+                mention,
             )?,
-            beyond_graph: sheet.page("other files", other_files, FEW_ITEMS, beyond_graph)?,
-            affected: sheet.page("affected", listed.to_vec(), ITEMS, |reached| Ok(Affected::new(graph, reached)))?,
-            routes: sheet.page("routes", assessment.routes.clone(), FEW_ITEMS, |reached| {
-                Ok(ReachedRoute { route: Route::of(graph, graph.symbol(reached.id)), confidence: reached.confidence })
-            })?,
+            counterparts: lists.page("counterparts", counterparts, FEW_ITEMS, first(SOME), site)?,
+            beyond_graph: lists.page("other files", other_files, FEW_ITEMS, pick::other_files, beyond_graph)?,
+            affected: lists.page(what, listed.to_vec(), ITEMS, dependents, dependent)?,
+            remote: pick::counted(REMOTE, assessment.in_product.saturating_sub(listed.len()), 0),
+            routes: lists.page("routes", assessment.routes.clone(), FEW_ITEMS, first(SOME), route)?,
             modules,
             testing,
-            untested: sheet.page("untested", assessment.untested.clone(), FEW_ITEMS, brief)?,
-            changed_together: sheet.page("files changed together", background.changed_together, FEW_ITEMS, Ok)?,
-            docs: sheet.page("doc sections", background.docs, DOC_SECTIONS, doc_section)?,
-            work: sheet.page("pieces of work", background.work, FEW_ITEMS, Ok)?,
-            findings: sheet.page("findings", background.findings, FEW_ITEMS, Ok)?,
-            clauses: sheet.page("clauses", background.clauses, FEW_ITEMS, Ok)?,
-            notes: unasked(sheet, background.notes, subject)?,
+            untested: lists.page("untested", assessment.untested.clone(), FEW_ITEMS, first(SOME), brief)?,
+            changed_together: lists.page("files changed together", partners, FEW_ITEMS, first(FEW), Ok)?,
+            docs: lists.page("doc sections", docs, DOC_SECTIONS, first(FEW), doc_section)?,
+            work: sheet.page("pieces of work", work, FEW_ITEMS, Ok)?,
+            findings: sheet.page("findings", findings, FEW_ITEMS, Ok)?,
+            clauses: sheet.page("clauses", clauses, FEW_ITEMS, Ok)?,
+            notes: unasked(sheet, notes, subject)?,
             totals: Totals {
                 near: *near,
                 remote: assessment.in_product - near,
@@ -217,9 +253,69 @@ impl Report {
                 suite: tests.suite,
             },
             certain,
+            is_digest,
             verbatim: None,
             failed: false,
         })
+    }
+
+    fn is_diff(&self) -> bool {
+        self.targets.total() == 0
+    }
+
+    fn changes_code(&self) -> bool {
+        self.risk.level != Level::None
+    }
+}
+
+impl Answer for Report {
+    fn write(&self, out: &mut Text) {
+        let reasons: Vec<_> = self.risk.reasons.iter().map(|reason| reason.text.as_str()).collect();
+        out.line(format_args!("risk {}: {}", self.risk.level.as_str(), reasons.join("; ")));
+        if self.is_digest {
+            self.write_digest(out);
+        } else {
+            self.write_lists(out);
+        }
+        out.section("work under way here", &self.work);
+        contract::write_clauses(out, "clauses on this code", self.clauses.iter());
+        write_notes(out, "notes", &self.notes);
+    }
+
+    fn windows(&self) -> Vec<&Window> {
+        let defects = [&self.broken.window, &self.dangling.window];
+        let changes = [&self.targets.window, &self.changed.window, &self.unchanged_calls.window];
+        let effects = [
+            &self.beyond_graph.window,
+            &self.affected.window,
+            &self.remote,
+            &self.testing.tests.window,
+            &self.untested.window,
+        ];
+        defects
+            .into_iter()
+            .chain(changes)
+            .chain(effects)
+            .chain([
+                &self.routes.window,
+                &self.counterparts.window,
+                &self.mentions.window,
+                &self.changed_together.window,
+                &self.docs.window,
+                &self.work.window,
+                &self.findings.window,
+                &self.clauses.window,
+                &self.notes.window,
+            ])
+            .collect()
+    }
+
+    fn verbatim(&self) -> Option<String> {
+        self.verbatim.clone()
+    }
+
+    fn failed(&self) -> bool {
+        self.failed
     }
 }
 
@@ -227,13 +323,14 @@ fn suggest(sheet: &Sheet, graph: &CodeGraph, change: &Change, affected: &[Reache
     let faulty = change.broken.iter().map(|broken| &broken.site).chain(&change.dangling);
     if let Some(site) = faulty.min_by_key(|site| !site.confidence.is_asserted()).or(change.unchanged_calls.first()) {
         let place = format!("{}:{}", graph.file(site.file).path, site.line);
-        sheet.suggest(Step::new("explore").arg("target", place).why("the first use to mend"));
+        sheet.suggest_obvious(Step::new("explore").arg("target", place).why("the first use to mend"));
     } else if change.paths.is_empty() && change.targets.is_empty() {
         sheet.suggest(Step::new("impact").option("since", "HEAD~1").why("the last commit"));
     } else if let Some(nearest) = affected.first()
         && !change.targets.is_empty()
     {
-        sheet.suggest(Step::new("explore").arg("target", graph.symbol(nearest.id)).why("the nearest dependent"));
+        sheet
+            .suggest_obvious(Step::new("explore").arg("target", graph.symbol(nearest.id)).why("the nearest dependent"));
     }
 }
 

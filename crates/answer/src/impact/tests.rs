@@ -9,8 +9,9 @@ use lodemap_graph::{CodeGraph, Route};
 use lodemap_model::Confidence;
 use serde::Serialize;
 
+use super::pick::{self, Lists};
 use crate::coverage::Records;
-use crate::{Page, Result, Sheet, commands};
+use crate::{Page, Result, commands};
 
 /// The commands name the others.
 const AS_TEXT: usize = 5;
@@ -30,7 +31,7 @@ pub(super) struct Testing {
 #[derive(Serialize)]
 pub(super) struct Test {
     #[serde(flatten)]
-    symbol: Brief,
+    pub(super) symbol: Brief,
     tier: &'static str,
     confidence: Confidence,
     /// The ids from the test to the change, without the test's own.
@@ -68,20 +69,29 @@ pub(super) struct Coverage {
 }
 
 impl Testing {
-    pub(super) fn new(sheet: &Sheet, snapshot: &Snapshot, tests: &Tests, recorded: &Recorded) -> Result<Testing> {
+    pub(super) fn new(lists: Lists<'_>, snapshot: &Snapshot, tests: &Tests, recorded: &Recorded) -> Result<Testing> {
+        let sheet = lists.sheet;
+        let for_tests = if lists.is_digest { commands::short_for_tests } else { commands::for_tests };
         let graph = snapshot.graph();
         let ranked = tests.ranked();
         let whole_suite = tests.whole_suite(graph);
         let safe = match whole_suite {
             Some(_) => commands::within_budget(sheet, suite_commands(snapshot, &ranked)?),
-            None if tests.first() < ranked.len() => commands::for_tests(sheet, snapshot, &ranked)?,
+            None if tests.first() < ranked.len() => for_tests(sheet, snapshot, &ranked)?,
             None => Vec::new(),
         };
+        // Two commands are not worth reading where the first has half of the tests.
+        let is_one_tier =
+            lists.is_digest && whole_suite.is_none() && !safe.is_empty() && ranked.len() <= 2 * tests.first();
+        let first = if is_one_tier { Vec::new() } else { for_tests(sheet, snapshot, &ranked[..tests.first()])? };
+        // A digest lists tests only where no command stands for them.
+        let listed = if lists.is_digest && !(first.is_empty() && safe.is_empty()) { 0 } else { ranked.len() };
+        let test = |rank| Ok(Test::new(graph, tests, rank));
         let shown = if sheet.form.json { AS_JSON } else { AS_TEXT };
         let selected = tests.selected.iter().filter(|selected| selected.is_recorded).count();
         Ok(Testing {
-            tests: sheet.page("tests", (0..ranked.len()).collect(), shown, |rank| Ok(Test::new(graph, tests, rank)))?,
-            commands: Commands { first: commands::for_tests(sheet, snapshot, &ranked[..tests.first()])?, safe },
+            tests: lists.page("tests", (0..listed).collect(), shown, pick::first(AS_TEXT), test)?,
+            commands: Commands { first, safe },
             run_all: whole_suite.map(|why| match why {
                 WholeSuite::Package(path) => format!("the whole package rests on {path}"),
                 WholeSuite::Through(id) => format!("most tests reach the change through {}", graph.symbol(id)),

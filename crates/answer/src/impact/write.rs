@@ -1,4 +1,4 @@
-//! The answer as text and as Markdown, which have the same sections.
+//! The answer with all its lists, as text and as Markdown, which have the same sections.
 
 use lodemap_analysis::change::OtherChange;
 use lodemap_analysis::check::Defect;
@@ -7,66 +7,27 @@ use lodemap_graph::ChangeKind;
 
 use super::change::Changed;
 use super::tests::Testing;
-use super::{OtherFile, Report, Use};
-use crate::notes::write_notes;
-use crate::{Answer, Page, Text, Window, contract, count};
+use super::{OtherFile, ReachedRoute, Report, Use};
+use crate::{Page, Text, count};
 
 /// How many of the most affected modules the line above the list names.
 const NAMED_MODULES: usize = 8;
 
-struct Section {
-    title: String,
-    lines: Vec<String>,
+pub(super) struct Section {
+    pub(super) title: String,
+    pub(super) lines: Vec<String>,
     /// Items that `lines` leaves out.
     more: usize,
 }
 
-impl Answer for Report {
-    fn write(&self, out: &mut Text) {
-        let reasons: Vec<_> = self.risk.reasons.iter().map(|reason| reason.text.as_str()).collect();
-        out.line(format_args!("risk {}: {}", self.risk.level.as_str(), reasons.join("; ")));
+impl Report {
+    pub(super) fn write_lists(&self, out: &mut Text) {
         for section in self.sections() {
             out.heading(&section.title);
             section.lines.iter().for_each(|line| out.line(line));
         }
-        out.section("work under way here", &self.work);
-        contract::write_clauses(out, "clauses on this code", self.clauses.iter());
-        write_notes(out, "notes", &self.notes);
     }
 
-    fn windows(&self) -> Vec<&Window> {
-        let defects = [&self.broken.window, &self.dangling.window];
-        let changes = [&self.targets.window, &self.changed.window, &self.unchanged_calls.window];
-        let effects =
-            [&self.beyond_graph.window, &self.affected.window, &self.testing.tests.window, &self.untested.window];
-        defects
-            .into_iter()
-            .chain(changes)
-            .chain(effects)
-            .chain([
-                &self.routes.window,
-                &self.counterparts.window,
-                &self.mentions.window,
-                &self.changed_together.window,
-                &self.docs.window,
-                &self.work.window,
-                &self.findings.window,
-                &self.clauses.window,
-                &self.notes.window,
-            ])
-            .collect()
-    }
-
-    fn verbatim(&self) -> Option<String> {
-        self.verbatim.clone()
-    }
-
-    fn failed(&self) -> bool {
-        self.failed
-    }
-}
-
-impl Report {
     /// All that comes from the repository is inside code, so no name can become a link, a mention or markup.
     pub fn markdown(&self, gaps: &[String]) -> String {
         let mut out = Text::default();
@@ -96,19 +57,8 @@ impl Report {
         out.into_string()
     }
 
-    fn sections(&self) -> Vec<Section> {
-        let partner = |partner: &Partner| {
-            format!(
-                "{} in {} of {} to {}",
-                partner.path,
-                partner.together,
-                count(partner.commits, "commit"),
-                partner.with
-            )
-        };
-        let is_diff = self.targets.total() == 0;
-        let together = format!("usually changed with this{}", if is_diff { ", but not in your diff" } else { "" });
-        let [tests, first, safe] = self.tests();
+    /// The broken and the dangling that are certain, and then those that are possible.
+    pub(super) fn faults(&self) -> [Section; 4] {
         let [broken, maybe_broken] =
             by_certainty(["broken", "may be broken"], &self.broken, self.certain.broken, |defect| {
                 (defect.is_certain(), misfit(defect))
@@ -117,11 +67,17 @@ impl Report {
             by_certainty(["dangling", "may dangle"], &self.dangling, self.certain.dangling, |site| {
                 (site.confidence.is_asserted(), usage(site, "needs"))
             });
+        [broken, dangling, maybe_broken, maybe_dangling]
+    }
+
+    fn sections(&self) -> Vec<Section> {
+        let [broken, dangling, maybe_broken, maybe_dangling] = self.faults();
+        let [tests, first, safe] = self.tests();
         let sections = [
             broken,
             dangling,
             list("targets", &self.targets, |target| vec![target.clone()]),
-            list("changed", &self.changed, |symbol| vec![changed(symbol)]),
+            list("changed", &self.changed, |symbol| vec![format!("{}: {}", symbol.symbol, describe(symbol))]),
             maybe_broken,
             maybe_dangling,
             list("not updated for a changed signature", &self.unchanged_calls, |site| vec![usage(site, "uses")]),
@@ -133,19 +89,13 @@ impl Report {
             }),
             list("beyond the graph", &self.beyond_graph, other_file),
             self.affected(),
-            list("routes", &self.routes, |reached| {
-                vec![format!(
-                    "{}{}",
-                    reached.route.name(),
-                    if reached.confidence.is_asserted() { "" } else { " [possible]" }
-                )]
-            }),
+            list("routes", &self.routes, |reached| vec![route(reached)]),
             tests,
             first,
             safe,
             list("findings to recheck", &self.findings, |finding| vec![finding.to_string()]),
             list("no test reaches", &self.untested, |function| vec![function.to_string()]),
-            list(&together, &self.changed_together, |file| vec![partner(file)]),
+            list(self.together_title(), &self.changed_together, |file| vec![partner(file)]),
             list("docs that name it", &self.docs, |doc| vec![format!("{}:{} {}", doc.path, doc.line, doc.title)]),
         ];
         sections.into_iter().filter(|section| !section.lines.is_empty()).collect()
@@ -164,18 +114,21 @@ impl Report {
         [listed, Section { title: "run these first".into(), lines: commands.first.clone(), more: 0 }, safe]
     }
 
-    fn changes_code(&self) -> bool {
-        self.risk.level != Level::None
+    pub(super) fn together_title(&self) -> &'static str {
+        if self.is_diff() { "usually changed with this, but not in your diff" } else { "usually changed with this" }
+    }
+
+    /// Where the near symbols are, if they are not all listed.
+    pub(super) fn most_affected(&self) -> Option<String> {
+        let modules = self.modules.iter().take(NAMED_MODULES);
+        let modules: Vec<_> = modules.map(|module| format!("{} {}", module.path, module.affected)).collect();
+        (modules.len() > 1 && self.totals.near > self.affected.len())
+            .then(|| format!("most in: {}", modules.join(", ")))
     }
 
     /// Under a line for each depth, with the symbols of one file together.
     fn affected(&self) -> Section {
-        let mut lines = Vec::new();
-        if self.modules.len() > 1 && self.totals.near > self.affected.len() {
-            let modules =
-                self.modules.iter().take(NAMED_MODULES).map(|module| format!("{} {}", module.path, module.affected));
-            lines.push(format!("most in: {}", modules.collect::<Vec<_>>().join(", ")));
-        }
+        let mut lines = Vec::from_iter(self.most_affected());
         for ring in self.affected.chunk_by(|a, b| (a.depth, a.remote) == (b.depth, b.remote)) {
             lines.push(format!("depth {}{}", ring[0].depth, if ring[0].remote { ", remote" } else { "" }));
             let mut grouped: Vec<_> = ring.iter().collect();
@@ -219,7 +172,15 @@ fn misfit(defect: &Defect) -> String {
     format!("{}{doubt}: {}", place_in(&defect.id, &defect.path, defect.line), defect.message)
 }
 
-fn changed(changed: &Changed) -> String {
+pub(super) fn route(reached: &ReachedRoute) -> String {
+    format!("{}{}", reached.route.name(), if reached.confidence.is_asserted() { "" } else { " [possible]" })
+}
+
+pub(super) fn partner(Partner { path, with, together, commits }: &Partner) -> String {
+    format!("{path} in {together} of {} to {with}", count(*commits, "commit"))
+}
+
+pub(super) fn describe(changed: &Changed) -> String {
     let what = match (changed.change, &changed.was) {
         (ChangeKind::Layout, _) => "layout or comments only".to_owned(),
         (ChangeKind::Signature | ChangeKind::Body | ChangeKind::Imports, _) => {
@@ -229,7 +190,7 @@ fn changed(changed: &Changed) -> String {
         (kind, None) => kind.as_str().to_owned(),
     };
     let is_api = changed.public && changed.change.alters_interface();
-    format!("{}: {what}{}", changed.symbol, if is_api { " [public]" } else { "" })
+    format!("{what}{}", if is_api { " [public]" } else { "" })
 }
 
 fn usage(site: &Use, verb: &str) -> String {
@@ -238,7 +199,7 @@ fn usage(site: &Use, verb: &str) -> String {
     format!("{} {verb} {target}{doubt}: {}", place(site), site.source)
 }
 
-fn other_file(file: &OtherFile) -> Vec<String> {
+pub(super) fn other_file(file: &OtherFile) -> Vec<String> {
     let naming = match file.mentions {
         0 if file.change == OtherChange::Submodule => None,
         0 => Some("no code names it".to_owned()),
@@ -257,8 +218,12 @@ fn place(site: &Use) -> String {
 }
 
 fn place_in(id: &str, path: &str, line: u32) -> String {
-    let name = if id == path { "" } else { relative(id, path) };
-    format!("{path}:{line} {name}").trim_end().to_owned()
+    format!("{path}:{line} {}", owner(id, path)).trim_end().to_owned()
+}
+
+/// The name of the symbol `id`, which is in `path`. Empty for the file itself.
+pub(super) fn owner<'a>(id: &'a str, path: &str) -> &'a str {
+    if id == path { "" } else { relative(id, path) }
 }
 
 /// An id without its path, if that is `path`.

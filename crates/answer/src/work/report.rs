@@ -27,6 +27,9 @@ pub struct Report<D> {
     kind: Kind,
     pub request: String,
     allowed: Vec<&'static str>,
+    /// Some of a worker's usual steps are not allowed, so the text lists those that are.
+    #[serde(skip)]
+    is_restricted: bool,
     pub warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     contract: Option<Bound>,
@@ -64,6 +67,7 @@ impl<D> Report<D> {
             kind: work.terms.kind,
             request: headline(&work.terms.request),
             allowed: allowed(work),
+            is_restricted: !matches!(work.state, State::Planned | State::Active) || work.drift().is_some(),
             warnings: warnings(work),
             contract: work.contract.clone().map(|Binding { id, generation, .. }| Bound { id, generation, drifted }),
             breaks: None,
@@ -121,9 +125,17 @@ fn suggest(sheet: &Sheet, work: &Work) {
     }
     match work.state {
         State::Planned | State::Active if work.drift().is_some() => sheet.suggest(replan(work)),
-        State::Planned | State::Active => {
+        State::Planned => {
             next(Action::Evidence);
             next(Action::Done);
+        }
+        State::Active if work.evidence.is_empty() => {
+            next(Action::Evidence);
+            sheet.suggest_obvious(step_for(Action::Done, &work.id));
+        }
+        State::Active => {
+            sheet.suggest_obvious(step_for(Action::Evidence, &work.id));
+            sheet.suggest_obvious(step_for(Action::Done, &work.id));
         }
         State::Paused | State::Blocked => next(Action::Resume),
         State::DoneClaimed => {
@@ -158,7 +170,7 @@ impl<D: Answer> Answer for Report<D> {
             out.blank();
         }
         self.detail.write(out);
-        if !self.allowed.is_empty() {
+        if self.is_restricted && !self.allowed.is_empty() {
             out.heading(format_args!("allowed: {}", self.allowed.join(", ")));
         }
     }

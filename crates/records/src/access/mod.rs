@@ -221,7 +221,7 @@ impl<'a> Access<'a> {
             return T::default();
         }
         if log == Log::Own && self.tree.require_one_root().is_err() {
-            self.gaps.add("records are left out, since each root has its own");
+            self.gaps.add_minor("records are left out, since each root has its own");
             return T::default();
         }
         let impatiently = || {

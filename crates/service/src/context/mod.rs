@@ -1,16 +1,18 @@
 //! What one request can draw on.
 
 mod diffs;
+mod root;
 mod targets;
 mod writing;
 
 use std::cell::OnceCell;
 use std::ops::Deref;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use lodemap_analysis::lacks::{incomplete_files, unparsed_gap};
 use lodemap_analysis::{Gaps, Snapshot, count};
-use lodemap_answer::{Channel, Code, Error, Quotes, Result, Sheet, Step};
+use lodemap_answer::{Channel, Code, Error, Form, Quotes, Result, Sheet, Step};
 use lodemap_graph::CodeGraph;
 use lodemap_index::{Control, Map};
 use lodemap_ledger::Baseline;
@@ -39,6 +41,8 @@ pub struct Context<'a> {
     pub(crate) gaps: &'a Gaps,
     pub(crate) tree: &'a WorkTree,
     pub(crate) ledger: &'a Access<'a>,
+    /// The map of the whole answer, if this is one of its parts.
+    shared_map: Option<Arc<Map>>,
     snapshot: OnceCell<Snapshot>,
 }
 
@@ -57,7 +61,13 @@ impl Call<'_> {
     }
 
     fn guarded_attempt<T>(self, operation: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
-        match catch_unwind(AssertUnwindSafe(|| self.attempt(operation))) {
+        let whole = |cx: &Context| {
+            if self.may_mistake_root() {
+                cx.sheet.name_root();
+            }
+            operation(cx)
+        };
+        match catch_unwind(AssertUnwindSafe(|| self.attempt(self.options.form(self.channel), None, whole))) {
             Ok(outcome) => outcome.map_err(|error| error.within(&self.options.named_roots)),
             Err(_) => {
                 let mend = "report the request and what was written to standard error";
@@ -66,10 +76,15 @@ impl Call<'_> {
         }
     }
 
-    fn attempt<T>(self, operation: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+    fn attempt<T>(
+        self,
+        form: Form,
+        shared_map: Option<Arc<Map>>,
+        operation: impl FnOnce(&Context) -> Result<T>,
+    ) -> Result<T> {
         let Call { workspace, options, channel, .. } = self;
         let gaps = &Gaps::default();
-        let sheet = &Sheet::new(options.form(channel), workspace.root(), gaps);
+        let sheet = &Sheet::new(form, workspace.root(), gaps);
         let tree = &WorkTree::of(workspace.folders().clone());
         // `store` is no tool, so an agent is given the command too.
         let spell_link = |key: &str| {
@@ -78,7 +93,7 @@ impl Call<'_> {
         };
         let ledger = &Access::new(tree, workspace.cache_dir(), options.caller.identity(channel), gaps, &spell_link);
         let input = Input { channel };
-        operation(&Context { call: self, input, sheet, gaps, tree, ledger, snapshot: OnceCell::new() })
+        operation(&Context { call: self, input, sheet, gaps, tree, ledger, shared_map, snapshot: OnceCell::new() })
     }
 }
 
@@ -88,15 +103,23 @@ impl Context<'_> {
         if let Some(snapshot) = self.snapshot.get() {
             return Ok(snapshot);
         }
-        let map = self.workspace.index.refresh(self.control)?;
+        let map = match &self.shared_map {
+            Some(map) => Arc::clone(map),
+            None => self.workspace.index.refresh(self.control)?,
+        };
         self.sheet.set_revision(map.revision());
-        if let Some(gap) = map_gap(&map, self.channel) {
-            self.gaps.add(gap);
-        }
-        if let Some(gap) = unparsed_gap(&map) {
-            self.gaps.add(gap);
+        for gap in map_gap(&map, self.channel).into_iter().chain(unparsed_gap(&map)) {
+            self.sheet.add_map_gap(gap);
         }
         Ok(self.snapshot.get_or_init(|| Snapshot::new(map)))
+    }
+
+    /// Runs one part of this answer on a sheet of its own, and on the same map.
+    pub(crate) fn part<T>(&self, form: Form, operation: impl FnOnce(&Context) -> Result<T>) -> Result<T> {
+        let map = self.snapshot()?.shared_map();
+        // Each part says those that bear on it.
+        self.sheet.waive_map_gaps();
+        self.call.attempt(form, Some(map), operation)
     }
 
     pub(crate) fn map(&self) -> Result<&Map> {

@@ -1,4 +1,4 @@
-//! `explore`: one target, seen from a chosen side.
+//! `explore`: a target or several, seen from a chosen side.
 
 mod outline;
 mod overview;
@@ -6,6 +6,7 @@ mod path;
 mod related;
 mod source;
 
+use clap::ValueEnum;
 use lodemap_analysis::relations::Side;
 use lodemap_analysis::target::{Target, typed_lines};
 use lodemap_answer::{Code, Error, Quotes, Reply, Result, Step, flow};
@@ -14,11 +15,12 @@ use lodemap_graph::SymbolRef;
 use crate::rule::Ruled;
 use crate::{Context, survey};
 
+const MAX_TARGETS: usize = 20;
+
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Explore {
-    /// A name (Flask.run, app::Server::new), a path, PATH:LINE or an id
-    #[arg(default_value = ".", hide_default_value = true)]
-    target: String,
+    /// One or several, each a name (Flask.run, app::Server::new), a path, PATH:LINE or an id
+    target: Vec<String>,
     /// One side only, in full
     #[arg(long, ignore_case = true)]
     view: Option<View>,
@@ -64,10 +66,29 @@ enum View {
 
 impl Explore {
     pub(crate) fn run(&self, cx: &Context) -> Result<Reply> {
+        if self.to.is_some() && !matches!(self.view(), Some(View::Path)) {
+            let mend = "leave out one of the two";
+            return Err(Error::new(Code::InvalidArgument, "`to` belongs to the view `path`", mend));
+        }
+        match &self.target[..] {
+            [] => self.reply(cx, "."),
+            [target] => self.reply(cx, target),
+            targets if targets.len() > MAX_TARGETS => {
+                let message = format!("there are more than {MAX_TARGETS} targets");
+                Err(Error::new(Code::InputTooLong, message, "ask about the others in another call"))
+            }
+            targets => {
+                let answer = |target: &str, form| cx.part(form, |cx| self.reply(cx, target));
+                cx.sheet.reply_to_each(targets, |target| self.request_for(target), answer)
+            }
+        }
+    }
+
+    fn reply(&self, cx: &Context, target: &str) -> Result<Reply> {
         if matches!(self.view, None | Some(View::Source))
             && self.to.is_none()
-            && let Some((first, last)) = typed_lines(&self.target)
-            && let symbol = cx.symbol(&self.target)?
+            && let Some((first, last)) = typed_lines(target)
+            && let symbol = cx.symbol(target)?
             && let Some(lines) = source::stretch(symbol, first, last)
         {
             cx.quotes()?.reveal(symbol.file)?;
@@ -76,36 +97,33 @@ impl Explore {
 
         // The target comes first, so that one that is too long is refused before a map is built.
         let related = |side| {
-            let symbol = cx.symbol(&self.target)?;
+            let symbol = cx.symbol(target)?;
             related::reply(cx.quotes()?, symbol, side)
         };
         let survey = |reply: fn(Quotes, &Target) -> Result<Reply>| {
-            let scope = cx.target(&self.target)?;
+            let scope = cx.target(target)?;
             reply(cx.quotes()?, &scope)
         };
         match self.view() {
-            None => overview::reply(cx, cx.target(&self.target)?),
+            None => overview::reply(cx, cx.target(target)?),
             Some(View::Path) => {
                 let quotes = cx.quotes()?;
-                let from = cx.target(&self.target)?;
+                let from = cx.target(target)?;
                 let to = cx.target(self.to.as_deref().unwrap_or_default())?;
                 path::reply(quotes, &from, &to)
             }
-            Some(_) if self.to.is_some() => {
-                Err(Error::new(Code::InvalidArgument, "`to` belongs to the view `path`", "leave out one of the two"))
-            }
             Some(View::Source) => {
-                let symbol = cx.symbol(&self.target)?;
+                let symbol = cx.symbol(target)?;
                 source::reply(cx, symbol, cx.snapshot()?.lines_of(symbol)?)
             }
-            Some(View::Outline) => outline::reply(cx, cx.target(&self.target)?),
+            Some(View::Outline) => outline::reply(cx, cx.target(target)?),
             Some(View::Callers) => related(Side::Callers),
             Some(View::Callees) => related(Side::Callees),
             Some(View::Implementations) => related(Side::Implementations),
             Some(View::References) => related(Side::References),
             Some(View::Routes) => survey(survey::routes::reply),
             Some(View::Flow) => {
-                let symbol = cx.symbol(&self.target)?;
+                let symbol = cx.symbol(target)?;
                 flow::reply(cx.quotes()?, symbol)
             }
             Some(View::Modules) => survey(survey::modules::reply),
@@ -114,10 +132,22 @@ impl Explore {
             Some(View::Twins) => survey(survey::twins::reply),
             Some(View::Docs) => survey(survey::docs::reply),
             Some(View::Hotspots) => {
-                let scope = cx.target(&self.target)?;
+                let scope = cx.target(target)?;
                 survey::hotspots::reply(cx.sheet, cx.graph()?, cx.workspace, &scope)
             }
         }
+    }
+
+    /// This request, with one target.
+    fn request_for(&self, target: &str) -> Step {
+        let mut step = Step::new("explore").arg("target", target);
+        if let Some(view) = self.view.and_then(|view| view.to_possible_value()) {
+            step = step.option("view", view.get_name());
+        }
+        if let Some(to) = &self.to {
+            step = step.option("to", to);
+        }
+        step
     }
 
     /// `to` alone asks for a path.

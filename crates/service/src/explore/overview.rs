@@ -10,7 +10,7 @@ use lodemap_analysis::symbols::holds;
 use lodemap_analysis::target::Target;
 use lodemap_analysis::{Brief, relations};
 use lodemap_answer::known::Known;
-use lodemap_answer::{Answer, Excerpt, Page, Quotes, Reply, Rest, Result, Step, Text, Window, flow};
+use lodemap_answer::{Answer, Excerpt, Page, Quotes, Reply, Rest, Result, Step, Text, Window, flow, unread};
 use lodemap_graph::SymbolRef;
 use lodemap_model::{Flags, SymbolKind};
 use serde::Serialize;
@@ -86,7 +86,8 @@ impl Cut {
             last = (snapshot.lines_of(method)?.start() - 1).max(symbol.line);
             sheet.suggest(view_of(symbol, "source").why("with the bodies of its methods"));
         } else if has_long_doc {
-            sheet.suggest(view_of(symbol, "source").why("with its documentation"));
+            let why = format!("with its documentation, lines {first}-{}", symbol.start_line - 1);
+            sheet.suggest(view_of(symbol, "source").why(why));
         }
         Ok(Cut { lines: first..=last, skipped_doc_lines: if has_long_doc { doc_lines as usize } else { 0 } })
     }
@@ -102,13 +103,17 @@ impl Overview {
             sides.insert(side.as_str(), Section::preview(quotes, symbol, side, NEIGHBOURS)?);
         }
 
+        if !sides.values().any(Section::denies_users) {
+            unread::waive_outside(quotes, &Target::Symbol(symbol));
+        }
+
         let tests = if symbol.flags.has(Flags::TEST) { Vec::new() } else { relations::tests(graph, symbol, TESTS) };
         let all_members = Rest::Among(view_of(symbol, "outline"));
         let all_tests = Rest::Among(Step::new("impact").arg("target", symbol));
         Ok(Overview {
             symbol: symbol.into(),
             summary: if cut.skipped_doc_lines > 0 { Some(quotes.summary(symbol)?) } else { None },
-            source: quotes.excerpt_lines(symbol.file, cut.lines, cut.skipped_doc_lines, view_of(symbol, "source"))?,
+            source: quotes.folded_lines(symbol.file, cut.lines, cut.skipped_doc_lines, view_of(symbol, "source"))?,
             bases: relations::bases(graph, symbol.id).into_iter().map(|id| graph.symbol(id).into()).collect(),
             members: sheet.preview("members", members, MEMBERS, all_members, |member| Entry::new(quotes, member))?,
             sides,
@@ -134,7 +139,7 @@ impl Answer for Overview {
         }
         self.source.write(out);
         self.known.write(out);
-        out.section(if self.sides.contains_key("callers") { "overrides" } else { "bases" }, &self.bases);
+        out.symbols(if self.sides.contains_key("callers") { "overrides:" } else { "bases:" }, &self.bases);
         if !self.members.is_empty() {
             out.heading("members:");
             outline::write_entries(&self.symbol, &self.members, out);
@@ -147,7 +152,9 @@ impl Answer for Overview {
                 section.write(out);
             }
         }
-        out.section("nearest tests", &self.tests);
+        let is_listed = |test: &Brief| self.sides.values().any(|section| section.lists(test));
+        let heading = if self.tests.iter().any(is_listed) { "other tests nearby:" } else { "nearest tests:" };
+        out.symbols(heading, self.tests.iter().filter(|test| !is_listed(test)));
     }
 
     fn windows(&self) -> Vec<&Window> {

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use lodemap_analysis::relations::{Neighbour, Relation, Side, unlisted_calls};
+use lodemap_analysis::target::Target;
 use lodemap_analysis::unseen::doubt;
 use lodemap_analysis::{Brief, count};
-use lodemap_answer::{Answer, Page, Quotes, Reply, Rest, Result, Step, Text, Window, with_signature};
+use lodemap_answer::{Answer, Page, Quotes, Reply, Rest, Result, Step, Text, Window, unread, with_signature};
 use lodemap_graph::SymbolRef;
 use lodemap_model::{Confidence, EdgeKind, Flags};
 use serde::Serialize;
@@ -13,6 +14,8 @@ use serde::Serialize;
 use super::view_of;
 
 const DEFAULT_LIMIT: usize = 100;
+/// A preview in text has room for so many tests and possible neighbours after the others.
+const LESSER_ROWS: usize = 3;
 /// The uses by one symbol whose text is given.
 const QUOTED_SITES: usize = 3;
 /// In a preview, the further uses whose line numbers the text form gives.
@@ -84,6 +87,11 @@ pub(super) fn reply(quotes: Quotes, symbol: SymbolRef, side: Side) -> Result<Rep
         sheet.suggest(Step::again().option("budget", 0).why("every line"));
     }
 
+    // Only for implementations are the files that were not read in full never searched for the name.
+    if side != Side::Implementations && !section.denies_users() {
+        unread::waive_outside(quotes, &Target::Symbol(symbol));
+    }
+
     let total = section.rows.total();
     let complete = section.doubt.is_none() && !section.counts.contains_key(&Relation::Value);
     let section = BTreeMap::from([(side.as_str(), section)]);
@@ -108,7 +116,13 @@ impl Section {
     pub(super) fn preview(quotes: Quotes, symbol: SymbolRef, side: Side, limit: usize) -> Result<Section> {
         let rest = Rest::Later(view_of(symbol, side.as_str()));
         let row = |neighbour| Row::new(quotes, side, neighbour, 1);
+        let is_main = |neighbour: &Neighbour| {
+            let is_test = quotes.snapshot.graph().symbol(neighbour.symbol).flags.has(Flags::TEST_CODE);
+            neighbour.relation != Relation::Possible && (!is_test || symbol.flags.has(Flags::TEST_CODE))
+        };
         Section::new(quotes, symbol, side, |neighbours| {
+            let main = neighbours.iter().rposition(is_main).map_or(0, |last| last + 1);
+            let limit = if quotes.sheet.form.json { limit } else { limit.min(main + LESSER_ROWS) };
             quotes.sheet.preview(side.as_str(), neighbours, limit, rest, row)
         })
     }
@@ -139,6 +153,15 @@ impl Section {
             sheet.gaps.add(format!("{} may be missing: {doubt}", side.as_str()));
         }
         Ok(Section { rows: page(neighbours)?, side, counts, doubt })
+    }
+
+    /// Whether it says that nothing uses the symbol.
+    pub(super) fn denies_users(&self) -> bool {
+        matches!(self.side, Side::Callers | Side::References) && self.counts.is_empty() && self.doubt.is_none()
+    }
+
+    pub(super) fn lists(&self, symbol: &Brief) -> bool {
+        self.rows.iter().any(|row| row.symbol == *symbol)
     }
 
     pub(super) fn write(&self, out: &mut Text) {
@@ -201,19 +224,20 @@ impl Row {
 
     fn write(&self, out: &mut Text) {
         let tag = self.tag();
+        let path = &self.site_path;
         let quoted: Vec<(u32, &str)> =
             self.sites.iter().map_while(|site| Some((site.line, site.text.as_deref()?))).collect();
         if quoted.is_empty() {
             let signature = self.signature.as_deref().unwrap_or_default();
-            out.line(format_args!("{}{tag}", with_signature(&self.symbol, signature)));
+            out.row(&self.symbol.path, format_args!("{}{tag}", with_signature(&self.symbol, signature)));
         }
         for (index, (line, text)) in quoted.iter().enumerate() {
             let is_last = index + 1 == quoted.len();
             let rest = if is_last { also(&self.sites[quoted.len()..], self.numbered) } else { String::new() };
-            match self.symbol.qualified() {
-                _ if index > 0 => out.line(format_args!("  {line}: {text}{rest}")),
-                "" => out.line(format_args!("{}:{line}{tag}: {text}{rest}", self.site_path)),
-                name => out.line(format_args!("{}:{line} {name}{tag}: {text}{rest}", self.site_path)),
+            if index == 0 {
+                out.site(path, *line, self.symbol.qualified(), format_args!("{tag}: {text}{rest}"));
+            } else {
+                out.row(path, format_args!("{path}:{line}: {text}{rest}"));
             }
         }
     }

@@ -29,6 +29,8 @@ pub(super) fn reply(cx: &Context, symbol: SymbolRef, lines: RangeInclusive<u32>)
     if symbol.kind == SymbolKind::File {
         quotes.reveal(symbol.file)?;
     }
+    // Source is shown as it is, however much of it was understood.
+    sheet.waive_map_gaps();
     let source = quotes.excerpt_lines(symbol.file, lines.clone(), sheet.form.offset, Step::again())?;
 
     let in_file = quotes.snapshot.graph().symbols_in(symbol.file);

@@ -82,10 +82,10 @@ impl Answer for Lines {
         }
         let mut last = None;
         for Hit { path, line, text, symbol } in self.hits.iter() {
-            match symbol.qualified() {
-                _ if last == Some(&symbol.id) => out.line(format_args!("  {line}: {text}")),
-                "" => out.line(format_args!("{path}:{line}: {text}")),
-                name => out.line(format_args!("{path}:{line} {name}: {text}")),
+            if last == Some(&symbol.id) {
+                out.row(path, format_args!("{path}:{line}: {text}"));
+            } else {
+                out.site(path, *line, symbol.qualified(), format_args!(": {text}"));
             }
             last = Some(&symbol.id);
         }

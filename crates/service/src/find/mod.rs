@@ -6,7 +6,7 @@ mod symbols;
 
 use lodemap_analysis::search::Pattern;
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Reply, Result};
+use lodemap_answer::{Reply, Result, unread};
 
 use crate::Context;
 
@@ -42,6 +42,9 @@ impl Find {
         };
 
         let quotes = cx.quotes()?;
+        if pattern.is_some() || self.files {
+            unread::waive_unless_skipped(quotes, &scope);
+        }
         match pattern {
             Some(pattern) => {
                 let is_literal = self.text || Pattern::is_plain(untrimmed);

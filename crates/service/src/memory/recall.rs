@@ -66,7 +66,7 @@ fn suggest(sheet: &Sheet, notes: &[Served]) {
     match notes.iter().take(SHOWN).find(|note| note.is_stale()) {
         Some(stale) => suggest_upkeep(sheet, &stale.id),
         None if notes.is_empty() => sheet.suggest(step("remember").arg("text", "TEXT").option("about", "TARGET")),
-        None => sheet.suggest(step("feedback").arg("id", "ID").arg("rating", "helpful").why("or misleading")),
+        None => sheet.suggest_obvious(step("feedback").arg("id", "ID").arg("rating", "helpful").why("or misleading")),
     }
 }
 

@@ -15,7 +15,9 @@ use lodemap_analysis::{Brief, Snapshot, clip, count};
 use lodemap_answer::north::Record;
 use lodemap_answer::notes::{shortened, write_notes};
 use lodemap_answer::survey::Module;
-use lodemap_answer::{Answer, Page, Quotes, Reply, Rest, Result, Sheet, Step, Text, Window, commands};
+use lodemap_answer::{
+    Answer, MAX_SUMMARY_CHARS, Page, Quotes, Reply, Rest, Result, Sheet, Step, Text, Window, commands,
+};
 use lodemap_graph::SymbolRef;
 use lodemap_model::Flags;
 use lodemap_records::notes::Served;
@@ -103,10 +105,12 @@ pub(super) fn reply(cx: &Context, activity: &Activity) -> Result<Reply> {
     let all_notes = Rest::Among(Step::new("memory").arg("op", "recall"));
     let unlimited = || Rest::Among(Step::again().option("limit", 0));
     let central_row = |symbol: SymbolRef| Ok(Central { symbol: symbol.into(), summary: quotes.summary(symbol)? });
-    sheet.suggest(Step::new("north").arg("task", "TASK").why("where to work on a task"));
+    // A first look claims to be complete in nothing.
+    sheet.waive_map_gaps();
+    sheet.suggest_obvious(Step::new("north").arg("task", "TASK").why("where to work on a task"));
     let application = Application::of(graph);
     if application.route_count > 0 {
-        sheet.suggest(Step::new("explore").option("view", "routes"));
+        sheet.suggest_obvious(Step::new("explore").option("view", "routes"));
     }
     sheet.reply(&Glance {
         verdict: (),
@@ -184,7 +188,13 @@ impl Answer for Glance {
 
         let modules: Vec<_> = self.modules.iter().map(Module::title).collect();
         out.section("modules", &modules);
-        out.section("entry points", &self.entry_points);
+        // A script is an entry point, and so is the function that it starts.
+        let has_function =
+            |file: &Brief| self.entry_points.iter().any(|entry| entry != file && entry.path == file.path);
+        out.symbols(
+            "entry points:",
+            self.entry_points.iter().filter(|entry| entry.kind != "file" || !has_function(entry)),
+        );
         out.section("central", &self.focus);
         out.section("work", &self.work);
         out.section("known", &self.findings);
@@ -205,6 +215,7 @@ impl Answer for Glance {
 impl fmt::Display for Central {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Central { symbol, summary } = self;
+        let summary = clip(summary, MAX_SUMMARY_CHARS);
         if summary.is_empty() { write!(f, "{symbol}") } else { write!(f, "{symbol}: {summary}") }
     }
 }

@@ -77,13 +77,14 @@ struct Calls {
 pub fn status(cx: &Context) -> Result<Reply> {
     let Context { sheet, gaps, .. } = *cx;
     let ledger = Health::read(cx.ledger, cx.tree, cx.channel);
+    sheet.name_root();
     let stats = cx.workspace.index.last_built();
     match &stats {
         Some(stats) => {
             sheet.set_revision(&stats.revision);
-            gaps.add("nothing was scanned, so files may have changed since");
+            gaps.add_minor("nothing was scanned, so files may have changed since");
         }
-        None => sheet.suggest(Step::new("index").why("or ask any question")),
+        None => sheet.suggest_obvious(Step::new("index").why("or ask any question")),
     }
     let cache_dir = cx.workspace.cache_dir().display().to_string();
     sheet.reply(&Status { ledger, map: stats.map(Figures::new), cache_dir })
@@ -93,6 +94,7 @@ pub fn status(cx: &Context) -> Result<Reply> {
 pub fn index(cx: &Context) -> Result<Reply> {
     let Context { sheet, gaps, .. } = *cx;
     let (map, work) = cx.workspace.index.refresh_counting(cx.control)?;
+    sheet.name_root();
     sheet.set_revision(map.revision());
     if let Some(why) = work.unsaved {
         let cache_dir = cx.workspace.cache_dir().display();

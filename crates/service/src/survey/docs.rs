@@ -34,7 +34,7 @@ impl Row for DocSection {
             names.splice(NAMED_SYMBOLS.., ["…"]);
         }
         let colon = if names.is_empty() { "" } else { ": " };
-        out.line(format_args!("{}:{} {}{colon}{}", self.path, self.line, self.title, names.join(", ")));
+        out.row(&self.path, format_args!("{}:{} {}{colon}{}", self.path, self.line, self.title, names.join(", ")));
         for Gone { name, line } in &self.gone {
             out.line(format_args!("  gone, at line {line}: {name}"));
         }

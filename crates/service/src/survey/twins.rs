@@ -21,7 +21,7 @@ impl Row for Twins {
         let likeness = if self.identical { "identical" } else { "alike but for names and literals" };
         out.heading(format_args!("{} copies of {} tokens, {likeness}", self.copies.len(), self.tokens));
         for copy in self.copies.iter().take(NAMED_COPIES) {
-            out.line(copy);
+            out.row(&copy.path, copy);
         }
         if self.copies.len() > NAMED_COPIES {
             out.line(format_args!("and {} more", self.copies.len() - NAMED_COPIES));

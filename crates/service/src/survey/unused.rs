@@ -16,6 +16,6 @@ pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
 impl Row for Unused {
     fn write(&self, out: &mut Text) {
         let doubts = if self.doubts.is_empty() { String::new() } else { format!(" [{}]", self.doubts.join("; ")) };
-        out.line(format_args!("{}{doubts}", self.symbol));
+        out.row(&self.symbol.path, format_args!("{}{doubts}", self.symbol));
     }
 }

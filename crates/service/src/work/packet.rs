@@ -132,7 +132,7 @@ impl Packer<'_, '_> {
 impl Source {
     fn of(quotes: Quotes<'_>, symbol: SymbolRef<'_>) -> Result<Source> {
         let rest = Step::new("explore").arg("target", symbol).option("view", "source");
-        let excerpt = quotes.excerpt_lines(symbol.file, quotes.snapshot.lines_of(symbol)?, 0, rest)?;
+        let excerpt = quotes.folded_lines(symbol.file, quotes.snapshot.lines_of(symbol)?, 0, rest)?;
         Ok(Source { symbol: symbol.into(), excerpt })
     }
 }
