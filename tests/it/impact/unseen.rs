@@ -520,3 +520,41 @@ fn tags_includes_and_paths_without_an_ending_are_found() {
     "#]]
     .assert_eq(&namers);
 }
+
+#[test]
+fn a_go_spec_that_loses_its_function_is_run_even_where_a_build_may_write_that() {
+    let workspace = committed(
+        r#"
+        //- go.mod
+        module example.com/app
+        //- .gitignore
+        zz_*.go
+        //- str/str.go
+        package str
+
+        func Clean(text string) string { return text + text }
+        func Other() {}
+        //- str/clean_test.go
+        package str_test
+
+        import (
+            "example.com/app/str"
+            . "github.com/onsi/ginkgo/v2"
+        )
+
+        var _ = Describe("it", func() { str.Clean("a") })
+        //- str/suite_test.go
+        package str_test
+
+        import "testing"
+
+        func TestStr(t *testing.T) {}
+        "#,
+    );
+    replace(&workspace, "str/str.go", "func Clean", "func Tidy");
+    assert_eq!(workspace.run("impact --check").status, Some(1));
+
+    workspace.write("str/str.go", "package str\n\nfunc Other() {}\n");
+    assert_eq!(workspace.json("impact")["broken"][0]["confidence"], "possible");
+    assert_eq!(workspace.succeed("impact --format tests"), "TestStr\n");
+}

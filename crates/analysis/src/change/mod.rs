@@ -146,8 +146,8 @@ impl Change {
         broken::reconcile(&mut breaks.dangling, &mut broken);
         let Classified { changes, half_read, mut seeds, .. } = classified;
         seeds.extend(changes.iter().filter_map(|change| seed(graph.symbol(change.new?), change.kind)));
-        let certain = broken.iter().map(|broken| &broken.site).filter(|site| site.confidence.is_asserted());
-        let sites = breaks.dangling.iter().chain(certain);
+        // The tests of what only may be broken are what would tell.
+        let sites = breaks.dangling.iter().chain(broken.iter().map(|broken| &broken.site));
         seeds.extend(
             breaks
                 .former_users

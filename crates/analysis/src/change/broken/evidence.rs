@@ -88,8 +88,10 @@ impl Judge<'_> {
         let Some(checks) = Checks::of(language) else { return Ok(true) };
         let is_compiled = (checks.is_compiled)(language);
         let nearby: Vec<_> = self.home(fault).into_iter().collect();
+        // A build may take over what a diff removes, but hardly the name that a diff replaces.
+        let may_be_built = rules.has_packages && !self.former_names.contains(&fault.name);
         Ok(match fault.kind {
-            kind if kind.is_of_a_name() && rules.has_packages && self.ignores_sources(language)? => true,
+            kind if kind.is_of_a_name() && may_be_built && self.ignores_sources(language)? => true,
             BreakKind::UnknownName | BreakKind::UnknownImport
                 if (checks.may_be_generated)(name, self.has_java_namesake(fault.name)) =>
             {

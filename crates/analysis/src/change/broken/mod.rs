@@ -52,6 +52,8 @@ struct Judge<'a> {
     concerned: BTreeSet<FileId>,
     /// The names of the symbols that are added, gone or declared otherwise, and of the types that lose an import.
     reshaped: HashSet<Name>,
+    /// The names that symbols had before the diff renamed them.
+    former_names: HashSet<Name>,
     /// The symbols whose signatures changed.
     resigned: HashSet<SymbolKey>,
     /// The symbols that changed in any way, as by gaining a decorator.
@@ -129,6 +131,7 @@ impl<'a> Judge<'a> {
             sides,
             concerned,
             reshaped: HashSet::new(),
+            former_names: HashSet::new(),
             resigned: HashSet::new(),
             edited: classified.changes.iter().filter_map(|change| Some(graph.symbol(change.new?).key)).collect(),
             added: HashSet::new(),
@@ -136,6 +139,8 @@ impl<'a> Judge<'a> {
         };
         for change in &classified.changes {
             judge.added.extend(change.new.filter(|_| matches!(change.kind, ChangeKind::Added | ChangeKind::Renamed)));
+            let renamed = change.old.filter(|_| change.kind == ChangeKind::Renamed);
+            judge.former_names.extend(renamed.map(|id| Name::of(sides.old.symbol(id).name())));
             let symbols =
                 change.old.map(|id| sides.old.symbol(id)).into_iter().chain(change.new.map(|id| graph.symbol(id)));
             for symbol in symbols.filter(|_| change.kind.alters_interface() || change.kind == ChangeKind::Added) {
