@@ -13,6 +13,8 @@ find NAME         its name
 find --text       its name, as text
 find WORDS        the commit's subject
 
+Two rows give what the same look-ups cost without lodemap: `git grep -nw` for the name, and the function's whole file.
+
 `north` is asked once a repository, without a task. Every request has the default budget, and is made in the root.
 """
 
@@ -41,7 +43,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             clone = Clone(repository, Path(scratch))
             for kind, request in requests(clone, args.commits):
-                answer = clone.output(*request)
+                answer = clone.git(*request[1:]) if request[0] == "git" else clone.output(*request)
                 sizes[kind].append(len(answer.encode()))
                 transcript.append(f"=== {kind}, {sizes[kind][-1]} bytes: {' '.join(request)}\n{answer}")
     if args.keep:
@@ -71,6 +73,8 @@ def requests(clone: Clone, commits: int) -> Iterator[tuple[str, list[str]]]:
             yield "find NAME", ["find", function["name"]]
             yield "find --text", ["find", "--text", function["name"]]
             yield "find WORDS", ["find", "--", commit.subject]
+            yield "grep NAME", ["git", "grep", "-nwI", "-e", function["name"]]
+            yield "the file", ["git", "show", f":{function['path']}"]
     clone.reset(last)
     yield "north", ["north"]
 

@@ -198,6 +198,8 @@ fn a_bad_file_costs_only_itself_and_is_reported() {
             $ find whole
             half.py:1 whole()
 
+            gap: 6 files skipped or partly read; lodemap index lists them
+
             $ explore "it's $odd [1].py:2"
             it's $odd [1].py:1 odd
             1 def odd():

@@ -47,6 +47,17 @@ fn files_that_were_not_read_in_full_are_named_where_they_could_alter_the_answer(
     }
     assert_eq!(workspace.json("find rate")["gaps"].as_array().unwrap().len(), 1);
 
+    assert_eq!(
+        ["find whole", "north 'rate() in draft.py is wrong'", "north 'rate() is wrong'"].map(has_gap),
+        [true, true, false]
+    );
+    workspace.write("other/tax.ex", "def rate(), do: 1\n");
+    let is_unparsed = |command: &str| workspace.succeed(command).contains("not parsed");
+    assert_eq!(
+        ["explore other", "find rate", "explore app", "find total"].map(is_unparsed),
+        [true, true, false, false]
+    );
+
     workspace.write("lib/draft.py", b"\0\0\0");
     assert_eq!(["find --text rate", "find --text rate --in app"].map(has_gap), [true, false]);
 }
@@ -128,6 +139,9 @@ fn long_documentation_is_folded_and_its_lines_can_be_asked_for() {
         "#]],
     );
 
+    let split = format!("#[inline]\n/// Two.\n///\n{0}#[cfg(unix)]\n{0}fn two() {{}}\n", details("/// "));
+    workspace.write("two.rs", split);
+    assert!(workspace.succeed("explore two.rs::two").contains("#[cfg(unix)]"));
     assert!(workspace.succeed("explore rate --view source").contains("Detail 4."));
     assert!(workspace.json("explore rate")["source"].as_str().unwrap().contains("Detail 4."));
 }

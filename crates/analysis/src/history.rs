@@ -4,7 +4,7 @@ use std::path::Path;
 
 use lodemap_git::{Checkouts, History, Repository};
 use lodemap_graph::{CodeGraph, SymbolId};
-use lodemap_relevance::Hints;
+use lodemap_relevance::{Commit, Hints};
 
 /// With more files than this uncommitted, being one of them says nothing.
 const MAX_EDITED: usize = 40;
@@ -29,10 +29,17 @@ impl Activity {
         let is_enough = self.history.is_enough();
         let focused = self.history.commits.iter().filter(|commit| is_enough && !commit.sweeping);
         let edited = files(&self.edited);
+        let commits = focused.map(|commit| Commit {
+            id: &commit.id,
+            subject: &commit.subject,
+            files: files(&commit.files),
+            size: commit.files.len(),
+            adds_files: commit.adds_files,
+        });
         Hints {
             pinned: pinned.to_vec(),
             edited: if edited.len() <= MAX_EDITED { edited } else { Vec::new() },
-            commits: focused.map(|commit| (commit.subject.as_str(), files(&commit.files))).collect(),
+            commits: commits.collect(),
         }
     }
 }

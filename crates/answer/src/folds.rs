@@ -35,6 +35,9 @@ fn middle(source: &Source, symbol: SymbolRef<'_>) -> RangeInclusive<u32> {
         // A comment may go on after an attribute, which is code.
         last = last.min(symbol.start_line - 1);
     }
+    // An attribute may stand between two lines of a comment, too.
+    let is_line_comment = |line: &u32| source.unmasked_line(*line).trim_start().starts_with("//");
+    last = (first..=last).take_while(is_line_comment).last().unwrap_or(last);
     let has_words = |line: &u32| source.unmasked_line(*line).contains(char::is_alphanumeric);
     let opening = (first..last).skip_while(|line| !has_words(line)).take_while(has_words).take(OPENING_LINES);
     opening.last().unwrap_or(first) + 1..=last - 1

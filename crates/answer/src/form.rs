@@ -1,14 +1,8 @@
 //! The form in which a caller wants an answer.
 
-use crate::Step;
+use crate::{Channel, Step};
 
 pub const DEFAULT_BUDGET: usize = 8192;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Channel {
-    Cli,
-    Mcp,
-}
 
 #[derive(Clone, Debug)]
 pub struct Form {

@@ -5,6 +5,7 @@
 
 pub mod audit;
 mod causes;
+mod channel;
 pub mod check;
 mod code;
 pub mod commands;
@@ -37,9 +38,10 @@ pub mod work;
 pub use lodemap_analysis::{clip, count};
 
 pub use causes::PATCH_MEND;
+pub use channel::Channel;
 pub use code::Code;
 pub use error::{Error, Result};
-pub use form::{Channel, DEFAULT_BUDGET, Form};
+pub use form::{DEFAULT_BUDGET, Form};
 pub use masking::Quotable;
 pub use page::{Page, Rest, Window};
 pub use quotes::{Excerpt, MAX_SUMMARY_CHARS, Quotes, with_signature};

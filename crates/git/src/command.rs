@@ -1,6 +1,7 @@
 //! Running git so that the repository's configuration cannot make it run, fetch or write anything.
 
 use std::env;
+use std::io::Write;
 use std::process::{Command, Output, Stdio};
 
 use crate::{Error, Repository};
@@ -56,6 +57,17 @@ impl Repository {
 
     pub(crate) fn text(&self, arguments: &[&str]) -> Result<String, Error> {
         stdout(arguments, self.git(arguments).output()?)
+    }
+
+    /// For a command that reads all its input before it writes.
+    pub(crate) fn text_given(&self, arguments: &[&str], input: &str) -> Result<String, Error> {
+        let mut command = self.git(arguments);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let written = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+        // If git has failed, its message says more than the broken pipe.
+        let output = stdout(arguments, child.wait_with_output()?)?;
+        written.transpose()?;
+        Ok(output)
     }
 
     /// The one line of a command that says "no" by exit status 1.

@@ -1,14 +1,12 @@
 //! Which files the latest commits changed, and which of them tend to change together.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs;
-use std::io::{self, Write};
 use std::path::Path;
 
-use crate::{Error, Repository};
+use crate::{Error, Repository, log};
 
-/// How far back history is read.
-pub const MAX_COMMITS: usize = 1000;
+/// What changes together, and how much, is told from this many. Older habits say little of today's code.
+const RECENT_COMMITS: usize = 1000;
 /// With fewer commits, what changed together is chance.
 pub const MIN_COMMITS: usize = 20;
 /// A commit of more files is a reformatting, a move or an import, and says nothing of any two of them.
@@ -26,9 +24,11 @@ pub struct History {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Commit {
+    pub id: String,
     pub subject: String,
     /// The files that it changed under the root, by the names that they have at HEAD.
     pub files: Vec<String>,
+    pub adds_files: bool,
     /// It changed too many files to be about any of them.
     pub sweeping: bool,
 }
@@ -46,67 +46,33 @@ pub struct CoChange<'h> {
 }
 
 impl Repository {
-    /// The latest [`MAX_COMMITS`] commits. Git's listing is kept in the file `cache` for as long as HEAD stays.
+    /// The latest [`log::MAX_COMMITS`] commits. Git's listing of them is kept in the file `cache`.
     pub fn history(&self, cache: Option<&Path>) -> Result<History, Error> {
         let Some(head) = self.head()? else { return Ok(History::default()) };
-        // The stamp comes last, so a file that was cut short does not match.
-        let stamp = format!("\0\0{head} {MAX_COMMITS}");
-        let kept = cache.and_then(|file| fs::read_to_string(file).ok());
-        if let Some(listing) = kept.as_deref().and_then(|kept| kept.strip_suffix(&stamp)) {
-            return Ok(self.parse_log(listing));
-        }
-        let listing = self.log(&head)?;
-        // A shallow clone can gain history under the same HEAD.
-        if let Some(file) = cache
-            && !self.is_shallow()?
-        {
-            // Without a cache the answer is only slower.
-            _ = replace(file, &format!("{listing}{stamp}"));
-        }
-        Ok(self.parse_log(&listing))
-    }
-
-    fn log(&self, head: &str) -> Result<String, Error> {
-        // A partial clone lacks the contents by which an edited file is known under its new name.
-        let partial = self.config()?.iter().any(|(key, _)| key.ends_with(".promisor"));
-        let renames = if partial { "-M100%" } else { "-M" };
-        let count = format!("--max-count={MAX_COMMITS}");
-        let plain = ["--no-ext-diff", "--no-textconv", "--no-color", "--encoding=UTF-8", "-O/dev/null"];
-        let listing = ["--no-merges", "--name-status", "-z", "--format=%x01%s", "-l100"];
-        self.text(&[&["log", &count, renames], &plain[..], &listing, &[head, "--"]].concat())
-    }
-
-    fn parse_log(&self, listing: &str) -> History {
-        let mut commits: Vec<(&str, Vec<&str>)> = Vec::new();
+        let listing = self.listing(&head, cache)?;
         let mut current_names = HashMap::new();
-        let mut fields = listing.split('\0');
-        while let Some(field) = fields.next() {
-            let field = field.trim_start_matches('\n');
-            if let Some(subject) = field.strip_prefix('\x01') {
-                commits.push((subject, Vec::new()));
-                continue;
+        let mut commits = Vec::new();
+        for logged in log::parse(&listing) {
+            let mut files = Vec::new();
+            let mut adds_files = false;
+            for change in &logged.changes {
+                let current = current_names.get(change.path).copied().unwrap_or(change.path);
+                current_names.extend(change.renamed_from.map(|old_name| (old_name, current)));
+                files.extend(self.in_root(current).map(str::to_owned));
+                adds_files |= change.is_new;
             }
-            let old_name = field.starts_with('R').then(|| fields.next()).flatten();
-            let (Some(name), Some((_, files))) = (fields.next(), commits.last_mut()) else { break };
-            let current = current_names.get(name).copied().unwrap_or(name);
-            current_names.extend(old_name.map(|old_name| (old_name, current)));
-            files.push(current);
+            if !files.is_empty() {
+                commits.push(Commit {
+                    id: logged.id.to_owned(),
+                    subject: logged.subject.to_owned(),
+                    files,
+                    adds_files,
+                    sweeping: logged.changes.len() > MAX_FOCUSED_FILES,
+                });
+            }
         }
-        let commits = commits.into_iter().map(|(subject, files)| Commit {
-            subject: subject.to_owned(),
-            sweeping: files.len() > MAX_FOCUSED_FILES,
-            files: files.into_iter().filter_map(|path| self.in_root(path)).map(str::to_owned).collect(),
-        });
-        History { commits: commits.filter(|commit| !commit.files.is_empty()).collect() }
+        Ok(History { commits })
     }
-}
-
-/// Puts a file in place by a rename. Like any temporary file, only its owner can read it.
-fn replace(file: &Path, text: &str) -> io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
-    draft.write_all(text.as_bytes())?;
-    draft.persist(file)?;
-    Ok(())
 }
 
 impl History {
@@ -140,8 +106,12 @@ impl History {
         usual
     }
 
-    /// The commits that are not sweeping.
-    pub fn focused(&self) -> impl Iterator<Item = &Commit> {
-        self.commits.iter().filter(|commit| !commit.sweeping)
+    pub fn recent(&self) -> &[Commit] {
+        &self.commits[..self.commits.len().min(RECENT_COMMITS)]
+    }
+
+    /// The recent commits that are not sweeping.
+    pub fn focused(&self) -> impl Iterator<Item = &Commit> + Clone {
+        self.recent().iter().filter(|commit| !commit.sweeping)
     }
 }

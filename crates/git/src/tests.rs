@@ -395,6 +395,13 @@ fn history_follows_renames_and_discounts_sweeping_commits() {
     assert_eq!(repository.history(Some(&cache)).unwrap(), history);
     scratch.run("echo 5 >> new; save latest");
     assert_eq!(repository.history(Some(&cache)).unwrap().commits[0].subject, "latest");
+
+    // The cache now has commits that the branch lacks, and lacks one that it has.
+    scratch.run("git reset -q --hard HEAD~4; echo 6 > added; save other");
+    let history = repository.history(Some(&cache)).unwrap();
+    assert_eq!(history, repository.history(None).unwrap());
+    assert_eq!([0, 1].map(|age| history.commits[age].adds_files), [true, false]);
+    assert_eq!(history.commits[0].id, repository.head().unwrap().unwrap());
 }
 
 /// Each setting runs `trap NAME`, which leaves a file in `sprung`.

@@ -1,17 +1,22 @@
 //! Gathers all that speaks for any symbol or file: words, names, places, edges, quotations and recent changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use lodemap_graph::{CodeGraph, Edge, FileId, SymbolId};
+use lodemap_index::text::tokenize;
 use lodemap_index::{Changed, Map};
 use lodemap_model::EdgeKind;
 
+use crate::labels::Labels;
+use crate::past::{Commit, Past};
 use crate::pointers::Pointers;
 use crate::query::Query;
 use crate::quotes::Quotes;
 use crate::role::unit;
 use crate::search::Matches;
+use crate::translations::is_translation;
+use crate::weights::Weights;
 use crate::{Role, Task};
 
 /// How many symbols a first, rough score puts forward, and how many each other kind of evidence does.
@@ -21,8 +26,8 @@ const OTHER_CANDIDATES: usize = 40;
 const SEEDS: usize = 20;
 /// How many files are read for quotations.
 const FILES_READ: usize = 24;
-/// In the best few files, a function is a candidate without a word of the task.
-const FILES_IN_FULL: usize = 4;
+/// How many files each kind of evidence about whole files puts forward.
+const FILE_CANDIDATES: usize = 15;
 
 /// What is known of the task from outside its text.
 #[derive(Debug, Default)]
@@ -31,8 +36,8 @@ pub struct Hints<'h> {
     pub pinned: Vec<SymbolId>,
     /// The files with uncommitted changes.
     pub edited: Vec<FileId>,
-    /// The subject and the files of each recent commit.
-    pub commits: Vec<(&'h str, Vec<FileId>)>,
+    /// The newest first.
+    pub commits: Vec<Commit<'h>>,
 }
 
 pub(crate) struct Evidence<'m> {
@@ -40,6 +45,7 @@ pub(crate) struct Evidence<'m> {
     pub graph: &'m CodeGraph,
     pub roles: Arc<Vec<Role>>,
     pub query: Query,
+    pub weights: Weights,
     pub matches: Matches,
     pub pointers: Pointers,
     /// A score from words and names alone, which chooses where to look closer.
@@ -51,13 +57,15 @@ pub(crate) struct Evidence<'m> {
     /// What the files of the matching tests import.
     pub imported: Vec<f32>,
     pub quotes: Quotes,
+    pub labels: Labels,
+    /// The terms of the part of the product that the title opens with.
+    pub scope: Vec<String>,
     pub edited: BTreeSet<FileId>,
-    /// From 0 to 1: how much the commits that changed each file sound like the task.
-    pub history: BTreeMap<FileId, f32>,
+    pub past: Past<'m>,
 }
 
 impl<'m> Evidence<'m> {
-    pub(crate) fn gather(map: &'m Map, task: &Task, hints: &Hints) -> Result<Evidence<'m>, Changed> {
+    pub(crate) fn gather(map: &'m Map, task: &Task, hints: &'m Hints) -> Result<Evidence<'m>, Changed> {
         let graph = map.graph();
         let roles = Role::of_all(graph);
         let mut query = Query::new(task);
@@ -67,7 +75,7 @@ impl<'m> Evidence<'m> {
         pointers.cited.extend(hints.pinned.iter().map(|&symbol| (symbol, 1.0)));
         let pointed = pointers.strengths();
         let rough = rough_scores(graph, &matches, &pointed);
-        let read = files_of(
+        let read = files_to_read(
             graph,
             best(rough.iter().zip(&*roles).map(|(score, role)| score * role.prior()), ROUGH_CANDIDATES),
         );
@@ -82,8 +90,11 @@ impl<'m> Evidence<'m> {
             tested: graph.spread(&tests, 4, downward),
             imported: graph.spread(&test_files, 1, |edge| (f32::from(edge.kind == EdgeKind::Imports), 0.0)),
             quotes: Quotes::find(map, task, &read)?,
+            labels: Labels::find(map, &roles, task, &matches.files.task)?,
+            weights: Weights::for_task(query.said().count()),
+            scope: tokenize(task.scope.as_deref().unwrap_or_default()),
             edited: hints.edited.iter().copied().collect(),
-            history: history(&query, hints),
+            past: Past::new(graph, &query, &hints.commits),
             map,
             graph,
             roles,
@@ -101,11 +112,6 @@ impl<'m> Evidence<'m> {
             best(scores.iter().zip(&*self.roles).map(|(score, role)| score * role.prior()), most)
         };
         let mut found = by_role(&self.rough, ROUGH_CANDIDATES);
-        let in_best_files =
-            files_of(graph, found.clone()).into_iter().take(FILES_IN_FULL).map(|file| graph.symbols_in(file));
-        let functions = in_best_files
-            .flat_map(|symbols| symbols.filter(|symbol| symbol.kind.is_function()).take(ROUGH_CANDIDATES / 2));
-        found.extend(functions.map(|function| function.id));
         found.extend(best(self.rough.iter().copied(), SEEDS));
         for scores in
             [&self.behind, &self.around, &self.tested, &self.matches.symbols.task, &self.matches.symbols.title]
@@ -114,11 +120,28 @@ impl<'m> Evidence<'m> {
         }
         found.extend(strongest(self.pointers.strengths(), OTHER_CANDIDATES));
         found.extend(strongest(self.quotes.triples.clone(), SEEDS));
+        found.extend(strongest(self.labels.beliefs.clone(), SEEDS));
+        found.extend(self.best_files(|file| self.matches.files.task[file]));
+        found.extend(self.best_files(|file| self.matches.holdings[file].uses));
+        found.extend(self.best_files(|file| self.past.files[file].alike));
+        // What has changed lately is no answer to a task that nothing here sounds like.
+        if !found.is_empty() {
+            found.extend(self.best_files(|file| self.past.files[file].lately));
+        }
         found.extend(strongest(
             self.pointers.files.iter().map(|(&file, &belief)| (graph.file_symbol(file).id, belief)),
             SEEDS,
         ));
         found.into_iter().map(|symbol| unit(graph.symbol(symbol)).id).chain(pinned.iter().copied()).collect()
+    }
+
+    /// The symbols of the files with the highest scores, which `score` gives by a file's index.
+    fn best_files(&self, score: impl Fn(usize) -> f32) -> Vec<SymbolId> {
+        let scored = self.graph.files().map(|(file, _)| {
+            let symbol = self.graph.file_symbol(file).id;
+            (symbol, score(file.index()) * self.roles[symbol.index()].prior())
+        });
+        strongest(scored, FILE_CANDIDATES)
     }
 }
 
@@ -167,19 +190,11 @@ fn seeds(rough: &[f32], roles: &[Role], role: Role) -> Vec<(SymbolId, f32)> {
     seeds.iter().map(|seed| (*seed, weight(seed) / total)).collect()
 }
 
-fn files_of(graph: &CodeGraph, symbols: Vec<SymbolId>) -> Vec<FileId> {
+/// The first files of `symbols`. What a task quotes of a translation counts for the code that shows it instead.
+fn files_to_read(graph: &CodeGraph, symbols: Vec<SymbolId>) -> Vec<FileId> {
     let mut seen = BTreeSet::new();
-    symbols.into_iter().map(|id| graph.symbol(id).file).filter(|&file| seen.insert(file)).take(FILES_READ).collect()
-}
-
-fn history(query: &Query, hints: &Hints) -> BTreeMap<FileId, f32> {
-    let mut scores = BTreeMap::<FileId, f32>::new();
-    for (subject, files) in &hints.commits {
-        let share = query.worth(subject).powi(2) / files.len() as f32;
-        files.iter().for_each(|&file| *scores.entry(file).or_default() += share);
-    }
-    let most = scores.values().copied().fold(f32::MIN_POSITIVE, f32::max);
-    scores.into_iter().map(|(file, score)| (file, score / most)).collect()
+    let files = symbols.into_iter().map(|id| graph.symbol(id).file).filter(|&file| seen.insert(file));
+    files.filter(|&file| !is_translation(&graph.file(file).path)).take(FILES_READ).collect()
 }
 
 /// From an interface to the code behind it.

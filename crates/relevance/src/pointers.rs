@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use lodemap_frameworks::{Address, RouteName};
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
+use lodemap_index::text::{Format, format_of};
 use lodemap_languages::folder_stems;
 use lodemap_model::{Flags, Name, SymbolKind, Via, file_name};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,6 +27,8 @@ pub(crate) struct Pointers {
     pub files: BTreeMap<FileId, f32>,
     /// The lines behind `frames` and `cited`.
     pub lines: Vec<(FileId, u32)>,
+    /// The task names a member of the product together with its owner, which is no chance.
+    pub has_member: bool,
 }
 
 struct Finder<'a> {
@@ -89,6 +92,10 @@ impl Finder<'_> {
         };
         let namesakes = &self.by_name[name];
         let fits: Vec<f32> = namesakes.iter().map(|&symbol| self.fit(symbol, before)).collect();
+        let is_member = |&symbol: &SymbolRef| {
+            before.last().is_some_and(|last| last == owner(symbol)) && self.roles[symbol.id.index()] == Role::Product
+        };
+        self.found.has_member |= namesakes.iter().any(is_member);
         let total = fits.iter().sum::<f32>().max(1.0);
         for (symbol, fit) in namesakes.iter().zip(fits) {
             let belief = match symbol.kind {
@@ -116,7 +123,7 @@ impl Finder<'_> {
         if self.roles[symbol.id.index()] == Role::Product { fit } else { fit * 0.05 }
     }
 
-    /// A URL points at what answers it, as surely as that code's name in a title and a line of it would.
+    /// A URL points at its handler and its page, as surely as that code's name in a title and a line of it would.
     fn follow_url(&mut self, url: &Address) {
         let graph = self.graph;
         let routes = graph.routes().filter(|route| !route.flags.has(Flags::TEST_CODE));
@@ -125,6 +132,12 @@ impl Finder<'_> {
         for handler in handlers.map(|edge| graph.symbol(edge.to)) {
             let share = 1.0 / routes.len() as f32;
             raise(&mut self.found.files, handler.file, share);
+            let keyed =
+                graph.outgoing(handler.id).filter(|edge| edge.via == Via::Key).map(|edge| graph.symbol(edge.to));
+            for page in keyed.filter(|named| format_of(named.path()) == Some(Format::Template)) {
+                raise(&mut self.found.files, page.file, share);
+                raise(&mut self.found.cited, page.id, share);
+            }
             if handler.kind != SymbolKind::File {
                 let belief = &mut self.found.named.entry(unit(handler).id).or_default()[Zone::Title as usize];
                 *belief = belief.max(share);

@@ -9,7 +9,7 @@ use crate::task::{Task, Zone};
 /// Each term costs a pass over its postings, and those beyond the weightiest change nothing.
 const MAX_TERMS: usize = 256;
 
-/// English function words, and the words of any bug report.
+/// English function words, and the words of any bug report or commit message.
 const STOP_WORDS: &str = "a about above actual after again also am an and any anyone are as at be because been \
     before behavior behaviour being below between both bug but by can cannot could currently describe description \
     did didn do does doesn doing don each either etc even example expected few following for from further had has \
@@ -17,13 +17,16 @@ const STOP_WORDS: &str = "a about above actual after again also am an and any an
     more most much must my need nice no nor not now of on once one only or other our out over own please problem \
     re really reproduce s same see seem she should since so some something such t than thank that the their them then \
     there these they think this those though through to too under until up us use ve very via want was way we well \
-    were what when where whether which while who why will with without won work would you your";
+    were what when where whether which while who why will with without won work would you your \
+    already always against avoid broken bugfix cause correct correctly due ensure ever every feat fix fixes hotfix \
+    improve incorrect incorrectly longer make minor never possible potential prevent previously proper properly \
+    refactor regression still whose wrong";
 
 /// What a word counts for in each [`Zone`].
 const ZONE_WEIGHTS: [f32; 4] = [1.0, 1.0, 0.4, 0.5];
 /// The count at which a term has half of the greatest weight.
 const SATURATION: f32 = 3.0;
-/// What two neighbouring words count for as one name, such as "primary key" as `primary_key`.
+/// What two or three neighbouring words count for as one name, such as "primary key" as `primary_key`.
 const JOINED_SHARE: f32 = 0.5;
 
 /// Sorted by their text.
@@ -39,7 +42,7 @@ pub(crate) struct Term {
     pub weight: f32,
     /// The same for the title alone.
     pub title_weight: f32,
-    /// The task does not say it, but two words that make it up.
+    /// The task does not say it, but words that make it up.
     pub is_joined: bool,
     /// How many files hold it, and how much that says of each. The search fills these in.
     pub files: usize,
@@ -57,7 +60,7 @@ impl Query {
         }
         terms.truncate(MAX_TERMS);
         let prose = task.lines.iter().filter(|(zone, _)| matches!(zone, Zone::Title | Zone::Prose));
-        terms.extend(weighted(prose.map(|(zone, line)| (*zone, joined_pairs(line))), true).into_iter().take(MAX_TERMS));
+        terms.extend(weighted(prose.map(|(zone, line)| (*zone, joined_words(line))), true).into_iter().take(MAX_TERMS));
         terms.sort_by(|a, b| a.text.cmp(&b.text));
         terms.dedup_by(|joined, said| joined.text == said.text);
         Query { terms }
@@ -69,7 +72,16 @@ impl Query {
     }
 
     pub(crate) fn term(&self, text: &str) -> Option<&Term> {
-        self.terms.binary_search_by(|term| term.text.as_str().cmp(text)).ok().map(|index| &self.terms[index])
+        self.place(text).map(|index| &self.terms[index])
+    }
+
+    pub(crate) fn place(&self, text: &str) -> Option<usize> {
+        self.terms.binary_search_by(|term| term.text.as_str().cmp(text)).ok()
+    }
+
+    /// How many of these stems the title has.
+    pub(crate) fn title_says(&self, stems: &[&str]) -> usize {
+        stems.iter().filter_map(|stem| self.term(stem)).filter(|term| term.title_weight > 0.0).count()
     }
 
     /// The weight of a term of a path, which may be a word cut short (`dim`) or two run together (`staticfil`).
@@ -129,10 +141,10 @@ fn weighted(lines: impl Iterator<Item = (Zone, Vec<String>)>, is_joined: bool) -
     terms
 }
 
-fn joined_pairs(line: &str) -> Vec<String> {
+fn joined_words(line: &str) -> Vec<String> {
     let words: Vec<&str> =
         line.split([' ', '-', '.']).map(|word| word.trim_matches(|c: char| !c.is_alphanumeric())).collect();
-    let pairs =
-        words.windows(2).filter(|pair| pair.iter().all(|word| word.len() > 1 && word.chars().all(char::is_alphabetic)));
-    pairs.filter_map(|pair| tokenize(&pair.join("_")).pop()).collect()
+    let runs = words.windows(2).chain(words.windows(3));
+    let plain = runs.filter(|run| run.iter().all(|word| word.len() > 1 && word.chars().all(char::is_alphabetic)));
+    plain.filter_map(|run| tokenize(&run.join("_")).pop()).collect()
 }

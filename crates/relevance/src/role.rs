@@ -6,12 +6,16 @@ use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_index::text::{TextKind, text_kind};
 use lodemap_model::{Flags, SymbolKind};
 
+use crate::translations::is_translation;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
     Product,
+    /// The product's settings, and the files that build and deploy it.
+    Configuration,
     Test,
     Prose,
-    /// Examples, benchmarks, configuration, data, and code that was generated or copied in.
+    /// Examples, benchmarks, translations, data, and code that was generated or copied in.
     Aside,
 }
 
@@ -64,8 +68,10 @@ impl Role {
             Role::Test
         } else if kind == Some(TextKind::Prose) {
             Role::Prose
-        } else if kind != Some(TextKind::Source) || within(&SIDE_FOLDERS) || is_unwritten() {
+        } else if kind.is_none() || within(&SIDE_FOLDERS) || is_unwritten() || is_translation(path) {
             Role::Aside
+        } else if kind == Some(TextKind::Configuration) {
+            Role::Configuration
         } else {
             Role::Product
         }
@@ -73,7 +79,11 @@ impl Role {
 
     /// What its words count for before any weighing. Tests and docs repeat a task's words, and are seldom its place.
     pub(crate) fn prior(self) -> f32 {
-        if self == Role::Product { 1.0 } else { 0.5 }
+        if self.is_shipped() { 1.0 } else { 0.5 }
+    }
+
+    pub(crate) fn is_shipped(self) -> bool {
+        matches!(self, Role::Product | Role::Configuration)
     }
 
     /// The role of every symbol, by its id.

@@ -1,5 +1,7 @@
 //! BM25F over symbols and over files, in one pass through each term's postings.
 
+use std::sync::Arc;
+
 use lodemap_graph::{CodeGraph, SymbolId};
 use lodemap_index::text::{Field, TextIndex};
 use lodemap_index::{Changed, Map};
@@ -37,6 +39,17 @@ pub(crate) struct Matches {
     pub files: Scores,
     /// The highest score of any file, by the task and by its title, before any scaling.
     pub best_file: (f32, f32),
+    pub holdings: Vec<Holding>,
+    pub sizes: Arc<Sizes>,
+}
+
+/// How much of the task's terms one file has to itself. BM25 soon stops counting a word, and these do not.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Holding {
+    /// The sum, over the terms, of the root of its share of each one's uses in the product.
+    pub uses: f32,
+    /// The terms of the title, each divided by the root of the number of the product's files that have it.
+    pub rare_words: f32,
 }
 
 /// By the whole task, and by its title alone.
@@ -56,6 +69,8 @@ impl Matches {
         let sizes = map.derived(|| Sizes::new(graph, index, &homes));
         let mut symbols = Scores::new(graph.symbol_count());
         let mut files = Scores::new(graph.files().len());
+        let roles = Role::of_all(graph);
+        let mut holdings = Holdings::new(graph, &roles);
         for term in &mut query.terms {
             for (field, in_symbol, in_file) in FIELD_WEIGHTS {
                 let is_label = matches!(field, Field::Name | Field::Path);
@@ -73,15 +88,23 @@ impl Matches {
                         methods(graph, symbol).for_each(|method| symbols.count(method.index(), count));
                     }
                     files.count(file, count * in_file / if field == Field::Path { 1.0 } else { sizes.files[file] });
+                    holdings.count(file, roles[symbol.index()], count * in_file);
                 }
             }
             term.files = files.holders.len();
             term.rarity = rarity(term.files, sizes.file_count);
+            holdings.score(term, &files.holders);
             symbols.score(term, index.documents(), SYMBOL_SATURATION);
             files.score(term, sizes.file_count, FILE_SATURATION);
         }
         let best = |scores: &[f32]| scores.iter().copied().fold(0.0, f32::max);
-        Ok(Matches { best_file: (best(&files.task), best(&files.title)), symbols, files })
+        Ok(Matches {
+            best_file: (best(&files.task), best(&files.title)),
+            symbols,
+            files,
+            holdings: holdings.files,
+            sizes,
+        })
     }
 
     /// Turns the scores into shares of the best, so that they mean the same for any task and repository.
@@ -91,6 +114,44 @@ impl Matches {
             for scores in [task, title] {
                 let best = scores.iter().zip(roles).map(|(score, role)| score * role.prior()).fold(1e-6, f32::max);
                 scores.iter_mut().for_each(|score| *score /= best);
+            }
+        }
+        let shipped = self.holdings.iter().zip(&file_roles).filter(|(_, role)| role.is_shipped());
+        let most = shipped.map(|(holding, _)| holding.uses).fold(1e-6, f32::max);
+        self.holdings.iter_mut().for_each(|holding| holding.uses = (holding.uses / most).min(1.0));
+    }
+}
+
+/// Adds up each file's [`Holding`], a term at a time.
+struct Holdings {
+    files: Vec<Holding>,
+    roles: Vec<Role>,
+    uses: Vec<f32>,
+}
+
+impl Holdings {
+    fn new(graph: &CodeGraph, roles: &[Role]) -> Holdings {
+        let roles: Vec<_> = graph.files().map(|(file, _)| roles[graph.file_symbol(file).id.index()]).collect();
+        Holdings { files: vec![Holding::default(); roles.len()], uses: vec![0.0; roles.len()], roles }
+    }
+
+    /// The tests inside a file of the product say nothing of what it does.
+    fn count(&mut self, file: usize, role: Role, uses: f32) {
+        if role == self.roles[file] {
+            self.uses[file] += uses;
+        }
+    }
+
+    fn score(&mut self, term: &Term, holders: &[usize]) {
+        let shipped = holders.iter().filter(|&&file| self.roles[file].is_shipped() && self.uses[file] > 0.0);
+        let files = shipped.clone().count().max(1) as f32;
+        let all: f32 = shipped.map(|&file| self.uses[file]).sum();
+        for &file in holders {
+            let uses = std::mem::take(&mut self.uses[file]);
+            if uses > 0.0 {
+                let among = if self.roles[file].is_shipped() { all } else { all + uses };
+                self.files[file].uses += term.weight * (uses / among).sqrt();
+                self.files[file].rare_words += term.title_weight / files.sqrt();
             }
         }
     }
@@ -126,18 +187,22 @@ fn methods(graph: &CodeGraph, symbol: SymbolId) -> impl Iterator<Item = SymbolId
     edges.filter(|edge| edge.kind == EdgeKind::Contains && graph.symbol(edge.to).kind.is_function()).map(|edge| edge.to)
 }
 
-fn rarity(holders: usize, documents: usize) -> f32 {
+pub(crate) fn rarity(holders: usize, documents: usize) -> f32 {
     ((documents as f32 + 1.0) / (holders as f32 + 0.5)).ln()
 }
 
 /// Each symbol's unit and file.
 struct Homes(Vec<(u32, u32)>);
 
-/// What BM25 divides frequencies by, for each unit and file.
-struct Sizes {
+pub(crate) struct Sizes {
+    /// What BM25 divides frequencies by, for each unit and file.
     symbols: Vec<f32>,
     files: Vec<f32>,
     file_count: usize,
+    /// The number of terms in each file.
+    pub terms: Vec<f32>,
+    /// How often each unit says `if`.
+    pub branches: Vec<f32>,
 }
 
 impl Sizes {
@@ -149,7 +214,11 @@ impl Sizes {
             files[file as usize] += length;
         }
         let file_count = files.iter().filter(|&&length| length > 0.0).count();
-        Sizes { symbols: relative(symbols), files: relative(files), file_count }
+        let mut branches = vec![0.0; graph.symbol_count()];
+        for (symbol, count) in index.postings(Field::Body, "if") {
+            branches[homes.0[symbol.index()].0 as usize] += count as f32;
+        }
+        Sizes { symbols: relative(symbols), files: relative(files.clone()), file_count, terms: files, branches }
     }
 }
 

@@ -11,13 +11,13 @@ use crate::{Context, audit, explore, find, impact, memory, north, work};
 #[derive(Debug, clap::Subcommand, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Tool {
-    /// Start here: where to work on a task, with the source there. No task: the repository at a glance
+    /// Where to work on a task, when you know no name to look up: the likely source, and any like commit. No task: the repository at a glance
     North(north::North),
-    /// Find symbols by name or purpose (typos forgiven), text with the symbol around each hit, or files
+    /// Find symbols by name or purpose (typos forgiven), text with the symbol around each hit, or files. For exact text alone, grep is as good
     Find(find::Find),
-    /// Read a symbol with its callers, callees and tests, or outline a type, file or folder
+    /// Use when you have a name: read symbols with their callers, callees and tests, or outline a type, file or folder
     Explore(explore::Explore),
-    /// What a change reaches or breaks, and the tests to run. Ask before an edit with targets, after it with none; format breaks gives only the errors, as a compiler would
+    /// What a change reaches or breaks, and the tests to run. Ask after an edit with no target, or before it with what you mean to change; format breaks gives only the errors, as a compiler would
     Impact(impact::Impact),
     /// Inspect code by a frontier that grows only where something is found. It is stored, can be shared, and ends by saying what was covered
     #[command(subcommand)]

@@ -210,9 +210,9 @@ fn certain_breaks_are_the_last_that_the_budget_cuts() {
     assert_eq!(answer.matches("needs rate").count(), 15, "{answer}");
     assert!(answer.contains("more affected") && answer.len() <= 1500, "{answer}");
 
-    let digest = with_callers(15).succeed("impact --budget 1100");
+    let digest = with_callers(15).succeed("impact --budget 1050");
     assert_eq!(digest.matches("needs rate").count(), 15, "{digest}");
-    assert!(digest.contains("more changes (1)") && digest.len() <= 1100, "{digest}");
+    assert!(digest.contains("more changes (1)") && digest.len() <= 1050, "{digest}");
 }
 
 /// The items are given here, so that this holds whatever the analysis finds.

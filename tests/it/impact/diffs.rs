@@ -245,6 +245,7 @@ fn imports_affect_only_the_users_of_a_name_that_they_rebind() {
             risk medium
             changed: imports shop/cart.py
             tests: test_checkout
+            tests: test_empty
         "#]],
     );
     check(
@@ -355,9 +356,10 @@ fn a_file_that_is_not_code_is_followed_by_its_name() {
             pytest test_views.py::test_home test_views.py::test_letter
 
             beyond the graph (2)
+            pyproject.toml: a build file
             templates/web/page.html: named at views.py:1
 
-            more other files (1), dependents (1): the same with --limit 0
+            more dependents (1): the same with --limit 0
         "#]],
     );
 }

@@ -141,3 +141,60 @@ fn what_the_map_lacks_is_said_beside_an_all_clear() {
     let gaps = |command| workspace.succeed(command).matches("gap: draft.py").count();
     assert_eq!(["impact _unused", "impact rate"].map(gaps), [1, 0]);
 }
+
+#[test]
+fn one_change_hides_nothing_of_another() {
+    let workspace = committed(
+        r#"
+        //- tax.py
+        def rate(): return 1
+        def total(): return rate()
+        def badge_text(): return "old"
+        //- page.html
+        <b>{{ badge_text() }}</b>
+        //- test_tax.py
+        from tax import rate
+        def test_rate(): rate()
+        //- src/Fee.java
+        class Fee { static int of() { return 1; } }
+        //- src/FeeTest.java
+        import org.junit.Test;
+        public class FeeTest { @Test public void flat() { Fee.of(); } }
+        //- Dockerfile
+        FROM python
+        "#,
+    );
+    replace(&workspace, "tax.py", "return 1", "return 2");
+    replace(&workspace, "tax.py", "old", "new");
+    replace(&workspace, "src/Fee.java", "return 1", "return 2");
+    replace(&workspace, "Dockerfile", "python", "python:3");
+    workspace.check(
+        "impact",
+        expect![[r#"
+            risk medium: 1 function that no test reaches; 1 build file, which can affect every test; 1 dependent, 1 direct
+
+            mentions that the map does not resolve (1)
+            page.html:1: <b>{{ badge_text() }}</b>
+
+            no command is known for these (1 of 2 tests)
+            src/FeeTest.java:2 FeeTest.flat → Fee.of
+
+            run (1 of 2 tests)
+            pytest test_tax.py::test_rate
+
+            no test reaches (1)
+            tax.py:3 badge_text
+
+            nearest dependents
+            tax.py:2 total calls rate
+
+            changed (3)
+            src/Fee.java:1 Fee.of: body changed
+            tax.py:1 rate: body changed
+              3 badge_text: body changed
+
+            beyond the graph (1)
+            Dockerfile: a build file
+        "#]],
+    );
+}

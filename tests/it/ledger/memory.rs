@@ -51,18 +51,15 @@ fn a_note_follows_its_code(backend: Backend) {
               | Rates are whole percents, never fractions.
 
             $ north 'wrong tax rate'
-            act (confidence 0.93): start here
+            act (confidence 0.98): start here
 
             shop/tax.py:1 rate
             1 def rate(country):
             2     return {"de": 19, "fr": 20}.get(country, 0)
 
-            candidates:
-            shop/tax.py
-            shop/cart.py:6 label(country)
-            shop/cart.py:3 total(prices, country)
-            shop/cart.py
-            shop/web.py:3 checkout(request)
+            shop/cart.py:6 label
+            6 def label(country):
+            7     return f"incl. {rate(country)}% tax"
 
             known:
             gotcha N1 (staged): unreviewed, fresh on shop/tax.py::rate, by ada/cli DATE
@@ -70,13 +67,10 @@ fn a_note_follows_its_code(backend: Backend) {
 
             related:
             shop/cart.py:7 label calls rate
-            shop/cart.py:4 total calls rate
+              4 total calls rate
 
             tests:
             tests/test_cart.py:3 test_total
-
-            next: lodemap explore shop/tax.py::rate  # all of it, with its callers and callees
-            next: lodemap impact  # after your edit: what it reaches, and the tests to run
         "#]],
     );
     let freshness = || team.json("memory recall percent")["notes"][0]["freshness"].clone();

@@ -158,8 +158,6 @@ fn a_mongodb_replica_set_with_passwords_and_tls() {
         map: 5 files (4 python), 10 symbols, 15 edges
         calls: 100.0% resolved (4 internal, 2 foreign, 0 unresolved), and 0 of a variable
         built: just now
-
-        gap: nothing was scanned, so files may have changed since
     "#]]
     .assert_eq(&team.run(&format!("{store} status")));
 }

@@ -116,8 +116,6 @@ fn two_teammates_bring_their_ledgers_into_mongodb() {
             calls: 100.0% resolved (4 internal, 2 foreign, 0 unresolved), and 0 of a variable
             built: just now
 
-            gap: nothing was scanned, so files may have changed since
-
             $ store verify
             intact up to entry 2, hash HASH
         "#]],

@@ -43,6 +43,10 @@ pub enum Bearing {
 }
 
 impl OtherFile {
+    pub fn bears_on_build(&self) -> bool {
+        self.bearing(false) == Bearing::Build
+    }
+
     /// `is_named` says whether code spells its name.
     pub(crate) fn bearing(&self, is_named: bool) -> Bearing {
         let kind = text_kind(&self.path);
@@ -65,6 +69,11 @@ impl OtherFile {
 }
 
 impl OtherChange {
+    /// Whether the file is there, and only its content is new.
+    pub fn is_plain(self) -> bool {
+        matches!(self, OtherChange::Edited | OtherChange::Added)
+    }
+
     /// What a file's line says of it, unless it is only its content that changed.
     pub fn words(self) -> Option<&'static str> {
         match self {

@@ -52,6 +52,18 @@ pub fn first_without_command<'c>(snapshot: &'c Snapshot, tests: &[SymbolId]) -> 
     Ok(names(snapshot, &functions, Grain::File)?.into_iter().find(lacks_command).map(|name| name.path))
 }
 
+/// The places in `tests` of those in whose file no command runs any of them, there or in a class that inherits it.
+pub fn ranks_without_command(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<usize>> {
+    let graph = snapshot.graph();
+    let mut run = HashSet::new();
+    for test in tests.iter().map(|&id| graph.symbol(id)) {
+        if !run.contains(&test.file) && !file_commands(snapshot, &[test.id])?.is_empty() {
+            run.insert(test.file);
+        }
+    }
+    Ok((0..tests.len()).filter(|&rank| !run.contains(&graph.symbol(tests[rank]).file)).collect())
+}
+
 fn commands_at(snapshot: &Snapshot, tests: Vec<TestName>, grain: Grain) -> Vec<String> {
     test_commands(snapshot.map(), tests, grain).iter().filter_map(for_shell).collect()
 }

@@ -18,7 +18,7 @@ use lodemap_graph::{CodeGraph, Costs, Impact, Route, Seed, Selection, SymbolId};
 use lodemap_model::Flags;
 use rayon::prelude::*;
 
-pub use commands::{commands, file_commands, first_without_command, runner_ids, suite_commands};
+pub use commands::{commands, file_commands, first_without_command, ranks_without_command, runner_ids, suite_commands};
 use launches::Launches;
 use ranking::{Ranker, Turn, earliest, last_turns};
 use recorded::Verdict;

@@ -19,7 +19,7 @@ pub struct Churn<'h> {
 impl<'h> Churn<'h> {
     /// `None` if the history shows no change to any file.
     pub fn of(history: &'h History) -> Option<Churn<'h>> {
-        let focused = history.commits.iter().filter(|commit| !commit.sweeping);
+        let focused = history.focused();
         let mut by_path = BTreeMap::<&str, usize>::new();
         for path in focused.clone().flat_map(|commit| &commit.files) {
             *by_path.entry(path).or_default() += 1;

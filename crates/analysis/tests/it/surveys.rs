@@ -85,7 +85,13 @@ fn parts_are_layered_by_what_they_use() {
 
 #[test]
 fn churn_heats_a_file_unless_the_commit_is_sweeping() {
-    let commit = |path: &str, sweeping| Commit { subject: String::new(), files: vec![path.to_owned()], sweeping };
+    let commit = |path: &str, sweeping| Commit {
+        id: String::new(),
+        subject: String::new(),
+        files: vec![path.to_owned()],
+        adds_files: false,
+        sweeping,
+    };
     let history = History { commits: vec![commit("rules/rebate.py", false), commit("rules/price.py", true)] };
     let churn = Churn::of(&history).unwrap();
     let hotspots = |project: &Project, scope: &Target| {

@@ -1,7 +1,5 @@
 //! The answer as a digest: what to mend, what to run, and the first of what is reached.
 
-use lodemap_analysis::change::OtherChange;
-
 use super::pick::MANY;
 use super::tests::{Commands, Testing};
 use super::write::{describe, other_file, owner, partner, route};
@@ -48,9 +46,9 @@ impl Report {
 
     fn write_tests(&self, out: &mut Text) {
         let Testing { tests, commands: Commands { first, safe }, run_all, coverage } = &self.testing;
-        let selected = format!("{} of {}", self.totals.tests, count(self.totals.suite, "test"));
+        let of_suite = |selected: usize| format!("{selected} of {}", count(self.totals.suite, "test"));
         if !tests.is_empty() {
-            out.heading(format_args!("no command is known for these ({selected})"));
+            out.heading(format_args!("no command is known for these ({})", of_suite(tests.total())));
             tests.iter().for_each(|test| out.row(&test.symbol.path, test));
         }
         let has_two_tiers = !safe.is_empty() && !first.is_empty() && safe != first;
@@ -61,7 +59,7 @@ impl Report {
         let all = if safe.is_empty() { first } else { safe };
         if !all.is_empty() {
             let verb = if has_two_tiers { "to be safe" } else { "run" };
-            out.heading(format_args!("{verb} ({selected})"));
+            out.heading(format_args!("{verb} ({})", of_suite(self.totals.tests - tests.total())));
             run_all.iter().for_each(|why| out.line(format_args!("# {why}")));
             all.iter().for_each(|command| out.line(command));
         }
@@ -95,7 +93,7 @@ impl Report {
 
     /// An edit leaves the lines that name a file as right as they were, so one place will do for them.
     fn write_other_file(&self, out: &mut Text, file: &OtherFile) {
-        let is_kept = self.is_diff() && matches!(file.change, OtherChange::Edited | OtherChange::Added);
+        let is_kept = self.is_diff() && file.change.is_plain();
         match file.named_by.first().filter(|_| is_kept) {
             Some(Use { path, line, .. }) => {
                 let others = if file.mentions > 1 { format!(" and {} more", file.mentions - 1) } else { String::new() };

@@ -126,6 +126,8 @@ struct OtherFile {
     /// The first few of `mentions`.
     named_by: Vec<Use>,
     mentions: usize,
+    #[serde(skip)]
+    bears_on_build: bool,
 }
 
 #[derive(Serialize)]
@@ -229,7 +231,7 @@ impl Report {
                 "mentions",
                 mentions,
                 FEW_ITEMS,
-                |all| pick::mentions(change, assessment, all),
+                |all| pick::mentions(graph, change, assessment, all),
                 mention,
             )?,
             counterparts: lists.page("counterparts", counterparts, FEW_ITEMS, first(SOME), site)?,
@@ -376,5 +378,11 @@ fn other_file(quotes: Quotes<'_>, file: &change::OtherFile, mentions: &[Naming])
         usage(quotes, &Site { confidence: Confidence::Possible, id, file, line, target: path.to_owned() })
     };
     let named_by = mentions.iter().take(MENTIONS).map(mention).collect::<Result<_>>()?;
-    Ok(OtherFile { path: path.to_owned(), change: file.change, named_by, mentions: mentions.len() })
+    Ok(OtherFile {
+        path: path.to_owned(),
+        change: file.change,
+        named_by,
+        mentions: mentions.len(),
+        bears_on_build: file.bears_on_build(),
+    })
 }

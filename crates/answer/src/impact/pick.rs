@@ -1,10 +1,12 @@
 //! Which items of its lists a digest shows. It counts the others.
 
+use std::collections::HashSet;
+
 use lodemap_analysis::Naming;
-use lodemap_analysis::change::{Change, Changed, OtherChange, OtherFile};
+use lodemap_analysis::change::{Change, Changed, OtherFile};
 use lodemap_analysis::impact::Assessment;
 use lodemap_analysis::unseen::Mention;
-use lodemap_graph::{ChangeKind, Dependence, Reached, Route};
+use lodemap_graph::{ChangeKind, CodeGraph, Dependence, Reached, Route};
 use lodemap_model::Via;
 
 use crate::{Page, Rest, Result, Sheet, Step, Window};
@@ -61,10 +63,14 @@ pub(super) fn changes(changes: &mut Vec<Changed>) {
 }
 
 /// That a line spells the name of something with a new body matters only where nothing else is seen to use that.
-pub(super) fn mentions(change: &Change, assessment: &Assessment, mentions: &mut Vec<&Mention>) {
+pub(super) fn mentions(graph: &CodeGraph, change: &Change, assessment: &Assessment, mentions: &mut Vec<&Mention>) {
     let may_break = |mention: &&Mention| assessment.doubts.may_break(mention);
-    if change.targets.is_empty() && assessment.near > 0 {
-        mentions.retain(may_break);
+    if change.targets.is_empty() {
+        let steps = assessment.affected[..assessment.near].iter().filter_map(|reached| reached.step);
+        let used: HashSet<_> =
+            steps.filter(|&step| is_use(step)).map(|step| graph.symbol(step.on).to_string()).collect();
+        mentions
+            .retain(|mention| may_break(mention) || !used.contains(&assessment.doubts.sought[mention.sought].target));
     }
     mentions.sort_by_key(|mention| !may_break(mention));
     // A name that many lines spell is likely to be a common word.
@@ -75,9 +81,9 @@ pub(super) fn mentions(change: &Change, assessment: &Assessment, mentions: &mut 
 
 /// The files of which there is more to say than that they are in the diff. Those that are gone and still named lead.
 pub(super) fn other_files(files: &mut Vec<(&OtherFile, &Vec<Naming>)>) {
-    let is_plain = |file: &OtherFile| matches!(file.change, OtherChange::Edited | OtherChange::Added);
-    files.retain(|(file, namings)| !namings.is_empty() || !is_plain(file));
-    files.sort_by_key(|(file, namings)| (is_plain(file), namings.is_empty()));
+    let is_plain = |file: &OtherFile| file.change.is_plain();
+    files.retain(|(file, namings)| !namings.is_empty() || !is_plain(file) || file.bears_on_build());
+    files.sort_by_key(|(file, namings)| (is_plain(file), !file.bears_on_build(), namings.is_empty()));
     let gone_and_named = files.iter().filter(|(file, namings)| !is_plain(file) && !namings.is_empty()).count();
     files.truncate(gone_and_named.clamp(FEW, MANY));
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-use lodemap_analysis::selection::{Ground, Recorded, Tests, WholeSuite, suite_commands};
+use lodemap_analysis::selection::{Ground, Recorded, Tests, WholeSuite, ranks_without_command, suite_commands};
 use lodemap_analysis::symbols::short;
 use lodemap_analysis::{Brief, Snapshot};
 use lodemap_graph::{CodeGraph, Route};
@@ -85,12 +85,13 @@ impl Testing {
             lists.is_digest && whole_suite.is_none() && !safe.is_empty() && ranked.len() <= 2 * tests.first();
         let first = if is_one_tier { Vec::new() } else { for_tests(sheet, snapshot, &ranked[..tests.first()])? };
         // A digest lists tests only where no command stands for them.
-        let listed = if lists.is_digest && !(first.is_empty() && safe.is_empty()) { 0 } else { ranked.len() };
+        let listed =
+            if lists.is_digest { ranks_without_command(snapshot, &ranked)? } else { (0..ranked.len()).collect() };
         let test = |rank| Ok(Test::new(graph, tests, rank));
         let shown = if sheet.form.json { AS_JSON } else { AS_TEXT };
         let selected = tests.selected.iter().filter(|selected| selected.is_recorded).count();
         Ok(Testing {
-            tests: lists.page("tests", (0..listed).collect(), shown, pick::first(AS_TEXT), test)?,
+            tests: lists.page("tests", listed, shown, pick::first(AS_TEXT), test)?,
             commands: Commands { first, safe },
             run_all: whole_suite.map(|why| match why {
                 WholeSuite::Package(path) => format!("the whole package rests on {path}"),

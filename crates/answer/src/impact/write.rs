@@ -202,6 +202,7 @@ fn usage(site: &Use, verb: &str) -> String {
 pub(super) fn other_file(file: &OtherFile) -> Vec<String> {
     let naming = match file.mentions {
         0 if file.change == OtherChange::Submodule => None,
+        0 if file.bears_on_build => Some("a build file".to_owned()),
         0 => Some("no code names it".to_owned()),
         mentions => Some(format!("named in {}", count(mentions, "place"))),
     };

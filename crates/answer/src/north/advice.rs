@@ -27,26 +27,26 @@ pub(super) fn give(sheet: &Sheet, snapshot: &Snapshot, ranking: &Ranking) -> Res
     let best = match ranking.candidates.first() {
         Some(best) if verdict != Verdict::Abstain => snapshot.graph().symbol(best.symbol),
         _ => {
-            sheet.suggest(Step::new("north").why("what it is about"));
+            sheet.suggest_obvious(Step::new("north").why("what it is about"));
             return Ok("this repository does not seem to be about that".to_owned());
         }
     };
     if best.language().is_none() {
         let name = clip(best.name(), MAX_NAME_CHARS);
-        sheet.gaps.add(format!("{name} is searched as text, so it has no symbols or edges"));
+        sheet.gaps.add_minor(format!("{name} is searched as text, so it has no symbols or edges"));
     }
 
     // To follow that step would print the file's credentials, which nobody has asked for.
     if best.to_string().len() <= MAX_TARGET_BYTES && !is_credential_file(best.path()) {
-        sheet.suggest(Step::new("explore").arg("target", best).why("all of it, with its callers and callees"));
+        sheet.suggest_obvious(Step::new("explore").arg("target", best).why("all of it, with its callers and callees"));
     }
     if verdict == Verdict::Act {
-        sheet.suggest(Step::new("impact").why("after your edit: what it reaches, and the tests to run"));
+        sheet.suggest_obvious(Step::new("impact").why("after your edit: what it reaches, and the tests to run"));
         return Ok("start here".to_owned());
     }
     Ok(match question(snapshot, ranking)? {
-        Some(question) => format!("is it about {question}? A name, an error message or a trace would tell"),
-        None => "check these against the task. A name, an error message or a trace would tell".to_owned(),
+        Some(question) => format!("is it about {question}?"),
+        None => "check these against the task".to_owned(),
     })
 }
 

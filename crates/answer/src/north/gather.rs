@@ -2,24 +2,18 @@
 
 use std::collections::BTreeSet;
 use std::iter;
+use std::ops::RangeInclusive;
 
-use lodemap_graph::{CodeGraph, Edge, SymbolId};
+use lodemap_graph::{CodeGraph, Edge, SymbolId, SymbolRef};
 use lodemap_model::EdgeKind;
-use lodemap_relevance::{Candidate, Form, Heat, Ranking, Role, Standing, Verdict};
+use lodemap_relevance::{Candidate, Form, Heat, RankedFile, Ranking, Role, Standing, Verdict};
 
 use super::Record;
 use super::items::{Focus, Item, Related, Subject};
+use super::portion::Portion;
+use super::precedent::Precedent;
 use crate::{Quotes, Result};
 
-/// How many definitions may come with their source.
-const MAX_HOT: usize = 6;
-/// The shares of the budget that the source of the likeliest definition may take, and that of any other.
-const FIRST_SHARE: usize = 2;
-const OTHER_SHARE: usize = 5;
-/// Of how many of the likeliest definitions the users are listed, and how many of each.
-const USED: usize = 2;
-const USERS: usize = 4;
-const TESTS: usize = 4;
 /// The share of a temperature that reaches a neighbour in the graph, and another symbol of the same file.
 const NEIGHBOUR: f32 = 0.7;
 const SAME_FILE: f32 = 0.4;
@@ -31,29 +25,39 @@ pub(super) struct Gather<'a> {
     pub(super) ranking: &'a Ranking,
     /// What `--work` or `--audit` pins.
     pub(super) pinned: &'a [SymbolId],
-    pub(super) limit: usize,
+    pub(super) portion: Portion,
 }
 
 impl Gather<'_> {
     /// A page of the candidates, and after it those pinned that it lacks.
     pub(super) fn focus(&self) -> Result<Vec<Item>> {
         let candidates = self.ranking.candidates.iter().skip(self.offset()).enumerate();
-        let listed = candidates.filter(|&(place, candidate)| place < self.limit || self.is_pinned(candidate.symbol));
+        let listed = candidates
+            .filter(|&(place, candidate)| place < self.portion.candidates || self.is_pinned(candidate.symbol));
         listed.map(|(place, candidate)| self.focus_item(place, candidate)).collect()
     }
 
     pub(super) fn files(&self) -> Vec<Item> {
         let graph = self.quotes.snapshot.graph();
-        let item = |&(file, matching)| Item::of_code(Subject::File(graph.file(file).path.to_string()), matching, 0.0);
-        self.ranking.files.iter().skip(self.offset()).take(self.limit).map(item).collect()
+        let item = |ranked: &RankedFile| {
+            Item::of_code(Subject::File(graph.file(ranked.file).path.to_string()), ranked.matching, 0.0)
+        };
+        self.ranking.files.iter().skip(self.offset()).take(self.portion.files).map(item).collect()
+    }
+
+    pub(super) fn precedent(&self) -> Vec<Item> {
+        let graph = self.quotes.snapshot.graph();
+        let item = |precedent| Item::of_code(Subject::Precedent(Precedent::new(graph, precedent)), 0.0, NEIGHBOUR);
+        self.ranking.precedent.iter().filter(|_| self.is_wanted() && self.offset() == 0).map(item).collect()
     }
 
     /// The product code that calls or overrides the likeliest definitions, that which sounds like the task first.
     pub(super) fn related(&self) -> Vec<Item> {
         let graph = self.quotes.snapshot.graph();
         let mut items = Vec::new();
-        for used in self.leaders().filter(|leader| leader.matching > NEIGHBOUR) {
-            for edge in self.uses_of(used.symbol).into_iter().take(USERS.min(self.limit)) {
+        for used in self.ranking.candidates.iter().take(self.portion.used).filter(|leader| leader.matching > NEIGHBOUR)
+        {
+            for edge in self.uses_of(used.symbol).into_iter().take(self.portion.users) {
                 let related = Related::new(graph.symbol(edge.from), graph.symbol(edge.to), edge);
                 items.push(Item::of_code(Subject::Related(related), 0.0, NEIGHBOUR * used.matching));
             }
@@ -62,11 +66,8 @@ impl Gather<'_> {
     }
 
     pub(super) fn tests(&self) -> Vec<Item> {
-        if self.leaders().next().is_none() {
-            return Vec::new();
-        }
         let graph = self.quotes.snapshot.graph();
-        let tests = self.ranking.tests.iter().take(TESTS.min(self.limit));
+        let tests = self.ranking.tests.iter().take(self.portion.tests);
         let nearness = iter::successors(Some(NEIGHBOUR), |nearness| Some(nearness * TEST_DECAY));
         let item = |(&test, nearness)| Item::of_code(Subject::Test(graph.symbol(test).into()), 0.0, nearness);
         tests.zip(nearness).map(item).collect()
@@ -76,7 +77,7 @@ impl Gather<'_> {
     pub(super) fn records(&self, records: Vec<Record>) -> Vec<Item> {
         let mut items: Vec<_> = records.into_iter().map(|record| self.record_item(record)).collect();
         items.sort_by(|a, b| b.least.cmp(&a.least).then(b.heat.temperature().total_cmp(&a.heat.temperature())));
-        for item in items.iter_mut().skip(self.limit) {
+        for item in items.iter_mut().skip(self.portion.records) {
             item.most = Form::Count;
         }
         items
@@ -85,19 +86,46 @@ impl Gather<'_> {
     /// `place` counts from the top of this page.
     fn focus_item(&self, place: usize, candidate: &Candidate) -> Result<Item> {
         let Gather { quotes, ranking, .. } = *self;
-        let is_at_hand = self.pinned.first() == Some(&candidate.symbol);
-        let heat = Heat { matching: candidate.matching, nearness: f32::from(is_at_hand), standing: Standing::OF_CODE };
-        let is_hot = place < MAX_HOT && self.is_wanted() && heat.form() == Form::Whole;
-
         let mut focus = Focus::new(quotes, candidate)?;
         let mut most = Form::Line;
-        if is_at_hand || is_hot {
-            let share = if is_at_hand || place == 0 { FIRST_SHARE } else { OTHER_SHARE };
-            focus.read(quotes, ranking, quotes.snapshot.graph().symbol(candidate.symbol), share)?;
+        if let Some(bytes) = self.source_bytes(place, candidate) {
+            let symbol = quotes.snapshot.graph().symbol(candidate.symbol);
+            focus.read(quotes, ranking, symbol, bytes, &self.shown_within(symbol))?;
             most = Form::Whole;
         }
         let least = if self.is_pinned(candidate.symbol) { Form::Line } else { Form::Count };
-        Ok(Item { least, most, features: Some(candidate.features.clone()), ..Item::new(Subject::Focus(focus), heat) })
+        let item = Item::new(Subject::Focus(focus), self.heat(candidate));
+        Ok(Item { least, most, features: Some(candidate.features.clone()), ..item })
+    }
+
+    fn heat(&self, candidate: &Candidate) -> Heat {
+        Heat {
+            matching: candidate.matching,
+            nearness: f32::from(self.is_at_hand(candidate)),
+            standing: Standing::OF_CODE,
+        }
+    }
+
+    fn is_at_hand(&self, candidate: &Candidate) -> bool {
+        self.pinned.first() == Some(&candidate.symbol)
+    }
+
+    fn source_bytes(&self, place: usize, candidate: &Candidate) -> Option<usize> {
+        if self.is_at_hand(candidate) {
+            return Some(self.portion.first_source());
+        }
+        let symbol = self.quotes.snapshot.graph().symbol(candidate.symbol);
+        let is_hot = self.heat(candidate).form() == Form::Whole;
+        self.portion.source(place, candidate, symbol, is_hot).filter(|_| self.is_wanted())
+    }
+
+    /// The lines of the definitions in `outer` that come with their own source.
+    fn shown_within(&self, outer: SymbolRef<'_>) -> Vec<RangeInclusive<u32>> {
+        let page = self.ranking.candidates.iter().skip(self.offset()).take(self.portion.candidates).enumerate();
+        let with_source = page.filter(|&(place, candidate)| self.source_bytes(place, candidate).is_some());
+        let symbols = with_source.map(|(_, candidate)| self.quotes.snapshot.graph().symbol(candidate.symbol));
+        let inner = symbols.filter(|symbol| symbol.ancestors().any(|around| around.id == outer.id));
+        inner.map(|symbol| symbol.start_line..=symbol.end_line).collect()
     }
 
     fn record_item(&self, record: Record) -> Item {
@@ -135,12 +163,6 @@ impl Gather<'_> {
         };
         let candidates = self.ranking.candidates.iter().filter(|_| self.is_wanted());
         candidates.map(|candidate| candidate.matching * share(candidate.symbol)).fold(0.0, f32::max)
-    }
-
-    /// The candidates whose users and tests are listed.
-    fn leaders(&self) -> impl Iterator<Item = &Candidate> {
-        let leaders = if self.is_wanted() && self.offset() == 0 { USED } else { 0 };
-        self.ranking.candidates.iter().take(leaders)
     }
 
     /// What a record pins or the task names is on the first page, whatever its rank.

@@ -12,6 +12,8 @@ use lodemap_relevance::{Candidate, Claim, Feature, Form, Heat, Ranking, Standing
 use serde::{Serialize, Serializer};
 
 use super::Record;
+use super::precedent::Precedent;
+use crate::folds::folds;
 use crate::quotes::MAX_SOURCE_LINE_CHARS;
 use crate::{Quotes, Result, Text, clip};
 
@@ -38,6 +40,7 @@ pub(super) enum Subject {
     Focus(Focus),
     Related(Related),
     Test(Brief),
+    Precedent(Precedent),
     Record(Record),
 }
 
@@ -109,8 +112,9 @@ impl Item {
         match &self.subject {
             Subject::File(path) => out.line(path),
             Subject::Focus(focus) => focus.write_head(form, out),
-            Subject::Related(related) => out.line(&related.phrase),
-            Subject::Test(test) => out.line(test),
+            Subject::Related(related) => out.row(&related.symbol.path, &related.phrase),
+            Subject::Test(test) => out.row(&test.path, test),
+            Subject::Precedent(precedent) => precedent.write(out),
             Subject::Record(Record { id, kind, state, line, .. }) => {
                 out.line(format_args!("{kind} {id} ({state}): {line}"))
             }
@@ -159,6 +163,7 @@ impl Serialize for Item {
             },
             Related(&'a Related),
             Test(&'a Brief),
+            Precedent(&'a Precedent),
             Record {
                 id: &'a str,
                 kind: &'a str,
@@ -194,6 +199,7 @@ impl Serialize for Item {
             }
             Subject::Related(related) => Body::Related(related),
             Subject::Test(test) => Body::Test(test),
+            Subject::Precedent(precedent) => Body::Precedent(precedent),
             Subject::Record(record @ Record { id, kind, state, line, provenance, .. }) => {
                 Body::Record { id, kind, state, summary: line, text: record.text_in(form), provenance }
             }
@@ -217,23 +223,29 @@ impl Focus {
         Ok(Focus { symbol: symbol.into(), signature, why, extract: Lines::default(), whole: Lines::default() })
     }
 
-    /// Reads what the forms above a line show. The longest may take a `share` of the budget.
+    /// Reads what the forms above a line show, the longest in about `bytes`. The text leaves out the lines that are
+    /// shown `elsewhere`, and the middle of long documentation.
     pub(super) fn read(
         &mut self,
         quotes: Quotes<'_>,
         ranking: &Ranking,
         symbol: SymbolRef,
-        share: usize,
+        bytes: usize,
+        elsewhere: &[RangeInclusive<u32>],
     ) -> Result<()> {
         let source = quotes.file(symbol.file)?;
-        let passage = ranking.passage(symbol, source.source(), MAX_SOURCE_LINE_CHARS);
+        let mut passage = ranking.passage(symbol, source.source(), MAX_SOURCE_LINE_CHARS);
+        if !quotes.sheet.form.json {
+            passage.leave_out(elsewhere);
+            passage.leave_out(&folds(quotes.snapshot, symbol.file, &(symbol.start_line..=symbol.end_line))?);
+        }
         let stretch = |numbers: RangeInclusive<u32>| Stretch {
             first: *numbers.start(),
             lines: numbers.map(|number| clip(source.line(number), MAX_SOURCE_LINE_CHARS).into_owned()).collect(),
         };
         let within = |bytes| Lines { stretches: passage.within(bytes).into_iter().map(stretch).collect() };
-        self.extract = within(quotes.sheet.budget() / EXTRACT_SHARE);
-        self.whole = within(quotes.sheet.budget() / share);
+        self.extract = within(bytes.min(quotes.sheet.budget() / EXTRACT_SHARE));
+        self.whole = within(bytes);
         Ok(())
     }
 
@@ -251,7 +263,7 @@ impl Focus {
         // The line has said the name already, so of a function's header it gives only the rest.
         let parameters = self.signature.split_once(&self.symbol.name).map_or("", |(_, rest)| rest);
         let parameters = if self.has_source(form) || !parameters.starts_with(['(', '<']) { "" } else { parameters };
-        out.line(format_args!("{}{parameters}{why}", self.symbol));
+        out.row(&self.symbol.path, format_args!("{}{parameters}{why}", self.symbol));
     }
 }
 
@@ -261,8 +273,9 @@ impl Related {
             if edge.kind == EdgeKind::References && edge.via != Via::Property { "uses" } else { edge.kind.as_str() };
         let name = if from.qualified().is_empty() { String::new() } else { format!(" {}", from.qualified()) };
         let line = if edge.file == from.file { edge.line } else { from.line };
+        let used = if to.qualified().is_empty() { to.name() } else { to.qualified() };
         Related {
-            phrase: format!("{}:{line}{name} {verb} {}", from.path(), to.qualified()),
+            phrase: format!("{}:{line}{name} {verb} {used}", from.path()),
             symbol: from.into(),
             edge: edge.kind.as_str(),
             confidence: edge.confidence.as_str(),
@@ -308,9 +321,9 @@ impl Stretch {
 
 /// What each measurement adds to the log of the odds, the greatest first.
 pub(super) fn write_effects(features: &[Feature], out: &mut Text) {
-    let mut effects: Vec<_> = features.iter().filter(|feature| feature.effect().abs() >= LEAST_EFFECT).collect();
-    effects.sort_by(|a, b| b.effect().total_cmp(&a.effect()));
-    let effects: Vec<_> = effects.iter().map(|feature| format!("{} {:+.1}", feature.name, feature.effect())).collect();
+    let mut effects: Vec<_> = features.iter().filter(|feature| feature.effect.abs() >= LEAST_EFFECT).collect();
+    effects.sort_by(|a, b| b.effect.total_cmp(&a.effect));
+    let effects: Vec<_> = effects.iter().map(|feature| format!("{} {:+.1}", feature.name, feature.effect)).collect();
     if !effects.is_empty() {
         out.line(format_args!("  from {}", effects.join(", ")));
     }

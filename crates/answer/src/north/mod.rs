@@ -3,6 +3,8 @@
 mod advice;
 mod gather;
 mod items;
+mod portion;
+mod precedent;
 mod record;
 mod working_set;
 

@@ -3,17 +3,14 @@
 use std::collections::BTreeMap;
 
 use lodemap_graph::SymbolId;
-use lodemap_relevance::{Feature, Form, Ranking, Verdict, pack};
+use lodemap_relevance::{Feature, Form, Ranking, pack};
 use serde::{Serialize, Serializer};
 
 use super::gather::Gather;
-use super::items::{Item, Subject, by_name, rounded, write_effects};
+use super::items::{Focus, Item, Subject, by_name, rounded, write_effects};
+use super::portion::Portion;
 use super::{Record, advice};
 use crate::{Answer, DEFAULT_BUDGET, Quotes, Reply, Rest, Result, Sheet, Step, Text, Window};
-
-const DEFAULT_LIMIT: usize = 10;
-/// When the task seems to be about something else, the nearest few are listed all the same.
-const LIMIT_ON_ABSTAINING: usize = 3;
 
 #[derive(Serialize)]
 struct WorkingSet {
@@ -26,10 +23,15 @@ struct WorkingSet {
     focus: Shelf,
     related: Shelf,
     tests: Shelf,
+    #[serde(serialize_with = "serialize_only")]
+    precedent: Shelf,
     memory: Shelf,
     work: Shelf,
     #[serde(skip)]
     candidates: Window,
+    /// Whether the lists hold only what is likely.
+    #[serde(skip)]
+    is_brief: bool,
     #[serde(skip)]
     records: Option<Window>,
 }
@@ -49,8 +51,8 @@ pub fn working_set(
 ) -> Result<Reply> {
     let sheet = quotes.sheet;
     let verdict = ranking.judgement.verdict;
-    let limit = sheet.list_limit(if verdict == Verdict::Abstain { LIMIT_ON_ABSTAINING } else { DEFAULT_LIMIT });
-    let gather = Gather { quotes, ranking, pinned, limit };
+    let gather = Gather { quotes, ranking, pinned, portion: Portion::of(sheet, ranking) };
+    let Portion { candidates: limit, is_brief, .. } = gather.portion;
 
     let records = gather.records(records);
     let coldest = records.last().and_then(Item::record).map(|record| Rest::Among(record.fetch.clone()));
@@ -73,9 +75,11 @@ pub fn working_set(
         focus: shelf(gather.focus()?),
         related: shelf(gather.related()),
         tests: shelf(gather.tests()),
+        precedent: Shelf { items: gather.precedent() },
         memory: shelf(memory),
         work: shelf(work),
         candidates: Window::new("candidates", ranking.candidates.len(), sheet.form.offset, limit, all_candidates),
+        is_brief,
         records: records_window,
     };
 
@@ -91,7 +95,7 @@ pub fn working_set(
 
 impl WorkingSet {
     fn items(&self) -> impl Iterator<Item = &Item> {
-        let shelves = [&self.focus, &self.work, &self.memory, &self.related, &self.tests, &self.files];
+        let shelves = [&self.focus, &self.work, &self.memory, &self.related, &self.tests, &self.precedent, &self.files];
         shelves.into_iter().flat_map(|shelf| &shelf.items)
     }
 
@@ -143,26 +147,42 @@ impl Answer for WorkingSet {
             write_effects(features, out);
         }
 
+        let leads = |item: &&Item| matches!(&item.subject, Subject::Precedent(precedent) if precedent.leads);
+        self.precedent.shown().filter(leads).for_each(|precedent| precedent.write(out));
+
         let has_source = |item: &&Item| item.focus().is_some_and(|focus| focus.has_source(item.form.get()));
         for item in self.focus.shown().filter(has_source) {
             out.blank();
             item.write(out);
         }
 
-        let in_focus = |path: &str| self.focus.shown().filter_map(Item::focus).any(|focus| focus.symbol.path == path);
-        let is_news = |item: &&Item| {
-            item.heat.form() == Form::Whole && matches!(&item.subject, Subject::File(path) if !in_focus(path))
+        let in_focus =
+            |path: &str| self.focus.shown().filter_map(Item::focus).filter(|focus| focus.symbol.path == path).count();
+        // A file's bare path adds nothing to a definition in it.
+        let is_repeat = |item: &Item| {
+            let is_whole_file = |focus: &&Focus| focus.symbol.qualified().is_empty();
+            self.is_brief
+                && item.least == Form::Count
+                && item.focus().filter(is_whole_file).is_some_and(|file| in_focus(&file.symbol.path) > 1)
         };
-        let others = self.focus.shown().filter(|item| !has_source(item)).chain(self.files.shown().filter(is_news));
+        let is_news = |item: &&Item| {
+            let is_likely = self.is_brief || item.heat.form() == Form::Whole;
+            is_likely && matches!(&item.subject, Subject::File(path) if in_focus(path) == 0)
+        };
+        let lines = self.focus.shown().filter(|item| !has_source(item) && !is_repeat(item));
+        let others = lines.chain(self.files.shown().filter(is_news));
         write_section("candidates:", others, out);
         write_section("work:", self.work.shown(), out);
         write_section("known:", self.memory.shown(), out);
         write_section("related:", self.related.shown(), out);
         write_section("tests:", self.tests.shown(), out);
+        self.precedent.shown().filter(|item| !leads(item)).for_each(|precedent| precedent.write(out));
     }
 
     fn windows(&self) -> Vec<&Window> {
-        [&self.candidates].into_iter().chain(&self.records).collect()
+        // What is too unlikely for a line is no part of a brief answer, but what the budget has cut is.
+        let is_whole = self.is_brief && self.candidates.shown.get() == self.candidates.held;
+        (!is_whole).then_some(&self.candidates).into_iter().chain(&self.records).collect()
     }
 }
 
@@ -185,6 +205,11 @@ fn write_section<'i>(heading: &str, items: impl Iterator<Item = &'i Item>, out: 
         }
         item.write(out);
     }
+}
+
+/// The item of a shelf that holds at most one, or null.
+fn serialize_only<S: Serializer>(shelf: &Shelf, serializer: S) -> Result<S::Ok, S::Error> {
+    shelf.shown().next().serialize(serializer)
 }
 
 fn serialize_features<S: Serializer>(features: &Option<Vec<Feature>>, serializer: S) -> Result<S::Ok, S::Error> {

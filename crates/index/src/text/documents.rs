@@ -9,19 +9,43 @@ use rustc_hash::FxHashMap;
 const MAX_PROSE_BYTES: usize = 512 << 10;
 const MAX_CONFIGURATION_BYTES: usize = 64 << 10;
 
-const SOURCE: &str = "astro bash bat c cc cjs clj cmake cpp cs css cts cu cxx dart el erl ex exs f f90 fish gql go \
-    graphql groovy h hh hpp hs htm html j2 java jinja jinja2 jl js jsx kt kts l less lua m mjs ml mm mts nim nix php pl pm \
-    proto ps1 pxd pxi pyx r rb sass scala scm scss sh sol sql swift tcl tf ts tsx v y zig zsh";
-const NO_PROGRAM: &str =
-    "bash bat cmake css fish gql graphql htm html j2 jinja jinja2 less nix proto ps1 sass scm scss sh sql tf zsh";
+const PROGRAM: &str = "astro c cc cjs clj cpp cs cts cu cxx dart el erl ex exs f f90 go groovy h hh hpp hs java jl js \
+    jsx kt kts l lua m mjs ml mm mts nim php pl pm pxd pxi pyx r rb scala sol swift tcl ts tsx v y zig";
+const TEMPLATE: &str = "cshtml ejs erb ftlh gohtml gotmpl haml handlebars hbs heex htm html j2 jinja jinja2 jsp liquid \
+    mjml mustache njk pug razor slim templ tera tmpl tpl twig vm";
+const STYLE: &str = "css less pcss sass scss styl";
+const SCHEMA: &str = "gql graphql prisma proto sql";
+const SCRIPT: &str = "bash bat cmake elv fish nix nu ps1 psm1 scm sh tf xsh zsh";
 const PROSE: &str = "adoc markdown md mdx org rst tex txt authors changelog changes contributing news readme";
-const CONFIGURATION: &str = "bazel bzl cfg conf gradle hcl in ini json json5 jsonc mk properties toml xml yaml yml \
-    containerfile dockerfile gemfile jenkinsfile justfile makefile pipfile procfile rakefile";
+const CONFIGURATION: &str = "bazel bzl cfg conf gradle hcl in ini json json5 jsonc kdl mk properties ron service toml \
+    xml yaml yml caddyfile containerfile dockerfile gemfile jenkinsfile justfile makefile pipfile procfile rakefile";
 
-static KINDS: LazyLock<FxHashMap<&str, TextKind>> = LazyLock::new(|| {
-    let kinds = [(SOURCE, TextKind::Source), (PROSE, TextKind::Prose), (CONFIGURATION, TextKind::Configuration)];
-    kinds.into_iter().flat_map(|(endings, kind)| endings.split(' ').map(move |ending| (ending, kind))).collect()
+static FORMATS: LazyLock<FxHashMap<&str, Format>> = LazyLock::new(|| {
+    let formats = [
+        (PROGRAM, Format::Program),
+        (TEMPLATE, Format::Template),
+        (STYLE, Format::Style),
+        (SCHEMA, Format::Schema),
+        (SCRIPT, Format::Script),
+        (PROSE, Format::Prose),
+        (CONFIGURATION, Format::Configuration),
+    ];
+    formats.into_iter().flat_map(|(endings, format)| endings.split(' ').map(move |ending| (ending, format))).collect()
 });
+
+/// What a file is written in, more finely than [`TextKind`] says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Program,
+    Template,
+    Style,
+    /// SQL, and the languages that describe data or an interface.
+    Schema,
+    /// For a shell or a build tool.
+    Script,
+    Prose,
+    Configuration,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TextKind {
@@ -32,23 +56,29 @@ pub enum TextKind {
 }
 
 /// By the file's ending or, if it has none, its name. `None` for data, translations, lock files and the unknown.
-pub fn text_kind(path: &str) -> Option<TextKind> {
+pub fn format_of(path: &str) -> Option<Format> {
     if Language::of_path(path).is_some() {
-        return Some(TextKind::Source);
+        return Some(Format::Program);
     }
     let name = path.rsplit('/').next()?.to_ascii_lowercase();
     if name.contains("-lock.") || name.contains(".min.") {
         return None;
     }
-    KINDS.get(name.rsplit('.').next()?).copied()
+    let is_dockerfile = name.starts_with("dockerfile.");
+    FORMATS.get(name.rsplit('.').next()?).copied().or(is_dockerfile.then_some(Format::Configuration))
+}
+
+pub fn text_kind(path: &str) -> Option<TextKind> {
+    format_of(path).map(|format| match format {
+        Format::Program | Format::Template | Format::Style | Format::Schema | Format::Script => TextKind::Source,
+        Format::Prose => TextKind::Prose,
+        Format::Configuration => TextKind::Configuration,
+    })
 }
 
 /// Whether the file is a program in a language that is not parsed. Markup, styles and shell scripts are none.
 pub fn is_unparsed(path: &str) -> bool {
-    let ending = path.rsplit('.').next().unwrap_or(path);
-    text_kind(path) == Some(TextKind::Source)
-        && Language::of_path(path).is_none()
-        && !NO_PROGRAM.split(' ').any(|known| known.eq_ignore_ascii_case(ending))
+    format_of(path) == Some(Format::Program) && Language::of_path(path).is_none()
 }
 
 pub(super) fn is_indexed(path: &str, text: &str, outline: &Outline) -> bool {

@@ -14,7 +14,7 @@ use lodemap_graph::SymbolId;
 
 use crate::blob::{Base, Damaged};
 
-pub use documents::{TextKind, is_unparsed, text_kind};
+pub use documents::{Format, TextKind, format_of, is_unparsed, text_kind};
 pub use lodemap_languages::{is_in_word, word_offsets};
 use segment::OpenSegment;
 pub(crate) use segment::{Documents, Segment, TextFile, live_documents, retiring};

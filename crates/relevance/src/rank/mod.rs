@@ -1,9 +1,11 @@
 //! Ranks symbols and files together: each candidate gets the chance that it is the place to work, and a file their sum.
 
+pub(crate) mod precedent;
 pub(crate) mod verdict;
+mod weighing;
 
 use std::cmp::Ordering;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use lodemap_graph::{Edge, FileId, SymbolId};
 use lodemap_index::{Changed, Map};
@@ -11,11 +13,9 @@ use lodemap_model::{EdgeKind, Flags};
 
 use crate::evidence::{Evidence, strongest};
 use crate::query::{Query, Term};
-use crate::weights::{Feature, log_odds};
-use crate::{Hints, Judgement, Task};
+use crate::weights::Feature;
+use crate::{Hints, Judgement, Precedent, Task};
 
-/// A candidate that is this many times less likely than the best, as a power of e, has the temperature 0.
-const COLDEST: f32 = 8.0;
 const MAX_TESTS: usize = 30;
 /// A task that names more than this lists things, and does not point at them.
 const MAX_NAMED: usize = 8;
@@ -25,9 +25,9 @@ pub struct Ranking {
     pub judgement: Judgement,
     /// The likeliest first, as are the files and the tests.
     pub candidates: Vec<Candidate>,
-    /// Each with how well it matches, from 0 to 1.
-    pub files: Vec<(FileId, f32)>,
+    pub files: Vec<RankedFile>,
     pub tests: Vec<SymbolId>,
+    pub precedent: Option<Precedent>,
     /// What the task names beyond doubt.
     pub named: Vec<SymbolId>,
     /// The names in the task's title that nothing in the repository has.
@@ -46,31 +46,35 @@ pub struct Candidate {
     pub features: Vec<Feature>,
 }
 
+#[derive(Debug)]
+pub struct RankedFile {
+    pub file: FileId,
+    /// The sum of its candidates'.
+    pub chance: f32,
+    /// The same from 0 to 1, where the best has 1.
+    pub matching: f32,
+}
+
 pub fn rank(map: &Map, task: &Task, hints: &Hints) -> Result<Ranking, Changed> {
     let evidence = Evidence::gather(map, task, hints)?;
-    let candidates = weigh(&evidence, &hints.pinned)?;
-    let mut files = BTreeMap::<FileId, f32>::new();
-    for candidate in &candidates {
-        *files.entry(evidence.graph.symbol(candidate.symbol).file).or_default() += candidate.chance;
-    }
-    let mut files: Vec<_> = files.into_iter().collect();
-    files.sort_by(|(_, chance), (_, other)| other.total_cmp(chance));
+    let candidates = weighing::candidates(&evidence, &hints.pinned)?;
+    let files = weighing::files(&evidence, &candidates);
     let mut named: Vec<_> = candidates
         .iter()
         .map(|candidate| candidate.symbol)
         .filter(|&symbol| evidence.pointers.is_sure_of(symbol))
         .collect();
     named.truncate(MAX_NAMED);
-    let likeliest = files.first().map_or(1.0, |&(_, chance)| chance);
     Ok(Ranking {
         judgement: Judgement::new(&evidence, task, &candidates, &files)?,
         tests: tests(&evidence, &candidates),
         unknown: unknown_names(task, &evidence.query),
+        precedent: precedent::nearest(&evidence, &files),
         candidates,
-        files: files.into_iter().map(|(file, chance)| (file, matching((chance / likeliest).ln()))).collect(),
+        files,
         named,
         query: evidence.query,
-        cited_lines: evidence.pointers.lines,
+        cited_lines: [evidence.pointers.lines, evidence.labels.lines].concat(),
     })
 }
 
@@ -116,6 +120,7 @@ impl Candidate {
             ("cited", 0.5, "cited"),
             ("frame", 0.1, "in the trace"),
             ("quoted", 1.3, "quoted"),
+            ("label", 0.2, "shows the label"),
             ("edited", 1.0, "uncommitted"),
         ];
         reasons.into_iter().filter(|&(prefix, least, _)| has(prefix, least)).map(|(.., reason)| reason).collect()
@@ -124,33 +129,6 @@ impl Candidate {
 
 fn by_worth(a: &&Term, b: &&Term) -> Ordering {
     a.worth().total_cmp(&b.worth())
-}
-
-fn weigh(evidence: &Evidence, pinned: &[SymbolId]) -> Result<Vec<Candidate>, Changed> {
-    let graph = evidence.graph;
-    let symbols: Vec<_> = evidence.candidates(pinned).into_iter().map(|id| graph.symbol(id)).collect();
-    let mut scored = Vec::new();
-    for of_file in symbols.chunk_by(|a, b| a.file == b.file) {
-        let shared = evidence.file_features(graph.file_symbol(of_file[0].file), of_file);
-        for &symbol in of_file {
-            let features = [&evidence.symbol_features(symbol)?[..], &shared].concat();
-            scored.push((log_odds(&features), symbol.id, features));
-        }
-    }
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let top = scored.first().map_or(0.0, |&(score, ..)| score);
-    let total: f32 = scored.iter().map(|(score, ..)| (score - top).exp()).sum();
-    let candidate = |(score, symbol, features): (f32, _, _)| Candidate {
-        symbol,
-        chance: (score - top).exp() / total,
-        matching: matching(score - top),
-        features,
-    };
-    Ok(scored.into_iter().map(candidate).collect())
-}
-
-fn matching(log_odds_to_best: f32) -> f32 {
-    (1.0 + log_odds_to_best / COLDEST).max(0.0)
 }
 
 /// The tests that sound like the task, with those that lead to the likeliest candidates ahead.

@@ -2,14 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lodemap_graph::FileId;
 use lodemap_index::Changed;
 use lodemap_index::text::{Field, tokenize};
 
 use crate::evidence::Evidence;
 use crate::query::Term;
-use crate::weights::{Feature, log_odds, named, weight};
-use crate::{Candidate, Role, Task};
+use crate::weights::{Feature, limit, log_odds};
+use crate::{Candidate, RankedFile, Role, Task};
 
 /// What a name counts for in each zone of the task.
 const NAME_WEIGHTS: [f32; 4] = [2.0, 1.0, 0.5, 0.5];
@@ -31,23 +30,23 @@ pub struct Judgement {
 }
 
 impl Judgement {
-    /// `files` has each file's chance, the likeliest first.
     pub(crate) fn new(
         evidence: &Evidence,
         task: &Task,
         candidates: &[Candidate],
-        files: &[(FileId, f32)],
+        files: &[RankedFile],
     ) -> Result<Judgement, Changed> {
-        let lead = |count| logit(files.iter().take(count).map(|&(_, chance)| chance).sum());
+        let lead = |count| logit(files.iter().take(count).map(|file| file.chance).sum());
         let topic = topic_features(evidence, task, candidates)?;
-        let right = named([("right.bias", 1.0), ("right.first", lead(1)), ("right.first_three", lead(3))]);
         let on_topic = if candidates.is_empty() { 0.0 } else { chance(&topic) };
+        let right =
+            evidence.weights.apply([("right.bias", 1.0), ("right.first", lead(1)), ("right.first_three", lead(3))]);
         let confidence = on_topic * chance(&right);
         // The words of a trace may be mostly a runtime's, but its frame here is still a lead.
         let leads_here = topic.iter().any(|feature| feature.name == "topic.place" && feature.value >= 1.0);
-        let verdict = if on_topic < weight("limit.abstain") && !leads_here {
+        let verdict = if on_topic < limit("limit.abstain") && !leads_here {
             Verdict::Abstain
-        } else if confidence < weight("limit.act") {
+        } else if confidence < limit("limit.act") {
             Verdict::Reverify
         } else {
             Verdict::Act
@@ -75,16 +74,23 @@ fn topic_features(evidence: &Evidence, task: &Task, candidates: &[Candidate]) ->
         |name| features.clone().filter(|feature| feature.name == name).map(|feature| feature.value).fold(0.0, f32::max);
     let unknown_words = total(|term| if term.files == 0 { term.weight } else { 0.0 }) / total(|term| term.weight);
     let size = (evidence.graph.symbol_count() as f32).ln_1p();
-    Ok(named([
+    Ok(evidence.weights.apply([
         ("topic.bias", 1.0),
         ("topic.words", (matches.best_file.0 / total(Term::worth)).min(1.0)),
         ("topic.title_words", (matches.best_file.1 / total(|term| term.title_weight * term.rarity)).min(1.0)),
         ("topic.defined_names", defined.ln_1p()),
         ("topic.unknown_names", unknown.ln_1p()),
         ("topic.package", f32::from(names_a_package(evidence, task)?)),
-        ("topic.path", best("path_in_title")),
-        ("topic.place", best("frame").max(best("cited")).max(pointers.files.values().copied().fold(0.0, f32::max))),
-        ("topic.named", best("named_in_title")),
+        ("topic.path", best("path_in_task")),
+        (
+            "topic.place",
+            best("frame")
+                .max(best("cited"))
+                .max(best("label"))
+                .max(pointers.files.values().copied().fold(0.0, f32::max)),
+        ),
+        ("topic.named", best("named_in_title").powi(2)),
+        ("topic.member", f32::from(pointers.has_member)),
         ("topic.phrase", best("title_phrase")),
         ("topic.quoted", best("quoted")),
         ("topic.unknown_words", unknown_words),

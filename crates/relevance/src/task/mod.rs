@@ -3,6 +3,7 @@
 mod frames;
 mod names;
 mod places;
+mod subject;
 mod zones;
 
 pub(crate) use names::Mention;
@@ -16,6 +17,8 @@ const MAX_URLS: usize = 20;
 pub struct Task {
     /// The lines that say something, without their links.
     pub(crate) lines: Vec<(Zone, String)>,
+    /// The part of the product that the title opens with, as in `fix(cart): …`.
+    pub(crate) scope: Option<String>,
     pub(crate) mentions: Vec<Mention>,
     pub(crate) places: Vec<Place>,
     /// What may be the URLs of the application, each with its method if the task gives one.
@@ -28,8 +31,14 @@ impl Task {
         let lines = zones::split(&text);
         let places = places::find(&lines);
         let urls = lines.iter().flat_map(|(_, line)| places::urls(line)).take(MAX_URLS).collect();
-        let lines: Vec<_> = lines.into_iter().map(|(zone, line)| (zone, places::without_addresses(line))).collect();
-        Task { mentions: names::find(&lines), lines, places, urls }
+        let mut lines: Vec<_> = lines.into_iter().map(|(zone, line)| (zone, places::without_addresses(line))).collect();
+        let mut scope = None;
+        if let Some((_, title)) = lines.iter_mut().find(|(zone, _)| *zone == Zone::Title) {
+            let (opening, plain) = subject::read(title);
+            scope = opening.map(str::to_owned);
+            *title = plain;
+        }
+        Task { mentions: names::find(&lines), lines, scope, places, urls }
     }
 }
 

@@ -46,11 +46,20 @@ pub(super) fn is_frame(line: &str) -> bool {
     frame(line.trim(), "").is_some()
 }
 
-/// The line without its web addresses and absolute paths, whose words are about some other machine.
+/// The line without its web addresses, absolute paths and ticket numbers, whose words are about something else.
+/// The address of a page of the application itself keeps its path.
 pub(super) fn without_addresses(line: &str) -> String {
-    let is_address = |word: &str| word.contains("://") || word.matches(['/', '\\']).count() > 4;
+    let is_ticket = |word: &str| word.strip_prefix('#').is_some_and(|rest| rest.starts_with(char::is_numeric));
+    let is_address = |word: &str| word.contains("://") || word.matches(['/', '\\']).count() > 4 || is_ticket(word);
     let words = line.split_inclusive(is_separator);
-    words.map(|word| if is_address(word) { " " } else { word }).collect()
+    words.map(|word| if is_address(word) { local_path(word).unwrap_or(" ") } else { word }).collect()
+}
+
+/// What follows the host in an address such as `http://localhost:3000/settings`.
+fn local_path(address: &str) -> Option<&str> {
+    let (_, rest) = address.split_once("://")?;
+    let is_local = ["localhost", "127.0.0.1", "0.0.0.0"].iter().any(|host| rest.starts_with(host));
+    Some(&rest[rest.find('/')?..]).filter(|_| is_local)
 }
 
 /// The words that start as a URL does, each after its method if that is the word before it.

@@ -4,8 +4,8 @@ mod glance;
 mod known;
 
 use lodemap_answer::north::working_set;
-use lodemap_answer::{Channel, Reply, Result};
-use lodemap_relevance::{Task, rank};
+use lodemap_answer::{Channel, Reply, Result, unread};
+use lodemap_relevance::{Task, Verdict, rank};
 
 use known::Pins;
 
@@ -53,6 +53,9 @@ impl North {
 
         let hints = recent.hints(quotes.snapshot.graph(), &pinned);
         let ranking = rank(quotes.snapshot.map(), &Task::read(&task), &hints)?;
+        if ranking.judgement.verdict != Verdict::Abstain {
+            unread::waive_unless_named(quotes, &task);
+        }
         let near: Vec<_> = ranking.candidates.iter().take(ASKED_ABOUT).map(|candidate| candidate.symbol).collect();
         let records = known::records(ledger, &checkout, &pins, &task, &near)?;
         working_set(quotes, &ranking, &pinned, records, self.explain)

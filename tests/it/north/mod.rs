@@ -1,10 +1,13 @@
 //! `north`, with a task and without.
 
+mod history;
+mod portions;
+mod signs;
+
 use expect_test::{Expect, expect};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::harness::{Outcome, Workspace, check};
-use crate::peer::Peer;
 
 const SHOP: &str = r#"
     //- README.md
@@ -110,7 +113,7 @@ fn a_task_gets_source_users_and_tests() {
         SHOP,
         "north 'Cart.total should round to whole cents'",
         expect![[r#"
-            act (confidence 0.89): start here
+            act (confidence 0.93): start here
 
             shop/cart.py:14 Cart.total [named]
             14     def total(self):
@@ -118,25 +121,13 @@ fn a_task_gets_source_users_and_tests() {
             16         return net * (1 + rate_for(self.country))
 
             candidates:
-            shop/cart.py:7 Cart.__init__(self, country)
             shop/cart.py:4 Cart [named]
-            shop/cart.py:11 Cart.add(self, item)
-            shop/__main__.py
-            shop/cart.py
-            shop/tax.py:1 RATES
-            shop/tax.py:3 rate_for(country)
-            tests/test_cart.py:3 test_empty_total()
-            shop/__init__.py
 
             related:
             shop/__main__.py:4 calls Cart.total
 
             tests:
             tests/test_cart.py:3 test_empty_total
-
-            more candidates (3): the same with --offset 10
-            next: lodemap explore shop/cart.py::Cart.total  # all of it, with its callers and callees
-            next: lodemap impact  # after your edit: what it reaches, and the tests to run
         "#]],
     );
 }
@@ -147,7 +138,7 @@ fn the_json_has_its_keys() {
         SHOP,
         "north --json --limit 1 'Cart.total should round to whole cents'",
         expect![[r#"
-            {"verdict":"act","confidence":0.89,"advice":"start here","files":[{"path":"shop/cart.py","temperature":1.0}],"focus":[{"id":"shop/cart.py::Cart.total","kind":"method","name":"total","path":"shop/cart.py","line":14,"start_line":14,"end_line":16,"signature":"def total(self)","why":["named"],"source":"    def total(self):\n        net = sum(item.price for item in self.items)\n        return net * (1 + rate_for(self.country))","source_ranges":[[14,16]],"temperature":1.0,"pinned":true},{"id":"shop/cart.py::Cart","kind":"class","name":"Cart","path":"shop/cart.py","line":4,"start_line":4,"end_line":16,"signature":"class Cart","why":["named"],"source":null,"source_ranges":[],"temperature":0.37,"pinned":true}],"related":[{"id":"shop/__main__.py","kind":"file","name":"__main__.py","path":"shop/__main__.py","line":1,"start_line":1,"end_line":4,"edge":"calls","confidence":"exact","to":"shop/cart.py::Cart.total","site_line":4,"temperature":0.7}],"tests":[{"id":"tests/test_cart.py::test_empty_total","kind":"function","name":"test_empty_total","path":"tests/test_cart.py","line":3,"start_line":3,"end_line":4,"temperature":0.7}],"memory":[],"work":[],"omitted":[{"what":"candidates","count":12,"next":"the same with --offset 1"}],"gaps":[],"next":["lodemap explore shop/cart.py::Cart.total  # all of it, with its callers and callees","lodemap impact  # after your edit: what it reaches, and the tests to run"],"root":"$ROOT","revision":"ff347475ab"}
+            {"verdict":"act","confidence":0.93,"advice":"start here","files":[{"path":"shop/cart.py","temperature":1.0}],"focus":[{"id":"shop/cart.py::Cart.total","kind":"method","name":"total","path":"shop/cart.py","line":14,"start_line":14,"end_line":16,"signature":"def total(self)","why":["named"],"source":"    def total(self):\n        net = sum(item.price for item in self.items)\n        return net * (1 + rate_for(self.country))","source_ranges":[[14,16]],"temperature":1.0,"pinned":true},{"id":"shop/cart.py::Cart","kind":"class","name":"Cart","path":"shop/cart.py","line":4,"start_line":4,"end_line":16,"signature":"class Cart","why":["named"],"source":null,"source_ranges":[],"temperature":0.19,"pinned":true}],"related":[{"id":"shop/__main__.py","kind":"file","name":"__main__.py","path":"shop/__main__.py","line":1,"start_line":1,"end_line":4,"edge":"calls","confidence":"exact","to":"shop/cart.py::Cart.total","site_line":4,"temperature":0.7}],"tests":[{"id":"tests/test_cart.py::test_empty_total","kind":"function","name":"test_empty_total","path":"tests/test_cart.py","line":3,"start_line":3,"end_line":4,"temperature":0.7}],"precedent":null,"memory":[],"work":[],"omitted":[{"what":"candidates","count":12,"next":"the same with --offset 1"}],"gaps":[],"next":["lodemap explore shop/cart.py::Cart.total  # all of it, with its callers and callees","lodemap impact  # after your edit: what it reaches, and the tests to run"],"root":"$ROOT","revision":"ff347475ab"}
         "#]],
     );
 }
@@ -177,7 +168,10 @@ fn a_trace_from_another_machine_and_release_is_a_task() {
   File "C:\env\Lib\site-packages\shop\mail.py", line 2, in deliver
   File "C:\env\Lib\encodings\tax.py", line 19, in encode
 UnicodeEncodeError"#;
-    check_first(SHOP, traceback, expect![[r#"shop/mail.py::deliver ["in the trace"]"#]]);
+    let answer = ask_json(&Workspace::new(SHOP), "--limit 2", traceback);
+    let mut frames = ids(&answer["focus"]);
+    frames.sort_unstable();
+    assert_eq!(frames, ["shop/mail.py::deliver", "shop/mail.py::send_receipt"]);
     let panic =
         "thread 'main' panicked at /home/ci/.cargo/registry/src/x/queue-0.3.1/src/ring.rs:9:22:\nexplicit panic";
     check_first(CRATE, panic, expect![[r#"src/ring.rs::Ring.pop ["in the trace"]"#]]);
@@ -189,20 +183,17 @@ fn a_task_about_something_else_gets_no_source() {
         SHOP,
         "north 'ShaderCompiler drops the alpha channel of mipmapped textures'",
         expect![[r#"
-        abstain (confidence 0.00): this repository does not seem to be about that
+            abstain (confidence 0.00): this repository does not seem to be about that
 
-        gap: no file has ShaderCompiler
-        next: lodemap north  # what it is about
-    "#]],
+            gap: no file has ShaderCompiler
+        "#]],
     );
     check(
         "",
         "north '?!'",
         expect![[r#"
-        abstain (confidence 0.00): this repository does not seem to be about that
-
-        next: lodemap north  # what it is about
-    "#]],
+            abstain (confidence 0.00): this repository does not seem to be about that
+        "#]],
     );
 }
 
@@ -231,14 +222,11 @@ fn a_long_function_is_shown_by_its_relevant_part() {
     workspace.check(
         "north --budget 900 'run() must not call flush_journal'",
         expect![[r#"
-            act (confidence 0.96): start here
+            act (confidence 0.95): start here
 
             run.py:1 run [named]
               1 def run(state):
-              2     state = step(state, 0)
-              3     state = step(state, 1)
             …
-             87     state = step(state, 85)
              88     state = step(state, 86)
              89     state = step(state, 87)
              90     state = step(state, 88)
@@ -247,15 +235,7 @@ fn a_long_function_is_shown_by_its_relevant_part() {
              93     state = step(state, 90)
              94     state = step(state, 91)
              95     state = step(state, 92)
-             96     state = step(state, 93)
-             97     state = step(state, 94)
             … to line 202
-
-            candidates:
-            run.py
-
-            next: lodemap explore run.py::run  # all of it, with its callers and callees
-            next: lodemap impact  # after your edit: what it reaches, and the tests to run
         "#]],
     );
 }
@@ -306,12 +286,12 @@ fn explaining_gives_the_parts_and_changes_no_rank() {
     let (plain, explained) = (ask_json(&workspace, "", "rate_for"), ask_json(&workspace, "--explain", "rate_for"));
     assert_eq!(ids(&plain["focus"]), ids(&explained["focus"]));
     workspace.check("north --explain --limit 1 rate_for", expect![[r#"
-        act (confidence 0.99): start here
-          from topic.title_words +2.5, topic.words +2.5, right.first +2.3, topic.defined_names +2.1, topic.named +2.0, right.bias +1.1, right.first_three +0.9, topic.bias -0.2, topic.terms -0.3, topic.size -1.1
+        act (confidence 0.97): start here
+          from right.first_three +3.5, topic.words +3.4, topic.title_words +2.7, topic.defined_names +2.4, topic.bias +1.7, topic.named +0.6, right.bias +0.3, right.first -0.2, topic.terms -0.3, topic.size -1.0
 
         shop/tax.py:3 rate_for [named]
           temperature 1: match 1, nearness 0, authority 1, freshness 1, support 1
-          from words +2.8, around +2.6, file_title_words +1.4, title_words +1.3, length +1.1, named_in_title +1.1, file_words +0.9, file_behind +0.7, file_symbols -0.2, doc_length -0.4, file_rivals -0.4, function -1.5
+          from words +4.1, around +1.9, file_rare_words +1.9, named_in_title +1.8, body +1.3, length +0.8, file_size +0.7, file_words +0.6, file_uses +0.4, name_in_task +0.4, branches +0.1, file_behind +0.1, file_branches +0.1, doc_length -0.1, file_rivals -0.2, odd_size -0.3, title_words -0.3, function -0.5, file_title_words -1.1
         3 def rate_for(country):
         4     """The rate of value added tax."""
         5     if country not in RATES:
@@ -322,18 +302,16 @@ fn explaining_gives_the_parts_and_changes_no_rank() {
         shop/cart.py:16 Cart.total calls rate_for
           temperature 0.7: match 0, nearness 0.7, authority 1, freshness 1, support 1
         shop/tax.py:5 rate_for uses RATES
-          temperature 0.66: match 0, nearness 0.66, authority 1, freshness 1, support 1
+          temperature 0.54: match 0, nearness 0.54, authority 1, freshness 1, support 1
 
         tests:
         tests/test_cart.py:3 test_empty_total
           temperature 0.7: match 0, nearness 0.7, authority 1, freshness 1, support 1
 
-        more candidates (8): the same with --offset 1
-        next: lodemap explore shop/tax.py::rate_for  # all of it, with its callers and callees
-        next: lodemap impact  # after your edit: what it reaches, and the tests to run
+        more candidates (9): the same with --offset 1
     "#]]);
 
-    let weights = include_str!("../../crates/relevance/weights.txt")
+    let weights = include_str!("../../../crates/relevance/weights.txt")
         .lines()
         .filter(|line| !line.starts_with('#') && !line.starts_with("limit."));
     let mut weighted: Vec<_> = weights.filter_map(|line| line.split_whitespace().next()).collect();
@@ -342,33 +320,6 @@ fn explaining_gives_the_parts_and_changes_no_rank() {
     weighted.sort_unstable();
     measured.sort_unstable();
     assert_eq!(measured, weighted);
-}
-
-#[test]
-fn uncommitted_changes_and_history_break_a_tie() {
-    let workspace = Workspace::new("");
-    let write = |name: &str, version: u32| workspace.write(name, format!("def retry():\n    return {version}\n"));
-    let commit = |name: &str, version, subject: &str| {
-        write(name, version);
-        workspace.git("add -A");
-        workspace.git(&format!("commit -qm '{subject}'"));
-    };
-    let first = |task| ask_json(&workspace, "", task)["files"][0]["path"].clone();
-    workspace.git("init -q");
-    (100..120).for_each(|version| commit("one.py", version, "Tidy"));
-    commit("two.py", 119, "Add a backoff");
-    assert_eq!(first("retry"), "one.py");
-    assert_eq!(first("retry with backoff"), "two.py");
-    write("two.py", 120);
-    assert_eq!(first("retry"), "two.py");
-
-    let mut server = Peer::server(&mut workspace.command("mcp"));
-    let mut is_uncommitted = || server.call("north", json!({ "task": "retry" })).contains("uncommitted");
-    assert!(is_uncommitted() && is_uncommitted());
-    workspace.git("commit -qam Tidy");
-    assert!(!is_uncommitted());
-    write("two.py", 121);
-    assert!(is_uncommitted());
 }
 
 #[test]
