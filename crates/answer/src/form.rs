@@ -18,3 +18,10 @@ pub struct Form {
     /// The request, if it is one of several in a call. "The same" would then stand for them all.
     pub request: Option<Step>,
 }
+
+impl Form {
+    /// Whether it is text with no limit or offset, so that the answer may choose which items to list.
+    pub fn is_default_text(&self) -> bool {
+        matches!(self, Form { json: false, limit: None, offset: 0, .. })
+    }
+}

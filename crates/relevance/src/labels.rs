@@ -7,6 +7,7 @@ use lodemap_index::text::word_offsets;
 use lodemap_index::{Changed, Map};
 use rustc_hash::FxHashMap;
 
+use crate::pointers::raise;
 use crate::role::unit;
 use crate::task::{Task, Zone};
 use crate::{Role, translations};
@@ -50,8 +51,7 @@ impl Labels {
             let files: BTreeSet<_> = uses.iter().map(|(user, _)| user.file).collect();
             let share = label.belief / (files.len() as f32).sqrt();
             for (user, line) in uses {
-                let belief = labels.beliefs.entry(unit(user).id).or_default();
-                *belief = belief.max(share);
+                raise(&mut labels.beliefs, unit(user).id, share);
                 labels.lines.extend((label.belief >= BELOW_TITLE).then_some((user.file, line)));
             }
         }

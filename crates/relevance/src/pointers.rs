@@ -206,7 +206,7 @@ impl Finder<'_> {
     }
 }
 
-fn raise<K: Ord>(beliefs: &mut BTreeMap<K, f32>, key: K, belief: f32) {
+pub(crate) fn raise<K: Ord>(beliefs: &mut BTreeMap<K, f32>, key: K, belief: f32) {
     let known = beliefs.entry(key).or_default();
     *known = known.max(belief);
 }

@@ -109,7 +109,7 @@ impl Matches {
 
     /// Turns the scores into shares of the best, so that they mean the same for any task and repository.
     pub(crate) fn scale(&mut self, graph: &CodeGraph, roles: &[Role]) {
-        let file_roles: Vec<Role> = graph.files().map(|(file, _)| roles[graph.file_symbol(file).id.index()]).collect();
+        let file_roles = file_roles(graph, roles);
         for (Scores { task, title, .. }, roles) in [(&mut self.symbols, roles), (&mut self.files, &file_roles[..])] {
             for scores in [task, title] {
                 let best = scores.iter().zip(roles).map(|(score, role)| score * role.prior()).fold(1e-6, f32::max);
@@ -131,7 +131,7 @@ struct Holdings {
 
 impl Holdings {
     fn new(graph: &CodeGraph, roles: &[Role]) -> Holdings {
-        let roles: Vec<_> = graph.files().map(|(file, _)| roles[graph.file_symbol(file).id.index()]).collect();
+        let roles = file_roles(graph, roles);
         Holdings { files: vec![Holding::default(); roles.len()], uses: vec![0.0; roles.len()], roles }
     }
 
@@ -179,6 +179,11 @@ impl Scores {
             self.title[document] += score * term.title_weight;
         }
     }
+}
+
+/// Each file's role, from those of all symbols.
+fn file_roles(graph: &CodeGraph, roles: &[Role]) -> Vec<Role> {
+    graph.files().map(|(file, _)| roles[graph.file_symbol(file).id.index()]).collect()
 }
 
 /// A type's name is a part of each of its methods'.

@@ -116,7 +116,7 @@ impl Impact {
         let assessment = Assessment::of(snapshot, &change, recorded, gaps)?;
         let history_cache = cx.workspace.history_cache();
         let background = || background(ledger, &checkout, &history_cache, gaps, &change, &assessment);
-        let is_digest = matches!(sheet.form, Form { json: false, limit: None, offset: 0, .. }) && self.format.is_none();
+        let is_digest = sheet.form.is_default_text() && self.format.is_none();
         let detail = if is_digest { Detail::Digest } else { Detail::Lists };
         let mut report = Report::new(sheet.quotes(snapshot), detail, &change, &assessment, recorded, background)?;
 

@@ -58,7 +58,7 @@ impl Portion {
             is_brief: false,
             budget: sheet.budget(),
         };
-        if sheet.form.json || sheet.form.limit.is_some() || sheet.form.offset > 0 {
+        if !sheet.form.is_default_text() {
             return full;
         }
         if is_lost {
