@@ -1,4 +1,4 @@
-//! A target with the symbols near it in the graph.
+//! Some targets with the symbols near it in the graph.
 
 use lodemap_graph::{CodeGraph, Edge, SymbolId};
 use lodemap_model::EdgeKind;
@@ -13,17 +13,21 @@ pub struct Neighbourhood {
 }
 
 impl Neighbourhood {
-    /// Without a target, the whole graph.
-    pub fn new(graph: &CodeGraph, target: Option<&Target>, depth: u32) -> Neighbourhood {
+    /// Without targets, the whole graph.
+    pub fn new(graph: &CodeGraph, targets: &[Target], depth: u32) -> Neighbourhood {
         let mut edges: Vec<Edge> = graph.edges().chain(graph.possible_edges()).collect();
-        let Some(target) = target else {
+        if targets.is_empty() {
             return Neighbourhood { distances: vec![Some(0); graph.symbol_count()], edges };
-        };
-        let mut distances: Vec<_> = graph.symbols().map(|symbol| target.holds(symbol).then_some(0)).collect();
-        if let Target::Symbol(symbol) = target {
-            // A Rust type's methods lie outside its text.
-            let members = graph.outgoing(symbol.id).filter(|edge| edge.kind == EdgeKind::Contains);
-            members.for_each(|edge| distances[edge.to.index()] = Some(0));
+        }
+        let mut distances = vec![None; graph.symbol_count()];
+        for target in targets {
+            let (held, outside): (Vec<_>, _) = match target {
+                // A Rust type's methods lie outside its text.
+                Target::Symbol(symbol) => (graph.symbols_in(symbol.file).chain([*symbol]).collect(), Vec::from_iter(graph.members(symbol.id))),
+                Target::Folder(_) => (graph.symbols().collect(), Vec::new()),
+            };
+            let inside = held.into_iter().filter(|&symbol| target.holds(symbol));
+            inside.chain(outside).for_each(|symbol| distances[symbol.id.index()] = Some(0));
         }
         for step in 0..depth {
             let uses = edges.iter().filter(|edge| edge.kind != EdgeKind::Contains);

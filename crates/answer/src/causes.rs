@@ -67,6 +67,20 @@ impl From<lodemap_records::Error> for Error {
     }
 }
 
+impl From<lodemap_selectors::Error> for Error {
+    fn from(error: lodemap_selectors::Error) -> Error {
+        use lodemap_selectors::Error::{Analysis, Invalid, Unknown};
+        match error {
+            Analysis(cause) => cause.into(),
+            Invalid { cause, mend } => Error::new(Code::InvalidSelector, cause, mend),
+            Unknown(name) => {
+                let mend = if name.nearest.is_empty() { "check its spelling; if that is right, nothing has it" } else { "correct it, perhaps to one of these" };
+                Error::new(Code::UnknownName, name.cause, mend).with_candidates(name.nearest)
+            }
+        }
+    }
+}
+
 impl From<lodemap_coverage::Error> for Error {
     fn from(error: lodemap_coverage::Error) -> Error {
         use lodemap_coverage::{Error as Cause, Fault};

@@ -30,6 +30,8 @@ macro_rules! codes {
 codes! {
     UnknownTarget = "UNKNOWN_TARGET", 1, "Nothing in the map matches the target. The nearest names are listed.";
     AmbiguousTarget = "AMBIGUOUS_TARGET", 1, "Several things match the target. Their ids are listed.";
+    UnknownName = "UNKNOWN_NAME", 1, "A name in a selector matches nothing. The nearest names are listed.";
+    NoMatch = "NO_MATCH", 1, "No symbol matches the selector, and the command needs some.";
     BudgetTooSmall = "BUDGET_TOO_SMALL", 1, "The budget cannot hold the least of the answer. The size needed is given.";
     WrongWorkspace = "WRONG_WORKSPACE", 1, "The server does not serve that `root`, or the token does not cover it.";
     Unauthenticated = "UNAUTHENTICATED", 1, "The request's token is missing, unknown or revoked.";
@@ -40,10 +42,11 @@ codes! {
     InvalidPatch = "INVALID_PATCH", 1, "The patch cannot be read, is no unified diff, or does not fit the files.";
     DiffUnavailable = "DIFF_UNAVAILABLE", 1, "Git cannot give that diff: there is no repository, or too little of it.";
     UnknownAudit = "UNKNOWN_AUDIT", 1, "The workspace has no audit with that id.";
-    NothingToAudit = "NOTHING_TO_AUDIT", 1, "The diff is empty, or all of the earlier audit still holds.";
+    NothingToAudit = "NOTHING_TO_AUDIT", 1, "The diff is empty, nothing fits the selector or the goal, or all of the earlier audit still holds.";
     AuditClosed = "AUDIT_CLOSED", 1, "The audit has ended.";
     NotOnFrontier = "NOT_ON_FRONTIER", 1, "The target is not waiting to be inspected in that audit.";
     FrontierNotEmpty = "FRONTIER_NOT_EMPTY", 1, "The audit cannot close while something is to be inspected.";
+    UnknownRule = "UNKNOWN_RULE", 1, "The workspace has no rule with that id.";
     UnknownWork = "UNKNOWN_WORK", 1, "The workspace has no work with that id.";
     IllegalStep = "ILLEGAL_STEP", 1, "The state of the work, or of its effect, does not allow that step. The legal ones are listed.";
     BaselineDrift = "BASELINE_DRIFT", 1, "The criteria or the contract have changed since the work was planned.";
@@ -76,6 +79,7 @@ codes! {
     InvalidArgument = "INVALID_ARGUMENT", 2, "An argument is missing, unknown, empty or of the wrong form.";
     InvalidDate = "INVALID_DATE", 2, "A date does not exist or is ambiguous, or a period ends before it begins.";
     InvalidRegex = "INVALID_REGEX", 2, "The regular expression does not parse, or is too large.";
+    InvalidSelector = "INVALID_SELECTOR", 2, "A selector has an unknown term or value, or cannot be read.";
     InputTooLong = "INPUT_TOO_LONG", 2, "A text is longer than its limit.";
     InvalidRoot = "INVALID_ROOT", 2, "The root is missing, is no folder, or is the home folder or `/`; or several were given where one is needed.";
     FilesChanging = "FILES_CHANGING", 3, "Files kept changing while the answer was being made.";

@@ -4,7 +4,8 @@ use std::fmt;
 
 use lodemap_analysis::symbols::short;
 use lodemap_graph::{CodeGraph, Dependence, Edge, Route};
-use lodemap_model::{Confidence, EdgeKind, Via};
+use lodemap_model::{Confidence, EdgeKind, OutsideKind, Via};
+use lodemap_selectors::{Hop, Sighting};
 use serde::Serialize;
 
 /// One step of a chain. It displays as what its user does: `calls Cart.total`.
@@ -43,6 +44,33 @@ impl Link {
         let to = graph.symbol(step.on).to_string();
         let path = graph.file(edge.file).path.to_string();
         Link { kind: edge.kind, via, to, path, line: edge.line, confidence: step.confidence(), phrase }
+    }
+
+    /// What it leads to, without a path.
+    pub(crate) fn end(&self) -> &str {
+        self.to.split_once("::").map_or(&self.to, |(_, name)| name)
+    }
+
+    /// Its `to` is a dotted name if it leads out of the workspace.
+    pub(crate) fn of_hop(graph: &CodeGraph, hop: &Hop) -> Link {
+        let Sighting { file, line, name, kind, is_certain, .. } = match hop {
+            Hop::Inside(step) => return Link::new(graph, *step),
+            Hop::Outside(sighting) => sighting,
+        };
+        let (kind, verb) = match kind {
+            OutsideKind::Call => (EdgeKind::Calls, "calls"),
+            OutsideKind::ComputedCall => (EdgeKind::Calls, "calls a computed value"),
+            OutsideKind::ParameterCall => (EdgeKind::Calls, "calls a parameter"),
+            OutsideKind::Guard => (EdgeKind::Calls, "is guarded by"),
+            OutsideKind::Decorator => (EdgeKind::References, "is decorated by"),
+            OutsideKind::Value => (EdgeKind::References, "uses"),
+            OutsideKind::Type => (EdgeKind::References, "names"),
+            OutsideKind::Base => (EdgeKind::Inherits, "inherits"),
+            OutsideKind::Import => (EdgeKind::Imports, "imports"),
+        };
+        let confidence = if *is_certain { Confidence::Exact } else { Confidence::Possible };
+        let (path, phrase) = (graph.file(*file).path.to_string(), format!("{verb} {name}"));
+        Link { kind, via: "outside", to: name.to_string(), path, line: *line, confidence, phrase }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The commands and their flags.
 
 use clap::{Parser, Subcommand};
-use lodemap_service::{Accept, ContractOp, CoverageOp, Erase, Export, Review, StoreOp, Tool};
+use lodemap_service::{Accept, ContractOp, CoverageOp, Erase, Export, Review, RuleOp, StoreOp, Tool};
 
 use crate::globals::Globals;
 use crate::hosting;
@@ -36,6 +36,9 @@ pub(crate) enum Command {
     /// Promote a specification to a contract, as a person, or look at the contracts
     #[command(subcommand)]
     Contract(ContractOp),
+    /// Keep a question whose answer must not grow, as a person, or list the rules
+    #[command(subcommand)]
+    Rule(RuleOp),
     /// Remove a record's text from the store for good, as a person
     Erase(Erase),
     /// Export, import, check, link or copy the workspace's ledger

@@ -53,6 +53,14 @@ pub(crate) struct Code {
     pub(crate) lines: Option<(u32, u32)>,
 }
 
+/// What runs before or around a handler.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
+pub(crate) enum Guarding {
+    Own(Code),
+    /// By its dotted name.
+    Library(String),
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub(crate) enum Wired {
     Endpoint(Endpoint),
@@ -117,8 +125,10 @@ pub(crate) struct Endpoint {
     pub(crate) handler: Option<Code>,
     /// The class that the handler is a method of, whose fields and hooks the library uses around it.
     pub(crate) view: Option<Code>,
-    pub(crate) guards: Vec<Code>,
+    pub(crate) guards: Vec<Guarding>,
     pub(crate) name: Option<String>,
+    /// The handler has decorators above the route's own, which wrap it only after it has been registered.
+    pub(crate) skips_decorators: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Encode, Decode)]
@@ -126,7 +136,7 @@ pub(crate) struct Mount {
     pub(crate) parent: Node,
     pub(crate) child: Node,
     pub(crate) prefix: String,
-    pub(crate) guards: Vec<Code>,
+    pub(crate) guards: Vec<Guarding>,
     /// What the names of the child's routes start with.
     pub(crate) namespace: Option<String>,
     /// The child's own paths that do not get the prefix.
@@ -138,7 +148,7 @@ pub(crate) struct Guard {
     pub(crate) router: Node,
     /// It runs only for the paths that start so.
     pub(crate) prefix: String,
-    pub(crate) code: Code,
+    pub(crate) guarding: Guarding,
     pub(crate) covers: Covers,
 }
 
@@ -173,5 +183,15 @@ impl Node {
     /// The key of what listens to it.
     pub(crate) fn key(self) -> Name {
         Name(self.0)
+    }
+}
+
+impl Guarding {
+    pub(crate) fn own(&self) -> Option<Code> {
+        if let Guarding::Own(code) = self { Some(*code) } else { None }
+    }
+
+    pub(crate) fn library(&self) -> Option<&str> {
+        if let Guarding::Library(name) = self { Some(name) } else { None }
     }
 }

@@ -220,10 +220,7 @@ impl Writer<'_> {
     fn compacted(&self, mut contents: Contents) -> io::Result<Contents> {
         let file = self.new_file(".base")?;
         let mut writer = BaseWriter::new(file.as_file());
-        let of_records = contents
-            .records
-            .iter_mut()
-            .flat_map(|record| record.facts.iter_mut().chain(&mut record.reads).chain(&mut record.wires));
+        let of_records = contents.records.iter_mut().flat_map(Record::blobs_mut);
         for blob in of_records.chain(contents.segments.iter_mut().map(|segment| &mut segment.blob)) {
             *blob = Blob::InBase(writer.append(&blob.read(contents.base.as_deref())?)?);
         }
@@ -263,8 +260,7 @@ impl Writer<'_> {
 
 /// Roughly the bytes of `contents` that lie in the base, and those that do not.
 fn weights(contents: &Contents) -> (u64, u64) {
-    let of_records =
-        contents.records.iter().flat_map(|record| record.facts.iter().chain(&record.reads).chain(&record.wires));
+    let of_records = contents.records.iter().flat_map(Record::blobs);
     let blobs = of_records.chain(contents.segments.iter().map(|segment| &segment.blob));
     let records = contents.records.iter().map(|record| {
         let weight = (size_of_val(&*record.outline.symbols) + size_of_val(&*record.links.links)) as u64;

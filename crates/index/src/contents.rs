@@ -40,6 +40,8 @@ pub(crate) struct Record {
     pub(crate) facts: Option<Blob>,
     /// What its code provides to frameworks, and consumes from them.
     pub(crate) wires: Option<Blob>,
+    /// What its code uses that is not in the workspace.
+    pub(crate) outside: Option<Blob>,
     /// How many of its last links the join of all wires has added.
     pub(crate) wired_links: u32,
     /// That join has added routes or flags to its outline.
@@ -103,6 +105,14 @@ impl Record {
     /// Those that resolving it gave.
     pub(crate) fn own_links(&self) -> &[Link] {
         &self.links.links[..self.links.links.len() - self.wired_links as usize]
+    }
+
+    pub(crate) fn blobs(&self) -> impl Iterator<Item = &Blob> {
+        [&self.facts, &self.reads, &self.wires, &self.outside].into_iter().flatten()
+    }
+
+    pub(crate) fn blobs_mut(&mut self) -> impl Iterator<Item = &mut Blob> {
+        [&mut self.facts, &mut self.reads, &mut self.wires, &mut self.outside].into_iter().flatten()
     }
 
     pub(crate) fn was_read_under(&self, naming: &TestNaming) -> bool {

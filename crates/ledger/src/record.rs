@@ -6,6 +6,7 @@ use serde_json::json;
 use crate::audit::{self, Audit};
 use crate::contract::{self, Contract};
 use crate::memory::{self, Handoff, Note, Parting};
+use crate::rule::{self, Rule};
 use crate::token::{self, Token};
 use crate::work::{self, Work};
 use crate::{Mark, Posting, Sealed, Stamp, Summary, Tenant};
@@ -44,6 +45,8 @@ pub enum Change {
     Work(work::Change),
     #[serde(untagged)]
     Token(token::Change),
+    #[serde(untagged)]
+    Rule(rule::Change),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,6 +57,7 @@ pub enum Record {
     Note(Box<Note>),
     Handoff(Box<Handoff>),
     Contract(Box<Contract>),
+    Rule(Box<Rule>),
     Erased(Tombstone),
 }
 
@@ -82,7 +86,7 @@ impl Event {
         let kind = stored["type"].as_str().unwrap_or_default().to_owned();
         let records = match &self.change {
             Change::Linked { .. } | Change::Occupied { .. } => Vec::new(),
-            Change::Token(_) | Change::Contract(_) | Change::Erased {} => vec![self.record.clone()],
+            Change::Token(_) | Change::Contract(_) | Change::Rule(_) | Change::Erased {} => vec![self.record.clone()],
             Change::Handoff(parting) => [&self.record].into_iter().chain(&parting.work).cloned().collect(),
             Change::Note(change) => [&self.record].into_iter().chain(change.refers_to()).cloned().collect(),
             Change::Audit(change) => [&self.record].into_iter().chain(change.refers_to()).cloned().collect(),
@@ -104,6 +108,7 @@ impl Event {
             ("note", _) => Change::Note(serde_json::from_value(stored()).ok()?),
             ("audit", _) => Change::Audit(serde_json::from_value(stored()).ok()?),
             ("work", _) => Change::Work(serde_json::from_value(stored()).ok()?),
+            ("rule", _) => Change::Rule(serde_json::from_value(stored()).ok()?),
             ("token", _) => Change::Token(serde_json::from_value(stored()).ok()?),
             _ => return None,
         };
@@ -157,6 +162,13 @@ impl Record {
                 contract.apply(change, by);
                 Some(Record::Contract(contract))
             }
+            (None, Change::Rule(rule::Change::Added(terms))) => {
+                Some(Record::Rule(Box::new(Rule { id: event.record, terms, added: by.clone(), removed: None })))
+            }
+            (Some(Record::Rule(mut rule)), Change::Rule(rule::Change::Removed {})) => {
+                rule.removed.get_or_insert(by.clone());
+                Some(Record::Rule(rule))
+            }
             (record @ Some(Record::Erased(_)), _) => record,
             (_, Change::Erased {}) => Some(Record::Erased(Tombstone { id: event.record, by: by.clone() })),
             (record, _) => record,
@@ -172,6 +184,7 @@ impl Record {
             Record::Note(note) => note.summary(),
             Record::Handoff(handoff) => handoff.summary(),
             Record::Contract(contract) => contract.summary(),
+            Record::Rule(rule) => rule.summary(),
             Record::Erased(_) => return None,
         })
     }
@@ -212,7 +225,7 @@ mod tests {
     fn the_kept_ledger_has_every_type_of_event_and_loses_no_field_on_reading() {
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/ledger");
         let kept =
-            ["format-1", "folders"].map(|name| std::fs::read_to_string(format!("{folder}/{name}.jsonl")).unwrap());
+            ["format-1", "folders", "rules"].map(|name| std::fs::read_to_string(format!("{folder}/{name}.jsonl")).unwrap());
         let mut found = BTreeSet::new();
         for line in kept.concat().lines() {
             let entry: Value = serde_json::from_str(line).unwrap();
@@ -227,6 +240,7 @@ mod tests {
             tags::<audit::Change>(),
             tags::<contract::Change>(),
             tags::<memory::Change>(),
+            tags::<rule::Change>(),
             tags::<token::Change>(),
             tags::<work::Change>(),
         ];

@@ -18,7 +18,7 @@ pub struct Stamp {
 }
 
 words! {
-    RecordKind { Audit = "audit", Work = "work", Note = "note", Handoff = "handoff", Contract = "contract", Token = "token" }
+    RecordKind { Audit = "audit", Work = "work", Note = "note", Handoff = "handoff", Contract = "contract", Rule = "rule", Token = "token" }
 }
 
 /// A record in one line of a list.

@@ -97,6 +97,8 @@ pub enum BreakKind {
     UnknownImport,
     UnknownPackage,
     UnknownRoute,
+    /// It builds and runs, but a person's rule forbids it.
+    Rule,
 }
 
 impl FromIterator<Term> for Side {
@@ -150,6 +152,7 @@ impl BreakKind {
             BreakKind::UnknownImport => "unknown_import",
             BreakKind::UnknownPackage => "unknown_package",
             BreakKind::UnknownRoute => "unknown_route",
+            BreakKind::Rule => "rule",
         }
     }
 }

@@ -10,6 +10,7 @@ use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_index::Map;
 use lodemap_languages::body_bytes;
 use lodemap_model::{Anchor, AnchorHash, Freshness, SymbolKey};
+use lodemap_selectors::{Scene, Selector};
 use serde::Serialize;
 
 use crate::{Result, WorkTree, coverage};
@@ -77,6 +78,12 @@ impl<'c> Checkout<'c> {
         }
         let recorded = coverage::recorded(self.tree, self.snapshot()?, self.gaps)?;
         Ok(self.recorded.get_or_init(|| recorded))
+    }
+
+    /// What some selectors are put to.
+    pub fn scene<'s>(&self, selectors: impl IntoIterator<Item = &'s Selector>) -> Result<Scene<'_>> {
+        let recorded = selectors.into_iter().any(Selector::asks_for_coverage).then(|| self.recorded()).transpose()?;
+        Ok(Scene::new(self.snapshot()?, recorded))
     }
 
     /// The stored form of an id, a path or a folder of the map.

@@ -16,7 +16,7 @@ use crate::{Ask, Context, memory};
 
 #[derive(Debug, clap::Args)]
 pub struct Erase {
-    /// A note, a handoff, a piece of work, an audit or a contract
+    /// A note, a handoff, a piece of work, an audit, a contract or a rule
     id: String,
     #[command(flatten)]
     consent: Consent,

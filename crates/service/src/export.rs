@@ -16,18 +16,26 @@ use serde::Serialize;
 use crate::Context;
 
 #[derive(Debug, clap::Args)]
+#[command(group(clap::ArgGroup::new("part").multiple(true)))]
 pub struct Export {
     /// Only this symbol, file or folder and its neighbours
+    #[arg(group = "part")]
     target: Option<String>,
+    /// Only the matches of this selector, as in `find`, and their neighbours
+    #[arg(long = "where", value_name = "SELECTOR", group = "part", conflicts_with = "modules")]
+    selector: Option<String>,
     /// The form to write
     #[arg(long, ignore_case = true, default_value = "jsonl")]
     format: Format,
     /// How many edges away a neighbour may be [default: 1]
-    #[arg(long, value_name = "N", requires = "target")]
+    #[arg(long, value_name = "N", requires = "part")]
     depth: Option<u32>,
     /// Draw the main parts and their dependencies, in place of symbols
     #[arg(long, conflicts_with = "depth")]
     modules: bool,
+    /// Do not fold a Mermaid drawing to its default limits of 500 edges and 50,000 characters
+    #[arg(long)]
+    unfolded: bool,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -48,16 +56,16 @@ enum Record<'a> {
 }
 
 impl Export {
-    /// Streams the graph, whatever the budget. The inner error is that of `out`.
-    pub fn run(&self, cx: &Context, out: &mut impl Write) -> Result<io::Result<()>> {
+    /// Streams the graph, whatever the budget. The inner result is what was folded, or the error of `out`.
+    pub fn run(&self, cx: &Context, out: &mut impl Write) -> Result<io::Result<Option<String>>> {
         let graph = cx.graph()?;
-        let target = self.target.as_ref().map(|target| cx.target(target)).transpose()?;
-        let part = || Neighbourhood::new(graph, target.as_ref(), self.depth.unwrap_or(1));
+        let targets = cx.targets_where(self.target.as_slice(), self.selector.as_ref())?;
+        let part = || Neighbourhood::new(graph, &targets, self.depth.unwrap_or(1));
         let drawing = || {
             if self.modules {
-                Drawing::of_modules(&main_parts(graph, target.as_ref().unwrap_or(&Target::ROOT)))
+                Drawing::of_modules(&main_parts(graph, targets.first().unwrap_or(&Target::ROOT)))
             } else {
-                Drawing::of_symbols(graph, &part(), target.is_some())
+                Drawing::of_symbols(graph, &part(), !targets.is_empty())
             }
         };
         Ok(match self.format {
@@ -65,9 +73,12 @@ impl Export {
                 let mend = "give --format dot or mermaid, or ask `lodemap explore --view modules --json`";
                 return Err(Error::new(Code::InvalidArgument, "--modules is for drawings", mend));
             }
-            Format::Jsonl => jsonl(graph, &part(), out),
-            Format::Dot => drawing().dot(out),
-            Format::Mermaid => drawing().mermaid(out),
+            Format::Jsonl => jsonl(graph, &part(), out).map(|()| None),
+            Format::Dot => drawing().dot(out).map(|()| None),
+            Format::Mermaid => {
+                let drawing = if self.unfolded { drawing() } else { drawing().fitted() };
+                drawing.mermaid(out).map(|()| drawing.folded)
+            }
         })
     }
 }

@@ -15,7 +15,7 @@ use lodemap_answer::impact::{Background, Detail, Report};
 use lodemap_answer::{Channel, Code, Error, Form, PATCH_MEND, Reply, Result};
 use lodemap_graph::SymbolId;
 use lodemap_records::audit::undermined;
-use lodemap_records::check::{News, Watch};
+use lodemap_records::check::{News, Rules, Watch};
 use lodemap_records::contracts::binding;
 use lodemap_records::notes::recall::for_task;
 use lodemap_records::work::overlap::{touching_change, unclaimed};
@@ -36,6 +36,9 @@ pub struct Impact {
     /// Symbols, files or folders that you mean to change (none: the uncommitted diff)
     #[arg(group = "subject")]
     target: Vec<String>,
+    /// The symbols that you mean to change, by a selector as in find
+    #[arg(long = "where", value_name = "SELECTOR", conflicts_with_all = ["staged", "since", "diff", "check"])]
+    selector: Option<String>,
     /// The staged diff
     #[arg(long, group = "subject")]
     staged: bool,
@@ -45,7 +48,7 @@ pub struct Impact {
     /// A patch, applied or not: a file or - for stdin; over MCP, its text
     #[arg(long, group = "subject", value_name = "FILE")]
     diff: Option<String>,
-    /// Fail if something is certain to be broken; a pass is no all-clear
+    /// Fail if something is certain to be broken, or to break a rule; a pass is no all-clear
     #[arg(long, conflicts_with = "target", hide_short_help = true)]
     check: bool,
     /// Another form of the answer
@@ -73,8 +76,8 @@ struct Subject {
     change: Change,
     /// The map of its new side, if that is not the work tree.
     new_side: Option<Snapshot>,
-    /// What the diff cannot have seen.
-    gap: Option<String>,
+    /// What the diff cannot have seen, and the rules that were not checked.
+    unseen: Vec<String>,
 }
 
 impl Impact {
@@ -85,16 +88,18 @@ impl Impact {
             return Err(Error::new(Code::InputTooLong, message, "name their folder, or ask about a diff"));
         }
         let style = self.format.and_then(Format::style);
-        if style.is_some() && !self.target.is_empty() {
+        let is_diff = self.target.is_empty() && self.selector.is_none();
+        if style.is_some() && !is_diff {
             let message = "this format lists what a diff breaks, and a target is no diff";
             return Err(Error::new(Code::InvalidArgument, message, "make the edit, and ask without a target"));
         }
-        let Subject { change, new_side, gap } = if self.target.is_empty() {
+        let Subject { change, new_side, unseen } = if is_diff {
             let patch = self.diff.as_ref().map(|given| patch_bytes(cx.channel, given)).transpose()?;
             let extent = if style.is_some() { Extent::Breaks } else { Extent::Whole };
             Subject::of_diff(cx, self.comparison(patch.as_deref()), extent)?
         } else {
-            Subject { change: Change::intended(cx.graph()?, &cx.targets(&self.target)?), new_side: None, gap: None }
+            let targets = cx.targets_where(&self.target, self.selector.as_ref())?;
+            Subject { change: Change::intended(cx.graph()?, &targets), new_side: None, unseen: Vec::new() }
         };
         let snapshot = match &new_side {
             Some(new_side) => new_side,
@@ -103,14 +108,14 @@ impl Impact {
         if let Some(style) = style {
             // Of the map's gaps, only those that bear on this diff are said.
             let gaps = Gaps::default();
-            gap.into_iter().for_each(|gap| gaps.add(gap));
+            unseen.into_iter().for_each(|gap| gaps.add(gap));
             let defects = defects(snapshot, &change, &gaps)?;
             blind_spots(snapshot, &change, &defects, &gaps)?;
             let failed = self.check && defects.iter().any(Defect::is_certain);
-            return Check { style, defects, gaps: gaps.to_vec(), prefix: tree.prefix(), failed }.reply(sheet);
+            return Check { style, defects, gaps: gaps.to_vec(), prefix: tree.prefix(), failed }.reply(sheet, snapshot);
         }
 
-        gap.into_iter().for_each(|gap| gaps.add(gap));
+        unseen.into_iter().for_each(|gap| gaps.add(gap));
         let checkout = Checkout::new(Ok(snapshot), tree, gaps)?;
         let recorded = checkout.recorded()?;
         let assessment = Assessment::of(snapshot, &change, recorded, gaps)?;
@@ -144,7 +149,7 @@ pub fn news(cx: &Context, watch: &Watch) -> Result<News> {
     let span = watch.span(cx.workspace.root())?;
     let comparison = span.since.as_deref().map_or(Comparison::Uncommitted, Comparison::Since);
     let (diff, snapshot) = cx.diff(comparison, Extent::Breaks)?;
-    Ok(watch.news(snapshot, span, diff)?)
+    Ok(watch.news(snapshot, span, diff, &Rules::read(cx.ledger, cx.tree))?)
 }
 
 impl Format {
@@ -163,8 +168,13 @@ impl Subject {
     fn of_diff(cx: &Context, comparison: Comparison, extent: Extent) -> Result<Subject> {
         let (mut diff, work_tree) = cx.diff(comparison, extent)?;
         let new_side = new_side(work_tree, &mut diff)?;
-        let change = Change::of(new_side.as_ref().unwrap_or(work_tree), diff, extent)?;
-        Ok(Subject { change, new_side, gap: comparison.gap(work_tree.map()) })
+        let snapshot = new_side.as_ref().unwrap_or(work_tree);
+        let mut change = Change::of(snapshot, diff, extent)?;
+        let mut unseen = Vec::from_iter(comparison.gap(work_tree.map()));
+        let rules = Rules::read(cx.ledger, cx.tree);
+        unseen.extend(rules.gap().map(str::to_owned));
+        unseen.extend(rules.enforce(snapshot, &mut change)?);
+        Ok(Subject { change, new_side, unseen })
     }
 }
 

@@ -1,6 +1,7 @@
 //! The places that a diff should have changed too, found by resolving both of its sides.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
 use lodemap_graph::{ChangeKind, CodeGraph, Edge, FileId, Route, SymbolChange, SymbolId, SymbolRef};
 use lodemap_index::Map;
@@ -10,6 +11,7 @@ use lodemap_model::{Confidence, EdgeKind, Flags, Link, SymbolKey};
 use super::Extent;
 use super::broken::Broken;
 use super::classify::Classified;
+use super::past::Successors;
 use super::relinked::lost_links;
 use super::sides::Sides;
 use super::{dangling, unwired};
@@ -41,6 +43,8 @@ pub(super) struct Breaks {
     pub imported_files: HashSet<String>,
     /// The diff is of a kind that can leave a use dangling, and no syntax error hides what is still there.
     pub may_strand: bool,
+    /// `None` if the diff is of no kind that needs it.
+    pub old_map: Option<Arc<Map>>,
 }
 
 /// The map before and after a diff.
@@ -50,14 +54,13 @@ pub(super) struct Versions<'a> {
     pub old_map: &'a Map,
     pub sides: &'a Sides,
     pub classified: &'a Classified,
-    /// The new key of each symbol that the diff keeps.
-    successors: HashMap<SymbolKey, SymbolKey>,
+    successors: &'a Successors,
     /// In the old map, what is removed, renamed or moved.
     pub gone: Vec<SymbolRef<'a>>,
 }
 
 impl Breaks {
-    pub(super) fn of(snapshot: &Snapshot, sides: &Sides, classified: &Classified, extent: Extent) -> Result<Breaks> {
+    pub(super) fn of(snapshot: &Snapshot, sides: &Sides, classified: &Classified, successors: &Successors, extent: Extent) -> Result<Breaks> {
         let graph = snapshot.graph();
         let changes = &classified.changes;
         let gone = changes.iter().filter(|change| change.kind.can_dangle()).filter_map(|change| change.old);
@@ -76,23 +79,22 @@ impl Breaks {
             return Ok(Breaks::default());
         }
 
-        let old_map = snapshot.map().before(&sides.earlier)?;
+        let old_map = Arc::new(snapshot.map().before(&sides.earlier)?);
         let before = old_map.graph();
-        let keys = |change: &SymbolChange| Some((sides.old.symbol(change.old?).key, graph.symbol(change.new?).key));
         let versions = Versions {
             snapshot,
             graph,
             old_map: &old_map,
             sides,
             classified,
-            successors: changes.iter().filter_map(keys).collect(),
+            successors,
             gone: gone.iter().filter_map(|symbol| before.with_key(symbol.key)).map(|id| before.symbol(id)).collect(),
         };
         let lost = if may_rebind { versions.lost_links() } else { Vec::new() };
         let may_strand = classified.half_read.files.is_empty();
         let mut dangling = [dangling::sites(&versions, &lost)?, unwired::settings(&versions)?].concat();
         dangling.sort();
-        let breaks = Breaks { dangling, unanswered: unwired::requests(&versions)?, may_strand, ..Breaks::default() };
+        let breaks = Breaks { dangling, unanswered: unwired::requests(&versions)?, may_strand, old_map: Some(Arc::clone(&old_map)), ..Breaks::default() };
         if extent == Extent::Breaks {
             return Ok(breaks);
         }
@@ -143,7 +145,7 @@ impl<'a> Versions<'a> {
 
     /// What a symbol of the old map has become.
     pub(super) fn now(&self, key: SymbolKey) -> Option<SymbolId> {
-        self.graph.with_key(self.successors.get(&key).copied().unwrap_or(key))
+        self.graph.with_key(self.successors.of(key))
     }
 
     /// The old edges to a symbol, each with what its user has become.
@@ -177,14 +179,14 @@ impl<'a> Versions<'a> {
     /// Without those to what is gone, or only hidden by a syntax error.
     fn lost_links(&self) -> Vec<Link> {
         let gone: HashSet<_> = self.gone.iter().map(|symbol| symbol.key).collect();
-        let mut lost = lost_links(self.before(), self.graph, &self.successors);
+        let mut lost = lost_links(self.before(), self.graph, self.successors);
         lost.retain(|link| !gone.contains(&link.to) && !self.classified.half_read.untouched.contains(&link.to));
         lost
     }
 
     fn users_of_removed(&self) -> BTreeSet<SymbolId> {
         let before = self.before();
-        let removed = self.gone.iter().filter(|symbol| !self.successors.contains_key(&symbol.key));
+        let removed = self.gone.iter().filter(|symbol| !self.successors.has(symbol.key));
         let users = removed.flat_map(|symbol| direct_users(before, symbol.id));
         users.filter_map(|user| self.now(before.symbol(user).key)).collect()
     }

@@ -8,6 +8,7 @@ mod dangling;
 mod diff;
 mod half_read;
 mod other_files;
+mod past;
 mod relinked;
 mod sides;
 mod unchanged_calls;
@@ -29,6 +30,8 @@ use broken::Checked;
 use classify::Classified;
 pub use diff::{Comparison, new_side, uncommitted_among};
 pub use other_files::{Bearing, OtherChange, OtherFile};
+pub use past::Past;
+use past::Successors;
 use sides::Sides;
 pub use unmapped::Stranded;
 
@@ -67,6 +70,8 @@ pub struct Change {
     pub(crate) may_strand: bool,
     /// What each source file and manifest held before, unless it is new.
     pub(crate) old_contents: Vec<(String, Option<Vec<u8>>)>,
+    /// Only a diff has one.
+    pub past: Option<Past>,
 }
 
 /// How much of a [`Change`] is worked out.
@@ -139,7 +144,8 @@ impl Change {
         let sides = Sides::read(snapshot.map(), diff)?;
         let graph = snapshot.graph();
         let classified = Classified::of(graph, &sides);
-        let mut breaks = Breaks::of(snapshot, &sides, &classified, extent)?;
+        let successors = Successors::new(&sides.old, graph, &classified.changes);
+        let mut breaks = Breaks::of(snapshot, &sides, &classified, &successors, extent)?;
         let Checked { mut broken, gaps } = Checked::of(snapshot, &sides, &classified)?;
         broken.append(&mut breaks.unanswered);
         broken.sort_by_key(|broken| !broken.site.confidence.is_asserted());
@@ -184,8 +190,15 @@ impl Change {
             dangling: breaks.dangling,
             former_users: breaks.former_users,
             may_strand: breaks.may_strand,
+            past: Some(Past { earlier: sides.earlier, map: breaks.old_map, successors }),
             ..change
         })
+    }
+
+    /// Adds places to those that the diff breaks.
+    pub fn add_broken(&mut self, more: Vec<Broken>) {
+        self.broken.extend(more);
+        self.broken.sort_by_key(|broken| !broken.site.confidence.is_asserted());
     }
 
     /// The files of which more than the layout changes.

@@ -1,18 +1,20 @@
 //! The uses whose text is the same, and which lead elsewhere or nowhere after a diff.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use lodemap_graph::CodeGraph;
-use lodemap_model::{EdgeKind, Link, SymbolKey};
+use lodemap_model::{EdgeKind, Link};
 
-/// The asserted links of `before` that `graph` lacks. `successors` has the new key of each symbol whose key changed.
+use super::past::Successors;
+
+/// The asserted links of `before` that `graph` lacks.
 pub(super) fn lost_links(
     before: &CodeGraph,
     graph: &CodeGraph,
-    successors: &HashMap<SymbolKey, SymbolKey>,
+    successors: &Successors,
 ) -> Vec<Link> {
-    let now = |key: SymbolKey| successors.get(&key).copied().unwrap_or(key);
+    let now = |key| successors.of(key);
     let mut lost = Vec::new();
     for (_, old) in before.files() {
         let Some(new) = graph.file_at(&old.path).map(|file| graph.file(file)) else { continue };

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use lodemap_graph::{CodeGraph, OpenSite};
 use lodemap_languages::column_of;
-use lodemap_model::{Confidence, OpenKind};
+use lodemap_model::{BreakKind, Confidence, OpenKind};
 use lodemap_secrets::without_keys;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
@@ -39,6 +39,9 @@ pub struct Defect {
     /// Tells it from the others of its list, and stays the same while its line only moves or is indented.
     #[serde(skip)]
     pub fingerprint: u64,
+    /// `None` for a use that dangles.
+    #[serde(skip)]
+    pub kind: Option<BreakKind>,
     /// It is an import that dangles.
     #[serde(skip)]
     is_import: bool,
@@ -96,12 +99,17 @@ impl Defect {
             problem: problem.as_str(),
             message: message.clone(),
             fingerprint: fingerprint(&source, site.line, problem.as_str(), &site.target),
+            kind: Some(*problem),
             is_import: false,
         })
     }
 
     pub fn is_certain(&self) -> bool {
         self.confidence.is_asserted()
+    }
+
+    pub fn is_of_rule(&self) -> bool {
+        self.kind == Some(BreakKind::Rule)
     }
 
     /// Whether it dangles on what an import above it names, or on a member of that.
@@ -138,6 +146,7 @@ impl Defect {
             problem: DANGLING,
             message: without_keys(&message).into_owned(),
             fingerprint: fingerprint(source, line, DANGLING, target),
+            kind: None,
             is_import: false,
         }
     }

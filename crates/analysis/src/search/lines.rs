@@ -5,8 +5,8 @@ use std::ops::Range;
 use grep_matcher::Matcher;
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{SearcherBuilder, sinks};
-use lodemap_graph::{FileId, SymbolRef};
-use lodemap_index::{SkipReason, Skipped};
+use lodemap_graph::FileId;
+use lodemap_index::{Map, SkipReason, Skipped};
 use lodemap_relevance::Role;
 use rayon::prelude::*;
 
@@ -70,28 +70,17 @@ impl Pattern {
 pub fn lines(snapshot: &Snapshot, pattern: &Pattern, scope: &Target, gaps: &Gaps) -> Result<Vec<Hit>> {
     let map = snapshot.map();
     let graph = map.graph();
-    let (mut files, lines): (Vec<SymbolRef>, _) = match scope {
-        Target::Symbol(symbol) => (vec![graph.file_symbol(symbol.file)], snapshot.lines_of(*symbol)?),
+    let (mut files, lines): (Vec<FileId>, _) = match scope {
+        Target::Symbol(symbol) => (vec![symbol.file], snapshot.lines_of(*symbol)?),
         Target::Folder(_) => {
-            let files = graph.files().map(|(file, _)| graph.file_symbol(file));
-            (files.filter(|&file| scope.holds(file)).collect(), 1..=u32::MAX)
+            let files = graph.files().map(|(file, _)| file);
+            (files.filter(|&file| scope.holds(graph.file_symbol(file))).collect(), 1..=u32::MAX)
         }
     };
-    files.sort_by_cached_key(|&file| (Role::of(file) == Role::Test, Role::of(file) != Role::Product));
-    let searcher = || SearcherBuilder::new().bom_sniffing(false).build();
-    let found = files.par_iter().map_init(searcher, |searcher, file| {
-        let mut hits = Vec::new();
-        let sink = sinks::Bytes(|line, _: &[u8]| {
-            if lines.contains(&(line as u32)) {
-                hits.push(Hit { file: file.file, line: line as u32 });
-            }
-            Ok(true)
-        });
-        let searched = searcher.search_slice(&pattern.0, map.source(file.file)?.as_bytes(), sink);
-        searched.map_err(|error| Error::Search(error.to_string()))?;
-        Ok(hits)
-    });
-    let found: Vec<Vec<Hit>> = found.collect::<Result<_>>()?;
+    let role = |file| Role::of(graph.file_symbol(file));
+    files.sort_by_cached_key(|&file| (role(file) == Role::Test, role(file) != Role::Product));
+    let mut found = lines_in(map, pattern, &files)?;
+    found.retain(|hit| lines.contains(&hit.line));
 
     let is_unread = |skipped: &&Skipped| skipped.reason == SkipReason::Minified && is_asset(skipped);
     let is_within = |skipped: &&Skipped| matches!(scope, Target::Folder(prefix) if skipped.path.starts_with(prefix));
@@ -99,7 +88,23 @@ pub fn lines(snapshot: &Snapshot, pattern: &Pattern, scope: &Target, gaps: &Gaps
     if minified > 0 {
         gaps.add(format!("{} not searched", count(minified, "minified file")));
     }
-    Ok(found.concat())
+    Ok(found)
+}
+
+/// In the order of the files.
+pub fn lines_in(map: &Map, pattern: &Pattern, files: &[FileId]) -> Result<Vec<Hit>> {
+    let searcher = || SearcherBuilder::new().bom_sniffing(false).build();
+    let found = files.par_iter().map_init(searcher, |searcher, &file| {
+        let mut hits = Vec::new();
+        let sink = sinks::Bytes(|line, _: &[u8]| {
+            hits.push(Hit { file, line: line as u32 });
+            Ok(true)
+        });
+        let searched = searcher.search_slice(&pattern.0, map.source(file)?.as_bytes(), sink);
+        searched.map_err(|error| Error::Search(error.to_string()))?;
+        Ok(hits)
+    });
+    Ok(found.collect::<Result<Vec<_>>>()?.concat())
 }
 
 fn builder() -> RegexMatcherBuilder {

@@ -6,5 +6,5 @@ mod names;
 mod symbols;
 
 pub use files::{BadGlob, files};
-pub use lines::{BadPattern, Hit, Pattern, lines};
+pub use lines::{BadPattern, Hit, Pattern, lines, lines_in};
 pub use symbols::{Match, symbols};

@@ -15,9 +15,17 @@ pub(super) struct Launches {
     pub(super) launchers: Vec<Seed>,
 }
 
+/// The entry points that some test may start.
+pub fn launched(snapshot: &Snapshot) -> Result<Vec<SymbolId>> {
+    Ok(Launches::among(snapshot, |_| true)?.entry_points)
+}
+
 impl Launches {
     pub(super) fn of(snapshot: &Snapshot, selections: &[Selection]) -> Result<Launches> {
-        let is_reached = |id| selections.iter().any(|selection| selection.chains.get(id).is_some());
+        Launches::among(snapshot, |id| selections.iter().any(|selection| selection.chains.get(id).is_some()))
+    }
+
+    fn among(snapshot: &Snapshot, is_reached: impl Fn(SymbolId) -> bool) -> Result<Launches> {
         let entries = snapshot.graph().flagged(Flags::ENTRY_POINT);
         let mut entries: Vec<_> =
             entries.filter(|entry| !entry.flags.has(Flags::TEST_CODE) && is_reached(entry.id)).collect();

@@ -20,6 +20,7 @@ use rayon::prelude::*;
 
 pub use commands::{commands, file_commands, first_without_command, ranks_without_command, runner_ids, suite_commands};
 use launches::Launches;
+pub use launches::launched;
 use ranking::{Ranker, Turn, earliest, last_turns};
 use recorded::Verdict;
 pub use recorded::{Age, Recorded, Recording, Trace};

@@ -42,7 +42,7 @@ pub(super) fn nearest<'g>(graph: &'g CodeGraph, text: &str) -> Vec<SymbolRef<'g>
 }
 
 /// From 0 to 1, if `name` is within a typo or two of `typed`, letter case and underscores apart.
-pub(crate) fn similarity(typed: &str, name: &str) -> Option<f64> {
+pub fn similarity(typed: &str, name: &str) -> Option<f64> {
     let letters = |text: &str| text.bytes().filter(|&byte| byte != b'_').count();
     let (length, other) = (letters(typed), letters(name));
     let allowed = (length / 4).min(2) + usize::from(length == 3);

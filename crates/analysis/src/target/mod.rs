@@ -13,7 +13,7 @@ use lodemap_index::{Map, SkipReason};
 use lodemap_languages::names::{has_prototypes, heads_package};
 use lodemap_model::{Flags, SymbolKey, SymbolKind};
 
-pub(crate) use likeness::similarity;
+pub use likeness::similarity;
 
 use crate::symbols::{enclosing, holds, is_assigned};
 

@@ -6,9 +6,9 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::report::{self, Found, KeptOut, Overview, Waiting};
-use crate::sarif::{self, message};
+use crate::sarif::{self, Descriptor, Locator, Place, message};
 use crate::text::json_line;
-use crate::{Answer, Text};
+use crate::{Answer, Result, Text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Markup {
@@ -19,8 +19,9 @@ pub enum Markup {
 /// The whole report.
 #[derive(Serialize)]
 pub struct Document {
+    /// Without it, the text is Markdown.
     #[serde(skip)]
-    markup: Markup,
+    sarif: Option<Value>,
     #[serde(flatten)]
     overview: Overview,
     findings: Vec<Found>,
@@ -49,8 +50,8 @@ impl Answer for Document {
     }
 
     fn verbatim(&self) -> Option<String> {
-        if self.markup == Markup::Sarif {
-            return Some(json_line(&self.sarif()));
+        if let Some(sarif) = &self.sarif {
+            return Some(json_line(sarif));
         }
         let mut out = Text::default();
         self.write(&mut out);
@@ -59,63 +60,73 @@ impl Answer for Document {
 }
 
 impl Document {
-    pub fn new(checkout: &Checkout<'_>, audit: &Audit, strayed: &[String], markup: Markup) -> Document {
+    pub fn new(checkout: &Checkout<'_>, audit: &Audit, strayed: &[String], markup: Markup) -> Result<Document> {
         let findings = report::findings(checkout, audit);
-        Document {
-            markup,
+        let mut document = Document {
+            sarif: None,
             overview: Overview::new(checkout, audit, &findings),
             findings,
             frontier: audit.frontier().into_iter().map(|object| Waiting::new(checkout, object)).collect(),
             boundary: report::boundary(checkout, audit),
             edits_outside_repair: strayed.iter().map(|id| checkout.spot(id)).collect(),
+        };
+        if markup == Markup::Sarif {
+            document.sarif = Some(document.sarif(&Locator::new(checkout.snapshot().ok(), checkout.tree.prefix()))?);
         }
+        Ok(document)
     }
 
-    fn sarif(&self) -> Value {
-        let rules = Verdict::ALL
-            .iter()
-            .map(|verdict| json!({"id": verdict, "defaultConfiguration": {"level": level(*verdict)}}));
+    fn sarif(&self, locator: &Locator<'_>) -> Result<Value> {
         let reported =
             self.findings.iter().filter(|found| found.finding != Verdict::NoIssue && found.state != "superseded");
         let run = json!({
-            "automationDetails": {"id": format!("audit/{}", self.overview.id), "description": message(&self.overview.meaning)},
+            // What stands before the last slash is the category, in which an upload replaces the one before.
+            "automationDetails": {"id": format!("audit/{}/", self.overview.id), "description": message(&self.overview.meaning)},
             "invocations": [{
                 "executionSuccessful": matches!(self.overview.state, State::FixpointReached | State::BoundedFixpoint),
-                "toolExecutionNotifications": self.notifications(),
+                "toolExecutionNotifications": self.notifications(locator)?,
             }],
-            "results": Vec::from_iter(reported.map(result)),
+            "results": reported.map(|found| result(locator, found)).collect::<Result<Vec<_>>>()?,
             "properties": self.overview,
         });
-        sarif::log(rules.collect(), run)
+        Ok(sarif::log(&Vec::from_iter(Verdict::ALL.iter().copied().map(descriptor)), run))
     }
 
     /// What the findings do not cover.
-    fn notifications(&self) -> Vec<Value> {
-        let warning =
-            |spot, text: &str| json!({"level": "warning", "message": message(text), "locations": [location(spot)]});
-        let mut warnings = Vec::new();
-        for item in &self.boundary {
-            warnings.push(warning(&item.spot, &format!("Not inspected ({}): {}", item.reason, item.why)));
-        }
-        for item in &self.frontier {
-            warnings.push(warning(&item.spot, &format!("Still on the frontier: {}", item.why)));
-        }
-        for spot in &self.edits_outside_repair {
-            warnings.push(warning(spot, "Edited outside what may be repaired"));
-        }
-        warnings
+    fn notifications(&self, locator: &Locator<'_>) -> Result<Vec<Value>> {
+        let kept_out = self.boundary.iter().map(|item| (&item.spot, format!("Not inspected ({}): {}", item.reason, item.why)));
+        let waiting = self.frontier.iter().map(|item| (&item.spot, format!("Still on the frontier: {}", item.why)));
+        let strayed = self.edits_outside_repair.iter().map(|spot| (spot, "Edited outside what may be repaired".to_owned()));
+        let warning = |(spot, text): (&Spot, String)| {
+            Ok(json!({"level": "warning", "message": message(&text), "locations": [locator.locate(&place(spot))?.0]}))
+        };
+        kept_out.chain(waiting).chain(strayed).map(warning).collect()
     }
 }
 
-fn result(found: &Found) -> Value {
-    json!({
+fn result(locator: &Locator<'_>, found: &Found) -> Result<Value> {
+    let (location, hash) = locator.locate(&place(&found.spot))?;
+    Ok(json!({
         "ruleId": found.finding,
         "level": level(found.finding),
         "message": message(found.text.as_deref().unwrap_or(found.finding.as_str())),
-        "locations": [location(&found.spot)],
-        "partialFingerprints": {"symbol/v1": found.spot.id()},
+        "locations": [location],
+        "partialFingerprints": {"symbol/v1": found.spot.id(), "primaryLocationLineHash": hash},
         "properties": {"impact": found.impact, "state": found.state, "freshness": found.freshness, "actor": found.by.actor},
-    })
+    }))
+}
+
+fn descriptor(verdict: Verdict) -> Descriptor<'static> {
+    let (summary, meaning) = match verdict {
+        Verdict::Issue => ("An audit found a fault", "Whoever inspected this code for the audit's goal found it at fault."),
+        Verdict::Conflict => ("An audit found a conflict", "This code contradicts other code, or what is required of it."),
+        Verdict::Unknown => ("An audit left a question open", "Whoever inspected this code could not tell whether it is right."),
+        Verdict::Assumption => ("An audit rests on an assumption", "This code is right only if something holds that was not checked."),
+        Verdict::Info => ("An audit left a remark", "Whoever inspected this code noted something that needs no action."),
+        Verdict::NoIssue => ("An audit found nothing", "This code was inspected for the audit's goal, and nothing was found."),
+    };
+    let help = "The message is the auditor's own. Once the code is mended, `lodemap audit start --from ID` inspects it again.";
+    Descriptor { id: verdict.as_str(), level: level(verdict), summary, meaning, help }
 }
 
 fn level(verdict: Verdict) -> &'static str {
@@ -127,12 +138,13 @@ fn level(verdict: Verdict) -> &'static str {
     }
 }
 
-fn location(spot: &Spot) -> Value {
-    let region = match spot {
-        Spot::Here(brief) => Some(json!({"startLine": brief.start_line, "endLine": brief.end_line})),
-        Spot::Absent { .. } => None,
-    };
-    sarif::location(spot.id().split("::").next().unwrap_or_default(), region, spot.id())
+/// A symbol that is gone has the start of its file.
+fn place(spot: &Spot) -> Place<'_> {
+    let id = spot.id();
+    match spot {
+        Spot::Here(brief) => Place { path: &brief.path, id, first_line: brief.start_line, column: None, last_line: brief.end_line },
+        Spot::Absent { .. } => Place { path: id.split("::").next().unwrap_or(id), id, first_line: 1, column: None, last_line: 1 },
+    }
 }
 
 fn table(out: &mut Text, title: &str, columns: &[&str], rows: impl ExactSizeIterator<Item = String>) {

@@ -2,12 +2,13 @@
 
 mod document;
 mod handout;
+mod passages;
 mod report;
 
 use lodemap_ledger::audit::Refusal;
 
 pub use document::{Document, Markup};
-pub use handout::{hand_out, handout};
+pub use handout::Dealer;
 pub use report::Report;
 
 use crate::{Code, Error, Step};

@@ -8,11 +8,12 @@ use lodemap_ledger::audit::{Audit, Barrier, Finding, Follow, Impact, Item, Kind,
 use lodemap_model::Freshness;
 use lodemap_records::audit::Standing;
 use lodemap_records::{By, Checkout, Spot, headline, instant};
+use lodemap_selectors::Selector;
 use lodemap_store::now;
 use serde::Serialize;
 
 use super::{step, take_up};
-use crate::{Answer, Page, Result, Sheet, Text, Window};
+use crate::{Answer, Channel, Page, Result, Sheet, Text, Window, rules};
 
 const SHOWN: usize = 50;
 const CAUSES: usize = 3;
@@ -25,6 +26,9 @@ pub struct Report {
     frontier: Page<Waiting>,
     boundary: Page<KeptOut>,
     edits_outside_repair: Page<Spot>,
+    /// The command by which a person keeps a closed audit's selector as a rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    as_rule: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -34,6 +38,8 @@ pub(super) struct Overview {
     pub(super) goal: Option<String>,
     kind: Kind,
     scope: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    selector: Option<String>,
     depth: u32,
     max_objects: u32,
     follow: Follow,
@@ -78,6 +84,9 @@ pub(super) struct Waiting {
     pub(super) spot: Spot,
     depth: u32,
     pub(super) why: String,
+    /// The like items that one finding may settle with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) group: Option<String>,
     /// Who holds it.
     #[serde(skip_serializing_if = "Option::is_none")]
     leased: Option<Holder>,
@@ -101,7 +110,7 @@ pub(super) struct KeptOut {
 impl Report {
     /// The report that ends a write. Its lists go on in `audit status`.
     pub fn new(sheet: &Sheet, checkout: &Checkout<'_>, audit: &Audit, strayed: &[String]) -> Result<Report> {
-        let findings = findings(checkout, audit);
+        let mut findings = findings(checkout, audit);
         let mut overview = Overview::new(checkout, audit, &findings);
         overview.goal = overview.goal.map(|goal| sheet.shortened(&goal));
         overview.meaning = sheet.shortened(&overview.meaning);
@@ -115,6 +124,11 @@ impl Report {
             _ => sheet.suggest_obvious(step("status", &audit.id).option("format", "markdown")),
         }
 
+        // Most of a selector's matches are in order, and their number says so.
+        if audit.terms.selector.is_some() && sheet.form.is_default_text() {
+            findings.retain(|found| found.finding != Verdict::NoIssue || found.state != "current");
+        }
+
         let rest = || step("status", &audit.id);
         let waiting = |object| Ok(Waiting { leased: holder(audit, object), ..Waiting::new(checkout, object) });
         let spot = |id: String| Ok(checkout.spot(&id));
@@ -124,8 +138,18 @@ impl Report {
             frontier: sheet.page_of(rest(), "frontier items", audit.frontier(), SHOWN, waiting)?,
             boundary: sheet.page_of(rest(), "boundary items", boundary(checkout, audit), SHOWN, Ok)?,
             edits_outside_repair: sheet.page_of(rest(), "edits", strayed.into(), SHOWN, spot)?,
+            as_rule: as_rule(sheet, audit),
         })
     }
+}
+
+/// It is a person's command, and so is spelt for a shell whoever asks.
+fn as_rule(sheet: &Sheet, audit: &Audit) -> Option<String> {
+    let selector = audit.terms.selector.as_ref()?;
+    let is_lasting = Selector::parse(selector).is_ok_and(|selector| !selector.asks_for_changes());
+    let is_closed = matches!(audit.state, State::FixpointReached | State::BoundedFixpoint);
+    let adding = rules::adding(selector, "WHY").within(&sheet.form.named_roots);
+    (is_lasting && is_closed).then(|| adding.spell(Channel::Cli))
 }
 
 impl Overview {
@@ -145,6 +169,7 @@ impl Overview {
             goal: terms.goal,
             kind: terms.kind,
             scope: terms.scope,
+            selector: terms.selector,
             depth: terms.depth,
             max_objects: terms.max_objects,
             follow: terms.follow,
@@ -199,7 +224,7 @@ impl Waiting {
             }
             None => why(checkout, &object.item),
         };
-        Waiting { spot: checkout.spot(&object.item.symbol), depth: object.item.depth, why, leased: None }
+        Waiting { spot: checkout.spot(&object.item.symbol), depth: object.item.depth, why, group: object.item.group.clone(), leased: None }
     }
 }
 
@@ -255,6 +280,29 @@ fn holder(audit: &Audit, object: &Object) -> Option<Holder> {
     Some(Holder { lease: lease.clone(), actor: held.actor.clone(), until: instant(held.until) })
 }
 
+impl Report {
+    /// A finding that settled a group is said once.
+    fn write_findings(&self, out: &mut Text) {
+        let unlisted = self.overview.counts.inspected - self.findings.total();
+        if unlisted > 0 {
+            out.line(format_args!("{unlisted} with no issue"));
+        }
+        if !self.findings.is_empty() {
+            out.heading("findings:");
+        }
+        for same in self.findings.chunk_by(|a, b| self.overview.selector.is_some() && a.said() == b.said()) {
+            out.line(&same[0]);
+            same[1..].iter().for_each(|found| out.line(format_args!("{}: the same", found.spot)));
+        }
+    }
+}
+
+impl Found {
+    fn said(&self) -> impl PartialEq {
+        (self.finding, self.impact, &self.text, self.state, self.freshness, &self.changed, &self.by.actor)
+    }
+}
+
 impl Answer for Report {
     fn write(&self, out: &mut Text) {
         let Overview { id, state, goal, meaning, .. } = &self.overview;
@@ -267,9 +315,12 @@ impl Answer for Report {
             out.line(meaning);
         }
         out.section("edited outside what may be repaired", &self.edits_outside_repair);
-        out.section("findings", &self.findings);
+        self.write_findings(out);
         out.section("frontier", &self.frontier);
         out.section("boundary (not inspected)", &self.boundary);
+        if let Some(command) = &self.as_rule {
+            out.heading(format_args!("A person can have later edits checked for new matches: {command}"));
+        }
     }
 
     fn windows(&self) -> Vec<&Window> {
@@ -301,6 +352,7 @@ impl Display for Found {
 impl Display for Waiting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}: depth {}, {}", self.spot, self.depth, self.why)?;
+        self.group.iter().try_for_each(|group| write!(f, " ({group})"))?;
         let Some(Holder { lease, actor, until }) = &self.leased else { return Ok(()) };
         if lease == actor {
             write!(f, " [held by {actor} until {until}]")

@@ -1,9 +1,11 @@
 //! What a diff breaks and nothing else, in the forms that editors, code scanning and agents' hosts read.
 
+mod meanings;
 mod reminder;
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
+use lodemap_analysis::Snapshot;
 use lodemap_analysis::check::Defect;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -11,6 +13,7 @@ use serde_json::{Value, json};
 pub use reminder::Reminder;
 
 use crate::page::Omitted;
+use crate::sarif::{Descriptor, Locator, Place};
 use crate::{Answer, Page, Reply, Result, Sheet, Step, Text, Window, json_line, sarif};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +44,7 @@ struct Listed {
 }
 
 impl Check<'_> {
-    pub fn reply(self, sheet: &Sheet) -> Result<Reply> {
+    pub fn reply(self, sheet: &Sheet, snapshot: &Snapshot) -> Result<Reply> {
         let Check { style, mut defects, gaps, prefix, failed } = self;
         defects.retain(|defect| defect.is_certain() || style != Style::Lines);
         let listed = Listed { breaks: sheet.page("breaks", defects, 0, Ok)?, failed };
@@ -49,6 +52,9 @@ impl Check<'_> {
             gaps.into_iter().for_each(|gap| sheet.gaps.add(gap));
             return sheet.reply(&listed);
         }
+        let locator = Locator::new(Some(snapshot), prefix);
+        let located = listed.breaks.iter().filter(|_| style == Style::Sarif).map(|defect| sarif_result(&locator, defect));
+        let results = located.collect::<Result<Vec<_>>>()?;
         sheet.fit(&listed, || {
             let omitted = listed.breaks.window.omitted(sheet);
             let gaps = gaps.iter().map(|gap| format!("gap: {gap}"));
@@ -60,7 +66,7 @@ impl Check<'_> {
                     listed.write(&mut body);
                     remarks.iter().for_each(|remark| aside.line(remark));
                 }
-                Style::Sarif => body.prose(&json_line(&sarif_log(&listed.breaks, &remarks, prefix))),
+                Style::Sarif => body.prose(&json_line(&sarif_log(&listed.breaks, &results, &remarks))),
                 Style::Github => write_commands(&mut body, &listed.breaks, &remarks, prefix),
             }
             Reply { body: body.into_string(), aside: aside.into_string(), failed }
@@ -104,25 +110,35 @@ fn hedged_message(defect: &Defect) -> String {
     format!("{}{}", if defect.is_certain() { "" } else { "possibly: " }, defect.message)
 }
 
-fn sarif_log(defects: &[Defect], remarks: &[String], prefix: &str) -> Value {
-    let result = |defect: &Defect| {
-        let region = json!({"startLine": defect.line, "startColumn": defect.column});
-        json!({
-            "ruleId": defect.problem,
-            "level": level(defect),
-            "message": sarif::message(&hedged_message(defect)),
-            "locations": [sarif::location(&format!("{prefix}{}", defect.path), Some(region), &defect.id)],
-            "partialFingerprints": {"break/v1": format!("{:016x}", defect.fingerprint)},
-        })
-    };
+/// Each of a person's rules is a kind of its own.
+fn sarif_rule(defect: &Defect) -> String {
+    if defect.is_of_rule() { format!("{}/{}", defect.problem, defect.target) } else { defect.problem.to_owned() }
+}
+
+fn sarif_result(locator: &Locator<'_>, defect: &Defect) -> Result<Value> {
+    let Defect { path, id, line, column, .. } = defect;
+    let (location, hash) = locator.locate(&Place { path, id, first_line: *line, column: Some(*column), last_line: *line })?;
+    Ok(json!({
+        "ruleId": sarif_rule(defect),
+        "level": level(defect),
+        "message": sarif::message(&hedged_message(defect)),
+        "locations": [location],
+        "partialFingerprints": {"break/v1": format!("{:016x}", defect.fingerprint), "primaryLocationLineHash": hash},
+    }))
+}
+
+/// `results` start with those of `defects`.
+fn sarif_log(defects: &[Defect], results: &[Value], remarks: &[String]) -> Value {
     let notifications = remarks.iter().map(|remark| json!({"level": "warning", "message": sarif::message(remark)}));
     let run = json!({
-        "columnKind": "unicodeCodePoints",
         "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(notifications)}],
-        "results": Vec::from_iter(defects.iter().map(result)),
+        "results": results[..defects.len()],
     });
-    let problems: BTreeSet<_> = defects.iter().map(|defect| defect.problem).collect();
-    sarif::log(problems.into_iter().map(|problem| json!({"id": problem})).collect(), run)
+    let kinds: BTreeMap<_, _> = defects.iter().map(|defect| (sarif_rule(defect), (defect.kind, meanings::meaning(defect.kind)))).collect();
+    let rules = kinds.iter().map(|(id, (kind, meaning))| {
+        Descriptor { id, level: "error", summary: meanings::summary(*kind), meaning, help: meanings::help(*kind) }
+    });
+    sarif::log(&Vec::from_iter(rules), run)
 }
 
 fn write_commands(out: &mut Text, defects: &[Defect], remarks: &[String], prefix: &str) {

@@ -21,7 +21,8 @@ impl Reminder {
     /// `None` if there is nothing to tell.
     pub fn of(news: &News) -> Option<Reminder> {
         if news.untold.is_empty() {
-            return progress(news).map(|text| Reminder { text: cut_to_fit(&text), named: 0 });
+            let text = progress(news).unwrap_or_default() + &unchecked(news);
+            return (!text.is_empty()).then(|| Reminder { text: cut_to_fit(&text), named: 0 });
         }
         // One place is always named, even if it has to be cut.
         let named = (2..=news.untold.len()).take_while(|&named| fits(&write(news, named))).last().unwrap_or(1);
@@ -70,7 +71,7 @@ fn place(Defect { path, line, .. }: &Defect) -> String {
 }
 
 /// Places with the same message share a line.
-fn write(News { untold, still_broken, since, .. }: &News, named: usize) -> String {
+fn write(news @ News { untold, still_broken, since, .. }: &News, named: usize) -> String {
     let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
     for defect @ Defect { message, .. } in &untold[..named] {
         let place = place(defect);
@@ -91,5 +92,11 @@ fn write(News { untold, still_broken, since, .. }: &News, named: usize) -> Strin
     if !still_broken.is_empty() {
         out.line(format_args!("also left: {}", first_places(still_broken, still_broken.len())));
     }
+    out.into_string() + &unchecked(news)
+}
+
+fn unchecked(news: &News) -> String {
+    let mut out = Text::default();
+    news.unchecked.iter().for_each(|gap| out.line(format_args!("lodemap: {gap}")));
     out.into_string()
 }

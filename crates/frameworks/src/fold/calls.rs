@@ -2,6 +2,7 @@
 
 use lodemap_model::facts::{Binding, Body, Expr, ExprId, List, Values};
 
+use super::value::Passage;
 use super::{Args, Folder, Foreign, Frame, Function, Instance, Kind, Made, Value};
 use crate::Def;
 use crate::wire::{Code, Node};
@@ -42,7 +43,7 @@ impl<'a> Folder<'_, 'a> {
     /// Those of a function that is followed for some of them. An object that a call returns is not worked out further.
     pub(super) fn told_args(&mut self, frame: &'a Frame<'a>, list: List) -> Args<'a> {
         self.args_by(frame, list, |this, frame, id| match this.glance(|this| this.fold(frame, id)) {
-            seen @ Value { kind: Kind::Unknown | Kind::Instance(&Instance { args: None, .. }), code: None } => seen,
+            seen @ Value { kind: Kind::Unknown | Kind::Instance(&Instance { args: None, .. }), code: None, .. } => seen,
             _ => this.fold(frame, id),
         })
     }
@@ -76,11 +77,13 @@ impl<'a> Folder<'_, 'a> {
         // A function that is given texts too is more likely made from them than wrapped.
         let wrapped = args.values().rev().find_map(|value| value.code);
         let is_wrapper = args.positional().all(|value| value.text().is_none());
-        match callee.kind {
+        let made = match callee.kind {
             Kind::Foreign(foreign) => {
                 let call = self.foreign_call(foreign, args, node);
-                let known = self.string_result(call).or_else(|| self.frameworks.result(self, call));
-                known.unwrap_or(Value { kind: Kind::Foreign(call), code: wrapped })
+                if let Some(known) = self.string_result(call).or_else(|| self.frameworks.result(self, call)) {
+                    return known;
+                }
+                Value::running(Kind::Foreign(call), wrapped)
             }
             Kind::Class(class) => self.instance(class, Some(args), node),
             Kind::Function(function) => {
@@ -89,7 +92,7 @@ impl<'a> Folder<'_, 'a> {
                 match (returned.code, router) {
                     // Middleware around a router leaves it a router.
                     (Some(_), Some(router)) if !self.is_hub(returned) => Value { code: callee.code, ..router },
-                    (Some(Code { lines: None, .. }), _) if wrapped.is_none() => returned,
+                    (Some(Code { lines: None, .. }), _) if wrapped.is_none() => return returned,
                     (Some(_), _) => Value { code: wrapped.filter(|_| is_wrapper).or(callee.code), ..returned },
                     (None, _) if matches!(returned.kind, Kind::Unknown | Kind::Instance(_) | Kind::Fields(..)) => {
                         Value { code: wrapped.filter(|_| is_wrapper), ..returned }
@@ -97,8 +100,12 @@ impl<'a> Folder<'_, 'a> {
                     (None, _) => returned,
                 }
             }
-            _ => Value { kind: Kind::Unknown, code: wrapped },
+            _ => Value::running(Kind::Unknown, wrapped),
+        };
+        if self.is_glancing || made.text().is_some() {
+            return made;
         }
+        Value { passage: Some(self.alloc(Passage::Call { callee, args })), ..made }
     }
 
     pub(super) fn foreign_call(&self, callee: &'a Foreign<'a>, args: Args<'a>, node: Node) -> &'a Foreign<'a> {

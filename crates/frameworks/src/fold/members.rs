@@ -4,7 +4,7 @@ use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts,
 use lodemap_model::{Name, Place, SymbolKey};
 
 use super::{Args, Folder, Foreign, Frame, Instance, Kind, Made, PROPERTY, Value};
-use crate::wire::{Code, Node};
+use crate::wire::{Guarding, Node};
 use crate::{Def, Meaning};
 
 const DEFAULT: Name = Name::of("default");
@@ -169,12 +169,26 @@ impl<'a> Folder<'_, 'a> {
         def.facts.values.marks_of(def.id).iter().map(|&(_, mark)| self.fold(frame, mark)).collect()
     }
 
-    /// Those of the workspace.
-    pub(crate) fn own_decorators(&mut self, def: Def<'a>) -> Vec<Code> {
+    /// Those of the workspace, below the call that is being looked at if that is one of them.
+    pub(crate) fn own_decorators(&mut self, def: Def<'a>) -> Vec<Guarding> {
         let frame = self.frame_of(def.facts);
+        let marks = def.facts.values.marks_of(def.id);
+        let below = &marks[self.place_among_marks(def).map_or(0, |place| place + 1)..];
         let callee =
             |&(_, mark): &(_, ExprId)| if let Expr::Call { callee, .. } = def.facts.expr(mark) { callee } else { mark };
-        def.facts.values.marks_of(def.id).iter().filter_map(|mark| self.fold(frame, callee(mark)).code).collect()
+        below.iter().filter_map(|mark| self.fold(frame, callee(mark)).code).map(Guarding::Own).collect()
+    }
+
+    /// Whether the call that is being looked at is a decorator, and one above it has none of these names.
+    pub(crate) fn has_decorator_above(&mut self, but: &'static str) -> bool {
+        let Some(def) = self.decorated() else { return false };
+        let above = self.place_among_marks(def).unwrap_or(0);
+        above > 0 && self.marks(def)[..above].iter().any(|mark| mark.foreign().is_none_or(|mark| !mark.is(but)))
+    }
+
+    fn place_among_marks(&self, def: Def<'a>) -> Option<usize> {
+        self.decorated().filter(|decorated| decorated.code() == def.code())?;
+        def.facts.values.marks_of(def.id).iter().position(|&(_, mark)| mark == self.site.expr)
     }
 
     /// Its decorator from outside that has one of these names.

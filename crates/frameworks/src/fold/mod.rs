@@ -3,6 +3,7 @@
 //! Where code may take several ways, as at a condition or for each item of a list, a call is folded once for each.
 
 mod calls;
+mod guards;
 mod members;
 mod sites;
 mod strings;
@@ -14,7 +15,8 @@ use lodemap_model::{Name, SymbolKey};
 use rustc_hash::FxHashMap;
 
 pub(crate) use sites::Frameworks;
-pub(crate) use value::{Args, Foreign, Frame, Function, Instance, Kind, Made, Value, codes};
+pub(crate) use value::{Args, Foreign, Frame, Function, Instance, Kind, Made, Value};
+use value::Passage;
 
 use crate::wire::{BY_NAME, Code, HOLE, Node, SETTING, Spot, Wire};
 use crate::{Def, Names};
@@ -156,7 +158,7 @@ impl<'a> Folder<'_, 'a> {
                 let function = Function { facts, def: None, body: Some(body), outer: Some(frame), this: frame.this };
                 let lines = Some((body.first_line, body.last_line));
                 let code = Code { file: facts.file, symbol: facts.def(body.owner).key, lines };
-                return Some(Value { kind: Kind::Function(self.alloc(function)), code: Some(code) });
+                return Some(Value::running(Kind::Function(self.alloc(function)), Some(code)));
             }
         };
         Some(kind.into())
@@ -266,9 +268,9 @@ impl<'a> Folder<'_, 'a> {
         match def.get().kind {
             DefKind::Function(_) | DefKind::Fixture => {
                 let function = Function { facts, def: Some(def), body: facts.values.body_of(def.id), outer, this };
-                Value { kind: Kind::Function(self.alloc(function)), code }
+                Value::running(Kind::Function(self.alloc(function)), code)
             }
-            DefKind::Class | DefKind::Interface => Value { kind: Kind::Class(def), code },
+            DefKind::Class | DefKind::Interface => Value::running(Kind::Class(def), code),
             DefKind::Variable => self.variable(def, this),
             DefKind::Alias | DefKind::Impl => {
                 let frame = self.frame_of(facts);
@@ -318,6 +320,9 @@ impl<'a> Folder<'_, 'a> {
         }
         if !self.is_glancing && value.text().is_some_and(|text| self.is_secret(def, text)) {
             value = Value::default();
+        }
+        if def.get().is_symbol && !self.is_glancing && value.text().is_none() {
+            value.passage = Some(self.alloc(Passage::Variable(def.code())));
         }
         if is_shared && before == (self.doubts, self.chosen) && !self.is_glancing {
             self.variables.insert(key, value);

@@ -11,6 +11,14 @@ pub(crate) struct Value<'a> {
     pub(crate) kind: Kind<'a>,
     /// What runs when it is called, also behind a wrapper.
     pub(crate) code: Option<Code>,
+    /// The last thing that it came through.
+    pub(crate) passage: Option<&'a Passage<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Passage<'a> {
+    Call { callee: Value<'a>, args: Args<'a> },
+    Variable(Code),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -89,11 +97,15 @@ pub(crate) struct Args<'a>(pub(crate) &'a [(Option<Name>, Value<'a>)]);
 
 impl<'a> From<Kind<'a>> for Value<'a> {
     fn from(kind: Kind<'a>) -> Value<'a> {
-        Value { kind, code: None }
+        Value::running(kind, None)
     }
 }
 
 impl<'a> Value<'a> {
+    pub(crate) fn running(kind: Kind<'a>, code: Option<Code>) -> Value<'a> {
+        Value { kind, code, passage: None }
+    }
+
     pub(crate) fn is_known(self) -> bool {
         !matches!(self.kind, Kind::Unknown) || self.code.is_some()
     }
@@ -241,9 +253,4 @@ impl<'a> Args<'a> {
     pub(crate) fn values(self) -> impl DoubleEndedIterator<Item = Value<'a>> {
         self.0.iter().map(|&(_, value)| value)
     }
-}
-
-/// What each of these values, or the items of such a list, runs.
-pub(crate) fn codes<'a>(values: impl IntoIterator<Item = Value<'a>>) -> Vec<Code> {
-    values.into_iter().flat_map(Value::items).filter_map(|value| value.code).collect()
 }

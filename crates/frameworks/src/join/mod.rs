@@ -10,10 +10,10 @@ mod unknown_urls;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use lodemap_model::{CodeHash, Confidence, EdgeKind, Flags, Link, Name, Outline, Symbol, SymbolKey, Via, file_name};
+use lodemap_model::{CodeHash, Confidence, EdgeKind, Flags, Link, Name, Outline, Serving, Stretch, Symbol, SymbolKey, Via, file_name};
 use rustc_hash::FxHashMap;
 
-use crate::wire::{Code, Spot, Wire, Wired};
+use crate::wire::{Code, Guarding, Spot, Wire, Wired};
 use routes::Declared;
 use settings::Settings;
 
@@ -35,6 +35,7 @@ pub struct Additions {
     pub routes: Vec<Route>,
     /// Sorted.
     pub links: Vec<Link>,
+    pub servings: Vec<Serving>,
     /// What frameworks make of its symbols.
     pub flags: BTreeMap<SymbolKey, Flags>,
     /// In how many places it adds routes of which too little is known to list them.
@@ -104,6 +105,19 @@ struct Served<'d> {
     file: usize,
 }
 
+/// `None` if the route's links say it all.
+fn serving(key: SymbolKey, route: &Declared, runs: &[(Code, Via)]) -> Option<Serving> {
+    let stretch = |&(code, via): &(Code, Via)| {
+        let is_handler = via == Via::Handler;
+        let below_route = (is_handler && route.skips_decorators).then_some((route.at.line, u32::MAX));
+        let (first_line, last_line) = code.lines.or(below_route)?;
+        Some(Stretch { symbol: code.symbol, first_line, last_line, is_handler })
+    };
+    let stretches: Vec<_> = runs.iter().filter_map(stretch).collect();
+    let library_guards: Vec<_> = route.guards.iter().filter_map(Guarding::library).map(str::to_owned).collect();
+    (!stretches.is_empty() || !library_guards.is_empty()).then_some(Serving { route: key, library_guards, stretches })
+}
+
 impl<'m> Join<'m> {
     fn add_routes<'d>(&mut self, declared: &'d [Declared]) -> Vec<Served<'d>> {
         let mut namesakes = FxHashMap::<(usize, &str), usize>::default();
@@ -115,7 +129,7 @@ impl<'m> Join<'m> {
             let key = SymbolKey::of(&format!("{}::{}{distinction}", self.files[file].path, route.name));
             let is_test_code = route.is_test_code;
             let runs = route.handler.iter().map(|&code| (code, Via::Handler));
-            let runs: Vec<_> = runs.chain(route.guards.iter().map(|&code| (code, Via::Guard))).collect();
+            let runs: Vec<_> = runs.chain(route.guards.iter().filter_map(Guarding::own).map(|code| (code, Via::Guard))).collect();
             let mut links: Vec<_> =
                 runs.iter().flat_map(|&(code, via)| self.links_to(code, key, route.at.line, via)).collect();
             links.extend(route.view.filter(|&view| route.handler != Some(view)).map(|view| Link {
@@ -131,6 +145,7 @@ impl<'m> Join<'m> {
             let hash = CodeHash { tokens: Name::of(&route.name).and(Name(code.tokens)).0, ..code };
             let additions = self.additions.entry(file).or_default();
             additions.links.extend(links);
+            additions.servings.extend(serving(key, route, &runs));
             let name = route.name.clone();
             additions.routes.push(Route { key, name, distinction, line: route.at.line, is_test_code, hash });
             served.push(Served { key, declared: route, file });

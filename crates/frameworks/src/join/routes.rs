@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Join, Settings};
 use crate::RouteName;
 use crate::pattern::UNKNOWN;
-use crate::wire::{Code, Covers, Guard, HOLE, Mount, Node, Spot, Wire, Wired};
+use crate::wire::{Code, Covers, Guard, Guarding, HOLE, Mount, Node, Spot, Wire, Wired};
 
 /// A router is listed under no more prefixes than this, which also ends a cycle of mounts.
 const MAX_PLACES: usize = 32;
@@ -19,7 +19,8 @@ pub(super) struct Declared {
     pub(super) handler: Option<Code>,
     pub(super) view: Option<Code>,
     /// The outermost first.
-    pub(super) guards: Vec<Code>,
+    pub(super) guards: Vec<Guarding>,
+    pub(super) skips_decorators: bool,
     /// What code calls it to build its URL, with its namespaces before colons.
     pub(super) label: Option<String>,
     /// A test declares it, or mounts it here.
@@ -54,7 +55,7 @@ type Turn = (usize, usize);
 struct Place {
     prefix: String,
     /// Each with the start of the whole paths that it runs for.
-    guards: Vec<(String, Code)>,
+    guards: Vec<(String, Guarding)>,
     /// The paths that get only the outer prefix, and that prefix.
     bypass: Option<(Vec<String>, String)>,
     namespace: String,
@@ -121,7 +122,8 @@ pub(super) fn table(join: &Join<'_>, settings: &Settings<'_>) -> Table {
                 name: RouteName { method: endpoint.method.as_deref(), pattern: &without_keys(&pattern) }.to_string(),
                 handler: endpoint.handler,
                 view: endpoint.view,
-                guards: guards.map(|&(_, code)| code).filter(|&code| seen.insert(code)).collect(),
+                guards: guards.map(|(_, guard)| guard).filter(|&guard| seen.insert(guard)).cloned().collect(),
+                skips_decorators: endpoint.skips_decorators,
                 label: endpoint.name.as_ref().map(|name| format!("{}{name}", place.namespace)),
                 is_test_code: place.is_test_code || join.is_test_code(wire.at),
                 origin: wire.origin,
@@ -234,7 +236,7 @@ impl Routers<'_> {
     }
 
     /// The place of what is added to a router at some turn, under `path` and behind guards of its own.
-    fn below(&self, outer: &Place, router: Node, turn: Turn, path: &str, own: &[Code]) -> Place {
+    fn below(&self, outer: &Place, router: Node, turn: Turn, path: &str, own: &[Guarding]) -> Place {
         let covers = |(at, guard): &&(Turn, &Guard)| match guard.covers {
             // The order of two files is not known.
             _ if at.0 != turn.0 => true,
@@ -244,8 +246,8 @@ impl Routers<'_> {
         };
         let mut place = outer.clone();
         let of_router = self.guards.get(&router).into_iter().flatten().filter(covers);
-        place.guards.extend(of_router.map(|(_, guard)| (format!("{}{}", outer.prefix, guard.prefix), guard.code)));
-        place.guards.extend(own.iter().map(|&code| (String::new(), code)));
+        place.guards.extend(of_router.map(|(_, guard)| (format!("{}{}", outer.prefix, guard.prefix), guard.guarding.clone())));
+        place.guards.extend(own.iter().map(|guard| (String::new(), guard.clone())));
         place.prefix.push_str(path);
         place
     }

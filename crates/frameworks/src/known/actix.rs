@@ -4,7 +4,7 @@ use lodemap_model::{Language, Name};
 
 use super::common::{VERBS, method_of, verb};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Kind, Made, Value, codes};
+use crate::fold::{Folder, Foreign, Kind, Made, Value};
 use crate::pattern;
 use crate::wire::{Covers, Endpoint, Node};
 
@@ -40,7 +40,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
         folder.root(start);
     }
     match word {
-        "wrap" => folder.guard(start.node, "", codes(args.positional()), Covers::All),
+        "wrap" => folder.guard(start.node, "", folder.guards_in(args.positional()), Covers::All),
         "configure" => folder.run(args.at(0), &[Kind::Foreign(start).into()]),
         "service" => args.at(0).items().into_iter().for_each(|service| _ = add_service(folder, start.node, service)),
         "to" if start.is(SCOPES) => folder.stacked(start.node, &[], String::new(), &[args.at(0)])?,

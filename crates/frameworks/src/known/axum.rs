@@ -4,7 +4,7 @@ use lodemap_model::{Language, Name};
 
 use super::common::{VERBS, method_of, verb};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Made, codes};
+use crate::fold::{Folder, Foreign, Made};
 use crate::pattern;
 use crate::wire::Covers;
 
@@ -46,7 +46,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
                 folder.stacked(router.node, &verb(method), path, &[&guards[..], &[link.args.at(0)]].concat());
             }
         }
-        "layer" | "route_layer" => folder.guard(router.node, "", codes(args.positional()), Covers::Earlier),
+        "layer" | "route_layer" => folder.guard(router.node, "", folder.guards_in(args.positional()), Covers::Earlier),
         _ => {
             let prefix = if word == "merge" { String::new() } else { pattern::prefix(args.at(0).text_or_hole()) };
             match args.last().foreign().and_then(self::router) {

@@ -5,7 +5,7 @@ use lodemap_model::{Language, Layout};
 use super::common::{methods_of, verb};
 use super::framework::Framework;
 use super::net_http::mounted;
-use crate::fold::{Folder, Foreign, Kind, codes};
+use crate::fold::{Folder, Foreign, Kind};
 use crate::pattern;
 use crate::wire::{Covers, Node};
 
@@ -25,13 +25,13 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let args = call.args;
     let path = |index| pattern::prefix(args.at(index).text_or_hole());
     match word {
-        "Use" => folder.guard(router, "", codes(args.positional()), Covers::All),
+        "Use" => folder.guard(router, "", folder.guards_in(args.positional()), Covers::All),
         "Route" | "Group" => {
             folder.run(args.last(), &[Kind::Foreign(call).into()]);
             folder.mount(router, call.node, if word == "Route" { path(0) } else { String::new() }, Vec::new());
         }
         "Mount" => match mounted(args.at(1)) {
-            Some((child, _)) => folder.mount(router, child, path(0), Vec::new()),
+            Some((child, _)) => folder.mount(router, child, path(0), folder.guards_in([args.at(1)])),
             None if !args.at(1).is_known() => folder.mount_blind(router, &path(0), args.at(1), Some(call.package)),
             None => folder.stacked(router, &[], path(0) + "/{*rest}", &[args.at(1)])?,
         },
@@ -47,7 +47,7 @@ fn router<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Node
         folder.root(made);
     } else if made.is("With") {
         let parent = router(folder, made)?;
-        folder.mount(parent, made.node, String::new(), codes(made.args.positional()));
+        folder.mount(parent, made.node, String::new(), folder.guards_in(made.args.positional()));
     }
     Some(made.node)
 }

@@ -3,9 +3,9 @@
 use lodemap_model::facts::{DefId, DefKind, List, ScopeId};
 use lodemap_model::{EdgeKind, Flags, Name, Place, SymbolKey, folders_of};
 
-use crate::fold::{Folder, Foreign, Kind, Made, Value, codes};
+use crate::fold::{Folder, Foreign, Kind, Made, Value};
 use crate::pattern::{self, METHODS, method_named};
-use crate::wire::{BY_NAME, Code, Covers, Endpoint, Guard, HOLE, Mount, Node, Request, Wired};
+use crate::wire::{BY_NAME, Covers, Endpoint, Guard, Guarding, HOLE, Mount, Node, Request, Wired};
 use crate::{Def, mention_wires};
 
 pub(super) const VERBS: &str = "get post put patch delete head options";
@@ -27,7 +27,10 @@ impl<'a> Folder<'_, 'a> {
     }
 
     /// One endpoint for each method, or one for any if there is none.
-    pub(super) fn endpoints(&mut self, methods: &[&str], endpoint: Endpoint) {
+    pub(super) fn endpoints(&mut self, methods: &[&str], mut endpoint: Endpoint) {
+        // A wrapper has what it wraps among its layers.
+        let served = [endpoint.handler, endpoint.view];
+        endpoint.guards.retain(|guard| guard.own().is_none_or(|code| !served.contains(&Some(code))));
         for method in methods {
             self.emit(Wired::Endpoint(Endpoint { method: Some(method.to_uppercase()), ..endpoint.clone() }));
         }
@@ -40,15 +43,13 @@ impl<'a> Folder<'_, 'a> {
     pub(super) fn stacked(&mut self, router: Node, methods: &[&str], path: String, stack: &[Value<'a>]) -> Option<()> {
         let stack: Vec<_> = stack.iter().flat_map(|value| value.items()).collect();
         let (&handler, guards) = stack.split_last()?;
+        let guards = [self.guards_in(guards.to_vec()), self.wrappers_of(handler)].concat();
         let handler = self.handler(handler, "ServeHTTP");
-        self.endpoints(
-            methods,
-            Endpoint { router, path, handler, guards: codes(guards.to_vec()), ..Endpoint::default() },
-        );
+        self.endpoints(methods, Endpoint { router, path, handler, guards, ..Endpoint::default() });
         Some(())
     }
 
-    pub(super) fn mount(&mut self, parent: Node, child: Node, prefix: String, guards: Vec<Code>) {
+    pub(super) fn mount(&mut self, parent: Node, child: Node, prefix: String, guards: Vec<Guarding>) {
         self.emit(Wired::Mount(Mount { parent, child, prefix, guards, ..Mount::default() }));
     }
 
@@ -58,10 +59,10 @@ impl<'a> Folder<'_, 'a> {
         self.emit(Wired::BlindMount { parent, has_prefix: !prefix.is_empty(), kin });
     }
 
-    pub(super) fn guard(&mut self, router: Node, prefix: &str, guards: Vec<Code>, covers: Covers) {
+    pub(super) fn guard(&mut self, router: Node, prefix: &str, guards: Vec<Guarding>, covers: Covers) {
         // Wires are turned round in the end.
-        for code in guards.into_iter().rev() {
-            self.emit(Wired::Guard(Guard { router, prefix: prefix.to_owned(), code, covers }));
+        for guarding in guards.into_iter().rev() {
+            self.emit(Wired::Guard(Guard { router, prefix: prefix.to_owned(), guarding, covers }));
         }
     }
 
@@ -162,6 +163,13 @@ impl<'a> Folder<'_, 'a> {
     pub(super) fn marked_members(&mut self, class: Def<'a>) -> Vec<Def<'a>> {
         let members = self.lineage(class).into_iter().filter_map(Value::class).flat_map(Def::members);
         members.filter(|member| !member.facts.values.marks_of(member.id).is_empty()).collect()
+    }
+
+    /// The annotations of a class and of its bases in the workspace, which hold for each route that it answers.
+    pub(super) fn annotations_of(&mut self, class: Def<'a>) -> Vec<Guarding> {
+        let classes: Vec<_> = self.lineage(class).into_iter().filter_map(Value::class).collect();
+        let marks: Vec<_> = classes.into_iter().flat_map(|class| self.marks(class)).collect();
+        self.guards_in(marks)
     }
 
     /// The file that is being wired, as a module.

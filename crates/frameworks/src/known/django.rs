@@ -4,8 +4,9 @@ use lodemap_model::facts::{Access, DefId, Expr, Namespace, Written};
 use lodemap_model::{EdgeKind, Flags, Language, Name};
 
 use super::common::{VERBS, folders_and_stem, methods_of, verb};
+use super::django_policies as policies;
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Function, Kind, Value, codes};
+use crate::fold::{Folder, Foreign, Function, Kind, Value};
 use crate::pattern;
 use crate::wire::{Code, Covers, Endpoint, Mount, Node, Wired};
 use crate::{Def, Meaning};
@@ -108,7 +109,7 @@ pub(super) fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Op
 
 pub(super) fn result<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Value<'a>> {
     match call.among("reverse reverse_lazy as_view")? {
-        "as_view" => Some(Value { kind: Kind::Foreign(call), code: call.on.code }),
+        "as_view" => Some(Value::running(Kind::Foreign(call), call.on.code)),
         _ => Some(folder.url_named(call.args.get(0, "viewname")?.word()?)),
     }
 }
@@ -140,7 +141,7 @@ fn is_read_by_django(setting: Def<'_>) -> bool {
 }
 
 /// The module that the nearest `manage.py` names.
-fn settings<'a>(folder: &mut Folder<'_, 'a>) -> Option<Value<'a>> {
+pub(super) fn settings<'a>(folder: &mut Folder<'_, 'a>) -> Option<Value<'a>> {
     let (_, script) = folder.nearest_file("manage.py")?;
     let facts = folder.names.facts(script)?;
     let text = |id| if let Some(Written::Text(span)) = facts.values.of(id) { span.of(&facts.values.texts) } else { "" };
@@ -189,9 +190,9 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
             .class()
             .filter(|class| class.facts.file == folder.file.file)
             .and_then(|class| folder.flag(class, Flags::COMMAND));
-        codes([class].into_iter().chain(handle))
-            .into_iter()
-            .for_each(|code| folder.provide(command_key(stem), code.symbol));
+        for code in [class].into_iter().chain(handle).filter_map(|value| value.code) {
+            folder.provide(command_key(stem), code.symbol);
+        }
     }
     for class in folder.classes().filter(|_| stem == "models" || folders.ends_with("models")).collect::<Vec<_>>() {
         if folder.extends(class, "Model AbstractUser AbstractBaseUser") {
@@ -223,13 +224,8 @@ fn serve_root<'a>(folder: &mut Folder<'_, 'a>, setting: Def<'a>) -> Option<()> {
     let dotted = folder.value_of(setting).word()?;
     let Kind::Module(urls) = folder.imported(dotted)?.kind else { return None };
     let router = folder.root_named(urls.file);
-    let listed = folder.get(folder.own_module(), "MIDDLEWARE")?.items();
-    let mut guards = Vec::new();
-    for middleware in listed.into_iter().filter_map(|dotted| folder.imported(dotted.word()?)).collect::<Vec<_>>() {
-        let method =
-            ["__call__", "process_request", "process_view"].into_iter().find_map(|name| folder.get(middleware, name));
-        guards.extend(method.unwrap_or(middleware).code);
-    }
+    let listed = folder.get(folder.own_module(), "MIDDLEWARE")?;
+    let guards = policies::listed_in(folder, listed, &["__call__", "process_request", "process_view"]);
     folder.guard(router, "", guards, Covers::All);
     Some(())
 }
@@ -258,15 +254,18 @@ fn url_pattern<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option
         return Some(());
     }
     let name = call.args.keyword("name").and_then(Value::word).map(str::to_owned);
-    let endpoint =
-        Endpoint { router: call.node, path, name, handler: folder.handler(view, "__call__"), ..Endpoint::default() };
+    let handler = folder.handler(view, "__call__");
+    let mut endpoint = Endpoint { router: call.node, path, name, handler, guards: folder.wrappers_of(view), ..Endpoint::default() };
     match (as_view_in(view), view.kind) {
         (Some(as_view), _) if as_view.on.class().is_some() => class_view(folder, as_view, endpoint),
         (_, Kind::Function(&Function { def: Some(def), .. })) => {
             let listed = folder.mark(def, "api_view").map(|mark| methods_of(mark.args.get(0, "http_method_names")));
             let methods = listed.map(|methods| if methods.is_empty() { vec!["GET"] } else { methods });
-            let guards = folder.own_decorators(def);
-            folder.endpoints(&methods.unwrap_or_default(), Endpoint { guards, ..endpoint });
+            endpoint.guards.extend(folder.own_decorators(def));
+            if methods.is_some() {
+                endpoint.guards.extend(policies::of_function(folder, def));
+            }
+            folder.endpoints(&methods.unwrap_or_default(), endpoint);
         }
         (_, Kind::Foreign(library)) if library.is("urls") => folder.mount_blind(call.node, &endpoint.path, view, None),
         _ => folder.endpoints(&[], endpoint),
@@ -306,7 +305,10 @@ fn class_view<'a>(folder: &mut Folder<'_, 'a>, as_view: &'a Foreign<'a>, endpoin
     let inherited = VIEWS.iter().filter(|(views, _)| bases.iter().any(|base| base.is(views)));
     let inherited: Vec<_> = inherited.flat_map(|(_, methods)| methods.iter().copied()).collect();
     let allowed = methods_of(folder.get(class, "http_method_names"));
-    let endpoint = Endpoint { view: class.code, guards: policies(folder, class), ..endpoint };
+    let guarded = |folder: &mut Folder<'_, 'a>, method: &str| {
+        let guards = [endpoint.guards.clone(), policies::of_class(folder, class, method, as_view.args)].concat();
+        Endpoint { view: class.code, guards, ..endpoint.clone() }
+    };
     let mut answers_any = false;
     for method in VERBS.split(' ').filter(|method| allowed.is_empty() || allowed.contains(&verb(method)[0])) {
         let mapped = folder.get(as_view.args.at(0), method).and_then(Value::word);
@@ -314,35 +316,14 @@ fn class_view<'a>(folder: &mut Folder<'_, 'a>, as_view: &'a Foreign<'a>, endpoin
         let own = [method].into_iter().chain(action).find_map(|name| folder.get(class, name)?.code);
         if own.is_some() || action.is_some() {
             answers_any = true;
-            folder.endpoints(&[method], Endpoint { handler: own.or(class.code), ..endpoint.clone() });
+            let endpoint = guarded(folder, method);
+            folder.endpoints(&[method], Endpoint { handler: own.or(class.code), ..endpoint });
         }
     }
     if !answers_any {
+        let endpoint = guarded(folder, "");
         folder.endpoints(&[], endpoint);
     }
-}
-
-/// The classes, and its own methods, that decide who may use a view and on which objects.
-pub(super) fn policies<'a>(folder: &mut Folder<'_, 'a>, class: Value<'a>) -> Vec<Code> {
-    let mut guards = Vec::new();
-    for (field, method) in [("authentication_classes", "authenticate"), ("permission_classes", "has_permission")] {
-        let listed = folder.get(class, field).or_else(|| default_policies(folder, class, field));
-        for policy in listed.unwrap_or_default().items() {
-            let policy = policy.word().and_then(|dotted| folder.imported(dotted)).unwrap_or(policy);
-            guards.extend(folder.get(policy, method).unwrap_or(policy).code);
-        }
-    }
-    let hooks = "dispatch initial get_permissions check_permissions has_permission test_func get_queryset get_object";
-    guards.extend(hooks.split(' ').filter_map(|hook| folder.get(class, hook)?.code));
-    guards
-}
-
-fn default_policies<'a>(folder: &mut Folder<'_, 'a>, class: Value<'a>, field: &str) -> Option<Value<'a>> {
-    let mut bases = folder.lineage(class.class()?).into_iter().filter_map(Value::foreign);
-    bases.find(|base| base.package == Name::of("rest_framework"))?;
-    let module = settings(folder)?;
-    let defaults = folder.get(module, "REST_FRAMEWORK")?;
-    folder.get(defaults, &format!("DEFAULT_{}", field.to_uppercase()))
 }
 
 fn connect<'a>(

@@ -3,9 +3,9 @@
 use lodemap_model::{Language, Name};
 
 use super::common::methods_of;
-use super::django;
+use super::{django, django_policies as policies};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Value};
+use crate::fold::{Args, Folder, Foreign, Value};
 use crate::pattern;
 use crate::wire::Endpoint;
 
@@ -40,7 +40,6 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()
     let has_slash = router.args.get(0, "trailing_slash").and_then(Value::flag).unwrap_or(true);
     let basename = call.args.get(2, "basename").and_then(Value::word).map(str::to_owned);
     let basename = basename.or_else(|| model_name(folder, set));
-    let guards = django::policies(folder, set);
     let allowed = methods_of(folder.get(set, "http_method_names"));
     let endpoint = |is_detail: bool, action: &str, name: &str| {
         let parts = [prefix.as_str(), if is_detail { &lookup } else { "" }, action];
@@ -50,7 +49,6 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()
             path: if has_slash && !path.is_empty() { path + "/" } else { path },
             name: basename.as_ref().map(|basename| format!("{basename}-{name}")),
             view: set.code,
-            guards: guards.clone(),
             ..Endpoint::default()
         }
     };
@@ -59,7 +57,8 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()
         let own = folder.get(set, action).and_then(|method| method.code);
         if (own.is_some() || folder.extends(class, bases)) && (allowed.is_empty() || allowed.contains(&method)) {
             let name = if is_detail { "detail" } else { "list" };
-            folder.endpoints(&[method], Endpoint { handler: own.or(set.code), ..endpoint(is_detail, "", name) });
+            let guards = policies::of_class(folder, set, action, Args::default());
+            folder.endpoints(&[method], Endpoint { handler: own.or(set.code), guards, ..endpoint(is_detail, "", name) });
         }
     }
     for member in folder.marked_members(class) {
@@ -71,7 +70,8 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()
             action.args.keyword("url_name").and_then(Value::word).map_or_else(|| name.replace('_', "-"), str::to_owned);
         let methods = Some(methods_of(action.args.get(0, "methods"))).filter(|methods| !methods.is_empty());
         let handler = folder.get(set, name).and_then(|method| method.code);
-        folder.endpoints(&methods.unwrap_or(vec!["GET"]), Endpoint { handler, ..endpoint(is_detail, &path, &label) });
+        let guards = policies::of_class(folder, set, name, action.args);
+        folder.endpoints(&methods.unwrap_or(vec!["GET"]), Endpoint { handler, guards, ..endpoint(is_detail, &path, &label) });
     }
     Some(())
 }

@@ -4,7 +4,7 @@ use lodemap_model::{Language, Layout};
 
 use super::common::{methods_of, verb};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Made, codes};
+use crate::fold::{Folder, Foreign, Made};
 use crate::pattern;
 use crate::wire::{Covers, Node};
 
@@ -29,7 +29,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let (methods, path, handler, guards) = match (word, &args[..]) {
         ("Use" | "Pre", guards) => {
             let is_group = call.made_by("Group").is_some();
-            folder.guard(router, "", codes(guards.to_vec()), if is_group { Covers::Later } else { Covers::All });
+            folder.guard(router, "", folder.guards_in(guards.to_vec()), if is_group { Covers::Later } else { Covers::All });
             return Some(());
         }
         ("Add" | "Match", [methods, path, handler, guards @ ..]) => (methods_of(Some(*methods)), path, handler, guards),
@@ -47,7 +47,7 @@ fn router<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Node
     } else if made.made == Made::ByCall {
         let parent = router(folder, made)?;
         let prefix = pattern::of_path(made.args.at(0).text_or_hole());
-        folder.mount(parent, made.node, prefix, codes(made.args.positional()));
+        folder.mount(parent, made.node, prefix, folder.guards_in(made.args.positional()));
     }
     Some(made.node)
 }

@@ -4,7 +4,7 @@ use lodemap_model::{Language, Layout};
 
 use super::common::verb;
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Kind, Value, codes};
+use crate::fold::{Folder, Foreign, Kind, Value};
 use crate::pattern;
 use crate::wire::{Covers, Node};
 
@@ -49,9 +49,13 @@ fn add<'a>(folder: &mut Folder<'_, 'a>, parent: Node, prefix: &str, stack: &[Val
     for item in stack.iter().flat_map(|value| value.items()).rev() {
         match router(item) {
             Some(child) => folder.mount(parent, child, prefix.to_owned(), Vec::new()),
-            None if item.code.is_none() => folder.mount_blind(parent, prefix, item, None),
-            None if handles_errors(item) => folder.guard(parent, prefix, codes([item]), Covers::Earlier),
-            None => folder.guard(parent, prefix, codes([item]), Covers::Later),
+            // It is a library's middleware, or a router that is not known.
+            None if item.code.is_none() => {
+                folder.mount_blind(parent, prefix, item, None);
+                folder.guard(parent, prefix, folder.guards_in([item]), Covers::Later);
+            }
+            None if handles_errors(item) => folder.guard(parent, prefix, folder.guards_in([item]), Covers::Earlier),
+            None => folder.guard(parent, prefix, folder.guards_in([item]), Covers::Later),
         }
     }
 }

@@ -5,9 +5,9 @@ use lodemap_model::{EdgeKind, Language, Name};
 use super::common::{VERBS, method_of, methods_of, prefix_of};
 use super::framework::Framework;
 use crate::Def;
-use crate::fold::{Folder, Foreign, Kind, Value, codes};
+use crate::fold::{Folder, Foreign, Kind, Value};
 use crate::pattern;
-use crate::wire::{Code, Covers, Endpoint, Wired};
+use crate::wire::{Covers, Endpoint, Guarding, Wired};
 
 const ROUTERS: &str = "FastAPI APIRouter Starlette Router";
 /// Dependencies of dependencies are followed so far.
@@ -57,12 +57,12 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
         }
         "middleware" => {
             let function = folder.value_of(folder.decorated()?);
-            folder.guard(router.node, "", codes([function]), Covers::All);
+            folder.guard(router.node, "", folder.guards_in([function]), Covers::All);
         }
         "add_middleware" => {
             let class = args.at(0);
             let method = ["dispatch", "__call__"].into_iter().find_map(|name| folder.get(class, name));
-            folder.guard(router.node, "", codes([method.unwrap_or(class)]), Covers::All);
+            folder.guard(router.node, "", folder.guards_in([method.unwrap_or(class)]), Covers::All);
         }
         word => {
             let handler = match folder.decorated() {
@@ -79,7 +79,9 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
                 guards.extend(dependencies(folder, def, parameters));
             }
             let path = own_prefix + &pattern::of_path(args.get(0, "path")?.text_or_hole());
-            let endpoint = Endpoint { router: router.node, path, handler: handler.code, guards, ..Endpoint::default() };
+            guards.extend(folder.wrappers_of(handler));
+            let skips_decorators = folder.has_decorator_above(FRAMEWORK.verbs);
+            let endpoint = Endpoint { router: router.node, path, handler: handler.code, guards, skips_decorators, ..Endpoint::default() };
             folder.endpoints(&methods, endpoint);
         }
     }
@@ -97,12 +99,13 @@ fn provided<'a>(folder: &mut Folder<'_, 'a>, values: Vec<Value<'a>>) -> Vec<Valu
     declared.map(callable).collect()
 }
 
-fn providers<'a>(folder: &mut Folder<'_, 'a>, declared: Vec<Value<'a>>) -> Vec<Code> {
-    codes(provided(folder, declared))
+fn providers<'a>(folder: &mut Folder<'_, 'a>, declared: Vec<Value<'a>>) -> Vec<Guarding> {
+    let provided = provided(folder, declared);
+    folder.guards_in(provided)
 }
 
 /// The providers that a function's parameters name. It is made to use them, and they to use theirs.
-fn dependencies<'a>(folder: &mut Folder<'_, 'a>, function: Def<'a>, parameters: Vec<Value<'a>>) -> Vec<Code> {
+fn dependencies<'a>(folder: &mut Folder<'_, 'a>, function: Def<'a>, parameters: Vec<Value<'a>>) -> Vec<Guarding> {
     let direct = provided(folder, parameters);
     let mut pending: Vec<_> = direct.iter().map(|&provider| (function, provider)).collect();
     for _ in 0..MAX_DEPENDENCIES {
@@ -115,5 +118,5 @@ fn dependencies<'a>(folder: &mut Folder<'_, 'a>, function: Def<'a>, parameters: 
             pending.extend(provided(folder, parameters).into_iter().map(|next| (def, next)));
         }
     }
-    codes(direct)
+    folder.guards_in(direct)
 }

@@ -4,7 +4,7 @@ use lodemap_model::{Language, Layout, Name};
 
 use super::common::{folders_and_stem, methods_of, prefix_of, verb};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Kind, Made, Value, codes};
+use crate::fold::{Folder, Foreign, Kind, Made, Value};
 use crate::pattern;
 use crate::wire::{Covers, HOLE, Node};
 
@@ -43,7 +43,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
             let url = folder.get(args.at(0), "url").filter(|url| url.text().is_some());
             folder.request(method, None, url.unwrap_or(args.at(0)))?;
         }
-        "addHook" => folder.guard(instance.node, "", codes([args.at(1)]), Covers::All),
+        "addHook" => folder.guard(instance.node, "", folder.guards_in([args.at(1)]), Covers::All),
         "register" => register(folder, instance, call)?,
         _ => {
             let options = args.positional().find(|arg| matches!(arg.kind, Kind::Fields(..))).unwrap_or_default();

@@ -23,11 +23,12 @@ impl<'a> Folder<'_, 'a> {
         let handler = value.code.or(named.map(|def| Code { file: def.facts.file, symbol: def.symbol(), lines: None }));
         let is_handler = |def: &Def<'_>| handler.is_some_and(|code| code.symbol == def.get().key);
         let place = self.definitions().find(is_handler).unwrap_or(Def { facts: self.file, id: DefId::FILE });
+        let guards = self.wrappers_of(value);
         self.at(place, |this| {
             let router = this.root_named(project);
             this.endpoints(
                 method.as_slice(),
-                Endpoint { router, path: path.to_owned(), handler, ..Endpoint::default() },
+                Endpoint { router, path: path.to_owned(), handler, guards: guards.clone(), ..Endpoint::default() },
             );
         });
     }

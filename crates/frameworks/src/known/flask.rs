@@ -4,7 +4,7 @@ use lodemap_model::{Flags, Language, Name};
 
 use super::common::{VERBS, methods_of, prefix_of, verb};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Kind, Value, codes};
+use crate::fold::{Folder, Foreign, Kind, Value};
 use crate::pattern;
 use crate::wire::{Covers, Endpoint, Mount, Wired};
 
@@ -52,7 +52,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
 fn result<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Value<'a>> {
     match call.among("url_for as_view")? {
         "url_for" => Some(folder.url_named(&label(call.args.get(0, "endpoint")?.word()?))),
-        _ => Some(Value { kind: Kind::Foreign(call), code: call.on.code }),
+        _ => Some(Value::running(Kind::Foreign(call), call.on.code)),
     }
 }
 
@@ -89,7 +89,7 @@ fn on_router<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>, word: &str)
         }
         "before_request" | "before_app_request" => {
             let function = folder.decorated().map_or(args.at(0), |def| folder.value_of(def));
-            folder.guard(router.node, "", codes([function]), Covers::All);
+            folder.guard(router.node, "", folder.guards_in([function]), Covers::All);
         }
         "add_resource" => {
             args.positional().skip(1).for_each(|path| _ = add_view(folder, router, call, path, args.at(0)))
@@ -120,15 +120,19 @@ fn add_view<'a>(
     let mut methods = methods_of(call.args.keyword("methods").or_else(|| folder.get(class, "methods")));
     let own: Vec<_> =
         VERBS.split(' ').filter_map(|method| Some((verb(method), folder.get(class, method)?.code?))).collect();
+    let listed = ["decorators", "method_decorators"].map(|field| folder.get(class, field));
+    let of_router = router.args.keyword("decorators");
+    let mut guards = folder.guards_in(listed.into_iter().chain([of_router]).flatten());
+    guards.extend(folder.wrappers_of(view));
     if own.is_empty() {
         if methods.is_empty() {
             methods.push(call.among(VERBS).unwrap_or("GET"));
         }
-        let guards = folder.decorated().map(|def| folder.own_decorators(def)).unwrap_or_default();
-        folder.endpoints(&methods, Endpoint { guards, ..endpoint });
+        guards.extend(folder.decorated().map(|def| folder.own_decorators(def)).unwrap_or_default());
+        let skips_decorators = folder.has_decorator_above(FRAMEWORK.verbs);
+        folder.endpoints(&methods, Endpoint { guards, skips_decorators, ..endpoint });
         return Some(());
     }
-    let guards = codes(folder.get(class, "decorators"));
     for (method, handler) in own.into_iter().filter(|(method, _)| methods.is_empty() || methods.contains(&method[0])) {
         folder.endpoints(
             &method,

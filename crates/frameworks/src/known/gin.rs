@@ -4,7 +4,7 @@ use lodemap_model::{Language, Layout};
 
 use super::common::{methods_of, verb};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, codes};
+use crate::fold::{Folder, Foreign};
 use crate::pattern;
 use crate::wire::{Covers, Node};
 
@@ -27,7 +27,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let args: Vec<_> = call.args.positional().collect();
     let (methods, path, stack) = match (word, &args[..]) {
         ("Use", stack) => {
-            folder.guard(router, "", codes(stack.to_vec()), Covers::Later);
+            folder.guard(router, "", folder.guards_in(stack.to_vec()), Covers::Later);
             return Some(());
         }
         ("Handle" | "Match", [methods, path, stack @ ..]) => (methods_of(Some(*methods)), path, stack),
@@ -45,7 +45,7 @@ fn router<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<Node
     } else if made.is("Group") {
         let parent = router(folder, made)?;
         let prefix = pattern::slashed(made.args.at(0).text_or_hole());
-        folder.mount(parent, made.node, prefix, codes(made.args.positional()));
+        folder.mount(parent, made.node, prefix, folder.guards_in(made.args.positional()));
     }
     Some(made.node)
 }

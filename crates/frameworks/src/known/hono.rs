@@ -4,7 +4,7 @@ use lodemap_model::{Language, Layout};
 
 use super::common::{methods_of, prefix_of, verb};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, codes};
+use crate::fold::{Folder, Foreign};
 use crate::pattern;
 use crate::wire::Covers;
 
@@ -45,7 +45,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
         },
         ("use", stack) => {
             let start = stack.first()?.text().unwrap_or_default().trim_end_matches('*');
-            folder.guard(app.node, &path(start), codes(stack.to_vec()), Covers::Later);
+            folder.guard(app.node, &path(start), folder.guards_in(stack.to_vec()), Covers::Later);
         }
         ("openapi", &[route, handler, ..]) => {
             let methods = methods_of(folder.get(route, "method"));

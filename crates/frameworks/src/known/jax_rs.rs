@@ -31,7 +31,8 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let router = if start.is_some() { resources } else { call.node };
     let path = start.unwrap_or_default() + &path_of(folder, def).unwrap_or_default();
     let handler = folder.value_of(def).code;
-    folder.endpoints(&[word], Endpoint { router, path, handler, ..Endpoint::default() });
+    let guards = folder.annotations_of(def.parent());
+    folder.endpoints(&[word], Endpoint { router, path, handler, guards, ..Endpoint::default() });
     Some(())
 }
 

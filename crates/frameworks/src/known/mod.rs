@@ -8,6 +8,7 @@ mod celery;
 mod chi;
 mod common;
 mod django;
+mod django_policies;
 mod django_rest;
 mod echo;
 mod express;

@@ -6,7 +6,7 @@ use super::common::{prefix_of, verb};
 use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Kind, Value};
-use crate::wire::{Code, Endpoint, Mount, Wired};
+use crate::wire::{Endpoint, Guarding, Mount, Wired};
 
 const SETTING: Name = Name::of("nest setting");
 
@@ -49,10 +49,11 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let starts = if let Some(options) = options { folder.get(options, "path") } else { controller };
     let version = folder.mark(method, "Version").map(|mark| mark.args.at(0));
     let version = version.or_else(|| folder.get(options?, "version")).and_then(Value::word);
+    let guards = [guards(folder, method.parent()), guards(folder, method), folder.annotations_of(method.parent())].concat();
     let endpoint = Endpoint {
         router: controllers,
         handler: folder.value_of(method).code,
-        guards: [method.parent(), method].into_iter().flat_map(|def| guards(folder, def)).collect(),
+        guards: guards,
         ..Endpoint::default()
     };
     for start in paths(starts) {
@@ -73,7 +74,7 @@ fn paths(given: Option<Value<'_>>) -> Vec<String> {
     given.map_or(vec![String::new()], |given| given.items().into_iter().map(|path| prefix_of(Some(path))).collect())
 }
 
-fn guards<'a>(folder: &mut Folder<'_, 'a>, def: Def<'a>) -> Vec<Code> {
+fn guards<'a>(folder: &mut Folder<'_, 'a>, def: Def<'a>) -> Vec<Guarding> {
     let marks = folder.marks(def).into_iter().filter_map(Value::foreign);
     let used =
         marks.filter(|mark| mark.is("UseGuards UseInterceptors UsePipes")).flat_map(|mark| mark.args.positional());
@@ -82,7 +83,7 @@ fn guards<'a>(folder: &mut Folder<'_, 'a>, def: Def<'a>) -> Vec<Code> {
             .into_iter()
             .find_map(|name| folder.get(class, name))
             .unwrap_or(class)
-            .code
     };
-    used.collect::<Vec<_>>().into_iter().filter_map(entry).collect()
+    let entries: Vec<_> = used.collect::<Vec<_>>().into_iter().map(entry).collect();
+    folder.guards_in(entries)
 }

@@ -4,7 +4,7 @@ use lodemap_model::{Language, Layout};
 
 use super::common::{method_of, prefix_of, verb};
 use super::framework::Framework;
-use crate::fold::{Folder, Foreign, Made, Value, codes};
+use crate::fold::{Folder, Foreign, Made, Value};
 use crate::pattern;
 use crate::wire::Node;
 
@@ -48,7 +48,7 @@ fn handle<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> 
     let handler = call.args.at(1);
     match mounted(handler) {
         Some((child, stripped)) => {
-            folder.mount(router, child, stripped, codes([handler].into_iter().filter(is_wrapped)))
+            folder.mount(router, child, stripped, folder.guards_in([handler]))
         }
         None => folder.stacked(router, &verb(method), pattern::of_path(path), &[handler])?,
     }
@@ -67,9 +67,4 @@ pub(super) fn mounted(handler: Value<'_>) -> Option<(Node, String)> {
         pending.extend(call.args.positional().rev().filter_map(Value::foreign).map(|inner| (inner, stripped.clone())));
     }
     None
-}
-
-/// Whether middleware of the workspace is around a router.
-fn is_wrapped(handler: &Value<'_>) -> bool {
-    handler.foreign().is_some_and(|router| router.is(ROUTERS))
 }

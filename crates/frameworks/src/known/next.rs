@@ -4,7 +4,7 @@ use lodemap_model::Language;
 
 use super::common::folders_and_stem;
 use super::framework::Framework;
-use crate::fold::{Folder, codes};
+use crate::fold::Folder;
 use crate::pattern;
 use crate::wire::Covers;
 
@@ -21,7 +21,7 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
         ("", "middleware" | "proxy") => {
             let function = [stem, "default"].into_iter().find_map(|name| folder.get(folder.own_module(), name));
             let router = folder.root_named(project);
-            folder.guard(router, "", codes(function), Covers::All);
+            folder.guard(router, "", folder.guards_in(function), Covers::All);
         }
         ("app", _) if names.clone().any(|name| name.starts_with('_')) => {}
         ("app", "route") => folder.exported_methods(project, &pattern::of_file_names(names)),

@@ -4,7 +4,7 @@ use lodemap_model::Language;
 
 use super::common::folders_and_stem;
 use super::framework::Framework;
-use crate::fold::{Folder, codes};
+use crate::fold::Folder;
 use crate::pattern::{self, method_named};
 use crate::wire::Covers;
 
@@ -21,7 +21,7 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
         ["server", "middleware", ..] => {
             let function = folder.get(folder.own_module(), "default");
             let router = folder.root_named(project);
-            folder.guard(router, "", codes(function), Covers::All);
+            folder.guard(router, "", folder.guards_in(function), Covers::All);
             return Some(());
         }
         ["server", "routes", names @ ..] => (method, names),

@@ -7,7 +7,7 @@ use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Value};
 use crate::pattern;
-use crate::wire::{Code, Endpoint, HOLE};
+use crate::wire::{Endpoint, Guarding, HOLE};
 
 const MAPPINGS: &str = "RequestMapping GetMapping PostMapping PutMapping PatchMapping DeleteMapping";
 
@@ -72,7 +72,7 @@ fn mapping<'a>(folder: &mut Folder<'_, 'a>, mark: &'a Foreign<'a>, word: &str) -
     let classes: Vec<_> = folder.lineage(method.parent()).into_iter().filter_map(Value::class).collect();
     let outer = classes.into_iter().find_map(|class| folder.mark(class, "RequestMapping"));
     let client = folder.mark(method.parent(), "FeignClient");
-    let guards = preparations(folder, method.parent());
+    let guards = [preparations(folder, method.parent()), folder.annotations_of(method.parent())].concat();
     for start in paths(outer) {
         for end in paths(Some(mark)) {
             let path = format!("{start}{end}");
@@ -92,12 +92,12 @@ fn mapping<'a>(folder: &mut Folder<'_, 'a>, mark: &'a Foreign<'a>, word: &str) -
 }
 
 /// The methods that Spring runs before each handler of their controller.
-fn preparations<'a>(folder: &mut Folder<'_, 'a>, controller: Def<'a>) -> Vec<Code> {
+fn preparations<'a>(folder: &mut Folder<'_, 'a>, controller: Def<'a>) -> Vec<Guarding> {
     let mut prepares = folder.marked_members(controller);
     prepares.retain(|&member| {
         folder.mark(member, "ModelAttribute InitBinder").is_some() && folder.mark(member, MAPPINGS).is_none()
     });
-    prepares.into_iter().filter_map(|member| folder.value_of(member).code).collect()
+    prepares.into_iter().filter_map(|member| folder.value_of(member).code).map(Guarding::Own).collect()
 }
 
 fn paths(mark: Option<&Foreign<'_>>) -> Vec<String> {

@@ -4,7 +4,7 @@ use lodemap_model::Language;
 
 use super::common::folders_and_stem;
 use super::framework::Framework;
-use crate::fold::{Folder, codes};
+use crate::fold::Folder;
 use crate::pattern;
 use crate::wire::Covers;
 
@@ -17,7 +17,7 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
     if stem == "hooks.server" {
         let function = folder.get(folder.own_module(), "handle");
         let router = folder.root_named(project);
-        folder.guard(router, "", codes(function), Covers::All);
+        folder.guard(router, "", folder.guards_in(function), Covers::All);
         return Some(());
     }
     let pattern = pattern::of_file_names(folders_and_stem(path.strip_prefix("src/routes/")?).0.split('/'));

@@ -116,13 +116,7 @@ impl CodeGraph {
         }
         let attributes = self.attributes(on);
         if !attributes.kind.is_type() {
-            // All above a declaration was followed together with it.
-            let is_new = |id: &SymbolId| !shared.declarations.contains(id);
-            let overridden = closure(on, |id| self.parents(id).iter().copied().filter(is_new));
-            shared.declarations.extend(&overridden);
-            for declared in overridden {
-                self.each_dispatch(declared, |edge, choices| emit(Route::Dispatch, edge, choices));
-            }
+            self.each_dispatch_to(on, &mut shared.declarations, |edge, choices| emit(Route::Dispatch, edge, choices));
         }
         if !self.open_sites(attributes.name).is_empty() && shared.names.insert(attributes) {
             let choices = self.ids_named(attributes.name).len();
@@ -131,17 +125,28 @@ impl CodeGraph {
         self.each_implied(self.symbol(on), shared, |route, edge| emit(route, edge, 1));
     }
 
+    /// Each use that may run an override, and the number of methods that it could run. `followed` has the declarations
+    /// whose uses need no second visit.
+    pub fn each_dispatch_to(&self, method: SymbolId, followed: &mut FxHashSet<SymbolId>, mut emit: impl FnMut(Edge, usize)) {
+        // All above a declaration was followed together with it.
+        let overridden = closure(method, |id| self.parents(id).iter().copied().filter(|id| !followed.contains(id)));
+        followed.extend(&overridden);
+        overridden.into_iter().for_each(|declared| self.each_dispatch(declared, &mut emit));
+    }
+
+    /// The overrides that a use may run in place of what it names.
+    pub fn dispatched_by(&self, used: Edge) -> Vec<SymbolId> {
+        let attributes = self.attributes(used.to);
+        let overriders = if attributes.kind.is_type() || !may_dispatch(&used) { Vec::new() } else { self.below(used.to) };
+        let is_super = !attributes.flags.has(Flags::DECLARATION) && overriders.contains(&used.from);
+        if is_super { Vec::new() } else { overriders }
+    }
+
     /// Each use of a declared method that may run an override, and the number of methods that it could run.
     fn each_dispatch(&self, declared: SymbolId, mut emit: impl FnMut(Edge, usize)) {
         let has_body = !self.attributes(declared).flags.has(Flags::DECLARATION);
         let overriders = LazyCell::new(|| FxHashSet::from_iter(self.below(declared)));
-        // To call a class by its name builds that class, and none of its heirs. A test has its own class's set-up.
-        let is_fixed = |used: &Edge| {
-            used.via == Via::Fixture || used.via == Via::Constructor && used.confidence == Confidence::Exact
-        };
-        let may_dispatch =
-            |used: &&Edge| used.kind != EdgeKind::Overrides && used.via != Via::Callback && !is_fixed(used);
-        for &edge in self.uses(declared).iter().filter(may_dispatch) {
+        for &edge in self.uses(declared).iter().filter(|used| may_dispatch(used)) {
             // Within an override, a use of the declared method is a call of `super`, which does not dispatch.
             let is_super = has_body && (self.parents(edge.from).contains(&declared) || overriders.contains(&edge.from));
             if !is_super {
@@ -169,6 +174,12 @@ impl Dependence {
             // A route names the code around a closure that answers it, and uses what the closure does by itself.
             || (self.edge.kind, self.edge.via) == (EdgeKind::References, Via::Handler)
     }
+}
+
+fn may_dispatch(used: &Edge) -> bool {
+    // To call a class by its name builds that class, and none of its heirs. A test has its own class's set-up.
+    let is_fixed = used.via == Via::Fixture || used.via == Via::Constructor && used.confidence == Confidence::Exact;
+    used.kind != EdgeKind::Overrides && used.via != Via::Callback && !is_fixed
 }
 
 fn closure<I: Iterator<Item = SymbolId>>(start: SymbolId, next: impl Fn(SymbolId) -> I) -> Vec<SymbolId> {

@@ -23,7 +23,8 @@ impl CodeGraph {
         users.filter(|edges| !self.attributes(edges[0].from).flags.has(Flags::TEST_CODE)).count()
     }
 
-    pub(crate) fn uses(&self, of: SymbolId) -> &[Edge] {
+    /// The edges that lead to a symbol, but for `contains`.
+    pub fn uses(&self, of: SymbolId) -> &[Edge] {
         self.patched_uses(of).unwrap_or_else(|| self.base_uses(of))
     }
 

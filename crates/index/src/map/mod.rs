@@ -12,7 +12,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use lodemap_git::Folders;
 use lodemap_graph::{CodeGraph, File, FileId, Memo};
 use lodemap_languages::Project;
-use lodemap_model::Summary;
+use lodemap_model::{OutsideUses, Summary};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::Control;
@@ -96,6 +96,12 @@ impl Map {
     /// What laying out the workspace knows of a source file or a manifest.
     pub fn summary(&self, path: &str) -> Option<&Summary> {
         self.contents.record(path)?.summary.as_deref()
+    }
+
+    /// Read from the cache at each call.
+    pub fn outside_uses(&self, file: FileId) -> Result<OutsideUses, Changed> {
+        let blob = self.contents.records[file.index()].outside.as_ref();
+        blob.map_or_else(|| Ok(OutsideUses::default()), |blob| self.contents.decode(blob).map_err(|_| Changed::Cache))
     }
 
     /// Whether any code requests a URL.

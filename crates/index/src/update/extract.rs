@@ -124,6 +124,7 @@ impl Update<'_> {
             links: Arc::default(),
             facts: facts.as_ref().map(Blob::of),
             wires: (!wires.is_empty()).then(|| Blob::of(&wires)),
+            outside: None,
             wired_links: 0,
             has_wired_symbols: false,
             blind_routes: 0,

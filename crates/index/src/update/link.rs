@@ -150,9 +150,10 @@ impl Workspace<'_> {
         let resolve = AssertUnwindSafe(|| lodemap_resolve::resolve(&program, program.file));
         let resolved = catch_unwind(resolve).ok();
         let reads = resolved.as_ref().map(|resolved| Blob::of(&resolved.reads));
-        let Resolution { links, wires, .. } = resolved.unwrap_or_default();
+        let Resolution { links, wires, outside, .. } = resolved.unwrap_or_default();
         let wires = (!wires.is_empty()).then(|| Blob::of(&wires));
-        Record { links: Arc::new(links), wired_links: 0, wires, reads, slot: None, ..record.clone() }
+        let outside = (!outside.is_empty()).then(|| Blob::of(&outside));
+        Record { links: Arc::new(links), wired_links: 0, wires, outside, reads, slot: None, ..record.clone() }
     }
 }
 

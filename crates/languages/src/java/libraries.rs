@@ -2,20 +2,19 @@
 
 use std::sync::LazyLock;
 
-use lodemap_model::{Name, Proof};
+use lodemap_model::{Layout, Name, Proof};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::layout::package_name;
 use crate::toolkit::checks::{Provision, Wanted};
 use crate::toolkit::paths;
 
 /// The public types of the standard packages that are often imported with a wildcard.
 static STANDARD_TYPES: LazyLock<FxHashMap<Name, FxHashSet<Name>>> = LazyLock::new(|| {
     let mut types = FxHashMap::<_, FxHashSet<_>>::default();
-    let mut package = package_name("");
+    let mut package = Layout::import("");
     for word in include_str!("packages.txt").split_whitespace() {
         if word.contains('.') {
-            package = package_name(word);
+            package = Layout::import(word);
         } else {
             types.entry(package).or_default().insert(Name::of(word));
         }

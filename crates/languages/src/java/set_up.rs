@@ -4,7 +4,7 @@ use lodemap_model::facts::{Access, Binding, DefId, Expr, ExprId, Namespace, Role
 use lodemap_model::{Name, Via};
 
 use super::annotations::{INERT, annotations, has_annotation};
-use super::{CONSTRUCTOR, METHOD, Reader, layout};
+use super::{CONSTRUCTOR, METHOD, Reader};
 use crate::toolkit::syntax::{Node, children_of};
 
 /// On a field, they make an extension of its value.
@@ -94,7 +94,7 @@ impl Reader<'_> {
             return self.facts.named(Name::of(written), namespace);
         };
         let (package, classes) = class.rsplit_once('.').unwrap_or(("", class));
-        let package = self.facts.expr(Expr::Package(layout::package_name(package)));
+        let package = self.facts.package_at(package);
         let step = |owner, name| self.facts.member(owner, Name::of(name), Access::In(Namespace::Type));
         let class = classes.split('$').take(MAX_NESTING).fold(package, step);
         self.facts.member(class, Name::of(member), Access::In(namespace))

@@ -65,7 +65,7 @@ impl Reader<'_> {
                 let (package, types): (Vec<_>, Vec<_>) =
                     node.text().split('.').partition(|name| name.starts_with(char::is_lowercase));
                 let package = (!package.is_empty())
-                    .then(|| self.facts.expr(Expr::Package(super::layout::package_name(&package.join(".")))));
+                    .then(|| self.facts.package_at(&package.join(".")));
                 let step = |owner: Option<ExprId>, name| match owner {
                     Some(owner) => Some(self.facts.member(owner, name, Access::In(Namespace::Type))),
                     None => Some(self.facts.named(name, Namespace::Type)),

@@ -2,11 +2,12 @@
 
 use lodemap_model::facts::{Access, Binding, Def, DefId, DefKind, Expr, ExprId, Facts, List, Namespace, Role};
 use lodemap_model::facts::{Claim, Demand, Modifiers, Passing, Reach, Scope, ScopeId, Site, Visibility};
-use lodemap_model::{Flags, Language, Name, Outline, Span, Summary, SymbolKey, SymbolKind};
+use lodemap_model::{Flags, Language, Layout, Name, Outline, Span, Summary, SymbolKey, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::lines::Lines;
 use super::outline::{Draft, finish_outline};
+use super::spellings::spellings;
 use super::syntax::Node;
 use super::tokens::Tokens;
 use super::values::Recording;
@@ -24,6 +25,8 @@ pub(crate) struct Builder {
     known: FxHashMap<Expr, ExprId>,
     values: Vec<(DefId, ExprId)>,
     bases: Vec<(DefId, ExprId)>,
+    /// The paths that name packages.
+    paths: Vec<(Name, String)>,
 }
 
 /// All that one file says by itself.
@@ -60,6 +63,7 @@ impl Builder {
             passing: Vec::new(),
             claims: Vec::new(),
             values: Default::default(),
+            spellings: Default::default(),
         };
         let mut builder = Builder {
             facts,
@@ -71,6 +75,7 @@ impl Builder {
             known: FxHashMap::default(),
             values: Vec::new(),
             bases: Vec::new(),
+            paths: Vec::new(),
         };
         let file = builder.def(DefKind::Module, Name::of(path), Span::default());
         builder.members(file);
@@ -249,6 +254,13 @@ impl Builder {
         self.expr(Expr::Member { base, name, access })
     }
 
+    /// A package that is named by a whole path, and not by one word.
+    pub(crate) fn package_at(&mut self, path: &str) -> ExprId {
+        let name = Layout::import(path);
+        self.paths.push((name, path.to_owned()));
+        self.expr(Expr::Package(name))
+    }
+
     pub(crate) fn call(&mut self, callee: ExprId, args: &[ExprId]) -> ExprId {
         self.of_list(args, |args| Expr::Call { callee, args })
     }
@@ -295,7 +307,8 @@ impl Builder {
         }
         self.finish_values();
         let outline = finish_outline(file, self.drafts, &mut self.facts, path, source, &self.lines, tokens);
-        let Builder { mut facts, mut summary, .. } = self;
+        let Builder { mut facts, mut summary, paths, .. } = self;
+        facts.spellings = spellings(&facts.exprs, source, paths);
         facts.bindings.sort_by_key(|binding| (binding.name, binding.scope));
         facts.defs.shrink_to_fit();
         facts.exprs.shrink_to_fit();

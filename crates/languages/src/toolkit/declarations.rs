@@ -114,7 +114,7 @@ impl Builder {
     /// The module at a path that the layout resolves.
     pub(crate) fn imported(&mut self, path: &str) -> ExprId {
         self.summary.imports.push(path.to_owned());
-        self.expr(Expr::Package(Layout::import(path)))
+        self.package_at(path)
     }
 
     /// Defines type parameters, and puts them among `names`.

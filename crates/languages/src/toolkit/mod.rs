@@ -23,6 +23,7 @@ pub(crate) mod rules;
 pub(crate) mod runner;
 pub(crate) mod scaffolding;
 pub(crate) mod snapshots;
+mod spellings;
 pub(crate) mod syntax;
 pub(crate) mod tokens;
 pub(crate) mod values;

@@ -92,6 +92,13 @@ impl<'a> Session<'a> {
         count
     }
 
+    /// Puts on the frontier what has come to match the audit's selector, and says how many of them it took.
+    pub fn admit(&mut self, matches: Vec<Item>) -> usize {
+        let before = self.audit.objects.len();
+        self.offer(matches.into_iter().filter(|item| !self.audit.objects.contains_key(&item.symbol)).collect());
+        self.audit.objects.len() - before
+    }
+
     /// The lease under which this actor holds a symbol.
     pub fn own_lease(&self, symbol: &str) -> Option<String> {
         let lease = self.audit.holder(self.audit.objects.get(symbol)?, self.by.time)?;
@@ -226,7 +233,7 @@ impl Item {
     fn leads_to(&self, neighbours: Vec<Neighbour>) -> Vec<Item> {
         let depth = self.depth.saturating_add(1);
         let from = Some(self.symbol.clone());
-        let item = |Neighbour { symbol, why, risk }| Item { symbol, depth, why, from: from.clone(), risk };
+        let item = |Neighbour { symbol, why, risk }| Item { symbol, depth, why, from: from.clone(), risk, group: None };
         neighbours.into_iter().map(item).collect()
     }
 }

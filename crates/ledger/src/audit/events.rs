@@ -49,6 +49,9 @@ pub struct Terms {
     /// The audit that this one takes up.
     pub from: Option<String>,
     pub baseline: Baseline,
+    /// The question whose matches are the scope.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub selector: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +63,9 @@ pub struct Item {
     /// The item whose expansion led here.
     pub from: Option<String>,
     pub risk: u32,
+    /// The label of the like items that one finding may settle with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub group: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,12 +5,14 @@
 //! that runs a protocol, such as a loop, is spelled as the calls or associated types that it stands for.
 
 mod demands;
+mod spellings;
 mod values;
 
 use bitcode::{Decode, Encode};
 
 use crate::{Language, Name, SymbolKey, Via};
 pub use demands::{By, Claim, Demand, Modifiers, Passing, Visibility};
+pub use spellings::Spellings;
 pub use values::{Body, Values, Written};
 
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]
@@ -32,6 +34,7 @@ pub struct Facts {
     pub passing: Vec<Passing>,
     pub claims: Vec<Claim>,
     pub values: Values,
+    pub spellings: Spellings,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Encode, Decode)]

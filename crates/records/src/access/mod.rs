@@ -216,8 +216,18 @@ impl<'a> Access<'a> {
         self.glance_log(Log::Own, read)
     }
 
+    /// Whether a glance has found the store down.
+    pub(crate) fn has_failed(&self) -> bool {
+        self.has_failed.get()
+    }
+
+    /// Whether nothing has ever been stored, for any workspace.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.store().is_ok_and(Store::is_absent)
+    }
+
     pub(crate) fn glance_log<T: Default>(&self, log: Log, read: impl Fn(&View<'_>) -> Result<T, Failure>) -> T {
-        if self.has_failed.get() || self.store().is_ok_and(Store::is_absent) {
+        if self.has_failed.get() || self.is_empty() {
             return T::default();
         }
         if log == Log::Own && self.tree.require_one_root().is_err() {

@@ -6,9 +6,14 @@ use lodemap_analysis::target::{Target, covered};
 use lodemap_graph::{ChangeKind, CodeGraph, SymbolRef};
 use lodemap_ledger::audit::{Audit, Item, Object, Survey as _};
 use lodemap_model::{EdgeKind, SymbolKind};
+use lodemap_relevance::Ranking;
 
 use super::Survey;
 use crate::Result;
+
+/// A goal alone starts an audit with so many definitions, of those whose chance is this share of the best one's.
+const MAX_RANKED: usize = 8;
+const LEAST_SHARE_OF_CHANCE: f32 = 0.05;
 
 impl Survey<'_, '_> {
     /// What is worth inspecting in a target.
@@ -19,6 +24,15 @@ impl Survey<'_, '_> {
             symbols.retain(|&symbol| is_worth_an_item(graph, symbol, target));
         }
         Ok(symbols.into_iter().map(|symbol| self.item(symbol, 0, "in scope", None)).collect())
+    }
+
+    /// The likeliest definitions for a goal.
+    pub fn items_ranked(&self, ranking: &Ranking) -> Result<Vec<Item>> {
+        let graph = self.checkout.graph()?;
+        let least = ranking.candidates.first().map_or(0.0, |best| best.chance * LEAST_SHARE_OF_CHANCE);
+        let likely = ranking.candidates.iter().filter(|candidate| candidate.chance >= least);
+        let symbols = likely.map(|candidate| graph.symbol(candidate.symbol)).filter(|symbol| symbol.language().is_some());
+        Ok(symbols.take(MAX_RANKED).map(|symbol| self.item(symbol, 0, "likely for the goal", None)).collect())
     }
 
     /// What an earlier audit did not inspect, and what no longer holds of it.
@@ -32,7 +46,7 @@ impl Survey<'_, '_> {
                 Some((finding, _)) => format!("edited since `{}`", finding.verdict),
                 None => "not inspected".into(),
             };
-            Item { depth: 0, why: format!("{why} in {}", earlier.id), from: None, ..object.item.clone() }
+            Item { depth: 0, why: format!("{why} in {}", earlier.id), from: None, group: None, ..object.item.clone() }
         };
         earlier.objects.values().filter(is_left).map(item).collect()
     }

@@ -3,6 +3,7 @@
 mod footing;
 mod frontier;
 mod lookups;
+mod question;
 mod remarks;
 mod surroundings;
 mod survey;
@@ -11,6 +12,7 @@ mod undermined;
 use lodemap_ledger::audit::{Audit, State};
 
 pub use footing::{Standing, anchored};
+pub use question::{asks_what_code_does, with_reader};
 pub use remarks::Remark;
 pub use survey::Survey;
 pub use undermined::{Undermined, undermined};

@@ -75,8 +75,13 @@ impl<'a, 'c> Survey<'a, 'c> {
         Survey { checkout, kind: terms.kind, follow: terms.follow }
     }
 
+    /// For a finding that expands another way than its audit does.
+    pub fn following(self, follow: Option<Follow>) -> Survey<'a, 'c> {
+        Survey { follow: follow.unwrap_or(self.follow), ..self }
+    }
+
     pub(super) fn item(&self, symbol: SymbolRef<'_>, depth: u32, why: &str, from: Option<String>) -> Item {
-        Item { symbol: self.checkout.stored(symbol), depth, why: why.into(), from, risk: self.risk(symbol) }
+        Item { symbol: self.checkout.stored(symbol), depth, why: why.into(), from, risk: self.risk(symbol), group: None }
     }
 
     /// What depends on a symbol and how, whichever way the audit follows.

@@ -1,5 +1,6 @@
 //! What has been broken since an earlier moment: the start of a piece of work, or a host's last event.
 
+mod rules;
 mod watch;
 
 use std::collections::BTreeSet;
@@ -9,6 +10,7 @@ use lodemap_analysis::change::{Change, Comparison, Extent};
 use lodemap_analysis::check::{Defect, defects};
 use lodemap_ledger::Baseline;
 
+pub use rules::{Rules, in_force};
 pub use watch::{BuildLock, Mended, News, Span, Timeouts, Watch};
 
 use crate::{Checkout, Edit, Result};

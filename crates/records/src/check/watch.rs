@@ -14,6 +14,7 @@ use lodemap_secrets::private;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Rules;
 use crate::WorkTree;
 
 /// The first event comes after its tool has run. What was written longer before it than this is not the agent's.
@@ -43,6 +44,8 @@ pub struct News {
     /// How many more wait to be named until those are mended.
     pub held_back: usize,
     pub mended: Mended,
+    /// The rules that were not checked, unless that has been said.
+    pub unchecked: Vec<String>,
     /// As in [`Span`].
     pub since: Option<String>,
     state: State,
@@ -74,6 +77,7 @@ struct Found {
     defects: Vec<Defect>,
     /// Others may be hidden.
     is_partial: bool,
+    unchecked: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -88,6 +92,10 @@ struct State {
     told: Places,
     /// What has been counted, and found no room to be named.
     waiting: BTreeSet<u64>,
+    /// The last check that had all rules found one broken.
+    may_hold_rule_breaks: bool,
+    /// What the last check said of rules that it did not check.
+    unchecked: Vec<String>,
     last_call: Option<ToolCall>,
 }
 
@@ -114,6 +122,8 @@ impl Watch {
             knows_inherited: false,
             told: Places::new(),
             waiting: BTreeSet::new(),
+            may_hold_rule_breaks: false,
+            unchecked: Vec::new(),
             last_call: None,
         };
         let mut watch = Watch { file, state };
@@ -138,18 +148,20 @@ impl Watch {
         Ok(Span { head, since })
     }
 
-    pub fn news(&self, snapshot: &Snapshot, Span { head, since }: Span, diff: Diff) -> Result<News> {
+    pub fn news(&self, snapshot: &Snapshot, Span { head, since }: Span, diff: Diff, rules: &Rules<'_>) -> Result<News> {
         let mut state = self.state.clone();
         let found = if state.knows_inherited {
-            Found::in_diff(snapshot, diff)?
+            Found::in_diff(snapshot, diff, rules)?
         } else {
-            let (found, inherited) = self.first_check(snapshot, diff)?;
+            let (found, inherited) = self.first_check(snapshot, diff, rules)?;
             state.inherited.extend(inherited);
             state.knows_inherited = !found.is_partial;
             found
         };
         let mended = state.forget_mended(snapshot, &found);
 
+        let unchecked = found.unchecked.iter().filter(|gap| !state.unchecked.contains(gap)).cloned().collect();
+        state.unchecked = found.unchecked;
         let mut own = found.defects;
         own.retain(|defect| defect.is_certain() && !state.inherited.contains_key(&defect.fingerprint));
         let is_told = |defect: &Defect| state.told.contains_key(&defect.fingerprint);
@@ -166,7 +178,7 @@ impl Watch {
             held_back = untold.len();
             untold.clear();
         }
-        Ok(News { untold: each_cause_first(untold), still_broken, held_back, mended, since, state })
+        Ok(News { untold: each_cause_first(untold), still_broken, held_back, mended, unchecked, since, state })
     }
 
     /// Records that the first `named` of the untold have been told.
@@ -180,16 +192,16 @@ impl Watch {
     }
 
     /// All defects, and those of them that the files which were written lately do not account for.
-    fn first_check(&self, snapshot: &Snapshot, diff: Diff) -> Result<(Found, Places)> {
+    fn first_check(&self, snapshot: &Snapshot, diff: Diff, rules: &Rules<'_>) -> Result<(Found, Places)> {
         let root = snapshot.map().root();
         let mut recent = diff.clone();
         recent.files.retain(|file| written_at(&root.join(&file.path)).is_none_or(|time| self.is_recent(time)));
         let is_all_recent = recent.files.len() == diff.files.len();
-        let found = Found::in_diff(snapshot, diff)?;
+        let found = Found::in_diff(snapshot, diff, rules)?;
         if is_all_recent || found.defects.is_empty() {
             return Ok((found, Places::new()));
         }
-        let mut own = fingerprints(&Found::in_diff(snapshot, recent)?.defects);
+        let mut own = fingerprints(&Found::in_diff(snapshot, recent, rules)?.defects);
         own.extend(self.state.told.keys().chain(&self.state.waiting));
         let older = found.defects.iter().filter(|defect| !own.contains(&defect.fingerprint));
         let inherited = older.map(|defect| (defect.fingerprint, defect.path.clone())).collect();
@@ -211,9 +223,11 @@ impl Watch {
 impl State {
     /// What a check could not see is not mended. A file that is half read also hides the breaks of its users.
     fn forget_mended(&mut self, snapshot: &Snapshot, found: &Found) -> Mended {
-        if found.is_partial {
+        // While rules are not checked, the places that broke them cannot be told from those that are mended.
+        if found.is_partial || self.may_hold_rule_breaks && !found.unchecked.is_empty() {
             return Mended::Nothing;
         }
+        self.may_hold_rule_breaks = found.defects.iter().any(Defect::is_of_rule);
         let graph = snapshot.graph();
         let has_syntax_error =
             |path: &str| graph.file_at(path).is_some_and(|id| !graph.file(id).outline.problems.is_empty());
@@ -231,9 +245,11 @@ impl State {
 }
 
 impl Found {
-    fn in_diff(snapshot: &Snapshot, diff: Diff) -> Result<Found> {
-        let change = Change::of(snapshot, diff, Extent::Breaks)?;
-        Ok(Found { defects: defects(snapshot, &change, &Gaps::default())?, is_partial: is_partial(&change) })
+    fn in_diff(snapshot: &Snapshot, diff: Diff, rules: &Rules<'_>) -> Result<Found> {
+        let mut change = Change::of(snapshot, diff, Extent::Breaks)?;
+        let mut unchecked = rules.enforce(snapshot, &mut change)?;
+        unchecked.extend(rules.gap().map(str::to_owned));
+        Ok(Found { defects: defects(snapshot, &change, &Gaps::default())?, is_partial: is_partial(&change), unchecked })
     }
 }
 

@@ -2,20 +2,21 @@
 
 use std::fmt::Display;
 
-use lodemap_answer::audit::{hand_out, handout, refused};
+use lodemap_answer::audit::{Dealer, refused};
 use lodemap_answer::{Code, Error, Reply, Result};
-use lodemap_ledger::audit::{Audit, Finding, Impact, Observation, Verdict};
+use lodemap_ledger::audit::{Finding, Follow, Impact, Observation, Verdict};
 use lodemap_ledger::{Event, Stamp};
-use lodemap_records::audit::{Survey, anchored};
-use lodemap_records::{Checkout, new_id};
+use lodemap_records::audit::{Survey, anchored, with_reader};
+use lodemap_records::new_id;
 use lodemap_store::View;
 use serde::Deserialize;
 
-use super::{decision, found, resume};
+use super::items::items_named;
+use super::{bring_up_to_date, decision, found, read, resume};
 use crate::Context;
 use crate::choice::one_of;
 use crate::input::{Input, MAX_TEXT_BYTES, checked, record_id};
-use crate::rule::Ruled;
+use crate::constraint::Ruled;
 
 const MAX_BATCH_BYTES: usize = 1 << 20;
 
@@ -32,7 +33,7 @@ pub struct Next {
 pub struct Inspected {
     /// The audit
     id: String,
-    /// Items of the frontier
+    /// Items of the frontier, or groups of them
     #[arg(needed_unless = "batch", needs = "finding", needs = "impact")]
     target: Vec<String>,
     /// What was found
@@ -44,6 +45,9 @@ pub struct Inspected {
     /// The finding in words
     #[arg(long, needs = "target")]
     text: Option<String>,
+    /// Which neighbours `expand` adds here [default: the audit's]
+    #[arg(long, ignore_case = true, hide_short_help = true, value_parser = one_of::<Follow>(Follow::WORDS))]
+    follow: Option<Follow>,
     /// Several findings: a JSON array, or lines, of objects with `target`, `finding`, `impact` and `text`
     #[arg(long, value_name = "JSON", hide_short_help = true)]
     batch: Vec<String>,
@@ -66,15 +70,18 @@ impl Next {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
         let id = record_id(&self.id)?;
         let lease = self.lease.as_ref().map_or_else(|| Ok(new_id('l')), |lease| record_id(lease))?;
-        let checkout = cx.checkout()?;
+        let checkout = &cx.checkout()?;
 
-        let next = |view: &View<'_>, by: &Stamp| {
-            let mut session = resume(view, &id, by)?;
-            session.requeue(&Survey::new(&checkout, &session.audit().terms));
-            hand_out(cx.sheet, &checkout, &mut session, &lease);
-            Ok(decision(session))
-        };
-        cx.write(self, next, |record, events| handout(cx.sheet, &checkout, &found(record, &id)?, events))
+        with_reader(checkout, &read(cx.ledger, &id)?.terms, |reader| {
+            let dealer = Dealer { sheet: cx.sheet, checkout, reader };
+            let next = |view: &View<'_>, by: &Stamp| {
+                let mut session = resume(view, &id, by)?;
+                bring_up_to_date(checkout, reader, &mut session)?;
+                dealer.hand_out(&mut session, &lease)?;
+                Ok(decision(session))
+            };
+            cx.write(self, next, |record, events| dealer.handout(&found(record, &id)?, events))
+        })
     }
 }
 
@@ -83,35 +90,37 @@ impl Inspected {
         let id = record_id(&self.id)?;
         let rows = self.rows(cx.input)?;
         let lease = self.lease.as_ref().map(|lease| record_id(lease)).transpose()?;
-        let checkout = cx.checkout()?;
+        let checkout = &cx.checkout()?;
         // Both are needed for an anchor, and are got before other writers have to wait.
         checkout.graph()?;
         cx.tree.head();
 
-        let record = |view: &View<'_>, by: &Stamp| {
-            let mut session = resume(view, &id, by)?;
-            let survey = Survey::new(&checkout, &session.audit().terms);
-            let mut own_lease = None;
-            let mut superseded = Vec::new();
-            for (target, finding) in &rows {
-                let symbol = item_named(cx, &checkout, session.audit(), target)?;
-                own_lease = own_lease.or(session.own_lease(&symbol));
-                let replaced = session.audit().supersedes(&symbol);
-                superseded.extend(replaced.map(|(earlier, change)| Event::of_audit(earlier, change)));
-                let finding = anchored(&checkout, &symbol, finding);
-                session.record(Observation { symbol, finding }, &survey).map_err(|refusal| refused(&id, refusal))?;
-            }
+        with_reader(checkout, &read(cx.ledger, &id)?.terms, |reader| {
+            let dealer = Dealer { sheet: cx.sheet, checkout, reader };
+            let record = |view: &View<'_>, by: &Stamp| {
+                let mut session = resume(view, &id, by)?;
+                let survey = Survey::new(checkout, &session.audit().terms).following(self.follow);
+                let mut own_lease = None;
+                let mut superseded = Vec::new();
+                for (symbol, finding) in items_named(cx, checkout, session.audit(), &rows)? {
+                    own_lease = own_lease.or(session.own_lease(&symbol));
+                    let replaced = session.audit().supersedes(&symbol);
+                    superseded.extend(replaced.map(|(earlier, change)| Event::of_audit(earlier, change)));
+                    let finding = anchored(checkout, &symbol, finding);
+                    session.record(Observation { symbol, finding }, &survey).map_err(|refusal| refused(&id, refusal))?;
+                }
 
-            // A lease whose id is not given may be another agent's under the same actor, so it is given nothing more.
-            if !lease.iter().chain(&own_lease).any(|lease| session.renew(lease)) {
-                hand_out(cx.sheet, &checkout, &mut session, lease.as_ref().unwrap_or(&by.actor));
-            }
+                // A lease whose id is not given may be another agent's under the same actor, so it is given nothing more.
+                if !lease.iter().chain(&own_lease).any(|lease| session.renew(lease)) {
+                    dealer.hand_out(&mut session, lease.as_ref().unwrap_or(&by.actor))?;
+                }
 
-            let mut decision = decision(session);
-            decision.events.extend(superseded);
-            Ok(decision)
-        };
-        cx.write(&(&id, &rows), record, |record, events| handout(cx.sheet, &checkout, &found(record, &id)?, events))
+                let mut decision = decision(session);
+                decision.events.extend(superseded);
+                Ok(decision)
+            };
+            cx.write(&(&id, &rows), record, |record, events| dealer.handout(&found(record, &id)?, events))
+        })
     }
 
     /// Each target as it was typed, with its finding. The pairs' `Debug` form is part of the stored request.
@@ -151,20 +160,4 @@ fn parse_batch(json: &str) -> Result<Vec<(String, Finding)>> {
         return Err(invalid(&"it is empty"));
     }
     rows.into_iter().map(parse).collect()
-}
-
-/// The stored id of a target. An item may have left the map, and its name need only be unique on the frontier.
-fn item_named(cx: &Context, checkout: &Checkout<'_>, audit: &Audit, typed: &str) -> Result<String> {
-    let id = checkout.stored(typed);
-    if audit.objects.contains_key(&id) {
-        return Ok(id);
-    }
-    let is_named = |id: &str| {
-        id.strip_suffix(typed).is_some_and(|rest| rest.ends_with("::") || rest.contains("::") && rest.ends_with('.'))
-    };
-    let mut named = audit.objects.values().filter(|object| object.pending && is_named(&object.item.symbol));
-    match (named.next(), named.next()) {
-        (Some(object), None) => Ok(object.item.symbol.clone()),
-        _ => Ok(checkout.stored(cx.symbol(typed)?)),
-    }
 }

@@ -1,6 +1,7 @@
 //! `audit`: a bounded, recursive inspection that outlasts its agent.
 
 mod inspect;
+mod items;
 mod start;
 mod status;
 
@@ -9,20 +10,21 @@ use std::cell::Cell;
 use lodemap_analysis::count;
 use lodemap_answer::audit::{Report, refused};
 use lodemap_answer::{Code, Error, Reply, Result, Step};
-use lodemap_ledger::audit::{Audit, Session, State};
+use lodemap_ledger::audit::{Audit, Item, Session, State};
 use lodemap_ledger::{Event, Record, Stamp};
-use lodemap_records::Access;
-use lodemap_records::audit::{Survey, strayed};
+use lodemap_records::{Access, Checkout};
+use lodemap_selectors::bearing::Reader;
+use lodemap_records::audit::{Survey, strayed, with_reader};
 use lodemap_store::{Decision, View};
 
 use crate::Context;
 use crate::input::record_id;
-use crate::rule::Ruled;
+use crate::constraint::Ruled;
 
 #[derive(Debug, clap::Subcommand, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Op {
-    /// Start an audit of the targets, or of the uncommitted diff
+    /// Start an audit of the targets, a selector's matches, the uncommitted diff or a goal
     Start(start::Start),
     /// Lease the riskiest items of the frontier, with their source
     Next(inspect::Next),
@@ -87,14 +89,14 @@ impl Op {
         let strayed = strayed(&checkout, &before)?;
 
         let deferred_refusal = Cell::new(None);
-        let close = |view: &View<'_>, by: &Stamp| {
+        let close = |reader: Option<&Reader>, view: &View<'_>, by: &Stamp| {
             let mut session = resume(view, id, by)?;
-            let rechecks = session.requeue(&Survey::new(&checkout, &before.terms));
+            let news = bring_up_to_date(&checkout, reader, &mut session)?;
             match session.close(strayed.clone()).map_err(|refusal| refused(id, refusal)) {
                 Ok(_) => deferred_refusal.set(None),
-                Err(refusal) if rechecks == 0 => return Err(refusal),
+                Err(refusal) if news.is_empty() => return Err(refusal),
                 Err(mut refusal) => {
-                    refusal.message += &format!(" ({} to recheck after an edit)", count(rechecks, "finding"));
+                    refusal.message += &format!(" ({} after an edit)", news.join(", and "));
                     deferred_refusal.set(Some(refusal));
                 }
             }
@@ -102,11 +104,12 @@ impl Op {
         };
 
         let mut is_closed = false;
-        let reply = cx.write(self, close, |record, _| {
+        let report = |record, _: &[Event]| {
             let audit = found(record, id)?;
             is_closed = audit.state != State::Open;
             sheet.reply(&Report::new(sheet, &checkout, &audit, &strayed)?)
-        })?;
+        };
+        let reply = with_reader(&checkout, &before.terms, |reader| cx.write(self, |view, by| close(reader, view, by), report))?;
         match deferred_refusal.take() {
             Some(refusal) if !is_closed => Err(refusal),
             _ => Ok(Reply { failed: !is_closed, ..reply }),
@@ -133,6 +136,17 @@ fn found(record: Option<Record>, id: &str) -> Result<Audit> {
 
 fn resume<'a>(view: &View<'_>, id: &str, by: &'a Stamp) -> Result<Session<'a>> {
     Session::resume(found(view.record(id)?, id)?, by).map_err(|refusal| refused(id, refusal))
+}
+
+/// Puts on the frontier the findings that edits have outdated, and what has come to match. It says what it has added.
+fn bring_up_to_date(checkout: &Checkout<'_>, reader: Option<&Reader>, session: &mut Session<'_>) -> Result<Vec<String>> {
+    let survey = Survey::new(checkout, &session.audit().terms);
+    let rechecks = session.requeue(&survey);
+    let matches = reader.map(|reader| survey.items_matching(reader)).transpose()?.unwrap_or_default();
+    // The labels of groups were given at the start.
+    let admitted = session.admit(matches.into_iter().map(|item| Item { group: None, ..item }).collect());
+    let rechecks = (rechecks > 0).then(|| format!("{} to recheck", count(rechecks, "finding")));
+    Ok(rechecks.into_iter().chain((admitted > 0).then(|| format!("{} that came to match", count(admitted, "symbol")))).collect())
 }
 
 fn decision(session: Session<'_>) -> Decision {

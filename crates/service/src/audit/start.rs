@@ -3,18 +3,20 @@
 use std::cmp::Reverse;
 
 use lodemap_analysis::change::Change;
-use lodemap_answer::audit::Report;
+use lodemap_answer::audit::{Dealer, Report};
 use lodemap_answer::{Code, Error, Reply, Result};
 use lodemap_ledger::Stamp;
 use lodemap_ledger::audit::{Audit, Follow, Item, Kind, Session, Terms};
-use lodemap_records::audit::Survey;
-use lodemap_records::new_id;
+use lodemap_records::audit::{Survey, asks_what_code_does};
+use lodemap_records::{Checkout, new_id};
+use lodemap_relevance::{Task, Verdict, rank};
+use lodemap_selectors::bearing::Reader;
 use lodemap_store::View;
 
 use super::{decision, found, read};
-use crate::Context;
+use crate::{Context, activity};
 use crate::choice::one_of;
-use crate::rule::Ruled;
+use crate::constraint::Ruled;
 
 const MAX_OBJECTS: u32 = 10_000;
 const DEFAULT_OBJECTS: u32 = 200;
@@ -24,7 +26,10 @@ const DEFAULT_DEPTH: u32 = 3;
 pub struct Start {
     /// Symbols, files or folders to inspect (none: the uncommitted diff)
     target: Vec<String>,
-    /// What to find out
+    /// Inspect the matches of this selector, as in find, by the lines that bear on the goal
+    #[arg(long = "where", value_name = "SELECTOR", conflicts_with_all = ["target", "from"])]
+    selector: Option<String>,
+    /// What to find out. Alone, and with no diff, it finds where to start
     #[arg(long, value_name = "TEXT")]
     goal: Option<String>,
     /// What to inspect first [default: general]
@@ -33,7 +38,7 @@ pub struct Start {
     /// Most steps from the scope [default: 3]
     #[arg(long, value_name = "N", hide_short_help = true)]
     depth: Option<u32>,
-    /// Most symbols to inspect [default: 200]
+    /// Most symbols to inspect [default: 200, beside a selector's matches]
     #[arg(long, value_name = "N", hide_short_help = true, within = 1..=MAX_OBJECTS)]
     max_objects: Option<u32>,
     /// Which neighbours an expansion adds [default: callers]
@@ -49,19 +54,52 @@ pub struct Start {
 
 impl Start {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let sheet = cx.sheet;
-        let id = new_id('a');
         let checkout = &cx.checkout()?;
         let earlier = self.from.as_ref().map(|id| read(cx.ledger, id)).transpose()?;
-        let terms = self.terms(cx, earlier.as_ref())?;
+        let mut terms = self.terms(cx, earlier.as_ref())?;
         let survey = Survey::new(checkout, &terms);
-        // A retry finds its first answer even if the diff or a target has gone since.
-        let items = self.items(cx, &survey, earlier.as_ref());
-
-        let start = |_: &View<'_>, by: &Stamp| {
-            Ok(decision(Session::start(id.clone(), terms.clone(), items.clone()?, &survey, by)))
+        let Some(typed) = &self.selector else {
+            // A retry finds its first answer even if the diff or a target has gone since.
+            let items = self.items(cx, &survey, earlier.as_ref());
+            let is_empty = |error: &Error| matches!(error.code, Code::NothingToAudit | Code::DiffUnavailable);
+            let goal = terms.goal.clone().filter(|_| self.target.is_empty() && earlier.is_none());
+            let Some(goal) = goal.filter(|_| items.as_ref().is_err_and(is_empty)) else {
+                return self.store(cx, checkout, terms, items, None);
+            };
+            terms.scope = vec!["what is likely for the goal".into()];
+            terms.follow = self.follow.unwrap_or(if asks_what_code_does(&goal) { Follow::Callees } else { Follow::Callers });
+            let dealer = Dealer { sheet: cx.sheet, checkout, reader: None };
+            return self.store(cx, checkout, terms, likely_items(cx, &survey, &goal), Some(dealer));
         };
-        cx.write(self, start, |record, _| sheet.reply(&Report::new(sheet, checkout, &found(record, &id)?, &[])?))
+
+        cx.selecting(typed, |scene, selection| {
+            let reader = &Reader::new(scene, &selection, terms.goal.as_deref().unwrap_or_default());
+            let items = survey.items_matching(reader)?;
+            let selector = selection.selector;
+            terms.scope = vec![selector.to_string()];
+            terms.selector = Some(selector.to_string());
+            terms.max_objects = self.max_objects.unwrap_or((DEFAULT_OBJECTS + items.len() as u32).min(MAX_OBJECTS));
+            // What code lacks, its callees may have.
+            terms.follow = self.follow.unwrap_or(if selector.asks_for_absence() { Follow::Callees } else { Follow::Callers });
+            let none = || Error::new(Code::NothingToAudit, "no symbol matches the selector", "there is nothing to inspect");
+            let items = Some(items).filter(|items| !items.is_empty()).ok_or_else(none);
+            self.store(cx, checkout, terms, items, Some(Dealer { sheet: cx.sheet, checkout, reader: Some(reader) }))
+        })
+    }
+
+    /// With a dealer, the answer is the first items in place of the report, since the caller has not chosen them.
+    fn store(&self, cx: &Context, checkout: &Checkout, terms: Terms, items: Result<Vec<Item>>, dealer: Option<Dealer>) -> Result<Reply> {
+        let id = new_id('a');
+        let survey = Survey::new(checkout, &terms);
+        let start = |_: &View<'_>, by: &Stamp| {
+            let mut session = Session::start(id.clone(), terms.clone(), items.clone()?, &survey, by);
+            dealer.map(|dealer| dealer.hand_out(&mut session, &by.actor)).transpose()?;
+            Ok(decision(session))
+        };
+        cx.write(self, start, |record, events| match (found(record, &id)?, dealer) {
+            (audit, Some(dealer)) => dealer.handout(&audit, events),
+            (audit, None) => cx.sheet.reply(&Report::new(cx.sheet, checkout, &audit, &[])?),
+        })
     }
 
     fn terms(&self, cx: &Context, earlier: Option<&Audit>) -> Result<Terms> {
@@ -82,6 +120,7 @@ impl Start {
             repair: cx.stored_targets(&self.repair)?,
             from: earlier.map(|audit| audit.id.clone()),
             baseline: cx.baseline()?,
+            selector: None,
         })
     }
 
@@ -108,9 +147,22 @@ impl Start {
             } else {
                 "there is no uncommitted change to code"
             };
-            return Err(Error::new(Code::NothingToAudit, cause, "name the symbols, files or folders to audit"));
+            return Err(Error::new(Code::NothingToAudit, cause, "name the symbols, files or folders to audit, or give a selector or a goal"));
         }
         items.sort_by_key(|item| (item.depth, Reverse(item.risk)));
         Ok(items)
     }
+}
+
+/// What `north` finds for a goal.
+fn likely_items(cx: &Context, survey: &Survey<'_, '_>, goal: &str) -> Result<Vec<Item>> {
+    let recent = activity::read_while(cx.workspace, cx.gaps, || Ok(()))?;
+    let ranking = rank(cx.map()?, &Task::read(goal), &recent.hints(cx.graph()?, &[]))?;
+    let items = survey.items_ranked(&ranking)?;
+    if items.is_empty() || ranking.judgement.verdict == Verdict::Abstain {
+        let cause = "there is no uncommitted change, and no code fits the goal";
+        return Err(Error::new(Code::NothingToAudit, cause, "name the symbols, files or folders to audit, or give a selector"));
+    }
+    cx.gaps.add("the audit starts from the likeliest code for its goal, and other code may bear on it");
+    Ok(items)
 }

@@ -36,8 +36,8 @@ pub(super) fn run(cx: &Context, audit: &Audit, format: Option<Format>) -> Result
     let checkout = &cx.checkout()?;
     let strayed = strayed(checkout, audit)?;
     match format {
-        Some(Format::Markdown) => sheet.reply(&Document::new(checkout, audit, &strayed, Markup::Markdown)),
-        Some(Format::Sarif) => sheet.reply(&Document::new(checkout, audit, &strayed, Markup::Sarif)),
+        Some(Format::Markdown) => sheet.reply(&Document::new(checkout, audit, &strayed, Markup::Markdown)?),
+        Some(Format::Sarif) => sheet.reply(&Document::new(checkout, audit, &strayed, Markup::Sarif)?),
         None | Some(Format::Text | Format::Json) => sheet.reply(&Report::new(sheet, checkout, audit, &strayed)?),
     }
 }

@@ -2,6 +2,7 @@
 
 mod diffs;
 mod root;
+pub(crate) mod selecting;
 mod targets;
 mod writing;
 

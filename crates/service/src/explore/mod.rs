@@ -2,18 +2,20 @@
 
 mod outline;
 mod overview;
-mod path;
 mod related;
 mod source;
 
 use clap::ValueEnum;
 use lodemap_analysis::relations::Side;
-use lodemap_analysis::target::{Target, typed_lines};
-use lodemap_answer::{Code, Error, Quotes, Reply, Result, Step, flow};
+use lodemap_analysis::target::{Target, covered, typed_lines};
+use lodemap_answer::{Code, Error, Quotes, Reply, Result, Step, chains, flow, path, survey};
+use lodemap_selectors::chains::{Sink, between};
+use lodemap_selectors::{Match, Selector};
 use lodemap_graph::SymbolRef;
 
-use crate::rule::Ruled;
-use crate::{Context, survey};
+use crate::context::selecting::selector;
+use crate::constraint::Ruled;
+use crate::{Context, activity};
 
 const MAX_TARGETS: usize = 20;
 
@@ -24,7 +26,7 @@ pub struct Explore {
     /// One side only, in full
     #[arg(long, ignore_case = true)]
     view: Option<View>,
-    /// Where a path ends
+    /// Where a path ends. Either end may be a selector, as in find's where
     #[arg(long, value_name = "TARGET", needed_if("view", "path"))]
     to: Option<String>,
 }
@@ -60,7 +62,7 @@ enum View {
     Hotspots,
     /// Doc sections with the code that they name, and what is gone
     Docs,
-    /// The shortest chains by which it depends on the target `to`
+    /// The shortest chains by which it depends on `to`
     Path,
 }
 
@@ -104,12 +106,14 @@ impl Explore {
             let scope = cx.target(target)?;
             reply(cx.quotes()?, &scope)
         };
+        let end = self.to.as_deref().unwrap_or_default();
         match self.view() {
             None => overview::reply(cx, cx.target(target)?),
+            Some(View::Path) if [target, end].into_iter().any(Selector::is_meant_by) => between_selectors(cx, target, end),
             Some(View::Path) => {
                 let quotes = cx.quotes()?;
                 let from = cx.target(target)?;
-                let to = cx.target(self.to.as_deref().unwrap_or_default())?;
+                let to = cx.target(end)?;
                 path::reply(quotes, &from, &to)
             }
             Some(View::Source) => {
@@ -133,7 +137,8 @@ impl Explore {
             Some(View::Docs) => survey(survey::docs::reply),
             Some(View::Hotspots) => {
                 let scope = cx.target(target)?;
-                survey::hotspots::reply(cx.sheet, cx.graph()?, cx.workspace, &scope)
+                let activity = activity::read_while(cx.workspace, cx.gaps, || Ok(()))?;
+                survey::hotspots::reply(cx.sheet, cx.graph()?, &activity, &scope)
             }
         }
     }
@@ -154,6 +159,28 @@ impl Explore {
     fn view(&self) -> Option<View> {
         if self.view.is_none() && self.to.is_some() { Some(View::Path) } else { self.view }
     }
+}
+
+/// The chains of calls between two ends, of which one or both are selectors.
+fn between_selectors(cx: &Context, from: &str, to: &str) -> Result<Reply> {
+    let [source, sink] = [from, to].map(|end| Selector::is_meant_by(end).then(|| selector(end)).transpose());
+    let (source, sink) = (source?, sink?);
+    let checkout = cx.checkout()?;
+    let covers = |typed| Ok::<_, Error>(covered(cx.graph()?, &cx.target(typed)?).into_iter());
+    let scene = checkout.scene(source.iter().chain(&sink))?;
+    let (sources, source_gaps) = match &source {
+        Some(selector) => selector.select(&scene).map(|selection| (selection.matches, selection.gaps))?,
+        None => (covers(from)?.map(|id| Match { id, is_certain: true }).collect(), Vec::new()),
+    };
+    let (sinks, sink_gaps) = match &sink {
+        Some(selector) => Sink::all(selector, &scene)?,
+        None => (covers(to)?.map(Sink::at).collect(), Vec::new()),
+    };
+    source_gaps.into_iter().chain(sink_gaps).for_each(|gap| cx.gaps.add(gap));
+    for (end, _) in [(from, sources.len()), (to, sinks.len())].into_iter().filter(|&(_, matches)| matches == 0) {
+        cx.gaps.add(format!("no symbol matches {end}"));
+    }
+    chains::reply(cx.quotes()?, from, to, between(&scene, &sources, sinks))
 }
 
 /// The request for one view of a symbol.

@@ -1,21 +1,28 @@
-//! `find`: symbols by name or purpose, lines by their text, files by their path.
+//! `find`: symbols by name or purpose, lines by their text, files by their path, and the matches of a selector.
 
 mod files;
 mod lines;
 mod symbols;
 
-use lodemap_analysis::search::Pattern;
+use std::collections::HashMap;
+
+use lodemap_analysis::search::{self, Pattern};
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Reply, Result, unread};
+use lodemap_answer::{Reply, Result, matches, unread};
 
 use crate::Context;
+use crate::constraint::Ruled;
 
 const MAX_QUERY_BYTES: usize = 4096;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Find {
     /// A name, or words for what the code does
-    query: String,
+    #[arg(needed_unless = "selector")]
+    query: Option<String>,
+    /// Symbols by terms that must all hold, as in `kind:route not-reaches:login_required,can_*` or `calls:subprocess.* in:src/`. Terms: kind: name: in: decorator: implements: calls: reaches: (at any depth; a route reaches its guards) reached-by: text: is: (public, test, entry, untested, changed). not- negates one, and a comma means or. Names take globs, and may be a library's, a route's or a path
+    #[arg(long = "where", value_name = "SELECTOR", conflicts_with_all = ["text", "regex", "files"])]
+    selector: Option<String>,
     /// The query is literal text; lower case matches any case
     #[arg(long, group = "mode")]
     text: bool,
@@ -32,9 +39,13 @@ pub struct Find {
 
 impl Find {
     pub(crate) fn run(&self, cx: &Context) -> Result<Reply> {
-        let query = cx.input.question("query", &self.query, MAX_QUERY_BYTES)?;
+        let typed = self.query.as_deref().unwrap_or_default();
+        if let Some(selector) = &self.selector {
+            return self.reply_with_matches(cx, selector);
+        }
+        let query = cx.input.question("query", typed, MAX_QUERY_BYTES)?;
         // Space around a pattern is part of it.
-        let untrimmed = if self.query == "-" { &query } else { &self.query };
+        let untrimmed = if typed == "-" { &query } else { typed };
         let pattern = self.pattern(untrimmed)?;
         let scope = match &self.scope {
             Some(scope) => cx.target(scope)?,
@@ -53,6 +64,22 @@ impl Find {
             None if self.files => files::reply(quotes.sheet, quotes.snapshot.graph(), &query, &scope),
             None => symbols::reply(quotes, &query, &scope),
         }
+    }
+
+    /// With a query too, those of the matches that it finds, the best first.
+    fn reply_with_matches(&self, cx: &Context, selector: &str) -> Result<Reply> {
+        cx.selecting(selector, |_, mut selection| {
+            selection.keep_within(&cx.targets(self.scope.as_slice())?);
+            let mut shown = selection.matches.clone();
+            if let Some(query) = &self.query {
+                let query = cx.input.question("query", query, MAX_QUERY_BYTES)?;
+                let found = search::symbols(cx.map()?, &query, &Target::ROOT)?;
+                let places: HashMap<_, _> = found.iter().map(|(_, symbol)| symbol.id).zip(0..).collect();
+                shown.retain(|found| places.contains_key(&found.id));
+                shown.sort_by_key(|found| (!found.is_certain, places[&found.id]));
+            }
+            matches::reply(cx.quotes()?, &selection, shown)
+        })
     }
 
     /// What lines are to match, if lines are looked for.

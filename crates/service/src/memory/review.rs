@@ -17,7 +17,7 @@ use serde::Serialize;
 use super::{as_note, show, stored};
 use crate::input::{Input, record_id, secrets};
 use crate::person::Consent;
-use crate::rule::Ruled;
+use crate::constraint::Ruled;
 use crate::{Ask, Context};
 
 const SHOWN: usize = 20;

@@ -13,7 +13,7 @@ use lodemap_records::{Checkout, new_id};
 
 use super::{act, junit, take};
 use crate::input::few;
-use crate::rule::Ruled;
+use crate::constraint::Ruled;
 use crate::{Context, audit};
 
 const MAX_DIGEST_BYTES: usize = 256;

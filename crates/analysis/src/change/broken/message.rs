@@ -88,6 +88,7 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<S
             format!("{target} has no {name}{}", nearest(speller, fault, name, added))
         }
         BreakKind::UnknownRoute => format!("no route answers {name}"),
+        BreakKind::Rule => format!("a rule forbids {name}"),
         BreakKind::UnknownPackage => format!("{name} is no module here, and no declared dependency"),
     })
 }

@@ -1,5 +1,7 @@
 //! Boxes and arrows, and their spelling in DOT and Mermaid. Every name stays a label, whatever it holds.
 
+mod folding;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::io::Write;
@@ -11,18 +13,19 @@ use lodemap_model::{EdgeKind, SymbolKind};
 
 use crate::text::is_hidden;
 
-/// Mermaid's default `maxEdges`.
-const MERMAID_EDGES: usize = 500;
-
 pub struct Drawing {
     /// The boxes under the name of their frame. Those under the empty name have none.
     frames: BTreeMap<String, Vec<Node>>,
     arrows: Vec<Arrow>,
+    /// What was done to make it fit.
+    pub folded: Option<String>,
 }
 
 struct Node {
     number: usize,
     label: String,
+    /// The outermost definition around it, or its own label.
+    outermost: String,
     is_target: bool,
 }
 
@@ -31,6 +34,8 @@ struct Arrow {
     to: usize,
     label: String,
     is_dashed: bool,
+    /// How many uses it stands for.
+    weight: usize,
 }
 
 impl Drawing {
@@ -55,13 +60,15 @@ impl Drawing {
                 let number = numbers.len();
                 let label = if is_file { symbol.name() } else { symbol.qualified() };
                 numbers.insert(symbol.id, number);
-                let node = Node { number, label: label.into(), is_target: has_target && is_inside };
+                let outermost = symbol.ancestors().filter(|around| around.kind != SymbolKind::File).last();
+                let outermost = outermost.map_or(label, |around| around.qualified()).into();
+                let node = Node { number, label: label.into(), outermost, is_target: has_target && is_inside };
                 frames.entry(symbol.path().into()).or_default().push(node);
             }
         }
 
-        let arrow = |((from, to, label), is_dashed)| Arrow { from: numbers[&from], to: numbers[&to], label, is_dashed };
-        Drawing { frames, arrows: uses.into_iter().map(arrow).collect() }
+        let arrow = |((from, to, label), is_dashed)| Arrow { from: numbers[&from], to: numbers[&to], label, is_dashed, weight: 1 };
+        Drawing { frames, arrows: uses.into_iter().map(arrow).collect(), folded: None }
     }
 
     /// An arrow has the number of uses, and is dashed if it goes against the layers.
@@ -70,13 +77,13 @@ impl Drawing {
         let mut nodes = Vec::new();
         let mut arrows = Vec::new();
         for (number, module) in modules.iter().enumerate() {
-            nodes.push(Node { number, label: module.path.clone(), is_target: false });
+            nodes.push(Node { number, label: module.path.clone(), outermost: module.path.clone(), is_target: false });
             for used in &module.uses {
                 let to = numbers[&*used.path];
-                arrows.push(Arrow { from: number, to, label: used.count.to_string(), is_dashed: used.upward });
+                arrows.push(Arrow { from: number, to, label: used.count.to_string(), is_dashed: used.upward, weight: used.count as usize });
             }
         }
-        Drawing { frames: BTreeMap::from([(String::new(), nodes)]), arrows }
+        Drawing { frames: BTreeMap::from([(String::new(), nodes)]), arrows, folded: None }
     }
 
     pub fn dot(&self, out: &mut impl Write) -> io::Result<()> {
@@ -87,7 +94,7 @@ impl Drawing {
             if !title.is_empty() {
                 writeln!(out, "  subgraph cluster_{index} {{\n    label={};", dot_label(title))?;
             }
-            for Node { number, label, is_target } in nodes {
+            for Node { number, label, is_target, .. } in nodes {
                 let emphasis = if *is_target { ", penwidth=3" } else { "" };
                 writeln!(out, "{indent}n{number} [label={}{emphasis}];", dot_label(label))?;
             }
@@ -95,7 +102,7 @@ impl Drawing {
                 writeln!(out, "  }}")?;
             }
         }
-        for Arrow { from, to, label, is_dashed } in &self.arrows {
+        for Arrow { from, to, label, is_dashed, .. } in &self.arrows {
             let style = match (label.as_str(), is_dashed) {
                 ("", false) => String::new(),
                 ("", true) => " [style=dashed]".to_owned(),
@@ -109,18 +116,15 @@ impl Drawing {
 
     pub fn mermaid(&self, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "flowchart LR")?;
-        if self.arrows.len() > MERMAID_EDGES {
-            writeln!(
-                out,
-                "  %% Mermaid draws {MERMAID_EDGES} edges unless maxEdges is raised. Export a target, or --modules."
-            )?;
+        if let Some(folded) = &self.folded {
+            writeln!(out, "  %% {folded}")?;
         }
         for (index, (title, nodes)) in self.frames.iter().enumerate() {
             let indent = if title.is_empty() { "  " } else { "    " };
             if !title.is_empty() {
                 writeln!(out, "  subgraph f{index}[{}]", mermaid_label(title))?;
             }
-            for Node { number, label, is_target } in nodes {
+            for Node { number, label, is_target, .. } in nodes {
                 let class = if *is_target { ":::target" } else { "" };
                 writeln!(out, "{indent}n{number}({}){class}", mermaid_label(label))?;
             }
@@ -128,7 +132,7 @@ impl Drawing {
                 writeln!(out, "  end")?;
             }
         }
-        for Arrow { from, to, label, is_dashed } in &self.arrows {
+        for Arrow { from, to, label, is_dashed, .. } in &self.arrows {
             let label = if label.is_empty() { String::new() } else { format!("|{label}|") };
             writeln!(out, "  n{from} {}{label} n{to}", if *is_dashed { "-.->" } else { "-->" })?;
         }

@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use lodemap_analysis::count;
 use lodemap_analysis::survey::docs::sections_about;
 use lodemap_analysis::target::Target;
-use lodemap_answer::survey::{DocSection, Gone};
-use lodemap_answer::{Quotes, Reply, Result, Text};
+use super::{DocSection, Gone};
+use crate::{Quotes, Reply, Result, Text};
 
 use super::Row;
 
 const NAMED_SYMBOLS: usize = 8;
 
-pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+pub fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
     let graph = quotes.snapshot.graph();
     let sections = sections_about(quotes.snapshot.map(), scope)?;
 

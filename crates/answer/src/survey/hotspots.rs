@@ -1,14 +1,14 @@
 //! The files that change often and that much depends on.
 
 use lodemap_analysis::count;
+use lodemap_analysis::history::Activity;
 use lodemap_analysis::survey::hotspots::{Churn, dependent_files, hottest};
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Reply, Result, Sheet, Text};
+use crate::{Reply, Result, Sheet, Text};
 use lodemap_graph::CodeGraph;
 use serde::Serialize;
 
 use super::Row;
-use crate::{Workspace, activity};
 
 #[derive(Serialize)]
 struct Hotspot {
@@ -20,8 +20,7 @@ struct Hotspot {
     lines: u32,
 }
 
-pub(crate) fn reply(sheet: &Sheet, graph: &CodeGraph, workspace: &Workspace, scope: &Target) -> Result<Reply> {
-    let activity = activity::read_while(workspace, sheet.gaps, || Ok(()))?;
+pub fn reply(sheet: &Sheet, graph: &CodeGraph, activity: &Activity, scope: &Target) -> Result<Reply> {
     let churn = Churn::of(&activity.history);
     let heading = match &churn {
         Some(churn) => format!("files by centrality and by churn in the last {}", count(churn.commits, "commit")),

@@ -3,14 +3,14 @@
 use lodemap_analysis::count;
 use lodemap_analysis::survey::modules::{Use, main_parts};
 use lodemap_analysis::target::Target;
-use lodemap_answer::survey::Module;
-use lodemap_answer::{Quotes, Reply, Result, Text};
+use super::Module;
+use crate::{Quotes, Reply, Result, Text};
 
 use super::Row;
 
 const NAMED_USES: usize = 6;
 
-pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+pub fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
     let modules = Module::all(quotes, main_parts(quotes.snapshot.graph(), scope))?;
     let heading =
         format!("{}, from the top layer down; ↑ marks a use against the layers", count(modules.len(), "module"));

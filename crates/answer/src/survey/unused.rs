@@ -2,11 +2,11 @@
 
 use lodemap_analysis::survey::unused::{Unused, unused};
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Quotes, Reply, Result, Text};
+use crate::{Quotes, Reply, Result, Text};
 
 use super::Row;
 
-pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+pub fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
     let unused = unused(quotes.snapshot, scope, quotes.sheet.gaps)?;
     let sure = unused.iter().filter(|definition| definition.doubts.is_empty()).count();
     let heading = format!("{sure} unused, and {} with no use in sight that may be alive", unused.len() - sure);

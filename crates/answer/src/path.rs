@@ -1,10 +1,11 @@
 //! `explore --view path`: why one symbol depends on another.
 
 use lodemap_analysis::target::{Target, covered};
-use lodemap_analysis::{Brief, count};
-use lodemap_answer::link::Link;
-use lodemap_answer::{Answer, Page, Quotes, Reply, Result, Step, Text, Window};
+use lodemap_analysis::count;
+use crate::chains::ChainStep;
+use crate::{Answer, Page, Quotes, Reply, Result, Step, Text, Window};
 use lodemap_graph::Dependence;
+use lodemap_selectors::Hop;
 use serde::Serialize;
 
 const DEFAULT_CHAINS: usize = 3;
@@ -25,15 +26,7 @@ struct Chain {
     steps: Vec<ChainStep>,
 }
 
-#[derive(Serialize)]
-struct ChainStep {
-    from: Brief,
-    #[serde(flatten)]
-    link: Link,
-    source: String,
-}
-
-pub(super) fn reply(quotes: Quotes, from: &Target, to: &Target) -> Result<Reply> {
+pub fn reply(quotes: Quotes, from: &Target, to: &Target) -> Result<Reply> {
     let Quotes { sheet, snapshot } = quotes;
     let graph = snapshot.graph();
     let starts = covered(graph, from);
@@ -57,16 +50,8 @@ impl Chain {
     fn new(quotes: Quotes, steps: &[Dependence]) -> Result<Chain> {
         Ok(Chain {
             possible: steps.iter().any(|step| !step.confidence().is_asserted()),
-            steps: steps.iter().map(|&step| ChainStep::new(quotes, step)).collect::<Result<_>>()?,
+            steps: steps.iter().map(|&step| ChainStep::new(quotes, &Hop::Inside(step))).collect::<Result<_>>()?,
         })
-    }
-}
-
-impl ChainStep {
-    fn new(quotes: Quotes, step: Dependence) -> Result<ChainStep> {
-        let graph = quotes.snapshot.graph();
-        let source = quotes.snippet(step.edge.file, step.edge.line)?;
-        Ok(ChainStep { from: graph.symbol(step.edge.from).into(), link: Link::new(graph, step), source })
     }
 }
 
@@ -79,11 +64,7 @@ impl Answer for Paths {
         for chain in self.chains.iter() {
             let doubt = if chain.possible { ", resting on a possible edge" } else { "" };
             out.heading(format_args!("{}{doubt}", count(chain.steps.len(), "step")));
-            for ChainStep { from, link, source } in &chain.steps {
-                let mark = if link.confidence.is_asserted() { "" } else { " [possible]" };
-                let place = format!("{}:{} {}", link.path, link.line, from.qualified());
-                out.line(format_args!("{} {link}{mark}: {source}", place.trim_end()));
-            }
+            chain.steps.iter().for_each(|step| out.line(step));
         }
     }
 

@@ -1,18 +1,21 @@
 //! The views of the whole repository or of a part of it, as a newcomer or a tidier needs them.
 
-pub(crate) mod cycles;
-pub(crate) mod docs;
-pub(crate) mod hotspots;
-pub(crate) mod modules;
-pub(crate) mod routes;
-pub(crate) mod twins;
-pub(crate) mod unused;
+pub mod cycles;
+pub mod docs;
+pub mod hotspots;
+pub mod modules;
+pub mod routes;
+mod rows;
+pub mod twins;
+pub mod unused;
 
 use std::collections::BTreeMap;
 
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Text, Window};
+use crate::{Answer, Page, Reply, Result, Sheet, Text, Window};
 use serde::Serialize;
+
+pub use rows::{DocSection, Gone, Module};
 
 const DEFAULT_LIMIT: usize = 40;
 

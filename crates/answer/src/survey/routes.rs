@@ -3,12 +3,12 @@
 use lodemap_analysis::count;
 use lodemap_analysis::routes::{Route, within};
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Quotes, Reply, Result, Text};
+use crate::{Quotes, Reply, Result, Text};
 use lodemap_frameworks::RouteName;
 
 use super::Row;
 
-pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+pub fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
     let graph = quotes.snapshot.graph();
     let routes = within(graph, scope);
     let heading = match routes.iter().filter(|route| !RouteName::of(route.name()).is_whole()).count() {

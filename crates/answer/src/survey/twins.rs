@@ -3,13 +3,13 @@
 use lodemap_analysis::count;
 use lodemap_analysis::survey::twins::{Twins, twins};
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Quotes, Reply, Result, Text};
+use crate::{Quotes, Reply, Result, Text};
 
 use super::Row;
 
 const NAMED_COPIES: usize = 8;
 
-pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+pub fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
     let groups = twins(quotes.snapshot.graph(), scope);
     let heading =
         format!("{} of functions with the same structure, the most repeated code first", count(groups.len(), "group"));

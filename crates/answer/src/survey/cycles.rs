@@ -3,7 +3,7 @@
 use lodemap_analysis::count;
 use lodemap_analysis::survey::cycles::ImportCycles;
 use lodemap_analysis::target::Target;
-use lodemap_answer::{Quotes, Reply, Result, Text};
+use crate::{Quotes, Reply, Result, Text};
 use lodemap_graph::{Cycle, Edge, FileId};
 use serde::Serialize;
 
@@ -25,7 +25,7 @@ struct Import {
     text: String,
 }
 
-pub(crate) fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
+pub fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
     let graph = quotes.snapshot.graph();
     let ImportCycles { cycles, files } = ImportCycles::within(graph, scope);
     let heading = format!("{} of imports among {}", count(cycles.len(), "cycle"), count(files, "file"));

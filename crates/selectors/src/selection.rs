@@ -1,0 +1,279 @@
+//! The symbols for which all terms of a selector hold.
+
+use lodemap_analysis::count;
+use lodemap_analysis::routes::handler;
+use lodemap_analysis::symbols::short;
+use lodemap_analysis::target::Target;
+use lodemap_frameworks::RouteName;
+use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
+use lodemap_model::{Flags, SymbolKind, Via};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::named::{Named, unknown};
+use crate::reason::Doubt;
+use crate::steps::Sureness;
+use crate::syntax::{Relation, Term, Test, Trait};
+use crate::terms::{Found, Spread};
+use crate::{Error, Hop, Reason, Result, Scene, Selector, UnknownName};
+
+pub struct Selection<'s> {
+    pub selector: &'s Selector,
+    /// The certain before the possible, and each the product before its tests, in the order of their files.
+    pub matches: Vec<Match>,
+    /// What a reader must know before taking these for all.
+    pub gaps: Vec<String>,
+    /// The names that match nothing.
+    pub unknown: Vec<UnknownName>,
+    pub(crate) graph: &'s CodeGraph,
+    pub(crate) judges: Vec<Judge<'s>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Match {
+    pub id: SymbolId,
+    pub is_certain: bool,
+}
+
+/// A term, and what was found for it.
+pub(crate) struct Judge<'s> {
+    pub(crate) term: &'s Term,
+    pub(crate) named: Named,
+    pub(crate) found: Found,
+    /// For a term with `not-`, the symbols of which the map sees too little.
+    blind: Found,
+}
+
+impl Selector {
+    /// A name that matches nothing is an error, since a typing mistake must not read as an all-clear.
+    pub fn select<'s, 'g: 's>(&'s self, scene: &Scene<'g>) -> Result<Selection<'s>> {
+        let (judges, unknown) = self.judges(scene, |_| Vec::new())?;
+        match unknown.into_iter().next() {
+            Some(name) => Err(Error::Unknown(name)),
+            None => Selection::by(self, scene, judges),
+        }
+    }
+
+    /// For a question that is kept, whose names may have gone since it was first asked.
+    pub fn select_leniently<'s, 'g: 's>(&'s self, scene: &Scene<'g>) -> Result<Selection<'s>> {
+        self.select_with(scene, |_| Vec::new())
+    }
+
+    /// `also` gives further symbols for the term with a number to name.
+    pub(crate) fn select_with<'s, 'g: 's>(&'s self, scene: &Scene<'g>, also: impl Fn(usize) -> Vec<SymbolId>) -> Result<Selection<'s>> {
+        let (judges, unknown) = self.judges(scene, also)?;
+        Ok(Selection { unknown, ..Selection::by(self, scene, judges)? })
+    }
+
+    fn judges<'s>(&'s self, scene: &Scene<'_>, also: impl Fn(usize) -> Vec<SymbolId>) -> Result<(Vec<Judge<'s>>, Vec<UnknownName>)> {
+        let (mut judges, mut unknown_names) = (Vec::new(), Vec::new());
+        for (number, term) in self.terms.iter().enumerate() {
+            let mut named = Named { symbols: also(number), ..Named::default() };
+            if let Test::Names(relation, patterns) = &term.test {
+                for pattern in patterns {
+                    match Named::of(scene, pattern, *relation)? {
+                        Some(meant) => named.add(meant),
+                        None => unknown_names.push(unknown(scene, pattern, *relation, term.is_negated)?),
+                    }
+                }
+            }
+            judges.push(Judge { term, named, found: Found::default(), blind: Found::default() });
+        }
+        Ok((judges, unknown_names))
+    }
+
+    /// Without a term that says which symbols are meant, only the innermost that has the code matches.
+    fn names_its_subjects(&self) -> bool {
+        self.terms.iter().filter(|term| !term.is_negated).any(|term| match &term.test {
+            Test::Kind(_) => true,
+            Test::Is(traits) => traits.contains(&Trait::Entry),
+            Test::Names(relation, _) => matches!(relation, Relation::Name | Relation::Decorator | Relation::Implements),
+            Test::Text(_) => false,
+        })
+    }
+
+    fn kinds(&self) -> impl Iterator<Item = &[SymbolKind]> {
+        self.terms.iter().filter_map(|term| match &term.test {
+            Test::Kind(kinds) if !term.is_negated => Some(&kinds[..]),
+            _ => None,
+        })
+    }
+}
+
+impl<'s> Selection<'s> {
+    fn by<'g: 's>(selector: &'s Selector, scene: &Scene<'g>, mut judges: Vec<Judge<'s>>) -> Result<Selection<'s>> {
+        let graph = scene.graph;
+        let mut gaps = Vec::new();
+        let mut candidates = subjects(selector, graph)?;
+        let mut in_order: Vec<_> = judges.iter_mut().collect();
+        in_order.sort_by_key(|judge| judge.effort());
+        for judge in in_order {
+            if !candidates.is_empty() {
+                judge.weigh(scene, selector, &candidates)?;
+                gaps.extend(judge.blanket(graph, &candidates));
+            }
+            candidates.retain(|&id| judge.sureness(graph, id).is_some());
+        }
+
+        let sureness = |id| judges.iter().filter_map(|judge| judge.sureness(graph, id)).max().unwrap_or(Sureness::Certain);
+        let (remote, mut candidates): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|&id| sureness(id) == Sureness::Remote);
+        let remote = remote.iter().filter(|&&id| !graph.symbol(id).flags.has(Flags::TEST_CODE)).count();
+        if remote > 0 {
+            let ways = "a template, a library's callback, or a call of a name that many methods have";
+            gaps.push(format!("{} left out that would match only by way of {ways}", count(remote, "symbol")));
+        }
+        let is_wanted = |id: &SymbolId| selector.kinds().all(|kinds| kinds.contains(&graph.symbol(*id).kind));
+        let methods = candidates.extract_if(.., |id| !is_wanted(id)).count();
+        if methods > 0 {
+            gaps.push(format!("`kind:function,method` would match {} too", count(methods, "method")));
+        }
+        if selector.kinds().next().is_none() {
+            keep_innermost(graph, &judges, &mut candidates);
+        }
+
+        let mut matches: Vec<_> =
+            candidates.into_iter().map(|id| Match { id, is_certain: sureness(id) == Sureness::Certain }).collect();
+        matches.sort_by_key(|found| (!found.is_certain, graph.symbol(found.id).flags.has(Flags::TEST_CODE)));
+        Ok(Selection { selector, matches, gaps, unknown: Vec::new(), graph, judges })
+    }
+
+    /// Leaves out the matches that lie in none of some targets, if there are any. A route lies where its handler does too.
+    pub fn keep_within(&mut self, targets: &[Target<'_>]) {
+        let graph = self.graph;
+        let is_held = |id| targets.iter().any(|target| target.holds(graph.symbol(id)));
+        let is_answered_within = |id| handler(graph, graph.symbol(id)).is_some_and(|edge| is_held(edge.to));
+        self.matches.retain(|found| targets.is_empty() || is_held(found.id) || is_answered_within(found.id));
+    }
+
+    pub fn ids(&self) -> Vec<SymbolId> {
+        self.matches.iter().map(|found| found.id).collect()
+    }
+
+    /// One for each term, in their order.
+    pub fn reasons(&self, id: SymbolId) -> Vec<Reason<'s>> {
+        self.judges.iter().map(|judge| judge.reason(self.graph, id)).collect()
+    }
+}
+
+/// The symbols of the kinds that are asked for. Methods stay among functions, so that it can be said if they would match.
+fn subjects(selector: &Selector, graph: &CodeGraph) -> Result<Vec<SymbolId>> {
+    let is_product = |symbol: &SymbolRef<'_>| !symbol.flags.has(Flags::TEST_CODE);
+    let has_own_routes = graph.routes().any(|route| is_product(&route));
+    if selector.kinds().any(|kinds| kinds == [SymbolKind::Route]) && graph.routes().next().is_none() {
+        let cause = "the map has no routes: this is no web application, or its framework is not known".to_owned();
+        return Err(Error::Unknown(UnknownName { name: "route".into(), cause, nearest: Vec::new(), is_negated: false }));
+    }
+    let is_wanted = |symbol: &SymbolRef<'_>| {
+        let as_function = if symbol.kind == SymbolKind::Method { SymbolKind::Function } else { symbol.kind };
+        let is_toy = symbol.kind == SymbolKind::Route && !is_product(symbol) && has_own_routes;
+        selector.kinds().all(|kinds| kinds.contains(&symbol.kind) || kinds.contains(&as_function))
+            && (!is_toy || selector.has_trait(Trait::Test))
+    };
+    Ok(graph.symbols().filter(is_wanted).map(|symbol| symbol.id).collect())
+}
+
+/// Leaves out what only matches by the code of another match.
+fn keep_innermost(graph: &CodeGraph, judges: &[Judge<'_>], matches: &mut Vec<SymbolId>) {
+    let all: FxHashSet<_> = matches.iter().copied().collect();
+    let telling: Vec<_> = judges.iter().filter(|judge| !judge.term.is_negated && judge.term.relation() != Some(Relation::In)).collect();
+    matches.retain(|&id| {
+        let mut sources = telling.iter().filter_map(|judge| judge.found.of(id)).map(|evidence| evidence.by).peekable();
+        let is_borrowed = |by: SymbolId| by != id && all.contains(&by) && graph.symbol(by).kind != SymbolKind::File;
+        sources.peek().is_none() || !sources.all(is_borrowed)
+    });
+}
+
+impl<'s> Judge<'s> {
+    /// The terms that read the candidates' text or history come last, when there are fewest.
+    fn effort(&self) -> u8 {
+        match &self.term.test {
+            Test::Is(traits) if traits.iter().any(|wanted| matches!(wanted, Trait::Untested | Trait::Changed)) => 3,
+            Test::Kind(_) | Test::Is(_) | Test::Names(Relation::Name | Relation::In, _) => 0,
+            Test::Names(..) => 1,
+            Test::Text(_) => 2,
+        }
+    }
+
+    fn weigh(&mut self, scene: &Scene<'_>, selector: &Selector, candidates: &[SymbolId]) -> Result<()> {
+        let graph = scene.graph;
+        let is_wide = match self.term.relation() {
+            // It names the subjects itself, and they are types.
+            Some(Relation::Implements) => selector.kinds().next().is_some(),
+            _ => self.term.is_negated || selector.names_its_subjects(),
+        };
+        let spread = if is_wide { Spread::Holders } else { Spread::Functions };
+        self.found = match &self.term.test {
+            Test::Kind(kinds) if self.term.is_negated => {
+                Found::plain(candidates.iter().copied().filter(|&id| kinds.contains(&graph.symbol(id).kind)))
+            }
+            Test::Kind(_) => Found::default(),
+            Test::Is(traits) => Found::having(scene, traits, candidates, spread)?,
+            Test::Text(text) => Found::spelling(scene, text, candidates, spread)?,
+            Test::Names(relation, _) => Found::related(scene, *relation, &self.named, spread),
+        };
+        if let Some(relation @ (Relation::Calls | Relation::Reaches | Relation::ReachedBy)) = self.term.relation()
+            && self.term.is_negated
+        {
+            // What is named does not fail to be what it is.
+            self.found.add_plain(self.named.with_members(graph));
+            if relation != Relation::ReachedBy {
+                self.blind = Found::blind(scene, relation)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How sure it is that the term holds. `None` if it does not.
+    fn sureness(&self, graph: &CodeGraph, id: SymbolId) -> Option<Sureness> {
+        let shown = self.found.of(id).map(|evidence| evidence.sureness);
+        match shown {
+            _ if matches!(self.term.test, Test::Kind(_)) && !self.term.is_negated => Some(Sureness::Certain),
+            _ if !self.term.is_negated => shown,
+            Some(Sureness::Certain) => None,
+            _ => Some(if self.doubt_of_absence(graph, id).is_some() { Sureness::Possible } else { Sureness::Certain }),
+        }
+    }
+
+    fn doubt_of_absence(&self, graph: &CodeGraph, id: SymbolId) -> Option<Doubt> {
+        let relation = self.term.relation()?;
+        let symbol = graph.symbol(id);
+        let is_unmounted = symbol.kind == SymbolKind::Route && RouteName::of(symbol.name()).pattern.starts_with('…');
+        match self.found.of(id).map(|evidence| evidence.sureness) {
+            Some(Sureness::Possible) => Some(Doubt::Chain),
+            Some(Sureness::Remote) if relation == Relation::ReachedBy || std::env::var_os("REMOTE").is_some() => Some(Doubt::Chain),
+            _ if self.blind.of(id).is_some() => Some(Doubt::Blind),
+            _ => (is_unmounted && matches!(relation, Relation::Calls | Relation::Reaches)).then_some(Doubt::Unmounted),
+        }
+    }
+
+    /// For a symbol that fails a term with `not-`, it has what the term denies.
+    pub(crate) fn reason(&self, graph: &CodeGraph, subject: SymbolId) -> Reason<'s> {
+        let is_shown = self.found.of(subject).is_some_and(|evidence| evidence.sureness == Sureness::Certain);
+        let doubt = match self.term.is_negated {
+            _ if is_shown => None,
+            true => self.doubt_of_absence(graph, subject),
+            false => self.found.of(subject).map(|_| Doubt::Chain),
+        };
+        let found = if doubt == Some(Doubt::Blind) { &self.blind } else { &self.found };
+        let evidence = found.of(subject).filter(|_| is_shown || matches!(doubt, Some(Doubt::Chain | Doubt::Blind)));
+        let chain = evidence.map(|evidence| found.chain(evidence)).unwrap_or_default();
+        Reason { term: self.term, subject, chain, line: evidence.and_then(|evidence| evidence.line()), doubt }
+    }
+
+    /// Says so if middleware of all routes clears them of a term, since it may well let every request pass.
+    fn blanket(&self, graph: &CodeGraph, candidates: &[SymbolId]) -> Option<String> {
+        (self.term.is_negated && self.term.relation() == Some(Relation::Reaches)).then_some(())?;
+        let routes: Vec<_> = candidates.iter().filter(|&&id| graph.symbol(id).kind == SymbolKind::Route).collect();
+        if routes.len() < 2 || routes.iter().any(|&&route| self.sureness(graph, route).is_some()) {
+            return None;
+        }
+        let mut guarded = FxHashMap::<SymbolId, usize>::default();
+        for edge in routes.iter().flat_map(|route| graph.outgoing(**route)).filter(|edge| edge.via == Via::Guard) {
+            *guarded.entry(edge.to).or_default() += 1;
+        }
+        let chains = routes.iter().filter_map(|&&route| Some(self.found.chain(self.found.of(route)?)));
+        let firsts = chains.filter(|chain| chain.len() > 1).filter_map(|chain| chain.first().and_then(Hop::to));
+        let shared = firsts.filter(|guard| guarded.get(guard).is_some_and(|&count| count >= routes.len())).min()?;
+        let (name, values) = (short(graph.symbol(shared)), self.term.values());
+        Some(format!("every route reaches {values} through its middleware {name}, which may not enforce it"))
+    }
+}
