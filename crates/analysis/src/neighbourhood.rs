@@ -23,7 +23,9 @@ impl Neighbourhood {
         for target in targets {
             let (held, outside): (Vec<_>, _) = match target {
                 // A Rust type's methods lie outside its text.
-                Target::Symbol(symbol) => (graph.symbols_in(symbol.file).chain([*symbol]).collect(), Vec::from_iter(graph.members(symbol.id))),
+                Target::Symbol(symbol) => {
+                    (graph.symbols_in(symbol.file).chain([*symbol]).collect(), Vec::from_iter(graph.members(symbol.id)))
+                }
                 Target::Folder(_) => (graph.symbols().collect(), Vec::new()),
             };
             let inside = held.into_iter().filter(|&symbol| target.holds(symbol));

@@ -69,12 +69,21 @@ impl From<lodemap_records::Error> for Error {
 
 impl From<lodemap_selectors::Error> for Error {
     fn from(error: lodemap_selectors::Error) -> Error {
-        use lodemap_selectors::Error::{Analysis, Invalid, Unknown};
+        use lodemap_selectors::Error::{Analysis, Invalid, NoRoutes, Unknown};
         match error {
             Analysis(cause) => cause.into(),
             Invalid { cause, mend } => Error::new(Code::InvalidSelector, cause, mend),
+            NoRoutes => {
+                let mend =
+                    "if this is a web application, its framework is not known: select its handlers, as by `decorator:`";
+                Error::new(Code::UnknownName, error.to_string(), mend)
+            }
             Unknown(name) => {
-                let mend = if name.nearest.is_empty() { "check its spelling; if that is right, nothing has it" } else { "correct it, perhaps to one of these" };
+                let mend = if name.nearest.is_empty() {
+                    "check its spelling; if that is right, nothing has it"
+                } else {
+                    "correct it, perhaps to one of these"
+                };
                 Error::new(Code::UnknownName, name.cause, mend).with_candidates(name.nearest)
             }
         }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use lodemap_analysis::{Brief, count};
-use lodemap_selectors::Hop;
 use lodemap_selectors::chains::{self, Chains, MAX_SINKS};
+use lodemap_selectors::{Hop, REMOTE_GAP};
 use serde::Serialize;
 
 use crate::link::Link;
@@ -47,18 +47,32 @@ pub(crate) struct ChainStep {
 pub fn reply(quotes: Quotes, from: &str, to: &str, Chains { groups, unsearched, has_remote }: Chains) -> Result<Reply> {
     let sheet = quotes.sheet;
     if unsearched > 0 {
-        sheet.gaps.add(format!("only the nearest {MAX_SINKS} ends were searched for, and {unsearched} more are reached"));
+        sheet
+            .gaps
+            .add(format!("only the nearest {MAX_SINKS} ends were searched for, and {unsearched} more are reached"));
     }
     if has_remote {
-        sheet.gaps.add("more chains may lead through a template, a library's callback, or a call of a name that many methods have");
+        sheet.gaps.add(REMOTE_GAP);
     } else if groups.is_empty() {
         sheet.gaps.add("calls made by reflection, or from code outside the root, are not in the map");
     }
-    let all = (1..).zip(&groups).flat_map(|(number, group)| group.chains.iter().map(move |chain| (number, group, chain)));
-    let chains = sheet.page("chains", all.collect(), DEFAULT_CHAINS, |(number, group, chains::Chain { hops, is_certain })| {
-        let steps = hops.iter().map(|hop| ChainStep::new(quotes, hop)).collect::<Result<_>>()?;
-        Ok(Chain { group: number, shared: group.shared, possible: !is_certain, steps, group_size: group.chains.len() })
-    })?;
+    let all =
+        (1..).zip(&groups).flat_map(|(number, group)| group.chains.iter().map(move |chain| (number, group, chain)));
+    let chains = sheet.page(
+        "chains",
+        all.collect(),
+        DEFAULT_CHAINS,
+        |(number, group, chains::Chain { hops, is_certain })| {
+            let steps = hops.iter().map(|hop| ChainStep::new(quotes, hop)).collect::<Result<_>>()?;
+            Ok(Chain {
+                group: number,
+                shared: group.shared,
+                possible: !is_certain,
+                steps,
+                group_size: group.chains.len(),
+            })
+        },
+    )?;
     sheet.reply(&Grouped { from, to, meaning: MEANING, total: chains.total(), groups: groups.len(), chains })
 }
 
@@ -66,7 +80,11 @@ impl ChainStep {
     pub(crate) fn new(quotes: Quotes, hop: &Hop) -> Result<ChainStep> {
         let graph = quotes.snapshot.graph();
         let (file, line) = hop.site();
-        Ok(ChainStep { from: graph.symbol(hop.from()).into(), link: Link::of_hop(graph, hop), source: quotes.snippet(file, line)? })
+        Ok(ChainStep {
+            from: graph.symbol(hop.from()).into(),
+            link: Link::of_hop(graph, hop),
+            source: quotes.snippet(file, line)?,
+        })
     }
 
     fn name(&self) -> &str {
@@ -94,7 +112,10 @@ impl Answer for Grouped<'_> {
             let common = &steps[steps.len() - shared..];
             match group_size {
                 1 => out.heading(format_args!("1 chain{}:", if *possible { " [possible]" } else { "" })),
-                _ => out.heading(format_args!("{group_size} chains that end {}:", if common.is_empty() { "alike" } else { "so" })),
+                _ => out.heading(format_args!(
+                    "{group_size} chains that end {}:",
+                    if common.is_empty() { "alike" } else { "so" }
+                )),
             }
             common.iter().for_each(|step| out.line(step));
             for chain in group.iter().filter(|_| *group_size > 1) {

@@ -5,8 +5,8 @@
 
 pub mod audit;
 mod causes;
-mod channel;
 pub mod chains;
+mod channel;
 pub mod check;
 mod code;
 pub mod commands;

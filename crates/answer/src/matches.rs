@@ -4,7 +4,7 @@ use lodemap_analysis::Brief;
 use lodemap_analysis::routes::Route;
 use lodemap_graph::CodeGraph;
 use lodemap_model::SymbolKind;
-use lodemap_selectors::{Guards, Match, Reason, Selection};
+use lodemap_selectors::{Guards, Match, Reason, Scene, Selection};
 use serde::Serialize;
 
 use crate::link::Link;
@@ -63,25 +63,31 @@ struct Step {
 }
 
 /// `shown` are those of the selection's matches that are asked for.
-pub fn reply(quotes: Quotes, selection: &Selection, shown: Vec<Match>) -> Result<Reply> {
+pub fn reply(quotes: Quotes, scene: &Scene, selection: &Selection, shown: Vec<Match>) -> Result<Reply> {
     let Quotes { sheet, snapshot } = quotes;
     let graph = snapshot.graph();
-    let guards = std::cell::LazyCell::new(|| Guards::of(graph));
+    let guards = Guards::of(scene);
     let possible = shown.iter().filter(|found| !found.is_certain).count();
     let symbols = sheet.page("matches", shown, DEFAULT_LIMIT, |Match { id, is_certain }| {
         let symbol = graph.symbol(id);
         let reasons = selection.reasons(id);
-        let mut lines = reasons.iter().filter(|reason| !reason.is_negated()).filter_map(|reason| match &reason.chain[..] {
-            [only] if only.from() == id => Some(only.site()),
-            _ => reason.line,
-        });
-        let cause = lines.find(|&(file, line)| file == symbol.file && (symbol.line + 1..=symbol.end_line).contains(&line));
-        let guarded = || Guarded { route: Route::of(graph, symbol), guards: guards.own(symbol).into_iter().map(str::to_owned).collect() };
+        let mut lines =
+            reasons.iter().filter(|reason| !reason.is_negated()).filter_map(|reason| match &reason.chain[..] {
+                [only] if only.from() == id => Some(only.site()),
+                _ => reason.line,
+            });
+        let cause =
+            lines.find(|&(file, line)| file == symbol.file && (symbol.line + 1..=symbol.end_line).contains(&line));
+        let own_guards = (symbol.kind == SymbolKind::Route).then(|| guards.own(symbol)).transpose()?;
+        let guarded = |guards: Vec<&str>| Guarded {
+            route: Route::of(graph, symbol),
+            guards: guards.into_iter().map(str::to_owned).collect(),
+        };
         Ok(Found {
             symbol: symbol.into(),
             confidence: if is_certain { "certain" } else { "possible" },
             why: reasons.iter().map(|reason| Why::of(graph, reason)).collect(),
-            route: (symbol.kind == SymbolKind::Route).then(guarded),
+            route: own_guards.map(guarded),
             cause: cause.map(|(file, line)| quotes.snippet(file, line).map(|source| (line, source))).transpose()?,
         })
     })?;
@@ -104,7 +110,8 @@ impl Why {
 impl Answer for Matches {
     fn write(&self, out: &mut Text) {
         let certain = self.total - self.possible;
-        let lacks = self.symbols.first().into_iter().flat_map(|first| &first.why).filter(|why| why.is_lack && certain > 0);
+        let lacks =
+            self.symbols.first().into_iter().flat_map(|first| &first.why).filter(|why| why.is_lack && certain > 0);
         let lacks: Vec<_> = lacks.map(|why| why.text.as_str()).collect();
         let mut heading = match certain {
             0 if self.possible == 0 => "no matches".to_owned(),
@@ -131,7 +138,8 @@ impl Found {
     fn write(&self, out: &mut Text) {
         let Found { symbol, confidence, why, route, cause } = self;
         let mut said: Vec<_> = why.iter().filter(|why| why.is_telling).map(|why| why.text.clone()).collect();
-        if let Some(Guarded { guards, .. }) = route.as_ref().filter(|route| said.is_empty() && !route.guards.is_empty()) {
+        if let Some(Guarded { guards, .. }) = route.as_ref().filter(|route| said.is_empty() && !route.guards.is_empty())
+        {
             said.push(format!("is behind {}", guards.join(", ")));
         }
         let mark = if *confidence == "possible" { " [possible]" } else { "" };
@@ -140,9 +148,14 @@ impl Found {
             (Some(Guarded { route, .. }), _) => {
                 let place = route.handler.as_ref().filter(|_| !route.is_inline).unwrap_or(symbol);
                 let handler = if place.id == symbol.id { String::new() } else { format!(" ({})", place.qualified()) };
-                out.row(&place.path, format_args!("{}:{} {}{handler}{mark}{said}", place.path, place.line, symbol.name));
+                out.row(
+                    &place.path,
+                    format_args!("{}:{} {}{handler}{mark}{said}", place.path, place.line, symbol.name),
+                );
             }
-            (None, Some((line, source))) => out.site(&symbol.path, *line, symbol.qualified(), format_args!("{mark}{said}: {source}")),
+            (None, Some((line, source))) => {
+                out.site(&symbol.path, *line, symbol.qualified(), format_args!("{mark}{said}: {source}"))
+            }
             (None, None) => out.site(&symbol.path, symbol.line, symbol.qualified(), format_args!("{mark}{said}")),
         }
     }

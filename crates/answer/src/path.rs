@@ -1,9 +1,9 @@
 //! `explore --view path`: why one symbol depends on another.
 
-use lodemap_analysis::target::{Target, covered};
-use lodemap_analysis::count;
 use crate::chains::ChainStep;
 use crate::{Answer, Page, Quotes, Reply, Result, Step, Text, Window};
+use lodemap_analysis::count;
+use lodemap_analysis::target::{Target, covered};
 use lodemap_graph::Dependence;
 use lodemap_selectors::Hop;
 use serde::Serialize;

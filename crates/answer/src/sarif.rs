@@ -94,7 +94,9 @@ impl<'a> Locator<'a> {
         });
 
         let mut hashes = self.hashes.borrow_mut();
-        let of_lines = hashes.entry(place.path.to_owned()).or_insert_with(|| line_hashes(source.as_ref().map_or("", |source| source)));
+        let of_lines = hashes
+            .entry(place.path.to_owned())
+            .or_insert_with(|| line_hashes(source.as_ref().map_or("", |source| source)));
         let hash = of_lines.get((place.first_line as usize).saturating_sub(1)).or(of_lines.last());
         Ok((location, hash.cloned().unwrap_or_default()))
     }

@@ -62,6 +62,10 @@ impl OutsideUses {
         })
     }
 
+    pub fn held_by(&self, holder: SymbolKey) -> impl Iterator<Item = OutsideUse<'_>> {
+        self.named(|_| true).filter(move |used| used.from == holder)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.names.split_terminator('\n')
     }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use crate::named::Named;
 use crate::steps::Sureness;
 use crate::syntax::{Relation, Term, Test};
-use crate::trails::Trails;
+use crate::trails::{Search, Trails};
 use crate::{Error, Hop, Result, Scene, Selector};
 
 /// Each sink takes a search of its own.
@@ -52,7 +52,10 @@ impl Sink {
     /// A selector's matches, and its gaps. One that only has a library's name means the code that uses it.
     pub fn all(selector: &Selector, scene: &Scene<'_>) -> Result<(Vec<Sink>, Vec<String>)> {
         let selection = match (selector.select(scene), &selector.terms[..]) {
-            (Err(error @ Error::Unknown(_)), [Term { test: Test::Names(Relation::Name, patterns), is_negated: false, .. }]) => {
+            (
+                Err(error @ Error::Unknown(_)),
+                [Term { test: Test::Names(Relation::Name, patterns), is_negated: false, .. }],
+            ) => {
                 let mut named = Named::default();
                 for pattern in patterns {
                     named.add(Named::of(scene, pattern, Relation::Calls)?.ok_or_else(|| error.clone())?);
@@ -63,7 +66,8 @@ impl Sink {
         };
         let sink = |found: &crate::Match| {
             let mut reasons = selection.reasons(found.id).into_iter().filter(|reason| !reason.is_negated());
-            let tail = reasons.find(|reason| reason.term.relation() == Some(Relation::Calls)).map(|reason| reason.chain);
+            let tail =
+                reasons.find(|reason| reason.term.relation() == Some(Relation::Calls)).map(|reason| reason.chain);
             Sink { id: found.id, tail: tail.unwrap_or_default(), is_certain: found.is_certain }
         };
         Ok((selection.matches.iter().map(sink).collect(), selection.gaps.clone()))
@@ -97,10 +101,16 @@ pub fn between(scene: &Scene<'_>, sources: &[crate::Match], sinks: Vec<Sink>) ->
     let unsearched = sinks.len().saturating_sub(MAX_SINKS);
 
     let group = |(_, sink): (_, Sink)| {
-        let trails = Trails::to(steps, &[sink.id], &[], Sureness::Possible);
+        let trails = Trails::to(steps, &[sink.id], &[], Search { least: Sureness::Possible, seeks_absence: false });
         let chain = |source: &crate::Match| {
-            let lead = if source.id == sink.id { Vec::new() } else { Some(trails.chain(source.id)).filter(|hops| !hops.is_empty())? };
-            let is_certain = source.is_certain && sink.is_certain && (lead.is_empty() || trails.cost(source.id)?.sureness == Sureness::Certain);
+            let lead = if source.id == sink.id {
+                Vec::new()
+            } else {
+                Some(trails.chain(source.id)).filter(|hops| !hops.is_empty())?
+            };
+            let is_certain = source.is_certain
+                && sink.is_certain
+                && (lead.is_empty() || trails.cost(source.id)?.sureness == Sureness::Certain);
             Some(Chain { hops: [lead, sink.tail.clone()].concat(), is_certain }).filter(|chain| !chain.hops.is_empty())
         };
         Group::of(sources.iter().filter_map(chain).collect())

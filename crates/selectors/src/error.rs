@@ -8,6 +8,8 @@ pub enum Error {
     Invalid { cause: String, mend: String },
     #[error("{}", .0.cause)]
     Unknown(UnknownName),
+    #[error("the map has no routes")]
+    NoRoutes,
     #[error(transparent)]
     Analysis(#[from] lodemap_analysis::Error),
 }

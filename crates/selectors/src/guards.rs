@@ -2,39 +2,71 @@
 
 use std::collections::BTreeSet;
 
+use lodemap_analysis::routes::handler;
 use lodemap_analysis::symbols::short;
-use lodemap_graph::{CodeGraph, SymbolRef};
-use lodemap_model::{Flags, OutsideUses, Via};
+use lodemap_graph::{CodeGraph, Edge, SymbolRef};
+use lodemap_model::{EdgeKind, Flags, OutsideKind, OutsideUses, Via};
 
+use crate::Scene;
 use crate::named::library_guards;
 use crate::pattern::parts_of;
 
 /// What so great a share of the routes has is the application's own, and tells nothing of one.
 const COMMON_PERCENT: usize = 90;
 
-pub struct Guards<'g> {
-    graph: &'g CodeGraph,
-    common: BTreeSet<&'g str>,
+pub struct Guards<'s, 'g> {
+    scene: &'s Scene<'g>,
+    common: BTreeSet<&'s str>,
 }
 
-impl<'g> Guards<'g> {
-    pub fn of(graph: &'g CodeGraph) -> Guards<'g> {
+impl<'s, 'g> Guards<'s, 'g> {
+    pub fn of(scene: &'s Scene<'g>) -> Guards<'s, 'g> {
+        let graph = scene.graph;
         let routes: Vec<_> = graph.routes().filter(|route| !route.flags.has(Flags::TEST_CODE)).collect();
-        let mut all: Vec<_> = routes.iter().flat_map(|&route| names(graph, route)).collect();
+        let mut all: Vec<_> = routes.iter().flat_map(|&route| guards(graph, route)).collect();
         all.sort_unstable();
-        let common = all.chunk_by(|a, b| a == b).filter(|same| 100 * same.len() > COMMON_PERCENT * routes.len());
-        Guards { graph, common: common.map(|same| same[0]).collect() }
+        let is_common = |same: &&[&str]| same.len() > 1 && 100 * same.len() > COMMON_PERCENT * routes.len();
+        Guards { scene, common: all.chunk_by(|a, b| a == b).filter(is_common).map(|same| same[0]).collect() }
     }
 
-    /// By name, without those that nearly all routes have.
-    pub fn own(&self, route: SymbolRef<'_>) -> Vec<&'g str> {
-        Vec::from_iter(&names(self.graph, route) - &self.common)
+    /// By name, with its handler's decorators, and without what nearly all routes have.
+    pub fn own(&self, route: SymbolRef<'_>) -> lodemap_analysis::Result<Vec<&'s str>> {
+        let (graph, outside) = (self.scene.graph, self.scene.outside()?);
+        let mut names = guards(graph, route);
+        names.extend(decorators(graph, outside, route));
+        Ok(Vec::from_iter(&names - &self.common))
     }
 }
 
-fn names<'g>(graph: &'g CodeGraph, route: SymbolRef<'_>) -> BTreeSet<&'g str> {
+fn guards<'g>(graph: &'g CodeGraph, route: SymbolRef<'_>) -> BTreeSet<&'g str> {
     let own = graph.outgoing(route.id).filter(|edge| edge.via == Via::Guard).map(|edge| short(graph.symbol(edge.to)));
     let library = library_guards(graph, route.file).filter(|guard| guard.from == route.key);
-    let library = library.filter_map(|guard| parts_of(guard.name).last());
-    own.chain(library.map(|name| name.trim_end_matches(OutsideUses::RESULT))).collect()
+    own.chain(library.map(|guard| last_part(guard.name))).collect()
+}
+
+/// Those of a route's handler that run for it, but for the ones that declare routes.
+fn decorators<'a>(graph: &'a CodeGraph, outside: &'a [OutsideUses], route: SymbolRef<'_>) -> Vec<&'a str> {
+    let Some(edge) = handler(graph, route).filter(|edge| edge.kind == EdgeKind::Calls) else { return Vec::new() };
+    let function = graph.symbol(edge.to);
+    let file = graph.file(function.file);
+    let serving = file.links.routing.servings.iter().find(|serving| serving.route == route.key);
+    let first = serving
+        .and_then(|serving| serving.stretches.iter().find(|stretch| stretch.is_handler))
+        .map_or(0, |stretch| stretch.first_line);
+    let routes = &file.outline.symbols[file.outline.written().len()..];
+    let is_guarding =
+        |line: u32| (first..=function.line).contains(&line) && routes.iter().all(|route| route.line != line);
+
+    let is_decorator =
+        |edge: &Edge| edge.via == Via::Decorator || edge.kind == EdgeKind::Calls && edge.line < function.line;
+    let own = graph.outgoing(function.id).filter(|edge| is_decorator(edge) && is_guarding(edge.line));
+    let library = outside[function.file.index()]
+        .held_by(function.key)
+        .filter(|used| used.kind == OutsideKind::Decorator && is_guarding(used.line));
+    own.map(|edge| short(graph.symbol(edge.to))).chain(library.map(|used| last_part(used.name))).collect()
+}
+
+fn last_part(name: &str) -> &str {
+    let name = name.trim_start_matches(OutsideUses::UNKNOWN);
+    parts_of(name).last().unwrap_or(name).trim_end_matches(OutsideUses::RESULT)
 }

@@ -28,6 +28,6 @@ pub use error::{Error, Result, UnknownName};
 pub use guards::Guards;
 pub use reason::Reason;
 pub use scene::Scene;
-pub use selection::{Match, Selection};
+pub use selection::{Match, REMOTE_GAP, Selection};
 pub use steps::{Hop, Sighting};
 pub use syntax::Selector;

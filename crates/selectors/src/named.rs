@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lodemap_analysis::symbols::spelling_of;
 use lodemap_analysis::target::similarity;
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
-use lodemap_model::{EdgeKind, OutsideKind, OutsideUse, OutsideUses, SymbolKind};
+use lodemap_model::{OutsideKind, OutsideUse, OutsideUses, SymbolKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -28,7 +28,8 @@ impl Named {
     pub(crate) fn of(scene: &Scene<'_>, pattern: &Pattern, relation: Relation) -> Result<Option<Named>> {
         let graph = scene.graph;
         let definitions = scene.files().flat_map_iter(|file| pattern.definitions_in(graph, file));
-        let is_route = |&route: &SymbolRef<'_>| pattern.is_route(route) || relation == Relation::In && pattern.holds_route(route);
+        let is_route =
+            |&route: &SymbolRef<'_>| pattern.is_route(route) || relation == Relation::In && pattern.holds_route(route);
         let mut symbols: Vec<_> = definitions.collect();
         symbols.extend(pattern.places(graph, relation == Relation::In));
         symbols.extend(graph.routes().filter(is_route));
@@ -36,7 +37,10 @@ impl Named {
         let can_be_outside = !matches!(relation, Relation::Name | Relation::In | Relation::ReachedBy);
         let sightings = if can_be_outside { sightings(scene, pattern)? } else { Vec::new() };
         // A method of an unknown value would let any owner pass.
-        if symbols.is_empty() && !sightings.iter().any(|sighting| sighting.is_certain) && !has_owner(scene, pattern, &sightings)? {
+        if symbols.is_empty()
+            && !sightings.iter().any(|sighting| sighting.is_certain)
+            && !has_owner(scene, pattern, &sightings)?
+        {
             return Ok(None);
         }
         Ok(Some(Named { symbols: symbols.into_iter().map(|symbol| symbol.id).collect(), sightings }))
@@ -65,8 +69,9 @@ impl Named {
         self.sightings.extend(other.sightings);
     }
 
-    /// Its symbols with all that they hold. A Rust or Go type's methods lie outside its text.
-    pub(crate) fn with_members(&self, graph: &CodeGraph) -> Vec<SymbolId> {
+    /// Its symbols with all that they hold.
+    pub(crate) fn with_members(&self, scene: &Scene<'_>) -> Vec<SymbolId> {
+        let graph = scene.graph;
         let mut all = FxHashSet::default();
         let mut pending = self.symbols.clone();
         while let Some(id) = pending.pop() {
@@ -76,10 +81,7 @@ impl Named {
             }
             match symbol.kind {
                 SymbolKind::File => all.extend(all_in(graph, symbol.file).map(|inner| inner.id)),
-                kind if kind.is_type() => {
-                    pending.extend(graph.outgoing(id).filter(|edge| edge.kind == EdgeKind::Contains).map(|edge| edge.to));
-                }
-                _ => pending.extend(symbol.children().map(|inner| inner.id)),
+                _ => pending.extend(scene.steps().members(symbol)),
             }
         }
         let mut all = Vec::from_iter(all);
@@ -103,12 +105,22 @@ fn sightings(scene: &Scene<'_>, pattern: &Pattern) -> Result<Vec<Sighting>> {
     Ok(scene.files().zip(scene.outside()?).flat_map_iter(in_file).collect())
 }
 
+/// Those of a file's routes, and those that the file itself puts before routers.
 pub(crate) fn library_guards(graph: &CodeGraph, file: FileId) -> impl Iterator<Item = OutsideUse<'_>> {
-    graph.file(file).links.servings.iter().flat_map(move |serving| {
+    let routing = &graph.file(file).links.routing;
+    let from = graph.file_symbol(file).key;
+    let of_routers = routing.library_guards.iter().map(move |(name, line)| OutsideUse {
+        name,
+        from,
+        line: *line,
+        kind: OutsideKind::Guard,
+    });
+    let of_routes = routing.servings.iter().flat_map(move |serving| {
         let line = graph.with_key(serving.route).map_or(1, |route| graph.symbol(route).line);
         let guard = move |name| OutsideUse { name, from: serving.route, line, kind: OutsideKind::Guard };
         serving.library_guards.iter().map(String::as_str).map(guard)
-    })
+    });
+    of_routes.chain(of_routers)
 }
 
 fn sighting(graph: &CodeGraph, file: FileId, used: OutsideUse<'_>, is_certain: bool) -> Option<Sighting> {
@@ -125,7 +137,12 @@ fn has_owner(scene: &Scene<'_>, pattern: &Pattern, possible: &[Sighting]) -> Res
 }
 
 /// Says that a pattern matches nothing, and what it may have been meant to match.
-pub(crate) fn unknown(scene: &Scene<'_>, pattern: &Pattern, relation: Relation, is_negated: bool) -> Result<UnknownName> {
+pub(crate) fn unknown(
+    scene: &Scene<'_>,
+    pattern: &Pattern,
+    relation: Relation,
+    is_negated: bool,
+) -> Result<UnknownName> {
     let name = pattern.written.clone();
     let is_library = !sightings(scene, pattern)?.is_empty();
     let cause = match relation {
@@ -148,13 +165,18 @@ fn nearest(scene: &Scene<'_>, pattern: &Pattern) -> Result<Vec<String>> {
     };
     let in_file = |(file, uses): (FileId, &OutsideUses)| {
         let path = &*graph.file(file).path;
-        let folders = path.match_indices('/').filter_map(|(at, _)| Some((score(path[..at].rsplit('/').next()?)?, path[..=at].to_owned())));
+        let folders = path
+            .match_indices('/')
+            .filter_map(|(at, _)| Some((score(path[..at].rsplit('/').next()?)?, path[..=at].to_owned())));
         let own = graph.symbols_in(file).filter_map(|symbol| {
             let shown = if symbol.kind == SymbolKind::File { path } else { symbol.name() };
             Some((score(spelling_of(symbol))?, shown.to_owned()))
         });
         let outside = uses.names().filter_map(|name| {
-            let (at, score) = parts_of(name).enumerate().filter_map(|(at, part)| Some((at, score(part.trim_start_matches(OutsideUses::UNKNOWN))?))).last()?;
+            let (at, score) = parts_of(name)
+                .enumerate()
+                .filter_map(|(at, part)| Some((at, score(part.trim_start_matches(OutsideUses::UNKNOWN))?)))
+                .last()?;
             let start = parts_of(name).take(at + 1).collect::<Vec<_>>().join(".");
             Some((score, start.trim_start_matches(OutsideUses::UNKNOWN).to_owned()))
         });

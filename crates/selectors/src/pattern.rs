@@ -65,14 +65,21 @@ impl Pattern {
 
     /// A name's last part, which is where a typing mistake is looked for.
     pub(crate) fn last_word(&self) -> &str {
-        parts_of(&self.written).map(|part| part.trim_matches(['*', '?', '@'])).filter(|part| !part.is_empty()).last().unwrap_or_default()
+        parts_of(&self.written)
+            .map(|part| part.trim_matches(['*', '?', '@']))
+            .filter(|part| !part.is_empty())
+            .last()
+            .unwrap_or_default()
     }
 
     /// The definitions of a file whose dotted names end so. A file's name may be left out, as a package's users do.
     pub(crate) fn definitions_in<'g>(&self, graph: &'g CodeGraph, file: FileId) -> Vec<SymbolRef<'g>> {
         let glob = &self.name;
-        let mut definitions: Vec<_> =
-            graph.symbols_in(file).skip(1).filter(|symbol| self.takes_rest || glob.may_end_with(symbol.name())).collect();
+        let mut definitions: Vec<_> = graph
+            .symbols_in(file)
+            .skip(1)
+            .filter(|symbol| self.takes_rest || glob.may_end_with(symbol.name()))
+            .collect();
         if definitions.is_empty() {
             return definitions;
         }

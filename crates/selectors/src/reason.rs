@@ -88,7 +88,9 @@ impl Reason<'_> {
                 let callee = if call.kind == OutsideKind::ParameterCall { "a parameter" } else { "a computed value" };
                 format!("{}:{} calls {callee}", graph.file(call.file).path, call.line)
             }
-            last => format!("{} was only partly read", graph.symbol(last.and_then(Hop::to).unwrap_or(self.subject)).path()),
+            last => {
+                format!("{} was only partly read", graph.symbol(last.and_then(Hop::to).unwrap_or(self.subject)).path())
+            }
         }
     }
 }

@@ -38,12 +38,16 @@ struct Sides<'a> {
     past: &'a Past,
     old: &'a Selection<'a>,
     new: &'a Selection<'a>,
+    /// The old side had routes that the map lacked, and the new one has fewer.
+    shows_more_routes: bool,
 }
 
 /// `snapshot` is of the diff's new side.
 pub fn check(rules: &[Rule<'_>], snapshot: &Snapshot, change: &Change) -> lodemap_analysis::Result<Verdict> {
     let mut verdict = Verdict::default();
-    let Some(past) = change.past.as_ref().filter(|_| !rules.is_empty() && !change.paths.is_empty()) else { return Ok(verdict) };
+    let Some(past) = change.past.as_ref().filter(|_| !rules.is_empty() && !change.paths.is_empty()) else {
+        return Ok(verdict);
+    };
     let before = past.snapshot(snapshot)?;
     let (old_scene, new_scene) = (Scene::new(&before, None), Scene::new(snapshot, None));
     for rule in rules {
@@ -56,7 +60,13 @@ pub fn check(rules: &[Rule<'_>], snapshot: &Snapshot, change: &Change) -> lodema
     Ok(verdict)
 }
 
-fn check_one(rule: &Rule<'_>, old_scene: &Scene<'_>, new_scene: &Scene<'_>, change: &Change, past: &Past) -> Result<Vec<Broken>> {
+fn check_one(
+    rule: &Rule<'_>,
+    old_scene: &Scene<'_>,
+    new_scene: &Scene<'_>,
+    change: &Change,
+    past: &Past,
+) -> Result<Vec<Broken>> {
     let selector = Selector::parse(rule.selector)?;
     let old = selector.select_leniently(old_scene)?;
     // A guard that the diff renames still guards.
@@ -74,7 +84,8 @@ fn check_one(rule: &Rule<'_>, old_scene: &Scene<'_>, new_scene: &Scene<'_>, chan
         return Err(Error::invalid(format!("nothing here defines or uses `{}` any more", outdated.term.values()), ""));
     }
 
-    let sides = Sides { change, past, old: &old, new: &new };
+    let shows_more_routes = old_scene.snapshot.map().blind_routes() > new_scene.snapshot.map().blind_routes();
+    let sides = Sides { change, past, old: &old, new: &new, shows_more_routes };
     let mut added = sides.added();
     added.retain(|(found, _)| new.graph.symbol(found.id).path().starts_with(rule.folder));
     let ids: FxHashSet<_> = added.iter().filter(|(found, _)| found.is_certain).map(|(found, _)| found.id).collect();
@@ -82,7 +93,8 @@ fn check_one(rule: &Rule<'_>, old_scene: &Scene<'_>, new_scene: &Scene<'_>, chan
     for (found, former) in added {
         let reasons = new.reasons(found.id);
         // Whatever calls a new match has only followed it there.
-        let mut passed = reasons.iter().filter(|reason| !reason.is_negated()).flat_map(|reason| reason.chain.iter().map(Hop::from));
+        let mut passed =
+            reasons.iter().filter(|reason| !reason.is_negated()).flat_map(|reason| reason.chain.iter().map(Hop::from));
         if !passed.any(|id| id != found.id && ids.contains(&id)) {
             broken.push(sides.broken(rule, new_scene.snapshot, found, former, &reasons)?);
         }
@@ -104,7 +116,9 @@ impl Sides<'_> {
         let matched: FxHashSet<_> = self.old.matches.iter().map(|found| found.id).collect();
         let former = |id| {
             let symbol = graph.symbol(id);
-            let by_identity = || identities(graph, symbol, &|key| key).into_iter().find_map(|identity| formers.get(&identity).copied());
+            let by_identity = || {
+                identities(graph, symbol, &|key| key).into_iter().find_map(|identity| formers.get(&identity).copied())
+            };
             before.with_key(symbol.key).or_else(by_identity)
         };
 
@@ -113,17 +127,33 @@ impl Sides<'_> {
             let former = former(found.id);
             let path = graph.symbol(found.id).path();
             // The old side has the new text of a file that is not parsed.
-            match self.change.other_files.iter().find(|file| file.path == path && file.is_unread).map(|file| file.change) {
+            match self
+                .change
+                .other_files
+                .iter()
+                .find(|file| file.path == path && file.is_unread)
+                .map(|file| file.change)
+            {
                 Some(OtherChange::Added) => added.push((found, None)),
                 Some(_) if self.new.selector.has_text() => added.push((Match { is_certain: false, ..found }, None)),
                 _ if former.is_some_and(|former| matched.contains(&former)) => {}
+                _ if former.is_none() && self.shows_more_routes && graph.symbol(found.id).kind == SymbolKind::Route => {
+                    added.push((Match { is_certain: false, ..found }, None));
+                }
                 _ => added.push((found, former)),
             }
         }
         added
     }
 
-    fn broken(&self, rule: &Rule<'_>, snapshot: &Snapshot, found: Match, former: Option<SymbolId>, reasons: &[Reason<'_>]) -> Result<Broken> {
+    fn broken(
+        &self,
+        rule: &Rule<'_>,
+        snapshot: &Snapshot,
+        found: Match,
+        former: Option<SymbolId>,
+        reasons: &[Reason<'_>],
+    ) -> Result<Broken> {
         let graph = self.new.graph;
         let symbol = graph.symbol(found.id);
         let is_said = |reason: &&Reason<'_>| reason.is_telling() || reason.is_negated() && reason.term.is_about_code();
@@ -132,10 +162,18 @@ impl Sides<'_> {
             phrases.push(format!("matches {}", rule.selector));
         }
         let lost = former.into_iter().flat_map(|former| self.old.reasons(former));
-        let lost = lost.filter(|reason| reason.is_negated() && !reason.chain.is_empty()).map(|reason| reason.way(self.old.graph));
+        let lost = lost
+            .filter(|reason| reason.is_negated() && !reason.chain.is_empty())
+            .map(|reason| reason.way(self.old.graph));
         let before = lost.map(|way| format!("; before, it had {way}")).next().unwrap_or_default();
         let text = rule.text.split_whitespace().collect::<Vec<_>>().join(" ");
-        let message = format!("{} {}{before}. Rule {}: {}", short(symbol), phrases.join(" and "), rule.id, clip(&text, MAX_TEXT_CHARS));
+        let message = format!(
+            "{} {}{before}. Rule {}: {}",
+            short(symbol),
+            phrases.join(" and "),
+            rule.id,
+            clip(&text, MAX_TEXT_CHARS)
+        );
 
         let (file, line) = place_of(graph, symbol, reasons);
         let indent = snapshot.source(file)?.unmasked_line(line).chars().take_while(|c| c.is_whitespace()).count();
@@ -157,7 +195,11 @@ enum Identity<'g> {
     Handler(&'g str, SymbolKey),
 }
 
-fn identities<'g>(graph: &'g CodeGraph, symbol: SymbolRef<'g>, key_now: &dyn Fn(SymbolKey) -> SymbolKey) -> Vec<Identity<'g>> {
+fn identities<'g>(
+    graph: &'g CodeGraph,
+    symbol: SymbolRef<'g>,
+    key_now: &dyn Fn(SymbolKey) -> SymbolKey,
+) -> Vec<Identity<'g>> {
     if symbol.kind != SymbolKind::Route {
         return vec![Identity::Key(key_now(symbol.key))];
     }
@@ -168,7 +210,8 @@ fn identities<'g>(graph: &'g CodeGraph, symbol: SymbolRef<'g>, key_now: &dyn Fn(
 
 /// The line that makes the match, or else that of the handler which lacks something, or the symbol's own.
 fn place_of(graph: &CodeGraph, symbol: SymbolRef<'_>, reasons: &[Reason<'_>]) -> (FileId, u32) {
-    let shown = reasons.iter().filter(|reason| !reason.is_negated() && reason.term.relation() != Some(Relation::ReachedBy));
+    let shown =
+        reasons.iter().filter(|reason| !reason.is_negated() && reason.term.relation() != Some(Relation::ReachedBy));
     let line = shown.filter_map(|reason| reason.line.or(reason.chain.first().map(Hop::site))).next();
     let named = handler(graph, symbol).filter(|edge| symbol.kind == SymbolKind::Route && edge.kind == EdgeKind::Calls);
     let own = named.map_or(symbol, |edge| graph.symbol(edge.to));

@@ -1,14 +1,15 @@
 //! What selectors are put to: one revision of the map, and what they have worked out of it.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
-use lodemap_analysis::Snapshot;
 use lodemap_analysis::selection::Recorded;
+use lodemap_analysis::{Result, Snapshot};
 use lodemap_graph::{CodeGraph, FileId};
-use lodemap_model::OutsideUses;
+use lodemap_languages::Library;
+use lodemap_model::{Language, OutsideUses};
 use rayon::prelude::*;
 
-use crate::Result;
 use crate::steps::Steps;
 
 pub struct Scene<'a> {
@@ -23,6 +24,21 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     pub fn new(snapshot: &'a Snapshot, recorded: Option<&'a Recorded>) -> Scene<'a> {
         Scene { snapshot, graph: snapshot.graph(), recorded, outside: OnceCell::new(), steps: OnceCell::new() }
+    }
+
+    /// Builds side by side what a search needs, each part of which takes as long as the search.
+    pub(crate) fn prepare(&self) -> Result<()> {
+        let graph = self.graph;
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| graph.prepare_uses());
+            scope.spawn(|_| {
+                graph.prepare_names();
+                let families: BTreeSet<_> =
+                    graph.files().filter_map(|(_, file)| file.outline.language).map(Language::family).collect();
+                families.into_iter().for_each(|family| _ = Library::of(family));
+            });
+            self.outside().map(drop)
+        })
     }
 
     /// By file.

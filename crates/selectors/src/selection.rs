@@ -4,9 +4,8 @@ use lodemap_analysis::count;
 use lodemap_analysis::routes::handler;
 use lodemap_analysis::symbols::short;
 use lodemap_analysis::target::Target;
-use lodemap_frameworks::RouteName;
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
-use lodemap_model::{Flags, SymbolKind, Via};
+use lodemap_model::{Flags, OutsideKind, SymbolKind, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::named::{Named, unknown};
@@ -14,7 +13,10 @@ use crate::reason::Doubt;
 use crate::steps::Sureness;
 use crate::syntax::{Relation, Term, Test, Trait};
 use crate::terms::{Found, Spread};
-use crate::{Error, Hop, Reason, Result, Scene, Selector, UnknownName};
+use crate::{Error, Hop, Reason, Result, Scene, Selector, Sighting, UnknownName};
+
+pub const REMOTE_GAP: &str =
+    "chains through templates, a library's callbacks, or untyped calls of common names are not followed";
 
 pub struct Selection<'s> {
     pub selector: &'s Selector,
@@ -41,6 +43,8 @@ pub(crate) struct Judge<'s> {
     pub(crate) found: Found,
     /// For a term with `not-`, the symbols of which the map sees too little.
     blind: Found,
+    /// For such a term, the routes that some router's guard may disprove it for, since their mounts are not known.
+    unmounted: FxHashSet<SymbolId>,
 }
 
 impl Selector {
@@ -59,12 +63,23 @@ impl Selector {
     }
 
     /// `also` gives further symbols for the term with a number to name.
-    pub(crate) fn select_with<'s, 'g: 's>(&'s self, scene: &Scene<'g>, also: impl Fn(usize) -> Vec<SymbolId>) -> Result<Selection<'s>> {
+    pub(crate) fn select_with<'s, 'g: 's>(
+        &'s self,
+        scene: &Scene<'g>,
+        also: impl Fn(usize) -> Vec<SymbolId>,
+    ) -> Result<Selection<'s>> {
         let (judges, unknown) = self.judges(scene, also)?;
         Ok(Selection { unknown, ..Selection::by(self, scene, judges)? })
     }
 
-    fn judges<'s>(&'s self, scene: &Scene<'_>, also: impl Fn(usize) -> Vec<SymbolId>) -> Result<(Vec<Judge<'s>>, Vec<UnknownName>)> {
+    fn judges<'s>(
+        &'s self,
+        scene: &Scene<'_>,
+        also: impl Fn(usize) -> Vec<SymbolId>,
+    ) -> Result<(Vec<Judge<'s>>, Vec<UnknownName>)> {
+        if self.terms.iter().any(|term| term.relation().is_some() && term.is_about_code()) {
+            scene.prepare()?;
+        }
         let (mut judges, mut unknown_names) = (Vec::new(), Vec::new());
         for (number, term) in self.terms.iter().enumerate() {
             let mut named = Named { symbols: also(number), ..Named::default() };
@@ -76,7 +91,13 @@ impl Selector {
                     }
                 }
             }
-            judges.push(Judge { term, named, found: Found::default(), blind: Found::default() });
+            judges.push(Judge {
+                term,
+                named,
+                found: Found::default(),
+                blind: Found::default(),
+                unmounted: FxHashSet::default(),
+            });
         }
         Ok((judges, unknown_names))
     }
@@ -111,15 +132,12 @@ impl<'s> Selection<'s> {
                 judge.weigh(scene, selector, &candidates)?;
                 gaps.extend(judge.blanket(graph, &candidates));
             }
-            candidates.retain(|&id| judge.sureness(graph, id).is_some());
+            candidates.retain(|&id| judge.sureness(id).is_some());
         }
 
-        let sureness = |id| judges.iter().filter_map(|judge| judge.sureness(graph, id)).max().unwrap_or(Sureness::Certain);
-        let (remote, mut candidates): (Vec<_>, Vec<_>) = candidates.into_iter().partition(|&id| sureness(id) == Sureness::Remote);
-        let remote = remote.iter().filter(|&&id| !graph.symbol(id).flags.has(Flags::TEST_CODE)).count();
-        if remote > 0 {
-            let ways = "a template, a library's callback, or a call of a name that many methods have";
-            gaps.push(format!("{} left out that would match only by way of {ways}", count(remote, "symbol")));
+        let is_certain = |id| judges.iter().all(|judge| judge.sureness(id) == Some(Sureness::Certain));
+        if judges.iter().any(|judge| judge.found.has_remote && !judge.term.is_negated) {
+            gaps.push(REMOTE_GAP.to_owned());
         }
         let is_wanted = |id: &SymbolId| selector.kinds().all(|kinds| kinds.contains(&graph.symbol(*id).kind));
         let methods = candidates.extract_if(.., |id| !is_wanted(id)).count();
@@ -130,9 +148,8 @@ impl<'s> Selection<'s> {
             keep_innermost(graph, &judges, &mut candidates);
         }
 
-        let mut matches: Vec<_> =
-            candidates.into_iter().map(|id| Match { id, is_certain: sureness(id) == Sureness::Certain }).collect();
-        matches.sort_by_key(|found| (!found.is_certain, graph.symbol(found.id).flags.has(Flags::TEST_CODE)));
+        let mut matches: Vec<_> = candidates.into_iter().map(|id| Match { id, is_certain: is_certain(id) }).collect();
+        matches.sort_by_cached_key(|found| (!found.is_certain, graph.symbol(found.id).flags.has(Flags::TEST_CODE)));
         Ok(Selection { selector, matches, gaps, unknown: Vec::new(), graph, judges })
     }
 
@@ -150,7 +167,7 @@ impl<'s> Selection<'s> {
 
     /// One for each term, in their order.
     pub fn reasons(&self, id: SymbolId) -> Vec<Reason<'s>> {
-        self.judges.iter().map(|judge| judge.reason(self.graph, id)).collect()
+        self.judges.iter().map(|judge| judge.reason(id)).collect()
     }
 }
 
@@ -159,8 +176,7 @@ fn subjects(selector: &Selector, graph: &CodeGraph) -> Result<Vec<SymbolId>> {
     let is_product = |symbol: &SymbolRef<'_>| !symbol.flags.has(Flags::TEST_CODE);
     let has_own_routes = graph.routes().any(|route| is_product(&route));
     if selector.kinds().any(|kinds| kinds == [SymbolKind::Route]) && graph.routes().next().is_none() {
-        let cause = "the map has no routes: this is no web application, or its framework is not known".to_owned();
-        return Err(Error::Unknown(UnknownName { name: "route".into(), cause, nearest: Vec::new(), is_negated: false }));
+        return Err(Error::NoRoutes);
     }
     let is_wanted = |symbol: &SymbolRef<'_>| {
         let as_function = if symbol.kind == SymbolKind::Method { SymbolKind::Function } else { symbol.kind };
@@ -174,7 +190,8 @@ fn subjects(selector: &Selector, graph: &CodeGraph) -> Result<Vec<SymbolId>> {
 /// Leaves out what only matches by the code of another match.
 fn keep_innermost(graph: &CodeGraph, judges: &[Judge<'_>], matches: &mut Vec<SymbolId>) {
     let all: FxHashSet<_> = matches.iter().copied().collect();
-    let telling: Vec<_> = judges.iter().filter(|judge| !judge.term.is_negated && judge.term.relation() != Some(Relation::In)).collect();
+    let telling: Vec<_> =
+        judges.iter().filter(|judge| !judge.term.is_negated && judge.term.relation() != Some(Relation::In)).collect();
     matches.retain(|&id| {
         let mut sources = telling.iter().filter_map(|judge| judge.found.of(id)).map(|evidence| evidence.by).peekable();
         let is_borrowed = |by: SymbolId| by != id && all.contains(&by) && graph.symbol(by).kind != SymbolKind::File;
@@ -208,49 +225,60 @@ impl<'s> Judge<'s> {
             Test::Kind(_) => Found::default(),
             Test::Is(traits) => Found::having(scene, traits, candidates, spread)?,
             Test::Text(text) => Found::spelling(scene, text, candidates, spread)?,
-            Test::Names(relation, _) => Found::related(scene, *relation, &self.named, spread),
+            Test::Names(relation, _) => Found::related(scene, *relation, &self.named, spread, self.term.is_negated),
         };
         if let Some(relation @ (Relation::Calls | Relation::Reaches | Relation::ReachedBy)) = self.term.relation()
             && self.term.is_negated
         {
             // What is named does not fail to be what it is.
-            self.found.add_plain(self.named.with_members(graph));
+            self.found.add_plain(self.named.with_members(scene));
             if relation != Relation::ReachedBy {
-                self.blind = Found::blind(scene, relation)?;
+                self.blind = Found::blind(scene, relation == Relation::Reaches, self.found.may_be_computed(scene))?;
+                if self.guards_a_router(graph) {
+                    self.unmounted.clone_from(&scene.steps().unmounted);
+                }
             }
         }
         Ok(())
     }
 
+    fn guards_a_router(&self, graph: &CodeGraph) -> bool {
+        let mut own =
+            graph.files().flat_map(|(_, file)| &file.links.routing.guards).filter_map(|&key| graph.with_key(key));
+        let is_of_router = |sighting: &Sighting| {
+            sighting.kind == OutsideKind::Guard && graph.symbol(sighting.from).kind == SymbolKind::File
+        };
+        own.any(|guard| self.found.of(guard).is_some_and(|evidence| evidence.sureness != Sureness::Remote))
+            || self.named.sightings.iter().any(is_of_router)
+    }
+
     /// How sure it is that the term holds. `None` if it does not.
-    fn sureness(&self, graph: &CodeGraph, id: SymbolId) -> Option<Sureness> {
+    fn sureness(&self, id: SymbolId) -> Option<Sureness> {
         let shown = self.found.of(id).map(|evidence| evidence.sureness);
         match shown {
             _ if matches!(self.term.test, Test::Kind(_)) && !self.term.is_negated => Some(Sureness::Certain),
             _ if !self.term.is_negated => shown,
             Some(Sureness::Certain) => None,
-            _ => Some(if self.doubt_of_absence(graph, id).is_some() { Sureness::Possible } else { Sureness::Certain }),
+            _ => Some(if self.doubt_of_absence(id).is_some() { Sureness::Possible } else { Sureness::Certain }),
         }
     }
 
-    fn doubt_of_absence(&self, graph: &CodeGraph, id: SymbolId) -> Option<Doubt> {
+    fn doubt_of_absence(&self, id: SymbolId) -> Option<Doubt> {
         let relation = self.term.relation()?;
-        let symbol = graph.symbol(id);
-        let is_unmounted = symbol.kind == SymbolKind::Route && RouteName::of(symbol.name()).pattern.starts_with('…');
         match self.found.of(id).map(|evidence| evidence.sureness) {
             Some(Sureness::Possible) => Some(Doubt::Chain),
-            Some(Sureness::Remote) if relation == Relation::ReachedBy || std::env::var_os("REMOTE").is_some() => Some(Doubt::Chain),
+            Some(Sureness::Remote) if relation == Relation::ReachedBy => Some(Doubt::Chain),
             _ if self.blind.of(id).is_some() => Some(Doubt::Blind),
-            _ => (is_unmounted && matches!(relation, Relation::Calls | Relation::Reaches)).then_some(Doubt::Unmounted),
+            _ => self.unmounted.contains(&id).then_some(Doubt::Unmounted),
         }
     }
 
     /// For a symbol that fails a term with `not-`, it has what the term denies.
-    pub(crate) fn reason(&self, graph: &CodeGraph, subject: SymbolId) -> Reason<'s> {
+    pub(crate) fn reason(&self, subject: SymbolId) -> Reason<'s> {
         let is_shown = self.found.of(subject).is_some_and(|evidence| evidence.sureness == Sureness::Certain);
         let doubt = match self.term.is_negated {
             _ if is_shown => None,
-            true => self.doubt_of_absence(graph, subject),
+            true => self.doubt_of_absence(subject),
             false => self.found.of(subject).map(|_| Doubt::Chain),
         };
         let found = if doubt == Some(Doubt::Blind) { &self.blind } else { &self.found };
@@ -263,7 +291,7 @@ impl<'s> Judge<'s> {
     fn blanket(&self, graph: &CodeGraph, candidates: &[SymbolId]) -> Option<String> {
         (self.term.is_negated && self.term.relation() == Some(Relation::Reaches)).then_some(())?;
         let routes: Vec<_> = candidates.iter().filter(|&&id| graph.symbol(id).kind == SymbolKind::Route).collect();
-        if routes.len() < 2 || routes.iter().any(|&&route| self.sureness(graph, route).is_some()) {
+        if routes.len() < 2 || routes.iter().any(|&&route| self.sureness(route).is_some()) {
             return None;
         }
         let mut guarded = FxHashMap::<SymbolId, usize>::default();

@@ -3,8 +3,12 @@
 use std::sync::Arc;
 
 use lodemap_graph::{CodeGraph, Dependence, Edge, FileId, MAX_POSSIBLE_TARGETS, OpenSite, Route, SymbolId, SymbolRef};
+use lodemap_languages::Library;
 use lodemap_model::{Confidence, EdgeKind, Flags, Name, OutsideKind, Stretch, SymbolKind, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The namesakes of a method that the standard library has too, such as `update`.
+const EVERYWHERE: usize = u32::MAX as usize;
 
 /// One step of a chain.
 #[derive(Clone, Debug)]
@@ -35,12 +39,24 @@ pub(crate) enum Sureness {
     Remote,
 }
 
+/// How far a step is from what is looked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Nearness {
+    /// It leads there, or to a direct user. Few names do, so even a common one says something.
+    Near,
+    Far,
+}
+
 pub(crate) struct Steps<'g> {
     graph: &'g CodeGraph,
     /// By symbol, the routes that it answers.
     answered: FxHashMap<SymbolId, Vec<SymbolId>>,
     /// The classes that routes are served by.
     views: FxHashSet<SymbolId>,
+    /// By type, its methods that are written outside it, as in Rust and Go.
+    apart: FxHashMap<SymbolId, Vec<SymbolId>>,
+    /// The routes of which it is not known where they are mounted.
+    pub(crate) unmounted: FxHashSet<SymbolId>,
     /// By symbol, the routes that run some of its lines as their own.
     borrowers: FxHashMap<SymbolId, Vec<(SymbolId, Stretch)>>,
     /// The same by route.
@@ -54,12 +70,15 @@ pub(crate) struct Followed {
     declarations: [FxHashSet<SymbolId>; 2],
     definitions: FxHashSet<(Name, SymbolKind, Flags)>,
     uses: FxHashSet<(Name, u8, bool)>,
+    /// The unresolved uses in the files that have been entered, by their holder.
+    open: FxHashMap<SymbolId, Vec<OpenSite>>,
+    entered: FxHashSet<FileId>,
 }
 
 impl<'g> Steps<'g> {
     pub(crate) fn of(graph: &'g CodeGraph) -> Steps<'g> {
-        let (answered, views, borrowers, borrowed) = Default::default();
-        let mut steps = Steps { graph, answered, views, borrowers, borrowed };
+        let (answered, views, apart, unmounted, borrowers, borrowed) = Default::default();
+        let mut steps = Steps { graph, answered, views, apart, unmounted, borrowers, borrowed };
         for edge in graph.routes().flat_map(|route| graph.outgoing(route.id)) {
             if graph.symbol(edge.to).kind.is_type() && matches!(edge.via, Via::Handler | Via::Key) {
                 steps.views.insert(edge.to);
@@ -68,14 +87,34 @@ impl<'g> Steps<'g> {
                 steps.answered.entry(edge.to).or_default().push(edge.from);
             }
         }
-        for serving in graph.files().flat_map(|(_, file)| &file.links.servings) {
+        for link in graph.files().flat_map(|(_, file)| &file.links.links).filter(|link| link.kind == EdgeKind::Contains)
+        {
+            if let Some((holder, member)) = graph.with_key(link.from).zip(graph.with_key(link.to))
+                && graph.symbol(holder).kind.is_type()
+            {
+                steps.apart.entry(holder).or_default().push(member);
+            }
+        }
+        for serving in graph.files().flat_map(|(_, file)| &file.links.routing.servings) {
+            steps.unmounted.extend(graph.with_key(serving.route).filter(|_| serving.is_unmounted));
             for &stretch in &serving.stretches {
-                let Some((route, symbol)) = graph.with_key(serving.route).zip(graph.with_key(stretch.symbol)) else { continue };
+                let Some((route, symbol)) = graph.with_key(serving.route).zip(graph.with_key(stretch.symbol)) else {
+                    continue;
+                };
                 steps.borrowers.entry(symbol).or_default().push((route, stretch));
                 steps.borrowed.entry(route).or_default().push((symbol, stretch));
             }
         }
         steps
+    }
+
+    /// What a symbol holds, with a type's methods wherever they are written.
+    pub(crate) fn members(&self, holder: SymbolRef<'_>) -> impl Iterator<Item = SymbolId> {
+        holder.children().map(|inner| inner.id).chain(self.apart.get(&holder.id).into_iter().flatten().copied())
+    }
+
+    pub(crate) fn is_handler(&self, symbol: SymbolId) -> bool {
+        self.answered.contains_key(&symbol)
     }
 
     pub(crate) fn routes_answered_by(&self, handler: SymbolId) -> &[SymbolId] {
@@ -85,7 +124,8 @@ impl<'g> Steps<'g> {
     /// The routes for which a line of a symbol counts as their own.
     pub(crate) fn borrowers_of(&self, symbol: SymbolId, line: u32) -> impl Iterator<Item = SymbolId> {
         let all = self.borrowers.get(&symbol).into_iter().flatten();
-        all.filter(move |(_, stretch)| (stretch.first_line..=stretch.last_line).contains(&line)).map(|&(route, _)| route)
+        all.filter(move |(_, stretch)| (stretch.first_line..=stretch.last_line).contains(&line))
+            .map(|&(route, _)| route)
     }
 
     /// The lines that answer a route in place of a whole symbol.
@@ -99,15 +139,26 @@ impl<'g> Steps<'g> {
         holders.map(|from| Sighting { from, ..sighting.clone() })
     }
 
-    /// The steps that end at a symbol.
-    pub(crate) fn each_to(&self, on: SymbolId, followed: &mut Followed, mut visit: impl FnMut(Dependence)) {
+    /// The steps that end at a symbol. Of the remote calls of its name, one stands for all.
+    pub(crate) fn each_to(
+        &self,
+        on: SymbolId,
+        nearness: Nearness,
+        followed: &mut Followed,
+        mut visit: impl FnMut(Dependence),
+    ) {
         let graph = self.graph;
+        // Nothing uses a test, and a search passes very many.
+        if graph.kind_and_flags(on).1.has(Flags::TEST) && graph.uses(on).is_empty() {
+            return;
+        }
         let symbol = graph.symbol(on);
         let mut emit = |route, edge: Edge, choices: usize| {
             let step = Dependence { on, route, edge, choices: choices as u32 };
             if self.is_step(&step) {
                 visit(step);
-                self.borrowers_of(edge.from, edge.line).for_each(|from| visit(Dependence { edge: Edge { from, ..edge }, ..step }));
+                self.borrowers_of(edge.from, edge.line)
+                    .for_each(|from| visit(Dependence { edge: Edge { from, ..edge }, ..step }));
             }
         };
         graph.uses(on).iter().for_each(|&edge| emit(Route::Edge, edge, 1));
@@ -115,7 +166,7 @@ impl<'g> Steps<'g> {
         if let Some(parent) = symbol.parent().filter(may_borrow) {
             emit(Route::Holds, nesting(parent, symbol), 1);
         }
-        if !self.may_be_meant(symbol) {
+        if !self.may_be_meant(on) {
             return;
         }
         let declarations = &mut followed.declarations[usize::from(symbol.flags.has(Flags::TEST_CODE))];
@@ -124,8 +175,18 @@ impl<'g> Steps<'g> {
         }
         let name = Name::of(symbol.name());
         if !graph.open_sites(name).is_empty() && followed.definitions.insert((name, symbol.kind, symbol.flags)) {
-            let choices = self.namesakes(name);
-            graph.possible_incoming(on).for_each(|edge| emit(Route::Name, edge, choices));
+            let choices = self.namesakes(name, symbol);
+            let mut calls = graph
+                .possible_incoming(on)
+                .filter(|edge| edge.kind == EdgeKind::Calls || symbol.flags.has(Flags::PROPERTY));
+            if is_too_common(choices, nearness) {
+                calls
+                    .find(|edge| !self.is_test_code(edge.from))
+                    .into_iter()
+                    .for_each(|edge| emit(Route::Name, edge, choices));
+            } else {
+                calls.for_each(|edge| emit(Route::Name, edge, choices));
+            }
         }
     }
 
@@ -162,9 +223,11 @@ impl<'g> Steps<'g> {
             let overriders = graph.dispatched_by(edge);
             overriders.iter().for_each(|&on| emit(on, Route::Dispatch, edge, overriders.len()));
         }
-        let is_own = |site: &OpenSite| site.from == from && lines.contains(&site.line);
-        for site in graph.open_sites_in(symbol.file).filter(is_own) {
-            let choices = self.namesakes(site.name);
+        if followed.entered.insert(symbol.file) {
+            graph.open_sites_in(symbol.file).for_each(|site| followed.open.entry(site.from).or_default().push(site));
+        }
+        for &site in followed.open.get(&from).into_iter().flatten().filter(|site| lines.contains(&site.line)) {
+            let choices = self.namesakes(site.name, symbol);
             let is_test = symbol.flags.has(Flags::TEST_CODE);
             if choices <= MAX_POSSIBLE_TARGETS || followed.uses.insert((site.name, site.kind as u8, is_test)) {
                 graph.candidates(site).for_each(|to| emit(to.id, Route::Name, site.edge_to(to.id), choices));
@@ -172,44 +235,53 @@ impl<'g> Steps<'g> {
         }
     }
 
-    /// How many symbols of the product have a name, as far as that matters.
-    fn namesakes(&self, name: Name) -> usize {
-        let named = self.graph.named(name).filter(|symbol| !symbol.flags.has(Flags::TEST_CODE));
+    /// How many symbols of the product have a name, as far as that matters, for code in the language of `user`.
+    fn namesakes(&self, name: Name, user: SymbolRef<'_>) -> usize {
+        if user.family().is_some_and(|family| Library::of(family).has_method(name)) {
+            return EVERYWHERE;
+        }
+        let named = self.graph.ids_named(name).filter(|&id| !self.is_test_code(id));
         named.take(MAX_POSSIBLE_TARGETS + 1).count()
     }
 
     /// Whether a use that does not name it exactly may run it. A handler is run by its routes.
-    fn may_be_meant(&self, symbol: SymbolRef<'_>) -> bool {
-        (symbol.kind.is_function() || symbol.kind == SymbolKind::Class)
-            && !symbol.flags.has(Flags::TEST)
-            && !self.answered.contains_key(&symbol.id)
+    fn may_be_meant(&self, id: SymbolId) -> bool {
+        let (kind, flags) = self.graph.kind_and_flags(id);
+        (kind.is_function() || kind == SymbolKind::Class) && !flags.has(Flags::TEST) && !self.is_handler(id)
+    }
+
+    pub(crate) fn is_test_code(&self, id: SymbolId) -> bool {
+        self.graph.kind_and_flags(id).1.has(Flags::TEST_CODE)
+    }
+
+    fn kind(&self, id: SymbolId) -> SymbolKind {
+        self.graph.kind_and_flags(id).0
     }
 
     fn is_step(&self, step: &Dependence) -> bool {
         let edge = step.edge;
-        let (from, on) = (self.graph.symbol(edge.from), self.graph.symbol(step.on));
         match step.route {
             _ if edge.from == step.on => false,
             // A route has the calls of its closure twice, and those of the stretch have the true lines.
-            Route::Edge if from.kind == SymbolKind::Route => edge.via != Via::Direct,
-            Route::Edge if edge.via == Via::Callback => !self.answered.contains_key(&step.on),
+            Route::Edge if self.kind(edge.from) == SymbolKind::Route => edge.via != Via::Direct,
+            Route::Edge if edge.via == Via::Callback => !self.is_handler(step.on),
             Route::Edge => edge.kind != EdgeKind::Overrides,
             Route::Holds => {
                 let is_borrowed = self.borrowers_of(edge.from, edge.line).next().is_some();
-                on.kind.is_function() && (from.kind.is_function() || is_borrowed)
+                self.kind(step.on).is_function() && (self.kind(edge.from).is_function() || is_borrowed)
             }
             _ => {
-                let may_run = edge.kind == EdgeKind::Calls || step.route == Route::Dispatch || on.flags.has(Flags::PROPERTY);
-                let is_visible = from.flags.has(Flags::TEST_CODE) || !on.flags.has(Flags::TEST_CODE);
-                may_run && is_visible && self.may_be_meant(on)
+                let is_property = self.graph.kind_and_flags(step.on).1.has(Flags::PROPERTY);
+                let may_run = edge.kind == EdgeKind::Calls || step.route == Route::Dispatch || is_property;
+                may_run && (self.is_test_code(edge.from) || !self.is_test_code(step.on)) && self.may_be_meant(step.on)
             }
         }
     }
 
     /// How sure it is that the step is taken, if a chain ends with it.
-    pub(crate) fn sureness(&self, step: &Dependence) -> Sureness {
+    pub(crate) fn sureness(&self, step: &Dependence, nearness: Nearness) -> Sureness {
         match step.route {
-            Route::Name if step.choices as usize > MAX_POSSIBLE_TARGETS => Sureness::Remote,
+            Route::Name if is_too_common(step.choices as usize, nearness) => Sureness::Remote,
             Route::Edge if step.edge.via == Via::Callback && !self.views.contains(&step.edge.from) => Sureness::Remote,
             _ if step.confidence().is_asserted() => Sureness::Certain,
             _ => Sureness::Possible,
@@ -217,17 +289,17 @@ impl<'g> Steps<'g> {
     }
 
     /// The same if a chain goes on from there. `None` if none can, since the step runs nothing of what it leads to.
-    pub(crate) fn sureness_onward(&self, step: &Dependence) -> Option<Sureness> {
+    pub(crate) fn sureness_onward(&self, step: &Dependence, nearness: Nearness) -> Option<Sureness> {
         let edge = step.edge;
-        let sureness = self.sureness(step);
+        let sureness = self.sureness(step, nearness);
         let is_registered = edge.kind == EdgeKind::References && edge.via != Via::Key || step.route == Route::Holds;
-        match self.graph.symbol(step.on).kind {
+        match self.kind(step.on) {
             _ if step.is_nominal() || edge.via == Via::Effect => None,
             _ if edge.via == Via::Handler && self.handling_stretch(edge.from).is_some() => None,
             // To build a route's URL, or to redirect there, is not to pass its guards.
             SymbolKind::Route => (edge.via == Via::Request && sureness == Sureness::Certain).then_some(sureness),
             SymbolKind::File => Some(Sureness::Remote),
-            _ if is_registered && self.answered.contains_key(&step.on) => Some(sureness.max(Sureness::Possible)),
+            _ if is_registered && self.is_handler(step.on) => Some(sureness.max(Sureness::Possible)),
             _ => Some(sureness),
         }
     }
@@ -240,8 +312,12 @@ impl<'g> Steps<'g> {
             }
             Hop::Outside(sighting) => sighting.kind == OutsideKind::Base,
         };
-        is_inherited || !self.graph.symbol(hop.from()).kind.is_type()
+        is_inherited || !self.kind(hop.from()).is_type()
     }
+}
+
+fn is_too_common(namesakes: usize, nearness: Nearness) -> bool {
+    namesakes == EVERYWHERE || namesakes > MAX_POSSIBLE_TARGETS && nearness == Nearness::Far
 }
 
 fn nesting(parent: SymbolRef<'_>, child: SymbolRef<'_>) -> Edge {
@@ -281,10 +357,13 @@ impl Hop {
     pub(crate) fn is_call(&self) -> bool {
         match self {
             Hop::Inside(Dependence { edge, .. }) => {
-                let is_implied = matches!(edge.via, Via::Constructor | Via::Decorator | Via::Property | Via::Operator | Via::Macro);
+                let is_implied =
+                    matches!(edge.via, Via::Constructor | Via::Decorator | Via::Property | Via::Operator | Via::Macro);
                 edge.kind == EdgeKind::Calls && edge.via != Via::Handler || is_implied
             }
-            Hop::Outside(sighting) => matches!(sighting.kind, OutsideKind::Call | OutsideKind::Decorator | OutsideKind::Guard),
+            Hop::Outside(sighting) => {
+                matches!(sighting.kind, OutsideKind::Call | OutsideKind::Decorator | OutsideKind::Guard)
+            }
         }
     }
 

@@ -117,7 +117,9 @@ impl Term {
         let key = key.to_ascii_lowercase().replace('_', "-");
         let bare = key.strip_prefix(NEGATION).unwrap_or(&key);
         let values = if bare == "text" { vec![unquoted(value)] } else { parts(value, ',').map(unquoted).collect() };
-        let names = |relation| Ok(Test::Names(relation, values.iter().map(|value| Pattern::new(value)).collect::<Result<_>>()?));
+        let names = |relation| {
+            Ok(Test::Names(relation, values.iter().map(|value| Pattern::new(value)).collect::<Result<_>>()?))
+        };
         let test = match bare {
             _ if !KEYS.contains(&bare) => Err(unknown("term", bare, &KEYS, ", each also with `not-` before it")),
             _ if values.iter().any(|value| value.is_empty()) => {

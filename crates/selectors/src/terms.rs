@@ -3,16 +3,16 @@
 use lodemap_analysis::change::Change;
 use lodemap_analysis::search::{self, Pattern};
 use lodemap_analysis::selection::{Recorded, launched};
-use lodemap_analysis::symbols::{enclosing, is_public};
+use lodemap_analysis::symbols::{enclosing, function_around, is_public};
 use lodemap_graph::{ChangeKind, CodeGraph, FileId, Route, SymbolId, SymbolRef};
 use lodemap_model::{EdgeKind, Flags, Name, OutsideKind, SymbolKind, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::named::Named;
 use crate::pattern::parts_of;
-use crate::steps::{Followed, Sureness};
+use crate::steps::{Followed, Nearness, Sureness};
 use crate::syntax::{Relation, Trait};
-use crate::trails::Trails;
+use crate::trails::{Search, Trails};
 use crate::{Error, Hop, Result, Scene};
 
 /// The symbols for which a term holds, each with its best evidence.
@@ -20,6 +20,8 @@ use crate::{Error, Hop, Result, Scene};
 pub(crate) struct Found {
     evidence: FxHashMap<SymbolId, Evidence>,
     trails: Option<Trails>,
+    /// It may hold for more symbols, by remote steps.
+    pub(crate) has_remote: bool,
 }
 
 #[derive(Clone)]
@@ -73,16 +75,23 @@ impl Found {
         self.evidence.extend(ids.into_iter().map(plain));
     }
 
-    pub(crate) fn having(scene: &Scene<'_>, traits: &[Trait], candidates: &[SymbolId], spread: Spread) -> Result<Found> {
+    pub(crate) fn having(
+        scene: &Scene<'_>,
+        traits: &[Trait],
+        candidates: &[SymbolId],
+        spread: Spread,
+    ) -> Result<Found> {
         let graph = scene.graph;
-        let those = |has: fn(SymbolRef<'_>) -> bool| candidates.iter().copied().filter(|&id| has(graph.symbol(id))).collect();
+        let those =
+            |has: fn(SymbolRef<'_>) -> bool| candidates.iter().copied().filter(|&id| has(graph.symbol(id))).collect();
         let mut found = Found::default();
         for wanted in traits {
             let ids: Vec<SymbolId> = match wanted {
                 Trait::Public => those(is_public),
                 Trait::Test => those(|symbol| symbol.flags.has(Flags::TEST_CODE)),
                 Trait::Entry => those(|symbol| {
-                    symbol.kind == SymbolKind::Route || symbol.flags.has(Flags::ENTRY_POINT | Flags::COMMAND | Flags::JOB)
+                    symbol.kind == SymbolKind::Route
+                        || symbol.flags.has(Flags::ENTRY_POINT | Flags::COMMAND | Flags::JOB)
                 }),
                 Trait::Untested => untested(scene, &those(can_be_untested))?,
                 Trait::Changed => Vec::from_iter(changed(scene)?.spread(scene, spread).evidence.into_keys()),
@@ -94,12 +103,15 @@ impl Found {
 
     pub(crate) fn spelling(scene: &Scene<'_>, text: &str, candidates: &[SymbolId], spread: Spread) -> Result<Found> {
         let graph = scene.graph;
-        let pattern = Pattern::literal(text).map_err(|cause| Error::invalid(cause.to_string(), "give a part of one line"))?;
+        let pattern =
+            Pattern::literal(text).map_err(|cause| Error::invalid(cause.to_string(), "give a part of one line"))?;
         let mut files = Vec::new();
         for symbol in candidates.iter().map(|&id| graph.symbol(id)) {
             files.push(symbol.file);
             if symbol.kind == SymbolKind::Route || symbol.kind.is_type() {
-                let parts = graph.outgoing(symbol.id).filter(|edge| edge.kind == EdgeKind::Contains || edge.via == Via::Handler);
+                let parts = graph
+                    .outgoing(symbol.id)
+                    .filter(|edge| edge.kind == EdgeKind::Contains || edge.via == Via::Handler);
                 files.extend(parts.map(|edge| graph.symbol(edge.to).file));
             }
         }
@@ -115,7 +127,8 @@ impl Found {
             for line in hits.iter().map(|hit| hit.line) {
                 let owner = owners.get(line as usize).map_or(graph.file_symbol(file).id, |owner| owner.id);
                 let declared = routes.iter().filter(|(at, _)| *at == line).map(|&(_, route)| route);
-                let routes = declared.chain(scene.steps().borrowers_of(owner, line)).filter(|_| spread == Spread::Holders);
+                let routes =
+                    declared.chain(scene.steps().borrowers_of(owner, line)).filter(|_| spread == Spread::Holders);
                 for id in routes.chain([owner]) {
                     found.offer(id, Evidence { sureness: Sureness::Certain, by: id, ground: Ground::Line(file, line) });
                 }
@@ -124,43 +137,89 @@ impl Found {
         Ok(found.spread(scene, spread))
     }
 
-    pub(crate) fn related(scene: &Scene<'_>, relation: Relation, named: &Named, spread: Spread) -> Found {
-        let graph = scene.graph;
+    pub(crate) fn related(
+        scene: &Scene<'_>,
+        relation: Relation,
+        named: &Named,
+        spread: Spread,
+        seeks_absence: bool,
+    ) -> Found {
         match relation {
             Relation::Name => Found::plain(named.symbols.iter().copied()).for_routes_too(scene),
-            Relation::In => Found::plain(named.with_members(graph)).for_routes_too(scene),
+            Relation::In => Found::plain(named.with_members(scene)).for_routes_too(scene),
             Relation::Decorator => decorated(scene, named),
             Relation::Implements => implementing(scene, named, spread),
             Relation::Calls => calling(scene, named).spread(scene, spread),
             Relation::Reaches => {
-                let trails = Trails::to(scene.steps(), &named.with_members(graph), &named.sightings, Sureness::Remote);
+                let least = Sureness::Possible;
+                let trails = Trails::to(
+                    scene.steps(),
+                    &named.with_members(scene),
+                    &named.sightings,
+                    Search { least, seeks_absence },
+                );
                 Found::along(trails).spread(scene, spread)
             }
             Relation::ReachedBy => {
-                Found::along(Trails::from(scene.steps(), &named.with_members(graph), Sureness::Remote)).spread(scene, spread)
+                // Any unresolved call of a symbol's name may be of that symbol.
+                let least = if seeks_absence { Sureness::Remote } else { Sureness::Possible };
+                Found::along(Trails::from(scene.steps(), &named.with_members(scene), least)).spread(scene, spread)
             }
         }
     }
 
-    /// The symbols whose calls are not all known, or with `reaches:` those of what they use.
-    pub(crate) fn blind(scene: &Scene<'_>, relation: Relation) -> Result<Found> {
+    /// The symbols whose own calls are not all known. With `is_deep`, also those that reach such code.
+    ///
+    /// `may_be_computed` says whether what is looked for is within reach of a call that has no name.
+    pub(crate) fn blind(scene: &Scene<'_>, is_deep: bool, may_be_computed: bool) -> Result<Found> {
         let steps = scene.steps();
         let Named { symbols, mut sightings } = Named::blind_spots(scene)?;
         let mut own = Found::plain(symbols.iter().copied());
         for sighting in sightings.iter().flat_map(|sighting| steps.with_borrowers(sighting)) {
-            // A request's handler is passed what runs after it.
-            if sighting.kind == OutsideKind::ComputedCall || scene.graph.symbol(sighting.from).kind != SymbolKind::Route {
+            // A handler is passed what runs after it.
+            let is_handling =
+                scene.graph.symbol(sighting.from).kind == SymbolKind::Route || steps.is_handler(sighting.from);
+            if sighting.kind == OutsideKind::ComputedCall || !is_handling {
                 own.offer_hop(Hop::Outside(sighting), Sureness::Certain);
             }
         }
-        if relation == Relation::Reaches {
-            // Whoever passes a function uses it, so a parameter hides nothing from the callers.
-            sightings.retain(|sighting| sighting.kind == OutsideKind::ComputedCall);
-            let mut reached = Found::along(Trails::to(steps, &symbols, &sightings, Sureness::Certain));
-            reached.evidence.extend(own.evidence);
-            own = reached;
+        let own = own.spread(scene, Spread::Holders);
+        if !is_deep {
+            return Ok(own);
         }
-        Ok(own.spread(scene, Spread::Holders))
+        // Whoever passes a function uses it, so a parameter hides nothing from the callers.
+        sightings.retain(|sighting| sighting.kind == OutsideKind::ComputedCall && may_be_computed);
+        let trails = Trails::to(steps, &symbols, &sightings, Search { least: Sureness::Certain, seeks_absence: false });
+        let mut reached = Found::along(trails).spread(scene, Spread::Holders);
+        reached.evidence.extend(own.evidence);
+        Ok(reached)
+    }
+
+    /// Whether a call without a name could run one of its functions: one that is passed as a value, or can be looked up.
+    pub(crate) fn may_be_computed(&self, scene: &Scene<'_>) -> bool {
+        let graph = scene.graph;
+        let is_passed = |id| {
+            let mut uses = graph.uses(id).iter().filter(|edge| !graph.symbol(edge.from).flags.has(Flags::TEST_CODE));
+            uses.clone().any(|edge| matches!(edge.via, Via::Value | Via::Text))
+                && uses.all(|edge| edge.via != Via::Guard)
+        };
+        // A client in another language reaches it by a request, and is nothing that the server could call.
+        let direct =
+            self.evidence.iter().filter(|(_, evidence)| matches!(evidence.ground, Ground::Plain | Ground::Trail(1)));
+        let families: FxHashSet<_> = direct.map(|(&id, _)| graph.symbol(id).family()).collect();
+        self.evidence.iter().filter(|(id, _)| families.contains(&graph.symbol(**id).family())).any(|(&id, evidence)| {
+            let symbol = graph.symbol(id);
+            let is_named = matches!(evidence.ground, Ground::Plain);
+            let can_be_looked_up =
+                || is_named && (symbol.kind == SymbolKind::Method || is_passed(graph.file_symbol(symbol.file).id));
+            // An inner function is had by calling the one around it, which is a step.
+            let is_outermost = symbol.kind.is_function() && function_around(symbol).is_none();
+            let is_product = !symbol.flags.has(Flags::TEST_CODE) && !scene.steps().is_handler(id);
+            is_outermost
+                && is_product
+                && evidence.sureness == Sureness::Certain
+                && (is_passed(id) || can_be_looked_up())
+        })
     }
 
     fn along(trails: Trails) -> Found {
@@ -168,7 +227,9 @@ impl Found {
             let cost = trails.cost(id)?;
             Some((id, Evidence { sureness: cost.sureness, by: id, ground: Ground::Trail(cost.hops) }))
         };
-        Found { evidence: trails.symbols().filter_map(evidence).collect(), trails: Some(trails) }
+        let mut all = FxHashMap::with_capacity_and_hasher(trails.symbols().size_hint().0, Default::default());
+        all.extend(trails.symbols().filter_map(evidence));
+        Found { evidence: all, has_remote: trails.is_cut_short, trails: Some(trails) }
     }
 
     fn offer(&mut self, id: SymbolId, evidence: Evidence) {
@@ -194,8 +255,11 @@ impl Found {
         }
         for (id, evidence) in self.own_evidence() {
             let symbol = graph.symbol(id);
-            let around = symbol.ancestors().filter(|around| if around.kind.is_function() { !is_searched } else { spread == Spread::Holders });
-            let is_apart = symbol.kind == SymbolKind::Method && symbol.parent().is_none_or(|parent| !parent.kind.is_type());
+            let around = symbol
+                .ancestors()
+                .filter(|around| if around.kind.is_function() { !is_searched } else { spread == Spread::Holders });
+            let is_apart =
+                symbol.kind == SymbolKind::Method && symbol.parent().is_none_or(|parent| !parent.kind.is_type());
             let its_type = (is_apart && spread == Spread::Holders).then(|| graph.type_of_member(id)).flatten();
             if symbol.kind != SymbolKind::Route {
                 around.map(|around| around.id).chain(its_type).for_each(|holder| self.offer(holder, evidence.clone()));
@@ -238,7 +302,8 @@ impl Evidence {
 }
 
 fn can_be_untested(symbol: SymbolRef<'_>) -> bool {
-    (symbol.kind.is_function() || symbol.kind == SymbolKind::Route) && !symbol.flags.has(Flags::TEST_CODE | Flags::DECLARATION)
+    (symbol.kind.is_function() || symbol.kind == SymbolKind::Route)
+        && !symbol.flags.has(Flags::TEST_CODE | Flags::DECLARATION)
 }
 
 fn untested(scene: &Scene<'_>, symbols: &[SymbolId]) -> Result<Vec<SymbolId>> {
@@ -260,7 +325,7 @@ fn changed(scene: &Scene<'_>) -> Result<Found> {
         let is_new = |route: &SymbolRef<'_>| before.graph().with_key(route.key).is_none();
         edited.extend(graph.routes().filter(is_new).map(|route| route.id));
     }
-    Ok(Found::plain(edited.into_iter().chain(whole.with_members(graph))))
+    Ok(Found::plain(edited.into_iter().chain(whole.with_members(scene))))
 }
 
 /// Each use of what is named, with how sure it is.
@@ -269,8 +334,10 @@ pub(crate) fn uses_of(scene: &Scene<'_>, named: &Named) -> Vec<(Hop, Sureness)> 
     let outside = named.sightings.iter().flat_map(|sighting| steps.with_borrowers(sighting));
     let mut uses: Vec<_> = outside.map(|sighting| (Hop::Outside(sighting.clone()), sighting.sureness())).collect();
     let followed = &mut Followed::default();
-    for id in named.with_members(scene.graph) {
-        steps.each_to(id, followed, |step| uses.push((Hop::Inside(step), steps.sureness(&step))));
+    for id in named.with_members(scene) {
+        steps.each_to(id, Nearness::Near, followed, |step| {
+            uses.push((Hop::Inside(step), steps.sureness(&step, Nearness::Near)))
+        });
     }
     uses
 }
@@ -283,13 +350,15 @@ fn calling(scene: &Scene<'_>, named: &Named) -> Found {
         let is_passed = match &hop {
             Hop::Inside(step) => step.edge.via == Via::Value && graph.symbol(step.on).kind.is_function(),
             Hop::Outside(sighting) => {
-                sighting.kind == OutsideKind::Value && parts_of(&sighting.name).last().is_some_and(|last| !Name::of(last).is_capitalised())
+                sighting.kind == OutsideKind::Value
+                    && parts_of(&sighting.name).last().is_some_and(|last| !Name::of(last).is_capitalised())
             }
         };
-        if hop.is_call() {
-            // The call spells the very name that is asked about, however many others have it.
-            found.offer_hop(hop, sureness.min(Sureness::Possible));
-        } else if is_passed && sureness != Sureness::Remote {
+        if sureness == Sureness::Remote {
+            found.has_remote |= hop.is_call();
+        } else if hop.is_call() {
+            found.offer_hop(hop, sureness);
+        } else if is_passed {
             found.offer_hop(hop, Sureness::Possible);
         }
     }
@@ -307,7 +376,11 @@ fn decorated(scene: &Scene<'_>, named: &Named) -> Found {
         let is_above = file == written_on.file && (written_on.start_line..written_on.line).contains(&line);
         let is_decorator = match &hop {
             Hop::Inside(step) if step.edge.via == Via::Decorator => true,
-            Hop::Inside(step) => is_above && step.route != Route::Holds && !matches!(step.edge.via, Via::Type | Via::Handler | Via::Guard),
+            Hop::Inside(step) => {
+                is_above
+                    && step.route != Route::Holds
+                    && !matches!(step.edge.via, Via::Type | Via::Handler | Via::Guard)
+            }
             Hop::Outside(sighting) if sighting.kind == OutsideKind::Decorator => true,
             Hop::Outside(sighting) => is_above && matches!(sighting.kind, OutsideKind::Call | OutsideKind::Value),
         };
@@ -323,7 +396,8 @@ fn decorated(scene: &Scene<'_>, named: &Named) -> Found {
 
 fn routes_of_class(scene: &Scene<'_>, class: SymbolId) -> Vec<SymbolId> {
     let graph = scene.graph;
-    let users = graph.uses(class).iter().filter(|edge| matches!(edge.via, Via::Handler | Via::Key)).map(|edge| edge.from);
+    let users =
+        graph.uses(class).iter().filter(|edge| matches!(edge.via, Via::Handler | Via::Key)).map(|edge| edge.from);
     let of_methods = graph.members(class).flat_map(|method| scene.steps().routes_answered_by(method.id));
     users.filter(|&user| graph.symbol(user).kind == SymbolKind::Route).chain(of_methods.copied()).collect()
 }
@@ -354,6 +428,9 @@ fn implementing(scene: &Scene<'_>, named: &Named, spread: Spread) -> Found {
 }
 
 fn heirs(graph: &CodeGraph, on: SymbolId) -> impl Iterator<Item = Hop> {
-    let edges = graph.uses(on).iter().filter(|edge| matches!(edge.kind, EdgeKind::Inherits | EdgeKind::Implements | EdgeKind::Overrides));
+    let edges = graph
+        .uses(on)
+        .iter()
+        .filter(|edge| matches!(edge.kind, EdgeKind::Inherits | EdgeKind::Implements | EdgeKind::Overrides));
     edges.map(move |&edge| Hop::Inside(lodemap_graph::Dependence { on, route: Route::Edge, edge, choices: 1 }))
 }

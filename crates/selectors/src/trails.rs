@@ -1,12 +1,12 @@
 //! Searches along the steps, which give each symbol its surest chain, and of those the shortest.
 
 use std::collections::BTreeMap;
-use std::collections::hash_map::Entry;
 
 use lodemap_graph::SymbolId;
+use lodemap_model::Via;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::steps::{Followed, Steps, Sureness};
+use crate::steps::{Followed, Nearness, Steps, Sureness};
 use crate::{Hop, Sighting};
 
 /// The lesser is the better.
@@ -26,34 +26,50 @@ struct Trail {
 /// The symbols that some chain joins with where a search began.
 pub(crate) struct Trails {
     is_forward: bool,
-    /// Those that longer chains may build on.
-    open: FxHashMap<SymbolId, Trail>,
-    /// Those whose hop only counts for the symbol itself.
-    closed: FxHashMap<SymbolId, Trail>,
+    all: Vec<Trail>,
+    /// By symbol, the places of two trails in `all`: one whose hop only counts for the symbol itself, and one that longer
+    /// chains may build on.
+    places: FxHashMap<SymbolId, [Option<u32>; 2]>,
     /// The symbols to go on from, by their costs.
     queue: BTreeMap<Cost, Vec<SymbolId>>,
-    /// No chain is followed that is less sure.
     least: Sureness,
+    /// A chain that is less sure than was asked for would have gone on in the product.
+    pub(crate) is_cut_short: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Search {
+    /// No chain is followed that is less sure.
+    pub(crate) least: Sureness,
+    /// A chain would clear its symbol. One handler often calls another only on an error, and is not cleared by that.
+    pub(crate) seeks_absence: bool,
 }
 
 impl Trails {
     /// The chains that end at some symbols, or at some uses of what lies outside.
-    pub(crate) fn to(steps: &Steps<'_>, symbols: &[SymbolId], sightings: &[Sighting], least: Sureness) -> Trails {
-        let mut trails = Trails::new(false, least);
+    pub(crate) fn to(steps: &Steps<'_>, symbols: &[SymbolId], sightings: &[Sighting], search: Search) -> Trails {
+        let mut trails = Trails::new(false, search.least);
         let followed = &mut Followed::default();
-        let offer = |trails: &mut Trails, hop: Hop, cost| trails.offer(hop.from(), steps.can_follow(&hop), Trail { cost, hop });
+        let offer = |trails: &mut Trails, hop: Hop, cost| {
+            trails.offer(steps, hop.from(), steps.can_follow(&hop), Trail { cost, hop })
+        };
         for sighting in sightings.iter().flat_map(|sighting| steps.with_borrowers(sighting)) {
             offer(&mut trails, Hop::Outside(sighting.clone()), Cost::first(sighting.sureness()));
         }
         for &end in symbols {
-            steps.each_to(end, followed, |step| offer(&mut trails, Hop::Inside(step), Cost::first(steps.sureness(&step))));
+            steps.each_to(end, Nearness::Near, followed, |step| {
+                offer(&mut trails, Hop::Inside(step), Cost::first(steps.sureness(&step, Nearness::Near)))
+            });
         }
         let ends: FxHashSet<_> = symbols.iter().collect();
         while let Some((cost, layer)) = trails.next_layer() {
+            let nearness = if cost.hops == 1 { Nearness::Near } else { Nearness::Far };
             for id in layer.into_iter().filter(|id| !ends.contains(id)) {
-                steps.each_to(id, followed, |step| {
-                    if let Some(sureness) = steps.sureness_onward(&step) {
-                        offer(&mut trails, Hop::Inside(step), cost.and(sureness));
+                steps.each_to(id, nearness, followed, |step| {
+                    let is_side_call = search.seeks_absence && step.edge.via != Via::Handler && steps.is_handler(id);
+                    let at_best = if is_side_call { Sureness::Possible } else { Sureness::Certain };
+                    if let Some(sureness) = steps.sureness_onward(&step, nearness) {
+                        offer(&mut trails, Hop::Inside(step), cost.and(sureness.max(at_best)));
                     }
                 });
             }
@@ -71,11 +87,14 @@ impl Trails {
                 if cost.hops > 0 && !steps.can_follow(&hop) {
                     return;
                 }
-                let (sureness, onward) = (steps.sureness(&step), steps.sureness_onward(&step));
+                let (sureness, onward) =
+                    (steps.sureness(&step, Nearness::Far), steps.sureness_onward(&step, Nearness::Far));
                 if onward != Some(sureness) {
-                    trails.offer(step.on, false, Trail { cost: cost.and(sureness), hop: hop.clone() });
+                    trails.offer(steps, step.on, false, Trail { cost: cost.and(sureness), hop: hop.clone() });
                 }
-                onward.into_iter().for_each(|onward| trails.offer(step.on, true, Trail { cost: cost.and(onward), hop: hop.clone() }));
+                onward.into_iter().for_each(|onward| {
+                    trails.offer(steps, step.on, true, Trail { cost: cost.and(onward), hop: hop.clone() })
+                });
             });
         };
         symbols.iter().for_each(|&start| go_on(&mut trails, start, Cost { sureness: Sureness::Certain, hops: 0 }));
@@ -90,16 +109,16 @@ impl Trails {
         self.best(id).map(|trail| trail.cost)
     }
 
-    /// In no order, and some twice.
+    /// In no order.
     pub(crate) fn symbols(&self) -> impl Iterator<Item = SymbolId> {
-        self.open.keys().chain(self.closed.keys()).copied()
+        self.places.keys().copied()
     }
 
     /// From the user to what it uses. Empty if the symbol has none.
     pub(crate) fn chain(&self, id: SymbolId) -> Vec<Hop> {
         let rest = |trail: &&Trail| {
             let other_end = if self.is_forward { Some(trail.hop.from()) } else { trail.hop.to() };
-            self.open.get(&other_end.filter(|_| trail.cost.hops > 1)?)
+            self.open(other_end.filter(|_| trail.cost.hops > 1)?)
         };
         let mut chain: Vec<_> = std::iter::successors(self.best(id), rest).map(|trail| trail.hop.clone()).collect();
         if self.is_forward {
@@ -109,24 +128,41 @@ impl Trails {
     }
 
     fn new(is_forward: bool, least: Sureness) -> Trails {
-        Trails { is_forward, open: FxHashMap::default(), closed: FxHashMap::default(), queue: BTreeMap::new(), least }
+        let (all, places, queue) = Default::default();
+        Trails { is_forward, all, places, queue, least, is_cut_short: false }
+    }
+
+    fn open(&self, id: SymbolId) -> Option<&Trail> {
+        Some(&self.all[self.places.get(&id)?[usize::from(true)]? as usize])
     }
 
     fn best(&self, id: SymbolId) -> Option<&Trail> {
-        [&self.open, &self.closed].into_iter().filter_map(|trails| trails.get(&id)).min_by_key(|trail| trail.cost)
+        self.places
+            .get(&id)?
+            .iter()
+            .rev()
+            .flatten()
+            .map(|&place| &self.all[place as usize])
+            .min_by_key(|trail| trail.cost)
     }
 
-    fn offer(&mut self, id: SymbolId, is_open: bool, trail: Trail) {
+    fn offer(&mut self, steps: &Steps<'_>, id: SymbolId, is_open: bool, trail: Trail) {
         let cost = trail.cost;
         if cost.sureness > self.least {
+            self.is_cut_short |= !steps.is_test_code(id);
             return;
         }
-        match if is_open { &mut self.open } else { &mut self.closed }.entry(id) {
-            Entry::Occupied(known) if known.get().rank() <= trail.rank() => return,
-            Entry::Occupied(mut known) if known.get().cost == cost => return drop(known.insert(trail)),
-            entry => _ = entry.insert_entry(trail),
-        }
-        if is_open {
+        let place = &mut self.places.entry(id).or_default()[usize::from(is_open)];
+        let is_nearer = match place.map(|place| &mut self.all[place as usize]) {
+            Some(known) if known.cost < cost || known.rank() <= trail.rank() => false,
+            Some(known) => std::mem::replace(known, trail).cost > cost,
+            None => {
+                *place = Some(self.all.len() as u32);
+                self.all.push(trail);
+                true
+            }
+        };
+        if is_open && is_nearer {
             self.queue.entry(cost).or_default().push(id);
         }
     }
@@ -134,7 +170,7 @@ impl Trails {
     /// Without the symbols that have got a better trail since they were queued.
     fn next_layer(&mut self) -> Option<(Cost, Vec<SymbolId>)> {
         let (cost, mut layer) = self.queue.pop_first()?;
-        layer.retain(|id| self.open[id].cost == cost);
+        layer.retain(|&id| self.open(id).is_some_and(|trail| trail.cost == cost));
         layer.sort_unstable();
         Some((cost, layer))
     }

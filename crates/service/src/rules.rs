@@ -82,13 +82,16 @@ impl Add {
                 return Ok(Decision { record: same.id.clone(), events: Vec::new() });
             }
             if rules.len() >= MAX_RULES {
-                let error = Error::new(Code::InputTooLong, format!("there are {MAX_RULES} rules"), "join some, or remove one");
+                let error =
+                    Error::new(Code::InputTooLong, format!("there are {MAX_RULES} rules"), "join some, or remove one");
                 return Err(error.with_step(Step::new("rule").arg("op", "list")));
             }
             Ok(decision(&id, Some(Change::Added(terms.clone()))))
         };
         self.consent.given(cx, "rule add", terminal, question, |cx| {
-            cx.write(&terms, add, |record, _| cx.sheet.reply(&Stated::new(cx.sheet, found(record, &id)?, Some(matches))))
+            cx.write(&terms, add, |record, _| {
+                cx.sheet.reply(&Stated::new(cx.sheet, found(record, &id)?, Some(matches)))
+            })
         })
     }
 
@@ -125,7 +128,9 @@ impl Remove {
             Ok(decision(&id, is_active.then_some(Change::Removed {})))
         };
         self.consent.given(cx, "rule remove", terminal, question, |cx| {
-            cx.write(&("rule remove", &id), remove, |record, _| cx.sheet.reply(&Stated::new(cx.sheet, found(record, &id)?, None)))
+            cx.write(&("rule remove", &id), remove, |record, _| {
+                cx.sheet.reply(&Stated::new(cx.sheet, found(record, &id)?, None))
+            })
         })
     }
 }

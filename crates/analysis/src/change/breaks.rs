@@ -60,7 +60,13 @@ pub(super) struct Versions<'a> {
 }
 
 impl Breaks {
-    pub(super) fn of(snapshot: &Snapshot, sides: &Sides, classified: &Classified, successors: &Successors, extent: Extent) -> Result<Breaks> {
+    pub(super) fn of(
+        snapshot: &Snapshot,
+        sides: &Sides,
+        classified: &Classified,
+        successors: &Successors,
+        extent: Extent,
+    ) -> Result<Breaks> {
         let graph = snapshot.graph();
         let changes = &classified.changes;
         let gone = changes.iter().filter(|change| change.kind.can_dangle()).filter_map(|change| change.old);
@@ -94,7 +100,13 @@ impl Breaks {
         let may_strand = classified.half_read.files.is_empty();
         let mut dangling = [dangling::sites(&versions, &lost)?, unwired::settings(&versions)?].concat();
         dangling.sort();
-        let breaks = Breaks { dangling, unanswered: unwired::requests(&versions)?, may_strand, old_map: Some(Arc::clone(&old_map)), ..Breaks::default() };
+        let breaks = Breaks {
+            dangling,
+            unanswered: unwired::requests(&versions)?,
+            may_strand,
+            old_map: Some(Arc::clone(&old_map)),
+            ..Breaks::default()
+        };
         if extent == Extent::Breaks {
             return Ok(breaks);
         }

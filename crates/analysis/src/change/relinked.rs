@@ -9,11 +9,7 @@ use lodemap_model::{EdgeKind, Link};
 use super::past::Successors;
 
 /// The asserted links of `before` that `graph` lacks.
-pub(super) fn lost_links(
-    before: &CodeGraph,
-    graph: &CodeGraph,
-    successors: &Successors,
-) -> Vec<Link> {
+pub(super) fn lost_links(before: &CodeGraph, graph: &CodeGraph, successors: &Successors) -> Vec<Link> {
     let now = |key| successors.of(key);
     let mut lost = Vec::new();
     for (_, old) in before.files() {

@@ -94,9 +94,11 @@ impl Document {
 
     /// What the findings do not cover.
     fn notifications(&self, locator: &Locator<'_>) -> Result<Vec<Value>> {
-        let kept_out = self.boundary.iter().map(|item| (&item.spot, format!("Not inspected ({}): {}", item.reason, item.why)));
+        let kept_out =
+            self.boundary.iter().map(|item| (&item.spot, format!("Not inspected ({}): {}", item.reason, item.why)));
         let waiting = self.frontier.iter().map(|item| (&item.spot, format!("Still on the frontier: {}", item.why)));
-        let strayed = self.edits_outside_repair.iter().map(|spot| (spot, "Edited outside what may be repaired".to_owned()));
+        let strayed =
+            self.edits_outside_repair.iter().map(|spot| (spot, "Edited outside what may be repaired".to_owned()));
         let warning = |(spot, text): (&Spot, String)| {
             Ok(json!({"level": "warning", "message": message(&text), "locations": [locator.locate(&place(spot))?.0]}))
         };
@@ -118,14 +120,27 @@ fn result(locator: &Locator<'_>, found: &Found) -> Result<Value> {
 
 fn descriptor(verdict: Verdict) -> Descriptor<'static> {
     let (summary, meaning) = match verdict {
-        Verdict::Issue => ("An audit found a fault", "Whoever inspected this code for the audit's goal found it at fault."),
-        Verdict::Conflict => ("An audit found a conflict", "This code contradicts other code, or what is required of it."),
-        Verdict::Unknown => ("An audit left a question open", "Whoever inspected this code could not tell whether it is right."),
-        Verdict::Assumption => ("An audit rests on an assumption", "This code is right only if something holds that was not checked."),
-        Verdict::Info => ("An audit left a remark", "Whoever inspected this code noted something that needs no action."),
-        Verdict::NoIssue => ("An audit found nothing", "This code was inspected for the audit's goal, and nothing was found."),
+        Verdict::Issue => {
+            ("An audit found a fault", "Whoever inspected this code for the audit's goal found it at fault.")
+        }
+        Verdict::Conflict => {
+            ("An audit found a conflict", "This code contradicts other code, or what is required of it.")
+        }
+        Verdict::Unknown => {
+            ("An audit left a question open", "Whoever inspected this code could not tell whether it is right.")
+        }
+        Verdict::Assumption => {
+            ("An audit rests on an assumption", "This code is right only if something holds that was not checked.")
+        }
+        Verdict::Info => {
+            ("An audit left a remark", "Whoever inspected this code noted something that needs no action.")
+        }
+        Verdict::NoIssue => {
+            ("An audit found nothing", "This code was inspected for the audit's goal, and nothing was found.")
+        }
     };
-    let help = "The message is the auditor's own. Once the code is mended, `lodemap audit start --from ID` inspects it again.";
+    let help =
+        "The message is the auditor's own. Once the code is mended, `lodemap audit start --from ID` inspects it again.";
     Descriptor { id: verdict.as_str(), level: level(verdict), summary, meaning, help }
 }
 
@@ -142,8 +157,12 @@ fn level(verdict: Verdict) -> &'static str {
 fn place(spot: &Spot) -> Place<'_> {
     let id = spot.id();
     match spot {
-        Spot::Here(brief) => Place { path: &brief.path, id, first_line: brief.start_line, column: None, last_line: brief.end_line },
-        Spot::Absent { .. } => Place { path: id.split("::").next().unwrap_or(id), id, first_line: 1, column: None, last_line: 1 },
+        Spot::Here(brief) => {
+            Place { path: &brief.path, id, first_line: brief.start_line, column: None, last_line: brief.end_line }
+        }
+        Spot::Absent { .. } => {
+            Place { path: id.split("::").next().unwrap_or(id), id, first_line: 1, column: None, last_line: 1 }
+        }
     }
 }
 

@@ -94,13 +94,20 @@ impl Dealer<'_, '_, '_> {
         let (mut taken, mut last_why, mut shown) = (0, None, Shown::default());
         for object in session.available(lease).into_iter().take(limit) {
             bytes += match self.matched(object)? {
-                Some(matched) if sheet.form.json && sheet.budget_bounds_lists() => 2 * ITEM_BYTES + json_line(&matched).len(),
-                Some(matched) if last_why.replace(&object.item.why) == Some(&object.item.why) => matched.bytes(&mut shown),
+                Some(matched) if sheet.form.json && sheet.budget_bounds_lists() => {
+                    2 * ITEM_BYTES + json_line(&matched).len()
+                }
+                Some(matched) if last_why.replace(&object.item.why) == Some(&object.item.why) => {
+                    matched.bytes(&mut shown)
+                }
                 Some(matched) => {
                     shown.forget_path();
                     GROUP_BYTES + object.item.why.len() + matched.bytes(&mut shown)
                 }
-                None => ITEM_BYTES + self.checkout.find(&object.item.symbol).map_or(0, |symbol| source_bytes(self.code_of(symbol))),
+                None => {
+                    ITEM_BYTES
+                        + self.checkout.find(&object.item.symbol).map_or(0, |symbol| source_bytes(self.code_of(symbol)))
+                }
             };
             if bytes > sheet.budget() && is_bounded {
                 break;
@@ -125,7 +132,7 @@ impl Dealer<'_, '_, '_> {
         // A lease under an actor's name has no id to give.
         let lease = lease.filter(|lease| !lease.contains('/'));
         match objects.first() {
-            Some(first) => self.suggest_recording(audit, first, lease, events),
+            Some(first) => self.suggest_recording(audit, first, lease, events, objects.len() == audit.frontier().len()),
             None => suggest_without_items(sheet, audit),
         }
 
@@ -144,16 +151,19 @@ impl Dealer<'_, '_, '_> {
         })
     }
 
-    fn suggest_recording(self, audit: &Audit, first: &Object, lease: Option<&String>, events: &[Event]) {
+    fn suggest_recording(self, audit: &Audit, first: &Object, lease: Option<&String>, events: &[Event], is_last: bool) {
         let Dealer { sheet, checkout, .. } = self;
-        let recording = |target: &str| with_lease(step("record", &audit.id).arg("target", target), lease).option("finding", "FINDING");
+        let recording = |target: &str| {
+            with_lease(step("record", &audit.id).arg("target", target), lease).option("finding", "FINDING")
+        };
         let symbol = checkout.shown(&first.item.symbol);
         let record = recording(first.item.group.as_ref().unwrap_or(&symbol)).option("impact", "IMPACT");
+        let record = if is_last && self.reader.is_some() { record.flag("close") } else { record };
         // Whoever has recorded a finding knows the words.
         let knows_words = !sheet.form.json && events.iter().any(is_finding);
         let mut words = format!("FINDING: {}; IMPACT: {}", Verdict::WORDS.join(" "), Impact::WORDS.join(" "));
         if self.reader.is_some() {
-            words += ". Give several groups, items or PATH:LINEs, or a batch of findings; an item's own overrides its group's";
+            words += ". Give several groups or items at once; batch takes a finding for each";
         }
         sheet.suggest(if knows_words { record } else { record.why(words) });
 
@@ -166,7 +176,8 @@ impl Dealer<'_, '_, '_> {
 
     fn matched(self, object: &Object) -> Result<Option<Matched>> {
         // A finding that is to be rechecked comes with what has changed.
-        let symbol = self.checkout.find(&object.item.symbol).filter(|_| object.item.depth == 0 && object.finding.is_none());
+        let symbol =
+            self.checkout.find(&object.item.symbol).filter(|_| object.item.depth == 0 && object.finding.is_none());
         let Some((reader, symbol)) = self.reader.zip(symbol) else { return Ok(None) };
         Matched::of(self.sheet.quotes(self.checkout.snapshot()?), reader, symbol)
     }
@@ -174,7 +185,8 @@ impl Dealer<'_, '_, '_> {
     /// A route has no text, and stands for its handler's.
     fn code_of<'s>(&'s self, symbol: SymbolRef<'s>) -> SymbolRef<'s> {
         let Ok(graph) = self.checkout.graph() else { return symbol };
-        let named = handler(graph, symbol).filter(|edge| symbol.kind == SymbolKind::Route && edge.kind == EdgeKind::Calls);
+        let named =
+            handler(graph, symbol).filter(|edge| symbol.kind == SymbolKind::Route && edge.kind == EdgeKind::Calls);
         named.map_or(symbol, |edge| graph.symbol(edge.to))
     }
 
@@ -199,7 +211,11 @@ impl Dealer<'_, '_, '_> {
             source: symbol.filter(|_| matched.is_none()).map(source).transpose()?,
             lines,
             matched,
-            group_size: audit.objects.values().filter(|other| other.pending && group.is_some() && other.item.group.as_ref() == group).count(),
+            group_size: audit
+                .objects
+                .values()
+                .filter(|other| other.pending && group.is_some() && other.item.group.as_ref() == group)
+                .count(),
         })
     }
 }
@@ -300,9 +316,13 @@ impl Answer for Handout {
             out.line(format_args!("lease {lease} until {until}"));
         }
         let mut shown = Shown::default();
-        for like in self.frontier.chunk_by(|a, b| a.matched.is_some() && b.matched.is_some() && a.item.why == b.item.why) {
+        for like in
+            self.frontier.chunk_by(|a, b| a.matched.is_some() && b.matched.is_some() && a.item.why == b.item.why)
+        {
             match &like[0] {
-                first if self.is_renewal && like.len() > 1 => out.line(format_args!("still yours: {}", first.title(like.len()))),
+                first if self.is_renewal && like.len() > 1 => {
+                    out.line(format_args!("still yours: {}", first.title(like.len())))
+                }
                 Handed { item, .. } if self.is_renewal => out.line(format_args!("still yours: {}", item.spot)),
                 first @ Handed { matched: Some(_), .. } => {
                     out.heading(first.title(like.len()));

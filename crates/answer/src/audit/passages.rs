@@ -69,7 +69,8 @@ impl Matched {
 
     /// At most what its text takes after what is shown.
     pub(super) fn bytes(&self, shown: &mut Shown) -> usize {
-        let mut bytes = self.name.len() + ", ".len() + self.doubts.iter().map(|doubt| doubt.len() + NUMBER_BYTES).sum::<usize>();
+        let mut bytes =
+            self.name.len() + ", ".len() + self.doubts.iter().map(|doubt| doubt.len() + NUMBER_BYTES).sum::<usize>();
         for (place, passage) in self.passages.iter().enumerate() {
             if let Some(path) = shown.add(passage) {
                 let name = if place == 0 { 0 } else { passage.symbol.len() };
@@ -93,7 +94,14 @@ impl Matched {
             out.line(format_args!("{}:{} {title}: as above", passages[0].path, passages[0].start_line));
         }
         for helper in twins.iter().flat_map(|twin| &twin.passages[1..]) {
-            helper.write(&format!("helper {}", helper.symbol.strip_prefix(&helper.path).unwrap_or_default().trim_start_matches(':')), shown, out);
+            helper.write(
+                &format!(
+                    "helper {}",
+                    helper.symbol.strip_prefix(&helper.path).unwrap_or_default().trim_start_matches(':')
+                ),
+                shown,
+                out,
+            );
         }
     }
 }

@@ -224,7 +224,13 @@ impl Waiting {
             }
             None => why(checkout, &object.item),
         };
-        Waiting { spot: checkout.spot(&object.item.symbol), depth: object.item.depth, why, group: object.item.group.clone(), leased: None }
+        Waiting {
+            spot: checkout.spot(&object.item.symbol),
+            depth: object.item.depth,
+            why,
+            group: object.item.group.clone(),
+            leased: None,
+        }
     }
 }
 

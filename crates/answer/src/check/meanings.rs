@@ -39,7 +39,11 @@ pub(super) fn summary(kind: Option<BreakKind>) -> &'static str {
 }
 
 pub(super) fn meaning(kind: Option<BreakKind>) -> String {
-    let effect = if kind == Some(BreakKind::Rule) { "It did not match the rule before" } else { "It fails to build or run since" };
+    let effect = if kind == Some(BreakKind::Rule) {
+        "It did not match the rule before"
+    } else {
+        "It fails to build or run since"
+    };
     format!("{}. {effect} this change.", summary(kind))
 }
 

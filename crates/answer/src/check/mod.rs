@@ -53,7 +53,8 @@ impl Check<'_> {
             return sheet.reply(&listed);
         }
         let locator = Locator::new(Some(snapshot), prefix);
-        let located = listed.breaks.iter().filter(|_| style == Style::Sarif).map(|defect| sarif_result(&locator, defect));
+        let located =
+            listed.breaks.iter().filter(|_| style == Style::Sarif).map(|defect| sarif_result(&locator, defect));
         let results = located.collect::<Result<Vec<_>>>()?;
         sheet.fit(&listed, || {
             let omitted = listed.breaks.window.omitted(sheet);
@@ -117,7 +118,8 @@ fn sarif_rule(defect: &Defect) -> String {
 
 fn sarif_result(locator: &Locator<'_>, defect: &Defect) -> Result<Value> {
     let Defect { path, id, line, column, .. } = defect;
-    let (location, hash) = locator.locate(&Place { path, id, first_line: *line, column: Some(*column), last_line: *line })?;
+    let (location, hash) =
+        locator.locate(&Place { path, id, first_line: *line, column: Some(*column), last_line: *line })?;
     Ok(json!({
         "ruleId": sarif_rule(defect),
         "level": level(defect),
@@ -134,9 +136,14 @@ fn sarif_log(defects: &[Defect], results: &[Value], remarks: &[String]) -> Value
         "invocations": [{"executionSuccessful": true, "toolExecutionNotifications": Vec::from_iter(notifications)}],
         "results": results[..defects.len()],
     });
-    let kinds: BTreeMap<_, _> = defects.iter().map(|defect| (sarif_rule(defect), (defect.kind, meanings::meaning(defect.kind)))).collect();
-    let rules = kinds.iter().map(|(id, (kind, meaning))| {
-        Descriptor { id, level: "error", summary: meanings::summary(*kind), meaning, help: meanings::help(*kind) }
+    let kinds: BTreeMap<_, _> =
+        defects.iter().map(|defect| (sarif_rule(defect), (defect.kind, meanings::meaning(defect.kind)))).collect();
+    let rules = kinds.iter().map(|(id, (kind, meaning))| Descriptor {
+        id,
+        level: "error",
+        summary: meanings::summary(*kind),
+        meaning,
+        help: meanings::help(*kind),
     });
     sarif::log(&Vec::from_iter(rules), run)
 }

@@ -59,7 +59,8 @@ impl Drawing {
             let (frame, label) = if node.is_target { inner } else { outer }.box_of(path, node);
             let next = boxes.len();
             let number = *boxes.entry((frame, label, node.is_target)).or_insert_with(|| {
-                let folded = Node { number: next, label: label.into(), outermost: label.into(), is_target: node.is_target };
+                let folded =
+                    Node { number: next, label: label.into(), outermost: label.into(), is_target: node.is_target };
                 frames.entry(frame.into()).or_default().push(folded);
                 next
             });
@@ -78,10 +79,13 @@ impl Drawing {
         let what = match (has_target, inner) {
             (false, _) => format!("symbols are drawn as {}", outer.words()),
             (true, Grain::Symbol) => format!("what lies around the target is drawn as {}", outer.words()),
-            (true, _) => format!("the target is drawn as {}, and what lies around it as {}", inner.words(), outer.words()),
+            (true, _) => {
+                format!("the target is drawn as {}, and what lies around it as {}", inner.words(), outer.words())
+            }
         };
         let size = format!("{} and {}", count(numbers.len(), "symbol"), count(self.arrows.len(), "arrow"));
-        let folded = Some(format!("Folded from {size} to fit Mermaid: {what}. A number counts the arrows that were joined."));
+        let folded =
+            Some(format!("Folded from {size} to fit Mermaid: {what}. A number counts the arrows that were joined."));
         Drawing { frames, arrows: joined.into_iter().filter_map(arrow).collect(), folded }
     }
 
@@ -104,7 +108,10 @@ impl Drawing {
             }
             self.frames.retain(|_, nodes| !nodes.is_empty());
             let (arrows, left_boxes) = (all_arrows - self.arrows.len(), all_boxes - boxes(&self));
-            self.folded = Some(format!("{said} Left out: {} of the fewest uses, and {left_boxes} of the boxes.", count(arrows, "arrow")));
+            self.folded = Some(format!(
+                "{said} Left out: {} of the fewest uses, and {left_boxes} of the boxes.",
+                count(arrows, "arrow")
+            ));
             if self.fits() || room == 0 {
                 return self;
             }
@@ -120,7 +127,9 @@ impl Grain {
             Grain::Symbol => (path, &node.label),
             Grain::Outermost => (path, &node.outermost),
             Grain::File => ("", path),
-            Grain::Folder(depth) => ("", path.match_indices('/').take(depth).last().map_or(path, |(at, _)| &path[..=at])),
+            Grain::Folder(depth) => {
+                ("", path.match_indices('/').take(depth).last().map_or(path, |(at, _)| &path[..=at]))
+            }
         }
     }
 

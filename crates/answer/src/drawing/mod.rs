@@ -67,7 +67,13 @@ impl Drawing {
             }
         }
 
-        let arrow = |((from, to, label), is_dashed)| Arrow { from: numbers[&from], to: numbers[&to], label, is_dashed, weight: 1 };
+        let arrow = |((from, to, label), is_dashed)| Arrow {
+            from: numbers[&from],
+            to: numbers[&to],
+            label,
+            is_dashed,
+            weight: 1,
+        };
         Drawing { frames, arrows: uses.into_iter().map(arrow).collect(), folded: None }
     }
 
@@ -80,7 +86,13 @@ impl Drawing {
             nodes.push(Node { number, label: module.path.clone(), outermost: module.path.clone(), is_target: false });
             for used in &module.uses {
                 let to = numbers[&*used.path];
-                arrows.push(Arrow { from: number, to, label: used.count.to_string(), is_dashed: used.upward, weight: used.count as usize });
+                arrows.push(Arrow {
+                    from: number,
+                    to,
+                    label: used.count.to_string(),
+                    is_dashed: used.upward,
+                    weight: used.count as usize,
+                });
             }
         }
         Drawing { frames: BTreeMap::from([(String::new(), nodes)]), arrows, folded: None }

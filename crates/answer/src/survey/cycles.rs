@@ -1,9 +1,9 @@
 //! Files that import each other.
 
+use crate::{Quotes, Reply, Result, Text};
 use lodemap_analysis::count;
 use lodemap_analysis::survey::cycles::ImportCycles;
 use lodemap_analysis::target::Target;
-use crate::{Quotes, Reply, Result, Text};
 use lodemap_graph::{Cycle, Edge, FileId};
 use serde::Serialize;
 

@@ -1,10 +1,10 @@
 //! The files that change often and that much depends on.
 
+use crate::{Reply, Result, Sheet, Text};
 use lodemap_analysis::count;
 use lodemap_analysis::history::Activity;
 use lodemap_analysis::survey::hotspots::{Churn, dependent_files, hottest};
 use lodemap_analysis::target::Target;
-use crate::{Reply, Result, Sheet, Text};
 use lodemap_graph::CodeGraph;
 use serde::Serialize;
 

@@ -11,8 +11,8 @@ pub mod unused;
 
 use std::collections::BTreeMap;
 
-use lodemap_analysis::target::Target;
 use crate::{Answer, Page, Reply, Result, Sheet, Text, Window};
+use lodemap_analysis::target::Target;
 use serde::Serialize;
 
 pub use rows::{DocSection, Gone, Module};

@@ -1,10 +1,10 @@
 //! The main parts of a folder, in layers, with what each uses.
 
+use super::Module;
+use crate::{Quotes, Reply, Result, Text};
 use lodemap_analysis::count;
 use lodemap_analysis::survey::modules::{Use, main_parts};
 use lodemap_analysis::target::Target;
-use super::Module;
-use crate::{Quotes, Reply, Result, Text};
 
 use super::Row;
 

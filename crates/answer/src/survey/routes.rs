@@ -1,9 +1,9 @@
 //! The view of an application's routes.
 
+use crate::{Quotes, Reply, Result, Text};
 use lodemap_analysis::count;
 use lodemap_analysis::routes::{Route, within};
 use lodemap_analysis::target::Target;
-use crate::{Quotes, Reply, Result, Text};
 use lodemap_frameworks::RouteName;
 
 use super::Row;

@@ -1,9 +1,9 @@
 //! Functions that are the same but for their names, literals, comments and layout.
 
+use crate::{Quotes, Reply, Result, Text};
 use lodemap_analysis::count;
 use lodemap_analysis::survey::twins::{Twins, twins};
 use lodemap_analysis::target::Target;
-use crate::{Quotes, Reply, Result, Text};
 
 use super::Row;
 

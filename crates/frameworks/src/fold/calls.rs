@@ -74,9 +74,10 @@ impl<'a> Folder<'_, 'a> {
 
     /// `node` is that of what the call makes.
     pub(crate) fn result(&mut self, callee: Value<'a>, args: Args<'a>, node: Node) -> Value<'a> {
-        // A function that is given texts too is more likely made from them than wrapped.
+        // A function that is given texts first is more likely made from them than wrapped.
         let wrapped = args.values().rev().find_map(|value| value.code);
-        let is_wrapper = args.positional().all(|value| value.text().is_none());
+        let is_function_first = args.at(0).code.is_some() && args.at(0).class().is_none();
+        let is_wrapper = is_function_first || args.positional().all(|value| value.text().is_none());
         let made = match callee.kind {
             Kind::Foreign(foreign) => {
                 let call = self.foreign_call(foreign, args, node);

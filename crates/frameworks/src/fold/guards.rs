@@ -33,7 +33,8 @@ impl<'a> Folder<'_, 'a> {
                     layers.push(Guarding::Own(variable));
                 }
                 (Some(&Passage::Call { callee, args }), _) => {
-                    let may_run = |arg: &Value<'a>| arg.code.is_some() && arg.class().is_none() || arg.foreign().is_some();
+                    let may_run =
+                        |arg: &Value<'a>| arg.code.is_some() && arg.class().is_none() || arg.foreign().is_some();
                     pending.extend(args.values().rev().filter(may_run).map(|arg| (arg, false)));
                     pending.push((callee, is_called));
                 }
@@ -49,7 +50,9 @@ impl<'a> Folder<'_, 'a> {
         let spelling = |name: Name| self.frames.values().find_map(|frame| frame.facts.spellings.of(name));
         let mut parts = Vec::new();
         for link in library.chain().filter(|link| link.name != Foreign::CALL) {
-            let Some(part) = spelling(if link.name == Foreign::PACKAGE { link.package } else { link.name }) else { break };
+            let Some(part) = spelling(if link.name == Foreign::PACKAGE { link.package } else { link.name }) else {
+                break;
+            };
             let is_result = link.made == Made::ByCall && !parts.is_empty();
             parts.push(format!("{part}{}", if is_result { OutsideUses::RESULT } else { "" }));
         }

@@ -15,8 +15,8 @@ use lodemap_model::{Name, SymbolKey};
 use rustc_hash::FxHashMap;
 
 pub(crate) use sites::Frameworks;
-pub(crate) use value::{Args, Foreign, Frame, Function, Instance, Kind, Made, Value};
 use value::Passage;
+pub(crate) use value::{Args, Foreign, Frame, Function, Instance, Kind, Made, Value};
 
 use crate::wire::{BY_NAME, Code, HOLE, Node, SETTING, Spot, Wire};
 use crate::{Def, Names};
@@ -395,6 +395,10 @@ impl<'a> Folder<'_, 'a> {
     }
 
     fn join(&mut self, parts: &[Value<'a>]) -> Kind<'a> {
+        // An object may have a method that is named like a list's, such as `extend`.
+        if let [Value { kind: object @ Kind::Instance(_), .. }, Value { kind: Kind::Items(_), .. }] = parts {
+            return *object;
+        }
         let has_text = parts.iter().any(|part| part.text().is_some());
         // What a router holds, and that is added to without any text, is its list of routes.
         let is_of_hub = |part: &Value<'a>| part.foreign().is_some_and(|member| self.is_hub(member.on));

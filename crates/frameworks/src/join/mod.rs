@@ -10,7 +10,10 @@ mod unknown_urls;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
-use lodemap_model::{CodeHash, Confidence, EdgeKind, Flags, Link, Name, Outline, Serving, Stretch, Symbol, SymbolKey, Via, file_name};
+use lodemap_model::{
+    CodeHash, Confidence, EdgeKind, Flags, Link, Name, Outline, Routing, Serving, Stretch, Symbol, SymbolKey, Via,
+    file_name,
+};
 use rustc_hash::FxHashMap;
 
 use crate::wire::{Code, Guarding, Spot, Wire, Wired};
@@ -35,7 +38,7 @@ pub struct Additions {
     pub routes: Vec<Route>,
     /// Sorted.
     pub links: Vec<Link>,
-    pub servings: Vec<Serving>,
+    pub routing: Routing,
     /// What frameworks make of its symbols.
     pub flags: BTreeMap<SymbolKey, Flags>,
     /// In how many places it adds routes of which too little is known to list them.
@@ -82,6 +85,7 @@ pub fn join(files: &[Mapped<'_>]) -> BTreeMap<usize, Additions> {
         join.additions.entry(file).or_default().blind += 1;
     }
     let served = join.add_routes(&table.routes);
+    join.add_router_guards();
     requests::link(&mut join, &served, &settings);
     for (index, file) in files.iter().enumerate() {
         if file.wires.iter().any(|wire| matches!(wire.link, Wired::Request(_))) {
@@ -115,7 +119,9 @@ fn serving(key: SymbolKey, route: &Declared, runs: &[(Code, Via)]) -> Option<Ser
     };
     let stretches: Vec<_> = runs.iter().filter_map(stretch).collect();
     let library_guards: Vec<_> = route.guards.iter().filter_map(Guarding::library).map(str::to_owned).collect();
-    (!stretches.is_empty() || !library_guards.is_empty()).then_some(Serving { route: key, library_guards, stretches })
+    let is_unmounted = route.is_unmounted;
+    let is_plain = stretches.is_empty() && library_guards.is_empty() && !is_unmounted;
+    (!is_plain).then_some(Serving { route: key, library_guards, stretches, is_unmounted })
 }
 
 impl<'m> Join<'m> {
@@ -129,7 +135,8 @@ impl<'m> Join<'m> {
             let key = SymbolKey::of(&format!("{}::{}{distinction}", self.files[file].path, route.name));
             let is_test_code = route.is_test_code;
             let runs = route.handler.iter().map(|&code| (code, Via::Handler));
-            let runs: Vec<_> = runs.chain(route.guards.iter().filter_map(Guarding::own).map(|code| (code, Via::Guard))).collect();
+            let runs: Vec<_> =
+                runs.chain(route.guards.iter().filter_map(Guarding::own).map(|code| (code, Via::Guard))).collect();
             let mut links: Vec<_> =
                 runs.iter().flat_map(|&(code, via)| self.links_to(code, key, route.at.line, via)).collect();
             links.extend(route.view.filter(|&view| route.handler != Some(view)).map(|view| Link {
@@ -145,12 +152,29 @@ impl<'m> Join<'m> {
             let hash = CodeHash { tokens: Name::of(&route.name).and(Name(code.tokens)).0, ..code };
             let additions = self.additions.entry(file).or_default();
             additions.links.extend(links);
-            additions.servings.extend(serving(key, route, &runs));
+            additions.routing.servings.extend(serving(key, route, &runs));
             let name = route.name.clone();
             additions.routes.push(Route { key, name, distinction, line: route.at.line, is_test_code, hash });
             served.push(Served { key, declared: route, file });
         }
         served
+    }
+
+    fn add_router_guards(&mut self) {
+        for Wire { at, link, .. } in self.files.iter().flat_map(|file| file.wires) {
+            let guards = match link {
+                Wired::Guard(guard) => std::slice::from_ref(&guard.guarding),
+                Wired::Mount(mount) if !mount.guards.is_empty() => &mount.guards,
+                _ => continue,
+            };
+            if let Some(&file) = self.by_key.get(&at.file).filter(|_| !self.is_test_code(*at)) {
+                let routing = &mut self.additions.entry(file).or_default().routing;
+                routing.guards.extend(guards.iter().filter_map(Guarding::own).map(|code| code.symbol));
+                routing
+                    .library_guards
+                    .extend(guards.iter().filter_map(Guarding::library).map(|name| (name.to_owned(), at.line)));
+            }
+        }
     }
 
     /// A closure is no symbol, so the route itself uses what the closure does, and only names the code around it.

@@ -21,6 +21,7 @@ pub(super) struct Declared {
     /// The outermost first.
     pub(super) guards: Vec<Guarding>,
     pub(super) skips_decorators: bool,
+    pub(super) is_unmounted: bool,
     /// What code calls it to build its URL, with its namespaces before colons.
     pub(super) label: Option<String>,
     /// A test declares it, or mounts it here.
@@ -124,6 +125,7 @@ pub(super) fn table(join: &Join<'_>, settings: &Settings<'_>) -> Table {
                 view: endpoint.view,
                 guards: guards.map(|(_, guard)| guard).filter(|&guard| seen.insert(guard)).cloned().collect(),
                 skips_decorators: endpoint.skips_decorators,
+                is_unmounted: place.standing == Standing::Partial,
                 label: endpoint.name.as_ref().map(|name| format!("{}{name}", place.namespace)),
                 is_test_code: place.is_test_code || join.is_test_code(wire.at),
                 origin: wire.origin,
@@ -246,7 +248,9 @@ impl Routers<'_> {
         };
         let mut place = outer.clone();
         let of_router = self.guards.get(&router).into_iter().flatten().filter(covers);
-        place.guards.extend(of_router.map(|(_, guard)| (format!("{}{}", outer.prefix, guard.prefix), guard.guarding.clone())));
+        place
+            .guards
+            .extend(of_router.map(|(_, guard)| (format!("{}{}", outer.prefix, guard.prefix), guard.guarding.clone())));
         place.guards.extend(own.iter().map(|guard| (String::new(), guard.clone())));
         place.prefix.push_str(path);
         place

@@ -255,7 +255,8 @@ fn url_pattern<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option
     }
     let name = call.args.keyword("name").and_then(Value::word).map(str::to_owned);
     let handler = folder.handler(view, "__call__");
-    let mut endpoint = Endpoint { router: call.node, path, name, handler, guards: folder.wrappers_of(view), ..Endpoint::default() };
+    let mut endpoint =
+        Endpoint { router: call.node, path, name, handler, guards: folder.wrappers_of(view), ..Endpoint::default() };
     match (as_view_in(view), view.kind) {
         (Some(as_view), _) if as_view.on.class().is_some() => class_view(folder, as_view, endpoint),
         (_, Kind::Function(&Function { def: Some(def), .. })) => {

@@ -10,12 +10,19 @@ use crate::wire::Guarding;
 /// Each list of the REST framework's policies, and the method by which its classes decide.
 const POLICIES: [(&str, &str); 2] =
     [("authentication_classes", "authenticate"), ("permission_classes", "has_permission")];
-const HOOKS: &str = "dispatch initial get_permissions check_permissions has_permission test_func get_queryset get_object";
+const HOOKS: &str =
+    "dispatch initial get_permissions check_permissions has_permission test_func get_queryset get_object";
 
 /// Those of a class for one of its methods. `options` are the keywords of `as_view` or `@action`, which override it.
-pub(super) fn of_class<'a>(folder: &mut Folder<'_, 'a>, class: Value<'a>, method: &str, options: Args<'a>) -> Vec<Guarding> {
+pub(super) fn of_class<'a>(
+    folder: &mut Folder<'_, 'a>,
+    class: Value<'a>,
+    method: &str,
+    options: Args<'a>,
+) -> Vec<Guarding> {
     let lineage = class.class().map(|class| folder.lineage(class)).unwrap_or_default();
-    let is_rest = lineage.iter().filter_map(|base| base.foreign()).any(|base| base.package == Name::of("rest_framework"));
+    let is_rest =
+        lineage.iter().filter_map(|base| base.foreign()).any(|base| base.package == Name::of("rest_framework"));
     let mut guards = Vec::new();
     for (field, decider) in POLICIES {
         let listed = options.keyword(field).or_else(|| folder.get(class, field));

@@ -3,8 +3,8 @@
 use lodemap_model::{Language, Name};
 
 use super::common::methods_of;
-use super::{django, django_policies as policies};
 use super::framework::Framework;
+use super::{django, django_policies as policies};
 use crate::fold::{Args, Folder, Foreign, Value};
 use crate::pattern;
 use crate::wire::Endpoint;
@@ -58,7 +58,8 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()
         if (own.is_some() || folder.extends(class, bases)) && (allowed.is_empty() || allowed.contains(&method)) {
             let name = if is_detail { "detail" } else { "list" };
             let guards = policies::of_class(folder, set, action, Args::default());
-            folder.endpoints(&[method], Endpoint { handler: own.or(set.code), guards, ..endpoint(is_detail, "", name) });
+            folder
+                .endpoints(&[method], Endpoint { handler: own.or(set.code), guards, ..endpoint(is_detail, "", name) });
         }
     }
     for member in folder.marked_members(class) {
@@ -71,7 +72,10 @@ fn register<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()
         let methods = Some(methods_of(action.args.get(0, "methods"))).filter(|methods| !methods.is_empty());
         let handler = folder.get(set, name).and_then(|method| method.code);
         let guards = policies::of_class(folder, set, name, action.args);
-        folder.endpoints(&methods.unwrap_or(vec!["GET"]), Endpoint { handler, guards, ..endpoint(is_detail, &path, &label) });
+        folder.endpoints(
+            &methods.unwrap_or(vec!["GET"]),
+            Endpoint { handler, guards, ..endpoint(is_detail, &path, &label) },
+        );
     }
     Some(())
 }

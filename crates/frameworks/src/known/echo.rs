@@ -29,7 +29,12 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let (methods, path, handler, guards) = match (word, &args[..]) {
         ("Use" | "Pre", guards) => {
             let is_group = call.made_by("Group").is_some();
-            folder.guard(router, "", folder.guards_in(guards.to_vec()), if is_group { Covers::Later } else { Covers::All });
+            folder.guard(
+                router,
+                "",
+                folder.guards_in(guards.to_vec()),
+                if is_group { Covers::Later } else { Covers::All },
+            );
             return Some(());
         }
         ("Add" | "Match", [methods, path, handler, guards @ ..]) => (methods_of(Some(*methods)), path, handler, guards),

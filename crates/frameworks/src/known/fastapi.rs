@@ -52,7 +52,11 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
             let (prefix, guards) = (own_prefix + &prefix_of(prefix), providers(folder, declared));
             match folder.as_foreign(child?).and_then(|child| child.made_by(ROUTERS)) {
                 Some(child) => folder.mount(router.node, child.node, prefix, guards),
-                None => folder.mount_blind(router.node, &prefix, child?, None),
+                None => {
+                    folder.mount_blind(router.node, &prefix, child?, None);
+                    // Nothing is known to lie behind them, but a route that seems mounted nowhere may.
+                    folder.guard(call.node, "", guards, Covers::All);
+                }
             }
         }
         "middleware" => {
@@ -81,7 +85,14 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
             let path = own_prefix + &pattern::of_path(args.get(0, "path")?.text_or_hole());
             guards.extend(folder.wrappers_of(handler));
             let skips_decorators = folder.has_decorator_above(FRAMEWORK.verbs);
-            let endpoint = Endpoint { router: router.node, path, handler: handler.code, guards, skips_decorators, ..Endpoint::default() };
+            let endpoint = Endpoint {
+                router: router.node,
+                path,
+                handler: handler.code,
+                guards,
+                skips_decorators,
+                ..Endpoint::default()
+            };
             folder.endpoints(&methods, endpoint);
         }
     }

@@ -49,13 +49,10 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let starts = if let Some(options) = options { folder.get(options, "path") } else { controller };
     let version = folder.mark(method, "Version").map(|mark| mark.args.at(0));
     let version = version.or_else(|| folder.get(options?, "version")).and_then(Value::word);
-    let guards = [guards(folder, method.parent()), guards(folder, method), folder.annotations_of(method.parent())].concat();
-    let endpoint = Endpoint {
-        router: controllers,
-        handler: folder.value_of(method).code,
-        guards: guards,
-        ..Endpoint::default()
-    };
+    let guards =
+        [guards(folder, method.parent()), guards(folder, method), folder.annotations_of(method.parent())].concat();
+    let endpoint =
+        Endpoint { router: controllers, handler: folder.value_of(method).code, guards: guards, ..Endpoint::default() };
     for start in paths(starts) {
         for end in paths(call.args.positional().next()) {
             let path = format!("{}{start}{end}", version.map(|version| format!("/v{version}")).unwrap_or_default());
@@ -79,10 +76,7 @@ fn guards<'a>(folder: &mut Folder<'_, 'a>, def: Def<'a>) -> Vec<Guarding> {
     let used =
         marks.filter(|mark| mark.is("UseGuards UseInterceptors UsePipes")).flat_map(|mark| mark.args.positional());
     let entry = |class: Value<'a>| {
-        ["canActivate", "intercept", "transform"]
-            .into_iter()
-            .find_map(|name| folder.get(class, name))
-            .unwrap_or(class)
+        ["canActivate", "intercept", "transform"].into_iter().find_map(|name| folder.get(class, name)).unwrap_or(class)
     };
     let entries: Vec<_> = used.collect::<Vec<_>>().into_iter().map(entry).collect();
     folder.guards_in(entries)

@@ -47,9 +47,7 @@ fn handle<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> 
     let (method, path) = written.split_once(' ').unwrap_or(("", written));
     let handler = call.args.at(1);
     match mounted(handler) {
-        Some((child, stripped)) => {
-            folder.mount(router, child, stripped, folder.guards_in([handler]))
-        }
+        Some((child, stripped)) => folder.mount(router, child, stripped, folder.guards_in([handler])),
         None => folder.stacked(router, &verb(method), pattern::of_path(path), &[handler])?,
     }
     Some(())

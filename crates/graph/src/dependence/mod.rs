@@ -127,7 +127,12 @@ impl CodeGraph {
 
     /// Each use that may run an override, and the number of methods that it could run. `followed` has the declarations
     /// whose uses need no second visit.
-    pub fn each_dispatch_to(&self, method: SymbolId, followed: &mut FxHashSet<SymbolId>, mut emit: impl FnMut(Edge, usize)) {
+    pub fn each_dispatch_to(
+        &self,
+        method: SymbolId,
+        followed: &mut FxHashSet<SymbolId>,
+        mut emit: impl FnMut(Edge, usize),
+    ) {
         // All above a declaration was followed together with it.
         let overridden = closure(method, |id| self.parents(id).iter().copied().filter(|id| !followed.contains(id)));
         followed.extend(&overridden);
@@ -137,7 +142,8 @@ impl CodeGraph {
     /// The overrides that a use may run in place of what it names.
     pub fn dispatched_by(&self, used: Edge) -> Vec<SymbolId> {
         let attributes = self.attributes(used.to);
-        let overriders = if attributes.kind.is_type() || !may_dispatch(&used) { Vec::new() } else { self.below(used.to) };
+        let overriders =
+            if attributes.kind.is_type() || !may_dispatch(&used) { Vec::new() } else { self.below(used.to) };
         let is_super = !attributes.flags.has(Flags::DECLARATION) && overriders.contains(&used.from);
         if is_super { Vec::new() } else { overriders }
     }

@@ -61,10 +61,6 @@ impl CodeGraph {
         self.patched_incoming(to).map_or_else(|| Right(self.base_incoming(to)), |edges| Left(edges.iter().copied()))
     }
 
-    pub(crate) fn base_edges(&self) -> impl Iterator<Item = Edge> {
-        self.petgraph().edge_references().map(edge)
-    }
-
     pub(crate) fn base_outgoing(&self, from: SymbolId) -> impl Iterator<Item = Edge> {
         self.base_edges_at(from, Direction::Outgoing)
     }

@@ -54,6 +54,12 @@ impl CodeGraph {
         index.get(&name).map_or(&[], Vec::as_slice)
     }
 
+    /// Builds what matching by name needs, so that a caller can have that done beside other work.
+    pub fn prepare_names(&self) {
+        _ = self.ids_named(Name::of(""));
+        self.base_open_sites(Name::of(""));
+    }
+
     pub fn open_sites_in(&self, file: FileId) -> impl Iterator<Item = OpenSite> {
         self.open_sites_of(file, self.file(file))
     }

@@ -28,6 +28,11 @@ impl CodeGraph {
         self.patched_uses(of).unwrap_or_else(|| self.base_uses(of))
     }
 
+    /// Builds what [`CodeGraph::uses`] needs, so that a caller can have that done beside other work.
+    pub fn prepare_uses(&self) {
+        self.uses_index();
+    }
+
     pub(crate) fn base_uses(&self, of: SymbolId) -> &[Edge] {
         let Uses { edges, starts, .. } = self.uses_index();
         &edges[starts[of.index()] as usize..starts[of.index() + 1] as usize]
@@ -39,7 +44,10 @@ impl CodeGraph {
 
     fn uses_index(&self) -> &Uses {
         self.base.uses.get_or_init(|| {
-            let all = || self.base_edges().filter(Edge::is_use);
+            // A search that only goes up needs no petgraph.
+            let of_files = self.base_files().flat_map(|(file, version)| self.edges_of(file, version));
+            let all = Vec::from_iter(of_files.filter(Edge::is_use));
+            let all = || all.iter().copied();
             let (mut parents, mut starts) = (FxHashMap::<_, Vec<_>>::default(), vec![0; self.symbol_count() + 1]);
             for edge in all() {
                 starts[edge.to.index()] += 1;

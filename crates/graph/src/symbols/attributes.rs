@@ -25,6 +25,12 @@ impl CodeGraph {
         self.symbols_where(move |attributes| attributes.kind == SymbolKind::File || is_wanted(attributes.name))
     }
 
+    /// Quicker than by the symbol, for a search that passes very many.
+    pub fn kind_and_flags(&self, of: SymbolId) -> (SymbolKind, Flags) {
+        let Attributes { kind, flags, .. } = self.attributes(of);
+        (kind, flags)
+    }
+
     pub(crate) fn attributes(&self, of: SymbolId) -> Attributes {
         self.all_attributes()[of.index()]
     }

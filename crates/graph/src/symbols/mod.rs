@@ -128,7 +128,7 @@ impl CodeGraph {
         self.ids_named(name).map(|id| self.symbol(id))
     }
 
-    pub(crate) fn ids_named(&self, name: Name) -> impl ExactSizeIterator<Item = SymbolId> {
+    pub fn ids_named(&self, name: Name) -> impl ExactSizeIterator<Item = SymbolId> {
         let index = self.base.by_name.get_or_init(|| {
             let named = (0..).zip(self.all_attributes()).filter(|(_, attributes)| attributes.kind != SymbolKind::File);
             let mut index: NameIndex = named.map(|(id, attributes)| (attributes.name, SymbolId(id))).collect();

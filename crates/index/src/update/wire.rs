@@ -23,10 +23,10 @@ pub(super) fn wire(contents: &mut Contents) -> Result<(), Damaged> {
         added = join(&files.collect::<Vec<_>>());
     }
     for (index, record) in contents.records.iter_mut().enumerate() {
-        let Additions { routes, links, servings, flags, blind, has_requests } = added.remove(&index).unwrap_or_default();
+        let Additions { routes, links, routing, flags, blind, has_requests } = added.remove(&index).unwrap_or_default();
         let own = record.own_links();
-        if record.links.links[own.len()..] != links || record.links.servings != servings {
-            record.links = Arc::new(Links { links: [own, &links].concat(), servings, ..(*record.links).clone() });
+        if record.links.links[own.len()..] != links || record.links.routing != routing {
+            record.links = Arc::new(Links { links: [own, &links].concat(), routing, ..(*record.links).clone() });
             record.wired_links = links.len() as u32;
             record.slot = None;
         }

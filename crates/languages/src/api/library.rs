@@ -14,6 +14,7 @@ use crate::toolkit::rules::Rules;
 pub struct Library {
     pub facts: Facts,
     builtins: FxHashSet<Name>,
+    methods: FxHashSet<Name>,
 }
 
 impl Rules {
@@ -28,8 +29,14 @@ impl Library {
         LIBRARIES[language as usize].get_or_init(|| {
             let Rules { library, builtins, .. } = Rules::of(language);
             let facts = extract(&library_path(language), library).facts.expect("the library's path names its language");
-            Library { facts, builtins: builtins.split_whitespace().map(Name::of).collect() }
+            let methods = facts.defs.iter().filter(|def| def.kind.has_receiver()).map(|def| def.name).collect();
+            Library { facts, methods, builtins: builtins.split_whitespace().map(Name::of).collect() }
         })
+    }
+
+    /// Whether any of its types has a method of this name.
+    pub fn has_method(&self, name: Name) -> bool {
+        self.methods.contains(&name)
     }
 
     pub fn is_builtin(&self, name: Name) -> bool {

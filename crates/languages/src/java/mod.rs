@@ -116,7 +116,8 @@ impl Reader<'_> {
     fn qualified(&mut self, names: &[Node<'_>], most: usize) -> ExprId {
         let in_package = names.iter().take(most).take_while(|name| !name.text().starts_with(char::is_uppercase));
         let (package, types) = names.split_at(in_package.count());
-        let package = self.facts.package_at(&package.iter().map(|segment| segment.text()).collect::<Vec<_>>().join("."));
+        let package =
+            self.facts.package_at(&package.iter().map(|segment| segment.text()).collect::<Vec<_>>().join("."));
         types.iter().fold(package, |owner, name| self.facts.member(owner, name.name(), Access::In(Namespace::Type)))
     }
 

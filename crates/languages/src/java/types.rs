@@ -64,8 +64,7 @@ impl Reader<'_> {
             _ if node.text().contains('.') => {
                 let (package, types): (Vec<_>, Vec<_>) =
                     node.text().split('.').partition(|name| name.starts_with(char::is_lowercase));
-                let package = (!package.is_empty())
-                    .then(|| self.facts.package_at(&package.join(".")));
+                let package = (!package.is_empty()).then(|| self.facts.package_at(&package.join(".")));
                 let step = |owner: Option<ExprId>, name| match owner {
                     Some(owner) => Some(self.facts.member(owner, name, Access::In(Namespace::Type))),
                     None => Some(self.facts.named(name, Namespace::Type)),

@@ -50,7 +50,7 @@ impl Survey<'_, '_> {
         let graph = self.checkout.graph()?;
         let mut alike = BTreeMap::<String, Vec<_>>::new();
         for found in &reader.selection.matches {
-            let (symbol, likeness) = (graph.symbol(found.id), reader.likeness(found.id));
+            let (symbol, likeness) = (graph.symbol(found.id), reader.likeness(found.id)?);
             // The routes of one handler are read together.
             let place = handler(graph, symbol).map_or(symbol.id, |edge| edge.to);
             let item = self.item(symbol, 0, &likeness, None);

@@ -81,7 +81,14 @@ impl<'a, 'c> Survey<'a, 'c> {
     }
 
     pub(super) fn item(&self, symbol: SymbolRef<'_>, depth: u32, why: &str, from: Option<String>) -> Item {
-        Item { symbol: self.checkout.stored(symbol), depth, why: why.into(), from, risk: self.risk(symbol), group: None }
+        Item {
+            symbol: self.checkout.stored(symbol),
+            depth,
+            why: why.into(),
+            from,
+            risk: self.risk(symbol),
+            group: None,
+        }
     }
 
     /// What depends on a symbol and how, whichever way the audit follows.

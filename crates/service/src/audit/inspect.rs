@@ -2,11 +2,11 @@
 
 use std::fmt::Display;
 
-use lodemap_answer::audit::{Dealer, refused};
+use lodemap_answer::audit::{Dealer, Report, refused};
 use lodemap_answer::{Code, Error, Reply, Result};
-use lodemap_ledger::audit::{Finding, Follow, Impact, Observation, Verdict};
+use lodemap_ledger::audit::{Finding, Follow, Impact, Observation, State, Verdict};
 use lodemap_ledger::{Event, Stamp};
-use lodemap_records::audit::{Survey, anchored, with_reader};
+use lodemap_records::audit::{Survey, anchored, strayed, with_reader};
 use lodemap_records::new_id;
 use lodemap_store::View;
 use serde::Deserialize;
@@ -15,8 +15,8 @@ use super::items::items_named;
 use super::{bring_up_to_date, decision, found, read, resume};
 use crate::Context;
 use crate::choice::one_of;
-use crate::input::{Input, MAX_TEXT_BYTES, checked, record_id};
 use crate::constraint::Ruled;
+use crate::input::{Input, MAX_TEXT_BYTES, checked, record_id};
 
 const MAX_BATCH_BYTES: usize = 1 << 20;
 
@@ -48,6 +48,9 @@ pub struct Inspected {
     /// Which neighbours `expand` adds here [default: the audit's]
     #[arg(long, ignore_case = true, hide_short_help = true, value_parser = one_of::<Follow>(Follow::WORDS))]
     follow: Option<Follow>,
+    /// Close the audit if nothing is left
+    #[arg(long, hide_short_help = true)]
+    close: bool,
     /// Several findings: a JSON array, or lines, of objects with `target`, `finding`, `impact` and `text`
     #[arg(long, value_name = "JSON", hide_short_help = true)]
     batch: Vec<String>,
@@ -95,7 +98,10 @@ impl Inspected {
         checkout.graph()?;
         cx.tree.head();
 
-        with_reader(checkout, &read(cx.ledger, &id)?.terms, |reader| {
+        let before = read(cx.ledger, &id)?;
+        let strayed = if self.close { strayed(checkout, &before)? } else { Vec::new() };
+
+        with_reader(checkout, &before.terms, |reader| {
             let dealer = Dealer { sheet: cx.sheet, checkout, reader };
             let record = |view: &View<'_>, by: &Stamp| {
                 let mut session = resume(view, &id, by)?;
@@ -107,7 +113,15 @@ impl Inspected {
                     let replaced = session.audit().supersedes(&symbol);
                     superseded.extend(replaced.map(|(earlier, change)| Event::of_audit(earlier, change)));
                     let finding = anchored(checkout, &symbol, finding);
-                    session.record(Observation { symbol, finding }, &survey).map_err(|refusal| refused(&id, refusal))?;
+                    session
+                        .record(Observation { symbol, finding }, &survey)
+                        .map_err(|refusal| refused(&id, refusal))?;
+                }
+
+                if self.close {
+                    bring_up_to_date(checkout, reader, &mut session)?;
+                    // If something is left, that is handed out.
+                    _ = session.close(strayed.clone());
                 }
 
                 // A lease whose id is not given may be another agent's under the same actor, so it is given nothing more.
@@ -119,7 +133,10 @@ impl Inspected {
                 decision.events.extend(superseded);
                 Ok(decision)
             };
-            cx.write(&(&id, &rows), record, |record, events| dealer.handout(&found(record, &id)?, events))
+            cx.write(&(&id, &rows), record, |record, events| match found(record, &id)? {
+                audit if audit.state == State::Open => dealer.handout(&audit, events),
+                audit => cx.sheet.reply(&Report::new(cx.sheet, checkout, &audit, &strayed)?),
+            })
         })
     }
 

@@ -37,10 +37,15 @@ fn is_in(object: &Object, label: &str) -> bool {
 
 /// A finding on a group settles only what somebody has been shown of it.
 fn handed_out(audit: &Audit, label: &str) -> Result<Vec<String>> {
-    let shown = audit.objects.values().filter(|object| object.pending && object.lease.is_some() && is_in(object, label));
+    let shown =
+        audit.objects.values().filter(|object| object.pending && object.lease.is_some() && is_in(object, label));
     let shown: Vec<_> = shown.map(|object| object.item.symbol.clone()).collect();
     if shown.is_empty() {
-        let error = Error::new(Code::NotOnFrontier, format!("no item of {label} has been handed out and still waits"), "get the next items");
+        let error = Error::new(
+            Code::NotOnFrontier,
+            format!("no item of {label} has been handed out and still waits"),
+            "get the next items",
+        );
         return Err(error.with_step(Step::new("audit").arg("op", "next").arg("id", &audit.id)));
     }
     Ok(shown)
@@ -65,7 +70,8 @@ fn meant_by(cx: &Context, checkout: &Checkout<'_>, audit: &Audit, typed: &str) -
     let is_answered = |id: &&String| {
         let route = checkout.find(id).filter(|route| route.kind == SymbolKind::Route);
         route.and_then(|route| Some((route, handler(graph, route)?))).is_some_and(|(route, edge)| {
-            let is_closure_there = typed.strip_suffix(&format!(":{}", route.line)).is_some_and(|_| route.file == symbol.file);
+            let is_closure_there =
+                typed.strip_suffix(&format!(":{}", route.line)).is_some_and(|_| route.file == symbol.file);
             edge.to == symbol.id && (edge.kind == EdgeKind::Calls || is_closure_there)
         })
     };

@@ -12,14 +12,14 @@ use lodemap_answer::audit::{Report, refused};
 use lodemap_answer::{Code, Error, Reply, Result, Step};
 use lodemap_ledger::audit::{Audit, Item, Session, State};
 use lodemap_ledger::{Event, Record, Stamp};
+use lodemap_records::audit::{Survey, strayed, with_reader};
 use lodemap_records::{Access, Checkout};
 use lodemap_selectors::bearing::Reader;
-use lodemap_records::audit::{Survey, strayed, with_reader};
 use lodemap_store::{Decision, View};
 
 use crate::Context;
-use crate::input::record_id;
 use crate::constraint::Ruled;
+use crate::input::record_id;
 
 #[derive(Debug, clap::Subcommand, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -109,7 +109,8 @@ impl Op {
             is_closed = audit.state != State::Open;
             sheet.reply(&Report::new(sheet, &checkout, &audit, &strayed)?)
         };
-        let reply = with_reader(&checkout, &before.terms, |reader| cx.write(self, |view, by| close(reader, view, by), report))?;
+        let reply =
+            with_reader(&checkout, &before.terms, |reader| cx.write(self, |view, by| close(reader, view, by), report))?;
         match deferred_refusal.take() {
             Some(refusal) if !is_closed => Err(refusal),
             _ => Ok(Reply { failed: !is_closed, ..reply }),
@@ -139,14 +140,21 @@ fn resume<'a>(view: &View<'_>, id: &str, by: &'a Stamp) -> Result<Session<'a>> {
 }
 
 /// Puts on the frontier the findings that edits have outdated, and what has come to match. It says what it has added.
-fn bring_up_to_date(checkout: &Checkout<'_>, reader: Option<&Reader>, session: &mut Session<'_>) -> Result<Vec<String>> {
+fn bring_up_to_date(
+    checkout: &Checkout<'_>,
+    reader: Option<&Reader>,
+    session: &mut Session<'_>,
+) -> Result<Vec<String>> {
     let survey = Survey::new(checkout, &session.audit().terms);
     let rechecks = session.requeue(&survey);
     let matches = reader.map(|reader| survey.items_matching(reader)).transpose()?.unwrap_or_default();
     // The labels of groups were given at the start.
     let admitted = session.admit(matches.into_iter().map(|item| Item { group: None, ..item }).collect());
     let rechecks = (rechecks > 0).then(|| format!("{} to recheck", count(rechecks, "finding")));
-    Ok(rechecks.into_iter().chain((admitted > 0).then(|| format!("{} that came to match", count(admitted, "symbol")))).collect())
+    Ok(rechecks
+        .into_iter()
+        .chain((admitted > 0).then(|| format!("{} that came to match", count(admitted, "symbol"))))
+        .collect())
 }
 
 fn decision(session: Session<'_>) -> Decision {

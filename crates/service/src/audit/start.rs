@@ -14,9 +14,9 @@ use lodemap_selectors::bearing::Reader;
 use lodemap_store::View;
 
 use super::{decision, found, read};
-use crate::{Context, activity};
 use crate::choice::one_of;
 use crate::constraint::Ruled;
+use crate::{Context, activity};
 
 const MAX_OBJECTS: u32 = 10_000;
 const DEFAULT_OBJECTS: u32 = 200;
@@ -67,7 +67,8 @@ impl Start {
                 return self.store(cx, checkout, terms, items, None);
             };
             terms.scope = vec!["what is likely for the goal".into()];
-            terms.follow = self.follow.unwrap_or(if asks_what_code_does(&goal) { Follow::Callees } else { Follow::Callers });
+            terms.follow =
+                self.follow.unwrap_or(if asks_what_code_does(&goal) { Follow::Callees } else { Follow::Callers });
             let dealer = Dealer { sheet: cx.sheet, checkout, reader: None };
             return self.store(cx, checkout, terms, likely_items(cx, &survey, &goal), Some(dealer));
         };
@@ -80,15 +81,22 @@ impl Start {
             terms.selector = Some(selector.to_string());
             terms.max_objects = self.max_objects.unwrap_or((DEFAULT_OBJECTS + items.len() as u32).min(MAX_OBJECTS));
             // What code lacks, its callees may have.
-            terms.follow = self.follow.unwrap_or(if selector.asks_for_absence() { Follow::Callees } else { Follow::Callers });
-            let none = || Error::new(Code::NothingToAudit, "no symbol matches the selector", "there is nothing to inspect");
-            let items = Some(items).filter(|items| !items.is_empty()).ok_or_else(none);
+            terms.follow =
+                self.follow.unwrap_or(if selector.asks_for_absence() { Follow::Callees } else { Follow::Callers });
+            let items = Some(items).filter(|items| !items.is_empty()).ok_or_else(|| cx.no_match(Code::NothingToAudit));
             self.store(cx, checkout, terms, items, Some(Dealer { sheet: cx.sheet, checkout, reader: Some(reader) }))
         })
     }
 
     /// With a dealer, the answer is the first items in place of the report, since the caller has not chosen them.
-    fn store(&self, cx: &Context, checkout: &Checkout, terms: Terms, items: Result<Vec<Item>>, dealer: Option<Dealer>) -> Result<Reply> {
+    fn store(
+        &self,
+        cx: &Context,
+        checkout: &Checkout,
+        terms: Terms,
+        items: Result<Vec<Item>>,
+        dealer: Option<Dealer>,
+    ) -> Result<Reply> {
         let id = new_id('a');
         let survey = Survey::new(checkout, &terms);
         let start = |_: &View<'_>, by: &Stamp| {
@@ -147,7 +155,11 @@ impl Start {
             } else {
                 "there is no uncommitted change to code"
             };
-            return Err(Error::new(Code::NothingToAudit, cause, "name the symbols, files or folders to audit, or give a selector or a goal"));
+            return Err(Error::new(
+                Code::NothingToAudit,
+                cause,
+                "name the symbols, files or folders to audit, or give a selector or a goal",
+            ));
         }
         items.sort_by_key(|item| (item.depth, Reverse(item.risk)));
         Ok(items)
@@ -161,7 +173,11 @@ fn likely_items(cx: &Context, survey: &Survey<'_, '_>, goal: &str) -> Result<Vec
     let items = survey.items_ranked(&ranking)?;
     if items.is_empty() || ranking.judgement.verdict == Verdict::Abstain {
         let cause = "there is no uncommitted change, and no code fits the goal";
-        return Err(Error::new(Code::NothingToAudit, cause, "name the symbols, files or folders to audit, or give a selector"));
+        return Err(Error::new(
+            Code::NothingToAudit,
+            cause,
+            "name the symbols, files or folders to audit, or give a selector",
+        ));
     }
     cx.gaps.add("the audit starts from the likeliest code for its goal, and other code may bear on it");
     Ok(items)

@@ -25,6 +25,13 @@ impl Context<'_> {
         answer(&scene, selection)
     }
 
+    /// An error has no gaps, and without them this one would be an all-clear.
+    pub(crate) fn no_match(&self, code: Code) -> Error {
+        let gaps = self.gaps.to_vec().into_iter().map(|gap| format!("gap: {gap}"));
+        Error::new(code, "no symbol matches the selector", "widen it, if you expected some")
+            .with_candidates(gaps.collect())
+    }
+
     /// The targets that were typed or, with a selector, its matches within them. It must have some.
     pub(crate) fn targets_where(&self, typed: &[String], selector: Option<&String>) -> Result<Vec<Target<'_>>> {
         let Some(selector) = selector else { return self.targets(typed) };
@@ -33,7 +40,7 @@ impl Context<'_> {
             Ok(selection.ids())
         })?;
         if ids.is_empty() {
-            return Err(Error::new(Code::NoMatch, "no symbol matches the selector", "widen it, or leave out a term"));
+            return Err(self.no_match(Code::NoMatch));
         }
         let graph = self.graph()?;
         Ok(ids.into_iter().map(|id| Target::Symbol(graph.symbol(id))).collect())

@@ -9,12 +9,12 @@ use clap::ValueEnum;
 use lodemap_analysis::relations::Side;
 use lodemap_analysis::target::{Target, covered, typed_lines};
 use lodemap_answer::{Code, Error, Quotes, Reply, Result, Step, chains, flow, path, survey};
+use lodemap_graph::SymbolRef;
 use lodemap_selectors::chains::{Sink, between};
 use lodemap_selectors::{Match, Selector};
-use lodemap_graph::SymbolRef;
 
-use crate::context::selecting::selector;
 use crate::constraint::Ruled;
+use crate::context::selecting::selector;
 use crate::{Context, activity};
 
 const MAX_TARGETS: usize = 20;
@@ -109,7 +109,9 @@ impl Explore {
         let end = self.to.as_deref().unwrap_or_default();
         match self.view() {
             None => overview::reply(cx, cx.target(target)?),
-            Some(View::Path) if [target, end].into_iter().any(Selector::is_meant_by) => between_selectors(cx, target, end),
+            Some(View::Path) if [target, end].into_iter().any(Selector::is_meant_by) => {
+                between_selectors(cx, target, end)
+            }
             Some(View::Path) => {
                 let quotes = cx.quotes()?;
                 let from = cx.target(target)?;

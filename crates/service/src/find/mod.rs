@@ -68,7 +68,7 @@ impl Find {
 
     /// With a query too, those of the matches that it finds, the best first.
     fn reply_with_matches(&self, cx: &Context, selector: &str) -> Result<Reply> {
-        cx.selecting(selector, |_, mut selection| {
+        cx.selecting(selector, |scene, mut selection| {
             selection.keep_within(&cx.targets(self.scope.as_slice())?);
             let mut shown = selection.matches.clone();
             if let Some(query) = &self.query {
@@ -78,7 +78,7 @@ impl Find {
                 shown.retain(|found| places.contains_key(&found.id));
                 shown.sort_by_key(|found| (!found.is_certain, places[&found.id]));
             }
-            matches::reply(cx.quotes()?, &selection, shown)
+            matches::reply(cx.quotes()?, scene, &selection, shown)
         })
     }
 

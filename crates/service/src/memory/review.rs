@@ -15,9 +15,9 @@ use lodemap_store::{Decision as Writing, View};
 use serde::Serialize;
 
 use super::{as_note, show, stored};
+use crate::constraint::Ruled;
 use crate::input::{Input, record_id, secrets};
 use crate::person::Consent;
-use crate::constraint::Ruled;
 use crate::{Ask, Context};
 
 const SHOWN: usize = 20;

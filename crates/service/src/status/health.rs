@@ -75,7 +75,8 @@ impl Health {
                 self.open.insert(kind, view.count_open(kind)?);
                 self.records.extend(view.list_open(kind, NAMED)?.into_iter().map(Listed::from));
             }
-            self.open.extend(Some((RecordKind::Rule, view.count_open(RecordKind::Rule)?)).filter(|&(_, rules)| rules > 0));
+            self.open
+                .extend(Some((RecordKind::Rule, view.count_open(RecordKind::Rule)?)).filter(|&(_, rules)| rules > 0));
             Ok((view.newer, in_force(view)?, unsettled(view)?))
         })?;
         self.contracts = contracts.iter().map(|contract| Standing::new(tree, contract)).collect();

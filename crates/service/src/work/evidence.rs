@@ -12,8 +12,8 @@ use lodemap_records::evidence::{Support, anchor, passed};
 use lodemap_records::{Checkout, new_id};
 
 use super::{act, junit, take};
-use crate::input::few;
 use crate::constraint::Ruled;
+use crate::input::few;
 use crate::{Context, audit};
 
 const MAX_DIGEST_BYTES: usize = 256;
