@@ -36,6 +36,18 @@ pub fn target(input: &[u8]) {
     }
 }
 
+/// A selector, wherever one is taken.
+pub fn selector(input: &[u8]) {
+    let text = decode(input);
+    let option = format!("--where={text}");
+    for command in ["find", "impact"] {
+        SHOP.check(&[command, &option]);
+    }
+    SHOP.check(&["explore", &format!("--to={text}"), "--", &text]);
+    SHOP.clear_ledger();
+    SHOP.check(&["audit", "start", &option, "--goal=Is the rate right?"]);
+}
+
 /// A sentence, an issue or a traceback.
 pub fn task(input: &[u8]) {
     SHOP.check(&["north", "--", &decode(input)]);

@@ -10,8 +10,9 @@ type Target = fn(&[u8]);
 /// One test, since the targets share a workspace and its environment.
 #[test]
 fn the_seeds_and_their_mutations_break_nothing() {
-    let targets: [(&[&str], Target); 8] = [
+    let targets: [(&[&str], Target); 9] = [
         (&["corpus/target"], crate::target),
+        (&["corpus/selector"], crate::selector),
         (&["corpus/task"], crate::task),
         (&["corpus/patch"], crate::patch),
         (&["corpus/cache"], crate::cache),

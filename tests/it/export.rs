@@ -153,3 +153,40 @@ fn a_name_stays_a_label() {
         "##]],
     );
 }
+
+#[test]
+fn a_drawing_is_folded_until_mermaid_takes_it() {
+    let workspace = Workspace::new("");
+    let helpers: String = (0..30).map(|helper| format!("def helper{helper}(): ...\n")).collect();
+    workspace.write("lib/helpers.py", helpers);
+    let calls: String = (0..30).map(|helper| format!("    helpers.helper{helper}()\n")).collect();
+    for user in 0..20 {
+        workspace.write(&format!("app/user{user}.py"), format!("from lib import helpers\ndef use():\n{calls}"));
+    }
+    let arrows = |drawing: &str| drawing.lines().filter(|line| line.contains("->")).count();
+    assert!(arrows(&workspace.succeed("export lib/helpers.py --format mermaid --unfolded")) > 600);
+
+    let mut said = String::new();
+    for part in ["lib/helpers.py", "app", ""] {
+        let outcome = workspace.run(&format!("export {part} --format mermaid"));
+        assert!((20..=500).contains(&arrows(&outcome.stdout)), "{}", outcome.stdout);
+        let comment = outcome.stdout.lines().nth(1).unwrap().strip_prefix("  %% ").unwrap();
+        assert!(outcome.stderr.starts_with(comment));
+        said += &outcome.stderr;
+    }
+    expect![[]].assert_eq(&said);
+}
+
+#[test]
+fn a_drawing_with_too_much_text_is_folded_or_cut_too() {
+    let workspace = Workspace::new("");
+    let name = "a_function_with_a_name_that_is_long".repeat(3);
+    workspace.write("long.py", (0..600).map(|number| format!("def {name}{number}(): ...\n")).collect::<String>());
+    for file in 0..1500 {
+        workspace.write(&format!("{name}{file}.py"), "def f(): ...\n");
+    }
+    for part in ["long.py", ""] {
+        let drawing = workspace.succeed(&format!("export {part} --format mermaid"));
+        assert!(drawing.len() <= 50_000 && drawing.contains("%% Folded") && drawing.contains("n0("), "{drawing}");
+    }
+}

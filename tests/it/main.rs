@@ -23,6 +23,7 @@ mod peer;
 mod privacy;
 mod repositories;
 mod samples;
+mod selectors;
 mod several;
 #[cfg(target_os = "linux")]
 mod staleness;

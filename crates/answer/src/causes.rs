@@ -80,7 +80,7 @@ impl From<lodemap_selectors::Error> for Error {
             }
             Unknown(name) => {
                 let mend = if name.nearest.is_empty() {
-                    "check its spelling; if that is right, nothing has it"
+                    "check the term, or leave it out"
                 } else {
                     "correct it, perhaps to one of these"
                 };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lodemap_analysis::routes::handler;
 use lodemap_analysis::symbols::short;
-use lodemap_graph::{CodeGraph, Edge, SymbolRef};
+use lodemap_graph::{CodeGraph, Edge, SymbolId, SymbolRef};
 use lodemap_model::{EdgeKind, Flags, OutsideKind, OutsideUses, Via};
 
 use crate::Scene;
@@ -22,11 +22,7 @@ pub struct Guards<'s, 'g> {
 impl<'s, 'g> Guards<'s, 'g> {
     pub fn of(scene: &'s Scene<'g>) -> Guards<'s, 'g> {
         let graph = scene.graph;
-        let routes: Vec<_> = graph.routes().filter(|route| !route.flags.has(Flags::TEST_CODE)).collect();
-        let mut all: Vec<_> = routes.iter().flat_map(|&route| guards(graph, route)).collect();
-        all.sort_unstable();
-        let is_common = |same: &&[&str]| same.len() > 1 && 100 * same.len() > COMMON_PERCENT * routes.len();
-        Guards { scene, common: all.chunk_by(|a, b| a == b).filter(is_common).map(|same| same[0]).collect() }
+        Guards { scene, common: common(graph, |route| guards(graph, route)) }
     }
 
     /// By name, with its handler's decorators, and without what nearly all routes have.
@@ -38,8 +34,25 @@ impl<'s, 'g> Guards<'s, 'g> {
     }
 }
 
+/// The guards of the workspace that nearly all routes have.
+pub(crate) fn common_guards(graph: &CodeGraph) -> BTreeSet<SymbolId> {
+    common(graph, |route| own_guards(graph, route).collect())
+}
+
+fn common<'g, T: Copy + Ord>(graph: &'g CodeGraph, of_route: impl Fn(SymbolRef<'g>) -> BTreeSet<T>) -> BTreeSet<T> {
+    let routes: Vec<_> = graph.routes().filter(|route| !route.flags.has(Flags::TEST_CODE)).collect();
+    let mut all: Vec<_> = routes.iter().copied().flat_map(of_route).collect();
+    all.sort_unstable();
+    let is_common = |same: &&[T]| same.len() > 1 && 100 * same.len() > COMMON_PERCENT * routes.len();
+    all.chunk_by(|a, b| a == b).filter(is_common).map(|same| same[0]).collect()
+}
+
+fn own_guards(graph: &CodeGraph, route: SymbolRef<'_>) -> impl Iterator<Item = SymbolId> {
+    graph.outgoing(route.id).filter(|edge| edge.via == Via::Guard).map(|edge| edge.to)
+}
+
 fn guards<'g>(graph: &'g CodeGraph, route: SymbolRef<'_>) -> BTreeSet<&'g str> {
-    let own = graph.outgoing(route.id).filter(|edge| edge.via == Via::Guard).map(|edge| short(graph.symbol(edge.to)));
+    let own = own_guards(graph, route).map(|guard| short(graph.symbol(guard)));
     let library = library_guards(graph, route.file).filter(|guard| guard.from == route.key);
     own.chain(library.map(|guard| last_part(guard.name))).collect()
 }

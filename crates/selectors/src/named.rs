@@ -53,8 +53,15 @@ impl Named {
             uses.named(|name| name.is_empty()).filter_map(|used| sighting(graph, file, used, true)).collect()
         };
         let sightings = scene.files().zip(scene.outside()?).flat_map_iter(unnamed).collect();
-        let half_read = graph.files().filter(|(_, file)| !file.outline.problems.is_empty() || file.links.limited);
-        let symbols = half_read.flat_map(|(file, _)| all_in(graph, file)).map(|symbol| symbol.id).collect();
+        let mut symbols = Vec::new();
+        for (id, file) in graph.files() {
+            if !file.outline.problems.is_empty() {
+                symbols.extend(all_in(graph, id).map(|symbol| symbol.id));
+            } else if file.links.limited {
+                // The limit cost some of its calls their types. The routes that it declares were worked out.
+                symbols.extend(graph.symbols_in(id).map(|symbol| symbol.id));
+            }
+        }
         Ok(Named { symbols, sightings })
     }
 
@@ -144,7 +151,7 @@ pub(crate) fn unknown(
     is_negated: bool,
 ) -> Result<UnknownName> {
     let name = pattern.written.clone();
-    let is_library = !sightings(scene, pattern)?.is_empty();
+    let is_library = sightings(scene, pattern)?.iter().any(|sighting| sighting.is_certain);
     let cause = match relation {
         Relation::In => format!("no folder, file or symbol matches `{name}`"),
         Relation::Name | Relation::ReachedBy if is_library => {
@@ -152,7 +159,8 @@ pub(crate) fn unknown(
         }
         _ => format!("nothing here defines or uses `{name}`"),
     };
-    Ok(UnknownName { name, cause, nearest: nearest(scene, pattern)?, is_negated })
+    let nearest = if is_library { Vec::new() } else { nearest(scene, pattern)? };
+    Ok(UnknownName { name, cause, nearest, is_negated })
 }
 
 fn nearest(scene: &Scene<'_>, pattern: &Pattern) -> Result<Vec<String>> {

@@ -113,6 +113,8 @@ impl Pattern {
     pub(crate) fn fit(&self, outside: &str) -> Option<Fit> {
         let glob = &self.name;
         let known = outside.strip_prefix(OutsideUses::UNKNOWN);
+        // A method of a result is still its maker's, but one of that result's fields is anybody's.
+        let is_makers = outside.split_once(OutsideUses::RESULT).is_none_or(|(_, after)| parts_of(after).count() < 2);
         let mut anywhere = Progress::default();
         let mut from_start = if known.is_none() { glob.started(anywhere) } else { anywhere };
         let (mut last, mut is_at_end) = ("", false);
@@ -123,7 +125,8 @@ impl Pattern {
             is_at_end = glob.is_done(advanced);
             // What a call returns is no part of the function, nor of the package that has it.
             let is_result = last.len() < part.len();
-            if !is_result && (glob.is_done(from_start) || is_at_end && is_type(last)) || is_at_end && self.takes_rest {
+            let is_owner = !is_result && (glob.is_done(from_start) || is_at_end && is_type(last));
+            if is_makers && (is_owner || is_at_end && self.takes_rest) {
                 return Some(Fit::Certain);
             }
             // So `Runtime.exec` fits `Runtime.getRuntime().exec`.

@@ -5,15 +5,16 @@ use lodemap_analysis::routes::handler;
 use lodemap_analysis::symbols::short;
 use lodemap_analysis::target::Target;
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
-use lodemap_model::{Flags, OutsideKind, SymbolKind, Via};
-use rustc_hash::{FxHashMap, FxHashSet};
+use lodemap_model::{Flags, OutsideKind, SymbolKind};
+use rustc_hash::FxHashSet;
 
+use crate::guards::common_guards;
 use crate::named::{Named, unknown};
 use crate::reason::Doubt;
 use crate::steps::Sureness;
 use crate::syntax::{Relation, Term, Test, Trait};
 use crate::terms::{Found, Spread};
-use crate::{Error, Hop, Reason, Result, Scene, Selector, Sighting, UnknownName};
+use crate::{Error, Reason, Result, Scene, Selector, Sighting, UnknownName};
 
 pub const REMOTE_GAP: &str =
     "chains through templates, a library's callbacks, or untyped calls of common names are not followed";
@@ -287,21 +288,15 @@ impl<'s> Judge<'s> {
         Reason { term: self.term, subject, chain, line: evidence.and_then(|evidence| evidence.line()), doubt }
     }
 
-    /// Says so if middleware of all routes clears them of a term, since it may well let every request pass.
+    /// Says so if middleware of most routes clears them of a term, since it may well let every request pass.
     fn blanket(&self, graph: &CodeGraph, candidates: &[SymbolId]) -> Option<String> {
         (self.term.is_negated && self.term.relation() == Some(Relation::Reaches)).then_some(())?;
-        let routes: Vec<_> = candidates.iter().filter(|&&id| graph.symbol(id).kind == SymbolKind::Route).collect();
-        if routes.len() < 2 || routes.iter().any(|&&route| self.sureness(route).is_some()) {
-            return None;
-        }
-        let mut guarded = FxHashMap::<SymbolId, usize>::default();
-        for edge in routes.iter().flat_map(|route| graph.outgoing(**route)).filter(|edge| edge.via == Via::Guard) {
-            *guarded.entry(edge.to).or_default() += 1;
-        }
-        let chains = routes.iter().filter_map(|&&route| Some(self.found.chain(self.found.of(route)?)));
-        let firsts = chains.filter(|chain| chain.len() > 1).filter_map(|chain| chain.first().and_then(Hop::to));
-        let shared = firsts.filter(|guard| guarded.get(guard).is_some_and(|&count| count >= routes.len())).min()?;
-        let (name, values) = (short(graph.symbol(shared)), self.term.values());
-        Some(format!("every route reaches {values} through its middleware {name}, which may not enforce it"))
+        candidates.iter().any(|&id| graph.symbol(id).kind == SymbolKind::Route).then_some(())?;
+        let clears =
+            |&guard: &SymbolId| self.found.of(guard).is_some_and(|evidence| evidence.sureness == Sureness::Certain);
+        let middleware = common_guards(graph).into_iter().find(clears)?;
+        let mut names = vec![short(graph.symbol(middleware)).to_owned(), self.reason(middleware).way(graph)];
+        names.retain(|name| !name.is_empty());
+        Some(format!("one middleware clears nearly all routes, though it may let requests pass: {}", names.join(" → ")))
     }
 }

@@ -263,7 +263,10 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
     let whole = |sheet: Sheet| sheet.reply(&report(&sheet)).unwrap().body;
     let flat = |style| {
         let defects = defects(&snapshot, &change, &gaps).unwrap();
-        Check { style, defects, gaps: Vec::new(), prefix: "", failed: false }.reply(&sheet(false)).unwrap().body
+        Check { style, defects, gaps: Vec::new(), prefix: "", failed: false }
+            .reply(&sheet(false), &snapshot)
+            .unwrap()
+            .body
     };
 
     let json: Value = serde_json::from_str(&whole(sheet(true))).unwrap();

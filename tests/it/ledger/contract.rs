@@ -90,8 +90,10 @@ fn push_after(
         let length = words_of(view.record(list)?).len();
         let (kind, follow, baseline) = (Kind::General, Follow::Callers, Baseline::default());
         let (scope, repair) = (Vec::new(), Vec::new());
-        let terms = Terms { goal: None, kind, scope, depth: 1, max_objects: 1, follow, repair, from: None, baseline };
-        let item = Item { symbol: format!("{length:04}"), depth: 0, why: word.into(), from: None, risk: 0 };
+        let (goal, selector, from) = (None, None, None);
+        let terms = Terms { goal, selector, kind, scope, depth: 1, max_objects: 1, follow, repair, from, baseline };
+        let item =
+            Item { symbol: format!("{length:04}"), depth: 0, why: word.into(), from: None, risk: 0, group: None };
         let changes = (length == 0).then_some(audit::Change::Started(terms)).into_iter();
         let changes = changes.chain([audit::Change::Admitted { items: vec![item] }]);
         let events = changes.map(|change| Event { record: list.into(), change: Change::Audit(change) }).collect();

@@ -66,7 +66,7 @@ impl Team {
             let mut of_kind = ids.iter().filter(|id| id.starts_with(&name[1].to_lowercase()));
             of_kind.nth(name[2].parse::<usize>().unwrap() - 1).unwrap_or_else(|| panic!("no {}", &name[0])).clone()
         };
-        let line = Regex::new(r"\b([ACEHLNW])(\d)\b").unwrap().replace_all(line, id);
+        let line = Regex::new(r"\b([ACEHLNRW])(\d)\b").unwrap().replace_all(line, id);
         let line = Regex::new(r"\bP(\d)\b")
             .unwrap()
             .replace_all(&line, |name: &Captures| self.packets.borrow()[name[1].parse::<usize>().unwrap() - 1].clone());
@@ -151,7 +151,7 @@ impl Team {
             let place = ids.iter().filter(|known| known.starts_with(&id[1])).position(|known| *known == id[0]).unwrap();
             format!("{}{}", id[1].to_uppercase(), place + 1)
         };
-        let mut text = Regex::new(r"\b([acehlnw])-[0-9a-f]{10}\b").unwrap().replace_all(text, name).into_owned();
+        let mut text = Regex::new(r"\b([acehlnrw])-[0-9a-f]{10}\b").unwrap().replace_all(text, name).into_owned();
         for packet in Regex::new(r#"packet(?: |":")([0-9a-f]{12})\b"#).unwrap().captures_iter(&text) {
             let mut packets = self.packets.borrow_mut();
             if !packets.iter().any(|known| *known == packet[1]) {

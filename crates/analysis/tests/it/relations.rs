@@ -158,7 +158,7 @@ fn a_folder_lists_its_folders_first_and_the_largest_names_of_each() {
 fn a_neighbourhood_grows_both_ways_by_steps() {
     let around = |project: &Project, depth: &str| {
         let graph = project.graph();
-        let near = Neighbourhood::new(graph, Some(&project.target("c")), depth.parse().unwrap());
+        let near = Neighbourhood::new(graph, &[project.target("c")], depth.parse().unwrap());
         let end = |id| format!("{} at {}", graph.symbol(id).name(), near.distance(id).unwrap());
         near.edges.iter().map(|edge| format!("{} uses {}", end(edge.from), end(edge.to))).collect()
     };

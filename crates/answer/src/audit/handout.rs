@@ -2,17 +2,17 @@
 
 use lodemap_analysis::routes::handler;
 use lodemap_graph::SymbolRef;
-use lodemap_ledger::audit::{Audit, Change, Follow, Impact, Item, Object, Session, Survey as _, Verdict};
+use lodemap_ledger::audit::{Audit, Change, Impact, Item, Object, Session, Survey as _, Verdict};
 use lodemap_ledger::{Change as AnyChange, Event};
 use lodemap_model::{EdgeKind, SymbolKind};
-use lodemap_records::audit::{Survey, asks_what_code_does};
+use lodemap_records::audit::Survey;
 use lodemap_records::{Checkout, instant};
 use lodemap_selectors::bearing::Reader;
 use serde::Serialize;
 
 use super::passages::{Matched, Shown};
 use super::report::{Counts, Waiting};
-use super::step;
+use super::{offer_callees, step};
 use crate::{Answer, Excerpt, Page, Quotes, Reply, Rest, Result, Sheet, Step, Text, Window, count, json_line};
 
 const DEFAULT_ITEMS: usize = 10;
@@ -153,11 +153,10 @@ impl Dealer<'_, '_, '_> {
 
     fn suggest_recording(self, audit: &Audit, first: &Object, lease: Option<&String>, events: &[Event], is_last: bool) {
         let Dealer { sheet, checkout, .. } = self;
-        let recording = |target: &str| {
-            with_lease(step("record", &audit.id).arg("target", target), lease).option("finding", "FINDING")
-        };
-        let symbol = checkout.shown(&first.item.symbol);
-        let record = recording(first.item.group.as_ref().unwrap_or(&symbol)).option("impact", "IMPACT");
+        let target = first.item.group.clone().unwrap_or_else(|| checkout.shown(&first.item.symbol));
+        let record =
+            step("record", &audit.id).arg("target", target).option("finding", "FINDING").option("impact", "IMPACT");
+        let record = with_lease(record, lease);
         let record = if is_last && self.reader.is_some() { record.flag("close") } else { record };
         // Whoever has recorded a finding knows the words.
         let knows_words = !sheet.form.json && events.iter().any(is_finding);
@@ -166,12 +165,7 @@ impl Dealer<'_, '_, '_> {
             words += ". Give several groups or items at once; batch takes a finding for each";
         }
         sheet.suggest(if knows_words { record } else { record.why(words) });
-
-        let is_about_deeds = audit.terms.goal.as_deref().is_some_and(asks_what_code_does);
-        if is_about_deeds && audit.terms.follow == Follow::Callers && audit.findings().next().is_none() {
-            let callees = recording(&symbol).option("impact", "expand").option("follow", "callees");
-            sheet.suggest(callees.why("goes on to what it calls, as the goal is about what it does"));
-        }
+        offer_callees(sheet, checkout, audit);
     }
 
     fn matched(self, object: &Object) -> Result<Option<Matched>> {

@@ -12,7 +12,7 @@ use lodemap_selectors::Selector;
 use lodemap_store::now;
 use serde::Serialize;
 
-use super::{step, take_up};
+use super::{offer_callees, step, take_up};
 use crate::{Answer, Channel, Page, Result, Sheet, Text, Window, rules};
 
 const SHOWN: usize = 50;
@@ -119,7 +119,10 @@ impl Report {
 
         let has_more = overview.counts.pending > 0 || findings.iter().any(|found| found.state == "recheck");
         match audit.state {
-            State::Open => sheet.suggest(step(if has_more { "next" } else { "close" }, &audit.id)),
+            State::Open => {
+                sheet.suggest(step(if has_more { "next" } else { "close" }, &audit.id));
+                offer_callees(sheet, checkout, audit);
+            }
             _ if has_more => sheet.suggest(take_up(&audit.id).why("audits just what does not hold")),
             _ => sheet.suggest_obvious(step("status", &audit.id).option("format", "markdown")),
         }

@@ -9,6 +9,8 @@ use crate::count;
 /// Mermaid's default `maxEdges` and `maxTextSize`.
 const MAX_ARROWS: usize = 500;
 const MAX_BYTES: usize = 50_000;
+/// A fold that leaves fewer says less than the strongest arrows of the one before.
+const FEWEST_ARROWS: usize = 20;
 
 /// What one box stands for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,21 +31,20 @@ impl Drawing {
         let deepest = self.frames.keys().map(|path| path.matches('/').count()).max().unwrap_or(0);
         let folders = || (1..=deepest).rev().map(Grain::Folder);
         let coarser = || [Grain::Outermost, Grain::File].into_iter().chain(folders());
-        let coarsest = folders().next_back().unwrap_or(Grain::File);
         let has_target = self.frames.values().flatten().any(|node| node.is_target);
-        let around = coarser().map(|grain| (Grain::Symbol, grain));
-        // Once the target is folded, there may be room again for the files around it.
-        let within = coarser().filter(|_| has_target).flat_map(|inner| [(inner, Grain::File), (inner, coarsest)]);
         let has_files = self.frames.keys().any(|path| !path.is_empty());
-        let mut last = None;
-        for (inner, outer) in around.chain(within).filter(|_| has_files) {
+        let inners = [Grain::Symbol].into_iter().chain(coarser().filter(|_| has_target));
+        let mut finer = None;
+        for (inner, outer) in inners.flat_map(|inner| coarser().map(move |outer| (inner, outer))).filter(|_| has_files)
+        {
             let folded = self.folded_to(inner, outer, has_target);
-            if folded.fits() {
-                return folded;
+            match finer {
+                _ if !folded.fits() => finer = Some(folded),
+                Some(_) if folded.arrows.len() < FEWEST_ARROWS => break,
+                _ => return folded,
             }
-            last = Some(folded);
         }
-        last.unwrap_or(self).thinned()
+        finer.unwrap_or(self).thinned()
     }
 
     fn fits(&self) -> bool {

@@ -10,6 +10,9 @@ use crate::{Def, mention_wires};
 
 pub(super) const VERBS: &str = "get post put patch delete head options";
 
+/// Java's annotations that say who may call a method. One on the method replaces those on its class.
+const PERMISSIONS: &str = "PermitAll DenyAll RolesAllowed Authenticated Secured PreAuthorize";
+
 impl<'a> Folder<'_, 'a> {
     pub(super) fn root(&mut self, router: &Foreign<'_>) {
         self.emit(Wired::Root {
@@ -165,10 +168,13 @@ impl<'a> Folder<'_, 'a> {
         members.filter(|member| !member.facts.values.marks_of(member.id).is_empty()).collect()
     }
 
-    /// The annotations of a class and of its bases in the workspace, which hold for each route that it answers.
-    pub(super) fn annotations_of(&mut self, class: Def<'a>) -> Vec<Guarding> {
-        let classes: Vec<_> = self.lineage(class).into_iter().filter_map(Value::class).collect();
-        let marks: Vec<_> = classes.into_iter().flat_map(|class| self.marks(class)).collect();
+    /// The annotations of a method's class and of its bases in the workspace, which hold for the method's routes.
+    pub(super) fn annotations_around(&mut self, method: Def<'a>) -> Vec<Guarding> {
+        let classes: Vec<_> = self.lineage(method.parent()).into_iter().filter_map(Value::class).collect();
+        let mut marks: Vec<_> = classes.into_iter().flat_map(|class| self.marks(class)).collect();
+        if self.mark(method, PERMISSIONS).is_some() {
+            marks.retain(|mark| mark.foreign().is_none_or(|mark| !mark.is(PERMISSIONS)));
+        }
         self.guards_in(marks)
     }
 

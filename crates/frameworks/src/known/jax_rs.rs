@@ -31,7 +31,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let router = if start.is_some() { resources } else { call.node };
     let path = start.unwrap_or_default() + &path_of(folder, def).unwrap_or_default();
     let handler = folder.value_of(def).code;
-    let guards = folder.annotations_of(def.parent());
+    let guards = folder.annotations_around(def);
     folder.endpoints(&[word], Endpoint { router, path, handler, guards, ..Endpoint::default() });
     Some(())
 }

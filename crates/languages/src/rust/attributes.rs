@@ -147,6 +147,17 @@ impl<'t> Attributes<'t> {
         attributes.filter_map(|attribute| attribute.first().zip(attribute.field("arguments")))
     }
 
+    /// The paths of those that are macros, and not the language's own.
+    pub(super) fn macros(&self) -> impl Iterator<Item = Node<'t>> {
+        self.items.iter().filter_map(|item| item.first()?.first()).filter(|path| !INERT.contains(&path.text()))
+    }
+
+    /// The last segment of each trait's path.
+    pub(super) fn derived(&self) -> impl Iterator<Item = Node<'t>> {
+        let tokens = self.named("derive").flat_map(Node::descendants);
+        tokens.filter(|token| token.kind() == "identifier" && super::is_capitalised(*token))
+    }
+
     pub(super) fn has(&self, name: &str) -> bool {
         self.named(name).next().is_some()
     }
@@ -156,7 +167,7 @@ impl<'t> Attributes<'t> {
     }
 
     pub(super) fn derives(&self, name: &str) -> bool {
-        self.named("derive").flat_map(Node::descendants).any(|token| token.text() == name)
+        self.derived().any(|token| token.text() == name)
     }
 
     fn named(&self, name: &str) -> impl Iterator<Item = Node<'t>> {

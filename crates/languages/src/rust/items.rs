@@ -177,6 +177,7 @@ impl Reader<'_, '_> {
             symbol.distinction = joined(item.container.distinction.clone(), item.attributes.cfg());
         }
         self.facts.enter(def);
+        self.attribute_names(item.attributes);
         def
     }
 

@@ -1,7 +1,7 @@
 //! The strings in attributes and in `format!`, which the grammar leaves as tokens.
 
-use lodemap_model::Name;
-use lodemap_model::facts::{Expr, ExprId, Namespace};
+use lodemap_model::facts::{Expr, ExprId, Namespace, Role};
+use lodemap_model::{Name, OutsideKind};
 
 use super::Reader;
 use super::attributes::Attributes;
@@ -25,12 +25,26 @@ impl Reader<'_, '_> {
                     }
                 }
             }
-            // A macro's name is no use of a function or a module.
-            let sites = self.facts.facts.sites.len();
-            let (callee, _) = self.path(path, Namespace::Value);
-            self.facts.facts.sites.truncate(sites);
+            let callee = self.unused_path(path, Namespace::Value);
             self.facts.annotate(callee, &args, path);
         }
+    }
+
+    /// Records the names of an item's attributes, and of the traits that they derive.
+    pub(super) fn attribute_names(&mut self, attributes: &Attributes<'_>) {
+        let macros = attributes.macros().map(|path| (path, OutsideKind::Decorator));
+        for (path, kind) in macros.chain(attributes.derived().map(|name| (name, OutsideKind::Base))) {
+            let named = self.unused_path(path, Namespace::Macro);
+            self.facts.site(Role::Attribute(kind), named, path);
+        }
+    }
+
+    /// A macro's name is no use of a function or a module.
+    fn unused_path(&mut self, path: Node<'_>, namespace: Namespace) -> ExprId {
+        let sites = self.facts.facts.sites.len();
+        let (named, _) = self.path(path, namespace);
+        self.facts.facts.sites.truncate(sites);
+        named
     }
 
     /// The result of `format!`, whose arguments after the template are `passed`.

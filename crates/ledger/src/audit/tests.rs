@@ -62,9 +62,19 @@ fn step(audit: &Audit, by: &Stamp, command: impl FnOnce(&mut Session<'_>)) -> Au
 
 fn start(graph: &Graph, depth: u32, max_objects: u32) -> Audit {
     let (kind, follow, baseline) = (Kind::General, Follow::Callers, Baseline::default());
-    let terms =
-        Terms { goal: None, kind, scope: vec![], depth, max_objects, follow, repair: vec![], from: None, baseline };
-    let scope = Item { symbol: "0".into(), depth: 0, why: "in scope".into(), from: None, risk: 0 };
+    let terms = Terms {
+        goal: None,
+        selector: None,
+        kind,
+        scope: vec![],
+        depth,
+        max_objects,
+        follow,
+        repair: vec![],
+        from: None,
+        baseline,
+    };
+    let scope = Item { symbol: "0".into(), depth: 0, why: "in scope".into(), from: None, risk: 0, group: None };
     let by = stamp("ada/cli", 0);
     commit(None, Session::start("a-1".into(), terms, vec![scope], graph, &by), &by)
 }

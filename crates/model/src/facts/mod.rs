@@ -10,7 +10,7 @@ mod values;
 
 use bitcode::{Decode, Encode};
 
-use crate::{Language, Name, SymbolKey, Via};
+use crate::{Language, Name, OutsideKind, SymbolKey, Via};
 pub use demands::{By, Claim, Demand, Modifiers, Passing, Visibility};
 pub use spellings::Spellings;
 pub use values::{Body, Values, Written};
@@ -335,6 +335,8 @@ pub enum Role {
     Implicit(Via),
     /// An annotation or an attribute, as an [`Expr::Call`]. It gives no edge by itself.
     Annotation,
+    /// The name of an attribute, or of a trait that one derives. It gives no edge, but selectors ask for it.
+    Attribute(OutsideKind),
     Import,
     /// The declaration of a module whose body is another file.
     Submodule,

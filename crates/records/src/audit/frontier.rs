@@ -32,7 +32,7 @@ impl Survey<'_, '_> {
         let least = ranking.candidates.first().map_or(0.0, |best| best.chance * LEAST_SHARE_OF_CHANCE);
         let likely = ranking.candidates.iter().filter(|candidate| candidate.chance >= least);
         let symbols =
-            likely.map(|candidate| graph.symbol(candidate.symbol)).filter(|symbol| symbol.language().is_some());
+            likely.map(|candidate| graph.symbol(candidate.symbol)).filter(|symbol| symbol.kind != SymbolKind::File);
         Ok(symbols.take(MAX_RANKED).map(|symbol| self.item(symbol, 0, "likely for the goal", None)).collect())
     }
 

@@ -91,7 +91,8 @@ impl<'a> Checker<'_, 'a> {
 
     fn site(&mut self, site: Site) {
         match (site.role, self.file.expr(site.expr)) {
-            (Role::TemplateCall | Role::Annotation | Role::SetUp | Role::Effects | Role::Load | Role::Glob, _) => {}
+            (Role::TemplateCall | Role::Annotation | Role::Attribute(_), _) => {}
+            (Role::SetUp | Role::Effects | Role::Load | Role::Glob, _) => {}
             (Role::Call, Expr::Call { callee, args }) => {
                 self.use_of(callee, site.role);
                 self.unlisted_export(callee);

@@ -1,0 +1,163 @@
+//! A person's rules, and the check that holds each diff to them.
+
+use expect_test::expect;
+use serde_json::{Value, json};
+
+use super::team::Team;
+use super::{Backend, on_both_stores};
+use crate::harness::Outcome;
+use crate::selectors::SITE;
+
+on_both_stores!(a_rule_fails_the_edit_that_adds_a_match_until_it_is_removed, the_kept_rules_are_read);
+
+const GUARDED: &str = "rule add 'kind:route not-reaches:can_*' --text 'Each route checks the user.' --role person";
+const CHECK: &str = "impact --check --format breaks";
+const VIEWS: &str = "site/web/views.py";
+const DOWN: &str = "LODEMAP_STORE=mongodb://127.0.0.1:1/down";
+
+fn guarded() -> Team {
+    let team = Team::new(Backend::Embedded, SITE);
+    team.given(GUARDED);
+    team
+}
+
+/// The places that a check lists under a rule, each possible one with `?` after it.
+fn listed(team: &Team) -> Vec<String> {
+    let answer = team.json("impact --check");
+    let of_rules = answer["broken"].as_array().unwrap().iter().filter(|item| item["problem"] == "rule");
+    let name = |item: &Value| {
+        let doubt = if item["confidence"] == "possible" { "?" } else { "" };
+        format!("{}{doubt}", item["id"].as_str().unwrap().rsplit("::").next().unwrap())
+    };
+    of_rules.map(name).collect()
+}
+
+fn told(team: &Team, variables: &str) -> String {
+    let mut hook = team.command(format!("{variables} hook claude --after-edit --wait 600").trim());
+    let output = Outcome::of(&mut hook, json!({"session_id": "one"}).to_string()).stdout;
+    let output: Value = serde_json::from_str(&output).unwrap();
+    team.stable(output["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default())
+}
+
+fn a_rule_fails_the_edit_that_adds_a_match_until_it_is_removed(backend: Backend) {
+    let team = Team::new(backend, SITE);
+    team.check(&format!("rule list\n{GUARDED}\n{GUARDED}\n{CHECK}"), expect![[]]);
+    team.edit(VIEWS, "@can_edit\n", "");
+    team.check(
+        &format!("{CHECK}\nimpact --check\nrule list\nrule remove R1 --role person\nrule list\n{CHECK}"),
+        expect![[]],
+    );
+}
+
+#[test]
+fn only_a_person_changes_them_and_only_to_a_sound_question() {
+    guarded().check_refused(
+        "
+        rule add calls:_shell --text Why
+        rule remove R1 --role verifier
+        rule remove r-none --role person
+        rule add 'kind:route not-reaches:can_edti' --text Why --role person --allow-unused
+        rule add calls:pickle.loads --text Why --role person
+        rule add 'is:changed kind:route' --text Why --role person
+        rule add kind:route --text ' ' --role person
+        ",
+        expect![[]],
+    );
+}
+
+#[test]
+fn what_matched_before_does_not_fail_however_it_is_moved_or_renamed() {
+    let team = guarded();
+    team.edit(VIEWS, "/health", "/up");
+    team.edit(VIEWS, "def as_pdf", "def printable");
+    team.edit(VIEWS, "297", "300");
+    let version = "@app.route(\"/version\", methods=[\"GET\", \"POST\"])\ndef version():\n    return \"1\"\n";
+    team.edit(VIEWS, version, "");
+    team.workspace.write("site/web/about.py", format!("from site.web.views import app\n\n{version}"));
+    assert_eq!(listed(&team), [""; 0]);
+
+    team.workspace.write("site/web/more.py", "from site.web.views import app\n\n@app.get('/new')\ndef new(): ...\n");
+    assert_eq!(listed(&team), ["GET /new"]);
+}
+
+#[test]
+fn a_renamed_guard_still_guards_and_then_the_rule_says_that_it_is_out_of_date() {
+    let team = guarded();
+    for path in [VIEWS, "site/web/guards.py"] {
+        team.edit(path, "can_", "may_");
+    }
+    assert_eq!(listed(&team), [""; 0]);
+    team.workspace.git("commit -qam rename");
+    team.edit(VIEWS, "@may_edit\n", "");
+    team.check(&format!("{CHECK}\nrule list"), expect![[]]);
+}
+
+#[test]
+fn a_match_that_is_only_possible_stops_nobody() {
+    let team = guarded();
+    team.edit(VIEWS, "can_view(page)", "getattr(page, name)()");
+    assert_eq!(listed(&team), ["GET /pages/{name}?"]);
+    team.succeed(CHECK);
+    team.workspace.git("restore .");
+    team.edit(VIEWS, "@can_edit\ndef edit(name):", "def edit(name:");
+    assert!(listed(&team).iter().all(|name| name.ends_with('?')));
+}
+
+#[test]
+fn layers_are_kept_apart_and_a_bug_does_not_come_back() {
+    let team = Team::new(Backend::Embedded, SITE);
+    team.given(
+        "
+        rule add 'in:domain/ reaches:web/' --text 'The domain knows nothing of the web.' --role person
+        rule add calls:pickle.loads --text 'It ran code from cookies.' --allow-unused --role person
+        ",
+    );
+    team.edit(
+        "site/domain/tools.py",
+        "import subprocess as sp\n",
+        "import subprocess as sp\nfrom pickle import loads\nfrom site.web import guards\n",
+    );
+    team.edit("site/domain/tools.py", "    return sp.run(", "    guards.can_view(loads(command))\n    return sp.run(");
+    team.check(CHECK, expect![[]]);
+    team.workspace.git("add .");
+    team.workspace.git("restore --worktree --source=HEAD .");
+    assert_eq!(team.json("impact --staged --check")["broken"].as_array().unwrap().len(), 3);
+    let log: Value = serde_json::from_str(&team.run_raw("impact --staged --format sarif")).unwrap();
+    expect![[]].assert_eq(&team.stable(&log["runs"][0]["results"][0]["ruleId"].to_string()));
+}
+
+#[test]
+fn a_rule_holds_for_the_root_in_which_it_was_added() {
+    let team = Team::new(Backend::Embedded, SITE);
+    team.given("rule add calls:print --text 'Log it.' --role person -C site/web");
+    team.edit("site/domain/pages.py", "return Page()", "print(name)");
+    team.edit(VIEWS, "return \"1\"", "print(1)");
+    assert_eq!(listed(&team), ["version"]);
+    team.succeed(&format!("{CHECK} -C site/domain"));
+}
+
+#[test]
+fn the_hook_tells_a_broken_rule_and_a_store_that_is_down_once_each() {
+    let team = guarded();
+    team.edit(VIEWS, "@can_edit\n", "");
+    let said = [told(&team, ""), told(&team, ""), told(&team, DOWN), told(&team, DOWN), told(&team, "")];
+    expect![[]].assert_debug_eq(&said);
+    team.workspace.git("restore .");
+    assert_eq!(told(&team, ""), "lodemap: the places named before are no longer broken\n");
+}
+
+#[test]
+fn with_the_store_down_the_check_says_that_rules_were_not_checked() {
+    let team = guarded();
+    team.edit(VIEWS, "@can_edit\n", "");
+    team.check(&format!("{DOWN} {CHECK}"), expect![[]]);
+    assert!(team.succeed(&format!("{DOWN} impact --check")).contains("gap: rules were not checked"));
+}
+
+/// `fixtures/ledger/rules.jsonl` has a rule, a removed one and the audit of a selector, as they were first stored.
+fn the_kept_rules_are_read(backend: Backend) {
+    let team = Team::new(backend, SITE);
+    team.given(concat!("store import ", env!("CARGO_MANIFEST_DIR"), "/fixtures/ledger/rules.jsonl"));
+    team.stable(&team.run_raw("store export"));
+    team.check("rule list\naudit status A1 --limit 9", expect![[]]);
+}
