@@ -174,7 +174,7 @@ fn a_drawing_is_folded_until_mermaid_takes_it() {
         assert!(outcome.stderr.starts_with(comment));
         said += &outcome.stderr;
     }
-    expect![[]].assert_eq(&said);
+    expect![[""]].assert_eq(&said);
 }
 
 #[test]

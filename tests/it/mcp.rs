@@ -134,22 +134,22 @@ fn bad_arguments_are_named_as_keys() {
         expect![[r#"
             > {}
             error[INVALID_ARGUMENT]: the following required arguments were not provided: `query`
-            next: the keys are query, text, regex, files, in, with budget, limit, offset, format and root
+            next: the keys are query, where, text, regex, files, in, with budget, limit, offset, format and root
             > {"pattern":"tea"}
             error[INVALID_ARGUMENT]: there is no key `pattern`
-            next: the keys are query, text, regex, files, in, with budget, limit, offset, format and root
+            next: the keys are query, where, text, regex, files, in, with budget, limit, offset, format and root
             > {"query":{"a":1}}
             error[INVALID_ARGUMENT]: `query` has the wrong type
             next: give a string, a number, true or false
             > {"query":"tea","regex":true,"text":true}
             error[INVALID_ARGUMENT]: the argument `text` cannot be used with `regex`
-            next: the keys are query, text, regex, files, in, with budget, limit, offset, format and root
+            next: the keys are query, where, text, regex, files, in, with budget, limit, offset, format and root
             > {"query":"tea","text":"yes"}
             error[INVALID_ARGUMENT]: `text` is a switch
             next: give true or false
             > {"query":"tea","role":"person"}
             error[INVALID_ARGUMENT]: there is no key `role`
-            next: the keys are query, text, regex, files, in, with budget, limit, offset, format and root
+            next: the keys are query, where, text, regex, files, in, with budget, limit, offset, format and root
             > {"format":"xml","query":"tea"}
             error[INVALID_ARGUMENT]: there is no such format
             next: give text or json
@@ -188,13 +188,13 @@ fn a_wrong_value_or_a_broken_rule_is_named_by_its_keys() {
             next: the keys are target, view, to, with budget, limit, offset, format and root
             > {"format":"xml"}
             error[INVALID_ARGUMENT]: invalid value 'xml' for `format` [possible values: tests, markdown, breaks, sarif, github]
-            next: the keys are target, staged, since, diff, check, format, with budget, limit, offset, format and root
+            next: the keys are target, where, staged, since, diff, check, format, with budget, limit, offset, format and root
             > {"max_objects":0,"op":"start"}
             error[INVALID_ARGUMENT]: invalid value '0' for `max_objects`: 0 is not in 1..=10000
-            next: the keys are target, goal, kind, depth, max_objects, follow, repair, from, with budget, limit, offset, format and root
+            next: the keys are target, where, goal, kind, depth, max_objects, follow, repair, from, with budget, limit, offset, format and root
             > {"finding":"no-issue","id":"a-1","op":"record"}
             error[INVALID_ARGUMENT]: the following required arguments were not provided: `target` `impact`
-            next: the keys are id, target, finding, impact, text, batch, lease, with budget, limit, offset, format and root
+            next: the keys are id, target, finding, impact, text, follow, close, batch, lease, with budget, limit, offset, format and root
             > {"id":"w-1","op":"evidence"}
             error[INVALID_ARGUMENT]: the following required arguments were not provided: (`command` or `junit` or `audit` or `text`)
             next: the keys are id, command, exit_code, covers, junit, digest, audit, text, with budget, limit, offset, format and root

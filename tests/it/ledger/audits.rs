@@ -119,7 +119,7 @@ fn refusals_store_nothing(backend: Backend) {
         expect![[r#"
             $ audit start
             error[NOTHING_TO_AUDIT]: there is no uncommitted change to code
-            next: name the symbols, files or folders to audit
+            next: name the symbols, files or folders to audit, or give a selector or a goal
             exit 1
 
             $ audit start raet
@@ -504,11 +504,11 @@ fn an_edit_brings_a_finding_back() {
     team.check_refused(
         "audit start --from A1",
         expect![[r#"
-        $ audit start --from A1
-        error[NOTHING_TO_AUDIT]: all of that audit still holds
-        next: name the symbols, files or folders to audit
-        exit 1
-    "#]],
+            $ audit start --from A1
+            error[NOTHING_TO_AUDIT]: all of that audit still holds
+            next: name the symbols, files or folders to audit, or give a selector or a goal
+            exit 1
+        "#]],
     );
     team.edit("shop/cart.py", "100 +", "100.0 +");
     team.check("audit status A1\nexplore total --view source\naudit start --from A1", expect![[r#"

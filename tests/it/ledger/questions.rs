@@ -14,7 +14,7 @@ const UNGUARDED: &str =
 fn a_question_is_audited_in_two_calls_and_offered_as_a_rule(backend: Backend) {
     let team = Team::new(backend, SITE);
     let batch = r#"[{"target": "g1", "finding": "no_issue", "impact": "none"}, {"target": "as_pdf", "finding": "issue", "impact": "local", "text": "Anyone can read a draft."}]"#;
-    team.check(&format!("{UNGUARDED}\naudit record A1 --batch '{batch}' --close"), expect![[]]);
+    team.check(&format!("{UNGUARDED}\naudit record A1 --batch '{batch}' --close"), expect![[""]]);
     assert_eq!(team.json("audit status A1")["findings"].as_array().unwrap().len(), 4);
 }
 
@@ -22,7 +22,7 @@ fn a_question_is_audited_in_two_calls_and_offered_as_a_rule(backend: Backend) {
 fn only_the_lines_that_bear_on_it_are_handed_out_and_a_shared_helper_once() {
     Team::new(Backend::Embedded, SITE).check(
         "audit start --where 'kind:route reaches:subprocess.*' --goal 'Can a request choose the command?'",
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -37,7 +37,7 @@ fn a_finding_on_a_group_settles_only_what_was_handed_out() {
             audit record A1 g1 --finding no_issue --impact none
             audit close A1"
         ),
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -46,7 +46,7 @@ fn what_comes_to_match_meanwhile_keeps_the_audit_open() {
     let team = Team::new(Backend::Embedded, SITE);
     team.given(&format!("{UNGUARDED}\naudit record A1 g1 --finding no_issue --impact none"));
     team.edit("site/web/views.py", "@can_edit\n", "");
-    team.check("audit close A1\naudit next A1", expect![[]]);
+    team.check("audit close A1\naudit next A1", expect![[""]]);
 }
 
 #[test]
@@ -58,14 +58,14 @@ fn a_selector_without_matches_starts_nothing() {
         audit start render --where calls:_shell
         audit start --goal 'Zebra quantum marmalade?'
         ",
-        expect![[]],
+        expect![[""]],
     );
 }
 
 #[test]
 fn a_goal_alone_starts_from_what_is_likely_unless_there_is_a_diff() {
     let team = Team::new(Backend::Embedded, SITE);
-    team.check("audit start --goal 'What does spellcheck run?' --limit 1", expect![[]]);
+    team.check("audit start --goal 'What does spellcheck run?' --limit 1", expect![[""]]);
     assert_eq!(team.json("audit status A1")["follow"], "callees");
     team.edit("site/web/views.py", "\"1\"", "\"2\"");
     let started = team.json("audit start --goal 'What does spellcheck run?'");
@@ -81,6 +81,6 @@ fn a_named_target_follows_callers_and_offers_callees_for_what_it_does() {
         audit start render --goal 'Does it write to the disk?'
         audit record A2 render --finding unknown --impact expand --follow callees
         ",
-        expect![[]],
+        expect![[""]],
     );
 }

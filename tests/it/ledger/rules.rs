@@ -41,11 +41,11 @@ fn told(team: &Team, variables: &str) -> String {
 
 fn a_rule_fails_the_edit_that_adds_a_match_until_it_is_removed(backend: Backend) {
     let team = Team::new(backend, SITE);
-    team.check(&format!("rule list\n{GUARDED}\n{GUARDED}\n{CHECK}"), expect![[]]);
+    team.check(&format!("rule list\n{GUARDED}\n{GUARDED}\n{CHECK}"), expect![[""]]);
     team.edit(VIEWS, "@can_edit\n", "");
     team.check(
         &format!("{CHECK}\nimpact --check\nrule list\nrule remove R1 --role person\nrule list\n{CHECK}"),
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -61,7 +61,7 @@ fn only_a_person_changes_them_and_only_to_a_sound_question() {
         rule add 'is:changed kind:route' --text Why --role person
         rule add kind:route --text ' ' --role person
         ",
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -89,7 +89,7 @@ fn a_renamed_guard_still_guards_and_then_the_rule_says_that_it_is_out_of_date() 
     assert_eq!(listed(&team), [""; 0]);
     team.workspace.git("commit -qam rename");
     team.edit(VIEWS, "@may_edit\n", "");
-    team.check(&format!("{CHECK}\nrule list"), expect![[]]);
+    team.check(&format!("{CHECK}\nrule list"), expect![[""]]);
 }
 
 #[test]
@@ -118,12 +118,12 @@ fn layers_are_kept_apart_and_a_bug_does_not_come_back() {
         "import subprocess as sp\nfrom pickle import loads\nfrom site.web import guards\n",
     );
     team.edit("site/domain/tools.py", "    return sp.run(", "    guards.can_view(loads(command))\n    return sp.run(");
-    team.check(CHECK, expect![[]]);
+    team.check(CHECK, expect![[""]]);
     team.workspace.git("add .");
     team.workspace.git("restore --worktree --source=HEAD .");
     assert_eq!(team.json("impact --staged --check")["broken"].as_array().unwrap().len(), 3);
     let log: Value = serde_json::from_str(&team.run_raw("impact --staged --format sarif")).unwrap();
-    expect![[]].assert_eq(&team.stable(&log["runs"][0]["results"][0]["ruleId"].to_string()));
+    expect![[""]].assert_eq(&team.stable(&log["runs"][0]["results"][0]["ruleId"].to_string()));
 }
 
 #[test]
@@ -141,7 +141,7 @@ fn the_hook_tells_a_broken_rule_and_a_store_that_is_down_once_each() {
     let team = guarded();
     team.edit(VIEWS, "@can_edit\n", "");
     let said = [told(&team, ""), told(&team, ""), told(&team, DOWN), told(&team, DOWN), told(&team, "")];
-    expect![[]].assert_debug_eq(&said);
+    expect![[""]].assert_debug_eq(&said);
     team.workspace.git("restore .");
     assert_eq!(told(&team, ""), "lodemap: the places named before are no longer broken\n");
 }
@@ -150,7 +150,7 @@ fn the_hook_tells_a_broken_rule_and_a_store_that_is_down_once_each() {
 fn with_the_store_down_the_check_says_that_rules_were_not_checked() {
     let team = guarded();
     team.edit(VIEWS, "@can_edit\n", "");
-    team.check(&format!("{DOWN} {CHECK}"), expect![[]]);
+    team.check(&format!("{DOWN} {CHECK}"), expect![[""]]);
     assert!(team.succeed(&format!("{DOWN} impact --check")).contains("gap: rules were not checked"));
 }
 
@@ -159,5 +159,5 @@ fn the_kept_rules_are_read(backend: Backend) {
     let team = Team::new(backend, SITE);
     team.given(concat!("store import ", env!("CARGO_MANIFEST_DIR"), "/fixtures/ledger/rules.jsonl"));
     team.stable(&team.run_raw("store export"));
-    team.check("rule list\naudit status A1 --limit 9", expect![[]]);
+    team.check("rule list\naudit status A1 --limit 9", expect![[""]]);
 }

@@ -18,7 +18,7 @@ fn chains_are_grouped_by_their_ends_and_the_shortest_come_first() {
         explore knd:route --to _shell
         explore site/web/views.py:19 --to _shell
         ",
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -39,6 +39,6 @@ fn each_sink_that_a_source_reaches_has_its_chain() {
         chain["steps"].as_array().unwrap().iter().map(|step| step["to"].to_string()).collect()
     };
     let chains: Vec<Vec<String>> = answer["chains"].as_array().unwrap().iter().map(ends).collect();
-    expect![[]].assert_eq(&chains.iter().map(|ends| ends.join(" ") + "\n").collect::<String>());
+    expect![[""]].assert_eq(&chains.iter().map(|ends| ends.join(" ") + "\n").collect::<String>());
     assert!(answer["meaning"].as_str().unwrap().contains("not of data"));
 }

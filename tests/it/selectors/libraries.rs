@@ -49,7 +49,7 @@ fn in_python() {
         calls:execute
         implements:django.views.View
         ",
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -76,7 +76,7 @@ fn in_javascript() {
         calls:child_process.exec*
         calls:fs.*
         ",
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -136,6 +136,6 @@ fn in_go_rust_and_java() {
         calls:java.nio.file.Files.*
         implements:Runnable
         ",
-        expect![[]],
+        expect![[""]],
     );
 }

@@ -65,7 +65,7 @@ fn in_flask_and_fastapi() {
         kind:route in:api.py not-reaches:HTTPBearer
         kind:route in:api.py not-reaches:user
         ",
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -137,7 +137,7 @@ fn in_django() {
         kind:route reaches:IsOwner
         kind:route not-reaches:CsrfViewMiddleware
         ",
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -201,7 +201,7 @@ fn in_express_go_and_java() {
         kind:route name:show
         kind:route in:/java not-reaches:RolesAllowed
         ",
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -222,5 +222,5 @@ fn middleware_that_clears_all_routes_is_named() {
         @app.get("/b")
         def b(): ...
     "#;
-    Workspace::new(fixture).check("find --where 'kind:route not-reaches:is_signed_in'", expect![[]]);
+    Workspace::new(fixture).check("find --where 'kind:route not-reaches:is_signed_in'", expect![[""]]);
 }

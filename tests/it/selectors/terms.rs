@@ -36,7 +36,7 @@ fn each_term_holds_and_can_be_negated() {
         in:site/web/ reaches:site/domain/ kind:file,function
         in:site/domain/ reaches:site/web/
         "#,
-        expect![[]],
+        expect![[""]],
     );
 }
 
@@ -53,10 +53,10 @@ fn a_match_says_why() {
         find render --where reaches:_shell
         find --where reaches:_shell --in site/domain
         ",
-        expect![[]],
+        expect![[""]],
     );
     let why = &workspace.json("find --where 'name:render reaches:subprocess.*'")["symbols"][0]["why"];
-    expect![[]].assert_eq(&serde_json::to_string_pretty(why).unwrap());
+    expect![[""]].assert_eq(&serde_json::to_string_pretty(why).unwrap());
 }
 
 #[test]
@@ -79,9 +79,9 @@ fn a_typing_mistake_is_no_all_clear() {
         find
         impact --where 'kind:class calls:_shell'
         "#,
-        expect![[]],
+        expect![[""]],
     );
-    Workspace::new("//- a.py\ndef f(): ...").check("find --where kind:route", expect![[]]);
+    Workspace::new("//- a.py\ndef f(): ...").check("find --where kind:route", expect![[""]]);
 }
 
 #[test]
@@ -118,9 +118,9 @@ fn what_is_not_resolved_makes_a_match_possible() {
         kind:function not-in:checks.py calls:can_edit
         kind:class not-reaches:can_edit
         ",
-        expect![[]],
+        expect![[""]],
     );
-    Workspace::new(fixture).check("find --where 'kind:function in:a.py not-reaches:can_edit'", expect![[]]);
+    Workspace::new(fixture).check("find --where 'kind:function in:a.py not-reaches:can_edit'", expect![[""]]);
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn impact_and_export_take_the_matches_for_targets() {
         export --where calls:_shell --format mermaid
         impact --where calls:load --check
         ",
-        expect![[]],
+        expect![[""]],
     );
 }
 
