@@ -174,7 +174,11 @@ fn a_drawing_is_folded_until_mermaid_takes_it() {
         assert!(outcome.stderr.starts_with(comment));
         said += &outcome.stderr;
     }
-    expect![[""]].assert_eq(&said);
+    expect![[r#"
+        Folded from 71 symbols and 620 arrows to fit Mermaid: what lies around the target is drawn as folders, at most 1 deep. A number counts the arrows that were joined. --unfolded draws it whole.
+        Folded from 71 symbols and 620 arrows to fit Mermaid: what lies around the target is drawn as files. A number counts the arrows that were joined. --unfolded draws it whole.
+        Folded from 71 symbols and 620 arrows to fit Mermaid: symbols are drawn as files. A number counts the arrows that were joined. --unfolded draws it whole.
+    "#]].assert_eq(&said);
 }
 
 #[test]

@@ -52,8 +52,8 @@ impl Answer for Stated {
         let matches = match self.matches {
             None => String::new(),
             Some(0) => "; nothing matches now".to_owned(),
-            Some(1) => "; 1 match now, which fails nothing".to_owned(),
-            Some(count) => format!("; {count} matches now, which fail nothing"),
+            Some(1) => "; 1 match now, and only a new one fails".to_owned(),
+            Some(count) => format!("; {count} matches now, and only a new one fails"),
         };
         out.line(format_args!("rule {} {}{scope}: {}{matches}", self.id, self.state, self.selector));
         out.quote(&self.text);

@@ -155,9 +155,10 @@ impl<'a> Speller<'_, 'a> {
     fn named(&mut self, facts: &'a Facts, scope: ScopeId, name: Name, namespace: Namespace) -> Spelt {
         let scopes = || std::iter::successors(Some(scope), |&scope| facts.scope(scope).outer);
         let is_built_in = self.resolver.library.is_builtin(name);
-        // An import binds a macro's name as it would a type's.
-        let namespace = if namespace == Namespace::Macro { Namespace::Type } else { namespace };
-        let bound = scopes().find_map(|scope| self.bound(facts, scope, name, Some(namespace)));
+        // What is imported from outside is bound as a type, though it may be a macro or stand where values do.
+        let bound = [namespace, Namespace::Type]
+            .into_iter()
+            .find_map(|namespace| scopes().find_map(|scope| self.bound(facts, scope, name, Some(namespace))));
         let spelling = facts.spellings.of(name);
         let globbed = |this: &mut Self| scopes().find_map(|scope| this.globbed(facts, scope, name, spelling?, 0));
         bound.or_else(|| if is_built_in { None } else { globbed(self) }).or_else(|| spelling.map(Rc::from))

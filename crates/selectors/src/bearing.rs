@@ -94,7 +94,8 @@ impl<'r, 'g> Reader<'r, 'g> {
             }
             Some((_, [.., last])) => format!("using {}", last.end(graph)),
             _ if symbol.kind == SymbolKind::Route => match self.guards.own(symbol)?.join(", ") {
-                guards if guards.is_empty() => "with no guard but the usual".to_owned(),
+                guards if guards.is_empty() && self.guards.has_common() => "with no guard but the usual".to_owned(),
+                guards if guards.is_empty() => "with no guard".to_owned(),
                 guards => format!("behind {guards}"),
             },
             _ => format!("in {}", symbol.path()),

@@ -25,6 +25,10 @@ impl<'s, 'g> Guards<'s, 'g> {
         Guards { scene, common: common(graph, |route| guards(graph, route)) }
     }
 
+    pub fn has_common(&self) -> bool {
+        !self.common.is_empty()
+    }
+
     /// By name, with its handler's decorators, and without what nearly all routes have.
     pub fn own(&self, route: SymbolRef<'_>) -> lodemap_analysis::Result<Vec<&'s str>> {
         let (graph, outside) = (self.scene.graph, self.scene.outside()?);

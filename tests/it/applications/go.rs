@@ -124,7 +124,7 @@ fn chi_lists_a_mounted_router_only_where_it_is_mounted() {
         }
         "#,
         expect![[r#"
-            GET /accounts/{id}/name -> accounts.show [accounts.load accounts.router]
+            GET /accounts/{id}/name -> accounts.show [accounts.load]
         "#]],
     );
 }

@@ -41,11 +41,67 @@ fn told(team: &Team, variables: &str) -> String {
 
 fn a_rule_fails_the_edit_that_adds_a_match_until_it_is_removed(backend: Backend) {
     let team = Team::new(backend, SITE);
-    team.check(&format!("rule list\n{GUARDED}\n{GUARDED}\n{CHECK}"), expect![[""]]);
+    team.check(
+        &format!("rule list\n{GUARDED}\n{GUARDED}\n{CHECK}"),
+        expect![[r#"
+            $ rule list
+            no rules
+
+            next: lodemap rule add SELECTOR --text WHY
+
+            $ rule add 'kind:route not-reaches:can_*' --text 'Each route checks the user.' --role person
+            rule R1 active: kind:route not-reaches:can_*; 4 matches now, and only a new one fails
+              | Each route checks the user.
+
+            $ rule add 'kind:route not-reaches:can_*' --text 'Each route checks the user.' --role person
+            rule R1 active: kind:route not-reaches:can_*; 4 matches now, and only a new one fails
+              | Each route checks the user.
+
+            $ impact --check --format breaks
+
+        "#]],
+    );
     team.edit(VIEWS, "@can_edit\n", "");
     team.check(
         &format!("{CHECK}\nimpact --check\nrule list\nrule remove R1 --role person\nrule list\n{CHECK}"),
-        expect![[""]],
+        expect![[r#"
+            $ impact --check --format breaks
+            site/web/views.py:14:1: error: POST /pages/{name} does not reach can_*; before, it had can_edit. Rule R1: Each route checks the user.
+            exit 1
+
+            $ impact --check
+            risk high: 1 broken place; 1 function that no test reaches; it may have dependents, on weak evidence; reaches 1 route
+
+            broken (1)
+            site/web/views.py:14: POST /pages/{name} does not reach can_*; before, it had can_edit. Rule R1: Each route checks the user.
+
+            routes (1): POST /pages/{name}
+
+            no test reaches (1)
+            site/web/views.py:14 edit
+
+            changed (1)
+            site/web/views.py:14 edit: body changed
+
+            more remote dependents (2): the same with --limit 0
+            exit 1
+
+            $ rule list
+            rule R1 active: kind:route not-reaches:can_*; 5 matches now, and only a new one fails
+              | Each route checks the user.
+
+            $ rule remove R1 --role person
+            rule R1 removed: kind:route not-reaches:can_*
+              | Each route checks the user.
+
+            $ rule list
+            no rules
+
+            next: lodemap rule add SELECTOR --text WHY
+
+            $ impact --check --format breaks
+
+        "#]],
     );
 }
 
@@ -61,7 +117,44 @@ fn only_a_person_changes_them_and_only_to_a_sound_question() {
         rule add 'is:changed kind:route' --text Why --role person
         rule add kind:route --text ' ' --role person
         ",
-        expect![[""]],
+        expect![[r#"
+            $ rule add calls:_shell --text Why
+            error[WRONG_ROLE]: `rule add` is a person's command, and there is no terminal to ask on
+            next: leave it to a person, who confirms it on a terminal or gives --role person
+            exit 1
+
+            $ rule remove R1 --role verifier
+            error[WRONG_ROLE]: `rule remove` is a person's command, and this actor is a verifier
+            next: leave it to a person, who confirms it on a terminal or gives --role person
+            exit 1
+
+            $ rule remove r-none --role person
+            error[UNKNOWN_RULE]: this workspace has no rule `r-none`
+            next: list the rules: lodemap rule list
+            exit 1
+
+            $ rule add 'kind:route not-reaches:can_edti' --text Why --role person --allow-unused
+            error[UNKNOWN_NAME]: nothing here defines or uses `can_edti`
+              can_edit
+            next: correct it, perhaps to one of these
+            exit 1
+
+            $ rule add calls:pickle.loads --text Why --role person
+            error[UNKNOWN_NAME]: nothing here defines or uses `pickle.loads`
+              load
+            next: correct it or, if it is to stay unused: the same with --allow-unused
+            exit 1
+
+            $ rule add 'is:changed kind:route' --text Why --role person
+            error[INVALID_SELECTOR]: `is:changed` has no meaning in a rule
+            next: leave it out: a rule fails only on what a diff adds
+            exit 2
+
+            $ rule add kind:route --text ' ' --role person
+            error[INVALID_ARGUMENT]: the text is empty
+            next: give a text
+            exit 2
+        "#]],
     );
 }
 
@@ -89,7 +182,19 @@ fn a_renamed_guard_still_guards_and_then_the_rule_says_that_it_is_out_of_date() 
     assert_eq!(listed(&team), [""; 0]);
     team.workspace.git("commit -qam rename");
     team.edit(VIEWS, "@may_edit\n", "");
-    team.check(&format!("{CHECK}\nrule list"), expect![[""]]);
+    team.check(
+        &format!("{CHECK}\nrule list"),
+        expect![[r#"
+            $ impact --check --format breaks
+            gap: rule R1 was not checked: nothing here defines or uses `can_*` any more
+
+            $ rule list
+            rule R1 active: kind:route not-reaches:can_*; 6 matches now, and only a new one fails
+              | Each route checks the user.
+
+            gap: rule R1: nothing here defines or uses `can_*`
+        "#]],
+    );
 }
 
 #[test]
@@ -118,12 +223,18 @@ fn layers_are_kept_apart_and_a_bug_does_not_come_back() {
         "import subprocess as sp\nfrom pickle import loads\nfrom site.web import guards\n",
     );
     team.edit("site/domain/tools.py", "    return sp.run(", "    guards.can_view(loads(command))\n    return sp.run(");
-    team.check(CHECK, expect![[""]]);
+    team.check(CHECK, expect![[r#"
+        $ impact --check --format breaks
+        site/domain/tools.py:3:1: error: site/domain/tools.py reaches site/web/__init__.py. Rule R1: The domain knows nothing of the web.
+        site/domain/tools.py:6:5: error: _shell reaches can_view. Rule R1: The domain knows nothing of the web.
+        site/domain/tools.py:6:5: error: _shell calls pickle.loads. Rule R2: It ran code from cookies.
+        exit 1
+    "#]]);
     team.workspace.git("add .");
     team.workspace.git("restore --worktree --source=HEAD .");
     assert_eq!(team.json("impact --staged --check")["broken"].as_array().unwrap().len(), 3);
     let log: Value = serde_json::from_str(&team.run_raw("impact --staged --format sarif")).unwrap();
-    expect![[""]].assert_eq(&team.stable(&log["runs"][0]["results"][0]["ruleId"].to_string()));
+    expect![[r#""rule/R1""#]].assert_eq(&team.stable(&log["runs"][0]["results"][0]["ruleId"].to_string()));
 }
 
 #[test]
@@ -141,7 +252,15 @@ fn the_hook_tells_a_broken_rule_and_a_store_that_is_down_once_each() {
     let team = guarded();
     team.edit(VIEWS, "@can_edit\n", "");
     let said = [told(&team, ""), told(&team, ""), told(&team, DOWN), told(&team, DOWN), told(&team, "")];
-    expect![[""]].assert_debug_eq(&said);
+    expect![[r#"
+        [
+            "lodemap: after the recent changes, 1 place to update:\nsite/web/views.py:14: POST /pages/{name} does not reach can_*; before, it had can_edit. Rule R1: Each route checks the user.\n",
+            "",
+            "lodemap: rules were not checked, since the store is unavailable\n",
+            "",
+            "",
+        ]
+    "#]].assert_debug_eq(&said);
     team.workspace.git("restore .");
     assert_eq!(told(&team, ""), "lodemap: the places named before are no longer broken\n");
 }
@@ -150,7 +269,13 @@ fn the_hook_tells_a_broken_rule_and_a_store_that_is_down_once_each() {
 fn with_the_store_down_the_check_says_that_rules_were_not_checked() {
     let team = guarded();
     team.edit(VIEWS, "@can_edit\n", "");
-    team.check(&format!("{DOWN} {CHECK}"), expect![[""]]);
+    team.check(
+        &format!("{DOWN} {CHECK}"),
+        expect![[r#"
+        $ LODEMAP_STORE=mongodb://127.0.0.1:1/down impact --check --format breaks
+        gap: rules were not checked, since the store is unavailable
+    "#]],
+    );
     assert!(team.succeed(&format!("{DOWN} impact --check")).contains("gap: rules were not checked"));
 }
 
@@ -159,5 +284,14 @@ fn the_kept_rules_are_read(backend: Backend) {
     let team = Team::new(backend, SITE);
     team.given(concat!("store import ", env!("CARGO_MANIFEST_DIR"), "/fixtures/ledger/rules.jsonl"));
     team.stable(&team.run_raw("store export"));
-    team.check("rule list\naudit status A1 --limit 9", expect![[""]]);
+    team.check(
+        "rule list",
+        expect![[r#"
+        $ rule list
+        rule R1 active: kind:route not-reaches:can_*; 4 matches now, and only a new one fails
+          | Each route checks the user.
+    "#]],
+    );
+    let audit = team.json("audit status A1");
+    assert_eq!([&audit["scope"][0], &audit["frontier"][3]["group"]], ["kind:route not-reaches:can_*", "g1"]);
 }

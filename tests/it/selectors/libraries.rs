@@ -49,7 +49,19 @@ fn in_python() {
         calls:execute
         implements:django.views.View
         ",
-        expect![[""]],
+        expect![[r#"
+            calls:subprocess.* => aliased, renamed, passed_on, by_module, handed?
+            calls:subprocess => aliased, renamed, passed_on, by_module, handed?
+            calls:subprocess.run => renamed, handed?
+            calls:run => renamed, namesake, handed?
+            calls:check_output => passed_on, by_module
+            calls:eval => built_in
+            calls:os.path.join => starred
+            calls:sqlite3.* => connected, typed
+            calls:sqlite3.Cursor.execute => typed, untyped?
+            calls:execute => connected, typed, untyped
+            implements:django.views.View => Base, Page
+        "#]],
     );
 }
 
@@ -76,7 +88,11 @@ fn in_javascript() {
         calls:child_process.exec*
         calls:fs.*
         ",
-        expect![[""]],
+        expect![[r#"
+            calls:child_process.* => whole, renamed, passedOn, required
+            calls:child_process.exec* => renamed, passedOn, required
+            calls:fs.* => reads
+        "#]],
     );
 }
 
@@ -136,6 +152,19 @@ fn in_go_rust_and_java() {
         calls:java.nio.file.Files.*
         implements:Runnable
         ",
-        expect![[""]],
+        expect![[r#"
+            calls:os/exec.Command => Shell
+            calls:exec.* => Shell
+            calls:sql.DB.Exec => Store.Save
+            kind:struct calls:database/sql.* => Store
+            calls:std::process::Command => start
+            calls:Command::spawn => start
+            calls:panic!,log::* => Basket.default, start
+            implements:serde::Serialize,Default => Order, Basket
+            decorator:tracing::instrument,Override => start, Tool.run
+            calls:Runtime.exec => Tool.run
+            calls:java.nio.file.Files.* => Tool.wipe
+            implements:Runnable => Tool
+        "#]],
     );
 }

@@ -65,7 +65,13 @@ fn in_flask_and_fastapi() {
         kind:route in:api.py not-reaches:HTTPBearer
         kind:route in:api.py not-reaches:user
         ",
-        expect![[""]],
+        expect![[r#"
+            kind:route in:site.py not-reaches:login_required => GET /above, GET /bare, GET /item, GET /on-error?
+            kind:route in:site.py not-decorator:login_required => GET /above, GET /on-error, GET /wrapped, GET /bare, GET /item
+            kind:route in:api.py not-reaches:bearer => GET /open, GET …/lost
+            kind:route in:api.py not-reaches:HTTPBearer => GET /open, GET …/lost
+            kind:route in:api.py not-reaches:user => GET /open, GET /users, GET …/lost
+        "#]],
     );
 }
 
@@ -137,7 +143,11 @@ fn in_django() {
         kind:route reaches:IsOwner
         kind:route not-reaches:CsrfViewMiddleware
         ",
-        expect![[""]],
+        expect![[r#"
+            kind:route not-reaches:login_required,LoginRequiredMixin,IsAuthenticated => GET /api/notes/shared/, ANY /bare, GET /half
+            kind:route reaches:IsOwner => GET /api/files/
+            kind:route not-reaches:CsrfViewMiddleware =>
+        "#]],
     );
 }
 
@@ -201,7 +211,15 @@ fn in_express_go_and_java() {
         kind:route name:show
         kind:route in:/java not-reaches:RolesAllowed
         ",
-        expect![[""]],
+        expect![[r#"
+            kind:route in:/js not-reaches:passport.authenticate => GET /js/open, GET /js/named, GET /js/wrapped
+            kind:route in:/js reaches:signedIn => GET /js/later
+            kind:route reaches:withUser => GET /js/wrapped
+            kind:route reaches:child_process.* => GET /js/open
+            kind:route in:/go not-reaches:permit => GET /go/open
+            kind:route name:show => GET /go/open, GET /go/permitted
+            kind:route in:/java not-reaches:RolesAllowed => GET /java/open
+        "#]],
     );
 }
 
@@ -222,5 +240,12 @@ fn middleware_that_clears_all_routes_is_named() {
         @app.get("/b")
         def b(): ...
     "#;
-    Workspace::new(fixture).check("find --where 'kind:route not-reaches:is_signed_in'", expect![[""]]);
+    Workspace::new(fixture).check(
+        "find --where 'kind:route not-reaches:is_signed_in'",
+        expect![[r#"
+        no matches
+
+        gap: one middleware clears nearly all routes, though it may let requests pass: note_user → is_signed_in
+    "#]],
+    );
 }

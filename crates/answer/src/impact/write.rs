@@ -169,7 +169,9 @@ fn by_certainty<T>(
 
 fn misfit(defect: &Defect) -> String {
     let doubt = if defect.is_certain() { "" } else { " [possible]" };
-    format!("{}{doubt}: {}", place_in(&defect.id, &defect.path, defect.line), defect.message)
+    // A rule's message starts with the name of what matches.
+    let id = if defect.is_of_rule() { &defect.path } else { &defect.id };
+    format!("{}{doubt}: {}", place_in(id, &defect.path, defect.line), defect.message)
 }
 
 pub(super) fn route(reached: &ReachedRoute) -> String {

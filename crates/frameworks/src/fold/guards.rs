@@ -32,6 +32,9 @@ impl<'a> Folder<'_, 'a> {
                 (Some(&Passage::Variable(variable)), _) if is_called && !is_plain(value) && !self.is_hub(value) => {
                     layers.push(Guarding::Own(variable));
                 }
+                // What makes a router does not run for its requests.
+                (Some(&Passage::Call { args, .. }), _)
+                    if self.is_hub(value) && !args.values().any(|arg| self.is_hub(arg)) => {}
                 (Some(&Passage::Call { callee, args }), _) => {
                     let may_run =
                         |arg: &Value<'a>| arg.code.is_some() && arg.class().is_none() || arg.foreign().is_some();

@@ -65,10 +65,9 @@ pub(super) fn flags(declaration: Node<'_>) -> Flags {
 impl Reader<'_> {
     pub(super) fn annotations(&mut self, declaration: Node<'_>) {
         for (annotation, name) in annotations(declaration) {
-            let written = annotation.field("name").filter(|_| !INERT.contains(&name));
-            let path = written.map(|path| self.type_path(path, Via::Decorator));
+            let path = annotation.field("name").map(|path| self.type_path(path, Via::Decorator));
             let args: Vec<_> = children_of(annotation.field("arguments")).map(|argument| self.expr(argument)).collect();
-            if let Some(path) = path.filter(|_| declaration.kind() != "formal_parameter") {
+            if let Some(path) = path.filter(|_| declaration.kind() != "formal_parameter" && !INERT.contains(&name)) {
                 self.facts.annotate(path, &args, annotation);
             }
             self.providers(annotation, name, declaration);
