@@ -207,7 +207,11 @@ def measure_cold(bench: Bench, args: argparse.Namespace, export: Path) -> None:
 
 def measure_commands(questions: Questions, args: argparse.Namespace) -> None:
     jobs = {tool: questions.command(tool, words) for tool, words in questions.words.items()}
-    costs = in_turns(args.runs, {"rg": questions.rg} | jobs)
+    reaching = {
+        f"find --where {selector}": questions.command("find", "--where", selector)
+        for selector in [f"reaches:{questions.target['id']}", f"kind:method not-reaches:{questions.target['id']}"]
+    }
+    costs = in_turns(args.runs, {"rg": questions.rg} | jobs | reaching)
     costs |= in_turns(args.runs, {f"{tool}, after an edit": questions.after_edit(job) for tool, job in jobs.items()})
     show("whole commands", costs, costs["rg"], "rg")
 
