@@ -35,6 +35,11 @@ impl Source {
         &self.text[self.range_of(number)]
     }
 
+    /// The column, from 1, at which a line's indentation ends.
+    pub fn first_column(&self, number: u32) -> u32 {
+        self.unmasked_line(number).chars().take_while(|c| c.is_whitespace()).count() as u32 + 1
+    }
+
     /// The number of the line that holds a byte.
     pub fn line_at(&self, byte: u32) -> u32 {
         self.ends.partition_point(|&end| end <= byte as usize) as u32 + 1

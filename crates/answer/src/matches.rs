@@ -26,6 +26,8 @@ struct Found {
     #[serde(flatten)]
     symbol: Brief,
     confidence: &'static str,
+    #[serde(skip)]
+    is_certain: bool,
     /// One for each term.
     why: Vec<Why>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -86,6 +88,7 @@ pub fn reply(quotes: Quotes, scene: &Scene, selection: &Selection, shown: Vec<Ma
         Ok(Found {
             symbol: symbol.into(),
             confidence: if is_certain { "certain" } else { "possible" },
+            is_certain,
             why: reasons.iter().map(|reason| Why::of(graph, reason)).collect(),
             route: own_guards.map(guarded),
             cause: cause.map(|(file, line)| quotes.snippet(file, line).map(|source| (line, source))).transpose()?,
@@ -136,13 +139,13 @@ impl Answer for Matches {
 
 impl Found {
     fn write(&self, out: &mut Text) {
-        let Found { symbol, confidence, why, route, cause } = self;
+        let Found { symbol, is_certain, why, route, cause, .. } = self;
         let mut said: Vec<_> = why.iter().filter(|why| why.is_telling).map(|why| why.text.clone()).collect();
         if let Some(Guarded { guards, .. }) = route.as_ref().filter(|route| said.is_empty() && !route.guards.is_empty())
         {
             said.push(format!("is behind {}", guards.join(", ")));
         }
-        let mark = if *confidence == "possible" { " [possible]" } else { "" };
+        let mark = if *is_certain { "" } else { " [possible]" };
         let said = if said.is_empty() { String::new() } else { format!(" {}", said.join(" and ")) };
         match (route, cause) {
             (Some(Guarded { route, .. }), _) => {

@@ -65,7 +65,8 @@ pub(crate) fn log(rules: &[Descriptor<'_>], mut run: Value) -> Value {
 
 /// In SARIF, braces mark placeholders and brackets links.
 pub(crate) fn message(text: &str) -> Value {
-    json!({"text": text.replace('{', "{{").replace('}', "}}").replace('[', "\\[").replace(']', "\\]")})
+    let without_links = text.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    json!({"text": without_links.replace('{', "{{").replace('}', "}}")})
 }
 
 impl<'a> Locator<'a> {
@@ -78,8 +79,7 @@ impl<'a> Locator<'a> {
         let source = self.snapshot.and_then(|snapshot| Some(snapshot.source(snapshot.graph().file_at(place.path)?)));
         let source = source.transpose()?;
         let line = |number| source.as_ref().map_or("", |source| source.unmasked_line(number));
-        let indent = line(place.first_line).chars().take_while(|c| c.is_whitespace()).count() as u32;
-        let start = place.column.unwrap_or(indent + 1);
+        let start = place.column.or_else(|| Some(source.as_ref()?.first_column(place.first_line))).unwrap_or(1);
         let end = line(place.last_line).trim_end().chars().count() as u32 + 1;
         let region = json!({
             "startLine": place.first_line,

@@ -20,6 +20,8 @@ pub struct Terms {
     pub text: String,
     /// The root in which it was added, from the top of the work tree: empty, or with a final `/`.
     pub scope: String,
+    /// The selector's names that the workspace defined then. Once one is gone, the rule may be out of date.
+    pub defined: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -58,7 +58,7 @@ impl Sink {
             ) => {
                 let mut named = Named::default();
                 for pattern in patterns {
-                    named.add(Named::of(scene, pattern, Relation::Calls)?.ok_or_else(|| error.clone())?);
+                    named.add(Named::of(scene, pattern, Relation::Calls, "")?.ok_or_else(|| error.clone())?);
                 }
                 return Ok((Sink::of_named(named), Vec::new()));
             }

@@ -3,7 +3,7 @@
 //! 1. `syntax` reads a [`Selector`], whose names are the `pattern`s.
 //! 2. `named` finds what each name means: symbols of the workspace, and uses of what lies outside it.
 //! 3. `steps` says which edges a chain may take, and `trails` searches them from what is named.
-//! 4. `terms` finds the symbols for which one term holds, and `selection` joins the terms.
+//! 4. `terms` finds the symbols for which one term holds, `found` keeps the evidence, and `selection` joins the terms.
 //!
 //! [`chains`] leads from one selection to another, [`rule`] compares the two sides of a diff, and [`bearing`] picks what
 //! an auditor must read of a match.
@@ -11,6 +11,7 @@
 pub mod bearing;
 pub mod chains;
 mod error;
+mod found;
 mod glob;
 mod guards;
 mod named;

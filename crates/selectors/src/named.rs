@@ -24,14 +24,14 @@ pub(crate) struct Named {
 }
 
 impl Named {
-    /// `None` if the pattern matches nothing.
-    pub(crate) fn of(scene: &Scene<'_>, pattern: &Pattern, relation: Relation) -> Result<Option<Named>> {
+    /// `None` if the pattern matches nothing. Its path starts at `folder`.
+    pub(crate) fn of(scene: &Scene<'_>, pattern: &Pattern, relation: Relation, folder: &str) -> Result<Option<Named>> {
         let graph = scene.graph;
         let definitions = scene.files().flat_map_iter(|file| pattern.definitions_in(graph, file));
         let is_route =
             |&route: &SymbolRef<'_>| pattern.is_route(route) || relation == Relation::In && pattern.holds_route(route);
         let mut symbols: Vec<_> = definitions.collect();
-        symbols.extend(pattern.places(graph, relation == Relation::In));
+        symbols.extend(pattern.places(graph, folder, relation == Relation::In));
         symbols.extend(graph.routes().filter(is_route));
 
         let can_be_outside = !matches!(relation, Relation::Name | Relation::In | Relation::ReachedBy);

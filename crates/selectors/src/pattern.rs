@@ -148,25 +148,23 @@ impl Pattern {
         self.written.starts_with('/') && self.place.end_in(pattern, true).is_some()
     }
 
+    pub(crate) fn is_only_below_root(&self, graph: &CodeGraph) -> bool {
+        let has_files = |is_rooted| !self.place.files(graph, "", true, is_rooted).is_empty();
+        let may_be_below = self.place.has_slash && !self.place.is_rooted && !self.written.starts_with('*');
+        may_be_below && !has_files(true) && has_files(false)
+    }
+
     /// The files that it names or that lie in a folder that it names, or with `PATH::NAME` some of their symbols.
     ///
     /// A path from the root hides those that only end so. `is_place` says that a bare word is a folder too.
-    pub(crate) fn places<'g>(&self, graph: &'g CodeGraph, is_place: bool) -> Vec<SymbolRef<'g>> {
+    pub(crate) fn places<'g>(&self, graph: &'g CodeGraph, folder: &str, is_place: bool) -> Vec<SymbolRef<'g>> {
         let place = &self.place;
         let is_place = is_place || place.has_slash;
         if !is_place && !place.has_dot {
             return Vec::new();
         }
-        let files = |is_rooted| -> Vec<FileId> {
-            let is_named = |path: &str| match place.end_in(path, is_rooted) {
-                Some(End::Folder) => is_place,
-                Some(End::File) => !place.is_folder,
-                None => false,
-            };
-            graph.files().filter(|(_, file)| is_named(&file.path)).map(|(id, _)| id).collect()
-        };
-        let has_wildcard = self.written.starts_with('*');
-        let mut found = if has_wildcard { Vec::new() } else { files(true) };
+        let files = |is_rooted| place.files(graph, folder, is_place, is_rooted);
+        let mut found = if self.written.starts_with('*') { Vec::new() } else { files(true) };
         if found.is_empty() && !place.is_rooted {
             found = files(false);
         }
@@ -195,6 +193,15 @@ impl Place {
             has_slash: path.contains('/'),
             has_dot: path.contains('.'),
         }
+    }
+
+    fn files(&self, graph: &CodeGraph, root: &str, may_be_folder: bool, is_rooted: bool) -> Vec<FileId> {
+        let is_named = |path: &str| match path.strip_prefix(root).and_then(|path| self.end_in(path, is_rooted)) {
+            Some(End::Folder) => may_be_folder,
+            Some(End::File) => !self.is_folder,
+            None => false,
+        };
+        graph.files().filter(|(_, file)| is_named(&file.path)).map(|(id, _)| id).collect()
     }
 
     fn end_in(&self, path: &str, is_rooted: bool) -> Option<End> {

@@ -8,12 +8,12 @@ use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_model::{Flags, OutsideKind, SymbolKind};
 use rustc_hash::FxHashSet;
 
+use crate::found::{Found, Spread};
 use crate::guards::common_guards;
 use crate::named::{Named, unknown};
 use crate::reason::Doubt;
 use crate::steps::Sureness;
 use crate::syntax::{Relation, Term, Test, Trait};
-use crate::terms::{Found, Spread};
 use crate::{Error, Reason, Result, Scene, Selector, Sighting, UnknownName};
 
 pub const REMOTE_GAP: &str =
@@ -86,7 +86,7 @@ impl Selector {
             let mut named = Named { symbols: also(number), ..Named::default() };
             if let Test::Names(relation, patterns) = &term.test {
                 for pattern in patterns {
-                    match Named::of(scene, pattern, *relation)? {
+                    match Named::of(scene, pattern, *relation, &self.folder)? {
                         Some(meant) => named.add(meant),
                         None => unknown_names.push(unknown(scene, pattern, *relation, term.is_negated)?),
                     }
@@ -113,11 +113,22 @@ impl Selector {
         })
     }
 
-    fn kinds(&self) -> impl Iterator<Item = &[SymbolKind]> {
-        self.terms.iter().filter_map(|term| match &term.test {
-            Test::Kind(kinds) if !term.is_negated => Some(&kinds[..]),
-            _ => None,
-        })
+    /// Its names that the workspace defines, as they were typed.
+    pub fn defined_names(&self, scene: &Scene<'_>) -> Result<Vec<String>> {
+        let mut names = Vec::new();
+        for term in &self.terms {
+            let Test::Names(relation, patterns) = &term.test else { continue };
+            for pattern in patterns {
+                let named = Named::of(scene, pattern, *relation, &self.folder)?;
+                names.extend(named.filter(|named| !named.symbols.is_empty()).map(|_| pattern.written.clone()));
+            }
+        }
+        Ok(names)
+    }
+
+    /// With `**/` before each path that is only found below the root, so that a new folder there cannot hide it.
+    pub fn pinned(&self, scene: &Scene<'_>) -> Result<Selector> {
+        self.with_prefixes(|pattern| if pattern.is_only_below_root(scene.graph) { "**/" } else { "" })
     }
 }
 
@@ -183,6 +194,7 @@ fn subjects(selector: &Selector, graph: &CodeGraph) -> Result<Vec<SymbolId>> {
         let as_function = if symbol.kind == SymbolKind::Method { SymbolKind::Function } else { symbol.kind };
         let is_toy = symbol.kind == SymbolKind::Route && !is_product(symbol) && has_own_routes;
         selector.kinds().all(|kinds| kinds.contains(&symbol.kind) || kinds.contains(&as_function))
+            && (selector.folder.is_empty() || symbol.path().starts_with(&selector.folder))
             && (!is_toy || selector.has_trait(Trait::Test))
     };
     Ok(graph.symbols().filter(is_wanted).map(|symbol| symbol.id).collect())

@@ -25,6 +25,8 @@ const TRAITS: [(&str, Trait); 5] = [
 #[derive(Debug)]
 pub struct Selector {
     pub(crate) terms: Vec<Term>,
+    /// Only what lies in it matches, and paths start there. It is empty, or ends with `/`.
+    pub(crate) folder: String,
 }
 
 #[derive(Debug)]
@@ -71,7 +73,31 @@ impl Selector {
             let cause = format!("a selector has 1 to {MAX_TERMS} terms, and this one has {}", words.len());
             return Err(Error::invalid(cause, "give terms such as `kind:route not-reaches:can_*`"));
         }
-        Ok(Selector { terms: words.into_iter().map(Term::parse).collect::<Result<_>>()? })
+        let terms = words.into_iter().map(Term::parse).collect::<Result<_>>()?;
+        let selector = Selector { terms, folder: String::new() };
+        if !SymbolKind::ALL.iter().any(|kind| selector.kinds().all(|kinds| kinds.contains(kind))) {
+            let mend = "join them with a comma, as in `kind:function,method`";
+            return Err(Error::invalid("all terms must hold, and no symbol is of two kinds", mend));
+        }
+        Ok(selector)
+    }
+
+    pub fn within(self, folder: &str) -> Selector {
+        Selector { folder: folder.to_owned(), ..self }
+    }
+
+    /// With a text before each name, inside its quotes.
+    pub(crate) fn with_prefixes(&self, prefix: impl Fn(&Pattern) -> &'static str) -> Result<Selector> {
+        let rewritten = |term: &Term| {
+            let Test::Names(_, patterns) = &term.test else { return term.written.clone() };
+            let prefixed = |(value, pattern): (&str, &Pattern)| {
+                let (quote, rest) = value.split_at((value.len() - unquoted(value).len()) / 2);
+                format!("{quote}{}{rest}", prefix(pattern))
+            };
+            let values: Vec<_> = parts(term.values(), ',').zip(patterns).map(prefixed).collect();
+            format!("{}{}", &term.written[..term.written.len() - term.values().len()], values.join(","))
+        };
+        Selector::parse(&self.terms.iter().map(rewritten).collect::<Vec<_>>().join(" "))
     }
 
     /// Whether a text that may be a target is meant as a selector. A target has only a line or a colon after a colon.
@@ -95,6 +121,14 @@ impl Selector {
     /// Whether it asks for code that lacks something.
     pub fn asks_for_absence(&self) -> bool {
         self.terms.iter().any(|term| term.is_negated && term.is_about_code())
+    }
+
+    /// Those of each `kind:` without `not-`.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = &[SymbolKind]> {
+        self.terms.iter().filter_map(|term| match &term.test {
+            Test::Kind(kinds) if !term.is_negated => Some(&kinds[..]),
+            _ => None,
+        })
     }
 
     pub(crate) fn has_text(&self) -> bool {

@@ -27,14 +27,21 @@ struct Trail {
 pub(crate) struct Trails {
     is_forward: bool,
     all: Vec<Trail>,
-    /// By symbol, the places of two trails in `all`: one whose hop only counts for the symbol itself, and one that longer
-    /// chains may build on.
-    places: FxHashMap<SymbolId, [Option<u32>; 2]>,
+    places: FxHashMap<SymbolId, Places>,
     /// The symbols to go on from, by their costs.
     queue: BTreeMap<Cost, Vec<SymbolId>>,
     least: Sureness,
     /// A chain that is less sure than was asked for would have gone on in the product.
     pub(crate) is_cut_short: bool,
+}
+
+/// Where a symbol's trails are in the list of all.
+#[derive(Default)]
+struct Places {
+    /// Longer chains may build on it.
+    open: Option<u32>,
+    /// Its hop only counts for the symbol itself.
+    closed: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -133,17 +140,12 @@ impl Trails {
     }
 
     fn open(&self, id: SymbolId) -> Option<&Trail> {
-        Some(&self.all[self.places.get(&id)?[usize::from(true)]? as usize])
+        Some(&self.all[self.places.get(&id)?.open? as usize])
     }
 
     fn best(&self, id: SymbolId) -> Option<&Trail> {
-        self.places
-            .get(&id)?
-            .iter()
-            .rev()
-            .flatten()
-            .map(|&place| &self.all[place as usize])
-            .min_by_key(|trail| trail.cost)
+        let &Places { open, closed } = self.places.get(&id)?;
+        open.into_iter().chain(closed).map(|place| &self.all[place as usize]).min_by_key(|trail| trail.cost)
     }
 
     fn offer(&mut self, steps: &Steps<'_>, id: SymbolId, is_open: bool, trail: Trail) {
@@ -152,7 +154,8 @@ impl Trails {
             self.is_cut_short |= !steps.is_test_code(id);
             return;
         }
-        let place = &mut self.places.entry(id).or_default()[usize::from(is_open)];
+        let Places { open, closed } = self.places.entry(id).or_default();
+        let place = if is_open { open } else { closed };
         let is_nearer = match place.map(|place| &mut self.all[place as usize]) {
             Some(known) if known.cost < cost || known.rank() <= trail.rank() => false,
             Some(known) => std::mem::replace(known, trail).cost > cost,

@@ -4,9 +4,9 @@ use lodemap_answer::rules::{self, Stated};
 use lodemap_answer::{Code, Error, Reply, Result, Step, Text};
 use lodemap_ledger::rule::{Change, Rule, Terms};
 use lodemap_ledger::{Change as AnyChange, Event, Record, Stamp};
-use lodemap_records::check::in_force;
+use lodemap_records::check::{in_force, seen_from};
 use lodemap_records::new_id;
-use lodemap_selectors::{Error as Failure, Selector};
+use lodemap_selectors::{Error as Failure, Scene, Selector};
 use lodemap_store::{Decision, View};
 
 use crate::context::selecting::selector;
@@ -65,10 +65,14 @@ impl RuleOp {
 impl Add {
     fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
         cx.needs_asking("rule add", terminal)?;
-        let selector = selector(&self.selector)?;
+        let typed = selector(&self.selector)?;
         let text = cx.input.free_text("text", &self.text)?;
-        let matches = self.tried(cx, &selector)?;
-        let terms = Terms { selector: selector.to_string(), text, scope: cx.tree.prefix().to_owned() };
+        let checkout = cx.checkout()?;
+        let scene = checkout.scene([])?;
+        let selector = typed.pinned(&scene)?;
+        let matches = self.tried(cx, &scene, &selector)?;
+        let (scope, defined) = (cx.tree.prefix().to_owned(), selector.defined_names(&scene)?);
+        let terms = Terms { selector: selector.to_string(), text, scope, defined };
         let question = |out: &mut Text| {
             out.quote(&terms.text);
             out.line(format_args!("Fail each edit that adds to the {matches} that match {selector}?"));
@@ -96,13 +100,13 @@ impl Add {
     }
 
     /// How many symbols match now.
-    fn tried(&self, cx: &Context, selector: &Selector) -> Result<usize> {
+    fn tried(&self, cx: &Context, scene: &Scene, selector: &Selector) -> Result<usize> {
         if selector.asks_for_changes() {
             let mend = "leave it out: a rule fails only on what a diff adds";
             return Err(Error::new(Code::InvalidSelector, "`is:changed` has no meaning in a rule", mend));
         }
-        let checkout = cx.checkout()?;
-        let selection = selector.select_leniently(&checkout.scene([])?)?;
+        let selection = selector.select_leniently(scene)?;
+        selection.gaps.iter().for_each(|gap| cx.gaps.add(gap));
         let Some(unknown) = selection.unknown.iter().find(|name| name.is_negated || !self.allow_unused).cloned() else {
             return Ok(selection.matches.len());
         };
@@ -139,13 +143,11 @@ impl Remove {
 fn matches_of(cx: &Context, rule: &Rule) -> Result<Option<usize>> {
     let checkout = cx.checkout()?;
     let Ok(scene) = checkout.scene([]) else { return Ok(None) };
-    let Some(folder) = rule.terms.scope.strip_prefix(cx.tree.prefix()) else { return Ok(None) };
-    let graph = checkout.graph()?;
-    let counted = Selector::parse(&rule.terms.selector).and_then(|selector| {
+    let Some(rule) = seen_from(rule, cx.tree) else { return Ok(None) };
+    let counted = rule.selector().and_then(|selector| {
         let selection = selector.select_leniently(&scene)?;
-        let lost = selection.unknown.iter().filter(|name| name.is_negated);
-        lost.for_each(|name| cx.gaps.add(format!("rule {}: {}", rule.id, name.cause)));
-        Ok(selection.matches.iter().filter(|found| graph.symbol(found.id).path().starts_with(folder)).count())
+        rule.gaps_of(&selection).into_iter().for_each(|gap| cx.gaps.add(gap));
+        Ok(selection.matches.len())
     });
     match counted {
         Ok(count) => Ok(Some(count)),

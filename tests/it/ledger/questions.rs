@@ -177,6 +177,16 @@ fn what_comes_to_match_meanwhile_keeps_the_audit_open() {
 }
 
 #[test]
+fn a_name_that_is_lost_meanwhile_is_a_gap() {
+    let team = Team::new(Backend::Embedded, SITE);
+    team.given("audit start --where calls:_shell");
+    team.edit("site/domain/tools.py", "_shell", "_run");
+    assert!(
+        team.run("audit next A1").contains("gap: the selector is out of date: nothing here defines or uses `_shell`")
+    );
+}
+
+#[test]
 fn a_selector_without_matches_starts_nothing() {
     Team::new(Backend::Embedded, SITE).check_refused(
         "

@@ -198,6 +198,90 @@ fn a_renamed_guard_still_guards_and_then_the_rule_says_that_it_is_out_of_date() 
 }
 
 #[test]
+fn what_is_renamed_and_edited_at_once_is_only_possible() {
+    let team = guarded();
+    team.edit(VIEWS, "/pdf\")\ndef as_pdf", "/print\")\ndef printable");
+    team.edit(VIEWS, "297", "300");
+    assert_eq!(listed(&team), ["GET /pages/{name}/print?"]);
+
+    team.workspace.git("restore .");
+    team.edit(VIEWS, "can_edit", "may_edit");
+    team.edit("site/web/guards.py", "can_edit(view):", "may_edit(view):\n    assert view");
+    assert_eq!(listed(&team), ["POST /pages/{name}?"]);
+}
+
+#[test]
+fn a_closure_that_is_gone_excuses_no_other() {
+    let fixture = r#"
+        //- app.js
+        const app = require("express")();
+        function auth(request, response, next) { next(); }
+        app.get("/health", (q, r) => { r.send("ok"); });
+        app.get("/me", auth, (q, r) => { r.json(q.user.profile); });
+    "#;
+    let team = Team::new(Backend::Embedded, fixture);
+    team.given("rule add 'kind:route not-reaches:auth' --text Why --role person");
+    team.edit("app.js", "/health", "/up");
+    assert_eq!(listed(&team), ["GET /up?"]);
+    team.edit("app.js", r#""/up", (q, r) => { r.send("ok")"#, r#""/admin/dump", (q, r) => { r.send(process.env)"#);
+    team.edit("app.js", "\"/me\", auth,", "\"/profile\",");
+    assert_eq!(listed(&team), ["GET /admin/dump", "GET /profile"]);
+}
+
+#[test]
+fn a_possible_match_excuses_only_the_same_chain() {
+    let fixture = "
+        //- a.py
+        import subprocess
+        class Job:
+            def launch(self): subprocess.run('ls')
+        def start(job):
+            job.launch()
+    ";
+    let team = Team::new(Backend::Embedded, fixture);
+    team.given("rule add 'name:start reaches:subprocess.run' --text Why --role person");
+    team.edit("a.py", "start(job)", "start(job: Job)");
+    assert_eq!(listed(&team), [""; 0]);
+    team.edit("a.py", "job.launch()", "subprocess.run(job)");
+    assert_eq!(listed(&team), ["start"]);
+}
+
+#[test]
+fn neither_a_cycle_nor_a_syntax_error_elsewhere_hides_a_match() {
+    let team = Team::new(Backend::Embedded, SITE);
+    team.given("rule add 'reaches:_shell reaches:load in:domain/' --text Why --role person");
+    let both = "from .pages import load\nfrom .tools import _shell\ndef a(): _shell(b())\ndef b(): load(a())\n";
+    team.workspace.write("site/domain/both.py", both);
+    team.edit(VIEWS, "def version():", "def version(:");
+    assert!(listed(&team).contains(&"a".to_owned()));
+}
+
+#[test]
+fn a_moved_file_that_is_not_parsed_stops_nobody() {
+    let team = Team::new(Backend::Embedded, "//- notes.txt\nTODO\n");
+    team.given("rule add text:TODO --text Why --role person");
+    team.workspace.write("more.txt", "TODO\n");
+    assert_eq!(listed(&team), ["more.txt"]);
+    team.workspace.git("rm -q notes.txt");
+    assert_eq!(listed(&team), ["more.txt?"]);
+}
+
+#[test]
+fn a_rule_keeps_its_folders_and_says_when_one_is_gone() {
+    let team = Team::new(Backend::Embedded, SITE);
+    team.check("rule add 'in:site/domain/ reaches:\"web/\"' --text Why --role person", expect![[""]]);
+    team.workspace.write("web/index.js", "export const a = 1;\n");
+    team.workspace.write("site/domain/more.py", "from site.web import guards\n");
+    assert_eq!(listed(&team), ["site/domain/more.py"]);
+
+    team.workspace.git("clean -qfd");
+    team.workspace.git("mv site/domain site/core");
+    team.workspace.git("commit -qm rename");
+    team.edit(VIEWS, "297", "300");
+    team.check(&format!("{CHECK}\nrule list"), expect![[""]]);
+}
+
+#[test]
 fn a_match_that_is_only_possible_stops_nobody() {
     let team = guarded();
     team.edit(VIEWS, "can_view(page)", "getattr(page, name)()");
@@ -240,7 +324,7 @@ fn layers_are_kept_apart_and_a_bug_does_not_come_back() {
 #[test]
 fn a_rule_holds_for_the_root_in_which_it_was_added() {
     let team = Team::new(Backend::Embedded, SITE);
-    team.given("rule add calls:print --text 'Log it.' --role person -C site/web");
+    team.given("rule add 'calls:print in:./views.py' --text 'Log it.' --role person -C site/web");
     team.edit("site/domain/pages.py", "return Page()", "print(name)");
     team.edit(VIEWS, "return \"1\"", "print(1)");
     assert_eq!(listed(&team), ["version"]);

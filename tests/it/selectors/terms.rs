@@ -169,6 +169,7 @@ fn a_typing_mistake_is_no_all_clear() {
         find --where not-reach:can_edit
         find --where kind:rout
         find --where is:dead
+        find --where 'kind:route kind:function'
         find --where 'kind:route or can_edit'
         find --where 'calls: load'
         find --where 'text:"open'

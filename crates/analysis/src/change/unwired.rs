@@ -42,11 +42,9 @@ pub(super) fn requests(versions: &Versions) -> Result<Vec<Broken>> {
                 && !has_lost_sight
                 && versions.classified.half_read.files.is_empty()
                 && (edge.via == Via::Key || !*is_covered.get_or_insert_with(|| is_covered_in(graph, route)));
-            let source = versions.snapshot.source(site.file)?;
-            let indent = source.unmasked_line(site.line).chars().take_while(|c| c.is_whitespace()).count();
             broken.push(Broken {
                 site: Site { confidence: if is_certain { site.confidence } else { Confidence::Possible }, ..site },
-                column: indent as u32 + 1,
+                column: versions.snapshot.source(site.file)?.first_column(site.line),
                 problem: BreakKind::UnknownRoute,
                 message: masked(&fate).into_owned(),
             });

@@ -2,6 +2,7 @@
 
 mod footing;
 mod frontier;
+mod goal;
 mod lookups;
 mod question;
 mod remarks;
@@ -12,7 +13,8 @@ mod undermined;
 use lodemap_ledger::audit::{Audit, State};
 
 pub use footing::{Standing, anchored};
-pub use question::{asks_what_code_does, with_reader};
+pub use goal::asks_what_code_does;
+pub use question::with_reader;
 pub use remarks::Remark;
 pub use survey::Survey;
 pub use undermined::{Undermined, undermined};

@@ -1,4 +1,4 @@
-//! An audit's question: its selector, which gives the frontier, and its goal.
+//! An audit's selector, which gives its frontier.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -13,10 +13,6 @@ use crate::{Checkout, Error, Result};
 
 /// Above that of any neighbour, so that a group stays together.
 const RISK_OF_MATCHES: u32 = 10_000;
-/// A goal with one of these words asks what some code does, unless it has one of those that ask about its users.
-const DEEDS: &str = "access call calls delete deletes do does happens leak leaks log logs modify open raise raises reach \
-    reaches read reads run runs send sends store stores throw throws touch touches write writes";
-const USERS: &str = "affect affects break breaks called caller callers passed passes used who";
 
 /// Hands `work` a reader of the audit's matches as they are now, if it has a selector and the map can answer that.
 pub fn with_reader<T, E: From<Error>>(
@@ -28,20 +24,17 @@ pub fn with_reader<T, E: From<Error>>(
     let Some(selector) = selector.filter(|_| checkout.snapshot().is_ok()) else { return work(None) };
     let scene = checkout.scene([&selector])?;
     match selector.select_leniently(&scene) {
-        Ok(selection) => work(Some(&Reader::new(&scene, &selection, terms.goal.as_deref().unwrap_or_default()))),
+        Ok(selection) => {
+            let lost = selection.unknown.iter().map(|name| format!("the selector is out of date: {}", name.cause));
+            lost.chain(selection.gaps.iter().cloned()).for_each(|gap| checkout.gaps.add(gap));
+            work(Some(&Reader::new(&scene, &selection, terms.goal.as_deref().unwrap_or_default())))
+        }
         Err(Failure::Analysis(error)) => Err(Error::from(error).into()),
         Err(error) => {
             checkout.gaps.add(format!("the audit's selector cannot be answered any more: {error}"));
             work(None)
         }
     }
-}
-
-/// Whether a goal is about what code does, which its callees tell.
-pub fn asks_what_code_does(goal: &str) -> bool {
-    let goal = goal.to_lowercase();
-    let has = |list: &str| lodemap_languages::words(&goal).any(|word| list.split(' ').any(|listed| listed == word));
-    has(DEEDS) && !has(USERS)
 }
 
 impl Survey<'_, '_> {

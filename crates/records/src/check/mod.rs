@@ -10,7 +10,7 @@ use lodemap_analysis::change::{Change, Comparison, Extent};
 use lodemap_analysis::check::{Defect, defects};
 use lodemap_ledger::Baseline;
 
-pub use rules::{Rules, in_force};
+pub use rules::{Rules, in_force, seen_from};
 pub use watch::{BuildLock, Mended, News, Span, Timeouts, Watch};
 
 use crate::{Checkout, Edit, Result};

@@ -14,7 +14,7 @@ pub struct Rules<'a> {
     /// `None` if the store did not answer.
     rules: Option<Vec<Rule>>,
     tree: &'a WorkTree,
-    are_apart: bool,
+    has_several_roots: bool,
 }
 
 /// The oldest first.
@@ -28,18 +28,24 @@ pub fn in_force(view: &View<'_>) -> Result<Vec<Rule>, lodemap_store::Error> {
     Ok(rules)
 }
 
+/// `None` if the rule holds for code outside the root.
+pub fn seen_from<'r>(Rule { id, terms, .. }: &'r Rule, tree: &WorkTree) -> Option<rule::Rule<'r>> {
+    let folder = terms.scope.strip_prefix(tree.prefix())?;
+    Some(rule::Rule { id, selector: &terms.selector, text: &terms.text, folder, defined: &terms.defined })
+}
+
 impl<'a> Rules<'a> {
     pub fn read(ledger: &Access<'_>, tree: &'a WorkTree) -> Rules<'a> {
         let rules = ledger.glance(in_force);
-        let are_apart = tree.require_one_root().is_err() && !ledger.is_empty();
-        Rules { rules: (!ledger.has_failed()).then_some(rules), tree, are_apart }
+        let has_several_roots = tree.require_one_root().is_err() && !ledger.is_empty();
+        Rules { rules: (!ledger.has_failed()).then_some(rules), tree, has_several_roots }
     }
 
     /// Why there may be rules that it lacks.
     pub fn gap(&self) -> Option<&'static str> {
         match self.rules {
             None => Some("rules were not checked, since the store is unavailable"),
-            Some(_) => self.are_apart.then_some("rules were not checked, since each root has its own"),
+            Some(_) => self.has_several_roots.then_some("rules were not checked, since each root has its own"),
         }
     }
 
@@ -48,9 +54,9 @@ impl<'a> Rules<'a> {
         let root = self.tree.prefix();
         let mut gaps = Vec::new();
         let mut checked = Vec::new();
-        for Rule { id, terms, .. } in self.rules.iter().flatten() {
-            match terms.scope.strip_prefix(root) {
-                Some(folder) => checked.push(rule::Rule { id, selector: &terms.selector, text: &terms.text, folder }),
+        for stored @ Rule { id, terms, .. } in self.rules.iter().flatten() {
+            match seen_from(stored, self.tree) {
+                Some(rule) => checked.push(rule),
                 // The map lacks some of the code that the rule speaks of.
                 None if root.starts_with(&terms.scope) => {
                     gaps.push(format!("rule {id} was not checked, since it holds for a folder above the root"));

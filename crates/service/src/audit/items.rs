@@ -17,7 +17,8 @@ pub(super) fn items_named<'r>(
     audit: &Audit,
     rows: &'r [(String, Finding)],
 ) -> Result<Vec<(String, &'r Finding)>> {
-    let is_group = |typed: &str| audit.objects.values().any(|object| is_in(object, typed));
+    let labels: HashSet<_> = audit.objects.values().filter_map(|object| object.item.group.as_deref()).collect();
+    let is_group = |typed: &str| labels.contains(&*typed.to_ascii_lowercase());
     let (groups, singles): (Vec<_>, Vec<_>) = rows.iter().partition(|(typed, _)| is_group(typed));
     let mut items = Vec::new();
     for (typed, finding) in singles {
