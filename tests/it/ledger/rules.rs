@@ -192,7 +192,7 @@ fn a_renamed_guard_still_guards_and_then_the_rule_says_that_it_is_out_of_date() 
             rule R1 active: kind:route not-reaches:can_*; 6 matches now, and only a new one fails
               | Each route checks the user.
 
-            gap: rule R1: nothing here defines or uses `can_*`
+            gap: rule R1 may be out of date: nothing here defines or uses `can_*`
         "#]],
     );
 }
@@ -269,7 +269,14 @@ fn a_moved_file_that_is_not_parsed_stops_nobody() {
 #[test]
 fn a_rule_keeps_its_folders_and_says_when_one_is_gone() {
     let team = Team::new(Backend::Embedded, SITE);
-    team.check("rule add 'in:site/domain/ reaches:\"web/\"' --text Why --role person", expect![[""]]);
+    team.check(
+        "rule add 'in:site/domain/ reaches:\"web/\"' --text Why --role person",
+        expect![[r#"
+        $ rule add 'in:site/domain/ reaches:"web/"' --text Why --role person
+        rule R1 active: in:site/domain/ reaches:"**/web/"; nothing matches now
+          | Why
+    "#]],
+    );
     team.workspace.write("web/index.js", "export const a = 1;\n");
     team.workspace.write("site/domain/more.py", "from site.web import guards\n");
     assert_eq!(listed(&team), ["site/domain/more.py"]);
@@ -278,7 +285,19 @@ fn a_rule_keeps_its_folders_and_says_when_one_is_gone() {
     team.workspace.git("mv site/domain site/core");
     team.workspace.git("commit -qm rename");
     team.edit(VIEWS, "297", "300");
-    team.check(&format!("{CHECK}\nrule list"), expect![[""]]);
+    team.check(
+        &format!("{CHECK}\nrule list"),
+        expect![[r#"
+        $ impact --check --format breaks
+        gap: rule R1 may be out of date: no folder, file or symbol matches `site/domain/`
+
+        $ rule list
+        rule R1 active: in:site/domain/ reaches:"**/web/"; nothing matches now
+          | Why
+
+        gap: rule R1 may be out of date: no folder, file or symbol matches `site/domain/`
+    "#]],
+    );
 }
 
 #[test]

@@ -228,6 +228,11 @@ fn a_typing_mistake_is_no_all_clear() {
             next: give one of public, test, entry, untested, changed
             exit 2
 
+            $ find --where 'kind:route kind:function'
+            error[INVALID_SELECTOR]: all terms must hold, and no symbol is of two kinds
+            next: join them with a comma, as in `kind:function,method`
+            exit 2
+
             $ find --where 'kind:route or can_edit'
             error[INVALID_SELECTOR]: `or` is no term
             next: write TERM:VALUE, such as `name:or`; all terms must hold, and a comma between values means or

@@ -117,21 +117,13 @@ fn identities<'g>(
     [Identity::Name(symbol.name())].into_iter().chain(handler).collect()
 }
 
-/// How often each word is in a symbol's code.
-type Wording = FxHashMap<String, usize>;
-
-fn wording(snapshot: &Snapshot, symbol: SymbolRef<'_>) -> Result<Wording> {
+fn wording(snapshot: &Snapshot, symbol: SymbolRef<'_>) -> Result<FxHashSet<String>> {
     let code = named_handler(snapshot.graph(), symbol).unwrap_or(symbol);
     let source = snapshot.source(code.file)?;
-    let mut wording = Wording::default();
-    for word in snapshot.lines_of(code)?.flat_map(|line| words(source.unmasked_line(line))) {
-        *wording.entry(word.to_owned()).or_default() += 1;
-    }
-    Ok(wording)
+    Ok(snapshot.lines_of(code)?.flat_map(|line| words(source.unmasked_line(line))).map(str::to_owned).collect())
 }
 
 /// Dice's coefficient.
-fn likeness(a: &Wording, b: &Wording) -> f64 {
-    let common: usize = a.iter().filter_map(|(word, count)| Some(count.min(b.get(word)?))).sum();
-    2.0 * common as f64 / a.values().chain(b.values()).sum::<usize>().max(1) as f64
+fn likeness(a: &FxHashSet<String>, b: &FxHashSet<String>) -> f64 {
+    2.0 * a.intersection(b).count() as f64 / (a.len() + b.len()).max(1) as f64
 }
