@@ -19,6 +19,10 @@ use crate::{Guards, Hop, Result, Scene, Selection};
 
 /// Code with no more lines is shown whole.
 const SHORT_LINES: usize = 6;
+/// What code lacks, no line shows. So of few matches more is shown: in all so many lines, or such a share of their files.
+const LINES_FOR_ABSENCE: usize = 400;
+const FILE_SHARE_FOR_ABSENCE: usize = 6;
+const MAX_WHOLE_LINES: usize = 20;
 const MAX_SIGNATURE_LINES: usize = 6;
 /// Of one statement that the question is about.
 const MAX_STATEMENT_LINES: u32 = 6;
@@ -42,6 +46,8 @@ pub struct Reader<'r, 'g> {
     /// By symbol, the lines on which it uses what a term names.
     uses: FxHashMap<SymbolId, Vec<u32>>,
     guards: Guards<'r, 'g>,
+    /// Code with no more lines is shown whole.
+    whole_lines: usize,
 }
 
 /// Some lines of one definition or closure.
@@ -76,7 +82,8 @@ impl<'r, 'g> Reader<'r, 'g> {
         let filler = tokenize(FILLER);
         stems.retain(|stem| stem.len() >= MIN_WORD_BYTES && !filler.contains(stem));
 
-        Reader { scene, selection, stems: stems.into_iter().collect(), uses, guards: Guards::of(scene) }
+        let (stems, guards) = (stems.into_iter().collect(), Guards::of(scene));
+        Reader { scene, selection, stems, uses, guards, whole_lines: whole_lines(selection) }
     }
 
     /// What a match has in common with those that one finding may settle with it.
@@ -152,7 +159,7 @@ impl<'r, 'g> Reader<'r, 'g> {
         };
         let code: Vec<u32> = extent.clone().filter(is_code).collect();
         let mut lines = BTreeSet::new();
-        if code.len() <= SHORT_LINES {
+        if code.len() <= self.whole_lines {
             lines.extend(&code);
         } else {
             let is_whole = *extent.start() == symbol.start_line && symbol.kind != SymbolKind::File;
@@ -252,4 +259,16 @@ fn feeding(source: &Source, body: &[u32], statement: RangeInclusive<u32>) -> Vec
         }
     }
     lines
+}
+
+fn whole_lines(selection: &Selection<'_>) -> usize {
+    if !selection.selector.asks_for_absence() {
+        return SHORT_LINES;
+    }
+    let graph = selection.graph;
+    let code_of = |id| handler(graph, graph.symbol(id)).map_or(id, |edge| edge.to);
+    let files: FxHashSet<_> = selection.matches.iter().map(|found| graph.symbol(code_of(found.id)).file).collect();
+    let in_files: usize = files.into_iter().map(|file| graph.file_symbol(file).end_line as usize).sum();
+    let in_all = (in_files / FILE_SHARE_FOR_ABSENCE).min(LINES_FOR_ABSENCE);
+    (in_all / selection.matches.len().max(1)).clamp(SHORT_LINES, MAX_WHOLE_LINES)
 }

@@ -22,7 +22,7 @@ pub struct Guards<'s, 'g> {
 impl<'s, 'g> Guards<'s, 'g> {
     pub fn of(scene: &'s Scene<'g>) -> Guards<'s, 'g> {
         let graph = scene.graph;
-        Guards { scene, common: common(graph, |route| guards(graph, route)) }
+        Guards { scene, common: common(scene, |route| guards(graph, route)) }
     }
 
     pub fn has_common(&self) -> bool {
@@ -34,17 +34,22 @@ impl<'s, 'g> Guards<'s, 'g> {
         let (graph, outside) = (self.scene.graph, self.scene.outside()?);
         let mut names = guards(graph, route);
         names.extend(decorators(graph, outside, route));
+        // An annotation's constant, such as a media type, is among what it is given.
+        names.retain(|name| name.contains(char::is_lowercase));
         Ok(Vec::from_iter(&names - &self.common))
     }
 }
 
 /// The guards of the workspace that nearly all routes have.
-pub(crate) fn common_guards(graph: &CodeGraph) -> BTreeSet<SymbolId> {
-    common(graph, |route| own_guards(graph, route).collect())
+pub(crate) fn common_guards(scene: &Scene<'_>) -> BTreeSet<SymbolId> {
+    common(scene, |route| own_guards(scene.graph, route).collect())
 }
 
-fn common<'g, T: Copy + Ord>(graph: &'g CodeGraph, of_route: impl Fn(SymbolRef<'g>) -> BTreeSet<T>) -> BTreeSet<T> {
-    let routes: Vec<_> = graph.routes().filter(|route| !route.flags.has(Flags::TEST_CODE)).collect();
+/// A route whose mount is not known shows none of the application's guards, and is not counted.
+fn common<'g, T: Copy + Ord>(scene: &Scene<'g>, of_route: impl Fn(SymbolRef<'g>) -> BTreeSet<T>) -> BTreeSet<T> {
+    let is_counted =
+        |route: &SymbolRef<'_>| !route.flags.has(Flags::TEST_CODE) && !scene.steps().unmounted.contains(&route.id);
+    let routes: Vec<_> = scene.graph.routes().filter(is_counted).collect();
     let mut all: Vec<_> = routes.iter().copied().flat_map(of_route).collect();
     all.sort_unstable();
     let is_common = |same: &&[T]| same.len() > 1 && 100 * same.len() > COMMON_PERCENT * routes.len();
@@ -72,7 +77,7 @@ fn decorators<'a>(graph: &'a CodeGraph, outside: &'a [OutsideUses], route: Symbo
         .map_or(0, |stretch| stretch.first_line);
     let routes = &file.outline.symbols[file.outline.written().len()..];
     let is_guarding =
-        |line: u32| (first..=function.line).contains(&line) && routes.iter().all(|route| route.line != line);
+        |line: u32| (first..function.line).contains(&line) && routes.iter().all(|route| route.line != line);
 
     let is_decorator =
         |edge: &Edge| edge.via == Via::Decorator || edge.kind == EdgeKind::Calls && edge.line < function.line;

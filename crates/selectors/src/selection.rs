@@ -52,8 +52,12 @@ impl Selector {
     /// A name that matches nothing is an error, since a typing mistake must not read as an all-clear.
     pub fn select<'s, 'g: 's>(&'s self, scene: &Scene<'g>) -> Result<Selection<'s>> {
         let (judges, unknown) = self.judges(scene, |_| Vec::new())?;
-        match unknown.into_iter().next() {
-            Some(name) => Err(Error::Unknown(name)),
+        let mut unknown = unknown.into_iter();
+        match unknown.next() {
+            Some(mut first) => {
+                unknown.for_each(|other| first.cause += &format!("; `{}` is unknown too", other.name));
+                Err(Error::Unknown(first))
+            }
             None => Selection::by(self, scene, judges),
         }
     }
@@ -142,7 +146,8 @@ impl<'s> Selection<'s> {
         for judge in in_order {
             if !candidates.is_empty() {
                 judge.weigh(scene, selector, &candidates)?;
-                gaps.extend(judge.blanket(graph, &candidates));
+                gaps.extend(judge.blanket(scene, &candidates));
+                gaps.extend(judge.dead_end(scene).filter(|_| selector.names_its_subjects()));
             }
             candidates.retain(|&id| judge.sureness(id).is_some());
         }
@@ -300,15 +305,35 @@ impl<'s> Judge<'s> {
         Reason { term: self.term, subject, chain, line: evidence.and_then(|evidence| evidence.line()), doubt }
     }
 
+    /// Says so if chains end at functions that a decorator may register, since anything may call those.
+    fn dead_end(&self, scene: &Scene<'_>) -> Option<String> {
+        (!self.term.is_negated && self.term.relation() == Some(Relation::Reaches)).then_some(())?;
+        let graph = scene.graph;
+        let is_registered = |id: &SymbolId| {
+            let (kind, flags) = graph.kind_and_flags(*id);
+            let is_unused = || graph.uses(*id).iter().all(|edge| scene.steps().is_test_code(edge.from));
+            kind == SymbolKind::Function
+                && flags.has(Flags::DECORATED)
+                && !flags.has(Flags::TEST_CODE | Flags::ENTRY_POINT | Flags::COMMAND)
+                && is_unused()
+        };
+        let certain = self.found.evidence.iter().filter(|(_, evidence)| evidence.sureness == Sureness::Certain);
+        let ends: Vec<_> = certain.map(|(&id, _)| id).filter(is_registered).collect();
+        let (first, count) = (graph.symbol(*ends.iter().min()?), count(ends.len(), "function"));
+        Some(format!("chains start at {count} that a decorator may register for unseen callers, such as {first}"))
+    }
+
     /// Says so if middleware of most routes clears them of a term, since it may well let every request pass.
-    fn blanket(&self, graph: &CodeGraph, candidates: &[SymbolId]) -> Option<String> {
+    fn blanket(&self, scene: &Scene<'_>, candidates: &[SymbolId]) -> Option<String> {
+        let graph = scene.graph;
         (self.term.is_negated && self.term.relation() == Some(Relation::Reaches)).then_some(())?;
         candidates.iter().any(|&id| graph.symbol(id).kind == SymbolKind::Route).then_some(())?;
         let clears =
             |&guard: &SymbolId| self.found.of(guard).is_some_and(|evidence| evidence.sureness == Sureness::Certain);
-        let middleware = common_guards(graph).into_iter().find(clears)?;
+        let middleware = common_guards(scene).into_iter().find(clears)?;
         let mut names = vec![short(graph.symbol(middleware)).to_owned(), self.reason(middleware).way(graph)];
         names.retain(|name| !name.is_empty());
-        Some(format!("one middleware clears nearly all routes, though it may let requests pass: {}", names.join(" → ")))
+        let (chain, mend) = (names.join(" → "), "`not-decorator:` and `not-calls:` ask for a route's own");
+        Some(format!("one middleware clears nearly all routes, though it may let requests pass: {chain}; {mend}"))
     }
 }

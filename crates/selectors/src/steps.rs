@@ -117,6 +117,11 @@ impl<'g> Steps<'g> {
         self.answered.contains_key(&symbol)
     }
 
+    /// An overload or an override only hands its request on to its namesake.
+    pub(crate) fn is_other_handler(&self, symbol: SymbolId, caller: SymbolId) -> bool {
+        self.is_handler(symbol) && self.graph.symbol(symbol).name() != self.graph.symbol(caller).name()
+    }
+
     pub(crate) fn routes_answered_by(&self, handler: SymbolId) -> &[SymbolId] {
         self.answered.get(&handler).map_or(&[], Vec::as_slice)
     }

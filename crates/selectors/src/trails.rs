@@ -48,7 +48,8 @@ struct Places {
 pub(crate) struct Search {
     /// No chain is followed that is less sure.
     pub(crate) least: Sureness,
-    /// A chain would clear its symbol. One handler often calls another only on an error, and is not cleared by that.
+    /// A chain would clear its symbol. One handler often calls another only on an error, and a page requests other
+    /// routes. Their guards do not clear it.
     pub(crate) seeks_absence: bool,
 }
 
@@ -73,8 +74,11 @@ impl Trails {
             let nearness = if cost.hops == 1 { Nearness::Near } else { Nearness::Far };
             for id in layer.into_iter().filter(|id| !ends.contains(id)) {
                 steps.each_to(id, nearness, followed, |step| {
-                    let is_side_call = search.seeks_absence && step.edge.via != Via::Handler && steps.is_handler(id);
-                    let at_best = if is_side_call { Sureness::Possible } else { Sureness::Certain };
+                    let via = step.edge.via;
+                    let is_aside =
+                        || via == Via::Request || via != Via::Handler && steps.is_other_handler(id, step.edge.from);
+                    let at_best =
+                        if search.seeks_absence && is_aside() { Sureness::Possible } else { Sureness::Certain };
                     if let Some(sureness) = steps.sureness_onward(&step, nearness) {
                         offer(&mut trails, Hop::Inside(step), cost.and(sureness.max(at_best)));
                     }

@@ -46,6 +46,36 @@ fn spring_joins_the_mappings_of_a_class_and_its_methods() {
 }
 
 #[test]
+fn a_jax_rs_resource_serves_what_it_inherits() {
+    check_routes(
+        r#"
+        //- src/main/java/shop/Resource.java
+        package shop;
+
+        import jakarta.ws.rs.*;
+
+        abstract class Resource {
+            @GET void list() {}
+            @POST void add(String name) {}
+            @PUT void replace(String name) {}
+        }
+        //- src/main/java/shop/Orders.java
+        package shop;
+
+        import jakarta.ws.rs.*;
+
+        @Path("orders")
+        class Orders extends Resource {
+            @GET @Path("some") void list(int count) {}
+            @Override void add(String name) {}
+            @Override @PATCH void replace(String name) {}
+        }
+        "#,
+        expect![[""]],
+    );
+}
+
+#[test]
 fn jax_rs_has_the_path_of_its_application() {
     check_routes(
         r#"

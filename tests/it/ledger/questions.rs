@@ -187,6 +187,14 @@ fn a_name_that_is_lost_meanwhile_is_a_gap() {
 }
 
 #[test]
+fn a_handler_is_named_on_the_frontier_though_it_has_a_namesake() {
+    let team = Team::new(Backend::Embedded, SITE);
+    team.workspace.write("site/domain/checks.py", "def health(): ...\n");
+    team.given(&format!("{UNGUARDED}\naudit record A1 health --finding no_issue --impact none"));
+    assert_eq!(team.json("audit status A1")["findings"][0]["name"], "GET /health");
+}
+
+#[test]
 fn a_selector_without_matches_starts_nothing() {
     Team::new(Backend::Embedded, SITE).check_refused(
         "

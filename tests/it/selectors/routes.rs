@@ -224,6 +224,57 @@ fn in_express_go_and_java() {
 }
 
 #[test]
+fn a_request_to_a_guarded_route_is_no_guard() {
+    check_matches(
+        r#"
+        //- app.js
+        const app = require("express")();
+        function auth(request, response, next) { next(); }
+        app.get("/api/me", auth, (request, response) => response.json({}));
+        function page() { return fetch("/api/me"); }
+        app.get("/page", page);
+        "#,
+        "
+        kind:route reaches:auth
+        kind:route not-reaches:auth
+        ",
+        expect![[""]],
+    );
+}
+
+#[test]
+fn an_overload_has_the_check_of_the_one_that_it_calls() {
+    check_matches(
+        r#"
+        //- src/main/java/Orders.java
+        @jakarta.ws.rs.Path("orders")
+        class Orders {
+            void check() {}
+            @jakarta.ws.rs.GET void list(int count) { check(); }
+            @jakarta.ws.rs.HEAD void list() { list(0); }
+            @jakarta.ws.rs.POST void add() {}
+        }
+        "#,
+        "kind:route not-reaches:check",
+        expect![[""]],
+    );
+}
+
+#[test]
+fn a_chain_that_starts_at_a_hook_is_a_gap() {
+    let fixture = r#"
+        //- app.py
+        import os, flask, pluggy
+        app = flask.Flask(__name__)
+        @app.get("/")
+        def index(): ...
+        @pluggy.HookimplMarker("app")
+        def on_upload(): os.system("ls")
+    "#;
+    Workspace::new(fixture).check("find --where 'kind:route reaches:os.system'", expect![[""]]);
+}
+
+#[test]
 fn middleware_that_clears_all_routes_is_named() {
     let fixture = r#"
         //- site.py

@@ -161,7 +161,7 @@ fn a_typing_mistake_is_no_all_clear() {
     Workspace::new(SITE).check_each(
         r#"
         find --where 'kind:route not-reaches:can_edti'
-        find --where 'kind:route not-reaches:can_edit,can_vew'
+        find --where 'kind:route not-reaches:can_edit,can_vew,zebra'
         find --where calls:subproces.*
         find --where calls:subprocess.rn
         find --where in:site/domian/

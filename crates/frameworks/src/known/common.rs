@@ -168,9 +168,9 @@ impl<'a> Folder<'_, 'a> {
         members.filter(|member| !member.facts.values.marks_of(member.id).is_empty()).collect()
     }
 
-    /// The annotations of a method's class and of its bases in the workspace, which hold for the method's routes.
-    pub(super) fn annotations_around(&mut self, method: Def<'a>) -> Vec<Guarding> {
-        let classes: Vec<_> = self.lineage(method.parent()).into_iter().filter_map(Value::class).collect();
+    /// The annotations of a class and of its bases in the workspace that hold for a method's routes.
+    pub(super) fn annotations_around(&mut self, class: Def<'a>, method: Def<'a>) -> Vec<Guarding> {
+        let classes: Vec<_> = self.lineage(class).into_iter().filter_map(Value::class).collect();
         let mut marks: Vec<_> = classes.into_iter().flat_map(|class| self.marks(class)).collect();
         if self.mark(method, PERMISSIONS).is_some() {
             marks.retain(|mark| mark.foreign().is_none_or(|mark| !mark.is(PERMISSIONS)));

@@ -74,7 +74,8 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
                 None => args.get(1, "endpoint")?,
             };
             let mut methods = methods_of(args.keyword("methods"));
-            if methods.is_empty() {
+            // Methods that cannot be worked out may be any.
+            if args.keyword("methods").is_none() {
                 methods.push(pattern::method_named(word).unwrap_or("GET"));
             }
             let mut guards = providers(folder, declared);

@@ -49,7 +49,9 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
     let starts = if let Some(options) = options { folder.get(options, "path") } else { controller };
     let version = folder.mark(method, "Version").map(|mark| mark.args.at(0));
     let version = version.or_else(|| folder.get(options?, "version")).and_then(Value::word);
-    let guards = [guards(folder, method.parent()), guards(folder, method), folder.annotations_around(method)].concat();
+    let guards =
+        [guards(folder, method.parent()), guards(folder, method), folder.annotations_around(method.parent(), method)]
+            .concat();
     let endpoint =
         Endpoint { router: controllers, handler: folder.value_of(method).code, guards: guards, ..Endpoint::default() };
     for start in paths(starts) {

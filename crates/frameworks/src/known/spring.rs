@@ -72,7 +72,7 @@ fn mapping<'a>(folder: &mut Folder<'_, 'a>, mark: &'a Foreign<'a>, word: &str) -
     let classes: Vec<_> = folder.lineage(method.parent()).into_iter().filter_map(Value::class).collect();
     let outer = classes.into_iter().find_map(|class| folder.mark(class, "RequestMapping"));
     let client = folder.mark(method.parent(), "FeignClient");
-    let guards = [preparations(folder, method.parent()), folder.annotations_around(method)].concat();
+    let guards = [preparations(folder, method.parent()), folder.annotations_around(method.parent(), method)].concat();
     for start in paths(outer) {
         for end in paths(Some(mark)) {
             let path = format!("{start}{end}");

@@ -66,8 +66,13 @@ fn meant_by(cx: &Context, checkout: &Checkout<'_>, audit: &Audit, typed: &str) -
         return Ok(vec![only.clone()]);
     }
 
-    let symbol = cx.symbol(typed)?;
     let graph = checkout.graph()?;
+    let handlers = pending().filter_map(|id| handler(graph, checkout.find(id)?)).map(|edge| edge.to);
+    let handlers: HashSet<_> = handlers.filter(|&id| is_named(&graph.symbol(id).to_string())).collect();
+    let symbol = match Vec::from_iter(handlers)[..] {
+        [only] => graph.symbol(only),
+        _ => cx.symbol(typed)?,
+    };
     let is_answered = |id: &&String| {
         let route = checkout.find(id).filter(|route| route.kind == SymbolKind::Route);
         route.and_then(|route| Some((route, handler(graph, route)?))).is_some_and(|(route, edge)| {

@@ -20,7 +20,7 @@ pub struct Find {
     /// A name, or words for what the code does
     #[arg(needed_unless = "selector")]
     query: Option<String>,
-    /// Symbols by terms that must all hold, as in `kind:route not-reaches:login_required,can_*` or `calls:subprocess.* in:src/`. Terms: kind: name: in: decorator: implements: calls: reaches: (at any depth; a route reaches its guards) reached-by: text: is: (public, test, entry, untested, changed). not- negates one, and a comma means or. Names take globs, and may be a library's, a route's or a path
+    /// Symbols by terms that must all hold, as in `kind:route not-reaches:login_required,can_*` or `calls:subprocess.* in:src/`. Terms: kind: name: in: decorator: implements: calls: reaches: (any use at any depth; a route reaches its guards) reached-by: text: is: (public, test, entry, untested, changed). not- negates one, and a comma means or. Names take globs, and may be a library's, a route's or a path
     #[arg(long = "where", value_name = "SELECTOR", conflicts_with_all = ["text", "regex", "files"])]
     selector: Option<String>,
     /// The query is literal text; lower case matches any case
