@@ -71,7 +71,12 @@ fn a_jax_rs_resource_serves_what_it_inherits() {
             @Override @PATCH void replace(String name) {}
         }
         "#,
-        expect![[""]],
+        expect![[r#"
+            GET /orders -> Resource.list
+            PATCH /orders -> Orders.replace
+            POST /orders -> Orders.add
+            GET /orders/some -> Orders.list
+        "#]],
     );
 }
 

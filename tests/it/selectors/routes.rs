@@ -238,7 +238,10 @@ fn a_request_to_a_guarded_route_is_no_guard() {
         kind:route reaches:auth
         kind:route not-reaches:auth
         ",
-        expect![[""]],
+        expect![[r#"
+            kind:route reaches:auth => GET /api/me, GET /page
+            kind:route not-reaches:auth => GET /page?
+        "#]],
     );
 }
 
@@ -256,7 +259,9 @@ fn an_overload_has_the_check_of_the_one_that_it_calls() {
         }
         "#,
         "kind:route not-reaches:check",
-        expect![[""]],
+        expect![[r#"
+            kind:route not-reaches:check => POST /orders
+        "#]],
     );
 }
 
@@ -271,7 +276,14 @@ fn a_chain_that_starts_at_a_hook_is_a_gap() {
         @pluggy.HookimplMarker("app")
         def on_upload(): os.system("ls")
     "#;
-    Workspace::new(fixture).check("find --where 'kind:route reaches:os.system'", expect![[""]]);
+    Workspace::new(fixture).check(
+        "find --where 'kind:route reaches:os.system'",
+        expect![[r#"
+        no matches
+
+        gap: chains start at 1 function that a decorator may register for unseen callers, such as app.py::on_upload
+    "#]],
+    );
 }
 
 #[test]
@@ -294,9 +306,9 @@ fn middleware_that_clears_all_routes_is_named() {
     Workspace::new(fixture).check(
         "find --where 'kind:route not-reaches:is_signed_in'",
         expect![[r#"
-        no matches
+            no matches
 
-        gap: one middleware clears nearly all routes, though it may let requests pass: note_user → is_signed_in
-    "#]],
+            gap: one middleware clears nearly all routes, though it may let requests pass: note_user → is_signed_in; `not-decorator:` and `not-calls:` ask for a route's own
+        "#]],
     );
 }

@@ -184,8 +184,8 @@ fn a_typing_mistake_is_no_all_clear() {
             next: correct it, perhaps to one of these
             exit 1
 
-            $ find --where 'kind:route not-reaches:can_edit,can_vew'
-            error[UNKNOWN_NAME]: nothing here defines or uses `can_vew`
+            $ find --where 'kind:route not-reaches:can_edit,can_vew,zebra'
+            error[UNKNOWN_NAME]: nothing here defines or uses `can_vew`; `zebra` is unknown too
               can_view
             next: correct it, perhaps to one of these
             exit 1
