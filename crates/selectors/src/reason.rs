@@ -26,6 +26,8 @@ pub(crate) enum Doubt {
     Blind,
     /// It is not known where the route is mounted.
     Unmounted,
+    /// The route's handler is a library's, or could not be worked out.
+    Unhandled,
 }
 
 impl Reason<'_> {
@@ -70,6 +72,7 @@ impl Reason<'_> {
             (None, true) => format!("{fails} {values}"),
             (Some(Doubt::Chain), _) => format!("{may_hold} {way}"),
             (Some(Doubt::Unmounted), _) => "may have more guards, since it is not known where it is mounted".to_owned(),
+            (Some(Doubt::Unhandled), _) => format!("{may_hold} {values}: its handler is not in the map"),
             (Some(Doubt::Blind), _) => format!("{may_hold} {values}: {}", self.blind_spot(graph)),
         }
     }

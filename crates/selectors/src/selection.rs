@@ -6,7 +6,7 @@ use lodemap_analysis::symbols::short;
 use lodemap_analysis::target::Target;
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_model::{Flags, OutsideKind, SymbolKind};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::found::{Found, Spread};
 use crate::guards::common_guards;
@@ -44,8 +44,8 @@ pub(crate) struct Judge<'s> {
     pub(crate) found: Found,
     /// For a term with `not-`, the symbols of which the map sees too little.
     blind: Found,
-    /// For such a term, the routes that some router's guard may disprove it for, since their mounts are not known.
-    unmounted: FxHashSet<SymbolId>,
+    /// For such a term, the routes that a guard or a handler which the map lacks may disprove it for.
+    unseen: FxHashMap<SymbolId, Doubt>,
 }
 
 impl Selector {
@@ -101,7 +101,7 @@ impl Selector {
                 named,
                 found: Found::default(),
                 blind: Found::default(),
-                unmounted: FxHashSet::default(),
+                unseen: FxHashMap::default(),
             });
         }
         Ok((judges, unknown_names))
@@ -253,9 +253,13 @@ impl<'s> Judge<'s> {
             if relation != Relation::ReachedBy {
                 self.blind = Found::blind(scene, relation == Relation::Reaches, self.found.may_be_computed(scene))?;
                 if self.guards_a_router(graph) {
-                    self.unmounted.clone_from(&scene.steps().unmounted);
+                    self.unseen.extend(scene.steps().unmounted.iter().map(|&route| (route, Doubt::Unmounted)));
                 }
             }
+        }
+        if self.term.is_negated && self.term.is_about_code() && self.term.relation() != Some(Relation::ReachedBy) {
+            let unhandled = graph.routes().filter(|&route| handler(graph, route).is_none());
+            self.unseen.extend(unhandled.map(|route| (route.id, Doubt::Unhandled)));
         }
         Ok(())
     }
@@ -287,7 +291,7 @@ impl<'s> Judge<'s> {
             Some(Sureness::Possible) => Some(Doubt::Chain),
             Some(Sureness::Remote) if relation == Relation::ReachedBy => Some(Doubt::Chain),
             _ if self.blind.of(id).is_some() => Some(Doubt::Blind),
-            _ => self.unmounted.contains(&id).then_some(Doubt::Unmounted),
+            _ => self.unseen.get(&id).copied(),
         }
     }
 

@@ -246,6 +246,32 @@ fn a_request_to_a_guarded_route_is_no_guard() {
 }
 
 #[test]
+fn a_handler_that_is_not_in_the_map_may_have_any_guard() {
+    check_matches(
+        r#"
+        //- urls.py
+        from django.contrib.auth.decorators import login_required
+        from django.urls import path
+        import plugin
+
+        @login_required
+        def guarded(request): ...
+        def bare(request): ...
+
+        urlpatterns = [path("guarded", guarded), path("bare", bare), path("other", plugin.view)]
+        "#,
+        "
+        kind:route not-reaches:login_required
+        kind:route not-decorator:login_required
+        ",
+        expect![[r#"
+            kind:route not-reaches:login_required => ANY …/bare, ANY …/other?
+            kind:route not-decorator:login_required => ANY …/bare, ANY …/other?
+        "#]],
+    );
+}
+
+#[test]
 fn an_overload_has_the_check_of_the_one_that_it_calls() {
     check_matches(
         r#"

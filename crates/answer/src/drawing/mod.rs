@@ -91,7 +91,7 @@ impl Drawing {
                     to,
                     label: used.count.to_string(),
                     is_dashed: used.upward,
-                    weight: used.count as usize,
+                    weight: used.count,
                 });
             }
         }

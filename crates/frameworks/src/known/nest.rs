@@ -53,7 +53,7 @@ fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Option<()> {
         [guards(folder, method.parent()), guards(folder, method), folder.annotations_around(method.parent(), method)]
             .concat();
     let endpoint =
-        Endpoint { router: controllers, handler: folder.value_of(method).code, guards: guards, ..Endpoint::default() };
+        Endpoint { router: controllers, handler: folder.value_of(method).code, guards, ..Endpoint::default() };
     for start in paths(starts) {
         for end in paths(call.args.positional().next()) {
             let path = format!("{}{start}{end}", version.map(|version| format!("/v{version}")).unwrap_or_default());
