@@ -185,7 +185,7 @@ fn sarif_meets_the_official_schema() {
     workspace.validate_sarif(&sarif);
     let run = &serde_json::from_str::<Value>(&sarif).unwrap()["runs"][0];
     expect![[r#"
-        [{"level":"error","locations":[{"logicalLocations":[{"fullyQualifiedName":"shop/cart.py"}],"physicalLocation":{"artifactLocation":{"uri":"shop/cart.py","uriBaseId":"%SRCROOT%"},"region":{"startColumn":18,"startLine":1}}}],"message":{"text":"rate was renamed to vat in shop/tax.py"},"partialFingerprints":{"break/v1":"5b81137545718fd4"},"ruleId":"dangling"}]
+        [{"level":"error","locations":[{"logicalLocations":[{"fullyQualifiedName":"shop/cart.py"}],"physicalLocation":{"artifactLocation":{"uri":"shop/cart.py","uriBaseId":"%SRCROOT%"},"region":{"endColumn":22,"endLine":1,"startColumn":18,"startLine":1}}}],"message":{"text":"rate was renamed to vat in shop/tax.py"},"partialFingerprints":{"break/v1":"5b81137545718fd4","primaryLocationLineHash":"c017e4232ecb4e5f:1"},"ruleId":"dangling"}]
         [{"executionSuccessful":true,"toolExecutionNotifications":[{"level":"warning","message":{"text":"more breaks (2): the same with --offset 1"}}]}]
     "#]].assert_eq(&format!("{}\n{}\n", run["results"], run["invocations"]));
 }
