@@ -47,8 +47,8 @@ impl Flow {
         let guards: BTreeSet<_> =
             graph.outgoing(route.id).filter(|edge| edge.via == Via::Guard).map(|edge| edge.to).collect();
 
-        let named = routes::handler(graph, route).filter(|edge| edge.kind == EdgeKind::Calls);
-        let starts = named.map_or(vec![route.id], |edge| covered(graph, &Target::Symbol(graph.symbol(edge.to))));
+        let named = routes::named_handler(graph, route);
+        let starts = named.map_or(vec![route.id], |handler| covered(graph, &Target::Symbol(handler)));
         let mut called = callees(graph, &starts);
         called.retain(|(_, id, _)| !guards.contains(id));
         let mut steps = Vec::new();

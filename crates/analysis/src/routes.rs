@@ -50,6 +50,18 @@ pub fn handler(graph: &CodeGraph, route: SymbolRef<'_>) -> Option<Edge> {
     graph.outgoing(route.id).find(|edge| edge.via == Via::Handler)
 }
 
+/// A route's function, unless it is answered by a closure, which is no symbol.
+pub fn named_handler<'g>(graph: &'g CodeGraph, symbol: SymbolRef<'_>) -> Option<SymbolRef<'g>> {
+    let edge =
+        handler(graph, symbol).filter(|edge| symbol.kind == SymbolKind::Route && edge.kind == EdgeKind::Calls)?;
+    Some(graph.symbol(edge.to))
+}
+
+/// A route lies where its handler does too.
+pub fn lies_in(graph: &CodeGraph, symbol: SymbolRef<'_>, scope: &Target) -> bool {
+    scope.holds(symbol) || handler(graph, symbol).is_some_and(|edge| scope.holds(graph.symbol(edge.to)))
+}
+
 /// The product's routes that run what is changed, the nearest first.
 pub fn running(graph: &CodeGraph, impact: &Impact) -> Vec<Reached> {
     let runs_it = |reached: &&Reached| {
@@ -61,8 +73,7 @@ pub fn running(graph: &CodeGraph, impact: &Impact) -> Vec<Reached> {
 
 /// Those that are declared or answered in a scope, by pattern. Those of tests count only in a scope that has no others.
 pub fn within<'g>(graph: &'g CodeGraph, scope: &Target) -> Vec<SymbolRef<'g>> {
-    let is_answered_in = |route| handler(graph, route).is_some_and(|edge| scope.holds(graph.symbol(edge.to)));
-    let mut routes: Vec<_> = graph.routes().filter(|&route| scope.holds(route) || is_answered_in(route)).collect();
+    let mut routes: Vec<_> = graph.routes().filter(|&route| lies_in(graph, route, scope)).collect();
     if routes.iter().any(|route| !route.flags.has(Flags::TEST_CODE)) {
         routes.retain(|route| !route.flags.has(Flags::TEST_CODE));
     }

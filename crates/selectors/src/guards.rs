@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lodemap_analysis::routes::handler;
+use lodemap_analysis::routes::named_handler;
 use lodemap_analysis::symbols::short;
 use lodemap_graph::{CodeGraph, Edge, SymbolId, SymbolRef};
 use lodemap_model::{EdgeKind, Flags, OutsideKind, OutsideUses, Via};
@@ -68,8 +68,7 @@ fn guards<'g>(graph: &'g CodeGraph, route: SymbolRef<'_>) -> BTreeSet<&'g str> {
 
 /// Those of a route's handler that run for it, but for the ones that declare routes.
 fn decorators<'a>(graph: &'a CodeGraph, outside: &'a [OutsideUses], route: SymbolRef<'_>) -> Vec<&'a str> {
-    let Some(edge) = handler(graph, route).filter(|edge| edge.kind == EdgeKind::Calls) else { return Vec::new() };
-    let function = graph.symbol(edge.to);
+    let Some(function) = named_handler(graph, route) else { return Vec::new() };
     let file = graph.file(function.file);
     let serving = file.links.routing.servings.iter().find(|serving| serving.route == route.key);
     let first = serving

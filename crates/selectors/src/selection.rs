@@ -1,7 +1,7 @@
 //! The symbols for which all terms of a selector hold.
 
 use lodemap_analysis::count;
-use lodemap_analysis::routes::handler;
+use lodemap_analysis::routes::{handler, lies_in};
 use lodemap_analysis::symbols::short;
 use lodemap_analysis::target::Target;
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
@@ -170,12 +170,11 @@ impl<'s> Selection<'s> {
         Ok(Selection { selector, matches, gaps, unknown: Vec::new(), graph, judges })
     }
 
-    /// Leaves out the matches that lie in none of some targets, if there are any. A route lies where its handler does too.
+    /// Leaves out the matches that lie in none of some targets, if there are any.
     pub fn keep_within(&mut self, targets: &[Target<'_>]) {
         let graph = self.graph;
-        let is_held = |id| targets.iter().any(|target| target.holds(graph.symbol(id)));
-        let is_answered_within = |id| handler(graph, graph.symbol(id)).is_some_and(|edge| is_held(edge.to));
-        self.matches.retain(|found| targets.is_empty() || is_held(found.id) || is_answered_within(found.id));
+        let is_within = |id| targets.iter().any(|target| lies_in(graph, graph.symbol(id), target));
+        self.matches.retain(|found| targets.is_empty() || is_within(found.id));
     }
 
     pub fn ids(&self) -> Vec<SymbolId> {

@@ -171,9 +171,7 @@ impl Subject {
         let snapshot = new_side.as_ref().unwrap_or(work_tree);
         let mut change = Change::of(snapshot, diff, extent)?;
         let mut unseen = Vec::from_iter(comparison.gap(work_tree.map()));
-        let rules = Rules::read(cx.ledger, cx.tree);
-        unseen.extend(rules.gap().map(str::to_owned));
-        unseen.extend(rules.enforce(snapshot, &mut change)?);
+        unseen.extend(Rules::read(cx.ledger, cx.tree).enforce(snapshot, &mut change)?);
         Ok(Subject { change, new_side, unseen })
     }
 }

@@ -1,10 +1,10 @@
 //! Handing items of the frontier to an agent, with their source.
 
-use lodemap_analysis::routes::handler;
+use lodemap_analysis::routes::named_handler;
 use lodemap_graph::SymbolRef;
 use lodemap_ledger::audit::{Audit, Change, Impact, Item, Object, Session, Survey as _, Verdict};
 use lodemap_ledger::{Change as AnyChange, Event};
-use lodemap_model::{EdgeKind, SymbolKind};
+use lodemap_model::SymbolKind;
 use lodemap_records::audit::Survey;
 use lodemap_records::{Checkout, instant};
 use lodemap_selectors::bearing::Reader;
@@ -179,9 +179,7 @@ impl Dealer<'_, '_, '_> {
     /// A route has no text, and stands for its handler's.
     fn code_of<'s>(&'s self, symbol: SymbolRef<'s>) -> SymbolRef<'s> {
         let Ok(graph) = self.checkout.graph() else { return symbol };
-        let named =
-            handler(graph, symbol).filter(|edge| symbol.kind == SymbolKind::Route && edge.kind == EdgeKind::Calls);
-        named.map_or(symbol, |edge| graph.symbol(edge.to))
+        named_handler(graph, symbol).unwrap_or(symbol)
     }
 
     fn handed(self, survey: &Survey<'_, '_>, audit: &Audit, object: &Object) -> Result<Handed> {

@@ -42,7 +42,7 @@ impl<'a> Rules<'a> {
     }
 
     /// Why there may be rules that it lacks.
-    pub fn gap(&self) -> Option<&'static str> {
+    fn gap(&self) -> Option<&'static str> {
         match self.rules {
             None => Some("rules were not checked, since the store is unavailable"),
             Some(_) => self.has_several_roots.then_some("rules were not checked, since each root has its own"),
@@ -52,7 +52,7 @@ impl<'a> Rules<'a> {
     /// Adds to the change what breaks them, and says which were not checked. `snapshot` is of the diff's new side.
     pub fn enforce(&self, snapshot: &Snapshot, change: &mut Change) -> Result<Vec<String>> {
         let root = self.tree.prefix();
-        let mut gaps = Vec::new();
+        let mut gaps = Vec::from_iter(self.gap().map(str::to_owned));
         let mut checked = Vec::new();
         for stored @ Rule { id, terms, .. } in self.rules.iter().flatten() {
             match seen_from(stored, self.tree) {

@@ -247,8 +247,7 @@ impl State {
 impl Found {
     fn in_diff(snapshot: &Snapshot, diff: Diff, rules: &Rules<'_>) -> Result<Found> {
         let mut change = Change::of(snapshot, diff, Extent::Breaks)?;
-        let mut unchecked = rules.enforce(snapshot, &mut change)?;
-        unchecked.extend(rules.gap().map(str::to_owned));
+        let unchecked = rules.enforce(snapshot, &mut change)?;
         Ok(Found { defects: defects(snapshot, &change, &Gaps::default())?, is_partial: is_partial(&change), unchecked })
     }
 }

@@ -1,11 +1,11 @@
 //! What each match of a diff's new side was on its old side.
 
 use lodemap_analysis::change::Past;
-use lodemap_analysis::routes::handler;
+use lodemap_analysis::routes::named_handler;
 use lodemap_analysis::{Result, Snapshot};
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_languages::words;
-use lodemap_model::{EdgeKind, SymbolKey, SymbolKind};
+use lodemap_model::{SymbolKey, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The share of their words that two symbols have in common if one may be the other, renamed and edited.
@@ -95,13 +95,6 @@ impl<'a> Formers<'a> {
         self.taken.extend(best.1);
         Ok(best.1.map(|id| Former { id, is_guess: true }))
     }
-}
-
-/// A route's function, unless it is answered by a closure, which is no symbol.
-pub(super) fn named_handler<'g>(graph: &'g CodeGraph, symbol: SymbolRef<'g>) -> Option<SymbolRef<'g>> {
-    let edge =
-        handler(graph, symbol).filter(|edge| symbol.kind == SymbolKind::Route && edge.kind == EdgeKind::Calls)?;
-    Some(graph.symbol(edge.to))
 }
 
 fn identities<'g>(

@@ -4,6 +4,7 @@ mod formers;
 
 use lodemap_analysis::change::{Broken, Change, OtherChange, Past, Site};
 use lodemap_analysis::check::is_partial;
+use lodemap_analysis::routes::named_handler;
 use lodemap_analysis::symbols::short;
 use lodemap_analysis::{Snapshot, clip};
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
@@ -11,7 +12,7 @@ use lodemap_model::{BreakKind, Confidence, SymbolKind};
 use lodemap_secrets::masked;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::formers::{Former, Formers, named_handler};
+use self::formers::{Former, Formers};
 use crate::selection::Judge;
 use crate::syntax::Relation;
 use crate::{Error, Hop, Match, Reason, Result, Scene, Selection, Selector};
