@@ -1,4 +1,4 @@
-// The keys of lodemap's JSON answers that the page reads.
+// The keys of lodemap's JSON answers about code that the page reads.
 
 interface Envelope {
   omitted: { what: string; count: number }[];
@@ -33,17 +33,6 @@ interface Brief extends Spot {
 interface By {
   actor: string;
   time: string;
-}
-
-interface Listed extends By {
-  id: string;
-  state: string;
-  title: string;
-}
-
-interface Listing extends Envelope {
-  open: number;
-  records: Listed[];
 }
 
 interface Module {
@@ -140,115 +129,4 @@ interface Impact extends Envelope {
   run_all: string | null;
   untested: Brief[];
   totals: { near: number; remote: number; tests: number; suite: number };
-}
-
-interface Numbered {
-  number: number;
-  text: string;
-  state: string;
-}
-
-interface Evidence extends By {
-  freshness: string;
-  passed: boolean;
-  command: string | null;
-  exit_code: number | null;
-  junit: { passed: number; failed: number; skipped: number } | null;
-  audit: string | null;
-  text: string | null;
-  changed: string[];
-}
-
-interface Work extends Envelope {
-  id: string;
-  state: string;
-  assurance: string;
-  request: string;
-  warnings: string[];
-  entered: By;
-  criteria: Numbered[];
-  plan?: { scope: string[]; steps: Numbered[] };
-  journal: (By & { action: string; text: string | null })[];
-  changed_since: string[];
-  evidence: Evidence[];
-  uncovered: Brief[];
-  contract?: { id: string; generation: number; drifted: boolean };
-  effects?: Effect[];
-  delegations?: Delegation[];
-}
-
-interface Briefing extends Envelope {
-  breaks?: Defect[];
-  changes: (Spot & { change: string; flags: string[] })[];
-  diff: string[];
-}
-
-interface Audit extends Envelope {
-  id: string;
-  state: string;
-  goal: string | null;
-  kind: string;
-  scope: string[];
-  meaning: string;
-  started: By;
-  inspected: number;
-  pending: number;
-  kept_out: number;
-  findings: (Spot & By & { finding: string; text: string | null; state: string; freshness: string })[];
-  frontier: (Spot & { why: string; leased?: { actor: string } })[];
-  boundary: (Spot & { why: string; reason: string })[];
-  edits_outside_repair: Spot[];
-}
-
-interface Note {
-  id: string;
-  state: string;
-  kind: string;
-  stakes: string;
-  text: string | null;
-  about: { id: string; freshness: string }[];
-  author: string;
-  date: string;
-  source: string | null;
-  freshness: string;
-  support: string;
-  untrusted: boolean;
-  flagged?: boolean;
-  supersedes?: string[];
-  contradicted_by?: string[];
-  history?: (By & { action: string; reason: string | null })[];
-}
-
-interface Contract extends Listed {
-  path: string;
-  file: string;
-  generation: number;
-  superseded_by: string | null;
-}
-
-interface Clauses {
-  generations: (By & { generation: number; added: number; removed: number })[];
-  clauses: { handle: string; criticality: string; heading: string; text: string; about: string[] }[];
-}
-
-interface Effect extends By {
-  work: string;
-  key: string;
-  text: string;
-  required: boolean;
-  state: string;
-  outcome: string | null;
-  observed: string | null;
-}
-
-interface Delegation extends By {
-  packet: string;
-  task: string;
-  scope: string[];
-  state: string;
-  result: string | null;
-  outdated: string[];
-  in_scope: number;
-  expected_dependent: number;
-  unpredicted: string[];
 }

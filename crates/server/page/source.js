@@ -30,14 +30,6 @@ export function source(path, text, first, links) {
   return h("pre", { class: "source", tabindex: 0 }, lines(path, text).map(row));
 }
 
-/** @param {string[]} lines A unified diff. */
-export function diff(lines) {
-  const kind = (/** @type {string} */ line) =>
-    /^(\+\+\+ |--- |@@)/.test(line) ? "hunk" : line[0] === "+" ? "added" : line[0] === "-" ? "removed" : "";
-  const rows = lines.map((line) => h("div", kind(line), line));
-  return h("pre", { class: "source diff", tabindex: 0 }, rows);
-}
-
 /** @param {string} path @param {string} text */
 function lines(path, text) {
   const ending = path.slice(path.lastIndexOf(".") + 1).toLowerCase();

@@ -18,9 +18,9 @@ import {
   named,
   symbolRow,
 } from "../parts.js";
+import { diff } from "../patch.js";
 import { records } from "../records.js";
 import { amended, go, link } from "../route.js";
-import { diff } from "../source.js";
 
 /** @type {import("../app.js").View} */
 export async function workView(_, session) {

@@ -14,8 +14,8 @@ macro_rules! embed {
 const FILES: &[(&str, &str)] = embed! {
     "index.html" "icon.svg"
     "api.js" "app.js" "decide.js" "dom.js" "graph.js" "keys.js" "layout.js" "parts.js"
-    "records.js" "route.js" "search.js" "source.js"
-    "styles/code.css" "styles/layout.css" "styles/parts.css" "styles/theme.css"
+    "patch.js" "records.js" "route.js" "search.js" "source.js"
+    "styles/code.css" "styles/layout.css" "styles/parts.css" "styles/records.css" "styles/theme.css"
     "vendor/dagre.js" "vendor/prism.js"
     "views/ask.js" "views/audits.js" "views/code.js" "views/contracts.js"
     "views/impact.js" "views/map.js" "views/notes.js" "views/work.js"
