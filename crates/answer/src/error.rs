@@ -18,12 +18,21 @@ pub struct Error {
     mend: String,
     steps: Vec<Step>,
     candidates: Vec<String>,
+    /// What the text form starts with, whatever the budget.
+    view: Box<str>,
 }
 
 impl Error {
     /// `message` gives the cause and `mend` what to do about it. Both start in lower case and end without a stop.
     pub fn new(code: Code, message: impl Into<String>, mend: impl Into<String>) -> Error {
-        Error { code, message: message.into(), mend: mend.into(), steps: Vec::new(), candidates: Vec::new() }
+        Error {
+            code,
+            message: message.into(),
+            mend: mend.into(),
+            steps: Vec::new(),
+            candidates: Vec::new(),
+            view: Box::default(),
+        }
     }
 
     /// Ends the mend with a request to make.
@@ -36,6 +45,11 @@ impl Error {
     pub fn with_candidates(mut self, candidates: Vec<String>) -> Error {
         self.candidates = candidates;
         self
+    }
+
+    /// Shows a person how things stand now, above the refusal.
+    pub fn with_view(self, view: &str) -> Error {
+        Error { view: format!("{}\n\n", view.trim_end()).into(), ..self }
     }
 
     /// Names the roots in each step, as by [`Step::within`].
@@ -52,7 +66,7 @@ impl Error {
         loop {
             let body = if form.json { shown.to_json(channel) } else { shown.to_text(channel) };
             if body.len() <= budget {
-                return body;
+                return if form.json { body } else { format!("{}{body}", self.view) };
             }
             if shown.candidates.pop().is_some() {
                 let dropped = self.candidates.len() - shown.candidates.len();

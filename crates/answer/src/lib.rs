@@ -17,6 +17,7 @@ mod error;
 pub mod flow;
 mod folds;
 mod form;
+pub mod handoff;
 pub mod impact;
 pub mod known;
 pub mod link;
@@ -33,11 +34,11 @@ pub mod rules;
 mod sarif;
 mod several;
 mod sheet;
+pub mod shown;
 mod step;
 pub mod survey;
 mod text;
 pub mod unread;
-pub mod work;
 
 pub use lodemap_analysis::{clip, count};
 

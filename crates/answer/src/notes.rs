@@ -38,8 +38,13 @@ pub fn shortened(sheet: &Sheet, note: Served) -> Served {
 
 /// All but a note's id, kind and text.
 pub fn label(note: &Served) -> String {
-    let Provenance { author, date, source, support, .. } = &note.provenance;
+    let Provenance { author, standing, date, source, support, .. } = &note.provenance;
     let mut parts = vec![review_state(note)];
+    for (holds, word) in [(note.flagged, "flagged"), (note.expired, "expired")] {
+        if holds {
+            parts.push(word.into());
+        }
+    }
     if note.stakes != Stakes::Normal {
         parts.push(format!("{} stakes", note.stakes));
     }
@@ -67,7 +72,7 @@ pub fn label(note: &Served) -> String {
             parts.push(format!("{times}× {rating}"));
         }
     }
-    parts.push(format!("by {author} {date:.10}"));
+    parts.push(format!("by {author} {date:.10}{standing}"));
     if let Some(source) = source {
         parts.push(format!("source {:?}", headline(source)));
     }

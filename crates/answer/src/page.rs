@@ -111,7 +111,7 @@ impl<T> Page<T> {
     }
 
     /// Has the budget spare the first `count` items of the whole list for as long as it can.
-    pub(crate) fn urgent(mut self, count: usize) -> Page<T> {
+    pub fn urgent(mut self, count: usize) -> Page<T> {
         self.window.urgent = count.saturating_sub(self.window.offset).min(self.window.held);
         self
     }

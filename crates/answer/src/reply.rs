@@ -29,6 +29,11 @@ pub trait Answer: Serialize {
     }
 }
 
+/// The part of an answer that has nothing to add.
+impl Answer for () {
+    fn write(&self, _: &mut Text) {}
+}
+
 /// An answer as it is sent.
 #[derive(Debug)]
 pub struct Reply {

@@ -98,7 +98,7 @@ impl<'a> Sheet<'a> {
     }
 
     /// JSON on the command line is for programs, so there the budget bounds only source, and `--limit` lists.
-    pub(crate) fn budget_bounds_lists(&self) -> bool {
+    pub fn budget_bounds_lists(&self) -> bool {
         !self.form.json || self.form.channel == Channel::Mcp
     }
 

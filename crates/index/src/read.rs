@@ -58,7 +58,8 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, SkipReason> {
     read().map_err(|_| SkipReason::Unreadable)?.ok_or(SkipReason::TooLarge)
 }
 
-pub(crate) fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, SkipReason> {
+/// The text of a file that the map would hold, or why it would not.
+pub fn text_of(bytes: &[u8]) -> Result<Cow<'_, str>, SkipReason> {
     if bytes.len() as u64 > MAX_FILE_BYTES {
         return Err(SkipReason::TooLarge);
     }

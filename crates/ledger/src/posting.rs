@@ -5,6 +5,7 @@ use std::fmt;
 use lodemap_model::{Anchor, AnchorHash};
 
 use crate::Time;
+use crate::words::words;
 
 /// Under each key, records come by `rank` and then from the latest.
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +36,26 @@ pub enum Key {
     Unsettled,
     /// The audits with a finding that rests on code in this file.
     Inspected(String),
+    /// The procedures that a person has promoted.
+    Procedure,
+    /// The handoffs on this work.
+    Handoff(String),
+    /// An actor's work and notes that have met this fate.
+    Fate {
+        actor: String,
+        fate: Fate,
+    },
+}
+
+words! {
+    /// What others have made of a claim or a note. Work that is `accepted` here was not verified first.
+    Fate {
+        Verified = "verified",
+        Accepted = "accepted",
+        Promoted = "promoted",
+        Rejected = "rejected",
+        Misleading = "misleading",
+    }
 }
 
 /// Who is served a record.
@@ -83,6 +104,9 @@ impl fmt::Display for Key {
             Key::Effect(key) => write!(f, ">{key}"),
             Key::Unsettled => f.write_str("unsettled"),
             Key::Inspected(path) => write!(f, "~{path}"),
+            Key::Procedure => f.write_str("procedure"),
+            Key::Handoff(work) => write!(f, "<{work}"),
+            Key::Fate { actor, fate } => write!(f, "={fate} {actor}"),
         }
     }
 }

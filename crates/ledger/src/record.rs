@@ -194,6 +194,7 @@ impl Record {
             Record::Audit(audit) => Some(audit.posting()),
             Record::Work(work) => Some(work.posting()),
             Record::Note(note) => Some(note.posting()),
+            Record::Handoff(handoff) => Some(handoff.posting()),
             _ => None,
         }
     }

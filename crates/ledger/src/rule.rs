@@ -42,6 +42,7 @@ impl Rule {
             title: self.terms.text.clone(),
             name: None,
             scope: Vec::new(),
+            claim: None,
             updated: self.removed.as_ref().unwrap_or(&self.added).clone(),
         }
     }

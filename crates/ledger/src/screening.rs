@@ -19,6 +19,7 @@ const IDS: &[&str] = &[
     "dependents",
     "edits",
     "footing",
+    "footprint",
     "from",
     "grant",
     "inputs",

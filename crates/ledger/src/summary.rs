@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Time;
 use crate::words::words;
+use crate::work::Claim;
 
 words! {
     Role { Worker = "worker", Verifier = "verifier", Person = "person" }
@@ -33,6 +34,7 @@ pub struct Summary {
     pub name: Option<String>,
     /// The targets that it is going to edit.
     pub scope: Vec<String>,
+    pub claim: Option<Claim>,
     pub updated: Stamp,
 }
 

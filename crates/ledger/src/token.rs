@@ -44,6 +44,7 @@ impl Token {
             title: self.grant.actor.clone(),
             name: None,
             scope: Vec::new(),
+            claim: None,
             updated: self.revoked.as_ref().unwrap_or(&self.issued).clone(),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use lodemap_analysis::selection::Recorded;
 use lodemap_analysis::target::{Target, covered};
@@ -9,11 +10,12 @@ use lodemap_analysis::{Brief, Gaps, Snapshot};
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_index::Map;
 use lodemap_languages::body_bytes;
+use lodemap_ledger::Baseline;
 use lodemap_model::{Anchor, AnchorHash, Freshness, SymbolKey};
 use lodemap_selectors::{Scene, Selector};
 use serde::Serialize;
 
-use crate::{Result, WorkTree, coverage};
+use crate::{Edit, Result, WorkTree, coverage};
 
 /// A body with less code than this, such as `return self.x`, is too common to tell that a symbol has moved.
 const TRIVIAL_BYTES: usize = 12;
@@ -27,6 +29,7 @@ pub struct Checkout<'c> {
     by_hash: OnceCell<HashMap<u64, Option<SymbolRef<'c>>>>,
     ancestors: RefCell<HashMap<String, bool>>,
     recorded: OnceCell<Recorded>,
+    pub(crate) last_edits: RefCell<Option<(Baseline, Rc<[Edit]>)>>,
 }
 
 /// A stored symbol in an answer. It may no longer be in the map.
@@ -56,6 +59,7 @@ impl<'c> Checkout<'c> {
             by_hash: OnceCell::new(),
             ancestors: RefCell::default(),
             recorded: OnceCell::new(),
+            last_edits: RefCell::default(),
         })
     }
 

@@ -1,13 +1,14 @@
 //! What has been edited since a record began.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use lodemap_analysis::Error as Failure;
 use lodemap_analysis::change::{Change, OtherChange};
 use lodemap_analysis::symbols::{function_around, holds};
 use lodemap_graph::{ChangeKind, SymbolRef};
 use lodemap_ledger::{Baseline, lies_in};
-use lodemap_model::{AnchorHash, Flags};
+use lodemap_model::{AnchorHash, CodeHash, Flags};
 
 use crate::{Checkout, Result, WorkTree};
 
@@ -21,7 +22,7 @@ pub struct Edit {
     pub is_test: bool,
     /// Its id before it was renamed or moved.
     pub was: Option<String>,
-    /// That of its own tokens, unless it is not in the map.
+    /// That of its own tokens, or of the bytes of a file that the map skips.
     hash: Option<AnchorHash>,
 }
 
@@ -40,7 +41,19 @@ pub fn baseline<'c>(tree: &WorkTree, checkout: impl FnOnce() -> Result<Checkout<
 }
 
 impl Checkout<'_> {
-    pub fn edits_since(&self, baseline: &Baseline) -> Result<Vec<Edit>> {
+    /// Several parts of an answer ask, and each asking would run git and parse the old files.
+    pub fn edits_since(&self, baseline: &Baseline) -> Result<Rc<[Edit]>> {
+        if let Some((known, edits)) = &*self.last_edits.borrow()
+            && known == baseline
+        {
+            return Ok(Rc::clone(edits));
+        }
+        let edits: Rc<[Edit]> = self.find_edits(baseline)?.into();
+        self.last_edits.replace(Some((baseline.clone(), Rc::clone(&edits))));
+        Ok(edits)
+    }
+
+    fn find_edits(&self, baseline: &Baseline) -> Result<Vec<Edit>> {
         let mut before: BTreeMap<_, _> = baseline.symbols.iter().flatten().cloned().collect();
         if baseline.symbols.is_none() {
             self.gaps.add("what was uncommitted at the start is not on record, so it cannot be told from later edits");
@@ -58,6 +71,8 @@ impl Checkout<'_> {
             match (was, &edit.hash) {
                 (Some(Some(then)), Some(now)) => !then.agrees_with(now),
                 (Some(None), None) => false,
+                // The first release kept no hash of a file that the map skips.
+                (Some(None), Some(_)) => self.find(&edit.symbol).is_some(),
                 _ => true,
             }
         });
@@ -114,7 +129,11 @@ impl Checkout<'_> {
         for path in others.map(|file| &file.path) {
             add(match graph.file_at(path) {
                 Some(file) => self.edit(graph.file_symbol(file), ChangeKind::Body),
-                None if self.tree.root().join(path).exists() => absent(path, ChangeKind::Body, false),
+                None if self.tree.root().join(path).symlink_metadata().is_ok() => {
+                    let digest = self.map()?.digest(path).ok();
+                    let hash = digest.map(|digest| AnchorHash::new(CodeHash::flat(digest)));
+                    Edit { hash, ..absent(path, ChangeKind::Body, false) }
+                }
                 None => absent(path, ChangeKind::Removed, false),
             });
         }

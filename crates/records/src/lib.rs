@@ -16,6 +16,7 @@ mod near;
 pub mod notes;
 pub mod settings;
 mod summary;
+mod track_record;
 pub mod work;
 mod work_tree;
 
@@ -25,4 +26,5 @@ pub use edits::{Edit, baseline, own_hash};
 pub use error::{Error, Result};
 pub use near::Near;
 pub use summary::{By, Listed, headline, instant, new_id};
+pub use track_record::TrackRecord;
 pub use work_tree::WorkTree;

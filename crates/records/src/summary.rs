@@ -21,11 +21,11 @@ pub struct By {
 /// A record in a list.
 #[derive(Serialize)]
 pub struct Listed {
-    id: String,
-    state: String,
-    title: String,
+    pub id: String,
+    pub(crate) state: String,
+    pub(crate) title: String,
     #[serde(flatten)]
-    updated: By,
+    pub(crate) updated: By,
 }
 
 /// A short random id that is unlike any other in merged logs.

@@ -45,6 +45,12 @@ impl WorkTree {
         self.head.get_or_init(|| self.repository()?.head().ok()?).as_ref()
     }
 
+    /// Whether the repository has more than one. It looks at the disk, since to ask git would take longer than most answers.
+    pub fn has_worktrees(&self) -> bool {
+        let git = self.root.join(".git");
+        git.is_file() || git.join("worktrees").is_dir()
+    }
+
     /// The form in which the ledger stores a target.
     pub fn stored_target(&self, target: &Target<'_>) -> String {
         match target {
@@ -57,4 +63,15 @@ impl WorkTree {
     pub fn prefix(&self) -> &str {
         self.repository().map_or("", Repository::prefix)
     }
+}
+
+#[cfg(unix)]
+pub(crate) fn is_executable(path: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn is_executable(_: &Path) -> bool {
+    false
 }

@@ -11,6 +11,33 @@ interface Listing extends Envelope {
   records: Listed[];
 }
 
+/** How many of an actor's claims and notes have met each fate. */
+type Standing = Record<string, number>;
+
+interface Claimant {
+  actor: string;
+  standing: Standing;
+}
+
+interface WorkListing extends Listing {
+  effects: Effect[];
+  records: (Listed & { assurance: string | null; claimant: Claimant | null; waits: boolean })[];
+}
+
+interface Handoff extends By {
+  text: string;
+  reason: string | null;
+  left: string[];
+}
+
+interface Finding extends By {
+  id: string;
+  about: string;
+  state: string;
+  finding: string;
+  text: string;
+}
+
 interface Numbered {
   number: number;
   text: string;
@@ -25,6 +52,7 @@ interface Evidence extends By {
   junit: { passed: number; failed: number; skipped: number } | null;
   audit: string | null;
   text: string | null;
+  covers: string[];
   changed: string[];
 }
 
@@ -33,7 +61,10 @@ interface Work extends Envelope {
   state: string;
   assurance: string;
   request: string;
+  allowed: string[];
   warnings: string[];
+  claimant: Claimant | null;
+  handoff: Handoff | null;
   entered: By;
   criteria: Numbered[];
   plan?: { scope: string[]; steps: Numbered[] };
@@ -41,12 +72,18 @@ interface Work extends Envelope {
   changed_since: string[];
   evidence: Evidence[];
   uncovered: Brief[];
+  uncovered_others: { id: string; change: string }[];
   contract?: { id: string; generation: number; drifted: boolean };
   effects?: Effect[];
   delegations?: Delegation[];
 }
 
-interface Briefing extends Envelope {
+interface Briefing extends Work {
+  shown: string;
+  whereabouts: string;
+  worktree: string | null;
+  changed_since_claimed: string[];
+  findings: Finding[];
   breaks?: Defect[];
   changes: (Spot & { change: string; flags: string[] })[];
   diff: string[];
@@ -63,6 +100,7 @@ interface Audit extends Envelope {
   inspected: number;
   pending: number;
   kept_out: number;
+  stale: number;
   findings: (Spot & By & { finding: string; text: string | null; state: string; freshness: string })[];
   frontier: (Spot & { why: string; leased?: { actor: string } })[];
   boundary: (Spot & { why: string; reason: string })[];
@@ -82,8 +120,20 @@ interface Note {
   freshness: string;
   support: string;
   untrusted: boolean;
-  flagged?: boolean;
+  standing: Standing;
+  helpful: number;
+  misleading: number;
+  shared: boolean;
+  flagged: boolean;
+  expired?: boolean;
+  valid_from?: string;
+  valid_until?: string;
+  superseded_by?: string;
+  doubts?: { id: string; reason: string }[];
+  shown?: string;
   supersedes?: string[];
+  contradicts?: string[];
+  depends_on?: string[];
   contradicted_by?: string[];
   history?: (By & { action: string; reason: string | null })[];
 }

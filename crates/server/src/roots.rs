@@ -227,9 +227,5 @@ fn is_worktree(own: &Workspace, folder: &Path) -> bool {
     let (Some(ours), Some(theirs)) = (own.folders().repository(), Repository::discover(folder)) else {
         return false;
     };
-    // Each side's files can claim the other, so both must.
-    let is_listed = |top: &PathBuf| top.canonicalize().is_ok_and(|top| top == theirs.top());
-    ours.prefix() == theirs.prefix()
-        && ours.worktrees().is_ok_and(|tops| tops.iter().any(is_listed))
-        && ours.common_dir().is_ok_and(|common| theirs.common_dir().is_ok_and(|other| other == common))
+    ours.prefix() == theirs.prefix() && ours.has_worktree(&theirs)
 }

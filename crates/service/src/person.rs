@@ -3,7 +3,7 @@
 use lodemap_answer::{Code, Error, Result, Text};
 use lodemap_ledger::Role;
 
-use crate::{Call, Context};
+use crate::{Call, Context, Options};
 
 /// Puts a question to whoever is at the terminal, and gives the line that they type, or nothing at the end of input.
 pub type Ask<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -13,6 +13,20 @@ pub(crate) struct Consent {
     /// On a terminal, do not ask
     #[arg(long)]
     yes: bool,
+}
+
+#[derive(Debug, clap::Args, serde::Deserialize)]
+pub(crate) struct Shown {
+    /// Refuse unless all is still as in the answer that gave this as `shown`
+    #[arg(long, value_name = "FINGERPRINT")]
+    shown: Option<String>,
+}
+
+impl Shown {
+    /// Whether the fingerprint that was given, and that of what the terminal showed, are both the present one.
+    pub(crate) fn agrees(&self, asked_about: Option<&String>, now: &str) -> bool {
+        self.shown.iter().chain(asked_about).all(|then| then.trim() == now)
+    }
 }
 
 impl Consent {
@@ -47,6 +61,22 @@ impl Context<'_> {
             Some(role) => Err(refusal(format!("`{command}` is a person's command, and this actor is a {role}"))),
             None if terminal.is_some() => Ok(terminal),
             None => Err(refusal(format!("`{command}` is a person's command, and there is no terminal to ask on"))),
+        }
+    }
+
+    /// Runs an operation whose answer a person is to read before deciding: as text, with nothing left out.
+    pub(crate) fn in_full<T>(&self, operation: impl FnMut(&Context) -> Result<T>) -> Result<T> {
+        let options = &Options { json: false, budget: 0, limit: Some(0), offset: 0, ..self.options.clone() };
+        Call { options, ..**self }.run(operation)
+    }
+
+    /// Adds the present view to the refusal of a decision on an outdated one.
+    pub(crate) fn showing_afresh<T>(&self, decided: Result<T>, view: impl Fn(&Context) -> Result<String>) -> Result<T> {
+        match decided {
+            Err(error) if error.code == Code::ChangedSinceShown && !self.options.json => {
+                Err(error.with_view(&view(self)?))
+            }
+            decided => decided,
         }
     }
 

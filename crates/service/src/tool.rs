@@ -22,7 +22,7 @@ pub enum Tool {
     /// Inspect code by a frontier that grows only where something is found. Start from where, a goal, targets or the diff. It is stored, can be shared, and ends by saying what was covered
     #[command(subcommand)]
     Audit(audit::Op),
-    /// Keep work where a successor finds it, and prove it done. The usual path: enter, evidence, done
+    /// Keep work where a successor finds it, and prove it done. Two calls: enter, then done with command, exit_code and covers
     #[command(subcommand)]
     Work(work::WorkOp),
     /// Keep what you learnt for whoever next works on that code. Notes say when their code has changed

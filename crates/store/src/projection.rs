@@ -11,7 +11,7 @@ use crate::log::PATIENCE;
 use crate::{Error, View, sqlite};
 
 /// Part of the file's name. Raise it when the fold, a record's fields or the tables change.
-const VERSION: u32 = 6;
+const VERSION: u32 = 7;
 
 const SCHEMA: &str = "
     PRAGMA synchronous = NORMAL;

@@ -40,6 +40,11 @@ impl<'a> View<'a> {
         Ok(self.select("SELECT record FROM records WHERE log = ?1 AND id = ?2", [self.workspace, id])?.pop())
     }
 
+    pub fn summary(&self, id: &str) -> Result<Option<Summary>, Error> {
+        let sql = "SELECT summary FROM records WHERE log = ?1 AND id = ?2 AND summary IS NOT NULL";
+        Ok(self.select(sql, [self.workspace, id])?.pop())
+    }
+
     /// The open records and then the others, each from the latest.
     pub fn list(&self, kind: RecordKind, limit: usize) -> Result<Vec<Summary>, Error> {
         let sql = "SELECT summary FROM records WHERE log = ?1 AND kind = ?2
@@ -95,6 +100,11 @@ impl<'a> View<'a> {
     pub fn all_holders(&self, key: &Key) -> Result<Vec<String>, Error> {
         let sql = "SELECT id FROM postings WHERE log = ?1 AND key = ?2";
         self.rows(sql, [self.workspace, &key.to_string()], |row| row.get(0))
+    }
+
+    pub fn count_holders(&self, key: &Key) -> Result<usize, Error> {
+        let sql = "SELECT CAST(count(*) AS TEXT) FROM postings WHERE log = ?1 AND key = ?2";
+        Ok(self.select(sql, [self.workspace, &key.to_string()])?.pop().unwrap_or_default())
     }
 
     /// Runs a query whose one column is JSON.

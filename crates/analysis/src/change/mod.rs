@@ -33,6 +33,7 @@ pub use other_files::{Bearing, OtherChange, OtherFile};
 pub use past::Past;
 use past::Successors;
 use sides::Sides;
+pub use sides::is_in_view;
 pub use unmapped::Stranded;
 
 use crate::symbols::is_public;

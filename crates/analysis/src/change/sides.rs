@@ -108,7 +108,7 @@ impl Sides {
 }
 
 /// An untracked file in a place that the map leaves out, such as a virtual environment, is no part of a change.
-fn is_in_view(map: &Map, file: &FileChange) -> bool {
+pub fn is_in_view(map: &Map, file: &FileChange) -> bool {
     let is_skipped = || map.skipped().binary_search_by(|skipped| (*skipped.path).cmp(&file.path)).is_ok();
     file.is_listed || map.graph().file_at(&file.path).is_some() || is_skipped()
 }

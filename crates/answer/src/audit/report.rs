@@ -50,6 +50,8 @@ pub(super) struct Overview {
     counts: Counts,
     /// How many findings are on code that is the same in this checkout.
     holding: usize,
+    /// How many findings are to be checked again.
+    stale: usize,
     /// What the state does and does not say.
     pub(super) meaning: String,
 }
@@ -181,6 +183,7 @@ impl Overview {
             started: By::from(&audit.started),
             counts: Counts::of(audit),
             holding: findings.iter().filter(|found| found.freshness.holds()).count(),
+            stale: findings.iter().filter(|found| found.state == "recheck").count(),
             meaning,
         }
     }

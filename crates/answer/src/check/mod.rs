@@ -89,12 +89,12 @@ impl Answer for Listed {
     }
 }
 
-pub(crate) fn error_line(Defect { path, line, column, message, .. }: &Defect) -> String {
+pub fn error_line(Defect { path, line, column, message, .. }: &Defect) -> String {
     format!("{path}:{line}:{column}: error: {message}")
 }
 
 /// The request for all certain breaks since a commit, or else in the uncommitted diff.
-pub(crate) fn all_breaks(since: Option<&String>) -> Step {
+pub fn all_breaks(since: Option<&String>) -> Step {
     let step = Step::new("impact").option("format", "breaks");
     match since {
         Some(commit) => step.option("since", format_args!("{commit:.12}")),

@@ -1,7 +1,7 @@
 //! A record of any kind, as a working set has it.
 
 use lodemap_graph::SymbolId;
-use lodemap_ledger::memory::State;
+use lodemap_ledger::memory::{Handoff, State};
 use lodemap_ledger::{RecordKind, Summary};
 use lodemap_records::audit::Remark;
 use lodemap_records::contracts::Provision;
@@ -9,7 +9,8 @@ use lodemap_records::headline;
 use lodemap_records::notes::{Provenance, Served};
 use lodemap_relevance::{Form, Standing};
 
-use crate::{Step, contract, notes, status_of};
+use crate::handoff::Left;
+use crate::{Sheet, Step, contract, notes, status_of};
 
 const CLAUSE: &str = "clause";
 
@@ -43,6 +44,17 @@ pub struct Record {
 }
 
 impl Record {
+    /// That of the task at hand, which its successor must not miss.
+    pub fn of_handoff(sheet: &Sheet, handoff: &Handoff) -> Record {
+        Record {
+            line: Left::whole(handoff).byline(),
+            text: sheet.shortened(&handoff.parting.prose()),
+            fetch: notes::step("show").arg("id", &handoff.id),
+            pinned: true,
+            ..handoff.summary().into()
+        }
+    }
+
     /// The line of a note or a clause has none of its words, so it never comes without the start of its text.
     pub(super) fn text_in(&self, form: Form) -> Option<String> {
         if form > Form::Line {

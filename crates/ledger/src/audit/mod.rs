@@ -183,6 +183,7 @@ impl Audit {
             title: self.title(),
             name: None,
             scope: Vec::new(),
+            claim: None,
             updated: self.updated.clone(),
         }
     }

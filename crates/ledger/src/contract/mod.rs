@@ -172,6 +172,7 @@ impl Contract {
             title: self.current.title.clone(),
             name: open.then(|| name_of(&self.current.path)),
             scope: Vec::new(),
+            claim: None,
             updated: self.updated.clone(),
         }
     }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{RecordKind, Stamp, Summary};
+use crate::{Key, Posting, RecordKind, Stamp, Summary};
 
 /// The content of `handoff_left`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,7 +22,21 @@ pub struct Handoff {
     pub by: Stamp,
 }
 
+impl Parting {
+    /// All that it says, a line for each part.
+    pub fn prose(&self) -> String {
+        let mut lines = vec![self.text.clone()];
+        lines.extend(self.reason.iter().map(|reason| format!("why: {reason}")));
+        lines.extend(self.left.iter().map(|task| format!("left: {task}")));
+        lines.join("\n")
+    }
+}
+
 impl Handoff {
+    pub(crate) fn posting(&self) -> Posting {
+        Posting::public(self.parting.work.iter().cloned().map(Key::Handoff).collect(), self.by.time)
+    }
+
     pub fn summary(&self) -> Summary {
         Summary {
             id: self.id.clone(),
@@ -32,6 +46,7 @@ impl Handoff {
             title: self.parting.text.clone(),
             name: None,
             scope: Vec::new(),
+            claim: None,
             updated: self.by.clone(),
         }
     }

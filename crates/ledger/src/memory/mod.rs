@@ -13,7 +13,7 @@ pub use likeness::{Wording, nearest_earlier, terms};
 pub use web::{Doubt, Reader, Web};
 
 use crate::words::words;
-use crate::{Audience, Key, Posting, RecordKind, Role, Stamp, Summary, Time};
+use crate::{Audience, Fate, Key, Posting, RecordKind, Role, Stamp, Summary, Time};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
@@ -149,6 +149,7 @@ impl Note {
             title: String::new(),
             name: None,
             scope: Vec::new(),
+            claim: None,
             updated: self.history.last().map_or(&self.author, |(_, by)| by).clone(),
         }
     }
@@ -157,11 +158,29 @@ impl Note {
         let About { anchors, folders } = self.about();
         let mut keys = vec![Key::Note];
         keys.extend(self.decided(Decision::Charter).map(|_| Key::Charter));
+        if self.terms.kind == Kind::Procedure && self.state() == State::Promoted {
+            keys.push(Key::Procedure);
+        }
+        keys.extend(self.fates().into_iter().map(|fate| Key::Fate { actor: self.author.actor.clone(), fate }));
         keys.extend(anchors.iter().flat_map(Key::of_anchor));
         keys.extend(folders.iter().cloned().map(Key::Target));
         keys.extend(self.terms.supersedes.iter().chain(&self.terms.contradicts).cloned().map(Key::Against));
         keys.extend(terms(&self.terms.text).into_iter().map(Key::Term));
         Posting { keys, audience: self.audience(), rank: (self.merit() * 100.0) as u8, time: self.author.time }
+    }
+
+    /// What others have made of it. An author who warns of their own note is not held to account for that.
+    fn fates(&self) -> Vec<Fate> {
+        let mut fates = match self.state() {
+            State::Staged => Vec::new(),
+            State::Promoted => vec![Fate::Promoted],
+            State::Rejected => vec![Fate::Rejected],
+        };
+        let mut by_others = self.history.iter().filter(|(_, by)| by.actor != self.author.actor);
+        if by_others.any(|(change, _)| matches!(change, Change::Rated { helpful: false, .. })) {
+            fates.push(Fate::Misleading);
+        }
+        fates
     }
 
     fn decisions(&self) -> impl DoubleEndedIterator<Item = (Decision, Time)> {

@@ -70,6 +70,10 @@ impl Web {
         is_served && note.is_valid_at(self.reader.valid_at) && self.successor(note).is_none()
     }
 
+    pub fn has_expired(&self, note: &Note) -> bool {
+        note.terms.valid_until.is_some_and(|until| until <= self.reader.valid_at)
+    }
+
     /// A successor counts only for those who may read it, so no staged or tainted note can silence another's.
     pub fn successor(&self, note: &Note) -> Option<&Note> {
         let succeeds =
@@ -110,7 +114,7 @@ impl Web {
             (note.state() == State::Rejected, Doubt::Rejected),
             (self.successor(note).is_some(), Doubt::Superseded),
             (!self.contradictions(note).is_empty(), Doubt::Contradicted),
-            (note.terms.valid_until.is_some_and(|until| until <= self.reader.valid_at), Doubt::Expired),
+            (self.has_expired(note), Doubt::Expired),
         ];
         doubts.into_iter().find_map(|(holds, doubt)| holds.then_some(doubt))
     }

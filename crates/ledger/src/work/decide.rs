@@ -61,6 +61,15 @@ pub struct Verdict {
     pub code: Hashes,
 }
 
+/// What a person says in accepting work, and of which code.
+#[derive(Clone, Debug, Default)]
+pub struct Approval {
+    pub waived: Vec<String>,
+    pub reason: Option<String>,
+    /// The code is no longer that which a verifier passed.
+    pub has_changed: bool,
+}
+
 impl Work {
     pub fn allows(&self, action: Action) -> bool {
         let is_repeated = action == Action::Accept && self.assurance == Assurance::Accepted;
@@ -84,6 +93,15 @@ impl Work {
             self.require_ready(action)?;
         }
         Ok(change)
+    }
+
+    /// A worker's steps in one write, each on the work as those before it have left it.
+    pub fn steps(&self, changes: Vec<Change>, by: &Stamp) -> Result<Vec<Change>, Refusal> {
+        let mut work = self.clone();
+        for change in &changes {
+            work.apply(work.step(change.clone())?, by);
+        }
+        Ok(changes)
     }
 
     /// `freshness` tells what each piece of evidence is worth at this moment.
@@ -120,8 +138,7 @@ impl Work {
 
     pub fn accept(
         &self,
-        waived: Vec<String>,
-        reason: Option<String>,
+        Approval { waived, reason, has_changed }: Approval,
         freshness: impl Fn(&Evidence) -> Freshness,
         by: &Stamp,
     ) -> Result<Change, Refusal> {
@@ -129,7 +146,7 @@ impl Work {
         self.require_effects()?;
         let is_settled = |criterion| waived.contains(criterion) || self.has_passed(criterion, &freshness);
         let is_shown = self.assurance == Assurance::Partial && self.criteria.iter().all(is_settled);
-        let unverified = self.assurance != Assurance::Verified && !is_shown;
+        let unverified = has_changed || self.assurance != Assurance::Verified && !is_shown;
         Ok(Change::Accepted(Acceptance { waived, unverified, reason }))
     }
 

@@ -6,7 +6,7 @@ use lodemap_model::AnchorHash;
 use serde::{Deserialize, Serialize};
 
 use super::effect::{Advance, Intent};
-use super::{Action, Debrief, Packet, Receipt};
+use super::{Action, Debrief, Footprint, Packet, Receipt};
 use crate::Baseline;
 use crate::contract::Binding;
 use crate::words::words;
@@ -48,6 +48,8 @@ pub enum Change {
         text: Option<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         receipt: Option<Receipt>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        footprint: Option<Footprint>,
     },
     #[serde(rename = "work_delegated")]
     Delegated(Packet),

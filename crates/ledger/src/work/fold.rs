@@ -54,7 +54,8 @@ impl Work {
                 self.contract = contract.or(self.contract.take());
                 let earlier = self.plan.take().map(|plan| plan.steps).unwrap_or_default();
                 let steps = steps.into_iter().map(|step| (step.clone(), earlier.contains(&(step, true)))).collect();
-                self.plan = Some(Plan { scope, steps, criteria: self.criteria.clone() });
+                // Without a scope, it only binds the work to the contract in force.
+                self.plan = (!scope.is_empty()).then(|| Plan { scope, steps, criteria: self.criteria.clone() });
             }
             Change::Progressed { finished, .. } => {
                 let steps = self.plan.iter_mut().flat_map(|plan| &mut plan.steps);
@@ -71,7 +72,10 @@ impl Work {
         }
         match change {
             Change::Amended { criteria, .. } => self.criteria = criteria.clone(),
-            Change::Claimed { .. } => self.assurance = Assurance::Unverified,
+            Change::Claimed { footprint, .. } => {
+                self.assurance = Assurance::Unverified;
+                self.footprint = footprint.clone();
+            }
             Change::Verified(check) if check.result != Outcome::Fail => {
                 self.state = if check.assurance == Assurance::Verified { State::Closed } else { State::DoneClaimed };
                 self.assurance = check.assurance;
@@ -85,7 +89,9 @@ impl Work {
         }
         // What was shown was shown of a claim, and goes with it.
         if self.state == State::Active {
-            (self.checks, self.acceptance) = (Vec::new(), None);
+            self.checks.clear();
+            self.acceptance = None;
+            self.footprint = None;
             if self.assurance != Assurance::Rejected {
                 self.assurance = Assurance::Unverified;
             }

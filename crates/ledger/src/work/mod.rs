@@ -1,5 +1,6 @@
 //! Work that outlasts its agent. Its state says how far it got, and its assurance what was really shown.
 
+mod claim;
 mod decide;
 mod delegation;
 pub mod effect;
@@ -14,7 +15,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-pub use decide::{Drift, Freshness, Refusal, Verdict};
+pub use claim::{Claim, Footprint};
+pub use decide::{Approval, Drift, Freshness, Refusal, Verdict};
 pub use delegation::{Debrief, Delegation, Grade, Outdated, Packet};
 use effect::Effect;
 pub use events::{Acceptance, Assurance, Change, Check, Evidence, Hashes, Inputs, Kind, Outcome, Terms, TestRun};
@@ -37,6 +39,8 @@ pub struct Work {
     /// Those on the present claim.
     pub checks: Vec<(Check, Stamp)>,
     pub acceptance: Option<(Acceptance, Stamp)>,
+    /// That of the present claim, if it was made in a git repository. The first release stored none.
+    pub footprint: Option<Footprint>,
     /// All that was said and decided, in order.
     pub journal: Vec<Line>,
     /// The actors who did the work, and so cannot verify it.
@@ -99,6 +103,7 @@ impl Work {
             evidence: Vec::new(),
             checks: Vec::new(),
             acceptance: None,
+            footprint: None,
             journal: Vec::new(),
             workers: (by.role == Role::Worker).then(|| by.actor.clone()).into_iter().collect(),
             entered: by.clone(),
@@ -124,8 +129,13 @@ impl Work {
 
     /// Whether a verifier passed it. A person's acceptance alone is not that.
     pub fn is_verified(&self) -> bool {
-        self.assurance == Assurance::Verified
+        self.checks.last().is_some_and(|(check, _)| check.assurance == Assurance::Verified)
             || self.acceptance.as_ref().is_some_and(|(acceptance, _)| !acceptance.unverified)
+    }
+
+    /// The last check on the present claim that found something to pass.
+    pub fn last_pass(&self) -> Option<&Check> {
+        self.checks.iter().map(|(check, _)| check).rfind(|check| !check.evidence.is_empty())
     }
 
     pub fn current_evidence(&self) -> impl Iterator<Item = &Evidence> {
@@ -144,7 +154,8 @@ impl Work {
         let parts = self.evidence.iter().map(|exhibit| Key::Part(exhibit.evidence.id.clone()));
         let effects = self.effects.iter().map(|effect| Key::Effect(effect.intent.key.clone()));
         let unsettled = self.unsettled_effects().next().map(|_| Key::Unsettled);
-        Posting::public(parts.chain(effects).chain(unsettled).collect(), self.entered.time)
+        let fates = self.fates().map(|(actor, fate)| Key::Fate { actor: actor.clone(), fate });
+        Posting::public(parts.chain(effects).chain(unsettled).chain(fates).collect(), self.entered.time)
     }
 
     pub fn summary(&self) -> Summary {
@@ -157,6 +168,7 @@ impl Work {
             title: self.terms.request.clone(),
             name: (self.state != State::Cancelled).then(|| request_key(&self.terms.request)),
             scope: self.plan.as_ref().map_or_else(|| covered().into_iter().collect(), |plan| plan.scope.clone()),
+            claim: self.claimed().map(|line| Claim { actor: line.by.actor.clone(), assurance: self.assurance }),
             updated: self.updated.clone(),
         }
     }

@@ -51,9 +51,13 @@ impl World {
             4 => work.step(Change::Paused { reason }),
             5 => work.step(Change::Blocked { reason }),
             6..9 => work.step(Change::Resumed { reason }),
-            9 => work.accept(criterion.into_iter().collect(), reason, |it| self.freshness(it), by),
+            9 => work.accept(
+                Approval { waived: Vec::from_iter(criterion), reason, has_changed: false },
+                |it| self.freshness(it),
+                by,
+            ),
             10 => work.reject(reason, by),
-            11..16 => work.step(Change::Claimed { text: None, receipt: None }),
+            11..16 => work.step(Change::Claimed { text: None, receipt: None, footprint: None }),
             16..24 => {
                 let anchors: Hashes = (0..FILES.len()).filter(|_| rng.bool()).map(|file| self.state_of(file)).collect();
                 work.step(Change::Evidenced(Evidence {
@@ -157,8 +161,8 @@ fn nothing_is_sent_while_it_may_have_happened_and_nothing_closes_without_it() {
             let step = *rng.choice(Step::ALL).unwrap();
             let outcome = step.is_report().then(|| *rng.choice(Outcome::ALL).unwrap());
             let decided = match rng.u8(..8) {
-                0 => work.step(Change::Claimed { text: None, receipt: None }),
-                1 => work.accept(Vec::new(), None, |_| Freshness::Reusable, &by),
+                0 => work.step(Change::Claimed { text: None, receipt: None, footprint: None }),
+                1 => work.accept(Approval::default(), |_| Freshness::Reusable, &by),
                 _ => work.step(Change::EffectAdvanced(Advance { key: "k".into(), step, outcome, text: None })),
             };
             let Ok(change) = decided else { continue };

@@ -217,7 +217,7 @@ impl<'a> Access<'a> {
     }
 
     /// Whether a glance has found the store down.
-    pub(crate) fn has_failed(&self) -> bool {
+    pub fn has_failed(&self) -> bool {
         self.has_failed.get()
     }
 

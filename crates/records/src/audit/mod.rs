@@ -26,6 +26,7 @@ pub fn strayed(checkout: &Checkout<'_>, audit: &Audit) -> Result<Vec<String>> {
     if audit.state != State::Open {
         return Ok(audit.strayed.clone());
     }
-    let edits = checkout.edits_since(&audit.terms.baseline)?.into_iter();
-    Ok(edits.filter(|edit| !edit.is_within(&audit.terms.repair)).map(|edit| edit.symbol).collect())
+    let edits = checkout.edits_since(&audit.terms.baseline)?;
+    let edits = edits.iter();
+    Ok(edits.filter(|edit| !edit.is_within(&audit.terms.repair)).map(|edit| edit.symbol.clone()).collect())
 }

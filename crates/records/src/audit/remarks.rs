@@ -1,16 +1,17 @@
 //! The open findings on some code.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use lodemap_graph::{SymbolId, SymbolRef};
-use lodemap_ledger::Mark;
+use lodemap_ledger::{Baseline, Mark};
 use lodemap_model::{AnchorHash, Freshness};
 use lodemap_store::{Error, View};
 use serde::Serialize;
 
 use super::Standing;
-use crate::{By, Checkout, headline};
+use crate::{Access, By, Checkout, headline};
 
 /// An open finding on a symbol that is here.
 #[derive(Clone, Debug, Serialize)]
@@ -30,6 +31,16 @@ pub struct Remark {
 }
 
 impl Checkout<'_> {
+    /// The open findings on the code that has been edited since a baseline, and on what holds it.
+    pub fn remarks_on_edits(&self, access: &Access<'_>, baseline: &Baseline) -> crate::Result<Vec<Remark>> {
+        let edits = self.edits_since(baseline)?;
+        let edited = edits.iter().filter_map(|edit| self.find(&edit.symbol));
+        let around = edited.flat_map(|symbol| symbol.ancestors().chain([symbol]));
+        let symbols: BTreeMap<_, _> = around.map(|symbol| (symbol.id, symbol)).collect();
+        let symbols: Vec<_> = symbols.into_values().collect();
+        Ok(self.remarks(access.glance(|view| self.marks(view, &symbols))))
+    }
+
     /// The marks that may be on each of `symbols`.
     pub fn marks(&self, view: &View<'_>, symbols: &[SymbolRef<'_>]) -> Result<Vec<(SymbolId, Mark)>, Error> {
         let mut marks = Vec::new();

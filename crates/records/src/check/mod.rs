@@ -26,7 +26,7 @@ pub fn broken_since(checkout: &Checkout<'_>, baseline: &Baseline) -> Result<Vec<
         diff => diff?,
     };
 
-    let edits = if baseline.dirty.is_empty() { Vec::new() } else { checkout.edits_since(baseline)? };
+    let edits = if baseline.dirty.is_empty() { [].into() } else { checkout.edits_since(baseline)? };
     let edited_files: BTreeSet<&str> = edits.iter().map(Edit::path).collect();
     diff.files.retain(|file| {
         let path = checkout.stored(&file.path);

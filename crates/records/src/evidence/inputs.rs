@@ -1,7 +1,6 @@
 //! The data and the build files of a piece of evidence, as they are stored and compared.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use lodemap_ledger::work::{Evidence, Inputs};
@@ -9,6 +8,8 @@ use lodemap_model::SymbolKey;
 use rayon::prelude::*;
 use regex::Regex;
 
+use super::basis::Basis;
+use crate::work_tree::is_executable;
 use crate::{Checkout, Result};
 
 /// Evidence that has more files than this keeps one hash for each folder.
@@ -42,6 +43,17 @@ pub(super) fn changed(checkout: &Checkout<'_>, evidence: &Evidence, files: &BTre
     Ok(paths.into_iter().filter(|&path| then.hashes.get(path) != now.get(path)).cloned().collect())
 }
 
+/// The stored paths of the data and the build files of evidence that is reusable.
+pub(super) fn paths(checkout: &Checkout<'_>, evidence: &Evidence) -> Result<Vec<String>> {
+    Ok(match &evidence.inputs {
+        None => Vec::new(),
+        Some(Inputs { hashes, depth: None }) => hashes.keys().cloned().collect(),
+        Some(_) => {
+            Basis::of_targets(checkout, &evidence.covers)?.files.iter().map(|path| checkout.stored(path)).collect()
+        }
+    })
+}
+
 /// Without the manifests, which are among the anchors, and without what the command itself wrote.
 fn hashes(
     checkout: &Checkout<'_>,
@@ -57,17 +69,6 @@ fn hashes(
     let hash = |path: &str| map.digest(path).map_or_else(|_| UNREADABLE.into(), |hash| format!("{hash:016x}"));
     let mode = |path: &str| if is_executable(&map.root().join(path)) { "x" } else { "" };
     Ok(read.map(|path| (format!("{prefix}{path}"), hash(path) + mode(path))).collect())
-}
-
-#[cfg(unix)]
-fn is_executable(path: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o100 != 0)
-}
-
-#[cfg(not(unix))]
-fn is_executable(_: &Path) -> bool {
-    false
 }
 
 /// With one hash for all that lies in a folder `depth` levels down.

@@ -5,23 +5,27 @@ mod first_release;
 mod inputs;
 pub mod junit;
 pub mod passed;
+mod uncovered;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use lodemap_analysis::symbols::function_around;
-use lodemap_graph::{ChangeKind, SymbolId, SymbolRef};
+use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_languages::anchors_evidence;
 use lodemap_ledger::memory::Doubt;
-use lodemap_ledger::work::{Evidence, Exhibit, Freshness, Work};
-use lodemap_model::{AnchorHash, CodeHash, Flags, SymbolKey};
+use lodemap_ledger::work::{Evidence, Exhibit, Freshness, Hashes, Work};
+use lodemap_model::{AnchorHash, CodeHash, Flags, SymbolKey, SymbolKind};
 
 use basis::Basis;
 use first_release::is_only_better_seen;
+pub use uncovered::{Loose, Uncovered};
 
-use crate::{Checkout, Result, own_hash};
+use crate::{Checkout, Edit, Result, own_hash};
 
 /// Evidence that reaches more symbols than this is anchored to their files.
 const MAX_SYMBOLS: usize = 10_000;
+/// A verification keeps the hashes of this many edited symbols. Its evidence has those of the rest.
+const MAX_VERIFIED: usize = 5000;
 const MAX_MANIFEST_BYTES: u64 = 32 << 20;
 
 /// A piece of work with its evidence as it stands here.
@@ -56,54 +60,44 @@ impl<'a, 'c> Support<'a, 'c> {
         self.changed.get(evidence).into_iter().flatten().map(|id| self.checkout.shown(id)).collect()
     }
 
-    /// The code edited since the baseline to which no reusable pass is anchored, or that its tests do not execute.
-    pub fn uncovered(&self) -> Result<Vec<SymbolId>> {
-        let is_reusable = |evidence: &&Evidence| evidence.passed() && self.freshness(evidence) == Freshness::Reusable;
-        let passes: Vec<_> = self.work.current_evidence().filter(is_reusable).collect();
-        let mut covered_symbols = BTreeSet::new();
-        let mut covered_files = BTreeSet::new();
-        for pass in &passes {
-            let covered = if pass.by_file { &mut covered_files } else { &mut covered_symbols };
-            covered.extend(pass.anchors.iter().map(|(id, _)| id.as_str()));
-        }
-        let targets: BTreeSet<_> = passes.iter().flat_map(|pass| self.checkout.covered(&pass.covers)).collect();
-        let mut uncovered = Vec::new();
-        for edit in self.checkout.edits_since(&self.work.terms.baseline)? {
-            let Some(symbol) = self.checkout.find(&edit.symbol) else { continue };
-            let is_code = edit.kind != ChangeKind::Imports && symbol.language().is_some();
-            let is_anchored = covered_symbols.contains(edit.symbol.as_str()) || covered_files.contains(edit.path());
-            if is_code && (!is_anchored || self.is_passed_by(symbol, &targets)?) {
-                uncovered.push(symbol.id);
-            }
-        }
-        Ok(uncovered)
-    }
-
-    /// Whether the evidence is only of tests, whose records show that none of them runs a function.
-    fn is_passed_by(&self, function: SymbolRef<'_>, targets: &BTreeSet<SymbolId>) -> Result<bool> {
-        let graph = self.checkout.graph()?;
-        let flags = |id: &SymbolId| graph.symbol(*id).flags;
-        let is_test_code = |id: &SymbolId| flags(id).has(Flags::TEST_CODE);
-        if !function.kind.is_function() || is_test_code(&function.id) || !targets.iter().all(is_test_code) {
-            return Ok(false);
-        }
-        let recorded = self.checkout.recorded()?;
-        let mut tests = targets.iter().filter(|id| flags(id).has(Flags::TEST)).peekable();
-        Ok(tests.peek().is_some() && tests.all(|test| recorded.passes_by(graph, *test, &[function.id])))
-    }
-
     /// What differs from when the work was last found to pass.
-    pub fn changed_since_verified(&self) -> Vec<String> {
-        let Some((check, _)) = self.work.checks.iter().rfind(|(check, _)| !check.evidence.is_empty()) else {
-            return Vec::new();
-        };
-        let differs = |(id, hash): &&(String, AnchorHash)| {
-            self.checkout.can_see(id)
-                && !self.checkout.find(id).is_some_and(|symbol| hash.agrees_with(&own_hash(symbol)))
-        };
-        let code = check.code.iter().filter(differs).map(|(id, _)| self.checkout.shown(id));
-        code.chain(check.evidence.iter().flat_map(|id| self.changed(id))).collect::<BTreeSet<_>>().into_iter().collect()
+    pub fn changed_since_verified(&self) -> BTreeSet<String> {
+        let Some(check) = self.work.last_pass() else { return BTreeSet::new() };
+        let under_evidence = check.evidence.iter().flat_map(|id| self.changed(id));
+        differing(self.checkout, &check.code).into_iter().chain(under_evidence).collect()
     }
+
+    /// The edits that were not there yet when the work was last found to pass.
+    pub fn edited_since_verified(&self) -> Result<Vec<String>> {
+        let Some(check) = self.work.last_pass().filter(|check| check.code.len() < MAX_VERIFIED) else {
+            return Ok(Vec::new());
+        };
+        let checkout = self.checkout;
+        let verified: BTreeSet<&str> = check.code.iter().map(|(id, _)| id.as_str()).collect();
+        // The first release knew no routes, and no symbols in a file that is anchored by its text.
+        let is_new = |edit: &&Edit| {
+            let by_text = checkout.find(edit.path()).is_some_and(|file| file.flags.has(Flags::ANCHORED_BY_TEXT));
+            let id = if by_text { edit.path() } else { &edit.symbol };
+            !verified.contains(id) && checkout.find(&edit.symbol).is_some_and(|symbol| symbol.kind != SymbolKind::Route)
+        };
+        let edits = checkout.edits_since(&self.work.terms.baseline)?;
+        Ok(edits.iter().filter(is_new).map(|edit| checkout.shown(&edit.symbol)).collect())
+    }
+}
+
+/// The hashes of the symbols that work has edited, as a verification keeps them.
+pub fn edited_code(checkout: &Checkout<'_>, work: &Work) -> Result<Hashes> {
+    let edits = checkout.edits_since(&work.terms.baseline)?;
+    let hashed = edits.iter().filter_map(|edit| Some((edit.symbol.clone(), own_hash(checkout.find(&edit.symbol)?))));
+    Ok(hashed.take(MAX_VERIFIED).collect())
+}
+
+/// Those of some stored symbols that have changed or gone.
+pub(crate) fn differing(checkout: &Checkout<'_>, code: &[(String, AnchorHash)]) -> Vec<String> {
+    let differs = |(id, hash): &&(String, AnchorHash)| {
+        checkout.can_see(id) && !checkout.find(id).is_some_and(|symbol| hash.agrees_with(&own_hash(symbol)))
+    };
+    code.iter().filter(differs).map(|(id, _)| checkout.shown(id)).collect()
 }
 
 /// Why a note cannot rest on a piece of this work's evidence.

@@ -12,10 +12,11 @@ use super::shelf::{Order, unmatched};
 use crate::{Access, Checkout, Result};
 
 /// The weight of each part in the total.
-const STAKES: f32 = 0.4;
-const NOVELTY: f32 = 0.25;
-const SOURCE: f32 = 0.15;
-const CENTRALITY: f32 = 0.2;
+const STAKES: f32 = 0.35;
+const NOVELTY: f32 = 0.2;
+const SOURCE: f32 = 0.1;
+const STANDING: f32 = 0.2;
+const CENTRALITY: f32 = 0.15;
 
 /// Each part is from 0 to 1.
 #[derive(Serialize)]
@@ -26,6 +27,8 @@ pub struct Salience {
     novelty: f32,
     /// How well it is vouched for.
     source: f32,
+    /// How its author's earlier claims and notes have fared.
+    standing: f32,
     /// How much other code leans on its code.
     centrality: f32,
 }
@@ -34,7 +37,6 @@ pub struct Salience {
 pub struct Queued {
     #[serde(flatten)]
     pub note: Served,
-    pub flagged: bool,
     pub salience: Salience,
 }
 
@@ -57,12 +59,12 @@ fn queue(judge: &Judge<'_, '_>) -> Vec<Queued> {
             let served = judge.disclose(note);
             let centrality = served.symbols.iter().map(|id| ranks[id.index()].ln() / greatest).fold(0.0, f32::max);
             let novelty = 1.0 - nearest.map_or(0.0, |other| wording.likeness(&wordings[other]));
-            let salience = Salience::new(note.terms.stakes.weight(), novelty, source(note), centrality);
-            queue.push(Queued { note: served, flagged: note.is_flagged(), salience });
+            let salience = Salience::new(note, &served, novelty, centrality);
+            queue.push(Queued { note: served, salience });
         }
     }
 
-    let group = |queued: &Queued| (!queued.flagged, queued.note.superseded_by.is_some());
+    let group = |queued: &Queued| (!queued.note.flagged, queued.note.superseded_by.is_some());
     queue.sort_by(|a, b| group(a).cmp(&group(b)).then(b.salience.total.total_cmp(&a.salience.total)));
     queue
 }
@@ -78,17 +80,23 @@ fn source(note: &Note) -> f32 {
 }
 
 impl Salience {
-    fn new(stakes: f32, novelty: f32, source: f32, centrality: f32) -> Salience {
-        let total = STAKES * stakes + NOVELTY * novelty + SOURCE * source + CENTRALITY * centrality;
-        let [total, stakes, novelty, source, centrality] =
-            [total, stakes, novelty, source, centrality].map(|part| (part * 100.0).round() / 100.0);
-        Salience { total, stakes, novelty, source, centrality }
+    fn new(note: &Note, served: &Served, novelty: f32, centrality: f32) -> Salience {
+        let stakes = note.terms.stakes.weight();
+        let source = source(note);
+        // Nobody's good name speaks for outside text.
+        let standing = if note.terms.untrusted { 0.0 } else { served.provenance.standing.reliability() };
+        let total =
+            STAKES * stakes + NOVELTY * novelty + SOURCE * source + STANDING * standing + CENTRALITY * centrality;
+        let [total, stakes, novelty, source, standing, centrality] =
+            [total, stakes, novelty, source, standing, centrality].map(|part| (part * 100.0).round() / 100.0);
+        Salience { total, stakes, novelty, source, standing, centrality }
     }
 }
 
 impl Display for Salience {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Salience { total, stakes, novelty, source, centrality } = self;
-        write!(f, "salience {total}: stakes {stakes}, novelty {novelty}, source {source}, centrality {centrality}")
+        let Salience { total, stakes, novelty, source, standing, centrality } = self;
+        write!(f, "salience {total}: stakes {stakes}, novelty {novelty}, source {source}, ")?;
+        write!(f, "standing {standing}, centrality {centrality}")
     }
 }

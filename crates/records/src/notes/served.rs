@@ -9,7 +9,7 @@ use lodemap_model::Freshness;
 use serde::Serialize;
 
 use super::shelf::Shelf;
-use crate::{Checkout, Near, evidence, instant};
+use crate::{Checkout, Near, TrackRecord, evidence, instant};
 
 /// How many of the notes against it, and of the grounds that have given way, a served note names.
 const NAMED: usize = 3;
@@ -47,6 +47,9 @@ pub struct Served {
     pub helpful: usize,
     pub misleading: usize,
     pub shared: bool,
+    pub flagged: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub expired: bool,
     #[serde(skip)]
     pub symbols: Vec<SymbolId>,
     #[serde(skip)]
@@ -59,6 +62,7 @@ pub struct Served {
 #[derive(Clone, Serialize)]
 pub struct Provenance {
     pub author: String,
+    pub standing: TrackRecord,
     pub date: String,
     pub source: Option<String>,
     /// The worst among its anchors, or `unanchored`.
@@ -115,6 +119,7 @@ impl<'a, 'c> Judge<'a, 'c> {
             text: Some(terms.text.clone()),
             provenance: Provenance {
                 author: note.author.actor.clone(),
+                standing: self.shelf.track_records.get(&note.author.actor).copied().unwrap_or_default(),
                 date: instant(note.author.time),
                 source: terms.source.clone(),
                 freshness: worst.map_or("unanchored", Freshness::as_str),
@@ -130,6 +135,8 @@ impl<'a, 'c> Judge<'a, 'c> {
             helpful: note.ratings(true),
             misleading: note.ratings(false),
             shared: note.decided(Decision::Share).is_some(),
+            flagged: note.is_flagged(),
+            expired: web.has_expired(note),
             symbols,
             folders: note.about().folders.clone(),
             usefulness: note.usefulness(),

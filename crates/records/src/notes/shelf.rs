@@ -7,7 +7,7 @@ use lodemap_ledger::work::Work;
 use lodemap_ledger::{Audience, Key, Record, Time};
 use lodemap_store::{Error, View, now};
 
-use crate::{Access, Log, Result};
+use crate::{Access, Log, Result, TrackRecord};
 
 /// The ids of the notes that were asked for, each with how well its words match, from 0 to 1.
 pub type Picked = BTreeMap<String, f32>;
@@ -19,6 +19,8 @@ pub struct Shelf {
     pub works: Vec<Work>,
     /// The time of the last entry. Age is counted from it, so that the same ledger gives the same order.
     pub latest: Time,
+    /// Those of the notes' authors, in this workspace.
+    pub track_records: BTreeMap<String, TrackRecord>,
 }
 
 /// What to fetch.
@@ -37,6 +39,7 @@ struct Fetched {
     picked: Picked,
     records: Vec<Record>,
     latest: Time,
+    track_records: BTreeMap<String, TrackRecord>,
 }
 
 impl Order {
@@ -57,7 +60,13 @@ impl Order {
             let read = |view: &View<'_>| {
                 let picked = pick(view, &audiences)?;
                 let records = related(view, picked.keys().chain(&also).cloned().collect())?;
-                Ok(Fetched { picked, records, latest: view.timeline.latest })
+                let notes = records.iter().filter_map(|record| match record {
+                    Record::Note(note) => Some(&**note),
+                    _ => None,
+                });
+                let authors = notes.chain(&self.written).map(|note| &note.author.actor);
+                let track_records = TrackRecord::of_each(view, authors.filter(|_| log == Log::Own))?;
+                Ok(Fetched { picked, records, latest: view.timeline.latest, track_records })
             };
             if self.is_optional { Ok(access.glance_log(log, read)) } else { access.read_log(log, read) }
         };
@@ -75,6 +84,7 @@ impl Order {
         Ok(Shelf {
             picked: shared.picked.into_iter().chain(own.picked).collect(),
             latest,
+            track_records: own.track_records,
             ..Shelf::of(reader, records)
         })
     }
@@ -97,7 +107,13 @@ impl Shelf {
     }
 
     fn of(reader: Reader, records: impl IntoIterator<Item = Record>) -> Shelf {
-        let mut shelf = Shelf { web: Web::new(reader), picked: Picked::new(), works: Vec::new(), latest: 0 };
+        let mut shelf = Shelf {
+            web: Web::new(reader),
+            picked: Picked::new(),
+            works: Vec::new(),
+            latest: 0,
+            track_records: BTreeMap::new(),
+        };
         for record in records {
             match record {
                 Record::Note(note) => shelf.web.add(*note),

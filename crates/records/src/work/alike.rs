@@ -1,22 +1,17 @@
 //! The work that a request may already be.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
 
-use lodemap_index::text::tokenize;
 use lodemap_ledger::work::request_key;
 use lodemap_ledger::{RecordKind, Summary, meets};
 use lodemap_model::Name;
 use lodemap_store::{Error, View};
 
+use super::wording::{ALIKE, SAME, Wording};
 use crate::Checkout;
 
-const FILLER: &str = "a an and the of to in on for with is it that this when should must please make add fix";
 /// How many records are compared with a request: the open ones, then the latest.
 const COMPARED: usize = 500;
-/// The likeness of two wordings that have the same terms, and the least at which they count as alike.
-const SAME_WORDING: usize = 100;
-const ALIKE_WORDING: usize = 50;
 /// A name with more definitions than this may be in a request by chance.
 const MAX_NAMESAKES: usize = 3;
 
@@ -46,19 +41,15 @@ impl Neighbours {
     /// The same request first, then open work on the same code, then the nearest in wording.
     pub fn alike(self, request: &str, code: &[String]) -> Vec<Alike> {
         let Neighbours { same, others } = self;
-        let filler = tokenize(FILLER);
-        let terms = |text: &str| -> BTreeSet<String> {
-            tokenize(text).into_iter().filter(|term| !filler.contains(term)).collect()
-        };
-        let asked = terms(request);
+        let asked = Wording::of(request);
 
         let mut scored = Vec::new();
         for work in others.into_iter().filter(|work| same.as_ref().is_none_or(|same| same.id != work.id)) {
-            let likeness = likeness(&asked, &terms(&work.title));
+            let likeness = asked.likeness(&Wording::of(&work.title));
             if let Some(target) = work.scope.iter().find(|target| work.open && meets(target, code)) {
                 let why = format!("it is working on {target}");
-                scored.push((SAME_WORDING + likeness, Alike { work, why }));
-            } else if likeness >= ALIKE_WORDING {
+                scored.push((SAME + likeness, Alike { work, why }));
+            } else if likeness >= ALIKE {
                 scored.push((likeness, Alike { work, why: "the wording is alike".into() }));
             }
         }
@@ -79,9 +70,4 @@ pub fn named_code(checkout: &Checkout<'_>, request: &str) -> Vec<String> {
     let rare = names.filter(|&name| graph.named(name).nth(MAX_NAMESAKES).is_none()).flat_map(|name| graph.named(name));
     let definitions = rare.filter(|symbol| symbol.kind.is_function() || symbol.kind.is_type());
     paths.map(|file| graph.file_symbol(file)).chain(definitions).map(|symbol| checkout.stored(symbol)).collect()
-}
-
-/// Dice's coefficient, from 0 to [`SAME_WORDING`].
-fn likeness(ours: &BTreeSet<String>, theirs: &BTreeSet<String>) -> usize {
-    2 * SAME_WORDING * ours.intersection(theirs).count() / (ours.len() + theirs.len()).max(1)
 }

@@ -4,10 +4,15 @@ pub mod alike;
 pub mod diff;
 pub mod effects;
 pub mod efforts;
+pub mod footprint;
 pub mod grades;
+pub mod handoffs;
 pub mod overlap;
 pub mod packet;
+pub mod playbooks;
+pub mod queue;
 pub mod scope;
+mod wording;
 
 use std::collections::BTreeSet;
 

@@ -3,7 +3,9 @@
 import { ask } from "../api.js";
 import { h } from "../dom.js";
 import { badge, byline, command, empty, figures, heading, limits, listCard, symbolRow } from "../parts.js";
-import { records } from "../records.js";
+import { countedCard, records } from "../records.js";
+
+const LISTED = 500;
 
 /** @type {import("../app.js").View} */
 export async function auditsView() {
@@ -20,7 +22,7 @@ export async function auditsView() {
 /** @param {string} id */
 async function detail(id) {
   /** @type {Audit} */
-  const audit = await ask("audit", { op: "status", id });
+  const audit = await ask("audit", { op: "status", id, limit: LISTED });
   const stale = audit.findings.filter((found) => found.state === "recheck");
   const finding = (/** @type {Audit["findings"][number]} */ found) => [
     symbolRow(
@@ -42,7 +44,7 @@ async function detail(id) {
     [audit.inspected, "inspected"],
     [audit.pending, "on the frontier"],
     [audit.kept_out, "on the boundary"],
-    [stale.length, "stale"],
+    [audit.stale, "stale"],
   );
   return [
     heading(
@@ -54,17 +56,18 @@ async function detail(id) {
     ),
     h("section", "card text", counts, progress, h("p", "muted", audit.meaning)),
     listCard("Edited outside what may be repaired", audit.edits_outside_repair, (spot) => symbolRow(spot)),
-    listCard("Stale: the code has changed since", stale, finding),
-    listCard(
+    countedCard("Stale: the code has changed since", stale, audit.stale, finding),
+    countedCard(
       "Findings",
       audit.findings.filter((found) => found.state !== "recheck"),
+      audit.inspected - audit.stale,
       finding,
     ),
-    listCard("Frontier", audit.frontier, (item) => [
+    countedCard("Frontier", audit.frontier, audit.pending, (item) => [
       symbolRow(item, item.leased && badge(`with ${item.leased.actor}`, "live")),
       h("p", "muted", item.why),
     ]),
-    listCard("Boundary: not inspected", audit.boundary, (item) => [
+    countedCard("Boundary: not inspected", audit.boundary, audit.kept_out, (item) => [
       symbolRow(item, badge(item.reason)),
       h("p", "muted", item.why),
     ]),

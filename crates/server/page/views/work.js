@@ -1,9 +1,7 @@
-// Work: its criteria, its evidence and its diff, and a person's acceptance.
+// Work: its criteria, its evidence and its diff.
 
-import { ask, Refusal } from "../api.js";
-import { announce, confirm } from "../decide.js";
+import { ask } from "../api.js";
 import { h } from "../dom.js";
-import { action } from "../keys.js";
 import {
   badge,
   byline,
@@ -17,18 +15,26 @@ import {
   listCard,
   named,
   symbolRow,
+  withCode,
 } from "../parts.js";
 import { diff } from "../patch.js";
-import { records } from "../records.js";
-import { amended, go, link } from "../route.js";
+import { records, standing } from "../records.js";
+import { link } from "../route.js";
+import { decisions } from "./accept.js";
+
+const LISTED = 100;
 
 /** @type {import("../app.js").View} */
 export async function workView(_, session) {
-  /** @type {Listing & {effects?: Effect[]}} */
-  const listing = await ask("work", { op: "status", limit: 100 });
-  const claimedFirst = listing.records.toSorted(
-    (a, b) => Number(b.state === "done_claimed") - Number(a.state === "done_claimed"),
-  );
+  /** @type {WorkListing} */
+  const listing = await ask("work", { op: "status", limit: LISTED });
+  const listed = listing.records.map(({ assurance, claimant, waits, ...work }) => ({
+    ...work,
+    // Closed work is told apart by who closed it.
+    state: work.state === "closed" && assurance ? assurance : work.state,
+    marks: waits && badge("to decide", "warn"),
+    ...(waits && claimant),
+  }));
   const none = empty(
     "No work yet",
     h("p", {}, "Work appears here once an agent enters it."),
@@ -36,57 +42,105 @@ export async function workView(_, session) {
   );
   return [
     listCard("Open effects", listing.effects, effect),
-    await records(claimedFirst, (id) => detail(id, session), none),
+    await records(listed, (id) => detail(id, session), none),
     limits(listing),
   ];
 }
 
-/** @param {string} id @param {Session} session */
+/** Claimed work is shown by one answer, to which a decision is then bound. @param {string} id @param {Session} session */
 async function detail(id, session) {
   /** @type {Work} */
   const work = await ask("work", { op: "status", id });
-  const isClaimed = work.state === "done_claimed";
-  const awaitsPerson = isClaimed || (work.state === "closed" && work.assurance !== "accepted");
+  if (!work.claimant) return show(work, null, null);
+
+  /** @type {Briefing} */
+  const brief = await ask("work", { op: "brief", id, limit: 0 });
+  const root = brief.worktree;
+  if (!root) return show(brief, decisions(brief, session), brief);
+
+  const there = await ask("work", { op: "brief", id, limit: 0, root }).catch((error) => error);
+  if (there instanceof Error) return show(brief, [failure(there), decisions(brief, session)], brief);
+  const place = h("p", "warning", "It was claimed in the worktree ", h("code", {}, root), ", whose code this is.");
+  return inRoot(root, h("div", "stack", show(there, [place, decisions(there, session)], there)));
+}
+
+/** Has the links to code in `element` lead into another root. @param {string} root @param {HTMLElement} element */
+function inRoot(root, element) {
+  for (const anchor of element.querySelectorAll("a")) {
+    const [view, query] = anchor.hash.slice(2).split("?");
+    if (view === "code") anchor.href = link(view, { ...Object.fromEntries(new URLSearchParams(query)), root });
+  }
+  return element;
+}
+
+/** @param {Work} work @param {import("../dom.js").Child} decisions @param {Briefing | null} brief */
+function show(work, decisions, brief) {
   const numbered = (/** @type {Numbered} */ { text, state }) =>
     h("div", "row", h("p", "prose", text), badge(state, state === "open" ? "" : undefined));
-  const decisions =
-    session.role === "person"
-      ? [
-          action("Accept", "a", () => decide(work, "Accept"), "primary"),
-          action("Reject", "r", () => decide(work, "Reject")),
-        ]
-      : h("span", "muted", "Accepting it takes a person's token.");
+  const { claimant, handoff } = work;
   return [
     heading(work.request, badge(work.state), badge(work.assurance), h("code", {}, work.id), byline(work.entered)),
-    awaitsPerson && h("div", "actions", decisions),
-    work.warnings.map((warning) => h("p", "warning", warning)),
+    claimant && h("div", "details", `Claimed by ${claimant.actor}`, standing(claimant.standing)),
+    work.warnings.map((warning) => h("p", "warning", withCode(warning))),
+    decisions,
     work.contract && binding(work.contract),
-    listCard("Changed since it was verified", work.changed_since, (change) => change),
+    listCard("Broken since the work began", brief?.breaks, defectRow),
+    listCard("Changed since it was verified", work.changed_since, (id) => symbolRow({ id })),
+    listCard("Changed since it was claimed", brief?.changed_since_claimed, (id) => symbolRow({ id })),
+    listCard("Open findings in the changed code", brief?.findings, finding),
+    handoff && card("Handoff", h("div", "text stack", parting(handoff))),
     listCard("Criteria", work.criteria, numbered),
     listCard("Evidence", work.evidence, evidence),
-    listCard("Changed, and covered by no evidence", work.uncovered, (symbol) => symbolRow(symbol)),
+    listCard("Changed, and covered by no evidence", [...work.uncovered, ...work.uncovered_others], uncovered),
     listCard("Effects", work.effects, effect),
     listCard("Delegations", work.delegations, delegation),
-    isClaimed && (await ask("work", { op: "brief", id }).then(changes, failure)),
+    brief?.whereabouts === "here" && changes(brief),
     work.plan && card("Scope", h("div", "chips", work.plan.scope.map(named))),
     listCard("Plan", work.plan?.steps, numbered),
     listCard("Journal", work.journal, (line) => [
       h("div", "details", badge(line.action, ""), byline(line)),
       line.text && h("p", "prose", line.text),
     ]),
-    limits({ ...work, revision: null }),
+    limits({ ...work, omitted: work.omitted.filter(({ what }) => what !== "tests"), revision: null }),
   ];
 }
 
-/** @param {Evidence} it */
+/** Words alone neither pass nor fail. @param {Evidence} it */
 function evidence(it) {
   const what = it.command ? h("code", "prose", it.command) : h("p", "prose", it.audit ? `audit ${it.audit}` : it.text);
   const tests = it.junit && `${it.junit.passed} passed, ${it.junit.failed} failed, ${it.junit.skipped} skipped`;
-  return [
-    h("div", "row", what, badge(it.passed ? "passed" : "failed"), badge(it.freshness)),
-    (it.command || it.audit) && it.text && h("p", "prose", it.text),
-    h("div", "details", byline(it), tests, it.changed.length > 0 && `edited since: ${it.changed.join(", ")}`),
+  const outcome = it.freshness !== "inadmissible" && badge(it.passed ? "passed" : "failed");
+  const facts = [
+    tests,
+    it.covers.length > 0 && `covers ${it.covers.join(", ")}`,
+    it.changed.length > 0 && `edited since: ${it.changed.join(", ")}`,
   ];
+  return [
+    h("div", "row", what, outcome, badge(it.freshness)),
+    (it.command || it.audit) && it.text && h("p", "prose", it.text),
+    h("div", "details", byline(it), facts.filter(Boolean).join("; ")),
+  ];
+}
+
+/** @param {Spot & {change?: string}} edit */
+function uncovered(edit) {
+  return symbolRow(edit, edit.change && badge(edit.change));
+}
+
+/** @param {Finding} it */
+function finding(it) {
+  const audit = h("a", { class: "name", href: link("audits", { id: it.id }) }, it.id);
+  return [
+    symbolRow({ id: it.about }, badge(it.finding), it.state === "recheck" && badge(it.state)),
+    it.text && h("p", "prose", it.text),
+    h("div", "details", audit, byline(it)),
+  ];
+}
+
+/** @param {Handoff} handoff */
+function parting({ text, reason, left, ...by }) {
+  const lines = [text, reason && `Why: ${reason}`, ...left.map((task) => `Left: ${task}`)];
+  return [h("p", "prose", lines.filter(Boolean).join("\n")), h("div", "details", byline(by))];
 }
 
 /** @param {NonNullable<Work["contract"]>} contract */
@@ -122,47 +176,10 @@ function delegation(it) {
 /** @param {Briefing} brief */
 function changes(brief) {
   const flagged = brief.changes.filter((change) => change.flags.length);
+  const flags = (/** @type {string[]} */ flags) => flags.map((flag) => badge(flag, "warn"));
+  const nothing = h("p", "text muted", "No file has changed.");
   return [
-    listCard("Broken since the work began", brief.breaks, defectRow),
-    listCard("Changes to look at", flagged, (change) =>
-      symbolRow(
-        change,
-        change.flags.map((flag) => badge(flag, "warn")),
-      ),
-    ),
-    brief.diff.length > 0 && card("Diff since the work began", diff(brief.diff)),
-    limits({ ...brief, omitted: brief.omitted.filter(({ what }) => what !== "tests"), gaps: [], revision: null }),
+    listCard("Changes to look at", flagged, (change) => symbolRow(change, flags(change.flags))),
+    card("Diff since the work began", brief.diff.length > 0 ? diff(brief.diff) : nothing),
   ];
-}
-
-/** @param {Work} work @param {"Accept" | "Reject"} verb */
-function decide(work, verb) {
-  const reject = verb === "Reject";
-  const waivers = work.criteria
-    .filter((criterion) => !reject && criterion.state !== "passed")
-    .map(({ number, text }) =>
-      h("label", "check", h("input", { type: "checkbox", name: "waive", value: number }), `Waive: ${text}`),
-    );
-  const unverified =
-    !reject &&
-    work.assurance !== "verified" &&
-    h("p", "warning", "Nobody has verified it, and the record will say so.");
-  confirm({
-    verb,
-    subject: [h("p", "prose", work.request), unverified, waivers],
-    needsReason: reject,
-    send: async (reason, form) => {
-      const substance = (/** @type {Work} */ it) => JSON.stringify([it.state, it.criteria, it.evidence, it.journal]);
-      if (substance(await ask("work", { op: "status", id: work.id })) !== substance(work)) {
-        throw new Refusal({
-          code: "ILLEGAL_STEP",
-          message: "the work has changed since it was shown",
-          next: "reload, and look at it again",
-        });
-      }
-      await ask("accept", { id: work.id, reject, reason, waive: form.getAll("waive") });
-      announce(`${verb}ed ${work.id}`);
-      go(amended({ id: work.id }));
-    },
-  });
 }

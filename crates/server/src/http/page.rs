@@ -17,6 +17,7 @@ const FILES: &[(&str, &str)] = embed! {
     "patch.js" "records.js" "route.js" "search.js" "source.js"
     "styles/code.css" "styles/layout.css" "styles/parts.css" "styles/records.css" "styles/theme.css"
     "vendor/dagre.js" "vendor/prism.js"
+    "views/accept.js" "views/review.js"
     "views/ask.js" "views/audits.js" "views/code.js" "views/contracts.js"
     "views/impact.js" "views/map.js" "views/notes.js" "views/work.js"
 };

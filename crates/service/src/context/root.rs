@@ -4,6 +4,7 @@ use std::env;
 use std::path::Path;
 
 use lodemap_answer::Channel;
+use lodemap_records::WorkTree;
 
 use super::Call;
 
@@ -15,7 +16,9 @@ impl Call<'_> {
             ([_], _) => false,
             ([], Channel::Cli) => !is_current(root),
             // A host starts its server where its agent begins, but the agent may since have gone to another worktree.
-            ([], Channel::Mcp) => self.options.caller.channel.is_some() || !is_current(root) || has_worktrees(root),
+            ([], Channel::Mcp) => {
+                self.options.caller.channel.is_some() || !is_current(root) || WorkTree::new(root).has_worktrees()
+            }
             _ => true,
         }
     }
@@ -23,10 +26,4 @@ impl Call<'_> {
 
 fn is_current(root: &Path) -> bool {
     env::current_dir().and_then(|current| current.canonicalize()).is_ok_and(|current| current == root)
-}
-
-/// It looks at the disk, since to ask git would take longer than most answers.
-fn has_worktrees(root: &Path) -> bool {
-    let git = root.join(".git");
-    git.is_file() || git.join("worktrees").is_dir()
 }

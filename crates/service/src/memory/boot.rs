@@ -1,19 +1,21 @@
 //! The ledger's part of the boot pack. Nothing in it depends on when it is asked for.
 
 use lodemap_analysis::count;
+use lodemap_analysis::survey::governing::Governing;
+use lodemap_answer::handoff::Left;
 use lodemap_answer::notes::{shortened, write_note};
-use lodemap_answer::{Answer, Result, Sheet, Text};
+use lodemap_answer::{Answer, Channel, Result, Sheet, Step, Text};
+use lodemap_graph::CodeGraph;
 use lodemap_ledger::memory::Decision;
-use lodemap_ledger::{Audience, Key, Record, RecordKind};
+use lodemap_ledger::{Audience, Key, RecordKind};
 use lodemap_records::notes::Served;
 use lodemap_records::notes::recall::ranked;
 use lodemap_records::notes::shelf::{Order, Shelf, under};
 use lodemap_records::work::effects::{EffectSummary, unsettled};
+use lodemap_records::work::handoffs;
 use lodemap_records::{Access, Checkout};
-use lodemap_store::{Error, View};
+use lodemap_store::View;
 use serde::Serialize;
-
-use super::handoff::Left;
 
 /// How many of the notes of greatest merit are weighed for the top ones.
 const WEIGHED: usize = 24;
@@ -27,6 +29,17 @@ pub(crate) struct Boot {
     handoff: Option<Left>,
     /// How many notes wait for a person.
     review_queue: usize,
+    /// Only in a workspace without records.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    discovered: Option<Discovered>,
+}
+
+/// The documents that work could be bound to, and the command that does so for the foremost.
+#[derive(Serialize)]
+struct Discovered {
+    #[serde(flatten)]
+    documents: Governing,
+    bind: String,
 }
 
 impl Boot {
@@ -41,10 +54,12 @@ impl Boot {
         let mut notes = ranked(checkout, &shelf, |_| 1.0);
         let charter = take_charter(&shelf, &mut notes).map(|charter| shortened(sheet, charter));
 
-        let (handoff, review_queue) =
-            ledger.glance(|view| Ok((last_handoff(view)?, view.count_open(RecordKind::Note)?)));
+        let (handoff, review_queue, has_records) =
+            ledger.glance(|view| Ok((handoffs::latest(view)?, view.count_open(RecordKind::Note)?, view.head.seq > 0)));
         ledger.point_to_kin();
-        let handoff = handoff.map(|handoff| handoff.shortened(sheet));
+        let handoff = handoff.map(|handoff| Left::shortened(sheet, &handoff));
+        let discovered =
+            if has_records || ledger.has_failed() { None } else { Discovered::of(sheet, checkout.graph()?) };
 
         let mut effects = ledger.glance(unsettled);
         effects.retain(EffectSummary::is_unknown);
@@ -52,7 +67,14 @@ impl Boot {
             let more = effects.split_off(EFFECTS).len();
             sheet.gaps.add(format!("{more} more effects are unknown; `work status` lists them"));
         }
-        Ok((Boot { effects, charter, handoff, review_queue }, notes))
+        Ok((Boot { effects, charter, handoff, review_queue, discovered }, notes))
+    }
+
+    pub(crate) fn write_discovered(&self, out: &mut Text) {
+        let Some(Discovered { documents, bind }) = &self.discovered else { return };
+        out.blank();
+        documents.to_string().lines().for_each(|line| out.line(line));
+        out.line(format_args!("a person can bind work to any of these: {bind}"));
     }
 
     pub(crate) fn write(&self, out: &mut Text) {
@@ -80,8 +102,11 @@ fn take_charter(shelf: &Shelf, notes: &mut Vec<Served>) -> Option<Served> {
     Some(notes.remove(place))
 }
 
-fn last_handoff(view: &View<'_>) -> Result<Option<Left>, Error> {
-    let Some(last) = view.list(RecordKind::Handoff, 1)?.pop() else { return Ok(None) };
-    let Some(Record::Handoff(handoff)) = view.record(&last.id)? else { return Ok(None) };
-    Ok(Some(Left::from(&*handoff)))
+impl Discovered {
+    fn of(sheet: &Sheet, graph: &CodeGraph) -> Option<Discovered> {
+        let documents = Governing::of(graph);
+        let promote = Step::new("contract").arg("op", "promote").arg("file", documents.foremost()?);
+        // It is a person's command, and so is spelt for a shell whoever asks.
+        Some(Discovered { bind: promote.within(&sheet.form.named_roots).spell(Channel::Cli), documents })
+    }
 }

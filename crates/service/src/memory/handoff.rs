@@ -1,11 +1,12 @@
 //! `memory handoff`: where an agent stopped, why, and what it left.
 
-use lodemap_answer::{Answer, Code, Error, Reply, Result, Sheet, Text, status_of};
+use lodemap_answer::handoff::Left;
+use lodemap_answer::{Code, Error, Reply, Result, Sheet, status_of};
 use lodemap_ledger::memory::{Handoff, Parting};
 use lodemap_ledger::{Change, Event, Record, RecordKind, Stamp};
-use lodemap_records::{By, new_id};
+use lodemap_records::work::overlap::unclaimed;
+use lodemap_records::{Access, new_id};
 use lodemap_store::{Decision, View};
-use serde::Serialize;
 
 use super::missing;
 use crate::input::secrets::MAX_NOTE_BYTES;
@@ -22,19 +23,9 @@ pub struct Leave {
     /// Something that remains to be done
     #[arg(long, value_name = "TEXT")]
     left: Vec<String>,
-    /// The work that you were on
+    /// The work that you were on [default: your one unclaimed work]
     #[arg(long, value_name = "ID", hide_short_help = true)]
     work: Option<String>,
-}
-
-#[derive(Serialize)]
-pub(super) struct Left {
-    id: String,
-    state: &'static str,
-    #[serde(flatten)]
-    parting: Parting,
-    #[serde(flatten)]
-    by: By,
 }
 
 impl Leave {
@@ -44,10 +35,13 @@ impl Leave {
             text: checked("handoff", &self.text)?,
             reason: self.reason.as_ref().map(|reason| checked("reason", reason)).transpose()?,
             left: few("left", &self.left)?.iter().map(|task| checked("task", task)).collect::<Result<_>>()?,
-            work: self.work.as_ref().map(|id| work::read(cx.ledger, id)).transpose()?.map(|work| work.id),
+            work: match &self.work {
+                Some(id) => Some(work::read(cx.ledger, id)?.id),
+                None => at_hand(cx.ledger)?,
+            },
             commit: cx.tree.head().cloned(),
         };
-        if prose(&parting).len() > MAX_NOTE_BYTES {
+        if parting.prose().len() > MAX_NOTE_BYTES {
             let cause = format!("the handoff is longer than {MAX_NOTE_BYTES} bytes in all");
             return Err(Error::new(Code::InputTooLong, cause, "keep the part that matters"));
         }
@@ -66,41 +60,13 @@ pub(super) fn reply(sheet: &Sheet, handoff: &Handoff) -> Result<Reply> {
     if let Some(work) = &handoff.parting.work {
         sheet.suggest(status_of(RecordKind::Work, work));
     }
-    sheet.reply(&Left::from(handoff))
+    sheet.reply(&Left::whole(handoff))
 }
 
-fn prose(Parting { text, reason, left, .. }: &Parting) -> String {
-    let mut lines = vec![text.clone()];
-    if let Some(reason) = reason {
-        lines.push(format!("why: {reason}"));
-    }
-    lines.extend(left.iter().map(|task| format!("left: {task}")));
-    lines.join("\n")
-}
-
-impl From<&Handoff> for Left {
-    fn from(Handoff { id, parting, by }: &Handoff) -> Left {
-        Left { id: id.clone(), state: "recorded", parting: parting.clone(), by: by.into() }
-    }
-}
-
-impl Left {
-    /// If it is too long to be shown whole, its start stands for it.
-    pub(super) fn shortened(mut self, sheet: &Sheet) -> Left {
-        let whole = prose(&self.parting);
-        let short = sheet.shortened(&whole);
-        if short != whole {
-            self.parting = Parting { text: short, reason: None, left: Vec::new(), ..self.parting };
-        }
-        self
-    }
-}
-
-impl Answer for Left {
-    fn write(&self, out: &mut Text) {
-        let work = self.parting.work.as_ref().map(|id| format!(", on work {id}")).unwrap_or_default();
-        let commit = self.parting.commit.as_ref().map(|id| format!(", at commit {id:.10}")).unwrap_or_default();
-        out.heading(format_args!("handoff {} by {}{work}{commit}:", self.id, self.by));
-        out.quote(&prose(&self.parting));
-    }
+/// The work that an actor is on, if its last writes were to just one that is not yet claimed.
+fn at_hand(ledger: &Access<'_>) -> Result<Option<String>> {
+    let actor = ledger.author()?.actor;
+    let mut own = ledger.read(unclaimed)?;
+    own.retain(|work| work.updated.actor == actor);
+    Ok(own.pop().filter(|_| own.is_empty()).map(|work| work.id))
 }

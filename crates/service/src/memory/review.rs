@@ -1,23 +1,26 @@
 //! `review`: a person's decisions on notes. It is never offered over MCP.
 
+use std::cell::OnceCell;
 use std::mem;
+use std::ops::ControlFlow;
 
 use lodemap_analysis::count;
 use lodemap_answer::notes::write_note;
-use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Step, Text, Window};
+use lodemap_answer::shown::outdated;
+use lodemap_answer::{Answer, Code, Page, Reply, Result, Sheet, Step, Text, Window};
 use lodemap_ledger::memory::{Change, Decision, Note};
 use lodemap_ledger::{Event, RecordKind, Stamp};
 use lodemap_records::Log;
 use lodemap_records::notes::salience::{Queued, waiting};
 use lodemap_records::notes::shelf::Shelf;
-use lodemap_records::notes::{Judge, sharing};
+use lodemap_records::notes::{Judge, Served, sharing};
 use lodemap_store::{Decision as Writing, View};
 use serde::Serialize;
 
 use super::{as_note, show, stored};
 use crate::constraint::Ruled;
-use crate::input::{Input, record_id, secrets};
-use crate::person::Consent;
+use crate::input::{Input, secrets};
+use crate::person::{Consent, Shown};
 use crate::{Ask, Context};
 
 const SHOWN: usize = 20;
@@ -46,6 +49,9 @@ pub struct Review {
     reason: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
+    shown: Shown,
+    #[command(flatten)]
+    #[serde(flatten)]
     consent: Consent,
 }
 
@@ -53,6 +59,14 @@ pub struct Review {
 struct Queue {
     waiting: usize,
     notes: Page<Queued>,
+}
+
+/// A note as it stands at this moment.
+struct Present {
+    log: Log,
+    note: Note,
+    served: Served,
+    shown: String,
 }
 
 /// What a person says to one note of the queue.
@@ -74,22 +88,28 @@ impl Review {
             };
         };
 
-        let (_, record) = stored(ledger, id)?;
-        let note = as_note(Some(record), id)?;
         let Some(decision) = self.decision() else {
+            let Present { note, shown, .. } = Present::read(cx, id)?;
+            if note.summary().open {
+                sheet.suggest(promoting(&note.id).option("shown", shown));
+            }
             return show::disclose(sheet, ledger, &cx.checkout()?, &note);
         };
 
         let reason = secrets::optional(cx.input, "reason", self.reason.as_ref())?;
+        let asked_about = OnceCell::new();
         let question = |out: &mut Text| {
-            write_note(out, &Judge::new(&cx.checkout()?, &Shelf::around(ledger, &note)?).disclose(&note));
+            let present = Present::read(cx, id)?;
+            out.prose(&present.text());
             out.line(format_args!("Decide: {decision}?"));
+            asked_about.get_or_init(|| present.shown);
             Ok(())
         };
-        self.consent.given(cx, "review", terminal, question, |cx| {
-            let decided = decide(cx, id, decision, &reason)?;
+        let decided = self.consent.given(cx, "review", terminal, question, |cx| {
+            let decided = decide(cx, id, decision, &reason, |now| self.shown.agrees(asked_about.get(), now))?;
             show::disclose(cx.sheet, cx.ledger, &cx.checkout()?, &decided)
-        })
+        });
+        cx.showing_afresh(decided, |cx| cx.in_full(|cx| Ok(Present::read(cx, id)?.text())))
     }
 
     fn decision(&self) -> Option<Decision> {
@@ -98,28 +118,74 @@ impl Review {
     }
 }
 
+impl Present {
+    fn read(cx: &Context, id: &str) -> Result<Present> {
+        let (log, record) = stored(cx.ledger, id)?;
+        let note = as_note(Some(record), id)?;
+        let checkout = cx.checkout()?;
+        let served = Judge::new(&checkout, &Shelf::around(cx.ledger, &note)?).disclose(&note);
+        Ok(Present { log, shown: show::shown(&checkout, &note, &served), note, served })
+    }
+
+    fn text(&self) -> String {
+        let mut out = Text::default();
+        write_note(&mut out, &self.served);
+        show::write_relations(
+            &mut out,
+            &self.note.terms.supersedes,
+            &self.note.terms.contradicts,
+            self.note.depends_on(),
+        );
+        out.into_string()
+    }
+}
+
+fn promoting(id: &str) -> Step {
+    Step::new("review").arg("id", id).flag("promote").why("or --reject --reason TEXT")
+}
+
 fn list(sheet: &Sheet, queue: Vec<Queued>) -> Result<Reply> {
     if let Some(first) = queue.first() {
-        sheet.suggest(Step::new("review").arg("id", &first.note.id).flag("promote").why("or --reject --reason TEXT"));
+        sheet.suggest(promoting(&first.note.id));
     }
     sheet.reply(&Queue { waiting: queue.len(), notes: sheet.page("notes", queue, SHOWN, Ok)? })
 }
 
 fn one_by_one(cx: &Context, ask: Ask, queue: &[Queued]) -> Result<Reply> {
     for (number, queued) in (1..).zip(queue) {
-        let mut shown = Text::default();
-        shown.line(format_args!("[{number}/{}]", queue.len()));
-        write_queued(&mut shown, queued);
-        match choose(cx.input, ask, format!("\n{}", shown.into_string())) {
-            Choice::Decide { decision, reason } => {
-                cx.as_person(|cx| decide(cx, &queued.note.id, decision, &reason))?;
-            }
-            Choice::Skip => {}
-            Choice::Quit => break,
+        if put(cx, ask, queued, &format!("[{number}/{}]", queue.len()))?.is_break() {
+            break;
         }
     }
     let waiting = cx.ledger.read(|view| view.count_open(RecordKind::Note))?;
     cx.sheet.reply(&Queue { waiting, notes: cx.sheet.page("notes", Vec::new(), 0, Ok)? })
+}
+
+/// Puts a note to the person as it is by now, and again if it changes before the answer comes.
+fn put(cx: &Context, ask: Ask, queued: &Queued, place: &str) -> Result<ControlFlow<()>> {
+    let id = &queued.note.id;
+    let mut notice = "";
+    loop {
+        let present = match cx.in_full(|cx| Present::read(cx, id)) {
+            Err(error) if error.code == Code::RecordErased => return Ok(ControlFlow::Continue(())),
+            present => present?,
+        };
+        if notice.is_empty() && !present.note.summary().open {
+            return Ok(ControlFlow::Continue(()));
+        }
+        let preface = format!("\n{notice}{place}\n{}  {}\n", present.text(), queued.salience);
+        let (decision, reason) = match choose(cx.input, ask, preface) {
+            Choice::Decide { decision, reason } => (decision, reason),
+            Choice::Skip => return Ok(ControlFlow::Continue(())),
+            Choice::Quit => return Ok(ControlFlow::Break(())),
+        };
+        match cx.as_person(|cx| decide(cx, id, decision, &reason, |now| now == present.shown)) {
+            Err(error) if error.code == Code::ChangedSinceShown => {
+                notice = "It has changed since it was shown, so nothing was decided. Now it is:\n";
+            }
+            decided => return decided.map(|_| ControlFlow::Continue(())),
+        }
+    }
 }
 
 /// Asks until the person has chosen. `preface` is shown once, before the first question.
@@ -145,11 +211,20 @@ fn choose(input: Input, ask: Ask, mut preface: String) -> Choice {
 }
 
 /// The shared copy follows its original. Each step can be repeated, so doing it again mends an interruption.
-fn decide(cx: &Context, id: &str, decision: Decision, reason: &Option<String>) -> Result<Note> {
-    let (log, _) = stored(cx.ledger, id)?;
-    let id = record_id(id)?;
+fn decide(
+    cx: &Context,
+    id: &str,
+    decision: Decision,
+    reason: &Option<String>,
+    was_shown: impl Fn(&str) -> bool,
+) -> Result<Note> {
+    let Present { log, note: read, shown, .. } = Present::read(cx, id)?;
+    let id = read.id.clone();
     let original = |view: &View<'_>, _: &Stamp| {
-        as_note(view.record(&id)?, &id)?;
+        let is_as_read = as_note(view.record(&id)?, &id)? == read;
+        if !was_shown(if is_as_read { &shown } else { "" }) {
+            return Err(outdated(&id, Step::new("review").arg("id", &id)));
+        }
         let reviewed = Event::of_note(&id, Change::Reviewed { decision, reason: reason.clone() });
         Ok(Writing { record: id.clone(), events: vec![reviewed] })
     };
@@ -164,16 +239,12 @@ fn decide(cx: &Context, id: &str, decision: Decision, reason: &Option<String>) -
     Ok(note)
 }
 
-fn write_queued(out: &mut Text, Queued { note, flagged, salience }: &Queued) {
-    write_note(out, note);
-    out.line(format_args!("  {}{salience}", if *flagged { "flagged; " } else { "" }));
-}
-
 impl Answer for Queue {
     fn write(&self, out: &mut Text) {
         out.line(format_args!("waiting for review: {}", count(self.waiting, "note")));
         for queued in self.notes.iter() {
-            write_queued(out, queued);
+            write_note(out, &queued.note);
+            out.line(format_args!("  {}", queued.salience));
         }
     }
 

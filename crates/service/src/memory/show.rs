@@ -1,6 +1,7 @@
 //! `memory show`: one note, whole, with its history; or a handoff.
 
 use lodemap_answer::notes::{fetch, step, suggest_upkeep, write_note};
+use lodemap_answer::shown::fingerprint;
 use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Text, Window};
 use lodemap_ledger::memory::{Change, Note};
 use lodemap_ledger::{Record, Stamp};
@@ -18,6 +19,8 @@ const EVENTS: usize = 10;
 struct Shown {
     #[serde(flatten)]
     note: Served,
+    /// What a person's decision on it can be bound to.
+    shown: String,
     supersedes: Vec<String>,
     contradicts: Vec<String>,
     depends_on: Vec<String>,
@@ -74,6 +77,7 @@ pub(super) fn disclose(sheet: &Sheet, ledger: &Access<'_>, checkout: &Checkout<'
     };
     sheet.reply(&Shown {
         history: sheet.page_of(fetch(&served), "events", note.history.iter().rev().collect(), EVENTS, happened)?,
+        shown: shown(checkout, note, &served),
         note: served,
         supersedes: note.terms.supersedes.clone(),
         contradicts: note.terms.contradicts.clone(),
@@ -81,14 +85,25 @@ pub(super) fn disclose(sheet: &Sheet, ledger: &Access<'_>, checkout: &Checkout<'
     })
 }
 
+/// It differs if the note does, or its links, or its code. Its author's standing moves with other notes, and is no part.
+pub(super) fn shown(checkout: &Checkout<'_>, note: &Note, served: &Served) -> String {
+    let graph = checkout.graph().ok();
+    let code: Vec<_> = served.symbols.iter().filter_map(|&id| Some(graph?.symbol(id).hashes.whole.tokens)).collect();
+    let Served { about, superseded_by, contradicted_by, doubts, expired, .. } = served;
+    fingerprint(&(note, about, superseded_by, contradicted_by, doubts, expired, code))
+}
+
+pub(super) fn write_relations(out: &mut Text, supersedes: &[String], contradicts: &[String], depends_on: &[String]) {
+    let relations = [("supersedes", supersedes), ("contradicts", contradicts), ("depends on", depends_on)];
+    for (relation, ids) in relations.iter().filter(|(_, ids)| !ids.is_empty()) {
+        out.line(format_args!("{relation} {}", ids.join(" ")));
+    }
+}
+
 impl Answer for Shown {
     fn write(&self, out: &mut Text) {
         write_note(out, &self.note);
-        let relations =
-            [("supersedes", &self.supersedes), ("contradicts", &self.contradicts), ("depends on", &self.depends_on)];
-        for (relation, ids) in relations.iter().filter(|(_, ids)| !ids.is_empty()) {
-            out.line(format_args!("{relation} {}", ids.join(" ")));
-        }
+        write_relations(out, &self.supersedes, &self.contradicts, &self.depends_on);
         let line = |Happened { action, reason, by }: &Happened| match reason {
             Some(reason) => format!("{by} {action}: {reason:?}"),
             None => format!("{by} {action}"),

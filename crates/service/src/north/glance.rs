@@ -185,6 +185,7 @@ impl Answer for Glance {
         if !self.uncommitted.is_empty() {
             out.line(format_args!("uncommitted: {}", self.uncommitted.join(" ")));
         }
+        self.boot.write_discovered(out);
 
         let modules: Vec<_> = self.modules.iter().map(Module::title).collect();
         out.section("modules", &modules);

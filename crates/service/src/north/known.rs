@@ -2,14 +2,15 @@
 
 use std::iter;
 
-use lodemap_answer::Result;
 use lodemap_answer::north::Record;
+use lodemap_answer::{Result, Sheet};
 use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_ledger::audit::Audit;
 use lodemap_ledger::work::Work;
 use lodemap_ledger::{RecordKind, Summary, lies_in};
 use lodemap_records::contracts::{Bound, binding};
 use lodemap_records::notes::recall::for_task;
+use lodemap_records::work::handoffs;
 use lodemap_records::work::overlap::unclaimed;
 use lodemap_records::{Access, Checkout, Near};
 
@@ -63,8 +64,9 @@ impl Pins {
     }
 }
 
-/// The pinned records, all that is recorded about `near` or in the task's words, and the newest open audits.
+/// The pinned records, the task's handoff, all that is recorded about `near` or in the task's words, and the newest open audits.
 pub(super) fn records(
+    sheet: &Sheet,
     ledger: &Access,
     checkout: &Checkout,
     pins: &Pins,
@@ -72,6 +74,11 @@ pub(super) fn records(
     near: &[SymbolId],
 ) -> Result<Vec<Record>> {
     let mut records = pins.records();
+    let handoff = ledger.glance(|view| match &pins.work {
+        Some(work) => handoffs::on(view, work),
+        None => handoffs::for_task(view, task),
+    });
+    records.extend(handoff.map(|handoff| Record::of_handoff(sheet, &handoff)));
     let mut others = newest(ledger, checkout, near)?;
     others.retain(|record| {
         let is_pinned = records.iter().any(|pinned| pinned.id == record.id);

@@ -57,7 +57,7 @@ impl North {
             unread::waive_unless_named(quotes, &task);
         }
         let near: Vec<_> = ranking.candidates.iter().take(ASKED_ABOUT).map(|candidate| candidate.symbol).collect();
-        let records = known::records(ledger, &checkout, &pins, &task, &near)?;
+        let records = known::records(cx.sheet, ledger, &checkout, &pins, &task, &near)?;
         working_set(quotes, &ranking, &pinned, records, self.explain)
     }
 }

@@ -2,15 +2,15 @@
 
 use std::cell::OnceCell;
 
-use lodemap_answer::work::refused;
-use lodemap_answer::{Code, Error, Reply, Result, Text};
-use lodemap_ledger::work::Work;
+use lodemap_answer::shown::outdated;
+use lodemap_answer::{Reply, Result, Text};
+use lodemap_briefs::{Dossier, refused, step};
+use lodemap_ledger::work::{Approval, Work};
 use lodemap_ledger::{Event, Stamp};
-use lodemap_records::evidence::Support;
-use lodemap_records::headline;
 
-use super::{act, choose, read, verify};
-use crate::person::Consent;
+use super::brief::with_dossier;
+use super::{act, choose, verify};
+use crate::person::{Consent, Shown};
 use crate::{Ask, Context};
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
@@ -28,42 +28,71 @@ pub struct Accept {
     reason: Option<String>,
     #[command(flatten)]
     #[serde(flatten)]
+    shown: Shown,
+    #[command(flatten)]
+    #[serde(flatten)]
     consent: Consent,
+}
+
+/// The work as a terminal shows it.
+struct View {
+    text: String,
+    shown: String,
+    /// What a person should know before accepting it.
+    doubt: Option<&'static str>,
 }
 
 impl Accept {
     pub fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
-        let shown = OnceCell::new();
+        let asked_about = OnceCell::new();
         let question = |out: &mut Text| {
-            let work = read(cx.ledger, &self.id)?;
-            let Work { id, state, assurance, terms, .. } = shown.get_or_init(|| work);
-            out.line(format_args!("work {id} is {state} and {assurance}: {}", headline(&terms.request)));
+            let View { text, shown, doubt } = self.view(cx)?;
+            asked_about.get_or_init(|| shown);
+            out.prose(&text);
+            out.blank();
+            doubt.filter(|_| !self.reject).iter().for_each(|doubt| out.line(doubt));
             out.line(if self.reject { "Reject it?" } else { "Accept it?" });
             Ok(())
         };
-        self.consent.given(cx, "accept", terminal, question, |cx| self.decide(cx, shown.get()))
+        let decided = self.consent.given(cx, "accept", terminal, question, |cx| {
+            with_dossier(cx, &self.id, &|cx, dossier| self.decide(cx, dossier, asked_about.get()))
+        });
+        cx.showing_afresh(decided, |cx| Ok(self.view(cx)?.text))
     }
 
-    /// `shown` is the work as it was when the person was asked.
-    fn decide(&self, cx: &Context, shown: Option<&Work>) -> Result<Reply> {
+    fn view(&self, cx: &Context) -> Result<View> {
+        cx.in_full(|cx| {
+            with_dossier(cx, &self.id, &|cx, dossier| {
+                let doubt = match dossier.support.work.is_verified() {
+                    false => Some("Nobody has verified it, and the record will say so."),
+                    true if dossier.changed_since.is_empty() => None,
+                    true => Some("Its code has changed since it was verified, and the record will say so."),
+                };
+                Ok(View { text: dossier.reply(cx.sheet, cx.ledger)?.body, shown: dossier.shown.clone(), doubt })
+            })
+        })
+    }
+
+    /// `asked_about` is the fingerprint of what the terminal showed.
+    fn decide(&self, cx: &Context, dossier: &Dossier<'_, '_>, asked_about: Option<&String>) -> Result<Reply> {
         let reason = cx.input.optional_text("reason", self.reason.as_ref())?;
-        let checkout = cx.checkout()?;
+        let Dossier { support, findings, changed_since, shown, .. } = dossier;
 
         let decide = |work: &Work, by: &Stamp| {
-            if shown.is_some_and(|shown| shown != work) {
-                let cause = "the work has changed since the question was asked";
-                return Err(Error::new(Code::IllegalStep, cause, "look at it again"));
+            if work != support.work || !self.shown.agrees(asked_about, shown) {
+                return Err(outdated(&work.id, step("brief", &work.id)));
             }
             let waived =
                 self.waive.iter().map(|typed| choose("criterion", &work.criteria, typed)).collect::<Result<_>>()?;
-            let support = Support::new(&checkout, work)?;
             let decided = if self.reject {
                 work.reject(reason.clone(), by)
             } else {
-                work.accept(waived, reason.clone(), |evidence| support.freshness(evidence), by)
+                dossier.require_here()?;
+                let approval = Approval { waived, reason: reason.clone(), has_changed: !changed_since.is_empty() };
+                work.accept(approval, |evidence| support.freshness(evidence), by)
             };
             Ok(Event::of_work(&work.id, decided.map_err(|refusal| refused(work, refusal))?))
         };
-        act(cx, self, &self.id, decide, |work| verify::reply(cx.sheet, &checkout, work))
+        act(cx, self, &self.id, decide, |work| verify::reply(cx.sheet, support.checkout, work, findings))
     }
 }

@@ -1,13 +1,11 @@
 //! `work debrief`: a sub-agent's result, beside what it really edited.
 
-use std::fmt::{self, Display};
-
-use lodemap_answer::work::{refused, step, step_for};
 use lodemap_answer::{Answer, Page, Reply, Rest, Result, Sheet, Text, Window};
-use lodemap_ledger::work::{Action, Change, Debrief, Delegation, Grade, Outdated, Refusal, Work};
+use lodemap_briefs::{Delegated, refused, step, step_for};
+use lodemap_ledger::work::{Action, Change, Debrief, Grade, Refusal, Work};
 use lodemap_ledger::{Stamp, lies_in};
 use lodemap_records::work::grades::{Finding, graded_edits};
-use lodemap_records::{By, Checkout, Spot, headline, new_id};
+use lodemap_records::{Checkout, Spot, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
@@ -18,7 +16,6 @@ use crate::input::secrets::MAX_NOTE_BYTES;
 use crate::input::{Input, few, record_id, secrets};
 
 const SHOWN: usize = 50;
-const NAMED: usize = 5;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Request {
@@ -41,7 +38,7 @@ pub struct Request {
 struct Graded {
     id: String,
     #[serde(flatten)]
-    delegation: Shown,
+    delegation: Delegated,
     /// The unpredicted first.
     changes: Page<Changed>,
     notes: Vec<String>,
@@ -54,24 +51,6 @@ struct Changed {
     grade: Grade,
     /// Another packet whose scope has it, and whose sub-agent may share the checkout.
     other_packet: Option<String>,
-}
-
-#[derive(Serialize)]
-pub(super) struct Shown {
-    packet: String,
-    task: String,
-    scope: Vec<String>,
-    /// `open` or `debriefed`.
-    state: &'static str,
-    result: Option<String>,
-    outdated: Vec<Outdated>,
-    in_scope: usize,
-    expected_dependent: usize,
-    /// The first of them.
-    unpredicted: Vec<String>,
-    unpredicted_count: usize,
-    #[serde(flatten)]
-    by: By,
 }
 
 impl Request {
@@ -121,7 +100,7 @@ fn reply(sheet: &Sheet, checkout: &Checkout<'_>, work: &Work, hash: &str) -> Res
     sheet.suggest(step_for(Action::Evidence, &work.id).why("a result is no evidence"));
     sheet.reply(&Graded {
         id: work.id.clone(),
-        delegation: Shown::new(sheet, checkout, work, delegation),
+        delegation: Delegated::new(sheet, checkout, work, delegation),
         changes: sheet.preview("changes", edits, SHOWN, Rest::Among(step("brief", &work.id)), changed)?,
         notes: delegation.debrief.iter().flat_map(|debrief| debrief.notes.clone()).collect(),
     })
@@ -132,54 +111,6 @@ fn latest_packet_on(work: &Work, symbol: &str) -> Option<String> {
     let mut packets = work.delegations.iter().map(|delegation| &delegation.packet);
     let packet = packets.rfind(|packet| packet.scope.iter().any(|target| lies_in(symbol, target)))?;
     Some(packet.hash.clone())
-}
-
-impl Shown {
-    pub(super) fn new(
-        sheet: &Sheet,
-        checkout: &Checkout<'_>,
-        work: &Work,
-        Delegation { packet, debrief, updated }: &Delegation,
-    ) -> Shown {
-        let graded =
-            |wanted| debrief.iter().flat_map(|debrief| &debrief.edits).filter(move |(_, grade)| *grade == wanted);
-        Shown {
-            packet: packet.hash.clone(),
-            task: headline(&packet.task),
-            scope: packet.scope.iter().take(NAMED).map(|target| checkout.shown(target)).collect(),
-            state: if debrief.is_some() { "debriefed" } else { "open" },
-            result: debrief.as_ref().map(|debrief| sheet.shortened(&debrief.text)),
-            outdated: debrief.as_ref().map_or_else(|| work.outdated(packet), |debrief| debrief.outdated.clone()),
-            in_scope: graded(Grade::InScope).count(),
-            expected_dependent: graded(Grade::ExpectedDependent).count(),
-            unpredicted: graded(Grade::Unpredicted).take(NAMED).map(|(id, _)| checkout.shown(id)).collect(),
-            unpredicted_count: graded(Grade::Unpredicted).count(),
-            by: updated.into(),
-        }
-    }
-
-    fn head(&self) -> String {
-        let reasons: Vec<_> = self.outdated.iter().map(|reason| reason.as_str()).collect();
-        let outdated = if reasons.is_empty() { String::new() } else { format!(", outdated ({})", reasons.join(", ")) };
-        format!("packet {} {}{outdated}: {}", self.packet, self.state, self.task)
-    }
-
-    fn grades(&self) -> String {
-        let Shown { in_scope, expected_dependent, unpredicted_count, .. } = self;
-        format!("edits: {in_scope} in_scope, {expected_dependent} expected_dependent, {unpredicted_count} unpredicted")
-    }
-}
-
-impl Display for Shown {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.head())?;
-        match &self.result {
-            Some(result) => write!(f, "; result {result:?}; {}", self.grades())?,
-            None => write!(f, "; scope {}", self.scope.join(" "))?,
-        }
-        self.unpredicted.iter().try_for_each(|id| write!(f, " {id}"))?;
-        write!(f, " ({})", self.by)
-    }
 }
 
 impl Answer for Graded {

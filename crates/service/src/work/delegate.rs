@@ -1,7 +1,7 @@
 //! `work delegate`: packets for sub-agents, and which of their tasks can run side by side.
 
-use lodemap_answer::work::{refused, step};
 use lodemap_answer::{Answer, Code, Error, Reply, Result, Sheet, Text, Window};
+use lodemap_briefs::{refused, step};
 use lodemap_ledger::Stamp;
 use lodemap_ledger::work::{Action, Change};
 use lodemap_records::contracts::Provision;

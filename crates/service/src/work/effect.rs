@@ -1,8 +1,8 @@
 //! `work effect`: the record of something done outside the repository. lodemap sends nothing itself.
 
-use lodemap_answer::work::effect::suggest;
-use lodemap_answer::work::refused;
 use lodemap_answer::{Answer, Code, Error, Reply, Result, Sheet, Text, status_of};
+use lodemap_briefs::effect::suggest;
+use lodemap_briefs::refused;
 use lodemap_ledger::work::effect::{Advance, Effect, Intent, Outcome, Step as Move};
 use lodemap_ledger::work::{Change, Refusal, Work};
 use lodemap_ledger::{Key, RecordKind, Stamp, screened_key};

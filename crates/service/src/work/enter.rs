@@ -3,12 +3,13 @@
 use std::cell::RefCell;
 use std::fmt::{self, Display};
 
-use lodemap_answer::work::{Baseline, Report, enter_step, step};
 use lodemap_answer::{Answer, Code, Error, Page, Reply, Result, Sheet, Step, Text, Window, status_of};
+use lodemap_briefs::{Baseline, Playbooks, Report, enter_step, step};
 use lodemap_ledger::contract::Binding;
 use lodemap_ledger::work::{Change, Kind, Terms, Work};
 use lodemap_ledger::{Event, RecordKind, Stamp};
 use lodemap_records::work::alike::{Alike, Neighbours, named_code};
+use lodemap_records::work::playbooks::{Playbook, Precedents};
 use lodemap_records::{Access, Listed, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
@@ -59,6 +60,8 @@ struct Reconciled {
 struct Entered {
     created: bool,
     baseline: Baseline,
+    #[serde(flatten)]
+    playbooks: Playbooks,
     candidates: Page<Candidate>,
 }
 
@@ -110,6 +113,9 @@ impl Enter {
         let contract = self.contract.as_ref().map(|id| binding(cx.ledger, id)).transpose()?;
         let terms = Terms { request: request.clone(), kind, criteria, baseline: cx.baseline()?, contract };
 
+        let precedents = Precedents::read(cx.ledger, &request)?;
+        let checkout = (!precedents.is_empty()).then(|| cx.checkout()).transpose()?;
+
         let id = new_id('w');
         let seen = RefCell::new(Neighbours::default());
         let enter = |view: &View<'_>, _: &Stamp| {
@@ -124,7 +130,9 @@ impl Enter {
         cx.write(&(self, &request), enter, |record, events| {
             let work = found(record, &id)?;
             let alike = seen.borrow().clone().alike(&request, &[]);
-            Entered::reply(cx.sheet, &terms, &work, !events.is_empty(), alike)
+            let playbooks = checkout.iter().flat_map(|checkout| precedents.playbooks(checkout));
+            let playbooks = playbooks.filter(|_| work.state.is_open()).collect();
+            Entered::reply(cx.sheet, &terms, &work, !events.is_empty(), alike, playbooks)
         })
     }
 }
@@ -145,7 +153,14 @@ fn binding(ledger: &Access<'_>, id: &str) -> Result<Binding> {
 
 impl Entered {
     /// `work` has other terms than those `asked` for if it existed already.
-    fn reply(sheet: &Sheet, asked: &Terms, work: &Work, created: bool, mut alike: Vec<Alike>) -> Result<Reply> {
+    fn reply(
+        sheet: &Sheet,
+        asked: &Terms,
+        work: &Work,
+        created: bool,
+        mut alike: Vec<Alike>,
+        playbooks: Vec<Playbook>,
+    ) -> Result<Reply> {
         alike.retain(|other| !(created && other.work.id == work.id));
         alike.truncate(SHOWN);
 
@@ -164,7 +179,8 @@ impl Entered {
 
         let all_work = Step::new("work").arg("op", "status");
         let candidates = sheet.page_of(all_work, "candidates", alike, SHOWN, Candidate::wire)?;
-        sheet.reply(&Report::new(sheet, work, Entered { created, baseline: Baseline::of(work), candidates }))
+        let playbooks = Playbooks::new(sheet, playbooks)?;
+        sheet.reply(&Report::new(sheet, work, Entered { created, baseline: Baseline::of(work), playbooks, candidates }))
     }
 }
 
@@ -199,10 +215,12 @@ impl Answer for Entered {
             out.line("this request is work already, so nothing was stored");
         }
         out.line(&self.baseline);
-        out.section("candidates", &self.candidates);
+        self.playbooks.write(out);
+        let others = self.candidates.iter().filter(|candidate| !self.playbooks.has(&candidate.work.id));
+        out.section("candidates", &others.collect::<Vec<_>>());
     }
 
     fn windows(&self) -> Vec<&Window> {
-        vec![&self.candidates.window]
+        self.playbooks.windows().into_iter().chain([&self.candidates.window]).collect()
     }
 }

@@ -5,6 +5,7 @@ mod brief;
 mod context;
 mod debrief;
 mod delegate;
+mod done;
 mod effect;
 mod enter;
 mod evidence;
@@ -15,14 +16,12 @@ mod plan;
 mod receipt;
 mod record;
 mod stats;
-mod status;
 mod verify;
 
-use lodemap_answer::work::{Coverage, Report, suggest_brief};
 use lodemap_answer::{Reply, Result};
-use lodemap_ledger::Stamp;
+use lodemap_briefs::{Report, list, status};
 use lodemap_ledger::work::{Change, Work};
-use lodemap_records::evidence::Support;
+use lodemap_ledger::{Role, Stamp};
 
 pub use accept::Accept;
 use numbered::choose;
@@ -53,16 +52,8 @@ pub enum WorkOp {
     },
     /// Record what a command showed, and which code it covers
     Evidence(evidence::Observed),
-    /// Claim that the work is finished
-    Done {
-        /// The work
-        id: String,
-        /// A word for the verifier
-        text: Option<String>,
-        #[command(flatten)]
-        #[serde(flatten)]
-        receipt: Receipt,
-    },
+    /// Claim that the work is finished, with the command that shows it
+    Done(done::Done),
     /// Show a verifier the criteria, the evidence and the diff since the baseline
     Brief {
         /// The work
@@ -127,10 +118,15 @@ impl WorkOp {
             WorkOp::Effect(request) => request.run(cx),
             WorkOp::Stats => stats::reply(cx.sheet, cx.ledger),
             WorkOp::Progress { id, text, step } => self.progress(cx, id, text, step),
-            WorkOp::Done { id, text, receipt } => self.claim(cx, id, text.as_ref(), receipt),
+            WorkOp::Done(request) => request.run(cx),
             WorkOp::Brief { id } => brief::run(cx, id),
-            WorkOp::Status { id: None } => status::list(cx.sheet, cx.ledger),
-            WorkOp::Status { id: Some(id) } => status::run(cx, id),
+            WorkOp::Status { id: None } => {
+                list(cx.sheet, cx.ledger, cx.options.caller.given_role()?.unwrap_or(Role::Worker))
+            }
+            WorkOp::Status { id: Some(id) } => {
+                let work = read(cx.ledger, id)?;
+                status(cx.sheet, cx.ledger, &cx.checkout()?, &work)
+            }
             WorkOp::Amend { turn, criterion } => {
                 let criteria = cx.input.free_texts("criterion", criterion)?;
                 turn.run(cx, self, |reason| Change::Amended { criteria: criteria.clone(), reason })
@@ -151,21 +147,6 @@ impl WorkOp {
             take(work, Change::Progressed { text: text.clone(), finished })
         };
         act(cx, &(self, &text), id, progress, |work| sheet.reply(&Report::new(sheet, work, ())))
-    }
-
-    fn claim(&self, cx: &Context, id: &str, text: Option<&String>, receipt: &Receipt) -> Result<Reply> {
-        let sheet = cx.sheet;
-        let receipt = receipt.checked()?;
-        let text = cx.input.optional_text("text", text)?;
-        let checkout = cx.checkout()?;
-
-        let claim =
-            |work: &Work, _: &Stamp| take(work, Change::Claimed { text: text.clone(), receipt: receipt.clone() });
-        act(cx, self, id, claim, |work| {
-            suggest_brief(sheet, work);
-            let coverage = Coverage::new(sheet, &Support::new(&checkout, work)?)?;
-            sheet.reply(&Report::new(sheet, work, coverage).with_breaks(sheet, &checkout, work)?)
-        })
     }
 }
 

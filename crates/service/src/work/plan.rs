@@ -1,8 +1,8 @@
 //! `work plan`, and what the graph and other work have to say about a plan.
 
 use lodemap_analysis::Brief;
-use lodemap_answer::work::{Report, SHOWN, Steps, page, write_overlaps};
 use lodemap_answer::{Answer, Code, Error, Page, Reply, Rest, Result, Sheet, Step, Text, Window};
+use lodemap_briefs::{Report, SHOWN, Steps, page, write_overlaps};
 use lodemap_ledger::work::{Change, Work};
 use lodemap_ledger::{Stamp, Summary};
 use lodemap_records::Checkout;
@@ -56,6 +56,8 @@ fn planned(work: &Work, scope: &[String], steps: &[String]) -> Result<Change> {
     let scope = match &work.plan {
         _ if !scope.is_empty() => scope.to_vec(),
         Some(earlier) => earlier.scope.clone(),
+        // Small work has no plan, and needs none to be bound to the contract in force.
+        None if work.drift().is_some() && steps.is_empty() => Vec::new(),
         None => {
             let mend = "give `scope`: what will be edited";
             return Err(Error::new(Code::InvalidArgument, "a first plan needs a scope", mend));

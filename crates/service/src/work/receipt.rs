@@ -10,7 +10,7 @@ use crate::input::checked;
 const MAX_COST: f64 = 1e6;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
-pub struct Receipt {
+pub(super) struct Receipt {
     /// The model that did it, as the host reports it
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     model: Option<String>,

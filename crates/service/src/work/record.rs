@@ -5,8 +5,8 @@ use std::fmt::Debug;
 
 use lodemap_analysis::Gaps;
 use lodemap_answer::contract::changes_since;
-use lodemap_answer::work::refused;
 use lodemap_answer::{Code, Error, Reply, Result, Step};
+use lodemap_briefs::refused;
 use lodemap_ledger::contract::Contract;
 use lodemap_ledger::work::{Change, Drift, Work};
 use lodemap_ledger::{Event, Record, Stamp};
@@ -61,13 +61,24 @@ pub(super) fn act(
     decide: impl Fn(&Work, &Stamp) -> Result<Event>,
     answer: impl Fn(&Work) -> Result<Reply>,
 ) -> Result<Reply> {
+    act_at_once(cx, request, id, |work, by| Ok(vec![decide(work, by)?]), answer)
+}
+
+/// Like [`act`], for several events in one write.
+pub(super) fn act_at_once(
+    cx: &Context,
+    request: &impl Debug,
+    id: &str,
+    decide: impl Fn(&Work, &Stamp) -> Result<Vec<Event>>,
+    answer: impl Fn(&Work) -> Result<Reply>,
+) -> Result<Reply> {
     let id = record_id(id)?;
     // The work as the last attempt at a decision found it.
     let seen = RefCell::new(None);
     let decide = |view: &View<'_>, by: &Stamp| {
         let mut seen = seen.borrow_mut();
         let work = seen.insert(load(view, &id)?);
-        Ok(Decision { events: vec![decide(work, by)?], record: id.clone() })
+        Ok(Decision { events: decide(work, by)?, record: id.clone() })
     };
 
     let reply = cx.write(request, decide, |record, _| {

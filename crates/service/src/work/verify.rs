@@ -1,18 +1,16 @@
 //! `work verify`: an independent verifier's word, on the evidence as it stands at that moment.
 
-use lodemap_answer::work::{Criteria, Report, refused};
 use lodemap_answer::{Error, Reply, Result, Sheet};
-use lodemap_ledger::work::{Hashes, Outcome, Refusal, Verdict, Work};
+use lodemap_briefs::{Criteria, Report, refused};
+use lodemap_ledger::work::{Outcome, Refusal, Verdict, Work};
 use lodemap_ledger::{Event, Stamp};
-use lodemap_records::evidence::Support;
-use lodemap_records::{Checkout, headline, own_hash};
+use lodemap_records::audit::Remark;
+use lodemap_records::evidence::{Support, edited_code};
+use lodemap_records::{Checkout, headline};
 
-use super::{act, choose};
+use super::{act, choose, read};
 use crate::Context;
 use crate::choice::one_of;
-
-/// A verification keeps the hashes of this many edited symbols. Its evidence has those of the rest.
-const MAX_EDITS: usize = 5000;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Verify {
@@ -33,29 +31,24 @@ impl Verify {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
         let observed = cx.input.free_text("observation", &self.observed)?;
         let checkout = cx.checkout()?;
+        let findings = checkout.remarks_on_edits(cx.ledger, &read(cx.ledger, &self.id)?.terms.baseline)?;
         let verify = |work: &Work, by: &Stamp| self.decide(&Support::new(&checkout, work)?, observed.clone(), by);
-        act(cx, self, &self.id, verify, |work| reply(cx.sheet, &checkout, work))
+        act(cx, self, &self.id, verify, |work| reply(cx.sheet, &checkout, work, &findings))
     }
 
     fn decide(&self, support: &Support<'_, '_>, observed: String, by: &Stamp) -> Result<Event> {
         let work = support.work;
         let criterion = self.criterion.as_ref().map(|typed| choose("criterion", &work.criteria, typed)).transpose()?;
-        let verdict = Verdict { criterion, result: self.result, observed, code: edited(support.checkout, work)? };
+        let verdict = Verdict { criterion, result: self.result, observed, code: edited_code(support.checkout, work)? };
         let verified = work.verify(verdict, |evidence| support.freshness(evidence), by);
         Ok(Event::of_work(&work.id, verified.map_err(|refusal| explained(support, refusal))?))
     }
 }
 
 /// The answer to a verifier's or a person's word.
-pub(super) fn reply(sheet: &Sheet, checkout: &Checkout<'_>, work: &Work) -> Result<Reply> {
+pub(super) fn reply(sheet: &Sheet, checkout: &Checkout<'_>, work: &Work, findings: &[Remark]) -> Result<Reply> {
     let criteria = Criteria::new(sheet, &Support::new(checkout, work)?)?;
-    sheet.reply(&Report::new(sheet, work, criteria).with_breaks(sheet, checkout, work)?)
-}
-
-/// The hashes of the symbols that the work has edited, as they are now.
-fn edited(checkout: &Checkout<'_>, work: &Work) -> Result<Hashes> {
-    let edits = checkout.edits_since(&work.terms.baseline)?.into_iter().take(MAX_EDITS);
-    Ok(edits.filter_map(|edit| Some((edit.symbol.clone(), own_hash(checkout.find(&edit.symbol)?)))).collect())
+    sheet.reply(&Report::new(sheet, work, criteria).with_breaks(sheet, checkout, work)?.with_findings(sheet, findings)?)
 }
 
 /// Names the edits that have made evidence stale.

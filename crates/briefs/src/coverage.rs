@@ -6,13 +6,13 @@ use lodemap_analysis::Brief;
 use lodemap_analysis::selection::Tests;
 use lodemap_graph::Seed;
 use lodemap_ledger::work::{Exhibit, Freshness, TestRun};
-use lodemap_records::evidence::Support;
+use lodemap_records::evidence::{Loose, Support, Uncovered};
 use lodemap_records::{By, headline};
 use serde::Serialize;
 
-use super::report::{SHOWN, page};
-use super::step;
-use crate::{Answer, Page, Result, Sheet, Text, Window, commands};
+use crate::report::{SHOWN, page};
+use crate::step;
+use lodemap_answer::{Answer, Page, Result, Sheet, Text, Window, commands};
 
 /// The command that runs them says the rest.
 const TESTS: usize = 5;
@@ -25,6 +25,8 @@ pub struct Coverage {
     /// From the latest, without what is superseded.
     evidence: Page<Shown>,
     uncovered: Page<Brief>,
+    /// The other edits that no evidence covers: of files that are not code, of imports, and removals.
+    uncovered_others: Page<Loose>,
     /// The tests that reach what is uncovered, and the commands that run the first of them.
     tests: Page<Brief>,
     commands: Vec<String>,
@@ -54,7 +56,8 @@ impl Coverage {
     pub fn new(sheet: &Sheet, support: &Support<'_, '_>) -> Result<Coverage> {
         let Support { checkout, work, .. } = *support;
         let current = work.evidence.iter().rev().filter(|exhibit| !exhibit.superseded).collect();
-        let uncovered = if work.state.is_open() { support.uncovered()? } else { Vec::new() };
+        let Uncovered { code: uncovered, others } =
+            if work.state.is_open() { support.uncovered()? } else { Uncovered::default() };
 
         let mut tests = Vec::new();
         let mut commands = Vec::new();
@@ -71,6 +74,7 @@ impl Coverage {
             freshness: None,
             evidence: page(sheet, work, "evidence", current, |exhibit| Ok(Shown::new(sheet, support, exhibit)))?,
             uncovered: page(sheet, work, "uncovered symbols", uncovered, brief)?,
+            uncovered_others: page(sheet, work, "other uncovered edits", others, Ok)?,
             tests: sheet.page_of(step("status", &work.id), "tests", tests, TESTS, brief)?,
             commands,
         })
@@ -102,7 +106,9 @@ impl Shown {
 impl Answer for Coverage {
     fn write(&self, out: &mut Text) {
         out.section("evidence", &self.evidence);
-        out.section("changed, and covered by no evidence", &self.uncovered);
+        let code = self.uncovered.iter().map(ToString::to_string);
+        let uncovered: Vec<_> = code.chain(self.uncovered_others.iter().map(ToString::to_string)).collect();
+        out.section("changed, and covered by no evidence", &uncovered);
         out.section("tests that would cover it", &self.tests);
         for command in &self.commands {
             out.line(format_args!("run: {command}"));
@@ -110,7 +116,7 @@ impl Answer for Coverage {
     }
 
     fn windows(&self) -> Vec<&Window> {
-        vec![&self.evidence.window, &self.uncovered.window, &self.tests.window]
+        vec![&self.evidence.window, &self.uncovered.window, &self.uncovered_others.window, &self.tests.window]
     }
 }
 

@@ -4,9 +4,9 @@ use lodemap_ledger::work::effect::Step as Move;
 use lodemap_ledger::work::{Action, Drift, Refusal, State, Work};
 use lodemap_records::work::effects;
 
-use super::steps::{allowed, enter_step, replan, step};
-use super::{effect, step_for};
-use crate::{Code, Error};
+use crate::steps::{allowed, enter_step, replan, step};
+use crate::{effect, step_for};
+use lodemap_answer::{Code, Error};
 
 /// How many keys or packets a refusal lists.
 const LISTED: usize = 12;
@@ -28,7 +28,7 @@ pub fn refused(work: &Work, refusal: Refusal) -> Error {
             error(Code::BaselineDrift, "read the criteria, and make the plan again").with_step(replan(work))
         }
         Refusal::BaselineDrift(Drift::Contract) => {
-            error(Code::BaselineDrift, "make the plan again, which binds it to the one in force")
+            error(Code::BaselineDrift, "read what has changed, and bind the work to the one in force")
                 .with_step(replan(work))
         }
         Refusal::UnknownEffect(key) => error(Code::UnknownEffect, "record the intent first")

@@ -1,40 +1,39 @@
-//! `work status`: all that a successor needs, or the list of work. Effects that may have happened head both.
+//! All that a successor needs of a piece of work. Effects that may have happened head it.
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
-use lodemap_answer::listing::Listing;
-use lodemap_answer::work::{
-    Baseline, Coverage, Criteria, Report, Steps, enter_step, page, step, suggest_brief, write_overlaps,
-};
+use lodemap_answer::handoff::Left;
 use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Text, Window};
-use lodemap_ledger::RecordKind;
-use lodemap_ledger::work::{Action, Kind, Line, Work};
+use lodemap_ledger::work::{Action, Kind, Line, State, Work};
 use lodemap_records::evidence::Support;
-use lodemap_records::work::effects::{EffectSummary, unsettled};
+use lodemap_records::work::effects::EffectSummary;
+use lodemap_records::work::handoffs;
 use lodemap_records::work::overlap::{Touching, overlaps, unclaimed};
-use lodemap_records::{Access, By, Checkout};
+use lodemap_records::work::queue::Claimant;
+use lodemap_records::{Access, By, Checkout, TrackRecord};
 use serde::Serialize;
 
-use super::{debrief, read};
-use crate::Context;
-
-const EFFECTS: usize = 10;
+use crate::{Baseline, Coverage, Criteria, Delegated, Report, Steps, page, step, suggest_brief, write_overlaps};
 
 /// A verifier's brief adds `D`.
 #[derive(Serialize)]
 #[serde(transparent)]
-pub(super) struct Status<D> {
-    pub(super) report: Report<Whole<D>>,
+pub(crate) struct Status<D> {
+    pub(crate) report: Report<Whole<D>>,
 }
 
 #[derive(Serialize)]
-pub(super) struct Whole<D> {
+pub(crate) struct Whole<D> {
     #[serde(skip)]
     kind: Kind,
     baseline: Baseline,
     entered: By,
     workers: Vec<String>,
+    claimant: Option<Claimant>,
     acceptance: Option<Accepted>,
+    /// The last, while the work is open.
+    handoff: Option<Left>,
     /// What differs from the code that was verified.
     changed_since: Page<String>,
     overlaps: Page<Touching>,
@@ -45,7 +44,7 @@ pub(super) struct Whole<D> {
     /// The unknown first.
     effects: Page<EffectSummary>,
     /// From the latest, as is the journal.
-    delegations: Page<debrief::Shown>,
+    delegations: Page<Delegated>,
     journal: Page<Said>,
     #[serde(flatten)]
     coverage: Coverage,
@@ -68,37 +67,24 @@ struct Said {
     by: By,
 }
 
-#[derive(Serialize)]
-struct AllWork {
-    effects: Page<EffectSummary>,
-    #[serde(flatten)]
-    listing: Listing,
-}
-
-pub(super) fn run(cx: &Context, id: &str) -> Result<Reply> {
-    let Context { sheet, ledger, .. } = *cx;
-    let work = read(ledger, id)?;
-    suggest_brief(sheet, &work);
-    sheet.reply(&Status::new(sheet, ledger, &cx.checkout()?, &work, ())?)
-}
-
-pub(super) fn list(sheet: &Sheet, ledger: &Access<'_>) -> Result<Reply> {
-    let all = ledger.read(|view| view.list(RecordKind::Work, usize::MAX))?;
-    let listing = Listing::new(sheet, RecordKind::Work, all, enter_step())?;
-    let effects = sheet.page("effects", ledger.read(unsettled)?, EFFECTS, Ok)?;
-    sheet.reply(&AllWork { effects, listing })
+pub fn status(sheet: &Sheet, ledger: &Access<'_>, checkout: &Checkout<'_>, work: &Work) -> Result<Reply> {
+    suggest_brief(sheet, work);
+    let support = Support::new(checkout, work)?;
+    sheet.reply(&Status::new(sheet, ledger, &support, &support.changed_since_verified(), ())?)
 }
 
 impl<D> Status<D> {
-    pub(super) fn new(
+    /// `changed` is what differs from the code that was verified.
+    pub(crate) fn new(
         sheet: &Sheet,
         ledger: &Access<'_>,
-        checkout: &Checkout<'_>,
-        work: &Work,
+        support: &Support<'_, '_>,
+        changed: &BTreeSet<String>,
         more: D,
     ) -> Result<Status<D>> {
-        let whole = Whole::new(sheet, ledger, &Support::new(checkout, work)?, more)?;
-        let mut report = Report::new(sheet, work, whole);
+        let work = support.work;
+        let mut report = Report::new(sheet, work, Whole::new(sheet, ledger, support, changed, more)?);
+        report.lists_allowed |= !matches!(work.state, State::Planned | State::Active);
         report.request = sheet.shortened(&work.terms.request);
         if work.criteria != work.terms.criteria {
             let warning = format!("the criteria were amended; at first they were: {}", work.terms.criteria.join("; "));
@@ -112,12 +98,22 @@ impl<D> Status<D> {
 }
 
 impl<D> Whole<D> {
-    fn new(sheet: &Sheet, ledger: &Access<'_>, support: &Support<'_, '_>, more: D) -> Result<Whole<D>> {
+    fn new(
+        sheet: &Sheet,
+        ledger: &Access<'_>,
+        support: &Support<'_, '_>,
+        changed: &BTreeSet<String>,
+        more: D,
+    ) -> Result<Whole<D>> {
         let Support { checkout, work, .. } = *support;
-        let others = if work.state.is_open() { ledger.read(unclaimed)? } else { Vec::new() };
+        let claimed_by = work.claimed().map(|line| &line.by.actor);
+        let (others, handoff, standing) = ledger.read(|view| {
+            let others = if work.state.is_open() { unclaimed(view)? } else { Vec::new() };
+            Ok((others, handoffs::on(view, work)?, claimed_by.map(|actor| TrackRecord::of(view, actor)).transpose()?))
+        })?;
         let mut effects: Vec<_> = work.effects.iter().collect();
         effects.sort_by_key(|effect| (!effect.is_unknown(), !effect.is_unsettled(work.state.is_open())));
-        let delegation = |delegation| Ok(debrief::Shown::new(sheet, checkout, work, delegation));
+        let delegation = |delegation| Ok(Delegated::new(sheet, checkout, work, delegation));
         let said = |Line { action, text, by }: &Line| {
             Ok(Said { action: *action, text: text.as_ref().map(|text| sheet.shortened(text)), by: by.into() })
         };
@@ -131,8 +127,10 @@ impl<D> Whole<D> {
             baseline: Baseline::of(work),
             entered: By::from(&work.entered),
             workers: work.workers.iter().cloned().collect(),
+            claimant: claimed_by.zip(standing).map(|(actor, standing)| Claimant { actor: actor.clone(), standing }),
             acceptance,
-            changed_since: page(sheet, work, "changes", support.changed_since_verified(), Ok)?,
+            handoff: handoff.map(|handoff| Left::shortened(sheet, &handoff)),
+            changed_since: page(sheet, work, "changes", changed.iter().cloned().collect(), Ok)?,
             overlaps: page(sheet, work, "overlaps", overlaps(checkout, work, &others), Ok)?,
             criteria: Criteria::new(sheet, support)?,
             plan: Steps::new(sheet, checkout, work)?,
@@ -161,6 +159,12 @@ impl<D: Answer> Answer for Status<D> {
 impl<D: Answer> Answer for Whole<D> {
     fn write(&self, out: &mut Text) {
         out.line(format_args!("kind: {}; entered by {}; {}", self.kind, self.entered, self.baseline));
+        if let Some(claimant) = &self.claimant {
+            out.line(claimant);
+        }
+        if let Some(handoff) = &self.handoff {
+            handoff.write(out);
+        }
         out.section("changed since it was verified", &self.changed_since);
         write_overlaps(out, &self.overlaps);
         self.criteria.write(out);
@@ -182,20 +186,6 @@ impl<D: Answer> Answer for Whole<D> {
         windows.extend([&self.effects.window, &self.delegations.window]);
         windows.extend(self.more.windows());
         windows
-    }
-}
-
-impl Answer for AllWork {
-    fn write(&self, out: &mut Text) {
-        for effect in self.effects.iter() {
-            out.line(effect);
-        }
-        out.blank();
-        self.listing.write(out);
-    }
-
-    fn windows(&self) -> Vec<&Window> {
-        [&self.effects.window].into_iter().chain(self.listing.windows()).collect()
     }
 }
 

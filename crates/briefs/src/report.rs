@@ -6,18 +6,20 @@ use lodemap_analysis::check::Defect;
 use lodemap_ledger::contract::Binding;
 use lodemap_ledger::work::effect::Step as Move;
 use lodemap_ledger::work::{Action, Assurance, Drift, Kind, State, Work};
+use lodemap_records::audit::Remark;
 use lodemap_records::check::broken_since;
 use lodemap_records::work::overlap::Touching;
 use lodemap_records::{Checkout, headline};
 use serde::Serialize;
 
-use super::steps::{allowed, replan};
-use super::{effect, step, step_for};
-use crate::check::{all_breaks, error_line};
-use crate::{Answer, Page, Rest, Result, Sheet, Text, Window};
+use crate::steps::{allowed, replan, verify_step};
+use crate::{effect, step, step_for};
+use lodemap_answer::check::{all_breaks, error_line};
+use lodemap_answer::{Answer, Page, Rest, Result, Sheet, Step, Text, Window};
 
 pub const SHOWN: usize = 20;
 const BREAKS: usize = 5;
+const FINDINGS: usize = 10;
 
 #[derive(Serialize)]
 pub struct Report<D> {
@@ -27,14 +29,17 @@ pub struct Report<D> {
     kind: Kind,
     pub request: String,
     allowed: Vec<&'static str>,
-    /// Some of a worker's usual steps are not allowed, so the text lists those that are.
+    /// Whether the text lists those.
     #[serde(skip)]
-    is_restricted: bool,
+    pub(crate) lists_allowed: bool,
     pub warnings: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     contract: Option<Bound>,
     #[serde(skip_serializing_if = "Option::is_none")]
     breaks: Option<Page<Defect>>,
+    /// The open ones in the changed code.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    findings: Option<Page<Remark>>,
     #[serde(flatten)]
     pub detail: D,
 }
@@ -67,10 +72,11 @@ impl<D> Report<D> {
             kind: work.terms.kind,
             request: headline(&work.terms.request),
             allowed: allowed(work),
-            is_restricted: !matches!(work.state, State::Planned | State::Active) || work.drift().is_some(),
+            lists_allowed: matches!(work.state, State::Paused | State::Blocked) || work.drift().is_some(),
             warnings: warnings(work),
             contract: work.contract.clone().map(|Binding { id, generation, .. }| Bound { id, generation, drifted }),
             breaks: None,
+            findings: None,
             detail,
         }
     }
@@ -85,6 +91,13 @@ impl<D> Report<D> {
         let breaks = sheet.preview("breaks", defects, BREAKS, Rest::Among(all_breaks(baseline.commit.as_ref())), Ok)?;
         Ok(Report { breaks: Some(breaks.urgent(BREAKS)), ..self })
     }
+
+    pub fn with_findings(self, sheet: &Sheet, remarks: &[Remark]) -> Result<Report<D>> {
+        let rest = Rest::Among(Step::new("audit").arg("op", "status"));
+        let shortened = |remark: &Remark| Ok(Remark { text: sheet.shortened(&remark.text), ..remark.clone() });
+        let findings = sheet.preview("findings", remarks.iter().collect(), FINDINGS, rest, shortened)?;
+        Ok(Report { findings: Some(findings), ..self })
+    }
 }
 
 /// A list that goes on in the work's status, since a write must not be repeated for it.
@@ -98,17 +111,16 @@ pub fn page<I, T>(
     sheet.page_of(step("status", &work.id), what, items, SHOWN, wire)
 }
 
-/// An effect that may have happened comes before any verification.
-pub fn suggest_brief(sheet: &Sheet, work: &Work) {
-    if work.state == State::DoneClaimed && !work.effects.iter().any(|effect| effect.is_unknown()) {
-        sheet.suggest(step("brief", &work.id).why("for a verifier"));
-    }
-}
-
 fn warnings(work: &Work) -> Vec<String> {
     let mut warnings = Vec::from_iter(work.drift().map(|drift| drift.to_string()));
     if work.acceptance.as_ref().is_some_and(|(acceptance, _)| acceptance.unverified) {
-        warnings.push("it was accepted without being verified".into());
+        let when = if work.is_verified() { "after its verified code had changed" } else { "without being verified" };
+        warnings.push(format!("it was accepted {when}"));
+    }
+    let failed = work.current_evidence().filter(|evidence| evidence.is_admissible() && !evidence.passed());
+    let failed: Vec<_> = failed.map(|evidence| evidence.id.as_str()).collect();
+    if work.state == State::DoneClaimed && !failed.is_empty() {
+        warnings.push(format!("it is claimed with evidence that failed: {}", headline(&failed.join(", "))));
     }
     let keys: Vec<_> = work.unsettled_effects().map(|effect| effect.intent.key.as_str()).collect();
     if !keys.is_empty() {
@@ -125,23 +137,16 @@ fn suggest(sheet: &Sheet, work: &Work) {
     }
     match work.state {
         State::Planned | State::Active if work.drift().is_some() => sheet.suggest(replan(work)),
-        State::Planned => {
-            next(Action::Evidence);
+        State::Planned | State::Active if work.evidence.is_empty() => {
+            sheet.suggest_obvious(step_for(Action::Evidence, &work.id));
             next(Action::Done);
         }
-        State::Active if work.evidence.is_empty() => {
-            next(Action::Evidence);
-            sheet.suggest_obvious(step_for(Action::Done, &work.id));
-        }
-        State::Active => {
+        State::Planned | State::Active => {
             sheet.suggest_obvious(step_for(Action::Evidence, &work.id));
-            sheet.suggest_obvious(step_for(Action::Done, &work.id));
+            sheet.suggest_obvious(step("done", &work.id));
         }
         State::Paused | State::Blocked => next(Action::Resume),
-        State::DoneClaimed => {
-            let why = "by another actor, with the role verifier; RESULT: pass fail unverifiable";
-            sheet.suggest(step_for(Action::Verify, &work.id).why(why));
-        }
+        State::DoneClaimed => sheet.suggest_obvious(verify_step(work)),
         State::Closed | State::Cancelled => {}
     }
 }
@@ -169,20 +174,20 @@ impl<D: Answer> Answer for Report<D> {
             breaks.iter().for_each(|defect| out.line(error_line(defect)));
             out.blank();
         }
+        if let Some(findings) = self.findings.as_ref().filter(|findings| !findings.is_empty()) {
+            out.section("open findings in the changed code", findings);
+            out.blank();
+        }
         self.detail.write(out);
-        if self.is_restricted && !self.allowed.is_empty() {
+        if self.lists_allowed && !self.allowed.is_empty() {
             out.heading(format_args!("allowed: {}", self.allowed.join(", ")));
         }
     }
 
     fn windows(&self) -> Vec<&Window> {
-        self.breaks.iter().map(|breaks| &breaks.window).chain(self.detail.windows()).collect()
+        let breaks = self.breaks.iter().map(|breaks| &breaks.window);
+        breaks.chain(self.findings.iter().map(|findings| &findings.window)).chain(self.detail.windows()).collect()
     }
-}
-
-/// The detail of an operation that has none to add.
-impl Answer for () {
-    fn write(&self, _: &mut Text) {}
 }
 
 impl Display for Baseline {

@@ -7,8 +7,8 @@ use lodemap_records::Checkout;
 use lodemap_records::evidence::Support;
 use serde::Serialize;
 
-use super::step;
-use crate::{Answer, Page, Result, Sheet, Text, Window};
+use crate::step;
+use lodemap_answer::{Answer, Page, Result, Sheet, Text, Window};
 
 #[derive(Serialize)]
 pub struct Criteria {

@@ -2,8 +2,8 @@
 
 use lodemap_ledger::work::effect::{Effect, Outcome, Step as Move};
 
-use super::step;
-use crate::{Sheet, Step};
+use crate::step;
+use lodemap_answer::{Sheet, Step};
 
 pub fn suggest(sheet: &Sheet, id: &str, effect: &Effect, action: Move) {
     let mut step = step_for(id, effect, action);
@@ -13,7 +13,7 @@ pub fn suggest(sheet: &Sheet, id: &str, effect: &Effect, action: Move) {
     sheet.suggest(step);
 }
 
-pub(super) fn step_for(id: &str, effect: &Effect, action: Move) -> Step {
+pub(crate) fn step_for(id: &str, effect: &Effect, action: Move) -> Step {
     let step = step("effect", id).arg("key", &effect.intent.key).arg("action", action);
     match action {
         Move::Observe => step.option("outcome", "OUTCOME"),

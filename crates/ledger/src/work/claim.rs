@@ -1,0 +1,45 @@
+//! A claim that work is finished: who made it, and what was claimed where.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, Assurance, Line, State, Work};
+use crate::Fate;
+
+/// The files that a claim is about. Every checkout has the work, and only these tell which of them has its edits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Footprint {
+    /// Git's name for the linked worktree, or none for the main one.
+    pub worktree: Option<String>,
+    /// The first of the edited files, each with the hash of its content, or none if it is removed.
+    pub files: BTreeMap<String, Option<String>>,
+}
+
+/// The claim that stands, in a list of work.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    pub actor: String,
+    pub assurance: Assurance,
+}
+
+impl Work {
+    /// The last claim, unless the work has been reopened or given up since.
+    pub fn claimed(&self) -> Option<&Line> {
+        let stands = matches!(self.state, State::DoneClaimed | State::Closed);
+        self.journal.iter().rfind(|line| stands && line.action == Action::Done)
+    }
+
+    /// What has become of each actor's results.
+    pub(super) fn fates(&self) -> impl Iterator<Item = (&String, Fate)> {
+        self.efforts.iter().filter_map(|effort| {
+            let fate = match self.assurance {
+                _ if effort.reworked => Fate::Rejected,
+                _ if self.is_verified() => Fate::Verified,
+                Assurance::Accepted => Fate::Accepted,
+                _ => return None,
+            };
+            Some((&effort.actor, fate))
+        })
+    }
+}
