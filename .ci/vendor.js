@@ -1,4 +1,4 @@
-// Copies the page's two libraries, each under its licence, from node_modules. With --check it only compares.
+// Copies the page's libraries, each under its licence, from node_modules. With --check it only compares.
 
 import { readFileSync, writeFileSync } from "node:fs";
 
@@ -6,6 +6,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 const PRISM = "core clike markup markup-templating css javascript typescript python rust go java c cpp csharp ruby php";
 const LIBRARIES = [
   { file: "dagre.js", from: "@dagrejs/dagre", parts: ["dist/dagre.esm.js"] },
+  { file: "marked.js", from: "marked", parts: ["lib/marked.esm.js"] },
   {
     file: "prism.js",
     from: "prismjs",

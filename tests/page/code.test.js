@@ -60,6 +60,6 @@ test("markup and control characters in names and source stay text", async (t) =>
   await sees(page, ".box", "__proto__");
   assert.equal(await page.locator("body script, img[src=x]").count(), 0);
   const markup = "try { document.createElement('p').innerHTML = '<b>'; 'allowed' } catch { 'refused' }";
-  page.removeAllListeners("console");
+  page.context().removeAllListeners("console");
   assert.equal(await page.evaluate(markup), "refused");
 });

@@ -58,7 +58,7 @@ test("a person reviews notes from the keyboard, and sees which have gone stale",
 });
 
 test("a contract shows its clauses, and work its delegations and open effects", async (t) => {
-  const { page, run, append } = await open(t, "worker");
+  const { page, run, append } = await open(t, { role: "worker" });
   await page.keyboard.press("6");
   await sees(page, ".state", "No contracts yet");
   append("spec.md", `# Tax\n\nThe \`rate\` MUST NOT be negative, nor \`${MARKUP}\`.\n`);
@@ -80,7 +80,7 @@ test("a contract shows its clauses, and work its delegations and open effects", 
 });
 
 test("a worker is offered no decision", async (t) => {
-  const { page, run } = await open(t, "worker");
+  const { page, run } = await open(t, { role: "worker" });
   run("work", "done", run("work", "enter", "Add the French rate").id);
   await page.keyboard.press("3");
   await sees(page, "article .actions", "takes a person's token");

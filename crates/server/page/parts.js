@@ -7,11 +7,12 @@ import { amended, link, place } from "./route.js";
 /** @typedef {import("./dom.js").Child} Child */
 
 const TONES = Object.entries({
-  good: "in_force fresh current passed done closed verified promoted clean low none fixpoint_reached added confirmed in_scope",
+  good: `in_force fresh current passed done closed verified promoted clean low none fixpoint_reached added confirmed
+    in_scope accepted reusable`,
   warn: `unbound stale changed recheck lapsed medium blocked paused staged unverifiable bounded_fixpoint suspected signature
-    revalidation_required flagged drifted partial possible unknown`,
+    revalidation_required flagged drifted partial possible unknown unverified inadmissible`,
   bad: "gone failed high rejected issue conflict defect untrusted removed missing unpredicted contradicted",
-  live: "active done_claimed open first body dispatched",
+  live: "active done_claimed open first body dispatched shared charter",
 }).flatMap(([tone, words]) => words.split(/\s+/).map((word) => /** @type {const} */ ([word, tone])));
 
 /** @param {string} word A state, as an answer spells it. @param {string} [tone] */

@@ -1,7 +1,7 @@
 //! The page's files, which are part of the binary. They hold no data, so they need no token.
 //!
 //! Its source is `crates/server/page`: plain modules, with no build step. `npm run check` lints and type-checks them,
-//! `tests/run` drives them in Chromium, and `npm run vendor` copies dagre and Prism anew.
+//! `tests/run` drives them in Chromium, and `npm run vendor` copies dagre, marked and Prism anew.
 
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{StatusCode, Uri};
@@ -13,10 +13,10 @@ macro_rules! embed {
 
 const FILES: &[(&str, &str)] = embed! {
     "index.html" "icon.svg"
-    "api.js" "app.js" "decide.js" "dom.js" "graph.js" "keys.js" "layout.js" "parts.js"
+    "api.js" "app.js" "decide.js" "dom.js" "graph.js" "keys.js" "layout.js" "markdown.js" "parts.js"
     "patch.js" "records.js" "route.js" "search.js" "source.js"
     "styles/code.css" "styles/layout.css" "styles/parts.css" "styles/records.css" "styles/theme.css"
-    "vendor/dagre.js" "vendor/prism.js"
+    "vendor/dagre.js" "vendor/marked.js" "vendor/prism.js"
     "views/ask.js" "views/audits.js" "views/code.js" "views/contracts.js"
     "views/impact.js" "views/map.js" "views/notes.js" "views/work.js"
 };
