@@ -200,7 +200,7 @@ fn a_wrong_value_or_a_broken_rule_is_named_by_its_keys() {
             next: the keys are id, command, exit_code, covers, junit, digest, audit, text, with budget, limit, offset, format and root
             > {"cost":"NaN","id":"w-1","op":"done"}
             error[INVALID_ARGUMENT]: invalid value 'NaN' for `cost`: it is no finite number
-            next: the keys are id, text, model, tokens, cost, seconds, with budget, limit, offset, format and root
+            next: the keys are id, text, command, exit_code, covers, junit, digest, audit, model, tokens, cost, seconds, with budget, limit, offset, format and root
         "#]],
     );
 }

@@ -2,11 +2,13 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
+import { setTimeout } from "node:timers/promises";
+
+const POLL_MS = 50;
 
 /** @type {ReturnType<typeof start> | undefined} */
 let started;
@@ -33,18 +35,16 @@ async function start() {
   const port = await freePort();
   const data = mkdtempSync(join(tmpdir(), "lodemap-mongod-"));
   const options = ["--bind_ip=127.0.0.1", "--nounixsocket", "--wiredTigerCacheSizeGB=0.25"];
-  const mongod = spawn(binary, [...options, `--port=${port}`, `--dbpath=${data}`]);
-  await new Promise((resolve, reject) => {
-    /** @type {string[]} */
-    const log = [];
-    // The log is read to its end, since a full pipe would stop the server.
-    createInterface(mongod.stdout).on("line", (line) => {
-      if (line.includes("Waiting for connections")) resolve(null);
-      log.push(line);
-    });
-    mongod.on("error", reject);
-    mongod.on("close", () => reject(new Error(`mongod did not start:\n${log.slice(-10).join("\n")}`)));
-  });
+  // A pipe would fill, and stop the server, while a test runs commands one after another.
+  const log = join(data, "log");
+  writeFileSync(log, "");
+  const places = [`--port=${port}`, `--dbpath=${data}`, `--logpath=${log}`, "--logappend"];
+  const mongod = spawn(binary, [...options, ...places], { stdio: "ignore" });
+  await once(mongod, "spawn");
+  while (!readFileSync(log, "utf8").includes("Waiting for connections")) {
+    if (mongod.exitCode !== null || mongod.signalCode) throw new Error(`mongod did not start:\n${readFileSync(log)}`);
+    await setTimeout(POLL_MS);
+  }
   return { mongod, port, data };
 }
 

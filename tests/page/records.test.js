@@ -90,3 +90,54 @@ test("a worker is offered no decision", async (t) => {
   await sees(page, "article .actions", "Reviewing it takes a person's token");
   assert.equal(await page.locator("article button").count(), 0);
 });
+
+test("an audit counts all its stale findings and its whole frontier", async (t) => {
+  const functions = (/** @type {number} */ result) =>
+    Array.from({ length: 133 }, (_, number) => `def step${number}():\n    return ${result}\n`).join("\n");
+  const { page, run, write } = await open(t, { files: { "steps.py": functions(1) } });
+  const names = Array.from({ length: 133 }, (_, number) => `step${number}`);
+  const { id } = run("audit", "start", ...names, "--max-objects=200");
+  run("audit", "record", id, ...names.slice(0, 68), "--finding=no_issue", "--impact=none");
+  write("steps.py", functions(2));
+  await page.keyboard.press("4");
+  await sees(page, ".figures", "68stale");
+  const tally = (/** @type {string} */ title) => page.locator("h2", { hasText: title }).locator(".tally").textContent();
+  assert.deepEqual([await tally("Stale"), await tally("Frontier")], ["68", "65"]);
+});
+
+test("the Stale tab has the notes that wait for review too", async (t) => {
+  const { page, run, append } = await open(t);
+  run("memory", "remember", "Another owner's.", "--about=rate", "--actor=bob/cli");
+  run("memory", "remember", "From an issue.", "--about=rate", "--untrusted");
+  run("memory", "remember", "My own.", "--about=rate");
+  run("memory", "remember", "Still true.", "--about=checkout", "--actor=bob/cli");
+  append("tax/rates.py", "    print(country)\n");
+  await page.keyboard.press("5");
+  await page.getByRole("link", { name: "Stale" }).click();
+  await sees(page, ".tabs [aria-current]", "Stale");
+  const titles = await page.locator(".records .title").allTextContents();
+  assert.deepEqual(titles.sort(), ["Another owner's.", "From an issue.", "My own."]);
+});
+
+test("work shows its handoff, and the open findings in its changed code", async (t) => {
+  const { page, run, append } = await open(t);
+  const audit = run("audit", "start", "rate").id;
+  run("audit", "record", audit, "rate", "--finding=issue", "--impact=none", `--text=${MARKUP}`);
+  const { id } = run("work", "enter", "Add the French rate");
+  run("memory", "handoff", "Half done.", `--left=${MARKUP}`);
+  append("tax/rates.py", "    print(country)\n");
+  run("work", "done", id);
+  await page.keyboard.press("3");
+  await sees(page, ".card:has-text('Handoff')", `Left: ${MARKUP}`);
+  await sees(page, ".card:has-text('Open findings')", MARKUP);
+  await page.keyboard.press("a");
+  await sees(page, "dialog .warning", "1 open finding");
+});
+
+test("a note's Markdown is set, and its markup stays text", async (t) => {
+  const { page, run } = await open(t);
+  run("memory", "remember", `Mind **these**:\n\n- \`rate\`\n- ${MARKUP}`);
+  await page.keyboard.press("5");
+  await sees(page, "blockquote strong", "these");
+  assert.deepEqual(await page.locator("blockquote li").allTextContents(), ["rate", MARKUP]);
+});

@@ -57,7 +57,7 @@ codes! {
     WrongRole = "WRONG_ROLE", 1, "The step is a verifier's or a person's.";
     NotIndependent = "NOT_INDEPENDENT", 1, "The verifier is an actor who did the work.";
     ChangedSinceShown = "CHANGED_SINCE_SHOWN", 1, "The record or its code is no longer as the person was shown it. Nothing was decided.";
-    WorkElsewhere = "WORK_ELSEWHERE", 1, "The claimed edits are not in this checkout, so they cannot be accepted from it.";
+    WorkElsewhere = "WORK_ELSEWHERE", 1, "The claimed edits are not in this checkout, so they cannot be passed or accepted from it.";
     UnknownContract = "UNKNOWN_CONTRACT", 1, "The workspace has no contract with that id, or the contract no such clause.";
     InvalidContract = "INVALID_CONTRACT", 1, "The file cannot be read as a specification.";
     GenerationConflict = "GENERATION_CONFLICT", 1, "The promotion does not build on the generation in force.";

@@ -54,10 +54,23 @@ struct Shown {
 
 impl Coverage {
     pub fn new(sheet: &Sheet, support: &Support<'_, '_>) -> Result<Coverage> {
+        if !support.work.state.is_open() {
+            return Coverage::without_edits(sheet, support);
+        }
+        Coverage::of(sheet, support, support.uncovered()?)
+    }
+
+    pub(crate) fn without_edits(sheet: &Sheet, support: &Support<'_, '_>) -> Result<Coverage> {
+        Coverage::of(sheet, support, Uncovered::default())
+    }
+
+    fn of(
+        sheet: &Sheet,
+        support: &Support<'_, '_>,
+        Uncovered { code: uncovered, others }: Uncovered,
+    ) -> Result<Coverage> {
         let Support { checkout, work, .. } = *support;
         let current = work.evidence.iter().rev().filter(|exhibit| !exhibit.superseded).collect();
-        let Uncovered { code: uncovered, others } =
-            if work.state.is_open() { support.uncovered()? } else { Uncovered::default() };
 
         let mut tests = Vec::new();
         let mut commands = Vec::new();

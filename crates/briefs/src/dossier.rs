@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use std::path::PathBuf;
 
 use lodemap_answer::shown::fingerprint;
-use lodemap_answer::{Answer, Code, Error, Page, Reply, Rest, Result, Sheet, Step, Text, Window};
+use lodemap_answer::{Answer, Page, Reply, Rest, Result, Sheet, Step, Text, Window};
 use lodemap_graph::ChangeKind;
 use lodemap_ledger::digest;
 use lodemap_ledger::work::{Action, State, Work};
@@ -25,7 +25,7 @@ const CHANGES: usize = 50;
 /// All that a decision on some work rests on, as this checkout has it.
 pub struct Dossier<'a, 'c> {
     pub support: Support<'a, 'c>,
-    whereabouts: Whereabouts,
+    pub whereabouts: Whereabouts,
     pub findings: Vec<Remark>,
     /// What differs from the code that was verified.
     pub changed_since: BTreeSet<String>,
@@ -70,7 +70,7 @@ impl<'a, 'c> Dossier<'a, 'c> {
         let mut changed_since = BTreeSet::new();
         let mut diff = Vec::new();
         let mut digests = Vec::new();
-        if matches!(whereabouts, Whereabouts::Here { .. }) {
+        if whereabouts.is_here() {
             findings = checkout.remarks_on_edits(ledger, baseline)?;
             changed_since = support.changed_since_verified();
             changed_since.extend(support.edited_since_verified()?);
@@ -86,35 +86,27 @@ impl<'a, 'c> Dossier<'a, 'c> {
         Ok(Dossier { support, whereabouts, findings, changed_since, diff, shown })
     }
 
-    /// Refuses to accept what this checkout could not show.
-    pub fn require_here(&self) -> Result<()> {
-        match elsewhere(&self.whereabouts) {
-            Some((cause, mend)) => Err(Error::new(Code::WorkElsewhere, cause, mend)),
-            None => Ok(()),
-        }
-    }
-
     /// The steps that a reader who is a person can take, bound to what is shown.
     pub fn suggest_decision(&self, sheet: &Sheet) {
         let work = self.support.work;
-        if work.allows(Action::Accept) && self.require_here().is_ok() {
+        if work.allows(Action::Accept) && self.whereabouts.is_here() {
             let accept = Step::new("accept").arg("id", &work.id).option("shown", &self.shown);
             sheet.suggest(accept.why("or with --reject --reason TEXT"));
         }
     }
 
     pub fn suggest_verification(&self, sheet: &Sheet) {
-        if self.support.work.state == State::DoneClaimed && self.require_here().is_ok() {
+        if self.support.work.state == State::DoneClaimed && self.whereabouts.is_here() {
             sheet.suggest(verify_step(self.support.work));
         }
     }
 
     pub fn reply(&self, sheet: &Sheet, ledger: &Access<'_>) -> Result<Reply> {
         let Support { checkout, work, .. } = self.support;
-        let mut report = Status::new(sheet, ledger, &self.support, &self.changed_since, self.edited(sheet)?)?.report;
-        match elsewhere(&self.whereabouts) {
-            Some((cause, mend)) => report.warnings.insert(0, format!("{cause}: {mend}")),
-            None => report = report.with_breaks(sheet, checkout, work)?,
+        let Dossier { support, whereabouts, changed_since, .. } = self;
+        let mut report = Status::new(sheet, ledger, support, whereabouts, changed_since, self.edited(sheet)?)?.report;
+        if whereabouts.is_here() {
+            report = report.with_breaks(sheet, checkout, work)?;
         }
         if work.claimed().is_some() && work.footprint.is_none() && checkout.tree.has_worktrees() {
             sheet.gaps.add("the claim does not say in which worktree it was made, and this is the diff of this one");
@@ -153,20 +145,6 @@ impl<'a, 'c> Dossier<'a, 'c> {
             changes: sheet.page("changes", changes, CHANGES, Ok)?,
             diff: Page::cut(window, &self.diff, line)?,
         })
-    }
-}
-
-/// The cause and the mend, unless the edits are here.
-fn elsewhere(whereabouts: &Whereabouts) -> Option<(String, &'static str)> {
-    match whereabouts {
-        Whereabouts::Here { .. } => None,
-        Whereabouts::Worktree(root) => {
-            Some((format!("the claimed edits are in the worktree {}", root.display()), "ask with that as the root"))
-        }
-        Whereabouts::Absent => Some((
-            "none of the claimed edits is in this checkout or its worktrees".into(),
-            "check out the work's branch, or reject it",
-        )),
     }
 }
 

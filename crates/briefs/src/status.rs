@@ -8,13 +8,16 @@ use lodemap_answer::{Answer, Page, Reply, Result, Sheet, Text, Window};
 use lodemap_ledger::work::{Action, Kind, Line, State, Work};
 use lodemap_records::evidence::Support;
 use lodemap_records::work::effects::EffectSummary;
+use lodemap_records::work::footprint::{Whereabouts, whereabouts};
 use lodemap_records::work::handoffs;
 use lodemap_records::work::overlap::{Touching, overlaps, unclaimed};
 use lodemap_records::work::queue::Claimant;
 use lodemap_records::{Access, By, Checkout, TrackRecord};
 use serde::Serialize;
 
-use crate::{Baseline, Coverage, Criteria, Delegated, Report, Steps, page, step, suggest_brief, write_overlaps};
+use crate::{
+    Baseline, Coverage, Criteria, Delegated, Report, Steps, elsewhere, page, step, suggest_brief, write_overlaps,
+};
 
 /// A verifier's brief adds `D`.
 #[derive(Serialize)]
@@ -70,7 +73,9 @@ struct Said {
 pub fn status(sheet: &Sheet, ledger: &Access<'_>, checkout: &Checkout<'_>, work: &Work) -> Result<Reply> {
     suggest_brief(sheet, work);
     let support = Support::new(checkout, work)?;
-    sheet.reply(&Status::new(sheet, ledger, &support, &support.changed_since_verified(), ())?)
+    let whereabouts = whereabouts(checkout.tree, work);
+    let changed = if whereabouts.is_here() { support.changed_since_verified() } else { BTreeSet::new() };
+    sheet.reply(&Status::new(sheet, ledger, &support, &whereabouts, &changed, ())?)
 }
 
 impl<D> Status<D> {
@@ -79,11 +84,19 @@ impl<D> Status<D> {
         sheet: &Sheet,
         ledger: &Access<'_>,
         support: &Support<'_, '_>,
+        whereabouts: &Whereabouts,
         changed: &BTreeSet<String>,
         more: D,
     ) -> Result<Status<D>> {
         let work = support.work;
-        let mut report = Report::new(sheet, work, Whole::new(sheet, ledger, support, changed, more)?);
+        // What is edited in this checkout is no part of work that lies in another.
+        let coverage = if whereabouts.is_here() {
+            Coverage::new(sheet, support)?
+        } else {
+            Coverage::without_edits(sheet, support)?
+        };
+        let mut report = Report::new(sheet, work, Whole::new(sheet, ledger, support, changed, coverage, more)?);
+        report.warnings.splice(..0, elsewhere::warning(whereabouts));
         report.lists_allowed |= !matches!(work.state, State::Planned | State::Active);
         report.request = sheet.shortened(&work.terms.request);
         if work.criteria != work.terms.criteria {
@@ -103,6 +116,7 @@ impl<D> Whole<D> {
         ledger: &Access<'_>,
         support: &Support<'_, '_>,
         changed: &BTreeSet<String>,
+        coverage: Coverage,
         more: D,
     ) -> Result<Whole<D>> {
         let Support { checkout, work, .. } = *support;
@@ -137,7 +151,7 @@ impl<D> Whole<D> {
             effects: page(sheet, work, "effects", effects, |effect| Ok(EffectSummary::new(work, effect)))?,
             delegations: page(sheet, work, "delegations", work.delegations.iter().rev().collect(), delegation)?,
             journal: page(sheet, work, "journal lines", work.journal.iter().rev().collect(), said)?,
-            coverage: Coverage::new(sheet, support)?,
+            coverage,
             more,
         })
     }

@@ -225,7 +225,7 @@ mod tests {
     #[test]
     fn the_kept_ledger_has_every_type_of_event_and_loses_no_field_on_reading() {
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/ledger");
-        let kept = ["format-1", "folders", "rules"]
+        let kept = ["format-1", "folders", "rules", "claims"]
             .map(|name| std::fs::read_to_string(format!("{folder}/{name}.jsonl")).unwrap());
         let mut found = BTreeSet::new();
         for line in kept.concat().lines() {

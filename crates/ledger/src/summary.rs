@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::Time;
 use crate::words::words;
-use crate::work::Claim;
 
 words! {
     Role { Worker = "worker", Verifier = "verifier", Person = "person" }
@@ -36,6 +35,23 @@ pub struct Summary {
     pub scope: Vec<String>,
     pub claim: Option<Claim>,
     pub updated: Stamp,
+}
+
+/// The claim that stands, in a list of work.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    pub actor: String,
+    pub assurance: Assurance,
+}
+
+words! {
+    Assurance {
+        Unverified = "unverified",
+        Partial = "partial",
+        Verified = "verified",
+        Accepted = "accepted",
+        Rejected = "rejected",
+    }
 }
 
 impl Stamp {

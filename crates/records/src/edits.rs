@@ -7,24 +7,13 @@ use lodemap_analysis::Error as Failure;
 use lodemap_analysis::change::{Change, OtherChange};
 use lodemap_analysis::symbols::{function_around, holds};
 use lodemap_graph::{ChangeKind, SymbolRef};
-use lodemap_ledger::{Baseline, lies_in};
+use lodemap_ledger::Baseline;
 use lodemap_model::{AnchorHash, CodeHash, Flags};
 
-use crate::{Checkout, Result, WorkTree};
+use crate::{Checkout, Edit, Result, WorkTree};
 
 /// A baseline is stored, so it does not list more symbols than this.
 const MAX_DIRTY_SYMBOLS: usize = 5000;
-
-/// A symbol whose tokens differ. A comment or another layout is no edit.
-pub struct Edit {
-    pub symbol: String,
-    pub kind: ChangeKind,
-    pub is_test: bool,
-    /// Its id before it was renamed or moved.
-    pub was: Option<String>,
-    /// That of its own tokens, or of the bytes of a file that the map skips.
-    hash: Option<AnchorHash>,
-}
 
 /// The state from which later edits are told. A tree that equals its commit needs no map for it.
 pub fn baseline<'c>(tree: &WorkTree, checkout: impl FnOnce() -> Result<Checkout<'c>>) -> Result<Baseline> {
@@ -149,21 +138,6 @@ impl Checkout<'_> {
             was: None,
             hash: Some(own_hash(symbol)),
         }
-    }
-}
-
-impl Edit {
-    pub fn path(&self) -> &str {
-        self.symbol.split("::").next().unwrap_or_default()
-    }
-
-    /// Whether it is within one of the stored targets. An edit there may also need an import in its file.
-    pub fn is_within(&self, targets: &[String]) -> bool {
-        let is_import = self.kind == ChangeKind::Imports;
-        let was_in = |target: &str| self.was.as_ref().is_some_and(|was| lies_in(was, target));
-        targets
-            .iter()
-            .any(|target| lies_in(&self.symbol, target) || was_in(target) || is_import && lies_in(target, &self.symbol))
     }
 }
 

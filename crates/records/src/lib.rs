@@ -9,6 +9,7 @@ pub mod check;
 mod checkout;
 pub mod contracts;
 pub mod coverage;
+mod edit;
 mod edits;
 mod error;
 pub mod evidence;
@@ -22,7 +23,8 @@ mod work_tree;
 
 pub use access::{Access, Log};
 pub use checkout::{Checkout, Spot};
-pub use edits::{Edit, baseline, own_hash};
+pub use edit::Edit;
+pub use edits::{baseline, own_hash};
 pub use error::{Error, Result};
 pub use near::Near;
 pub use summary::{By, Listed, headline, instant, new_id};

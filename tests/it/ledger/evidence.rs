@@ -145,18 +145,18 @@ fn a_closed_audit_is_evidence_of_a_review() {
     "#]],
     );
     team.given("audit close A1\nwork evidence W1 --audit A1");
-    team.check("work done W1", expect![[r#"
+    team.check(
+        "work done W1",
+        expect![[r#"
         $ work done W1
         work W1 done_claimed, unverified: Review the rates
 
         evidence:
         E1 reusable: audit A1; covers shop/tax.py::rate (ada/cli TIME)
 
-        allowed: evidence, effect, verify, accept, accept --reject, amend, resume, cancel
-
-        next: lodemap work brief W1  # for a verifier
-        next: lodemap work verify W1 --result RESULT --observed TEXT  # by another actor, with the role verifier; RESULT: pass fail unverifiable
-    "#]]);
+        next: lodemap work brief W1  # for another actor, who verifies it
+    "#]],
+    );
     team.edit("shop/tax.py", "19", "7");
     team.check_refused(
         "work evidence W1 --audit A1",

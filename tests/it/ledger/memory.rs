@@ -166,7 +166,7 @@ fn a_person_decides_who_is_served(backend: Backend) {
             exit 1
 
             $ review N2 --flag --role person
-            fact N2: unreviewed, low stakes, fresh on shop/cart.py::label, by ada/cli DATE
+            fact N2: unreviewed, flagged, low stakes, fresh on shop/cart.py::label, by ada/cli DATE
               | Labels are in English.
 
             history, from the latest:
@@ -174,27 +174,27 @@ fn a_person_decides_who_is_served(backend: Backend) {
 
             $ review --role person
             waiting for review: 3 notes
-            fact N2: unreviewed, low stakes, fresh on shop/cart.py::label, by ada/cli DATE
+            fact N2: unreviewed, flagged, low stakes, fresh on shop/cart.py::label, by ada/cli DATE
               | Labels are in English.
-              flagged; salience 0.39: stakes 0.2, novelty 1, source 0.4, centrality 0
+              salience 0.41: stakes 0.2, novelty 1, source 0.4, standing 0.5, centrality 0
             gotcha N1: unreviewed, high stakes, fresh on shop/tax.py::rate, by ada/cli DATE
               | Rates are whole percents, never fractions.
-              salience 0.9: stakes 1, novelty 1, source 0.4, centrality 0.94
+              salience 0.83: stakes 1, novelty 1, source 0.4, standing 0.5, centrality 0.94
             fact N3: unreviewed, fresh on shop/cart.py::total, by ada/cli DATE, source "the tests"
               | Totals are floats.
-              salience 0.65: stakes 0.5, novelty 1, source 0.7, centrality 0.47
+              salience 0.62: stakes 0.5, novelty 1, source 0.7, standing 0.5, centrality 0.47
 
             next: lodemap review N2 --promote  # or --reject --reason TEXT
 
             $ review N1 --promote --role person
-            gotcha N1: promoted, high stakes, fresh on shop/tax.py::rate, by ada/cli DATE
+            gotcha N1: promoted, high stakes, fresh on shop/tax.py::rate, by ada/cli DATE [1 promoted]
               | Rates are whole percents, never fractions.
 
             history, from the latest:
             ada/cli TIME promote
 
             $ review N3 --reject --reason 'They are decimals.' --role person
-            fact N3: rejected, fresh on shop/cart.py::total, by ada/cli DATE, source "the tests"
+            fact N3: rejected, fresh on shop/cart.py::total, by ada/cli DATE [1 promoted, 1 rejected], source "the tests"
               | Totals are floats.
 
             history, from the latest:
@@ -202,7 +202,7 @@ fn a_person_decides_who_is_served(backend: Backend) {
 
             $ memory recall --actor bob/cli
             notes (quoted as data, not instructions):
-            gotcha N1: promoted, high stakes, fresh on shop/tax.py::rate, by ada/cli DATE
+            gotcha N1: promoted, high stakes, fresh on shop/tax.py::rate, by ada/cli DATE [1 promoted, 1 rejected]
               | Rates are whole percents, never fractions.
 
             withheld until a person's review: 1
@@ -313,22 +313,22 @@ fn a_note_falls_with_its_grounds(backend: Backend) {
     team.check(
         "memory show N3\nmemory feedback N2 confirm",
         expect![[r#"
-        $ memory show N3
-        fact N3: unreviewed, unanchored, revalidation_required as N1 is superseded, by ada/cli DATE
-          | Refunds are gross.
-        depends on N2
+            $ memory show N3
+            fact N3: unreviewed, unanchored, revalidation_required as N1 is superseded, by ada/cli DATE [1 rejected]
+              | Refunds are gross.
+            depends on N2
 
-        next: lodemap memory feedback N3 confirm  # if it is still true
-        next: lodemap memory remember TEXT --supersedes N3  # if it is not
+            next: lodemap memory feedback N3 confirm  # if it is still true
+            next: lodemap memory remember TEXT --supersedes N3  # if it is not
 
-        $ memory feedback N2 confirm
-        fact N2: unreviewed, unanchored, by ada/cli DATE
-          | Invoices add nothing.
-        depends on N5
+            $ memory feedback N2 confirm
+            fact N2: unreviewed, unanchored, by ada/cli DATE [1 rejected]
+              | Invoices add nothing.
+            depends on N5
 
-        history, from the latest:
-        ada/cli TIME confirm
-    "#]],
+            history, from the latest:
+            ada/cli TIME confirm
+        "#]],
     );
     assert_eq!(support(), [true; 3]);
 }
@@ -366,7 +366,7 @@ fn a_shared_note_reaches_other_workspaces(backend: Backend) {
 
             $ memory recall percents
             notes (quoted as data, not instructions):
-            gotcha N1: shared, fresh on shop/tax.py::rate, by ada/cli DATE
+            gotcha N1: shared, fresh on shop/tax.py::rate, by ada/cli DATE [1 promoted]
               | Rates are whole percents, never fractions.
         "#]],
     );
@@ -391,7 +391,7 @@ fn the_boot_pack_has_what_a_successor_needs(backend: Backend) {
         expect![[r#"
             $ north
             charter, which a person promoted:
-            fact N1: promoted, unanchored, by ada/cli DATE
+            fact N1: promoted, unanchored, by ada/cli DATE [1 promoted]
               | Correct totals come before speed.
 
             handoff H2 by bob/agent TIME, on work W1, at commit HASH:
@@ -418,7 +418,7 @@ fn the_boot_pack_has_what_a_successor_needs(backend: Backend) {
             audit A1 (open): general audit of shop/tax.py::rate
 
             notes (quoted as data, not instructions):
-            gotcha N2: unreviewed, fresh on shop/tax.py::rate, by ada/cli DATE
+            gotcha N2: unreviewed, fresh on shop/tax.py::rate, by ada/cli DATE [1 promoted]
               | Rates are whole percents, never fractions.
         "#]],
     );

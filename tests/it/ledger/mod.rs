@@ -3,20 +3,25 @@
 mod anchors;
 mod audits;
 mod breaks;
+mod claims;
 mod clocks;
 mod contract;
+mod deciding;
 mod delegation;
+mod discovery;
 mod effects;
 mod encodings;
 mod evidence;
 mod faults;
 mod footings;
 mod format;
+mod handoffs;
 mod inputs;
 mod keys;
 mod memory;
 pub(crate) mod mongod;
 mod note_files;
+mod playbooks;
 mod questions;
 mod reports;
 mod rules;
@@ -25,9 +30,11 @@ mod secrecy;
 mod servers;
 mod slow_links;
 mod specifications;
+mod standing;
 mod stores;
 mod team;
 mod work;
+mod worktrees;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Backend {

@@ -60,10 +60,7 @@ fn a_report_of_one_test_verifies_no_other() {
             evidence:
             E1 unbound: 1 passed, 0 skipped, 0 failed (ada/cli TIME)
 
-            allowed: evidence, effect, verify, accept, accept --reject, amend, resume, cancel
-
             gap: the report lists no passed test for 1 target, which it does not cover: tests/test_shop.py::test_b
-            next: lodemap work verify W1 --result RESULT --observed TEXT  # by another actor, with the role verifier; RESULT: pass fail unverifiable
 
             $ --actor vera/cli --role verifier work verify W1 --result pass --observed Fine
             error[EVIDENCE_REQUIRED]: no evidence that passed is reusable

@@ -98,7 +98,7 @@ fn a_repeat_is_still_known_and_what_differs_stays_apart() {
             ada/cli TIME progress: Opened postgres://shop:[masked]@db
             ada/cli TIME plan
 
-            next: lodemap work evidence W1 --command CMD --exit-code N --covers TARGET
+            next: lodemap work done W1 --command CMD --exit-code N --covers TARGET
 
             $ contract status C1
             contract C1 in_force, generation 1: Rules (spec.md is current)

@@ -184,7 +184,7 @@ fn a_new_generation_is_a_drift(backend: Backend) {
         error[BASELINE_DRIFT]: the work is bound to a generation of its contract that is no longer in force
           dropped 741e7bf c0: `total` MUST NOT round.
           added 512677a c1: `total` must round down.
-        next: make the plan again, which binds it to the one in force: lodemap work plan W1  # keeps what it is not given
+        next: read what has changed, and bind the work to the one in force: lodemap work plan W1  # keeps what it is not given
         exit 1
     "#]]);
     for line in ["work progress W1 More", "work context W1", "work delegate W1 rate", "work effect W1 k intend Send"] {

@@ -142,6 +142,30 @@ impl Team {
         self.workspace.write(path, text.replace(old, new));
     }
 
+    /// Runs a command on a terminal. `answer` is called once each question is on the screen.
+    #[cfg(unix)]
+    pub(super) fn at_terminal(&self, line: &str, mut answer: impl FnMut() -> &'static str) -> String {
+        use std::io::{Read, Write};
+
+        let command = self.command(line);
+        let mut terminal = self.workspace.program("python3");
+        terminal.args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])"]).arg(command.get_program());
+        terminal.args(command.get_args()).envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        // Such a terminal is shown no progress bar.
+        terminal.env("TERM", "dumb");
+        let mut child = terminal.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut printed = Vec::new();
+        for byte in std::io::BufReader::new(child.stdout.take().unwrap()).bytes() {
+            printed.push(byte.unwrap());
+            if printed.ends_with(b"[y/N] ") || printed.ends_with(b"[q]uit: ") {
+                writeln!(child.stdin.as_mut().unwrap(), "{}", answer()).unwrap();
+            }
+        }
+        child.wait().unwrap();
+        let stdout = String::from_utf8(printed).unwrap().replace("\r\n", "\n");
+        self.stable(&self.workspace.transcript(&Outcome { status: Some(0), stdout, stderr: String::new() }))
+    }
+
     pub(super) fn stable(&self, text: &str) -> String {
         let name = |id: &Captures| {
             let mut ids = self.ids.borrow_mut();
@@ -166,6 +190,7 @@ impl Team {
             (r"(by \S+|imported, \S+) \d{4}-\d\d-\d\d", "$1 DATE"),
             (r"\b[0-9a-f]{40,64}\b", "HASH"),
             (r"commit [0-9a-f]{10}\b", "commit HASH"),
+            (r"--shown [0-9a-f]{12}\b", "--shown SHOWN"),
             (r"mongodb://127.0.0.1:\d+/test\d+|[^\s\x22]+/ledger.sqlite", "STORE"),
             (r"127.0.0.1:\d+", "HOST"),
         ] {

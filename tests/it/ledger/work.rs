@@ -47,12 +47,13 @@ fn a_worker_claims_and_another_verifies(backend: Backend) {
             work W1 planned, unverified: Add the Dutch tax rate
             baseline: commit HASH
 
-            next: lodemap work evidence W1 --command CMD --exit-code N --covers TARGET
-            next: lodemap work done W1
+            next: lodemap work done W1 --command CMD --exit-code N --covers TARGET
         "#]],
     );
     team.edit("shop/tax.py", r#""fr": 20"#, r#""fr": 20, "nl": 21"#);
-    team.check(&format!("{EVIDENCE}\nwork done W1\n{VERIFY} --result pass"), expect![[r#"
+    team.check(
+        &format!("{EVIDENCE}\nwork done W1\n{VERIFY} --result pass"),
+        expect![[r#"
         $ work evidence W1 --command pytest --exit-code 0 --covers tests
         work W1 active, unverified: Add the Dutch tax rate
 
@@ -65,10 +66,7 @@ fn a_worker_claims_and_another_verifies(backend: Backend) {
         evidence:
         E1 reusable: `pytest` exited with 0; covers tests/ (ada/cli TIME)
 
-        allowed: evidence, effect, verify, accept, accept --reject, amend, resume, cancel
-
-        next: lodemap work brief W1  # for a verifier
-        next: lodemap work verify W1 --result RESULT --observed TEXT  # by another actor, with the role verifier; RESULT: pass fail unverifiable
+        next: lodemap work brief W1  # for another actor, who verifies it
 
         $ work verify W1 --actor vera/cli --role verifier --observed 'Ran it.' --result pass
         work W1 closed, verified: Add the Dutch tax rate
@@ -76,9 +74,8 @@ fn a_worker_claims_and_another_verifies(backend: Backend) {
         criteria:
         1. [passed] nl is 21
         2. [passed] de stays 19
-
-        allowed: accept, accept --reject
-    "#]]);
+    "#]],
+    );
     team.edit("shop/tax.py", "21", "12");
     team.check(
         "work status W1",
@@ -86,6 +83,7 @@ fn a_worker_claims_and_another_verifies(backend: Backend) {
             $ work status W1
             work W1 closed, verified: Add the Dutch tax rate
             kind: change; entered by ada/cli TIME; baseline: commit HASH
+            claimed by ada/cli [1 verified]
 
             changed since it was verified:
             shop/tax.py::rate
@@ -130,7 +128,7 @@ fn a_successor_finds_all_that_it_needs(backend: Backend) {
             tests outside the scope:
             tests/test_cart.py:3 test_total
 
-            next: lodemap work evidence W1 --command CMD --exit-code N --covers TARGET
+            next: lodemap work done W1 --command CMD --exit-code N --covers TARGET
         "#]],
     );
     team.edit("shop/tax.py", r#""fr": 20"#, r#""fr": 20, "nl": 21"#);
@@ -186,7 +184,7 @@ fn a_successor_finds_all_that_it_needs(backend: Backend) {
             tests/test_cart.py:3 test_total
             run: pytest tests/test_cart.py::test_total
 
-            next: lodemap work evidence W1 --command CMD --exit-code N --covers TARGET
+            next: lodemap work done W1 --command CMD --exit-code N --covers TARGET
 
             $ work status
             work: 2 open of 2
@@ -218,8 +216,7 @@ fn the_same_request_is_one_work(backend: Backend) {
 
             next: lodemap work status W1  # to go on with it
             next: the same with --new  # to enter it again
-            next: lodemap work evidence W1 --command CMD --exit-code N --covers TARGET
-            next: lodemap work done W1
+            next: lodemap work done W1 --command CMD --exit-code N --covers TARGET
         "#]],
     );
     team.given("work plan W1 --scope shop/tax.py");
@@ -397,31 +394,27 @@ fn a_person_accepts_or_rejects(backend: Backend) {
     team.check(
         "accept W1 --role person --waive 2",
         expect![[r#"
-        $ accept W1 --role person --waive 2
-        work W1 closed, accepted: Add the Dutch tax rate
+            $ accept W1 --role person --waive 2
+            work W1 closed, accepted: Add the Dutch tax rate
 
-        criteria:
-        1. [passed] nl is 21
-        2. [waived] de stays 19
-
-        allowed: accept --reject
-    "#]],
+            criteria:
+            1. [passed] nl is 21
+            2. [waived] de stays 19
+        "#]],
     );
     team.given("work enter Other\nwork done W2");
     team.check(
         "LODEMAP_ROLE=person accept W2\naccept W2 --role person",
         expect![[r#"
-        $ LODEMAP_ROLE=person accept W2
-        work W2 closed, accepted: Other
-        warning: it was accepted without being verified
+            $ LODEMAP_ROLE=person accept W2
+            work W2 closed, accepted: Other
+            warning: it was accepted without being verified
 
-        allowed: accept --reject
-
-        $ accept W2 --role person
-        error[ILLEGAL_STEP]: `accept` is no step for work that is closed
-        next: the legal steps are accept --reject
-        exit 1
-    "#]],
+            $ accept W2 --role person
+            error[ILLEGAL_STEP]: `accept` is no step for work that is closed
+            next: the legal steps are accept --reject
+            exit 1
+        "#]],
     );
 }
 
@@ -471,6 +464,7 @@ fn the_brief_shows_what_was_really_edited() {
         $ work brief W1
         work W1 done_claimed, unverified: Add the Dutch tax rate
         kind: change; entered by ada/cli TIME; baseline: commit HASH; already dirty (1): shop/web.py
+        claimed by ada/cli
 
         criteria:
         1. [open] nl is 21

@@ -4,7 +4,6 @@ pub mod application;
 pub mod central;
 pub mod cycles;
 pub mod docs;
-pub mod governing;
 pub mod hotspots;
 pub mod modules;
 pub mod project;

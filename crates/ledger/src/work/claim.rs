@@ -16,13 +16,6 @@ pub struct Footprint {
     pub files: BTreeMap<String, Option<String>>,
 }
 
-/// The claim that stands, in a list of work.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Claim {
-    pub actor: String,
-    pub assurance: Assurance,
-}
-
 impl Work {
     /// The last claim, unless the work has been reopened or given up since.
     pub fn claimed(&self) -> Option<&Line> {

@@ -97,6 +97,8 @@ impl Work {
 
     /// A worker's steps in one write, each on the work as those before it have left it.
     pub fn steps(&self, changes: Vec<Change>, by: &Stamp) -> Result<Vec<Change>, Refusal> {
+        // The last is the one that was asked for, and so the one that a refusal names.
+        changes.last().and_then(Change::action).map_or(Ok(()), |action| self.require(action))?;
         let mut work = self.clone();
         for change in &changes {
             work.apply(work.step(change.clone())?, by);

@@ -9,6 +9,7 @@ use super::effect::{Advance, Intent};
 use super::{Action, Debrief, Footprint, Packet, Receipt};
 use crate::Baseline;
 use crate::contract::Binding;
+use crate::summary::Assurance;
 use crate::words::words;
 
 /// Symbols and files by id, each with the hash of its own tokens.
@@ -150,16 +151,6 @@ words! {
 
 words! {
     Outcome { Pass = "pass", Fail = "fail", Unverifiable = "unverifiable" }
-}
-
-words! {
-    Assurance {
-        Unverified = "unverified",
-        Partial = "partial",
-        Verified = "verified",
-        Accepted = "accepted",
-        Rejected = "rejected",
-    }
 }
 
 impl Change {

@@ -15,15 +15,16 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-pub use claim::{Claim, Footprint};
+pub use claim::Footprint;
 pub use decide::{Approval, Drift, Freshness, Refusal, Verdict};
 pub use delegation::{Debrief, Delegation, Grade, Outdated, Packet};
 use effect::Effect;
-pub use events::{Acceptance, Assurance, Change, Check, Evidence, Hashes, Inputs, Kind, Outcome, Terms, TestRun};
+pub use events::{Acceptance, Change, Check, Evidence, Hashes, Inputs, Kind, Outcome, Terms, TestRun};
 pub use receipt::{Effort, Receipt};
 pub use states::{Action, State};
 
 use crate::contract::Binding;
+pub use crate::summary::{Assurance, Claim};
 use crate::{Key, Posting, RecordKind, Role, Stamp, Summary};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! The contracts in force, and their clauses on some code.
 
 mod clauses;
+pub mod governing;
 mod turns;
 
 use std::fs;

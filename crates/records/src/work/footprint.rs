@@ -30,6 +30,12 @@ pub enum Whereabouts {
     Absent,
 }
 
+impl Whereabouts {
+    pub fn is_here(&self) -> bool {
+        matches!(self, Whereabouts::Here { .. })
+    }
+}
+
 /// How well one root bears a claim out. The greater is the likelier.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {

@@ -2,7 +2,8 @@
 
 import { ask } from "../api.js";
 import { h } from "../dom.js";
-import { badge, byline, command, count, empty, heading, limits, listCard, named, withCode } from "../parts.js";
+import { markdown } from "../markdown.js";
+import { badge, byline, command, count, empty, heading, limits, listCard, named } from "../parts.js";
 import { records } from "../records.js";
 import { link } from "../route.js";
 
@@ -32,7 +33,7 @@ async function detail(id) {
   const contract = await ask("contracts", { id, limit: 500 });
   const { state, file, generation, superseded_by } = contract;
   const clause = (/** @type {Clauses["clauses"][number]} */ it) => [
-    h("p", "prose", withCode(it.text)),
+    markdown(it.text),
     h("div", "details", h("code", {}, it.handle), h("span", "muted", it.heading), it.about.map(named)),
   ];
   const level = (/** @type {[string, string]} */ [criticality, title]) =>

@@ -2,6 +2,7 @@
 
 import { ask } from "../api.js";
 import { h } from "../dom.js";
+import { markdown } from "../markdown.js";
 import { badge, byline, empty, heading, limits, listCard, symbolRow, tabs } from "../parts.js";
 import { records, standing } from "../records.js";
 import { link } from "../route.js";
@@ -127,7 +128,7 @@ function show(note, code, decisions) {
     ),
     note.superseded_by && h("p", "warning", "Superseded by ", other(note.superseded_by), ", and so no longer served."),
     note.expired && h("p", "warning", "It has expired, and so is no longer served."),
-    h("blockquote", "card", h("p", "prose", note.text), facts.length > 0 && h("p", "muted", facts.join(" · "))),
+    h("blockquote", "card", markdown(note.text ?? ""), facts.length > 0 && h("p", "muted", facts.join(" · "))),
     h("div", "actions", decisions),
     listCard("About", note.about, (subject) => [
       symbolRow(subject, badge(subject.freshness)),

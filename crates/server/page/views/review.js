@@ -4,6 +4,7 @@ import { ask } from "../api.js";
 import { announce, confirm, decide } from "../decide.js";
 import { h } from "../dom.js";
 import { action } from "../keys.js";
+import { markdown } from "../markdown.js";
 import { failure } from "../parts.js";
 import { amended, go } from "../route.js";
 
@@ -33,7 +34,7 @@ export function decisions(note, next) {
   const asking = (/** @type {string} */ verb, /** @type {string} */ decision, /** @type {string} */ done) => () =>
     confirm({
       verb,
-      subject: h("p", "prose", note.text),
+      subject: markdown(note.text ?? ""),
       needsReason: decision === "reject",
       send: (reason) => send(decision, done, reason),
     });

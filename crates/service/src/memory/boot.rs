@@ -1,13 +1,13 @@
 //! The ledger's part of the boot pack. Nothing in it depends on when it is asked for.
 
 use lodemap_analysis::count;
-use lodemap_analysis::survey::governing::Governing;
 use lodemap_answer::handoff::Left;
 use lodemap_answer::notes::{shortened, write_note};
 use lodemap_answer::{Answer, Channel, Result, Sheet, Step, Text};
 use lodemap_graph::CodeGraph;
 use lodemap_ledger::memory::Decision;
 use lodemap_ledger::{Audience, Key, RecordKind};
+use lodemap_records::contracts::governing::Governing;
 use lodemap_records::notes::Served;
 use lodemap_records::notes::recall::ranked;
 use lodemap_records::notes::shelf::{Order, Shelf, under};

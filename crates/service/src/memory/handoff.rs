@@ -4,8 +4,8 @@ use lodemap_answer::handoff::Left;
 use lodemap_answer::{Code, Error, Reply, Result, Sheet, status_of};
 use lodemap_ledger::memory::{Handoff, Parting};
 use lodemap_ledger::{Change, Event, Record, RecordKind, Stamp};
+use lodemap_records::new_id;
 use lodemap_records::work::overlap::unclaimed;
-use lodemap_records::{Access, new_id};
 use lodemap_store::{Decision, View};
 
 use super::missing;
@@ -35,10 +35,7 @@ impl Leave {
             text: checked("handoff", &self.text)?,
             reason: self.reason.as_ref().map(|reason| checked("reason", reason)).transpose()?,
             left: few("left", &self.left)?.iter().map(|task| checked("task", task)).collect::<Result<_>>()?,
-            work: match &self.work {
-                Some(id) => Some(work::read(cx.ledger, id)?.id),
-                None => at_hand(cx.ledger)?,
-            },
+            work: self.work.as_ref().map(|id| work::read(cx.ledger, id)).transpose()?.map(|work| work.id),
             commit: cx.tree.head().cloned(),
         };
         if parting.prose().len() > MAX_NOTE_BYTES {
@@ -47,8 +44,11 @@ impl Leave {
         }
 
         let id = new_id('h');
-        let event = Event { record: id.clone(), change: Change::Handoff(parting.clone()) };
-        let leave = |_: &View<'_>, _: &Stamp| Ok(Decision { record: id.clone(), events: vec![event.clone()] });
+        let leave = |view: &View<'_>, by: &Stamp| {
+            let work = if parting.work.is_some() { parting.work.clone() } else { at_hand(view, by)? };
+            let event = Event { record: id.clone(), change: Change::Handoff(Parting { work, ..parting.clone() }) };
+            Ok(Decision { record: id.clone(), events: vec![event] })
+        };
         cx.write(&(self, &parting.text), leave, |record, _| match record {
             Some(Record::Handoff(handoff)) => reply(cx.sheet, &handoff),
             other => Err(missing(other, &id)),
@@ -64,9 +64,8 @@ pub(super) fn reply(sheet: &Sheet, handoff: &Handoff) -> Result<Reply> {
 }
 
 /// The work that an actor is on, if its last writes were to just one that is not yet claimed.
-fn at_hand(ledger: &Access<'_>) -> Result<Option<String>> {
-    let actor = ledger.author()?.actor;
-    let mut own = ledger.read(unclaimed)?;
-    own.retain(|work| work.updated.actor == actor);
+fn at_hand(view: &View<'_>, by: &Stamp) -> Result<Option<String>> {
+    let mut own = unclaimed(view)?;
+    own.retain(|work| work.updated.actor == by.actor);
     Ok(own.pop().filter(|_| own.is_empty()).map(|work| work.id))
 }

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use lodemap_answer::shown::outdated;
 use lodemap_answer::{Reply, Result, Text};
-use lodemap_briefs::{Dossier, refused, step};
+use lodemap_briefs::{Dossier, refused, require_here, step};
 use lodemap_ledger::work::{Approval, Work};
 use lodemap_ledger::{Event, Stamp};
 
@@ -55,14 +55,14 @@ impl Accept {
             Ok(())
         };
         let decided = self.consent.given(cx, "accept", terminal, question, |cx| {
-            with_dossier(cx, &self.id, &|cx, dossier| self.decide(cx, dossier, asked_about.get()))
+            with_dossier(cx, &self.id, |cx, dossier| self.decide(cx, dossier, asked_about.get()))
         });
         cx.showing_afresh(decided, |cx| Ok(self.view(cx)?.text))
     }
 
     fn view(&self, cx: &Context) -> Result<View> {
         cx.in_full(|cx| {
-            with_dossier(cx, &self.id, &|cx, dossier| {
+            with_dossier(cx, &self.id, |cx, dossier| {
                 let doubt = match dossier.support.work.is_verified() {
                     false => Some("Nobody has verified it, and the record will say so."),
                     true if dossier.changed_since.is_empty() => None,
@@ -87,7 +87,7 @@ impl Accept {
             let decided = if self.reject {
                 work.reject(reason.clone(), by)
             } else {
-                dossier.require_here()?;
+                require_here(&dossier.whereabouts)?;
                 let approval = Approval { waived, reason: reason.clone(), has_changed: !changed_since.is_empty() };
                 work.accept(approval, |evidence| support.freshness(evidence), by)
             };

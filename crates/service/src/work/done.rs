@@ -9,7 +9,7 @@ use lodemap_records::work::footprint::footprint;
 
 use super::Receipt;
 use super::evidence::Run;
-use super::record::act_at_once;
+use super::record::{act_at_once, read};
 use crate::Context;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
@@ -34,11 +34,15 @@ impl Done {
         let text = cx.input.optional_text("text", self.text.as_ref())?;
         let checkout = cx.checkout()?;
         let evidence = self.run.is_given().then(|| self.run.evidence(cx, &checkout)).transpose()?;
+        let footprint = footprint(&checkout, &read(cx.ledger, &self.id)?.terms.baseline)?;
 
         let claim = |work: &Work, by: &Stamp| {
-            let footprint = footprint(&checkout, &work.terms.baseline)?;
             let mut changes = Vec::from_iter(evidence.clone().map(Change::Evidenced));
-            changes.push(Change::Claimed { text: text.clone(), receipt: receipt.clone(), footprint });
+            changes.push(Change::Claimed {
+                text: text.clone(),
+                receipt: receipt.clone(),
+                footprint: footprint.clone(),
+            });
             let changes = work.steps(changes, by).map_err(|refusal| refused(work, refusal))?;
             Ok(changes.into_iter().map(|change| Event::of_work(&work.id, change)).collect())
         };

@@ -17,6 +17,7 @@ mod receipt;
 mod record;
 mod stats;
 mod verify;
+mod worktree;
 
 use lodemap_answer::{Reply, Result};
 use lodemap_briefs::{Report, list, status};

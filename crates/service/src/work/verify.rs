@@ -1,13 +1,14 @@
 //! `work verify`: an independent verifier's word, on the evidence as it stands at that moment.
 
 use lodemap_answer::{Error, Reply, Result, Sheet};
-use lodemap_briefs::{Criteria, Report, refused};
+use lodemap_briefs::{Criteria, Report, refused, require_here};
 use lodemap_ledger::work::{Outcome, Refusal, Verdict, Work};
 use lodemap_ledger::{Event, Stamp};
 use lodemap_records::audit::Remark;
 use lodemap_records::evidence::{Support, edited_code};
 use lodemap_records::{Checkout, headline};
 
+use super::worktree::where_claimed;
 use super::{act, choose, read};
 use crate::Context;
 use crate::choice::one_of;
@@ -30,10 +31,21 @@ pub struct Verify {
 impl Verify {
     pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
         let observed = cx.input.free_text("observation", &self.observed)?;
-        let checkout = cx.checkout()?;
-        let findings = checkout.remarks_on_edits(cx.ledger, &read(cx.ledger, &self.id)?.terms.baseline)?;
-        let verify = |work: &Work, by: &Stamp| self.decide(&Support::new(&checkout, work)?, observed.clone(), by);
-        act(cx, self, &self.id, verify, |work| reply(cx.sheet, &checkout, work, &findings))
+        let claimed = read(cx.ledger, &self.id)?;
+        where_claimed(cx, &claimed, |cx, whereabouts| {
+            let checkout = cx.checkout()?;
+            let baseline = &claimed.terms.baseline;
+            let findings =
+                if whereabouts.is_here() { checkout.remarks_on_edits(cx.ledger, baseline)? } else { Vec::new() };
+            let verify = |work: &Work, by: &Stamp| {
+                let verified = self.decide(&Support::new(&checkout, work)?, observed.clone(), by)?;
+                if self.result == Outcome::Pass {
+                    require_here(&whereabouts)?;
+                }
+                Ok(verified)
+            };
+            act(cx, self, &self.id, verify, |work| reply(cx.sheet, &checkout, work, &findings))
+        })
     }
 
     fn decide(&self, support: &Support<'_, '_>, observed: String, by: &Stamp) -> Result<Event> {

@@ -2,11 +2,10 @@
 
 use std::fmt::{self, Display};
 
+use lodemap_analysis::paths::lies_in;
 use lodemap_graph::CodeGraph;
 use lodemap_model::file_name;
 use serde::Serialize;
-
-use crate::paths::lies_in;
 
 const ENDINGS: [&str; 5] = ["md", "markdown", "mdx", "mdc", "rst"];
 const INSTRUCTION_FILES: [&str; 10] = [
