@@ -19,16 +19,28 @@ pub struct Flow {
     pub tests: usize,
     /// The outermost are not known from the others.
     pub guards: Vec<SymbolId>,
-    /// What the handler calls, each before what it calls itself, with its depth from 1.
-    pub steps: Vec<(usize, SymbolId)>,
-    pub tables: Vec<SymbolId>,
+    /// What the handler calls, each before what it calls itself.
+    pub steps: Vec<Call>,
+    /// Each with the first symbol that uses it.
+    pub tables: Vec<(SymbolId, SymbolId)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Call {
+    /// From 1.
+    pub depth: usize,
+    pub callee: SymbolId,
+    /// The first of its callers.
+    pub caller: SymbolId,
+    /// The call names a declaration, of which the callee is the one implementation.
+    pub is_indirect: bool,
 }
 
 /// The routes whose stories a symbol is part of, the nearest first: itself, those that it requests, or those that run it.
 pub fn routes_through<'g>(graph: &'g CodeGraph, symbol: SymbolRef<'g>) -> Vec<SymbolRef<'g>> {
     let starts = covered(graph, &Target::Symbol(symbol));
     let is_route = |symbol: &SymbolRef| symbol.kind == SymbolKind::Route;
-    let requested = callees(graph, &starts).into_iter().map(|(_, id, _)| graph.symbol(id));
+    let requested = callees(graph, &starts).into_iter().map(|call| graph.symbol(call.callee));
     let requested: Vec<_> = [symbol].into_iter().chain(requested).filter(is_route).collect();
     if !requested.is_empty() {
         return if is_route(&symbol) { vec![symbol] } else { requested };
@@ -50,28 +62,27 @@ impl Flow {
         let named = routes::named_handler(graph, route);
         let starts = named.map_or(vec![route.id], |handler| covered(graph, &Target::Symbol(handler)));
         let mut called = callees(graph, &starts);
-        called.retain(|(_, id, _)| !guards.contains(id));
+        called.retain(|call| !guards.contains(&call.callee));
         let mut steps = Vec::new();
-        let mut pending: Vec<_> = called.iter().rev().filter(|(depth, ..)| *depth == 1).collect();
-        while let Some(&(depth, id, _)) = pending.pop() {
-            steps.push((depth, id));
-            pending.extend(called.iter().rev().filter(|(_, _, caller)| *caller == id));
+        let mut pending: Vec<_> = called.iter().rev().filter(|call| call.depth == 1).collect();
+        while let Some(&step) = pending.pop() {
+            steps.push(step);
+            pending.extend(called.iter().rev().filter(|call| call.caller == step.callee));
         }
 
-        let used = starts.iter().chain(steps.iter().map(|(_, id)| id)).flat_map(|&id| graph.outgoing(id));
-        let types = used
-            .filter(|edge| edge.confidence.is_asserted())
-            .flat_map(|edge| [Some(edge.to), graph.type_of_member(edge.to)]);
+        let used = starts.iter().chain(steps.iter().map(|step| &step.callee)).flat_map(|&id| graph.outgoing(id));
+        let types = used.filter(|edge| edge.confidence.is_asserted()).flat_map(|edge| {
+            [Some(edge.to), graph.type_of_member(edge.to)].into_iter().flatten().map(move |id| (id, edge.from))
+        });
         let mut seen = HashSet::new();
-        let tables =
-            types.flatten().filter(|&id| graph.symbol(id).flags.has(Flags::TABLE) && seen.insert(id)).collect();
-        steps.retain(|&(_, id)| !graph.symbol(id).kind.is_type());
+        let tables = types.filter(|&(id, _)| graph.symbol(id).flags.has(Flags::TABLE) && seen.insert(id)).collect();
+        steps.retain(|step| !graph.symbol(step.callee).kind.is_type());
         Flow { clients, tests: tests.len(), guards: Vec::from_iter(guards), steps, tables }
     }
 }
 
-/// What some symbols call, nearest first and in the order of their lines, each with its depth and its first caller.
-fn callees(graph: &CodeGraph, starts: &[SymbolId]) -> Vec<(usize, SymbolId, SymbolId)> {
+/// What some symbols call, nearest first and in the order of their lines.
+fn callees(graph: &CodeGraph, starts: &[SymbolId]) -> Vec<Call> {
     let mut seen: HashSet<_> = starts.iter().copied().collect();
     let mut pending: VecDeque<_> = starts.iter().map(|&id| (0, id)).collect();
     let mut found = Vec::new();
@@ -80,10 +91,11 @@ fn callees(graph: &CodeGraph, starts: &[SymbolId]) -> Vec<(usize, SymbolId, Symb
             |edge: &Edge| edge.kind == EdgeKind::Calls && edge.confidence.is_asserted() && edge.via != Via::Guard;
         let mut calls: Vec<_> = graph.outgoing(caller).filter(is_call).collect();
         calls.sort_by_key(|edge| (edge.line, edge.to));
-        for callee in calls.into_iter().map(|edge| implemented(graph, edge.to)) {
+        for edge in calls {
+            let callee = implemented(graph, edge.to);
             let is_route = graph.symbol(callee).kind == SymbolKind::Route;
             if (is_route || graph.fan_in(callee) < UTILITY_USERS) && seen.insert(callee) {
-                found.push((depth + 1, callee, caller));
+                found.push(Call { depth: depth + 1, callee, caller, is_indirect: callee != edge.to });
                 pending.extend((depth + 1 < MAX_DEPTH && !is_route).then_some((depth + 1, callee)));
             }
         }

@@ -2,6 +2,7 @@
 
 use lodemap_analysis::clip;
 use serde::Serialize;
+use serde_json::json;
 
 use crate::{Channel, Code, Form, Step, Text, json_line};
 
@@ -45,6 +46,9 @@ impl Error {
 
     /// In the form that was asked for, and within the budget: the candidates go first, and then the longer text is cut.
     pub fn render(&self, form: &Form) -> String {
+        if form.is_for_page {
+            return self.to_page();
+        }
         let channel = form.channel;
         let budget = if form.budget == 0 { usize::MAX } else { form.budget.max(LEAST_BUDGET) };
         let next = self.next(channel);
@@ -94,6 +98,15 @@ impl Error {
             candidates: &self.candidates,
         };
         json_line(&Envelope { error })
+    }
+
+    /// The steps stand apart from the mend, so that the page can offer each as a link or as a command.
+    fn to_page(&self) -> String {
+        let Error { code, message, mend, steps, candidates, .. } = self;
+        let steps: Vec<_> = steps.iter().filter_map(Step::to_page).collect();
+        let error =
+            json!({"code": code.as_str(), "message": message, "next": mend, "steps": steps, "candidates": candidates});
+        json_line(&json!({"error": error}))
     }
 
     /// The mend, with its steps.

@@ -1,6 +1,6 @@
 //! The stories of requests, from their clients to the tables.
 
-use lodemap_analysis::flow::{Flow, routes_through};
+use lodemap_analysis::flow::{self, Flow, routes_through};
 use lodemap_analysis::routes::Route;
 use lodemap_analysis::{Brief, count};
 use lodemap_graph::{CodeGraph, SymbolRef};
@@ -28,7 +28,7 @@ struct Story {
     tests: usize,
     guards: Vec<Brief>,
     calls: Vec<Call>,
-    tables: Vec<Brief>,
+    tables: Vec<Table>,
 }
 
 #[derive(Serialize)]
@@ -45,6 +45,17 @@ struct Call {
     #[serde(flatten)]
     symbol: Brief,
     depth: usize,
+    caller: String,
+    /// The caller names a declaration, of which this is the one implementation.
+    indirect: bool,
+}
+
+#[derive(Serialize)]
+struct Table {
+    #[serde(flatten)]
+    symbol: Brief,
+    /// The first step that uses it.
+    user: String,
 }
 
 pub fn reply(Quotes { sheet, snapshot }: Quotes<'_>, symbol: SymbolRef<'_>) -> Result<Reply> {
@@ -67,13 +78,20 @@ impl Story {
             site_line: edge.line,
             confidence: edge.confidence,
         };
+        let call = |flow::Call { depth, callee, caller, is_indirect }| Call {
+            symbol: brief(callee),
+            depth,
+            caller: graph.symbol(caller).to_string(),
+            indirect: is_indirect,
+        };
+        let table = |(id, user)| Table { symbol: brief(id), user: graph.symbol(user).to_string() };
         Story {
             route: Route::of(graph, route),
             clients: clients.into_iter().map(client).collect(),
             tests,
             guards: guards.into_iter().map(brief).collect(),
-            calls: steps.into_iter().map(|(depth, id)| Call { symbol: brief(id), depth }).collect(),
-            tables: tables.into_iter().map(brief).collect(),
+            calls: steps.into_iter().map(call).collect(),
+            tables: tables.into_iter().map(table).collect(),
         }
     }
 
@@ -101,7 +119,7 @@ impl Story {
         if calls.len() > shown.len() {
             out.line(format_args!("         and {} more", calls.len() - shown.len()));
         }
-        tables.iter().for_each(|table| out.line(format_args!("table    {table}")));
+        tables.iter().for_each(|table| out.line(format_args!("table    {}", table.symbol)));
         if *tests > 0 {
             out.line(format_args!("requested by {}", count(*tests, "test")));
         }

@@ -18,6 +18,7 @@ pub mod flow;
 mod folds;
 mod form;
 pub mod impact;
+pub mod jumps;
 pub mod known;
 pub mod link;
 pub mod listing;

@@ -89,7 +89,7 @@ impl<'a> Sheet<'a> {
 
     /// A step as this caller would make it.
     pub fn spell(&self, step: Step) -> String {
-        step.repeating(self.form.request.as_ref()).within(&self.form.named_roots).spell(self.form.channel)
+        step.repeating(self.form.request.as_ref()).within(&self.form.named_roots).spell(self.form.spelling())
     }
 
     /// The most bytes that the answer may take.

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use lodemap_ledger::RecordKind;
+use serde_json::{Map, Value, json};
 
 use crate::Channel;
 
@@ -101,6 +102,16 @@ impl Step {
         words.join(" ")
     }
 
+    /// `None` for a step that repeats the request, whose options a reader of the page does not choose.
+    pub(crate) fn to_page(&self) -> Option<Value> {
+        let pair = |word: &Word| match word {
+            Word::Positional(key, value) | Word::Option(key, value) => ((*key).to_owned(), value.as_str().into()),
+            Word::Flag(key) => ((*key).to_owned(), "true".into()),
+        };
+        let keys: Map<_, _> = self.words.iter().map(pair).collect();
+        Some(json!({"tool": self.tool?, "keys": keys, "command": self.spell(Channel::Cli)}))
+    }
+
     fn shell_words(&self) -> Vec<String> {
         let mut positionals = Vec::new();
         let mut options = Vec::new();
@@ -151,5 +162,5 @@ fn shell_quote(value: &str) -> String {
 
 fn json_quote(value: &str) -> String {
     let is_plain = !value.is_empty() && value.chars().all(|c| c.is_alphanumeric() || "_-./:".contains(c));
-    if is_plain { value.to_owned() } else { serde_json::Value::from(value).to_string() }
+    if is_plain { value.to_owned() } else { Value::from(value).to_string() }
 }

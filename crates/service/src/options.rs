@@ -8,6 +8,8 @@ use crate::choice::one_of;
 
 /// The heading in help texts of the options that every command takes.
 pub const GLOBAL: &str = "Options of every command";
+/// How the requests of the page are said to have arrived.
+pub const PAGE: &str = "page";
 
 // A doc comment here would become the description of whichever command takes these.
 #[derive(Clone, Debug, clap::Args)]
@@ -51,7 +53,8 @@ pub(crate) struct Caller {
 impl Options {
     pub fn form(&self, channel: Channel) -> Form {
         let Options { json, budget, limit, offset, .. } = *self;
-        Form { channel, json, budget, limit, offset, named_roots: self.named_roots.clone(), request: None }
+        let is_for_page = self.caller.channel == Some(PAGE);
+        Form { channel, is_for_page, json, budget, limit, offset, named_roots: self.named_roots.clone(), request: None }
     }
 }
 

@@ -237,6 +237,7 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
     let sheet = |json| {
         let form = Form {
             channel: Channel::Cli,
+            is_for_page: false,
             json,
             budget: 0,
             limit: None,

@@ -69,7 +69,7 @@ pub struct Change {
     /// As in [`Breaks`].
     pub(crate) may_strand: bool,
     /// What each source file and manifest held before, unless it is new.
-    pub(crate) old_contents: Vec<(String, Option<Vec<u8>>)>,
+    pub old_contents: Vec<(String, Option<Vec<u8>>)>,
     /// Only a diff has one.
     pub past: Option<Past>,
 }

@@ -1,6 +1,7 @@
 //! The answer of `impact`.
 
 mod affected;
+mod breaks;
 mod digest;
 mod pick;
 mod tests;
@@ -28,6 +29,7 @@ use lodemap_secrets::without_keys;
 use serde::Serialize;
 
 use affected::Affected;
+use breaks::Break;
 use pick::{FEW, Lists, MANY, SOME, first};
 use tests::Testing;
 
@@ -48,6 +50,9 @@ pub struct Report {
     /// In both of these, the certain come first.
     broken: Page<Defect>,
     dangling: Page<Use>,
+    /// For the page, both as one list, with their lines of the diff.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    breaks: Option<Page<Break>>,
     targets: Page<String>,
     changed: Page<Changed>,
     unchanged_calls: Page<Use>,
@@ -224,6 +229,7 @@ impl Report {
             dangling: sheet
                 .page("dangling references", dangling, ITEMS, |use_| use_.either(site, stranded))?
                 .urgent(certain.dangling),
+            breaks: sheet.form.is_for_page.then(|| breaks::of(quotes, change)).transpose()?,
             targets: lists.page("targets", targets, ITEMS, first(SOME), Ok)?,
             changed: lists.page("changes", change.symbols.clone(), ITEMS, pick::changes, Ok)?,
             unchanged_calls: lists.page("unchanged calls", unchanged_calls, ITEMS, first(MANY), site)?,
@@ -296,6 +302,7 @@ impl Answer for Report {
         ];
         defects
             .into_iter()
+            .chain(self.breaks.iter().map(|breaks| &breaks.window))
             .chain(changes)
             .chain(effects)
             .chain([

@@ -1,6 +1,7 @@
 //! One revision of a workspace, whole and immutable.
 
 mod faults;
+mod sites;
 mod stats;
 
 use std::borrow::Cow;

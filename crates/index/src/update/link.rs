@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 
 use lodemap_model::facts::Facts;
-use lodemap_model::{Dependency, Fault, Layout, Markup, Outline, SymbolKey};
+use lodemap_model::{Dependency, Fault, Layout, Markup, Outline, SiteLinks, SymbolKey};
 use lodemap_resolve::{Barrels, Program, Resolution};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -143,6 +143,12 @@ impl Workspace<'_> {
     pub(crate) fn faults(&self, path: &str) -> Option<Vec<Fault>> {
         let program = Resolving { workspace: self, file: SymbolKey::of(path), own: OnceLock::new() };
         catch_unwind(AssertUnwindSafe(|| lodemap_resolve::faults(&program, program.file))).ok()
+    }
+
+    /// None at all if a bug stopped the search.
+    pub(crate) fn sites(&self, path: &str) -> Vec<SiteLinks> {
+        let program = Resolving { workspace: self, file: SymbolKey::of(path), own: OnceLock::new() };
+        catch_unwind(AssertUnwindSafe(|| lodemap_resolve::sites(&program, program.file))).unwrap_or_default()
     }
 
     fn resolve(&self, record: &Record) -> Record {

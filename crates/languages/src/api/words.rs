@@ -19,6 +19,20 @@ pub fn column_of(name: &str, line: &str) -> u32 {
     line[..start].chars().count() as u32 + 1
 }
 
+/// The names of the path that starts at a byte of a line, such as `shop.tax.rate` or `Cart::new`, each with its start.
+pub fn path_at(line: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
+    let is_in_name = |letter: char| is_in_word(letter) || matches!(letter, '$' | '#');
+    let rest = line.get(start..).unwrap_or_default();
+    let end = rest.find(|letter| !is_in_name(letter) && !matches!(letter, '.' | ':' | '\\')).unwrap_or(rest.len());
+    let mut next = start;
+    let names = rest[..end].split(move |letter| !is_in_name(letter)).map(move |name| {
+        let at = next;
+        next += name.len() + 1;
+        (at, name)
+    });
+    names.filter(|(_, name)| !name.is_empty())
+}
+
 /// The words of a text, among them JavaScript's names with a `$`.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter| !is_in_word(letter) && letter != '$')

@@ -190,7 +190,8 @@ impl Builder {
 
     pub(crate) fn site_at(&mut self, role: Role, expr: ExprId, byte: u32) {
         let line = self.lines.at(byte);
-        self.facts.sites.push(Site { owner: self.at.owner, expr, line, role });
+        let column = u16::try_from(byte - self.lines.start_of(line)).unwrap_or(u16::MAX);
+        self.facts.sites.push(Site { owner: self.at.owner, expr, line, column, role });
     }
 
     pub(crate) fn modify(&mut self, def: DefId, modifiers: Modifiers) {

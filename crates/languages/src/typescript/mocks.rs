@@ -94,7 +94,8 @@ impl Reader<'_> {
             let name = IN_USE.and(Name(def.0.into()));
             self.facts.register(Namespace::Fixture, name, def);
             let expr = self.facts.member(in_use, name, Access::In(Namespace::Fixture));
-            self.facts.facts.sites.push(Site { owner: DefId::FILE, expr, line, role: Role::Implicit(Via::Fixture) });
+            let role = Role::Implicit(Via::Fixture);
+            self.facts.facts.sites.push(Site { owner: DefId::FILE, expr, line, column: 0, role });
         }
         true
     }

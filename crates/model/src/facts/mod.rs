@@ -321,6 +321,8 @@ pub struct Site {
     pub owner: DefId,
     pub expr: ExprId,
     pub line: u32,
+    /// In bytes from the start of the line, to its name or to the path that ends in that.
+    pub column: u16,
     pub role: Role,
 }
 

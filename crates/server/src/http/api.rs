@@ -1,5 +1,6 @@
 //! What the page asks: the tools with the keys that they have over MCP, and a person's decisions.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use axum::Extension;
@@ -7,7 +8,7 @@ use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use lodemap_answer::{Code, Error, Result, clip};
-use lodemap_service::{Accept, Bearer, ContractOp, Control, Review, Tool, Workspace};
+use lodemap_service::{Accept, Bearer, ContractOp, Control, PAGE, Review, RuleOp, Tool};
 use rmcp::model::JsonObject;
 use serde_json::json;
 
@@ -28,6 +29,8 @@ enum Own {
     Contracts {
         id: Option<String>,
     },
+    /// The rules, with how much matches each now
+    Rules,
     Accept(Accept),
     Review(Review),
 }
@@ -49,14 +52,14 @@ async fn respond(server: &Server, name: String, pass: &Pass, body: &[u8]) -> Res
     let mut arguments: JsonObject =
         serde_json::from_slice(body).map_err(|_| invalid("the body is no JSON object".into()))?;
     arguments.insert(FORMAT.into(), "json".into());
-    let asker = Asker { bearer: Some(pass.bearer.clone()), channel: "page", control: Control::default() };
+    let asker = Asker { bearer: Some(pass.bearer.clone()), channel: PAGE, control: Control::default() };
     if let Some(tool) = keys::commands::<Tool>().find_subcommand(&name).cloned() {
         return Ok(server.work(asker, name, move |server, asker| server.answer(&tool, arguments, asker)).await);
     }
 
     let command = keys::commands::<Own>().find_subcommand(&name).cloned();
     let command = command.ok_or_else(|| invalid(format!("there is no route `{}`", clip(&name, MAX_NAME_CHARS))))?;
-    if !matches!(&*name, "session" | "contracts") && !pass.bearer.is_person() {
+    if !matches!(&*name, "session" | "contracts" | "rules") && !pass.bearer.is_person() {
         let message = format!("`{name}` is a person's, and this token is a {}'s", pass.bearer.role());
         let mend = "sign in with a token from `lodemap token create NAME --grant person`";
         return Err(Error::new(Code::WrongRole, message, mend));
@@ -69,6 +72,7 @@ async fn respond(server: &Server, name: String, pass: &Pass, body: &[u8]) -> Res
                 let status = ContractOp::Status { id };
                 server.call(options, asker, |cx| status.run(cx, None))
             }
+            Own::Rules => server.call(options, asker, |cx| RuleOp::List.run(cx, None)),
             Own::Accept(accept) => server.call(options, asker, |cx| accept.run(cx, None)),
             Own::Review(review) => server.call(options, asker, |cx| review.run(cx, None)),
         })
@@ -78,13 +82,20 @@ async fn respond(server: &Server, name: String, pass: &Pass, body: &[u8]) -> Res
 
 fn session(server: &Server, asker: &Asker) -> String {
     let covers = server.covers(asker);
-    let with_worktrees = |repository: Arc<Workspace>| {
-        [repository.root().to_owned()].into_iter().chain(server.roots.worktrees(&repository, &covers))
-    };
-    let roots = server.roots.repositories(&covers).into_iter().flat_map(with_worktrees);
-    let roots: Vec<String> = roots.map(|root| root.display().to_string()).collect();
+    let mut roots = Vec::new();
+    // By each worktree among the roots, its repository.
+    let mut worktrees = BTreeMap::new();
+    for repository in server.roots.repositories(&covers) {
+        let root = repository.root().display().to_string();
+        roots.push(root.clone());
+        for worktree in server.roots.worktrees(&repository, &covers) {
+            roots.push(worktree.display().to_string());
+            worktrees.insert(worktree.display().to_string(), root.clone());
+        }
+    }
     let bearer = asker.bearer.as_ref();
-    json!({"actor": bearer.map(Bearer::actor), "role": bearer.map(Bearer::role), "roots": roots}).to_string()
+    let (actor, role) = (bearer.map(Bearer::actor), bearer.map(Bearer::role));
+    json!({"actor": actor, "role": role, "roots": roots, "worktrees": worktrees}).to_string()
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::iter;
 use std::ops::RangeInclusive;
 
 use lodemap_analysis::Brief;
+use lodemap_answer::jumps::{self, Jump};
 use lodemap_answer::known::Known;
 use lodemap_answer::{Answer, Excerpt, Reply, Result, Step, Text, Window};
 use lodemap_graph::SymbolRef;
@@ -21,6 +22,8 @@ struct Source {
     source: Excerpt,
     #[serde(flatten)]
     known: Known,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    jumps: Option<Vec<Jump>>,
 }
 
 pub(super) fn reply(cx: &Context, symbol: SymbolRef, lines: RangeInclusive<u32>) -> Result<Reply> {
@@ -36,7 +39,10 @@ pub(super) fn reply(cx: &Context, symbol: SymbolRef, lines: RangeInclusive<u32>)
     let in_file = quotes.snapshot.graph().symbols_in(symbol.file);
     let shown = in_file.filter(|inner| inner.id != symbol.id && lines.contains(&inner.line));
     let known = Known::about(sheet, ledger, &cx.checkout()?, iter::once(symbol).chain(shown))?;
-    sheet.reply(&Source { symbol: symbol.into(), source, known })
+    // They would crowd the source out of a budget.
+    let has_jumps = sheet.form.is_for_page && sheet.form.budget == 0;
+    let jumps = has_jumps.then(|| jumps::within(quotes, symbol.file, &lines)).transpose()?;
+    sheet.reply(&Source { symbol: symbol.into(), source, known, jumps })
 }
 
 /// The lines to show in place of `symbol`: a range that was typed, or those around a line that is in no definition.
