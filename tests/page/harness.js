@@ -21,7 +21,10 @@ const FILES = {
     "from tax.rates import rate\n\ndef total(prices, country):\n    return sum(prices) * rate(country)\n",
   "web/views.py": "from cart.total import total\n\ndef checkout(cart):\n    return total(cart, 'de')\n",
   "tests/test_total.py": "from cart.total import total\n\ndef test_total():\n    assert total([1], 'de')\n",
-  [`${MARKUP}/${MARKUP}.py`]: `def constructor():\n    """${MARKUP} \u001b[2J \u202e"""\n\ndef __proto__(): constructor()\n`,
+  [`${MARKUP}/${MARKUP}.py`]: `def constructor():\n    """${MARKUP} \u001b[2J \u202e"""
+
+def __proto__(): constructor()
+`,
 };
 
 /** The stores to run a test on. `tests/run` leaves MongoDB out only where it has none, and then says so. */
@@ -96,7 +99,46 @@ export async function open(t, { role = "person", store = "embedded", files = {},
   };
 }
 
-/** Waits until the view has settled, and shows `text` in an element. @param {Page} page @param {string} selector @param {string} text */
+/**
+ * Waits until the view has settled, and shows `text` in an element.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {string | RegExp} text
+ */
 export function sees(page, selector, text) {
   return page.locator("body:not(:has([aria-busy]))").locator(selector).filter({ hasText: text }).first().waitFor();
+}
+
+/**
+ * Opens a view by its address, such as `code?target=rate`, and waits for it.
+ * @param {Page} page
+ * @param {string} view
+ */
+export async function visit(page, view) {
+  await page.evaluate(async (address) => {
+    const changed = new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
+    if (location.hash === address) dispatchEvent(new Event("hashchange"));
+    else location.hash = address;
+    await changed;
+  }, `#/${view}`);
+  await page.locator("main:not([aria-busy])").waitFor();
+}
+
+/** The rows of the card of that title, each as its words. @param {Page} page @param {string} title */
+export async function rows(page, title) {
+  const card = page.locator(".card").filter({ has: page.locator("> h2", { hasText: new RegExp(`^${title}\\d`) }) });
+  return card.locator("li").evaluateAll((items) =>
+    items.map((item) => {
+      const parts = item.querySelectorAll(".row > *, li > :not(.row, details)");
+      return [...parts]
+        .map((part) => part.textContent)
+        .filter(Boolean)
+        .join(" ");
+    }),
+  );
+}
+
+/** What the graph's boxes, or its arrows, say of themselves. @param {Page} page @param {".box" | ".arrow"} selector */
+export function drawn(page, selector) {
+  return page.locator(selector).evaluateAll((all) => all.map((shape) => shape.ariaLabel).sort());
 }

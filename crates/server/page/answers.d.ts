@@ -11,6 +11,15 @@ interface Session {
   actor: string;
   role: string;
   roots: string[];
+  /** By each worktree among the roots, its repository. */
+  worktrees: Record<string, string>;
+}
+
+/** A request that a refusal suggests. */
+interface Step {
+  tool: string;
+  keys: Record<string, string>;
+  command: string;
 }
 
 /** A symbol. One that has left the map has only its `id`. */
@@ -64,16 +73,36 @@ interface North extends Envelope {
   confidence: number;
   advice: string;
   focus: (Brief & { why: string[]; source: string | null; source_ranges: [number, number][] })[];
-  related: (Brief & { edge: string; to: string })[];
+  related: (Brief & { edge: string; to: string; confidence: string; site_line: number })[];
   tests: Brief[];
+  precedent: { commit: string; subject: string; files: string[] } | null;
   memory: Known[];
   work: Known[];
 }
 
 interface Neighbour extends Brief {
+  relation: string;
   confidence: string;
+  via: string;
+  through?: string;
   site_path: string;
   sites: { line: number; text?: string }[];
+}
+
+/** A word of the source that leads to a definition. */
+interface Jump {
+  line: number;
+  start: number;
+  end: number;
+  targets: string[];
+  confidence: string;
+}
+
+interface ServedNote {
+  id: string;
+  text: string | null;
+  state: string;
+  freshness: string;
 }
 
 interface Explored extends Envelope {
@@ -82,6 +111,7 @@ interface Explored extends Envelope {
   summary?: string;
   source?: string;
   source_line: number;
+  jumps?: Jump[];
   bases?: Brief[];
   members?: Brief[];
   callers?: Neighbour[];
@@ -90,13 +120,14 @@ interface Explored extends Envelope {
   implementations?: Neighbour[];
   tests?: Brief[];
   findings: { id: string; state: string; finding: string; text: string }[];
-  notes?: Note[];
+  notes?: ServedNote[];
 }
 
 interface Use {
   id: string;
   path: string;
   line: number;
+  confidence: string;
   source: string;
 }
 
@@ -108,25 +139,98 @@ interface Defect {
   message: string;
 }
 
+interface DiffLine {
+  sign: string;
+  line: number;
+  text: string;
+}
+
+interface Break extends Defect {
+  problem: string;
+  lines: DiffLine[];
+  cause: (Brief & { change: string; lines: DiffLine[] }) | null;
+}
+
+interface Route {
+  id: string;
+  method: string | null;
+  pattern: string;
+  is_whole: boolean;
+  handler: Brief | null;
+  is_inline: boolean;
+  path: string;
+  line: number;
+}
+
+interface Story {
+  route: Route;
+  clients: (Brief & { site_line: number; confidence: string })[];
+  tests: number;
+  guards: Brief[];
+  calls: (Brief & { depth: number; caller: string; indirect: boolean })[];
+  tables: (Brief & { user: string })[];
+}
+
+interface Flows extends Envelope {
+  target: string;
+  flows: Story[];
+}
+
+/** One step of a chain of dependence. */
+interface Hop {
+  to: string;
+  via: string;
+  path: string;
+  line: number;
+  confidence: string;
+}
+
+interface Matches extends Envelope {
+  selector: string;
+  total: number;
+  possible: number;
+  symbols: (Brief & {
+    confidence: string;
+    why: { term: string; text: string; chain: (Hop & { from: string })[] }[];
+    route?: Route & { guards: string[] };
+  })[];
+}
+
+interface Rule {
+  id: string;
+  selector: string;
+  text: string;
+  scope: string;
+  added: By;
+  matches: number | null;
+}
+
 interface Impact extends Envelope {
   risk: { level: string; reasons: string[] };
   targets: string[];
   changed: (Brief & { change: string; test_code: boolean })[];
-  broken: Defect[];
-  dangling: Use[];
+  breaks: Break[];
   unchanged_calls: Use[];
   mentions: Use[];
-  beyond_graph: { path: string }[];
+  counterparts: Use[];
+  beyond_graph: { path: string; change: string }[];
   affected: (Brief & {
     depth: number;
     confidence: string;
     remote: boolean;
     test_code: boolean;
-    edge: { to: string; confidence: string } | null;
+    edge: Hop | null;
   })[];
-  tests: (Brief & { tier: string; chain: string[] })[];
+  routes: (Route & { confidence: string })[];
+  tests: (Brief & { tier: string; confidence: string; chain: string[]; recorded: boolean; why?: string })[];
   commands: { first: string[]; safe: string[] };
   run_all: string | null;
   untested: Brief[];
+  changed_together: { path: string; together: number; commits: number }[];
+  docs: { path: string; line: number; title: string }[];
+  work: { id: string; title: string; state: string }[];
+  findings: { audit: string; id: string; finding: string; text: string | null }[];
+  clauses: { contract: string; handle: string; text: string }[];
+  notes: ServedNote[];
   totals: { near: number; remote: number; tests: number; suite: number };
 }

@@ -2,6 +2,8 @@
 
 import { h, svg, visible } from "./dom.js";
 import { arrange } from "./layout.js";
+import { split } from "./parts.js";
+import { place } from "./route.js";
 
 /**
  * @typedef {object} Box
@@ -9,14 +11,14 @@ import { arrange } from "./layout.js";
  * @property {string} label
  * @property {string} detail
  * @property {string} href
- * @property {string} [style] `target` or `test`.
+ * @property {string} [style] Its role, such as `target` or `test`.
  * @property {number} [share] From 0 to 1. It widens the box, and deepens its colour.
  *
  * @typedef {object} Arrow
  * @property {string} from
  * @property {string} to
  * @property {number} [weight] From 0 to 1.
- * @property {boolean} [isDashed]
+ * @property {"possible" | "indirect" | "cycle"} [style]
  * @property {boolean} [isQuiet] It has no say in the layout, and shows only while one of its ends is pointed at.
  *
  * @typedef {import("./layout.js").Point} Point
@@ -27,33 +29,45 @@ import { arrange } from "./layout.js";
 /** The fonts are monospaced, so a label's width follows from its length. */
 const [LABEL_WIDTH, DETAIL_WIDTH, PADDING, FULL_WIDTH] = [7.9, 6.4, 13, 240];
 const MAX_CHARACTERS = 38;
-/** A larger picture scrolls, so that its labels stay legible. */
+/** A picture is laid out to need no less, so that its labels stay legible. */
 const [LEAST_SCALE, MOST_SCALE] = [0.78, 1.15];
+/** What a card and the column beside it take of the page's width, as the styles have them. */
+const [CARD_INSET, SIDE_WIDTH] = [26, 396];
+/** A pointer that only crosses a box, on its way to the side, does not rest that long. */
+const REST_MS = 160;
+/** By the style of an arrow, its entry in the legend. */
+const MEANINGS = Object.entries({ possible: "possible", indirect: "indirect", cycle: "closes a cycle" });
 
 /**
- * @param {Box[]} boxes
+ * @param {Box[]} boxes The most important first.
  * @param {Arrow[]} arrows
- * @param {Direction} direction
- * @param {(id: string | null) => void} [onPoint]
+ * @param {Direction} direction It is from the top down where there is no room for another.
+ * @param {object} [options]
+ * @param {boolean} [options.hasSide] It shares the page with a column.
+ * @param {(id: string | null, release: () => void) => void} [options.onChoose] With this, a box stays chosen once the
+ *   pointer has rested on it, until another is or it is released.
  */
-export function graph(boxes, arrows, direction, onPoint) {
+export function graph(boxes, arrows, direction, { hasSide = false, onChoose } = {}) {
   const at = (/** @type {string} */ id) => boxes.findIndex((box) => box.id === id);
   const drawn = arrows.filter(({ from, to }) => from !== to && at(from) >= 0 && at(to) >= 0);
   const loud = drawn.filter((arrow) => !arrow.isQuiet);
   const links = loud.map(({ from, to, weight = 0 }) => ({ from: at(from), to: at(to), weight }));
+  const room = roomOnPage(hasSide) / LEAST_SCALE;
   const sizes = boxes.map(size);
-  const widest = Math.max(...sizes.map((it) => it.width));
-  const alike = direction === "TB" ? sizes : sizes.map((it) => ({ ...it, width: widest }));
-  const { frames, bends, width, height } = arrange(alike, links, direction);
+  const widest = Math.max(...sizes.map((size) => size.width));
+  const alike = direction === "TB" ? sizes : sizes.map((size) => ({ ...size, width: widest }));
+  const { frames, bends, width, height } = arrange(alike, links, direction, room);
+  if (width > room && direction !== "TB") return graph(boxes, arrows, "TB", { hasSide, onChoose });
 
   const paths = drawn.map((arrow) => {
-    const { from, to, weight = 0.15, isDashed, isQuiet } = arrow;
+    const { from, to, weight = 0.15, style = "", isQuiet } = arrow;
     const [start, end] = [frames[at(from)], frames[at(to)]];
-    const d = isQuiet ? arc(start, end, width / 2) : curve(start, end, bends[loud.indexOf(arrow)] ?? [], direction);
     return svg("path", {
-      d,
-      class: `arrow${isDashed ? " dashed" : ""}${isQuiet ? " quiet" : ""}`,
+      d: isQuiet ? arc(start, end, width) : curve(start, end, bends[loud.indexOf(arrow)] ?? [], direction),
+      class: `arrow ${style}${isQuiet ? " quiet" : ""}`,
       "stroke-width": 1 + 3.5 * weight,
+      role: "img",
+      "aria-label": `${from} → ${to}${style && `, ${style}`}`,
     });
   });
   const point = (/** @type {string | null} */ id) => {
@@ -63,11 +77,14 @@ export function graph(boxes, arrows, direction, onPoint) {
       paths[index].classList.toggle("in", to === id);
       if (from === id || to === id) near.add(from).add(to);
     }
-    for (const [index, box] of boxes.entries()) shapes[index].classList.toggle("near", near.has(box.id));
+    for (const [index, box] of boxes.entries()) {
+      shapes[index].classList.toggle("near", near.has(box.id));
+      shapes[index].classList.toggle("pointed", box.id === id);
+    }
     picture.classList.toggle("pointing", id !== null);
-    onPoint?.(id);
   };
-  const shapes = boxes.map((box, index) => shape(box, frames[index], point));
+  const listeners = onChoose ? choosing(point, onChoose) : pointing(point);
+  const shapes = boxes.map((box, index) => shape(box, frames[index], listeners(box.id)));
   const picture = svg(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": "Graph" },
@@ -76,14 +93,78 @@ export function graph(boxes, arrows, direction, onPoint) {
     shapes,
   );
   const fitting = direction === "TB" ? `(100vh - 290px) * ${width / height}` : `${width}px`;
-  picture.style.width = `clamp(${width * LEAST_SCALE}px, min(100%, ${fitting}), ${width * MOST_SCALE}px)`;
+  picture.style.width = `min(100%, clamp(${width * LEAST_SCALE}px, ${fitting}, ${width * MOST_SCALE}px))`;
   return h("div", "graph", picture);
 }
 
-/** @param {[style: string, meaning: string][]} entries */
-export function legend(...entries) {
-  const shown = entries.map(([style, meaning]) => h("span", {}, h("i", style), meaning));
-  return h("div", "legend", shown);
+/**
+ * A card with a graph and its caption. The legend also explains each style of arrow that the graph has.
+ * @param {HTMLElement} graph @param {string} hint @param {[style: string, meaning: string][]} entries
+ */
+export function figure(graph, hint, ...entries) {
+  const all = [...entries, ...MEANINGS.filter(([style]) => graph.querySelector(`.arrow.${style}`))];
+  const legend = all.map(([style, meaning]) => h("span", {}, h("i", style), meaning));
+  return h("section", "card", graph, h("div", "caption", h("span", {}, hint), h("div", "legend", legend)));
+}
+
+/** The box of a symbol. @param {string} id @returns {Box} */
+export function box(id) {
+  const [detail, label] = split(id);
+  return { id, label, detail, href: place(id) };
+}
+
+/** A picture is laid out before it is on the page. @param {boolean} hasSide */
+function roomOnPage(hasSide) {
+  const main = document.querySelector("main") ?? document.body;
+  const inner = main.clientWidth - 2 * Number.parseFloat(getComputedStyle(main).paddingLeft);
+  return inner - CARD_INSET - (hasSide && matchMedia("(width >= 1000px)").matches ? SIDE_WIDTH : 0);
+}
+
+/**
+ * For each box, the listeners by which it is brought out while pointed at.
+ * @param {(id: string | null) => void} point
+ */
+function pointing(point) {
+  return (/** @type {string} */ id) => {
+    const [enter, leave] = [() => point(id), () => point(null)];
+    return { pointerenter: enter, pointerleave: leave, focus: enter, blur: leave };
+  };
+}
+
+/** @param {(id: string | null) => void} point @param {(id: string | null, release: () => void) => void} onChoose */
+function choosing(point, onChoose) {
+  /** @type {string | null} */
+  let chosen = null;
+  /** @type {ReturnType<typeof setTimeout> | undefined} */
+  let resting;
+  let isFirstTouch = false;
+  const choose = (/** @type {string | null} */ id) => {
+    point(id);
+    if (id === chosen) return;
+    chosen = id;
+    onChoose(id, () => choose(null));
+  };
+  return (/** @type {string} */ id) => ({
+    pointerenter: () => point(id),
+    pointermove: (/** @type {PointerEvent} */ { pointerType }) => {
+      clearTimeout(resting);
+      if (pointerType !== "touch") resting = setTimeout(() => choose(id), REST_MS);
+    },
+    pointerleave: () => {
+      clearTimeout(resting);
+      point(chosen);
+    },
+    focus: () => choose(id),
+    // A finger cannot point, so its first tap chooses and its second opens.
+    pointerdown: (/** @type {PointerEvent} */ { pointerType }) => {
+      isFirstTouch = pointerType === "touch" && id !== chosen;
+    },
+    click: (/** @type {MouseEvent} */ event) => {
+      if (isFirstTouch) event.preventDefault();
+      isFirstTouch = false;
+      choose(id);
+    },
+  });
 }
 
 /** The end of a text says the most: a method's name, or a path's file. @param {string} text */
@@ -98,20 +179,11 @@ function size({ label, detail, share = 0 }) {
   return { width: Math.max(text + 2 * PADDING, share * FULL_WIDTH), height: 44 };
 }
 
-/** @param {Box} box @param {Frame} frame @param {(id: string | null) => void} point */
-function shape({ id, label, detail, href, style = "", share }, { x, y, width, height }, point) {
-  const [enter, leave] = [() => point(id), () => point(null)];
+/** @param {Box} box @param {Frame} frame @param {import("./dom.js").Attributes} listeners */
+function shape({ id, label, detail, href, style = "", share }, { x, y, width, height }, listeners) {
   return svg(
     "a",
-    {
-      href,
-      class: `box ${style}`,
-      "aria-label": id,
-      pointerenter: enter,
-      pointerleave: leave,
-      focus: enter,
-      blur: leave,
-    },
+    { href, class: `box ${style}`, "aria-label": id, ...listeners },
     svg(
       "g",
       { transform: `translate(${x - width / 2} ${y - height / 2})` },
@@ -123,7 +195,13 @@ function shape({ id, label, detail, href, style = "", share }, { x, y, width, he
   );
 }
 
-/** From the side of one box to the facing side of the other. @param {Frame} from @param {Frame} to @param {Point[]} bends @param {Direction} direction */
+/**
+ * From the side of one box to the facing side of the other.
+ * @param {Frame} from
+ * @param {Frame} to
+ * @param {Point[]} bends
+ * @param {Direction} direction
+ */
 function curve(from, to, bends, direction) {
   const isUpright = direction === "TB" ? from.y !== to.y : from.x === to.x;
   const side = (/** @type {Frame} */ box, /** @type {Point} */ toward, /** @type {number} */ gap) => {
@@ -148,14 +226,15 @@ function curve(from, to, bends, direction) {
 
 /**
  * For an arrow that was given no way between the boxes. If it is long, it swings out, away from the middle.
- * @param {Frame} from @param {Frame} to @param {number} middle
+ * @param {Frame} from @param {Frame} to @param {number} width That of the picture, which it does not leave.
  */
-function arc(from, to, middle) {
+function arc(from, to, width) {
   const dy = to.y - from.y;
   if (Math.abs(dy) < 2.5 * from.height) return curve(from, to, [], "TB");
-  const side = Math.sign(Math.round(from.x + to.x - 2 * middle) || dy);
+  const side = Math.sign(Math.round(from.x + to.x - width) || dy);
   const [start, end] = [from.x + (side * from.width) / 2, to.x + side * (to.width / 2 + 7)];
-  const swing = side * (Math.max(side * start, side * end) + Math.abs(dy) / 2.5);
+  const far = side * (Math.max(side * start, side * end) + Math.abs(dy) / 2.5);
+  const swing = Math.max(0, Math.min(width, far));
   return `M${start} ${from.y}C${swing} ${from.y} ${swing} ${to.y} ${end} ${to.y}`;
 }
 

@@ -1,5 +1,6 @@
 // The small pieces that every view is made of.
 
+import { advice, instead } from "./advice.js";
 import { Refusal } from "./api.js";
 import { h } from "./dom.js";
 import { amended, link, place } from "./route.js";
@@ -9,8 +10,8 @@ import { amended, link, place } from "./route.js";
 const TONES = Object.entries({
   good: `in_force fresh current passed done closed verified promoted clean low none fixpoint_reached added confirmed
     in_scope accepted reusable`,
-  warn: `unbound stale changed recheck lapsed medium blocked paused staged unverifiable bounded_fixpoint suspected signature
-    revalidation_required flagged drifted partial possible unknown unverified inadmissible`,
+  warn: `unbound stale changed recheck lapsed medium blocked paused staged unverifiable bounded_fixpoint suspected
+    signature revalidation_required flagged drifted partial possible unknown unverified inadmissible`,
   bad: "gone failed high rejected issue conflict defect untrusted removed missing unpredicted contradicted",
   live: "active done_claimed open first body dispatched shared charter",
 }).flatMap(([tone, words]) => words.split(/\s+/).map((word) => /** @type {const} */ ([word, tone])));
@@ -33,10 +34,16 @@ export function split(id) {
 
 /** @param {string} target */
 export function named(target) {
+  return nameLink(target, place(target));
+}
+
+/** @param {string} target @param {string} href */
+function nameLink(target, href) {
   const name = split(target)[1] || ".";
-  const own = target.includes("::") ? name.lastIndexOf(".") + 1 : 0;
+  // The dots in the name of a route or of a test's title part nothing.
+  const own = target.includes("::") && !name.includes(" ") ? name.lastIndexOf(".") + 1 : 0;
   const parts = [own > 0 && h("span", "owner", name.slice(0, own)), h("span", {}, name.slice(own))];
-  return h("a", { class: "name", href: place(target), title: target }, parts);
+  return h("a", { class: "name", href, title: target }, parts);
 }
 
 /** A row for a symbol, with its place and with `marks` at its end. @param {Spot} spot @param {Child[]} marks */
@@ -45,10 +52,19 @@ export function symbolRow({ id, line }, ...marks) {
   return h("div", "row", named(id), where, marks);
 }
 
+/**
+ * A row for a line that the symbol `id` has, or that speaks of it in another file. It leads to that line.
+ * @param {{id: string, path: string, line: number}} site @param {Child[]} marks
+ */
+export function siteRow({ id, path, line }, ...marks) {
+  const name = nameLink(id, place(split(id)[0] === path ? id : path, line));
+  return h("div", "row", name, h("span", "where", h("bdi", {}, `${path}:${line}`)), marks);
+}
+
 /** @param {Defect} defect */
 export function defectRow(defect) {
   const doubt = defect.confidence === "possible" && badge("possible");
-  return [symbolRow(defect, doubt), h("p", "prose", withCode(defect.message))];
+  return [siteRow(defect, doubt), h("p", "prose", withCode(defect.message))];
 }
 
 /** A text, with what stands between backticks as code. @param {string} text */
@@ -75,12 +91,13 @@ export function card(title, ...content) {
  * A card with an item for each of `items`, or nothing if there are none.
  * @template T
  * @param {string} title @param {T[] | undefined} items @param {(item: T) => Child} show
- * @param {Envelope} [answer] It counts, under the same title, the items that were left out.
+ * @param {Envelope} [answer] It counts the items that were left out.
+ * @param {string} [noun] What it calls them.
  */
-export function listCard(title, items, show, answer) {
+export function listCard(title, items, show, answer, noun = title.toLowerCase()) {
   if (!items?.length) return null;
   const rows = items.map((item) => h("li", {}, show(item)));
-  const more = answer?.omitted.find(({ what }) => what === title.toLowerCase())?.count;
+  const more = answer?.omitted.find(({ what }) => what === noun)?.count;
   const tally = more ? `${items.length} of ${(items.length + more).toLocaleString("en")}` : items.length;
   return card([title, h("span", "tally", tally)], h("ul", "rows", rows));
 }
@@ -109,14 +126,19 @@ export function tabs(...choices) {
   return h("nav", "tabs", links);
 }
 
+/** A link that looks like an action. @param {string} label @param {string} key @param {string} href */
+export function button(label, key, href) {
+  return h("a", { class: "button", href, "aria-keyshortcuts": key }, label, h("kbd", {}, key));
+}
+
 /** @param {string} text */
 export function command(text) {
   const copy = async () => {
     await navigator.clipboard.writeText(text);
-    button.textContent = "Copied";
+    copier.textContent = "Copied";
   };
-  const button = h("button", { type: "button", click: copy, hidden: !navigator.clipboard }, "Copy");
-  return h("div", "command", h("code", {}, text), button);
+  const copier = h("button", { type: "button", click: copy, hidden: !navigator.clipboard }, "Copy");
+  return h("div", "command", h("code", {}, text), copier);
 }
 
 /** @param {string} title @param {Child[]} explanation */
@@ -124,24 +146,34 @@ export function empty(title, ...explanation) {
   return h("div", "state", h("img", { src: "icon.svg", alt: "" }), h("h2", {}, title), explanation);
 }
 
-/** @param {unknown} error */
+/** @param {unknown} error @returns {HTMLElement} */
 export function failure(error) {
-  const refusal = error instanceof Refusal ? error : null;
-  if (!refusal) reportError(error);
-  const candidate = (/** @type {string} */ text) => h("li", {}, h("a", { href: place(text.split(" ")[0]) }, text));
+  if (!(error instanceof Refusal)) {
+    reportError(error);
+    const next = "reload the page, and report it if it recurs";
+    return failure(new Refusal({ code: "PAGE_ERROR", message: String(error), next }));
+  }
+  const { code, message, candidates } = error;
+  const { mend, links, commands } = advice(error);
+  const candidate = (/** @type {string} */ text) =>
+    h("li", {}, code.endsWith("_TARGET") ? h("a", { href: instead(text) }, text) : text);
   return h(
     "div",
     { class: "failure", role: "alert" },
-    badge(refusal?.code ?? "PAGE_ERROR", "bad"),
-    h("p", {}, withCode(refusal?.message ?? String(error))),
-    h("ul", "name", refusal?.code.endsWith("_TARGET") && refusal.candidates.map(candidate)),
-    h("p", "muted", withCode(refusal?.next ?? "reload the page, and report it if it recurs")),
+    badge(code, "bad"),
+    h("p", {}, withCode(message)),
+    h("ul", "name", candidates.map(candidate)),
+    h("p", "muted", withCode(mend)),
+    commands.map(command),
+    links.map(([label, href]) => h("a", { class: "button", href }, label)),
   );
 }
 
 /** What the answers left out and do not know. @param {Envelope[]} answers */
 export function limits(...answers) {
-  const omitted = answers.flatMap((answer) => answer.omitted).map(({ what, count }) => `${count} more ${what}`);
+  const omitted = answers
+    .flatMap((answer) => answer.omitted)
+    .map(({ what, count }) => `${count.toLocaleString("en")} more ${what}`);
   const gaps = new Set(answers.flatMap((answer) => answer.gaps));
   return h(
     "footer",

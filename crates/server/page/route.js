@@ -26,7 +26,12 @@ export function go(address) {
   else location.hash = address;
 }
 
-/** @param {string} target A symbol's id, or the path of a file or a folder. */
-export function place(target) {
-  return link(target.endsWith("/") ? "map" : "code", { target });
+/**
+ * @param {string} target A symbol's id, or the path of a file or a folder.
+ * @param {number} [line] One of its lines, to be brought into sight.
+ */
+export function place(target, line) {
+  // The id of a route may end in a slash too.
+  const isFolder = target.endsWith("/") && !target.includes("::");
+  return link(isFolder ? "map" : "code", { target, line: line?.toString() });
 }

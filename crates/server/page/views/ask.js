@@ -2,9 +2,10 @@
 
 import { ask } from "../api.js";
 import { h } from "../dom.js";
-import { badge, empty, heading, limits, listCard, split, symbolRow, withCode } from "../parts.js";
-import { link } from "../route.js";
+import { doubt } from "../marks.js";
+import { badge, card, empty, heading, limits, listCard, named, siteRow, split, symbolRow } from "../parts.js";
 import { source } from "../source.js";
+import { recordRow } from "./known.js";
 
 /** Enough for the source of several symbols, and little enough that it is still a choice. */
 const BUDGET = 32_000;
@@ -26,10 +27,11 @@ export async function askView({ task, all }) {
     listCard("Already known", north.memory, known),
     listCard("Other candidates", others, (symbol) => symbolRow(symbol)),
     listCard("Depends on it", north.related, (symbol) => [
-      symbolRow(symbol),
+      siteRow({ ...symbol, line: symbol.site_line }, doubt(symbol)),
       h("p", "muted", `${symbol.edge} ${split(symbol.to)[1]}`),
     ]),
     listCard("Tests", north.tests, (test) => symbolRow(test)),
+    north.precedent && precedent(north.precedent),
   ];
   const none = empty("Nothing here seems to be about that", h("p", {}, "Try a name, a path, or the text of an error."));
   return [
@@ -70,10 +72,14 @@ function extract(symbol) {
 
 /** @param {Known} record */
 function known({ id, kind, state, summary, text }) {
-  const view = { "a-": "audits", "w-": "work", "n-": "notes" }[id.slice(0, 2)];
-  const said = withCode(text || summary);
-  return [
-    h("p", {}, view ? h("a", { href: link(view, { id }) }, said) : said),
-    h("div", "details", badge(kind, ""), badge(state), text && h("span", "muted", summary)),
-  ];
+  return recordRow(id, text || summary, badge(kind, ""), badge(state), text && h("span", "muted", summary));
+}
+
+/** @param {NonNullable<North["precedent"]>} precedent */
+function precedent({ commit, subject, files }) {
+  return card(
+    "A commit like it",
+    h("p", "text", h("code", {}, commit), " ", subject),
+    h("div", "chips", files.map(named)),
+  );
 }

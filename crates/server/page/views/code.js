@@ -2,98 +2,150 @@
 
 import { ask } from "../api.js";
 import { h } from "../dom.js";
-import { graph, legend } from "../graph.js";
-import { badge, card, crumbs, heading, limits, listCard, named, split, symbolRow } from "../parts.js";
+import { box, figure, graph } from "../graph.js";
+import { markdown, phrase } from "../markdown.js";
+import { arrowStyle, marks } from "../marks.js";
+import {
+  badge,
+  button,
+  card,
+  crumbs,
+  heading,
+  limits,
+  listCard,
+  named,
+  siteRow,
+  split,
+  symbolRow,
+  tabs,
+} from "../parts.js";
 import { link, place } from "../route.js";
 import { source } from "../source.js";
+import { flowView } from "./flow.js";
+import { findingRow, noteRow } from "./known.js";
 import { mapView } from "./map.js";
 
 const [LISTED, DRAWN] = [60, 7];
+/** Of one user's further lines, so many are linked. */
+const FURTHER_SITES = 12;
 
 /** @type {import("../app.js").View} */
 export async function codeView(given, session) {
   /** @type {Explored} */
   const found = await ask("explore", { target: given.target, limit: LISTED });
   if (found.folder !== undefined) return mapView(given, session);
+  if ("flows" in found) return flowView(given, session);
   const { symbol } = found;
   /** @type {Explored} */
   const whole = await ask("explore", { target: symbol.id, view: "source" });
-  const site = (/** @type {Neighbour} */ it) => [
-    symbolRow(it, it.confidence === "possible" && badge("possible")),
-    it.sites[0]?.text && h("code", "site", it.sites[0].text),
-  ];
-  const called = (/** @type {number} */ line, /** @type {string} */ word) => {
-    const callee = found.callees?.find(
-      (it) => it.name === word && it.confidence !== "possible" && it.sites.some((site) => site.line === line),
-    );
-    return callee && place(callee.id);
-  };
+  const related = (/** @type {Neighbour} */ neighbour) => symbolRow(neighbour, marks(neighbour));
   const side = [
-    listCard("Findings", found.findings, ({ id, state, finding, text }) => [
-      h("p", {}, h("a", { href: link("audits", { id }) }, text || id)),
-      h("div", "details", badge(finding), badge(state)),
-    ]),
-    listCard("Notes", found.notes, ({ id, text, state, freshness }) => [
-      h("p", {}, h("a", { href: link("notes", { id }) }, text ?? "Withheld until it is reviewed")),
-      h("div", "details", badge(state), badge(freshness)),
-    ]),
-    listCard("Members", found.members, ({ id, kind }) =>
-      h("div", "row", named(id), h("span", "where"), h("span", "muted", kind)),
+    listCard("Findings", found.findings, findingRow, found),
+    listCard("Notes", found.notes, noteRow, found),
+    listCard(found.callers ? "Overrides" : "Bases", found.bases, (base) => symbolRow(base)),
+    listCard(
+      "Members",
+      found.members,
+      ({ id, kind }) => h("div", "row", named(id), h("span", "where"), h("span", "muted", kind)),
+      found,
     ),
-    listCard("Callers", found.callers, site, found),
-    listCard("References", found.references, site, found),
-    listCard("Implementations", found.implementations, (it) => symbolRow(it), found),
-    listCard("Callees", found.callees, (it) => symbolRow(it), found),
-    listCard("Nearest tests", found.tests, (test) => symbolRow(test)),
+    users("Callers", found.callers, found),
+    users("References", found.references, found),
+    listCard("Implementations", found.implementations, related, found),
+    listCard("Callees", found.callees, related, found),
+    listCard("Nearest tests", found.tests, (test) => symbolRow(test, testMarks(test, found)), found, "tests"),
   ];
-  const text = whole.source
-    ? source(symbol.path, whole.source, whole.source_line, called)
-    : h("p", "text muted", "The file is empty.");
-  const impact = h(
-    "a",
-    { class: "button", href: link("impact", { target: symbol.id }), "aria-keyshortcuts": "i" },
-    "Impact",
-    h("kbd", {}, "i"),
-  );
+  const actions = [
+    found.callers && button("Requests", "r", link("flow", { target: symbol.id })),
+    button("Impact", "i", link("impact", { target: symbol.id })),
+  ];
   return [
     crumbs(symbol.path),
     h(
       "div",
       "masthead",
-      heading(h("span", "name", split(symbol.id)[1]), badge(symbol.kind, ""), found.summary),
-      impact,
+      heading(
+        h("span", "name", split(symbol.id)[1]),
+        badge(symbol.kind, ""),
+        found.summary && h("p", {}, phrase(found.summary)),
+      ),
+      h("div", "actions", actions),
     ),
     neighbourhood(found),
-    h("div", "columns", card(named(symbol.path), text), h("aside", "stack", side)),
-    limits(found),
+    h("div", "columns", text(whole, given.line), h("aside", "stack", side)),
+    limits(found, { ...whole, omitted: [] }),
   ];
+}
+
+/** @param {Explored} whole @param {string | undefined} line Markdown is shown as source where a line is asked for. */
+function text({ symbol, source: text, source_line, jumps }, line) {
+  const title = named(symbol.path);
+  if (!text) return card(title, h("p", "text muted", "The file is empty."));
+  const lines = () => source(symbol.path, text, source_line, { jumps, sought: Number(line) });
+  if (!/\.(md|markdown)$/i.test(symbol.id)) return card(title, lines());
+  const forms = tabs(["Text", place(symbol.id), !line], ["Source", place(symbol.id, 1), Boolean(line)]);
+  return card(h("div", "titled", title, forms), line ? lines() : h("div", "text", markdown(text)));
+}
+
+/**
+ * That nothing uses it is news too.
+ * @param {string} title
+ * @param {Neighbour[] | undefined} all
+ * @param {Explored} found
+ */
+function users(title, all, found) {
+  if (all?.length !== 0) return listCard(title, all, user, found);
+  const isDoubted = found.gaps.some((gap) => gap.startsWith(`${title.toLowerCase()} may be missing`));
+  return card(title, h("p", "text muted", isDoubted ? "Unknown: the gap below says why." : "None in this repository."));
+}
+
+/** @param {Neighbour} neighbour */
+function user(neighbour) {
+  const { id, path, site_path, sites } = neighbour;
+  const [first, ...further] = sites;
+  const also = further
+    .slice(0, FURTHER_SITES)
+    .map(({ line }) => [" ", h("a", { href: place(path === site_path ? id : site_path, line) }, line)]);
+  const rest = further.length - also.length;
+  return [
+    siteRow({ id, path: site_path, line: first.line }, marks(neighbour)),
+    first.text && h("code", "site", first.text),
+    also.length > 0 && h("p", "muted also", "also on", also, rest > 0 && ` and ${rest} more`),
+  ];
+}
+
+/**
+ * A test that does not call a function itself reaches it through others.
+ * @param {Brief} test
+ * @param {Explored} found
+ */
+function testMarks(test, { callers, omitted }) {
+  const own = callers?.find(({ id, confidence }) => id === test.id && confidence !== "possible");
+  return own ? marks(own) : callers && !omitted.some(({ what }) => what === "callers") && badge("indirect");
 }
 
 /** @param {Explored} found */
 function neighbourhood({ symbol, callers = [], references = [], implementations = [], callees = [], bases = [] }) {
-  /** @type {Map<string, import("../graph.js").Box>} */
+  /** @typedef {Brief & Partial<Neighbour>} Near */
   const boxes = new Map([[symbol.id, { ...box(symbol.id), style: "target" }]]);
+  // One that is listed in several ways is drawn in the surest, which is the first.
+  const distinct = (/** @type {Near[]} */ all) =>
+    all.filter((near, at) => all.findIndex(({ id }) => id === near.id) === at);
   // The layout stacks them from the bottom.
-  const side = (/** @type {(Brief & {confidence?: string})[]} */ all, /** @type {"from" | "to"} */ end) =>
+  const side = (/** @type {Near[]} */ all, /** @type {"from" | "to"} */ end) =>
     all
       .slice(0, DRAWN)
       .reverse()
-      .map(({ id, confidence }) => {
-        if (!boxes.has(id)) boxes.set(id, box(id));
-        return { from: symbol.id, to: symbol.id, [end]: id, isDashed: confidence === "possible" };
+      .map((near) => {
+        if (!boxes.has(near.id)) boxes.set(near.id, { ...box(near.id), style: "" });
+        const isIndirect = ["indirect", "implicit", "value"].includes(near.relation ?? "");
+        return { from: symbol.id, to: symbol.id, [end]: near.id, style: arrowStyle(near, isIndirect) };
       });
-  const [users, used] = [
-    [...callers, ...implementations, ...references],
-    [...bases, ...callees],
-  ];
+  const users = distinct([...callers, ...implementations, ...references]);
+  const used = distinct([...bases, ...callees]);
   const arrows = [...side(users, "from"), ...side(used, "to")];
-  const hint = `What uses it, and what it uses${Math.max(users.length, used.length) > DRAWN ? `: the first ${DRAWN} of each` : ""}.`;
-  const caption = h("div", "caption", h("span", {}, hint), legend(["dashed", "matched by name only"]));
-  return boxes.size > 1 && h("section", "card", graph([...boxes.values()], arrows, "LR"), caption);
-}
-
-/** @param {string} id @returns {import("../graph.js").Box} */
-export function box(id) {
-  const [detail, label] = split(id);
-  return { id, label, detail, href: place(id) };
+  const cut = Math.max(users.length, used.length) > DRAWN ? `: the first ${DRAWN} of each` : "";
+  if (boxes.size === 1) return null;
+  const picture = figure(graph([...boxes.values()], arrows, "LR"), `What uses it, and what it uses${cut}.`);
+  return h("div", "neighbourhood", picture);
 }

@@ -2,7 +2,9 @@
 
 import { ask } from "../api.js";
 import { h, replace } from "../dom.js";
-import { graph, legend } from "../graph.js";
+import { figure, graph } from "../graph.js";
+import { action } from "../keys.js";
+import { phrase } from "../markdown.js";
 import { card, count, crumbs, empty, figures, heading, limits, listCard, named, split, symbolRow } from "../parts.js";
 import { place } from "../route.js";
 
@@ -23,7 +25,7 @@ export async function mapView({ target }) {
   const sum = (/** @type {(module: Module) => number} */ of) => modules.reduce((sum, module) => sum + of(module), 0);
   const top = heading(
     split((target ?? survey.root).replaceAll("\\", "/"))[1],
-    glance?.about && h("p", {}, glance.about),
+    glance?.about && h("p", {}, phrase(glance.about)),
   );
   const totals = figures(
     [modules.length, "modules"],
@@ -44,21 +46,43 @@ export async function mapView({ target }) {
       ),
   ];
   const side = h("aside", "stack", usual);
-  const point = (/** @type {string | null} */ path) => {
+  const label = labels(modules);
+  const choose = (/** @type {string | null} */ path, /** @type {() => void} */ release) => {
     const module = modules.find((module) => module.path === path);
-    replace(side, module ? details(module, modules) : usual);
+    replace(side, module ? details(module, modules, label, release) : usual);
+    side.classList.toggle("chosen", Boolean(module));
   };
   const none = empty("No code here is mapped", h("p", {}, "Its files can still be read, and searched as text."));
   return [
     target && crumbs(target),
     h("div", "masthead", top, totals),
-    h("div", "columns", h("div", "stack", modules.length ? picture(modules, point) : none), side),
+    h("div", "columns", h("div", "stack", modules.length ? picture(modules, label, choose) : none), side),
     limits(survey, outline),
   ];
 }
 
-/** @param {Module[]} modules From the largest. @param {(path: string | null) => void} point */
-function picture(modules, point) {
+/** Names each module by as much of the end of its path as sets it apart. @param {Module[]} modules */
+function labels(modules) {
+  return (/** @type {string} */ path) => {
+    const parts = path.split(/(?<=\/)/);
+    const ends = parts.map((_, at) => parts.slice(-1 - at).join(""));
+    const isOwn = (/** @type {string} */ end) =>
+      !modules.some((other) => other.path !== path && `/${other.path}`.endsWith(`/${end}`));
+    return (ends.find(isOwn) ?? path) || ".";
+  };
+}
+
+/** @param {string} path @param {(path: string) => string} label */
+function moduleLink(path, label) {
+  return h("a", { class: "name", href: place(path), title: path }, h("span", {}, label(path)));
+}
+
+/**
+ * @param {Module[]} modules From the largest.
+ * @param {(path: string) => string} label
+ * @param {(path: string | null, release: () => void) => void} onChoose
+ */
+function picture(modules, label, onChoose) {
   const used = new Set(modules.flatMap((module) => module.uses.map((use) => use.path)));
   const joined = modules.filter((module) => module.uses.length || used.has(module.path));
   const weighty = joined.filter((module, at) => at < CROWD || module.lines >= LEAST_SHARE * joined[0].lines);
@@ -73,13 +97,9 @@ function picture(modules, point) {
     from: use.from,
     to: use.path,
     weight: Math.sqrt(use.count / uses[0].count),
-    isDashed: use.upward,
+    style: use.upward ? /** @type {const} */ ("cycle") : undefined,
     isQuiet: !main.has(use),
   }));
-  const label = (/** @type {string} */ path) => {
-    const name = split(path)[1];
-    return drawn.some((other) => other.path !== path && split(other.path)[1] === name) ? path : name;
-  };
   const boxes = drawn.map(({ path, lines }) => ({
     id: path,
     label: label(path),
@@ -88,17 +108,17 @@ function picture(modules, point) {
     share: Math.sqrt(lines / (drawn[0].lines || 1)),
   }));
   const rest = modules.filter((module) => !paths.has(module.path));
-  const hint = `${main.size} of ${uses.length} dependencies. Point at a module for all of its own, and click to go inside.`;
-  const key = legend(["out", "uses"], ["in", "is used by"], ["dashed", "closes a cycle"]);
+  const hint = `${main.size} of ${uses.length} dependencies. Point at a module for all its own; click to go inside.`;
+  const drawing = graph(boxes, arrows, "TB", { hasSide: true, onChoose });
   return [
-    h("section", "card", graph(boxes, arrows, "TB", point), h("div", "caption", h("span", {}, hint), key)),
+    figure(drawing, hint, ["out", "uses"], ["in", "is used by"]),
     rest.length > 0 &&
       card(
         "Smaller, or standing alone",
         h(
           "div",
           "chips",
-          rest.map(({ path }) => named(path)),
+          rest.map(({ path }) => moduleLink(path, label)),
         ),
       ),
   ];
@@ -124,8 +144,13 @@ function backbone(uses) {
   return new Set(strong.filter((use) => !isImplied(use)));
 }
 
-/** @param {Module} module @param {Module[]} modules */
-function details(module, modules) {
+/**
+ * @param {Module} module
+ * @param {Module[]} modules
+ * @param {(path: string) => string} label
+ * @param {() => void} release
+ */
+function details(module, modules, label, release) {
   const users = modules.flatMap(({ path, uses }) =>
     uses.filter((use) => use.path === module.path).map((use) => ({ ...use, path })),
   );
@@ -138,18 +163,21 @@ function details(module, modules) {
         h(
           "div",
           "row",
-          named(path),
+          moduleLink(path, label),
           h("progress", { class: style, max: most, value: count }),
           h("span", "number", count),
         ),
     );
   const size = `${count(module.files, "file")}, ${count(module.lines, "line")}`;
+  const lists = h("div", "stack", list("Uses", module.uses, "out"), list("Is used by", users, "in"));
+  // Tab would pass every other box on its way here, and choose each.
+  const enter = action("To its lists", "u", () => lists.querySelector("a")?.focus());
   return [
     card(
-      h("span", "name", module.path),
-      h("p", "text", module.summary && `${module.summary}. `, h("span", "muted", size)),
+      h("a", { class: "name", href: place(module.path) }, module.path),
+      h("p", "text", module.summary && [phrase(module.summary.replace(/\.$/, "")), ". "], h("span", "muted", size)),
+      h("div", "actions chips", lists.firstChild && enter, action("Close", "Escape", release)),
     ),
-    list("Uses", module.uses, "out"),
-    list("Is used by", users, "in"),
+    lists,
   ];
 }

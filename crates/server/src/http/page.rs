@@ -13,12 +13,14 @@ macro_rules! embed {
 
 const FILES: &[(&str, &str)] = embed! {
     "index.html" "icon.svg"
-    "api.js" "app.js" "decide.js" "dom.js" "graph.js" "keys.js" "layout.js" "markdown.js" "parts.js"
-    "patch.js" "records.js" "route.js" "search.js" "source.js"
+    "advice.js" "api.js" "app.js" "bar.js" "dom.js" "graph.js" "keys.js" "layout.js" "markdown.js" "marks.js"
+    "parts.js" "route.js" "scroll.js" "search.js" "session.js" "source.js" "theme.js"
+    "decide.js" "patch.js" "records.js"
     "styles/code.css" "styles/layout.css" "styles/parts.css" "styles/records.css" "styles/theme.css"
     "vendor/dagre.js" "vendor/marked.js" "vendor/prism.js"
-    "views/ask.js" "views/audits.js" "views/code.js" "views/contracts.js"
-    "views/impact.js" "views/map.js" "views/notes.js" "views/work.js"
+    "views/ask.js" "views/breaks.js" "views/code.js" "views/find.js" "views/flow.js" "views/impact.js"
+    "views/known.js" "views/map.js" "views/routes.js" "views/rules.js"
+    "views/audits.js" "views/contracts.js" "views/notes.js" "views/work.js"
 };
 
 pub(super) async fn asset(uri: Uri) -> Response {
