@@ -19,6 +19,7 @@ mod folds;
 mod form;
 pub mod handoff;
 pub mod impact;
+pub mod jumps;
 pub mod known;
 pub mod link;
 pub mod listing;
