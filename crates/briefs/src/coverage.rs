@@ -54,9 +54,6 @@ struct Shown {
 
 impl Coverage {
     pub fn new(sheet: &Sheet, support: &Support<'_, '_>) -> Result<Coverage> {
-        if !support.work.state.is_open() {
-            return Coverage::without_edits(sheet, support);
-        }
         Coverage::of(sheet, support, support.uncovered()?)
     }
 

@@ -16,9 +16,9 @@ use lodemap_records::work::footprint::Whereabouts;
 use lodemap_records::{Access, Checkout, Edit, Spot};
 use serde::Serialize;
 
-use crate::patch;
 use crate::status::Status;
 use crate::steps::verify_step;
+use crate::{Coverage, patch};
 
 const CHANGES: usize = 50;
 
@@ -104,7 +104,10 @@ impl<'a, 'c> Dossier<'a, 'c> {
     pub fn reply(&self, sheet: &Sheet, ledger: &Access<'_>) -> Result<Reply> {
         let Support { checkout, work, .. } = self.support;
         let Dossier { support, whereabouts, changed_since, .. } = self;
-        let mut report = Status::new(sheet, ledger, support, whereabouts, changed_since, self.edited(sheet)?)?.report;
+        let coverage = if whereabouts.is_here() { Coverage::new } else { Coverage::without_edits };
+        let coverage = coverage(sheet, support)?;
+        let mut report =
+            Status::new(sheet, ledger, support, whereabouts, changed_since, coverage, self.edited(sheet)?)?.report;
         if whereabouts.is_here() {
             report = report.with_breaks(sheet, checkout, work)?;
         }

@@ -75,7 +75,9 @@ pub fn status(sheet: &Sheet, ledger: &Access<'_>, checkout: &Checkout<'_>, work:
     let support = Support::new(checkout, work)?;
     let whereabouts = whereabouts(checkout.tree, work);
     let changed = if whereabouts.is_here() { support.changed_since_verified() } else { BTreeSet::new() };
-    sheet.reply(&Status::new(sheet, ledger, &support, &whereabouts, &changed, ())?)
+    // What is edited here is no part of work that is over, or that lies in another checkout.
+    let coverage = if work.state.is_open() && whereabouts.is_here() { Coverage::new } else { Coverage::without_edits };
+    sheet.reply(&Status::new(sheet, ledger, &support, &whereabouts, &changed, coverage(sheet, &support)?, ())?)
 }
 
 impl<D> Status<D> {
@@ -86,15 +88,10 @@ impl<D> Status<D> {
         support: &Support<'_, '_>,
         whereabouts: &Whereabouts,
         changed: &BTreeSet<String>,
+        coverage: Coverage,
         more: D,
     ) -> Result<Status<D>> {
         let work = support.work;
-        // What is edited in this checkout is no part of work that lies in another.
-        let coverage = if whereabouts.is_here() {
-            Coverage::new(sheet, support)?
-        } else {
-            Coverage::without_edits(sheet, support)?
-        };
         let mut report = Report::new(sheet, work, Whole::new(sheet, ledger, support, changed, coverage, more)?);
         report.warnings.splice(..0, elsewhere::warning(whereabouts));
         report.lists_allowed |= !matches!(work.state, State::Planned | State::Active);

@@ -2,6 +2,7 @@
 
 import { refusalOf } from "./decide.js";
 import { h } from "./dom.js";
+import { phrase } from "./markdown.js";
 import { badge, byline, card, failure } from "./parts.js";
 import { amended, current } from "./route.js";
 
@@ -24,7 +25,7 @@ export async function records(listed, detail, ifNone) {
         "aria-current": index === at && "true",
         "aria-keyshortcuts": (index === at + 1 && "j") || (index === at - 1 && "k"),
       },
-      h("span", "title", record.title),
+      h("span", "title", phrase(record.title)),
       h("span", "details", badge(record.state), record.marks, byline(record), standing(record.standing)),
     ),
   );

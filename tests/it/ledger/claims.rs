@@ -17,6 +17,11 @@ const DONE: &str = "work done W1 --command pytest --exit-code 0 --covers tests";
 const SITE: &str = r#"
     //- shop/templates/cart.html
     <p>{{ total }}</p>
+    //- shop/limits.json
+    {"items": 9}
+    //- tests/test_limits.py
+    def test_limits():
+        assert open("shop/limits.json").read()
     //- deploy/site.yaml
     port: 80
     //- tests/data/prices.csv
@@ -120,6 +125,8 @@ fn every_edit_that_no_evidence_covers_is_named() {
     team.edit("shop/web.py", "from shop", "import os\nfrom shop");
     team.edit("tests/data/prices.csv", "100", "101");
     team.edit("pyproject.toml", "shop", "store");
+    team.edit("shop/templates/cart.html", "total", "rounded");
+    team.edit("shop/limits.json", "9", "8");
     team.edit("deploy/site.yaml", "80", "8080");
     team.edit("tools/run.py", "def unused():\n    return 3", "");
     team.workspace.write("web/templates/page.html", "<p>{{ rounded }}</p>");
@@ -128,22 +135,23 @@ fn every_edit_that_no_evidence_covers_is_named() {
     team.check(
         DONE,
         expect![[r#"
-        $ work done W1 --command pytest --exit-code 0 --covers tests
-        work W1 done_claimed, unverified: Round totals
+            $ work done W1 --command pytest --exit-code 0 --covers tests
+            work W1 done_claimed, unverified: Round totals
 
-        evidence:
-        E1 reusable: `pytest` exited with 0; covers tests/ (ada/cli TIME)
+            evidence:
+            E1 reusable: `pytest` exited with 0; covers tests/ (ada/cli TIME)
 
-        changed, and covered by no evidence:
-        deploy/site.yaml
-        shop/web.py (imports)
-        tools/old.py (removed)
-        tools/run.py::unused (removed)
-        web/logo.png
-        web/templates/page.html
+            changed, and covered by no evidence:
+            deploy/site.yaml
+            shop/templates/cart.html
+            shop/web.py (imports)
+            tools/old.py (removed)
+            tools/run.py::unused (removed)
+            web/logo.png
+            web/templates/page.html
 
-        next: lodemap work brief W1  # for another actor, who verifies it
-    "#]],
+            next: lodemap work brief W1  # for another actor, who verifies it
+        "#]],
     );
     team.check(
         "work evidence W1 --command 'make site' --exit-code 0 --covers deploy web tools shop/web.py",
@@ -156,7 +164,7 @@ fn every_edit_that_no_evidence_covers_is_named() {
             E1 reusable: `pytest` exited with 0; covers tests/ (ada/cli TIME)
 
             changed, and covered by no evidence:
-            web/logo.png
+            shop/templates/cart.html
         "#]],
     );
 }

@@ -112,6 +112,10 @@ fn a_terminal_shows_the_diff_and_refuses_with_a_fresh_one() {
         evidence:
         E1 reusable: `pytest` exited with 0; covers tests/ (ada/cli TIME)
 
+        changed, and covered by no evidence:
+        shop/offers.py
+        shop/offers.py:1 discount
+
         changes since the baseline:
         shop/offers.py: added
         shop/offers.py:1 discount: added

@@ -8,7 +8,6 @@ use lodemap_model::SymbolKey;
 use rayon::prelude::*;
 use regex::Regex;
 
-use super::basis::Basis;
 use crate::work_tree::is_executable;
 use crate::{Checkout, Result};
 
@@ -41,17 +40,6 @@ pub(super) fn changed(checkout: &Checkout<'_>, evidence: &Evidence, files: &BTre
     let now = folded(&hashes(checkout, evidence, files)?, then.depth);
     let paths: BTreeSet<_> = then.hashes.keys().chain(now.keys()).collect();
     Ok(paths.into_iter().filter(|&path| then.hashes.get(path) != now.get(path)).cloned().collect())
-}
-
-/// The stored paths of the data and the build files of evidence that is reusable.
-pub(super) fn paths(checkout: &Checkout<'_>, evidence: &Evidence) -> Result<Vec<String>> {
-    Ok(match &evidence.inputs {
-        None => Vec::new(),
-        Some(Inputs { hashes, depth: None }) => hashes.keys().cloned().collect(),
-        Some(_) => {
-            Basis::of_targets(checkout, &evidence.covers)?.files.iter().map(|path| checkout.stored(path)).collect()
-        }
-    })
 }
 
 /// Without the manifests, which are among the anchors, and without what the command itself wrote.

@@ -142,7 +142,7 @@ fn changes(checkout: &Checkout<'_>, exhibit: &Exhibit) -> Result<Vec<String>> {
     let evidence = &exhibit.evidence;
     let basis = match evidence.inputs {
         Some(_) => Basis::of_targets(checkout, &evidence.covers)?,
-        None => Basis { symbols: checkout.graph()?.reach(&checkout.covered(&evidence.covers)), files: BTreeSet::new() },
+        None => Basis { symbols: checkout.graph()?.reach(&checkout.covered(&evidence.covers)), ..Basis::default() },
     };
     let mut now = hashes(checkout, &outermost(checkout, &basis.symbols)?, evidence.by_file)?;
     let reaches_all = evidence.anchors.iter().all(|(id, _)| now.contains_key(id));

@@ -9,7 +9,8 @@ use lodemap_ledger::work::{Evidence, Freshness};
 use lodemap_model::Flags;
 use serde::Serialize;
 
-use super::{Support, inputs};
+use super::Support;
+use super::basis::Basis;
 use crate::{Edit, Result};
 
 #[derive(Default)]
@@ -80,7 +81,11 @@ impl Support<'_, '_> {
             } else {
                 covered.anchors.extend(anchors);
             }
-            covered.files.extend(inputs::paths(self.checkout, pass)?);
+            // Evidence goes stale with all the data that its code may read, but speaks only for what that code names.
+            if pass.inputs.is_some() {
+                let named = Basis::of_targets(self.checkout, &pass.covers)?.named;
+                covered.files.extend(named.iter().map(|path| self.checkout.stored(path)));
+            }
             covered.targets.extend(pass.covers.iter().cloned());
         }
         Ok(covered)
@@ -105,11 +110,10 @@ impl Covered<'_> {
         self.anchors.contains(id) || self.files.contains(path)
     }
 
-    /// Nothing can rest on a file that is gone, so its removal is covered with its folder.
+    /// A target also stands for what the map has no symbol of: a picture in its folder, or what was removed from it.
     fn has_file_of(&self, edit: &Edit) -> bool {
         let path = edit.path();
-        self.has(path, path)
-            || edit.kind == ChangeKind::Removed && self.targets.iter().any(|target| lies_in(path, target))
+        self.has(path, path) || self.targets.iter().any(|target| lies_in(path, target))
     }
 }
 

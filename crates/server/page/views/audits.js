@@ -2,6 +2,7 @@
 
 import { ask } from "../api.js";
 import { h } from "../dom.js";
+import { markdown } from "../markdown.js";
 import { badge, byline, command, empty, figures, heading, limits, listCard, symbolRow } from "../parts.js";
 import { countedCard, records } from "../records.js";
 
@@ -31,7 +32,7 @@ async function detail(id) {
       found.freshness !== "fresh" && badge(found.freshness),
       found.state === "superseded" && badge(found.state),
     ),
-    found.text && h("p", "prose", found.text),
+    found.text && markdown(found.text),
     byline(found),
   ];
   const progress = h("progress", {

@@ -2,6 +2,7 @@
 
 import { ask } from "../api.js";
 import { h } from "../dom.js";
+import { markdown, phrase } from "../markdown.js";
 import {
   badge,
   byline,
@@ -23,6 +24,8 @@ import { link } from "../route.js";
 import { decisions } from "./accept.js";
 
 const LISTED = 100;
+/** The heading has three lines, which on a phone hold about this much. */
+const HEADING_CHARS = 60;
 
 /** @type {import("../app.js").View} */
 export async function workView(_, session) {
@@ -76,13 +79,20 @@ function inRoot(root, element) {
 /** @param {Work} work @param {import("../dom.js").Child} decisions @param {Briefing | null} brief */
 function show(work, decisions, brief) {
   const numbered = (/** @type {Numbered} */ { text, state }) =>
-    h("div", "row", h("p", "prose", text), badge(state, state === "open" ? "" : undefined));
+    h("div", "row", h("p", "prose", phrase(text)), badge(state, state === "open" ? "" : undefined));
   const { claimant, handoff } = work;
   return [
-    heading(work.request, badge(work.state), badge(work.assurance), h("code", {}, work.id), byline(work.entered)),
+    heading(
+      phrase(work.request),
+      badge(work.state),
+      badge(work.assurance),
+      h("code", {}, work.id),
+      byline(work.entered),
+    ),
     claimant && h("div", "details", `Claimed by ${claimant.actor}`, standing(claimant.standing)),
     work.warnings.map((warning) => h("p", "warning", withCode(warning))),
     decisions,
+    isLong(work.request) && card("Request", h("div", "text", markdown(work.request))),
     work.contract && binding(work.contract),
     listCard("Broken since the work began", brief?.breaks, defectRow),
     listCard("Changed since it was verified", work.changed_since, (id) => symbolRow({ id })),
@@ -99,10 +109,15 @@ function show(work, decisions, brief) {
     listCard("Plan", work.plan?.steps, numbered),
     listCard("Journal", work.journal, (line) => [
       h("div", "details", badge(line.action, ""), byline(line)),
-      line.text && h("p", "prose", line.text),
+      line.text && markdown(line.text),
     ]),
     limits({ ...work, omitted: work.omitted.filter(({ what }) => what !== "tests"), revision: null }),
   ];
+}
+
+/** @param {string} request */
+function isLong(request) {
+  return request.length > HEADING_CHARS || request.includes("\n");
 }
 
 /** Words alone neither pass nor fail. @param {Evidence} it */
@@ -118,7 +133,7 @@ function evidence(it) {
   return [
     h("div", "row", what, outcome, badge(it.freshness)),
     (it.command || it.audit) && it.text && h("p", "prose", it.text),
-    h("div", "details", byline(it), facts.filter(Boolean).join("; ")),
+    h("div", "details", byline(it), h("span", "byline", facts.filter(Boolean).join("; "))),
   ];
 }
 
@@ -132,7 +147,7 @@ function finding(it) {
   const audit = h("a", { class: "name", href: link("audits", { id: it.id }) }, it.id);
   return [
     symbolRow({ id: it.about }, badge(it.finding), it.state === "recheck" && badge(it.state)),
-    it.text && h("p", "prose", it.text),
+    it.text && markdown(it.text),
     h("div", "details", audit, byline(it)),
   ];
 }
@@ -140,7 +155,7 @@ function finding(it) {
 /** @param {Handoff} handoff */
 function parting({ text, reason, left, ...by }) {
   const lines = [text, reason && `Why: ${reason}`, ...left.map((task) => `Left: ${task}`)];
-  return [h("p", "prose", lines.filter(Boolean).join("\n")), h("div", "details", byline(by))];
+  return [markdown(lines.filter(Boolean).join("\n\n")), h("div", "details", byline(by))];
 }
 
 /** @param {NonNullable<Work["contract"]>} contract */
@@ -166,7 +181,7 @@ function delegation(it) {
   return [
     h("div", "row", h("p", "prose", it.task), badge(it.state)),
     h("div", "details", it.scope.map(named)),
-    it.result && h("p", "prose", it.result),
+    it.result && markdown(it.result),
     it.outdated.map((reason) => h("p", "warning", `Outdated: ${reason}`)),
     it.unpredicted.map((id) => symbolRow({ id }, badge("unpredicted"))),
     h("div", "details", h("code", {}, it.packet), byline(it), it.state !== "open" && h("span", "muted", grades)),

@@ -19,11 +19,14 @@ use tree::Tree;
 
 use crate::{Checkout, Result};
 
+#[derive(Default)]
 pub(super) struct Basis {
     /// In the order of the graph.
     pub symbols: Vec<SymbolId>,
     /// The paths of the data and the build files.
     pub files: BTreeSet<Arc<str>>,
+    /// Those of them that a string names in full. The others only lie where the code may look.
+    pub named: BTreeSet<Arc<str>>,
 }
 
 /// What has been found out about one revision of the map.
@@ -65,9 +68,17 @@ impl Basis {
             seeds.extend(named_code(graph, &signs, is_reached).into_iter().filter(|id| !is_reached(id)));
             if seeds.len() == known {
                 let code = files.iter().map(|&file| &*graph.file(file).path).collect();
-                return Ok(Basis { files: studied.files(map, &code, &signs), symbols });
+                let named = signs.iter().filter_map(|sign| sign.file()).cloned().collect();
+                return Ok(Basis { files: studied.files(map, &code, &signs), named, symbols });
             }
         }
+    }
+}
+
+impl Sign {
+    /// The file that is not code, if it names one in full.
+    fn file(&self) -> Option<&Arc<str>> {
+        if let Sign::Spells(Spelt::File(path)) = self { Some(path) } else { None }
     }
 }
 
@@ -88,10 +99,7 @@ impl Studied {
 
     /// Those in the templates, components and scripts that `signs` name, and in those that these name in turn.
     fn clues_of_unparsed(&self, map: &Map, signs: &[&Sign]) -> Result<Vec<Arc<[Clue]>>> {
-        let named = |sign: &Sign| match sign {
-            Sign::Spells(Spelt::File(path)) => map.graph().file_at(path),
-            _ => None,
-        };
+        let named = |sign: &Sign| map.graph().file_at(sign.file()?);
         let mut pending: Vec<_> = signs.iter().copied().filter_map(named).collect();
         let mut seen = BTreeSet::new();
         let mut found = Vec::new();
