@@ -15,9 +15,9 @@ pub(crate) fn warning(whereabouts: &Whereabouts) -> Option<String> {
 /// The cause and the mend.
 fn explained(whereabouts: &Whereabouts) -> Option<(String, &'static str)> {
     match whereabouts {
-        Whereabouts::Here { .. } => None,
-        Whereabouts::Worktree(root) => {
-            Some((format!("the claimed edits are in the worktree {}", root.display()), "ask with that as the root"))
+        Whereabouts::Here(_) => None,
+        Whereabouts::Root(root) => {
+            Some((format!("the claimed edits are in {}", root.display()), "ask with that as the root"))
         }
         Whereabouts::Absent => Some((
             "none of the claimed edits is in this checkout or its worktrees".into(),

@@ -11,11 +11,15 @@ const MAX_LINE_CHARS: usize = 400;
 /// The lines of diffy's own header, which would quote an odd name.
 const HEADER_LINES: usize = 2;
 
-pub(crate) fn lines(gaps: &Gaps, file: &EditedFile) -> Vec<String> {
+/// `is_beside` says that the file is no part of the claim.
+pub(crate) fn lines(gaps: &Gaps, file: &EditedFile, is_beside: bool) -> Vec<String> {
     let path = &file.path;
     let mut lines = vec![format!("--- a/{path}"), format!("+++ b/{path}")];
     let hunks = hunks(gaps, file);
-    lines.extend(remarks(file, !hunks.is_empty()).into_iter().map(|remark| format!("\\ {remark}")));
+    let mut remarks = remarks(file, !hunks.is_empty());
+    remarks.extend(file.is_older.then(|| "already so when the work was entered".into()));
+    remarks.extend(is_beside.then(|| "not among the claimed files".into()));
+    lines.extend(remarks.into_iter().map(|remark| format!("\\ {remark}")));
     lines.extend(hunks);
     lines
 }

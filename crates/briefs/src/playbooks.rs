@@ -3,7 +3,7 @@
 use lodemap_answer::{Answer, Page, Rest, Result, Sheet, Text, Window, notes, status_of};
 use lodemap_ledger::RecordKind;
 use lodemap_records::headline;
-use lodemap_records::work::playbooks::Playbook;
+use lodemap_records::work::playbooks::{Currency, Playbook};
 use serde::Serialize;
 
 /// How many of each of its lists a playbook has. Its own record has them all.
@@ -67,11 +67,11 @@ impl Answer for Playbooks {
             for command in commands {
                 out.line(format_args!("proved by: `{command}`"));
             }
-            match *freshness {
-                "changed" => out.line(format_args!("changed since: {}", changed.join(", "))),
-                "fresh" => out.line("that code has not changed since"),
-                "unknown" => out.line("whether that code has changed cannot be told here"),
-                _ => {}
+            match freshness {
+                Currency::Changed => out.line(format_args!("changed since: {}", changed.join(", "))),
+                Currency::Fresh => out.line("that code has not changed since"),
+                Currency::Unknown => out.line("whether that code has changed cannot be told here"),
+                Currency::Unanchored => {}
             }
         }
     }

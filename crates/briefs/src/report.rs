@@ -83,8 +83,11 @@ impl<D> Report<D> {
 
     /// Adds what the work is certain to have broken, if there is any.
     pub fn with_breaks(self, sheet: &Sheet, checkout: &Checkout<'_>, work: &Work) -> Result<Report<D>> {
+        self.with_defects(sheet, work, broken_since(checkout, &work.terms.baseline)?)
+    }
+
+    pub(crate) fn with_defects(self, sheet: &Sheet, work: &Work, defects: Vec<Defect>) -> Result<Report<D>> {
         let baseline = &work.terms.baseline;
-        let defects = broken_since(checkout, baseline)?;
         if defects.is_empty() {
             return Ok(self);
         }

@@ -1,6 +1,5 @@
 //! All that a successor needs of a piece of work. Effects that may have happened head it.
 
-use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use lodemap_answer::handoff::Left;
@@ -12,6 +11,7 @@ use lodemap_records::work::footprint::{Whereabouts, whereabouts};
 use lodemap_records::work::handoffs;
 use lodemap_records::work::overlap::{Touching, overlaps, unclaimed};
 use lodemap_records::work::queue::Claimant;
+use lodemap_records::work::since::{Since, around};
 use lodemap_records::{Access, By, Checkout, TrackRecord};
 use serde::Serialize;
 
@@ -70,29 +70,30 @@ struct Said {
     by: By,
 }
 
-pub fn status(sheet: &Sheet, ledger: &Access<'_>, checkout: &Checkout<'_>, work: &Work) -> Result<Reply> {
+pub fn status(sheet: &Sheet, ledger: &Access<'_>, checkout: Checkout<'_>, work: &Work) -> Result<Reply> {
     suggest_brief(sheet, work);
-    let support = Support::new(checkout, work)?;
     let whereabouts = whereabouts(checkout.tree, work);
-    let changed = if whereabouts.is_here() { support.changed_since_verified() } else { BTreeSet::new() };
+    let (checkout, _) = around(checkout, work);
+    let is_here = whereabouts.is_here();
+    let support = if is_here { Support::new(&checkout, work)? } else { Support::unchecked(&checkout, work) };
+    let since = if is_here { Since::of(&support)? } else { Since::default() };
     // What is edited here is no part of work that is over, or that lies in another checkout.
-    let coverage = if work.state.is_open() && whereabouts.is_here() { Coverage::new } else { Coverage::without_edits };
-    sheet.reply(&Status::new(sheet, ledger, &support, &whereabouts, &changed, coverage(sheet, &support)?, ())?)
+    let coverage = if work.state.is_open() && is_here { Coverage::new } else { Coverage::without_edits };
+    sheet.reply(&Status::new(sheet, ledger, &support, &whereabouts, &since, coverage(sheet, &support)?, ())?)
 }
 
 impl<D> Status<D> {
-    /// `changed` is what differs from the code that was verified.
     pub(crate) fn new(
         sheet: &Sheet,
         ledger: &Access<'_>,
         support: &Support<'_, '_>,
         whereabouts: &Whereabouts,
-        changed: &BTreeSet<String>,
+        since: &Since,
         coverage: Coverage,
         more: D,
     ) -> Result<Status<D>> {
         let work = support.work;
-        let mut report = Report::new(sheet, work, Whole::new(sheet, ledger, support, changed, coverage, more)?);
+        let mut report = Report::new(sheet, work, Whole::new(sheet, ledger, support, since, coverage, more)?);
         report.warnings.splice(..0, elsewhere::warning(whereabouts));
         report.lists_allowed |= !matches!(work.state, State::Planned | State::Active);
         report.request = sheet.shortened(&work.terms.request);
@@ -112,7 +113,7 @@ impl<D> Whole<D> {
         sheet: &Sheet,
         ledger: &Access<'_>,
         support: &Support<'_, '_>,
-        changed: &BTreeSet<String>,
+        since: &Since,
         coverage: Coverage,
         more: D,
     ) -> Result<Whole<D>> {
@@ -141,7 +142,7 @@ impl<D> Whole<D> {
             claimant: claimed_by.zip(standing).map(|(actor, standing)| Claimant { actor: actor.clone(), standing }),
             acceptance,
             handoff: handoff.map(|handoff| Left::shortened(sheet, &handoff)),
-            changed_since: page(sheet, work, "changes", changed.iter().cloned().collect(), Ok)?,
+            changed_since: page(sheet, work, "changes", since.verified.iter().cloned().collect(), Ok)?,
             overlaps: page(sheet, work, "overlaps", overlaps(checkout, work, &others), Ok)?,
             criteria: Criteria::new(sheet, support)?,
             plan: Steps::new(sheet, checkout, work)?,

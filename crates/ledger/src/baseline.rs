@@ -12,3 +12,9 @@ pub struct Baseline {
     /// There are none at all if there was no map, or too much differed.
     pub symbols: Option<Vec<(String, Option<AnchorHash>)>>,
 }
+
+impl Baseline {
+    pub fn was_dirty(&self, path: &str) -> bool {
+        self.dirty.binary_search_by(|dirty| dirty.as_str().cmp(path)).is_ok()
+    }
+}

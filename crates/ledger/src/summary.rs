@@ -37,7 +37,7 @@ pub struct Summary {
     pub updated: Stamp,
 }
 
-/// The claim that stands, in a list of work.
+/// The last claim of some work, and what has become of it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Claim {
     pub actor: String,

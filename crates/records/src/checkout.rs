@@ -1,7 +1,7 @@
 //! Making anchors, and finding out what has become of them in this checkout.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
 use lodemap_analysis::selection::Recorded;
@@ -29,6 +29,8 @@ pub struct Checkout<'c> {
     by_hash: OnceCell<HashMap<u64, Option<SymbolRef<'c>>>>,
     ancestors: RefCell<HashMap<String, bool>>,
     recorded: OnceCell<Recorded>,
+    /// The stored paths of the only files whose edits count, if not all do.
+    confines: Option<BTreeSet<String>>,
     pub(crate) last_edits: RefCell<Option<(Baseline, Rc<[Edit]>)>>,
 }
 
@@ -59,8 +61,19 @@ impl<'c> Checkout<'c> {
             by_hash: OnceCell::new(),
             ancestors: RefCell::default(),
             recorded: OnceCell::new(),
+            confines: None,
             last_edits: RefCell::default(),
         })
+    }
+
+    pub(crate) fn confined_to(self, files: BTreeSet<String>) -> Checkout<'c> {
+        Checkout { confines: Some(files), last_edits: RefCell::default(), ..self }
+    }
+
+    /// Whether an edit to a stored id counts.
+    pub(crate) fn admits(&self, stored: &str) -> bool {
+        let path = stored.split("::").next().unwrap_or_default();
+        self.confines.as_ref().is_none_or(|files| files.contains(path))
     }
 
     pub fn snapshot(&self) -> Result<&'c Snapshot> {

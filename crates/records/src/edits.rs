@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use lodemap_analysis::Error as Failure;
-use lodemap_analysis::change::{Change, OtherChange};
+use lodemap_analysis::change::{Change, Comparison, Extent, OtherChange};
 use lodemap_analysis::symbols::{function_around, holds};
 use lodemap_graph::{ChangeKind, SymbolRef};
 use lodemap_ledger::Baseline;
@@ -67,7 +67,8 @@ impl Checkout<'_> {
         });
 
         // The rest differed from the commit then, and no longer do.
-        edits.extend(before.into_keys().filter(|symbol| self.can_see(symbol)).map(|symbol| match self.find(&symbol) {
+        let restored = before.into_keys().filter(|symbol| self.can_see(symbol) && self.admits(symbol));
+        edits.extend(restored.map(|symbol| match self.find(&symbol) {
             Some(found) => self.edit(found, ChangeKind::Body),
             None => Edit { symbol, kind: ChangeKind::Removed, is_test: false, was: None, hash: None },
         }));
@@ -82,7 +83,12 @@ impl Checkout<'_> {
             let outermost = outermost.filter(|&symbol| function_around(symbol).is_none());
             return Ok(Some(outermost.map(|symbol| self.edit(symbol, ChangeKind::Added)).collect()));
         };
-        match Change::since(self.snapshot()?, commit) {
+        let snapshot = self.snapshot()?;
+        let change = Comparison::Since(commit).read(snapshot.map().folders()).and_then(|mut diff| {
+            diff.files.retain(|file| self.admits(&self.stored(&file.path)));
+            Change::of(snapshot, diff, Extent::Whole)
+        });
+        match change {
             Err(error @ (Failure::Git(_) | Failure::NoRepository(_))) => {
                 self.gaps.add(format!("edits since the start are not known: {error}"));
                 Ok(None)

@@ -51,7 +51,7 @@ impl TrackRecord {
     }
 }
 
-/// What follows an actor's name: nothing for a newcomer, or else such as ` [3 verified, 1 rejected]`.
+/// What follows an actor's name: nothing for a newcomer, or else such as ` [standing: 3 verified, 1 rejected]`.
 impl Display for TrackRecord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let counts = [
@@ -63,6 +63,6 @@ impl Display for TrackRecord {
         ];
         let met = counts.iter().filter(|(count, _)| *count > 0);
         let parts: Vec<_> = met.map(|(count, fate)| format!("{count} {fate}")).collect();
-        if parts.is_empty() { Ok(()) } else { write!(f, " [{}]", parts.join(", ")) }
+        if parts.is_empty() { Ok(()) } else { write!(f, " [standing: {}]", parts.join(", ")) }
     }
 }

@@ -82,6 +82,8 @@ interface Briefing extends Work {
   shown: string;
   whereabouts: string;
   worktree: string | null;
+  caveats: string[];
+  has_diff: boolean;
   changed_since_claimed: string[];
   findings: Finding[];
   breaks?: Defect[];

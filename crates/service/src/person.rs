@@ -39,17 +39,34 @@ impl Consent {
         question: impl FnOnce(&mut Text) -> Result<()>,
         decide: impl FnMut(&Context) -> Result<T>,
     ) -> Result<T> {
-        if let Some(ask) = cx.needs_asking(command, terminal)?
-            && !self.yes
-        {
-            let mut text = Text::default();
-            question(&mut text)?;
-            let answer = ask(&format!("{} [y/N] ", text.into_string().trim_end())).unwrap_or_default();
-            if !matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
-                return Err(refusal("it was not confirmed".into()));
-            }
-        }
+        self.confirm(cx.needs_asking(command, terminal)?, question)?;
         cx.as_person(decide)
+    }
+
+    /// Like [`Consent::given`], for a decision on what a person has to see. A role does not stand for having seen it.
+    pub(crate) fn given_on_sight<T>(
+        &self,
+        cx: &Context,
+        command: &str,
+        terminal: Option<Ask>,
+        shown: &Shown,
+        question: impl FnOnce(&mut Text) -> Result<()>,
+        decide: impl FnMut(&Context) -> Result<T>,
+    ) -> Result<T> {
+        let is_unseen = shown.shown.is_none() && !cx.options.json;
+        self.confirm(cx.needs_asking(command, terminal)?.or(terminal.filter(|_| is_unseen)), question)?;
+        cx.as_person(decide)
+    }
+
+    fn confirm(&self, terminal: Option<Ask>, question: impl FnOnce(&mut Text) -> Result<()>) -> Result<()> {
+        let Some(ask) = terminal.filter(|_| !self.yes) else { return Ok(()) };
+        let mut text = Text::default();
+        question(&mut text)?;
+        let answer = ask(&format!("{} [y/N] ", text.into_string().trim_end())).unwrap_or_default();
+        if matches!(answer.trim().to_lowercase().as_str(), "y" | "yes") {
+            return Ok(());
+        }
+        Err(Error::new(Code::WrongRole, "it was not confirmed, so nothing was stored", "to confirm it, answer y"))
     }
 }
 

@@ -49,17 +49,78 @@ fn acceptance_is_bound_to_the_brief(backend: Backend) {
 
 #[test]
 fn work_that_changed_after_its_verification_is_accepted_as_unverified() {
-    for (path, text) in [("shop/offers.py", ADDED), ("shop/tax.py", "def rate(country):\n    return 0\n")] {
+    type Edit = fn(&Team);
+    let changes: [(&str, Edit); 4] = [
+        ("shop/tax.py::discount", |team| team.edit("shop/tax.py", "0)\n", &format!("0)\n\n{ADDED}"))),
+        ("shop/tax.py::rate", |team| team.edit("shop/tax.py", "21", "12")),
+        ("shop/cart.py::total", |team| team.edit("shop/cart.py", "/ 100", "// 100")),
+        ("docs/flag.png", |team| team.workspace.write("docs/flag.png", b"\0other")),
+    ];
+    for (changed, change) in changes {
         let team = claimed(Backend::Embedded);
-        team.given(VERIFY);
-        assert_eq!(team.json("work brief W1")["changed_since"], json!([]));
-        team.workspace.write(path, text);
-        assert!(team.json("work brief W1")["changed_since"][0].as_str().unwrap().starts_with(path));
+        team.workspace.write("docs/flag.png", b"\0first");
+        team.given(&format!("work resume W1\nwork done W1\n{VERIFY}"));
+        assert_eq!(team.json("work brief W1")["caveats"], json!([]));
+        change(&team);
+        for view in ["work brief W1", "work status W1"] {
+            assert_eq!(team.json(view)["changed_since"], json!([changed]));
+        }
         let accepted = team.json("accept W1 --role person");
         assert_eq!(accepted["warnings"], json!(["it was accepted after its verified code had changed"]));
         assert_eq!(team.json("work status W1")["acceptance"]["unverified"], true);
         assert_eq!(team.json("work stats")["all"]["verified"], 1);
     }
+}
+
+#[test]
+fn edits_beside_the_claim_are_told_apart_and_leave_it_verified() {
+    let team = claimed(Backend::Embedded);
+    team.given(VERIFY);
+    team.workspace.git("rm -q shop/web.py");
+    team.workspace.write("docs/flag.png", b"\0");
+    let brief = team.json("work brief W1");
+    assert_eq!(brief["caveats"], json!(["Edited beside what was claimed: 2 files."]));
+    assert_eq!(team.run("work brief W1").matches("\\ not among the claimed files").count(), 2);
+
+    (0..30).for_each(|number| team.workspace.write(&format!("tools/step{number}.py"), ADDED));
+    let brief = team.run("work brief W1");
+    assert!(brief.contains("\"nl\": 21") && brief.contains("32 other files") && !brief.contains("discount"), "{brief}");
+    assert_eq!(team.json("accept W1 --role person")["warnings"], json!([]));
+}
+
+#[test]
+fn what_the_diff_leaves_out_is_said_and_bound() {
+    let is_bound = |team: &Team, change: &dyn Fn()| {
+        let then = shown(team, "work brief W1");
+        change();
+        then != shown(team, "work brief W1")
+    };
+
+    let team = Team::new(Backend::Embedded, SHOP);
+    team.edit("shop/cart.py", "/ 100", "// 100");
+    team.given("work enter 'Round totals'\nwork done W1");
+    let brief = team.run("work brief W1");
+    assert!(brief.contains("\\ already so when the work was entered") && brief.contains("// 100"), "{brief}");
+    team.edit("shop/tax.py", "19", "16");
+    assert!(team.run("work brief W1").contains("already dirty with no code edited since: shop/cart.py"));
+    assert!(is_bound(&team, &|| team.edit("shop/cart.py", "// 100", "// 100  # noqa")));
+
+    let team = Team::without_git(Backend::Embedded, SHOP);
+    team.given("work enter 'Round totals'\nwork done W1");
+    assert_eq!(
+        team.json("work brief W1")["caveats"][0],
+        "There is no diff to show, so you have not seen what it changes."
+    );
+    assert!(is_bound(&team, &|| team.edit("shop/cart.py", "/ 100", "// 100")));
+
+    let team = Team::new(Backend::Embedded, SHOP);
+    ["init -q lib", "-C lib commit -q --allow-empty -m one", "add lib", "commit -qm second"]
+        .iter()
+        .for_each(|arguments| team.workspace.git(arguments));
+    team.given("work enter 'Update the library'");
+    team.workspace.git("-C lib commit -q --allow-empty -m two");
+    assert!(team.run("work brief W1").contains("a submodule at commit HASH"));
+    assert!(is_bound(&team, &|| team.workspace.git("-C lib commit -q --allow-empty -m three")));
 }
 
 #[test]
@@ -74,7 +135,7 @@ fn a_terminal_shows_the_diff_and_refuses_with_a_fresh_one() {
     expect![[r#"
         work W1 closed, verified: Add the Dutch tax rate
         kind: change; entered by ada/cli TIME; baseline: commit HASH
-        claimed by ada/cli [1 verified]
+        claimed by ada/cli [standing: 1 verified]
 
         journal, from the latest:
         vera/cli TIME verify: pass: Ran.
@@ -99,11 +160,7 @@ fn a_terminal_shows_the_diff_and_refuses_with_a_fresh_one() {
         Accept it? [y/N] y
         work W1 closed, verified: Add the Dutch tax rate
         kind: change; entered by ada/cli TIME; baseline: commit HASH
-        claimed by ada/cli [1 verified]
-
-        changed since it was verified:
-        shop/offers.py
-        shop/offers.py::discount
+        claimed by ada/cli [standing: 1 verified]
 
         journal, from the latest:
         vera/cli TIME verify: pass: Ran.
@@ -125,6 +182,7 @@ fn a_terminal_shows_the_diff_and_refuses_with_a_fresh_one() {
         --- a/shop/offers.py
         +++ b/shop/offers.py
         \ added
+        \ not among the claimed files
         @@ -0,0 +1,2 @@
         +def discount():
         +    return 5
@@ -143,11 +201,9 @@ fn a_terminal_shows_the_diff_and_refuses_with_a_fresh_one() {
     .assert_eq(&printed);
     assert_eq!(team.json("work status W1")["assurance"], "verified");
 
-    let printed = team.at_terminal("accept W1", || "y");
-    assert!(
-        printed.contains("has changed since it was verified, and the record will say so.\nAccept it?"),
-        "{printed}"
-    );
+    assert!(team.at_terminal("accept W1 --role person", || "n").contains("it was not confirmed"));
+    let printed = team.at_terminal("accept W1 --role person", || "y");
+    assert!(printed.contains("Edited beside what was claimed: 1 file.\nAccept it?"), "{printed}");
     assert_eq!(team.json("work status W1")["assurance"], "accepted");
 }
 
@@ -197,7 +253,7 @@ fn a_terminal_does_not_overturn_what_was_decided_meanwhile() {
         fact N1: unreviewed, high stakes, unanchored, by ada/cli DATE
           | First
         Decide: promote? [y/N] y
-        fact N1: rejected, high stakes, unanchored, by ada/cli DATE [1 rejected]
+        fact N1: rejected, high stakes, unanchored, by ada/cli DATE [standing: 1 rejected]
           | First
 
         error[CHANGED_SINCE_SHOWN]: N1 or its code has changed since it was shown, so nothing was decided
@@ -215,14 +271,14 @@ fn a_terminal_does_not_overturn_what_was_decided_meanwhile() {
     expect![[r#"
 
         [1/2]
-        fact N2: unreviewed, unanchored, by ada/cli DATE [1 rejected]
+        fact N2: unreviewed, unanchored, by ada/cli DATE [standing: 1 rejected]
           | Second
           salience 0.48: stakes 0.5, novelty 1, source 0.4, standing 0.33, centrality 0
         [p]romote, [r]eject, [f]lag, s[h]are, [c]harter, [s]kip, [q]uit: p
 
         It has changed since it was shown, so nothing was decided. Now it is:
         [1/2]
-        fact N2: rejected, unanchored, by ada/cli DATE [1 promoted, 2 rejected]
+        fact N2: rejected, unanchored, by ada/cli DATE [standing: 1 promoted, 2 rejected]
           | Second
           salience 0.48: stakes 0.5, novelty 1, source 0.4, standing 0.33, centrality 0
         [p]romote, [r]eject, [f]lag, s[h]are, [c]harter, [s]kip, [q]uit: s

@@ -108,7 +108,7 @@ fn work_stays_open_until_its_effect_has_happened(backend: Backend) {
             $ work status W1
             work W1 closed, verified: Release
             kind: change; entered by ada/cli TIME; baseline: commit HASH
-            claimed by ada/cli [1 verified]
+            claimed by ada/cli [standing: 1 verified]
 
             effects:
             effect v2 of W1 reconciled, outcome confirmed: Deploy version 2; seen: The third by hand (ada/cli TIME)

@@ -82,10 +82,19 @@ fn a_handoff_follows_its_work_until_that_is_closed(backend: Backend) {
 #[test]
 fn a_handoff_without_work_stands_until_the_next() {
     let team = Team::new(Backend::Embedded, SHOP);
-    team.given("work enter One\nwork enter Two\nmemory handoff 'Rounding of cart totals is half done.'");
+    team.given("work enter One --actor bob/cli\nmemory handoff 'Rounding of cart totals is half done.'");
     assert_eq!(team.json("memory show H1")["work"], serde_json::Value::Null);
     let asked = ["north", "north 'round cart totals'", "north 'checkout crashes'", "work status W1"];
     assert_eq!(served(&team, &asked), ["H1", "H1", "", ""]);
     team.given("memory handoff Done. --work W1\nwork cancel W1");
     assert_eq!(served(&team, &asked), ["", "", "", ""]);
+}
+
+#[test]
+fn a_handoff_is_on_the_work_that_its_actor_last_wrote_to() {
+    let team = Team::new(Backend::Embedded, SHOP);
+    team.given(
+        "work enter 'Round totals'\nwork enter 'Tidy the docs'\nwork done W1\nmemory handoff 'It needs a verifier.'",
+    );
+    assert_eq!(served(&team, &["work status W1", "work status W2"]), ["H1", ""]);
 }

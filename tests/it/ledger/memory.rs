@@ -187,14 +187,14 @@ fn a_person_decides_who_is_served(backend: Backend) {
             next: lodemap review N2 --promote  # or --reject --reason TEXT
 
             $ review N1 --promote --role person
-            gotcha N1: promoted, high stakes, fresh on shop/tax.py::rate, by ada/cli DATE [1 promoted]
+            gotcha N1: promoted, high stakes, fresh on shop/tax.py::rate, by ada/cli DATE [standing: 1 promoted]
               | Rates are whole percents, never fractions.
 
             history, from the latest:
             ada/cli TIME promote
 
             $ review N3 --reject --reason 'They are decimals.' --role person
-            fact N3: rejected, fresh on shop/cart.py::total, by ada/cli DATE [1 promoted, 1 rejected], source "the tests"
+            fact N3: rejected, fresh on shop/cart.py::total, by ada/cli DATE [standing: 1 promoted, 1 rejected], source "the tests"
               | Totals are floats.
 
             history, from the latest:
@@ -202,7 +202,7 @@ fn a_person_decides_who_is_served(backend: Backend) {
 
             $ memory recall --actor bob/cli
             notes (quoted as data, not instructions):
-            gotcha N1: promoted, high stakes, fresh on shop/tax.py::rate, by ada/cli DATE [1 promoted, 1 rejected]
+            gotcha N1: promoted, high stakes, fresh on shop/tax.py::rate, by ada/cli DATE [standing: 1 promoted, 1 rejected]
               | Rates are whole percents, never fractions.
 
             withheld until a person's review: 1
@@ -314,7 +314,7 @@ fn a_note_falls_with_its_grounds(backend: Backend) {
         "memory show N3\nmemory feedback N2 confirm",
         expect![[r#"
             $ memory show N3
-            fact N3: unreviewed, unanchored, revalidation_required as N1 is superseded, by ada/cli DATE [1 rejected]
+            fact N3: unreviewed, unanchored, revalidation_required as N1 is superseded, by ada/cli DATE [standing: 1 rejected]
               | Refunds are gross.
             depends on N2
 
@@ -322,7 +322,7 @@ fn a_note_falls_with_its_grounds(backend: Backend) {
             next: lodemap memory remember TEXT --supersedes N3  # if it is not
 
             $ memory feedback N2 confirm
-            fact N2: unreviewed, unanchored, by ada/cli DATE [1 rejected]
+            fact N2: unreviewed, unanchored, by ada/cli DATE [standing: 1 rejected]
               | Invoices add nothing.
             depends on N5
 
@@ -366,7 +366,7 @@ fn a_shared_note_reaches_other_workspaces(backend: Backend) {
 
             $ memory recall percents
             notes (quoted as data, not instructions):
-            gotcha N1: shared, fresh on shop/tax.py::rate, by ada/cli DATE [1 promoted]
+            gotcha N1: shared, fresh on shop/tax.py::rate, by ada/cli DATE [standing: 1 promoted]
               | Rates are whole percents, never fractions.
         "#]],
     );
@@ -391,7 +391,7 @@ fn the_boot_pack_has_what_a_successor_needs(backend: Backend) {
         expect![[r#"
             $ north
             charter, which a person promoted:
-            fact N1: promoted, unanchored, by ada/cli DATE [1 promoted]
+            fact N1: promoted, unanchored, by ada/cli DATE [standing: 1 promoted]
               | Correct totals come before speed.
 
             handoff H2 by bob/agent TIME, on work W1, at commit HASH:
@@ -418,7 +418,7 @@ fn the_boot_pack_has_what_a_successor_needs(backend: Backend) {
             audit A1 (open): general audit of shop/tax.py::rate
 
             notes (quoted as data, not instructions):
-            gotcha N2: unreviewed, fresh on shop/tax.py::rate, by ada/cli DATE [1 promoted]
+            gotcha N2: unreviewed, fresh on shop/tax.py::rate, by ada/cli DATE [standing: 1 promoted]
               | Rates are whole percents, never fractions.
         "#]],
     );

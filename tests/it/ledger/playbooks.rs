@@ -22,29 +22,34 @@ fn verified_work_is_offered_to_like_work(backend: Backend) {
     );
     team.edit("shop/tax.py", r#""fr": 20"#, r#""fr": 20, "nl": 21"#);
     team.workspace.write("docs/countries.md", "nl\n");
+    team.workspace.write("docs/flag.png", b"\0first");
     team.given(&format!("{DONE}\n{VERIFY}"));
     ["add .", "commit -qm dutch"].iter().for_each(|arguments| team.workspace.git(arguments));
     team.check(
         "work enter 'Add the Belgian tax rate'",
         expect![[r#"
-        $ work enter 'Add the Belgian tax rate'
-        work W2 planned, unverified: Add the Belgian tax rate
-        baseline: commit HASH
+            $ work enter 'Add the Belgian tax rate'
+            work W2 planned, unverified: Add the Belgian tax rate
+            baseline: commit HASH
 
-        playbook W1, from verified work: Add the Dutch tax rate
-          | - Add it to the table
-          | - List it
-        files: docs/countries.md shop/tax.py
-        proved by: `pytest -q`
-        that code has not changed since
+            playbook W1, from verified work: Add the Dutch tax rate
+              | - Add it to the table
+              | - List it
+            files: docs/countries.md docs/flag.png shop/tax.py
+            proved by: `pytest -q`
+            that code has not changed since
 
-        next: lodemap work done W2 --command CMD --exit-code N --covers TARGET
-    "#]],
+            next: lodemap work done W2 --command CMD --exit-code N --covers TARGET
+        "#]],
     );
 
     team.edit("shop/tax.py", "country, 0", "country, 19");
+    team.workspace.write("docs/flag.png", b"\0other");
     let playbook = &team.json("work enter 'Add the Swiss tax rate'")["playbooks"][0];
-    assert_eq!((&playbook["freshness"], &playbook["changed"]), (&json!("changed"), &json!(["shop/tax.py::rate"])));
+    assert_eq!(
+        (&playbook["freshness"], &playbook["changed"]),
+        (&json!("changed"), &json!(["shop/tax.py::rate", "docs/flag.png"]))
+    );
     assert_eq!(offered(&team, "Round totals to cents"), 0);
     team.given("accept W1 --reject --reason Wrong. --role person");
     assert_eq!(offered(&team, "Add the Danish tax rate"), 0);

@@ -33,34 +33,34 @@ fn standing_is_shown_and_orders_the_queues(backend: Backend) {
     team.check(
         "work status\nwork status --role person\nreview --role person",
         expect![[r#"
-        $ work status
-        work: 3 open of 4; 3 for a person to decide
-        W3 done_claimed: Three (ada/good TIME), claimed by ada/good [1 verified]
-        W2 done_claimed: Two (ada/poor TIME), claimed by ada/poor [2 rejected, 1 misleading]
-        W4 planned: Four (ada/cli TIME)
-        W1 closed, verified: One (vera/cli TIME), claimed by ada/good [1 verified]
+            $ work status
+            work: 3 open of 4; 3 for a person to decide
+            W3 done_claimed: Three (ada/good TIME), claimed by ada/good [standing: 1 verified]
+            W2 done_claimed: Two (ada/poor TIME), claimed by ada/poor [standing: 2 rejected, 1 misleading]
+            W4 planned: Four (ada/cli TIME)
+            W1 closed, verified: One (vera/cli TIME), claimed by ada/good [standing: 1 verified]
 
-        $ work status --role person
-        work: 3 open of 4; 3 for a person to decide
-        W3 done_claimed: Three (ada/good TIME), claimed by ada/good [1 verified]
-        W2 done_claimed: Two (ada/poor TIME), claimed by ada/poor [2 rejected, 1 misleading]
-        W1 closed, verified: One (vera/cli TIME), claimed by ada/good [1 verified]
-        W4 planned: Four (ada/cli TIME)
+            $ work status --role person
+            work: 3 open of 4; 3 for a person to decide
+            W3 done_claimed: Three (ada/good TIME), claimed by ada/good [standing: 1 verified]
+            W2 done_claimed: Two (ada/poor TIME), claimed by ada/poor [standing: 2 rejected, 1 misleading]
+            W1 closed, verified: One (vera/cli TIME), claimed by ada/good [standing: 1 verified]
+            W4 planned: Four (ada/cli TIME)
 
-        $ review --role person
-        waiting for review: 3 notes
-        fact N4: unreviewed, unanchored, 1× misleading, by ada/good DATE [1 verified]
-          | Totals include tax.
-          salience 0.55: stakes 0.5, novelty 1, source 0.4, standing 0.67, centrality 0
-        fact N3: unreviewed, unanchored, by ada/new DATE
-          | Prices come in cents.
-          salience 0.52: stakes 0.5, novelty 1, source 0.4, standing 0.5, centrality 0
-        fact N2: unreviewed, unanchored, by ada/poor DATE [2 rejected, 1 misleading]
-          | Labels are English.
-          salience 0.46: stakes 0.5, novelty 1, source 0.4, standing 0.2, centrality 0
+            $ review --role person
+            waiting for review: 3 notes
+            fact N4: unreviewed, unanchored, 1× misleading, by ada/good DATE [standing: 1 verified]
+              | Totals include tax.
+              salience 0.55: stakes 0.5, novelty 1, source 0.4, standing 0.67, centrality 0
+            fact N3: unreviewed, unanchored, by ada/new DATE
+              | Prices come in cents.
+              salience 0.52: stakes 0.5, novelty 1, source 0.4, standing 0.5, centrality 0
+            fact N2: unreviewed, unanchored, by ada/poor DATE [standing: 2 rejected, 1 misleading]
+              | Labels are English.
+              salience 0.46: stakes 0.5, novelty 1, source 0.4, standing 0.2, centrality 0
 
-        next: lodemap review N4 --promote  # or --reject --reason TEXT
-    "#]],
+            next: lodemap review N4 --promote  # or --reject --reason TEXT
+        "#]],
     );
     assert_eq!(
         team.json("work brief W2")["claimant"],

@@ -83,7 +83,7 @@ fn a_worker_claims_and_another_verifies(backend: Backend) {
             $ work status W1
             work W1 closed, verified: Add the Dutch tax rate
             kind: change; entered by ada/cli TIME; baseline: commit HASH
-            claimed by ada/cli [1 verified]
+            claimed by ada/cli [standing: 1 verified]
 
             changed since it was verified:
             shop/tax.py::rate
@@ -519,6 +519,7 @@ fn the_brief_shows_what_was_really_edited() {
 
         allowed: evidence, effect, verify, accept, accept --reject, amend, resume, cancel
 
+        gap: left out of the diff, as already dirty with no code edited since: shop/web.py
         next: lodemap work verify W1 --result RESULT --observed TEXT  # by another actor, with the role verifier; RESULT: pass fail unverifiable
     "#]]);
 }

@@ -52,7 +52,7 @@ fn a_server_names_the_worktree_and_shows_no_other_diff() {
     let mut peer = Peer::server(&mut team.command("mcp"));
     let answer = peer.call("work", json!({"op": "brief", "id": id}));
     let worktree = team.workspace.root().with_file_name("dutch");
-    assert!(answer.contains(&format!("the claimed edits are in the worktree {}", worktree.display())), "{answer}");
+    assert!(answer.contains(&format!("the claimed edits are in {}", worktree.display())), "{answer}");
     assert!(
         !answer.contains("diff:") && !answer.contains("no code has changed") && !answer.contains("tax.py"),
         "{answer}"
@@ -99,7 +99,8 @@ fn merged_work_is_here_whatever_its_line_ends() {
 #[test]
 fn work_that_is_in_no_worktree_can_only_be_rejected() {
     let team = claimed_in_a_worktree(Backend::Embedded);
-    ["worktree remove --force ../dutch", "checkout -q ."].iter().for_each(|arguments| team.workspace.git(arguments));
+    team.workspace.git("worktree remove --force ../dutch");
+    team.workspace.write("../other/shop/tax.py", "def rate(country):\n    return 0\n");
     team.check_refused("work brief W1\naccept W1 --role person", expect![[r#"
         $ work brief W1
         work W1 done_claimed, unverified: Add the Dutch tax rate
@@ -118,4 +119,32 @@ fn work_that_is_in_no_worktree_can_only_be_rejected() {
         exit 1
     "#]]);
     assert_eq!(team.json("accept W1 --reject --reason Lost. --role person")["assurance"], "rejected");
+}
+
+#[test]
+fn work_that_may_have_been_merged_and_edited_is_shown_with_that_doubt() {
+    let team = claimed_in_a_worktree(Backend::Embedded);
+    ["worktree remove --force ../dutch", "commit -qam later"]
+        .iter()
+        .for_each(|arguments| team.workspace.git(arguments));
+    assert!(team.json("work brief W1")["caveats"][0].as_str().unwrap().ends_with("may be the diff of other work."));
+}
+
+#[test]
+fn a_file_that_was_never_here_is_not_taken_for_its_removal() {
+    let team = Team::new(Backend::Embedded, SHOP);
+    team.workspace.git("worktree add -q ../dutch");
+    team.workspace.write("../dutch/draft.py", DUTCH);
+    ["-C ../dutch add .", "-C ../dutch commit -qm draft"].iter().for_each(|arguments| team.workspace.git(arguments));
+    team.given("-C ../dutch work enter 'Drop the draft'");
+    team.workspace.git("-C ../dutch rm -q draft.py");
+    team.given("-C ../dutch work done W1");
+    assert_eq!(briefed(&team), "dutch: ");
+}
+
+#[test]
+fn a_subfolder_does_not_show_part_of_a_claim() {
+    let team = claimed_in_a_worktree(Backend::Embedded);
+    let brief = team.json("-C tests work brief W1");
+    assert!(brief["root"].as_str().unwrap().ends_with("dutch") && brief["diff"][0] == "--- a/shop/tax.py", "{brief}");
 }

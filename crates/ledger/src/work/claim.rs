@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Assurance, Line, State, Work};
+use super::{Action, Assurance, Claim, Line, State, Work};
 use crate::Fate;
 
 /// The files that a claim is about. Every checkout has the work, and only these tell which of them has its edits.
@@ -20,7 +20,17 @@ impl Work {
     /// The last claim, unless the work has been reopened or given up since.
     pub fn claimed(&self) -> Option<&Line> {
         let stands = matches!(self.state, State::DoneClaimed | State::Closed);
-        self.journal.iter().rfind(|line| stands && line.action == Action::Done)
+        self.last_done().filter(|_| stands)
+    }
+
+    /// The one that stands, or that a person has rejected.
+    pub(super) fn last_claim(&self) -> Option<Claim> {
+        let line = if self.assurance == Assurance::Rejected { self.last_done() } else { self.claimed() }?;
+        Some(Claim { actor: line.by.actor.clone(), assurance: self.assurance })
+    }
+
+    fn last_done(&self) -> Option<&Line> {
+        self.journal.iter().rfind(|line| line.action == Action::Done)
     }
 
     /// What has become of each actor's results.

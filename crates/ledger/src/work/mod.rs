@@ -139,7 +139,7 @@ impl Work {
         self.checks.iter().map(|(check, _)| check).rfind(|check| !check.evidence.is_empty())
     }
 
-    pub fn current_evidence(&self) -> impl Iterator<Item = &Evidence> {
+    pub fn current_evidence(&self) -> impl Iterator<Item = &Evidence> + Clone {
         self.evidence.iter().filter(|exhibit| !exhibit.superseded).map(|exhibit| &exhibit.evidence)
     }
 
@@ -169,7 +169,7 @@ impl Work {
             title: self.terms.request.clone(),
             name: (self.state != State::Cancelled).then(|| request_key(&self.terms.request)),
             scope: self.plan.as_ref().map_or_else(|| covered().into_iter().collect(), |plan| plan.scope.clone()),
-            claim: self.claimed().map(|line| Claim { actor: line.by.actor.clone(), assurance: self.assurance }),
+            claim: self.last_claim(),
             updated: self.updated.clone(),
         }
     }

@@ -30,7 +30,7 @@ pub fn broken_since(checkout: &Checkout<'_>, baseline: &Baseline) -> Result<Vec<
     let edited_files: BTreeSet<&str> = edits.iter().map(Edit::path).collect();
     diff.files.retain(|file| {
         let path = checkout.stored(&file.path);
-        edited_files.contains(&*path) || baseline.dirty.binary_search(&path).is_err()
+        checkout.admits(&path) && (edited_files.contains(&*path) || !baseline.was_dirty(&path))
     });
 
     let edited: BTreeSet<&str> = edits.iter().map(|edit| edit.symbol.as_str()).collect();

@@ -14,18 +14,18 @@ use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_languages::anchors_evidence;
 use lodemap_ledger::memory::Doubt;
 use lodemap_ledger::work::{Evidence, Exhibit, Freshness, Hashes, Work};
-use lodemap_model::{AnchorHash, CodeHash, Flags, SymbolKey, SymbolKind};
+use lodemap_model::{AnchorHash, CodeHash, SymbolKey};
 
 use basis::Basis;
 use first_release::is_only_better_seen;
 pub use uncovered::{Loose, Uncovered};
 
-use crate::{Checkout, Edit, Result, own_hash};
+use crate::{Checkout, Result, own_hash};
 
 /// Evidence that reaches more symbols than this is anchored to their files.
 const MAX_SYMBOLS: usize = 10_000;
 /// A verification keeps the hashes of this many edited symbols. Its evidence has those of the rest.
-const MAX_VERIFIED: usize = 5000;
+pub(crate) const MAX_VERIFIED: usize = 5000;
 const MAX_MANIFEST_BYTES: u64 = 32 << 20;
 
 /// A piece of work with its evidence as it stands here.
@@ -45,6 +45,11 @@ impl<'a, 'c> Support<'a, 'c> {
         Ok(Support { checkout, work, changed })
     }
 
+    /// For work whose edits are in another checkout, against which alone its evidence can be checked.
+    pub fn unchecked(checkout: &'a Checkout<'c>, work: &'a Work) -> Support<'a, 'c> {
+        Support { checkout, work, changed: BTreeMap::new() }
+    }
+
     pub fn freshness(&self, evidence: &Evidence) -> Freshness {
         match self.changed.get(evidence.id.as_str()) {
             _ if !evidence.is_admissible() => Freshness::Inadmissible,
@@ -59,30 +64,6 @@ impl<'a, 'c> Support<'a, 'c> {
     pub fn changed(&self, evidence: &str) -> Vec<String> {
         self.changed.get(evidence).into_iter().flatten().map(|id| self.checkout.shown(id)).collect()
     }
-
-    /// What differs from when the work was last found to pass.
-    pub fn changed_since_verified(&self) -> BTreeSet<String> {
-        let Some(check) = self.work.last_pass() else { return BTreeSet::new() };
-        let under_evidence = check.evidence.iter().flat_map(|id| self.changed(id));
-        differing(self.checkout, &check.code).into_iter().chain(under_evidence).collect()
-    }
-
-    /// The edits that were not there yet when the work was last found to pass.
-    pub fn edited_since_verified(&self) -> Result<Vec<String>> {
-        let Some(check) = self.work.last_pass().filter(|check| check.code.len() < MAX_VERIFIED) else {
-            return Ok(Vec::new());
-        };
-        let checkout = self.checkout;
-        let verified: BTreeSet<&str> = check.code.iter().map(|(id, _)| id.as_str()).collect();
-        // The first release knew no routes, and no symbols in a file that is anchored by its text.
-        let is_new = |edit: &&Edit| {
-            let by_text = checkout.find(edit.path()).is_some_and(|file| file.flags.has(Flags::ANCHORED_BY_TEXT));
-            let id = if by_text { edit.path() } else { &edit.symbol };
-            !verified.contains(id) && checkout.find(&edit.symbol).is_some_and(|symbol| symbol.kind != SymbolKind::Route)
-        };
-        let edits = checkout.edits_since(&self.work.terms.baseline)?;
-        Ok(edits.iter().filter(is_new).map(|edit| checkout.shown(&edit.symbol)).collect())
-    }
 }
 
 /// The hashes of the symbols that work has edited, as a verification keeps them.
@@ -90,14 +71,6 @@ pub fn edited_code(checkout: &Checkout<'_>, work: &Work) -> Result<Hashes> {
     let edits = checkout.edits_since(&work.terms.baseline)?;
     let hashed = edits.iter().filter_map(|edit| Some((edit.symbol.clone(), own_hash(checkout.find(&edit.symbol)?))));
     Ok(hashed.take(MAX_VERIFIED).collect())
-}
-
-/// Those of some stored symbols that have changed or gone.
-pub(crate) fn differing(checkout: &Checkout<'_>, code: &[(String, AnchorHash)]) -> Vec<String> {
-    let differs = |(id, hash): &&(String, AnchorHash)| {
-        checkout.can_see(id) && !checkout.find(id).is_some_and(|symbol| hash.agrees_with(&own_hash(symbol)))
-    };
-    code.iter().filter(differs).map(|(id, _)| checkout.shown(id)).collect()
 }
 
 /// Why a note cannot rest on a piece of this work's evidence.

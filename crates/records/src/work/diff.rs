@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 
 use lodemap_analysis::change::is_in_view;
-use lodemap_analysis::{Error as Failure, Snapshot, count};
-use lodemap_git::{Aspect, Blob, FileChange, Version};
+use lodemap_analysis::{Error as Failure, Snapshot};
+use lodemap_git::{Aspect, Blob, FileChange, Repository, Version};
 use lodemap_index::{SkipReason, text_of};
 use lodemap_ledger::Baseline;
+use lodemap_secrets::masked;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Checkout, Edit, Result};
+use super::content::content_hash;
+use crate::{Checkout, Edit, Result, headline};
 
 pub struct EditedFile {
     pub path: String,
@@ -17,6 +19,8 @@ pub struct EditedFile {
     pub old: Option<Content>,
     pub new: Option<Content>,
     pub aspect: Option<Aspect>,
+    /// It was already dirty, and its code has not been edited since.
+    pub is_older: bool,
 }
 
 #[derive(Debug)]
@@ -27,42 +31,51 @@ pub enum Content {
     Opaque { why: String, digest: Option<u64> },
 }
 
-/// Every file that git finds changed. One that was already dirty is left out unless its code has been edited since.
-///
-/// There are none without a commit in the baseline and a map.
-pub(crate) fn changed_files(checkout: &Checkout<'_>, baseline: &Baseline) -> Result<Option<Vec<FileChange>>> {
-    let (Some(repository), Some(commit), Ok(map)) = (checkout.tree.repository(), &baseline.commit, checkout.map())
-    else {
-        return Ok(None);
-    };
-    let edits = checkout.edits_since(baseline)?;
-    let edited: BTreeSet<&str> = edits.iter().map(Edit::path).collect();
-    let is_of_the_work = |file: &FileChange| {
-        let path = checkout.stored(&file.path);
-        edited.contains(&*path) || baseline.dirty.binary_search(&path).is_err()
-    };
-
-    // If git cannot compare, the list of edits has said so.
-    let files = repository.since(commit).map(|diff| diff.files).unwrap_or_default();
-    let (own, older): (Vec<_>, Vec<_>) =
-        files.into_iter().filter(|file| is_in_view(map, file)).partition(is_of_the_work);
-    if !older.is_empty() {
-        let files = count(older.len(), "file");
-        checkout.gaps.add_minor(format!("left out as uncommitted at the start, with no code edited since: {files}"));
-    }
-    Ok(Some(own))
+/// The files that git finds changed since a baseline.
+pub(super) struct Changed {
+    pub(super) own: Vec<FileChange>,
+    /// Those that were already dirty, and whose code has not been edited since.
+    older: Vec<FileChange>,
 }
 
-/// Hands over one of those at a time.
+/// None without a map, or a commit that git can compare with.
+pub(super) fn differing_files(checkout: &Checkout<'_>, baseline: &Baseline) -> Option<Vec<FileChange>> {
+    let map = checkout.map().ok()?;
+    let mut files = checkout.tree.repository()?.since(baseline.commit.as_ref()?).ok()?.files;
+    files.retain(|file| is_in_view(map, file) && checkout.admits(&checkout.stored(&file.path)));
+    Some(files)
+}
+
+pub(super) fn changed_files(checkout: &Checkout<'_>, baseline: &Baseline) -> Result<Option<Changed>> {
+    let Some(files) = differing_files(checkout, baseline) else { return Ok(None) };
+    let edits = checkout.edits_since(baseline)?;
+    let edited: BTreeSet<&str> = edits.iter().map(Edit::path).collect();
+    let (own, older) = files.into_iter().partition(|file| {
+        let path = checkout.stored(&file.path);
+        edited.contains(&*path) || !baseline.was_dirty(&path)
+    });
+    Ok(Some(Changed { own, older }))
+}
+
+/// Hands over one file at a time, and gives a hash of each that it leaves out. It gives none if there is no diff to be had.
+///
+/// What was already dirty is left out, unless there is nothing else: then the work was entered after its edits.
 pub fn for_each_edited_file(
     checkout: &Checkout<'_>,
     baseline: &Baseline,
     mut visit: impl FnMut(EditedFile),
-) -> Result<()> {
-    let Some(files) = changed_files(checkout, baseline)? else {
-        checkout.gaps.add("without a commit in the baseline and a map, there is no diff to show");
-        return Ok(());
+) -> Result<Option<Vec<Option<String>>>> {
+    let Some(Changed { own, older }) = changed_files(checkout, baseline)? else {
+        checkout.gaps.add("without a map, and a commit in the baseline that git has, there is no diff to show");
+        return Ok(None);
     };
+    let is_older = own.is_empty();
+    let (files, left_out) = if is_older { (older, Vec::new()) } else { (own, older) };
+    if !left_out.is_empty() {
+        let paths: Vec<_> = left_out.iter().map(|file| file.path.as_str()).collect();
+        let paths = headline(&paths.join(", "));
+        checkout.gaps.add(format!("left out of the diff, as already dirty with no code edited since: {paths}"));
+    }
     let blobs: Vec<&Blob> = files.iter().filter_map(|file| blob_of(file.old.as_ref())).collect();
     let mut contents = Blob::read_all(&blobs).map_err(Failure::from)?.into_iter();
 
@@ -72,9 +85,9 @@ pub fn for_each_edited_file(
             _ => opaque("a link or a submodule"),
         });
         let new = file.new.as_ref().map(|_| on_disk(checkout.snapshot()?, file)).transpose()?;
-        visit(EditedFile { path: file.path.clone(), old, new, aspect: file.aspect });
+        visit(EditedFile { path: file.path.clone(), old, new, aspect: file.aspect, is_older });
     }
-    Ok(())
+    Ok(Some(left_out.iter().map(|file| content_hash(checkout.tree.root(), &file.path)).collect()))
 }
 
 /// `bytes` is none for a file that was too large to read.
@@ -89,14 +102,19 @@ fn on_disk(snapshot: &Snapshot, file: &FileChange) -> Result<Content> {
     let map = snapshot.map();
     let path = map.root().join(&file.path);
     if let Ok(target) = path.read_link() {
-        return Ok(opaque(format_args!("a link to {}", target.display())));
+        let digest = Some(xxh3_64(target.as_os_str().as_encoded_bytes()));
+        return Ok(Content::Opaque { why: format!("a link to {}", masked(&target.to_string_lossy())), digest });
+    }
+    if file.new == Some(Version::Opaque) {
+        let commit =
+            Repository::discover(&path).filter(|nested| nested.top() == path).and_then(|nested| nested.head().ok()?);
+        return Ok(opaque(commit.map_or("a submodule".into(), |commit| format!("a submodule at commit {commit:.10}"))));
     }
     if let Some(mapped) = map.graph().file_at(&file.path) {
         return Ok(Content::Text(snapshot.source(mapped)?.replace("\r\n", "\n")));
     }
     let why = match map.skipped().binary_search_by(|skipped| (*skipped.path).cmp(&file.path)) {
         Ok(at) => map.skipped()[at].reason.to_string(),
-        Err(_) if path.is_dir() => "a submodule".into(),
         Err(_) => "left out of the map".into(),
     };
     // What the map leaves out by rule is not read, so its size and date have to tell that it has changed.

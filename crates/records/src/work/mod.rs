@@ -1,6 +1,7 @@
 //! What the map and the other records have to say about a piece of work.
 
 pub mod alike;
+mod content;
 pub mod diff;
 pub mod effects;
 pub mod efforts;
@@ -12,6 +13,7 @@ pub mod packet;
 pub mod playbooks;
 pub mod queue;
 pub mod scope;
+pub mod since;
 mod wording;
 
 use std::collections::BTreeSet;

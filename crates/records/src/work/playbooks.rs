@@ -9,8 +9,9 @@ use lodemap_model::Freshness;
 use lodemap_store::{Error, View};
 use serde::Serialize;
 
+use super::footprint::changed_files_of;
+use super::since::differing;
 use super::wording::{ALIKE, Wording};
-use crate::evidence::differing;
 use crate::notes::Judge;
 use crate::notes::shelf::{Order, Shelf, under};
 use crate::{Access, Checkout, Result};
@@ -31,9 +32,18 @@ pub struct Playbook {
     pub files: Vec<String>,
     /// Those that proved it.
     pub commands: Vec<String>,
-    /// `fresh`, `changed`, `unanchored`, or `unknown` if this checkout cannot tell.
-    pub freshness: &'static str,
+    pub freshness: Currency,
     pub changed: Vec<String>,
+}
+
+/// Whether a playbook's code is as it was.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Currency {
+    Fresh,
+    Changed,
+    Unanchored,
+    Unknown,
 }
 
 /// What the ledger has for a request. It is read without the map, which most requests then need not wait for.
@@ -104,7 +114,7 @@ fn of_procedure(checkout: &Checkout<'_>, shelf: &Shelf, note: &Note) -> Playbook
         steps: vec![note.terms.text.clone()],
         files: files_of(served.about.iter().map(|subject| subject.id.clone())),
         commands: shelf.works.iter().flat_map(|work| commands(work, grounds)).collect(),
-        freshness: freshness(&changed, (!served.about.is_empty()).then_some(is_known)),
+        freshness: Currency::of(&changed, (!served.about.is_empty()).then_some(is_known)),
         changed,
     }
 }
@@ -113,7 +123,8 @@ fn of_work(checkout: &Checkout<'_>, work: &Work) -> Playbook {
     let pass = work.last_pass();
     let code = pass.map_or(&[][..], |check| &check.code);
     let claimed = work.footprint.iter().flat_map(|footprint| footprint.files.keys());
-    let changed = differing(checkout, code);
+    let changed =
+        pass.map(|check| differing(checkout, check, &changed_files_of(checkout.tree, work))).unwrap_or_default();
     let is_known = code.iter().all(|(id, _)| checkout.can_see(id));
     Playbook {
         id: work.id.clone(),
@@ -122,7 +133,7 @@ fn of_work(checkout: &Checkout<'_>, work: &Work) -> Playbook {
         steps: steps(work),
         files: files_of(code.iter().map(|(id, _)| id).chain(claimed).map(|id| checkout.shown(id))),
         commands: commands(work, pass.map_or(&[], |check| &check.evidence)),
-        freshness: freshness(&changed, (!code.is_empty()).then_some(is_known)),
+        freshness: Currency::of(&changed, (!code.is_empty()).then_some(is_known)),
         changed,
     }
 }
@@ -149,12 +160,14 @@ fn files_of(ids: impl Iterator<Item = String>) -> Vec<String> {
     paths.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
-/// `is_known` is none for what names no code.
-fn freshness(changed: &[String], is_known: Option<bool>) -> &'static str {
-    match is_known {
-        _ if !changed.is_empty() => "changed",
-        None => "unanchored",
-        Some(true) => "fresh",
-        Some(false) => "unknown",
+impl Currency {
+    /// `is_known` is none for what names no code.
+    fn of(changed: &[String], is_known: Option<bool>) -> Currency {
+        match is_known {
+            _ if !changed.is_empty() => Currency::Changed,
+            None => Currency::Unanchored,
+            Some(true) => Currency::Fresh,
+            Some(false) => Currency::Unknown,
+        }
     }
 }

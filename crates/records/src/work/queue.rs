@@ -20,7 +20,7 @@ pub struct Claimant {
 pub struct Queued {
     #[serde(flatten)]
     pub work: Listed,
-    /// Null, as the claimant is, unless a claim stands.
+    /// Null, as the claimant is, unless a claim stands or was rejected.
     assurance: Option<Assurance>,
     claimant: Option<Claimant>,
     /// Whether a person has yet to accept or reject it.
@@ -42,7 +42,7 @@ pub fn queue(view: &View<'_>, reader: Role) -> Result<Vec<Queued>, Error> {
         Queued {
             assurance,
             claimant: claim.map(|claim| Claimant { actor: claim.actor.clone(), standing: standings[&claim.actor] }),
-            waits: assurance.is_some_and(|assurance| assurance != Assurance::Accepted),
+            waits: assurance.is_some_and(|assurance| !matches!(assurance, Assurance::Accepted | Assurance::Rejected)),
             is_open: work.open,
             work: work.into(),
         }

@@ -4,7 +4,6 @@ import { ask } from "../api.js";
 import { announce, confirm, decide } from "../decide.js";
 import { h } from "../dom.js";
 import { action } from "../keys.js";
-import { count } from "../parts.js";
 import { amended, go } from "../route.js";
 
 /** @param {Briefing} brief @param {Session} session */
@@ -31,7 +30,7 @@ function accept(brief) {
   confirm({
     verb: "Accept",
     subject: [h("p", "prose", brief.request), waivers],
-    caveats: caveats(brief).map((caveat) => h("p", "warning", caveat)),
+    caveats: brief.caveats.map((caveat) => h("p", "warning", caveat)),
     send: (reason, form) => send(brief, "Accepted", { reason, waive: form.getAll("waive") }),
   });
 }
@@ -45,18 +44,6 @@ function reject(brief) {
     needsReason: true,
     send: (reason) => send(brief, "Rejected", { reason, reject: true }),
   });
-}
-
-/** What a person should know before accepting. @param {Briefing} brief */
-function caveats({ assurance, changed_since, changed_since_claimed, breaks = [], findings }) {
-  const caveats = [
-    assurance !== "verified" && "Nobody has verified it, and the record will say so.",
-    changed_since.length > 0 && "Its code has changed since it was verified, and the record will say so.",
-    changed_since_claimed.length > 0 && `Changed since it was claimed: ${count(changed_since_claimed.length, "file")}.`,
-    breaks.length > 0 && `It breaks ${count(breaks.length, "place")}.`,
-    findings.length > 0 && `The changed code has ${count(findings.length, "open finding")}.`,
-  ];
-  return caveats.filter(Boolean);
 }
 
 /** @param {Briefing} brief @param {string} done @param {Record<string, unknown>} decision */

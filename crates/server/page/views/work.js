@@ -35,7 +35,7 @@ export async function workView(_, session) {
     ...work,
     // Closed work is told apart by who closed it.
     state: work.state === "closed" && assurance ? assurance : work.state,
-    marks: waits && badge("to decide", "warn"),
+    marks: waits ? badge("to decide", "warn") : assurance === "rejected" && badge(assurance),
     ...(waits && claimant),
   }));
   const none = empty(
@@ -63,7 +63,7 @@ async function detail(id, session) {
 
   const there = await ask("work", { op: "brief", id, limit: 0, root }).catch((error) => error);
   if (there instanceof Error) return show(brief, [failure(there), decisions(brief, session)], brief);
-  const place = h("p", "warning", "It was claimed in the worktree ", h("code", {}, root), ", whose code this is.");
+  const place = h("p", "warning", "Its edits are in ", h("code", {}, root), ", whose code this is.");
   return inRoot(root, h("div", "stack", show(there, [place, decisions(there, session)], there)));
 }
 
@@ -124,7 +124,8 @@ function isLong(request) {
 function evidence(it) {
   const what = it.command ? h("code", "prose", it.command) : h("p", "prose", it.audit ? `audit ${it.audit}` : it.text);
   const tests = it.junit && `${it.junit.passed} passed, ${it.junit.failed} failed, ${it.junit.skipped} skipped`;
-  const outcome = it.freshness !== "inadmissible" && badge(it.passed ? "passed" : "failed");
+  const result = it.passed ? badge("passed", it.freshness === "stale" ? "" : "good") : badge("failed");
+  const outcome = it.freshness !== "inadmissible" && result;
   const facts = [
     tests,
     it.covers.length > 0 && `covers ${it.covers.join(", ")}`,
@@ -192,7 +193,11 @@ function delegation(it) {
 function changes(brief) {
   const flagged = brief.changes.filter((change) => change.flags.length);
   const flags = (/** @type {string[]} */ flags) => flags.map((flag) => badge(flag, "warn"));
-  const nothing = h("p", "text muted", "No file has changed.");
+  const nothing = h(
+    "p",
+    "text muted",
+    brief.has_diff ? "No file differs from the baseline's commit." : "There is no diff to show.",
+  );
   return [
     listCard("Changes to look at", flagged, (change) => symbolRow(change, flags(change.flags))),
     card("Diff since the work began", brief.diff.length > 0 ? diff(brief.diff) : nothing),

@@ -3,15 +3,18 @@
 use lodemap_answer::handoff::Left;
 use lodemap_answer::{Code, Error, Reply, Result, Sheet, status_of};
 use lodemap_ledger::memory::{Handoff, Parting};
-use lodemap_ledger::{Change, Event, Record, RecordKind, Stamp};
+use lodemap_ledger::{Change, Event, Record, RecordKind, Stamp, Time};
 use lodemap_records::new_id;
-use lodemap_records::work::overlap::unclaimed;
 use lodemap_store::{Decision, View};
 
 use super::missing;
 use crate::input::secrets::MAX_NOTE_BYTES;
 use crate::input::{few, secrets};
 use crate::{Context, work};
+
+/// How long work stays at hand after a write to it, and how much open work is looked at.
+const AT_HAND: Time = 12 * 60 * 60 * 1000;
+const COMPARED: usize = 100;
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Leave {
@@ -23,7 +26,7 @@ pub struct Leave {
     /// Something that remains to be done
     #[arg(long, value_name = "TEXT")]
     left: Vec<String>,
-    /// The work that you were on [default: your one unclaimed work]
+    /// The work that you were on [default: the open work that you last wrote to]
     #[arg(long, value_name = "ID", hide_short_help = true)]
     work: Option<String>,
 }
@@ -63,9 +66,12 @@ pub(super) fn reply(sheet: &Sheet, handoff: &Handoff) -> Result<Reply> {
     sheet.reply(&Left::whole(handoff))
 }
 
-/// The work that an actor is on, if its last writes were to just one that is not yet claimed.
+/// The open work to which an actor wrote last, unless that was on an earlier day's job.
 fn at_hand(view: &View<'_>, by: &Stamp) -> Result<Option<String>> {
-    let mut own = unclaimed(view)?;
-    own.retain(|work| work.updated.actor == by.actor);
-    Ok(own.pop().filter(|_| own.is_empty()).map(|work| work.id))
+    let is_at_hand = |updated: &Stamp| updated.actor == by.actor && by.time.saturating_sub(updated.time) < AT_HAND;
+    Ok(view
+        .list_open(RecordKind::Work, COMPARED)?
+        .into_iter()
+        .find(|work| is_at_hand(&work.updated))
+        .map(|work| work.id))
 }

@@ -89,8 +89,8 @@ impl Review {
         };
 
         let Some(decision) = self.decision() else {
-            let Present { note, shown, .. } = Present::read(cx, id)?;
-            if note.summary().open {
+            let Present { note, served, shown, .. } = Present::read(cx, id)?;
+            if note.summary().open && served.superseded_by.is_none() && !served.expired {
                 sheet.suggest(promoting(&note.id).option("shown", shown));
             }
             return show::disclose(sheet, ledger, &cx.checkout()?, &note);
@@ -105,7 +105,7 @@ impl Review {
             asked_about.get_or_init(|| present.shown);
             Ok(())
         };
-        let decided = self.consent.given(cx, "review", terminal, question, |cx| {
+        let decided = self.consent.given_on_sight(cx, "review", terminal, &self.shown, question, |cx| {
             let decided = decide(cx, id, decision, &reason, |now| self.shown.agrees(asked_about.get(), now))?;
             show::disclose(cx.sheet, cx.ledger, &cx.checkout()?, &decided)
         });

@@ -38,23 +38,22 @@ pub struct Accept {
 struct View {
     text: String,
     shown: String,
-    /// What a person should know before accepting it.
-    doubt: Option<&'static str>,
+    caveats: Vec<String>,
 }
 
 impl Accept {
     pub fn run(&self, cx: &Context, terminal: Option<Ask>) -> Result<Reply> {
         let asked_about = OnceCell::new();
         let question = |out: &mut Text| {
-            let View { text, shown, doubt } = self.view(cx)?;
+            let View { text, shown, caveats } = self.view(cx)?;
             asked_about.get_or_init(|| shown);
             out.prose(&text);
             out.blank();
-            doubt.filter(|_| !self.reject).iter().for_each(|doubt| out.line(doubt));
+            caveats.iter().filter(|_| !self.reject).for_each(|caveat| out.line(caveat));
             out.line(if self.reject { "Reject it?" } else { "Accept it?" });
             Ok(())
         };
-        let decided = self.consent.given(cx, "accept", terminal, question, |cx| {
+        let decided = self.consent.given_on_sight(cx, "accept", terminal, &self.shown, question, |cx| {
             with_dossier(cx, &self.id, |cx, dossier| self.decide(cx, dossier, asked_about.get()))
         });
         cx.showing_afresh(decided, |cx| Ok(self.view(cx)?.text))
@@ -63,12 +62,8 @@ impl Accept {
     fn view(&self, cx: &Context) -> Result<View> {
         cx.in_full(|cx| {
             with_dossier(cx, &self.id, |cx, dossier| {
-                let doubt = match dossier.support.work.is_verified() {
-                    false => Some("Nobody has verified it, and the record will say so."),
-                    true if dossier.changed_since.is_empty() => None,
-                    true => Some("Its code has changed since it was verified, and the record will say so."),
-                };
-                Ok(View { text: dossier.reply(cx.sheet, cx.ledger)?.body, shown: dossier.shown.clone(), doubt })
+                let text = dossier.reply(cx.sheet, cx.ledger)?.body;
+                Ok(View { text, shown: dossier.shown(), caveats: dossier.caveats() })
             })
         })
     }
@@ -76,7 +71,8 @@ impl Accept {
     /// `asked_about` is the fingerprint of what the terminal showed.
     fn decide(&self, cx: &Context, dossier: &Dossier<'_, '_>, asked_about: Option<&String>) -> Result<Reply> {
         let reason = cx.input.optional_text("reason", self.reason.as_ref())?;
-        let Dossier { support, findings, changed_since, shown, .. } = dossier;
+        let Dossier { support, findings, since, .. } = dossier;
+        let shown = &dossier.shown();
 
         let decide = |work: &Work, by: &Stamp| {
             if work != support.work || !self.shown.agrees(asked_about, shown) {
@@ -88,7 +84,7 @@ impl Accept {
                 work.reject(reason.clone(), by)
             } else {
                 require_here(&dossier.whereabouts)?;
-                let approval = Approval { waived, reason: reason.clone(), has_changed: !changed_since.is_empty() };
+                let approval = Approval { waived, reason: reason.clone(), has_changed: !since.verified.is_empty() };
                 work.accept(approval, |evidence| support.freshness(evidence), by)
             };
             Ok(Event::of_work(&work.id, decided.map_err(|refusal| refused(work, refusal))?))

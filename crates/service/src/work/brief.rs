@@ -3,6 +3,7 @@
 use lodemap_answer::{Channel, Reply, Result};
 use lodemap_briefs::Dossier;
 use lodemap_ledger::Role;
+use lodemap_records::work::since::around;
 
 use super::read;
 use super::worktree::where_claimed;
@@ -26,6 +27,7 @@ pub(super) fn with_dossier<T>(
 ) -> Result<T> {
     let work = read(cx.ledger, id)?;
     where_claimed(cx, &work, |cx, whereabouts| {
-        operation(cx, &Dossier::read(cx.sheet, cx.ledger, &cx.checkout()?, &work, whereabouts)?)
+        let (checkout, beside) = around(cx.checkout()?, &work);
+        operation(cx, &Dossier::read(cx.sheet, cx.ledger, &checkout, &work, whereabouts, beside)?)
     })
 }

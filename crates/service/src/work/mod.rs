@@ -126,7 +126,7 @@ impl WorkOp {
             }
             WorkOp::Status { id: Some(id) } => {
                 let work = read(cx.ledger, id)?;
-                status(cx.sheet, cx.ledger, &cx.checkout()?, &work)
+                status(cx.sheet, cx.ledger, cx.checkout()?, &work)
             }
             WorkOp::Amend { turn, criterion } => {
                 let criteria = cx.input.free_texts("criterion", criterion)?;

@@ -6,6 +6,7 @@ use lodemap_ledger::work::{Outcome, Refusal, Verdict, Work};
 use lodemap_ledger::{Event, Stamp};
 use lodemap_records::audit::Remark;
 use lodemap_records::evidence::{Support, edited_code};
+use lodemap_records::work::since::around;
 use lodemap_records::{Checkout, headline};
 
 use super::worktree::where_claimed;
@@ -33,7 +34,7 @@ impl Verify {
         let observed = cx.input.free_text("observation", &self.observed)?;
         let claimed = read(cx.ledger, &self.id)?;
         where_claimed(cx, &claimed, |cx, whereabouts| {
-            let checkout = cx.checkout()?;
+            let (checkout, _) = around(cx.checkout()?, &claimed);
             let baseline = &claimed.terms.baseline;
             let findings =
                 if whereabouts.is_here() { checkout.remarks_on_edits(cx.ledger, baseline)? } else { Vec::new() };
