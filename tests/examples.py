@@ -48,7 +48,7 @@ TIMEOUT_SECONDS = 120
 FENCED = re.compile(r"^(?P<fence> *(?:```+|~~~+))(?P<info>.*)\n(?P<body>(?:.*\n)*?)(?P=fence)$", re.MULTILINE)
 # Random hexadecimal digits, each after the text that tells their kind: an id, a token, a packet, a hash chain's head
 # or a fingerprint.
-RANDOM = re.compile(r"\b(?P<kind>[acehlnrtw]-|lodemap_|packet |hash |--shown )(?P<digits>[0-9a-f]{10,64})\b")
+RANDOM = re.compile(r"(?<!\w)(?P<kind>[acehlnrtw]-|lodemap_|packet |hash |--shown )(?P<digits>[0-9a-f]{10,64})\b")
 USER = pwd.getpwuid(os.getuid()).pw_name.lower()
 VARYING = [
     (re.compile(rf"\b{re.escape(USER)}/(?=(cli|checker)\b)"), "me/"),

@@ -80,13 +80,12 @@ fn everything(workspace: &Workspace) -> String {
     let snapshot = || shell(workspace, "find . -type f -exec cksum {} + | sort");
     let (before, mut printed) = (snapshot(), String::new());
     for form in ["", "--json"] {
-        let newest = |tool: &str| workspace.json(&format!("{tool} status"))["records"][0]["id"].to_string();
+        let work = workspace.json("work enter 'Change the rate' --new")["id"].to_string();
+        let audit = || workspace.json("audit status")["records"][0]["id"].to_string();
         for command in COMMANDS.trim().lines().filter(|line| form.is_empty() || !line.contains("--format")) {
-            let command = match command {
-                _ if command.contains("AUDIT") => command.replace("AUDIT", &newest("audit")),
-                _ if command.contains("WORK") => command.replace("WORK", &newest("work")),
-                _ if command.contains("work enter") => format!("{command} --new"),
-                _ => command.to_owned(),
+            let command = match command.contains("AUDIT") {
+                true => command.replace("AUDIT", &audit()),
+                false => command.replace("WORK", &work),
             };
             let Outcome { status, stdout, stderr } = workspace.run(&format!("{command} {form}"));
             assert_eq!(status, Some(0), "{command}: {stdout}{stderr}");
