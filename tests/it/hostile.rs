@@ -18,7 +18,7 @@ const CODE: &str = "
     pub fn parse() {}
 ";
 
-/// Each must answer. `AUDIT` and `WORK` stand for the ids of the records that are started here.
+/// Each must answer. `AUDIT` stands for the id of the audit that is started here, and `WORK` for one entered before.
 const COMMANDS: &str = "
     index
     north
@@ -45,7 +45,7 @@ const COMMANDS: &str = "
     audit record AUDIT rate --finding issue --impact expand --text wrong
     audit status AUDIT --format markdown
     audit status AUDIT --format sarif
-    work enter 'Change the rate'
+    work enter 'Change the rate' --new
     work plan WORK --scope tax.py
     work evidence WORK --command pytest --exit-code 0 --covers test_rate
     work done WORK
