@@ -35,10 +35,14 @@ sealed class Sites(SemanticModel model, Definitions definitions)
     SiteRow Invocation(InvocationExpressionSyntax call)
     {
         var token = NameIn(call.Expression);
+        if (model.GetTypeInfo(call.Expression).Type is IFunctionPointerTypeSymbol)
+        {
+            return Site(token, token.ValueText, CalleeForm(call), Verdict.Variable);
+        }
         return bindings.Callee(call) switch
         {
             null => Site(token, token.ValueText, CalleeForm(call), Verdict.Unknown),
-            { MethodKind: MethodKind.DelegateInvoke or MethodKind.FunctionPointerSignature }
+            { MethodKind: MethodKind.DelegateInvoke }
                 => Site(token, token.ValueText, CalleeForm(call), Verdict.Variable),
             { MethodKind: MethodKind.LocalFunction } function => Resolved(token, function, Form.Free),
             { IsStatic: true } function => Resolved(token, function, Form.Free),
