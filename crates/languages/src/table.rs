@@ -5,7 +5,7 @@
 use lodemap_model::Language;
 
 use crate::toolkit::profile::Profile;
-use crate::{go, java, outlined, python, rust, typescript};
+use crate::{c_sharp, go, java, outlined, python, rust, typescript};
 
 impl Profile {
     pub(crate) fn of(language: Language) -> &'static Profile {
@@ -17,7 +17,7 @@ impl Profile {
             Language::Java => &java::PROFILE,
             Language::C => &outlined::profiles::C,
             Language::Cpp | Language::Header => &outlined::profiles::CPP,
-            Language::CSharp => &outlined::profiles::C_SHARP,
+            Language::CSharp => &c_sharp::PROFILE,
             Language::Ruby => &outlined::profiles::RUBY,
             Language::Php => &outlined::profiles::PHP,
         }

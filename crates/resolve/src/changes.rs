@@ -92,7 +92,9 @@ fn fingerprints(facts: &Facts) -> FxHashMap<Dependency, u64> {
         let parent = prints.def(def.parent);
         let members = def.members.map(|scope| prints.scope(scope));
         let types = [def.declared, def.value].map(|id| prints.expr(id));
-        add(Dependency::definition(def.key), hash((def.kind, def.name, def.is_symbol, parent, members, lists, types)));
+        let passing = facts.passing_of(def);
+        let print = hash((def.kind, def.name, def.is_symbol, parent, members, lists, passing, types));
+        add(Dependency::definition(def.key), print);
     }
     for binding in &facts.bindings {
         let print =
@@ -160,7 +162,9 @@ impl<'f> Prints<'f> {
             | Expr::Decorated { wrapper: value, result: other }
             | Expr::Matched { value, path: other }
             | Expr::Assigned { value, declared: other } => hash((of(value), of(other))),
-            Expr::Part { value, index } | Expr::Parameter { callable: value, index } => hash((of(value), index)),
+            Expr::Part { value, index }
+            | Expr::Parameter { callable: value, index }
+            | Expr::Argument { call: value, index } => hash((of(value), index)),
             Expr::Narrowed { value, class, holds } => hash((of(value), of(class), holds)),
         }
     }

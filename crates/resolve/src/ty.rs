@@ -2,7 +2,7 @@
 
 use std::ops::{Deref, Range};
 
-use lodemap_model::facts::{Def, DefKind, Facts};
+use lodemap_model::facts::{Def, DefKind, Facts, Receiver};
 use lodemap_model::{Name, Place};
 
 /// A type with more parts than this is taken for unknown, so that code such as `a = (a, a)` cannot grow one for ever.
@@ -114,6 +114,17 @@ impl DefRef<'_> {
     }
 }
 
+impl Function<'_> {
+    pub(crate) fn is_extension(self) -> bool {
+        self.def.kind == DefKind::Function(Receiver::Extension)
+    }
+
+    /// How many of its first parameters a call does not list: one for the receiver, or none.
+    pub(crate) fn unlisted(self) -> usize {
+        usize::from(if self.is_extension() { self.is_bound } else { self.def.kind.has_receiver() })
+    }
+}
+
 impl<'a> Ty<'a> {
     /// The members of a union, or else the type alone.
     pub(crate) fn alternatives(&self) -> &[Ty<'a>] {
@@ -128,6 +139,10 @@ impl<'a> Ty<'a> {
             Ty::Ref(target) => target.without_refs(),
             other => other,
         }
+    }
+
+    pub(crate) fn without_label(self) -> Ty<'a> {
+        if let Ty::Labelled(_, &inner) = self { inner } else { self }
     }
 
     pub(crate) fn tells_nothing(self) -> bool {

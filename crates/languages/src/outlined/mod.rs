@@ -11,7 +11,7 @@ mod named;
 mod namespaces;
 pub(crate) mod profiles;
 mod scaffolding;
-mod testing;
+pub(crate) mod testing;
 mod tokens;
 mod uses;
 

@@ -7,12 +7,13 @@ use super::{CONSTRUCTOR, Dialect, attributes, layout, read, scaffolding, tokens}
 use crate::toolkit::paths;
 use crate::toolkit::profile::{
     Custom, Launcher, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts, is_lone_string,
+    without_xml_tags,
 };
 use crate::toolkit::rules::Rules;
 use crate::toolkit::runner::RunnerKind;
 
-/// Those of Ruby, C#, PHP and C.
-const LOOKUP_WORDS: &[&str] = &["send(", "GetMethod(", "call_user_func", "dlsym("];
+/// Those of Ruby, PHP and C.
+const LOOKUP_WORDS: &[&str] = &["send(", "call_user_func", "dlsym("];
 
 /// A language of which nothing is known but its query.
 pub(crate) const PLAIN: Profile = Profile {
@@ -60,9 +61,14 @@ pub(crate) const PLAIN: Profile = Profile {
         function_class: None,
         packages_in_scope: false,
         has_packages: false,
+        has_namespaces: false,
         is_static: false,
         has_traits: false,
         has_overloads: false,
+        keeps_type_arguments: false,
+        has_conversions: false,
+        has_extensions: false,
+        has_properties: false,
         has_method_sets: false,
         library: "",
         builtins: "",
@@ -114,19 +120,6 @@ pub(crate) const C: Profile = Profile {
 
 pub(crate) const CPP: Profile =
     Profile { reading: Reading { respellings: attributes::export_macros, ..C.reading }, ..C };
-
-pub(crate) const C_SHARP: Profile = Profile {
-    reading: Reading {
-        extractor: |_, root, _, facts, _| {
-            read(&Dialect { spelling: &tokens::C_LIKE, has_overloads: true }, root, facts)
-        },
-        ..PLAIN.reading
-    },
-    texts: Texts { string_contents: &["verbatim_string_literal"], ..PLAIN.texts },
-    showing: Showing { base_marks: &[" : "], without_markup: without_xml_tags, ..PLAIN.showing },
-    modules: Modules { configures_build: configures_dotnet_build, ..PLAIN.modules },
-    ..PLAIN
-};
 
 pub(crate) const RUBY: Profile = Profile {
     reading: Reading {
@@ -186,11 +179,6 @@ fn configures_c_build(path: &str) -> bool {
     paths::has_name(path, FILES) || paths::has_ending(path, "cmake vcxproj")
 }
 
-fn configures_dotnet_build(path: &str) -> bool {
-    paths::has_name(path, "global.json nuget.config NuGet.Config packages.config packages.lock.json")
-        || paths::has_ending(path, "csproj fsproj vbproj sln slnx props targets runsettings")
-}
-
 fn is_test_file(path: &str) -> bool {
     let is_suite = |folder| {
         let name = paths::split(folder).1;
@@ -199,11 +187,4 @@ fn is_test_file(path: &str) -> bool {
     let stem = paths::stem(path);
     paths::folders(path).any(is_suite)
         || ["_test", "_unittest", "_spec", "Test", "Tests"].iter().any(|ending| stem.ends_with(ending))
-}
-
-/// The summary of a doc comment in XML, with its references as plain names.
-fn without_xml_tags(text: String) -> String {
-    let Some(summary) = text.strip_prefix("<summary>") else { return text };
-    let summary = summary.split("</summary>").next().unwrap_or(summary);
-    summary.trim().replace("<see cref=\"", "").replace("\"/>", "").replace("\" />", "")
 }

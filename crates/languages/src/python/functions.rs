@@ -49,7 +49,7 @@ impl<'t> Reader<'_, '_, 't> {
         let mut params = self.params(definition.node.field("parameters"));
         let this = class.map(|class| self.facts.expr(Expr::This(class)));
         let receiver = this.and_then(|this| match definition.receiver() {
-            Receiver::None => None,
+            Receiver::None | Receiver::Extension => None,
             Receiver::Class => Some(self.facts.expr(Expr::TypeOf(this))),
             Receiver::Instance | Receiver::Property => Some(this),
         });

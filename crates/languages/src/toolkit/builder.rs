@@ -219,8 +219,7 @@ impl Builder {
 
     /// Claims that a literal or a pattern has these fields, each with its value.
     pub(crate) fn claim_fields(&mut self, of: ExprId, fields: &[(Name, ExprId)], is_partial: bool, at: Node<'_>) {
-        let fields: Vec<_> = fields.iter().map(|&(label, value)| self.expr(Expr::Labelled { label, value })).collect();
-        let fields = self.list(&fields);
+        let fields = self.of_labelled(fields.iter().copied());
         self.claim(Demand::Fields { of, fields, is_partial }, at);
     }
 

@@ -1,6 +1,6 @@
 //! What the languages of braces and comments have in common: declarations with docs, signatures and type parameters.
 
-use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Namespace, Role, ScopeId};
+use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, List, Namespace, Receiver, Role, ScopeId};
 use lodemap_model::{Layout, Name, Span, SymbolKind, Via};
 
 use super::builder::Builder;
@@ -136,13 +136,18 @@ impl Builder {
         self.def_mut(def).generics = self.list(&params);
     }
 
-    /// The receiver, which these languages do not write, is the first parameter of a method.
+    /// The receiver, which these languages only write for an extension, is the first parameter of a method.
     pub(crate) fn set_signature(&mut self, def: DefId, params: &[(Name, ExprId)], result: ExprId) {
-        let has_receiver = self.facts.def(def).kind.has_receiver();
-        let params = has_receiver.then_some(&(Binding::EVERY, ExprId::ABSENT)).into_iter().chain(params);
-        let params: Vec<_> = params.map(|&(label, value)| self.expr(Expr::Labelled { label, value })).collect();
-        self.def_mut(def).params = self.list(&params);
+        let kind = self.facts.def(def).kind;
+        let is_unwritten = kind.has_receiver() && kind != DefKind::Function(Receiver::Extension);
+        let receiver = is_unwritten.then_some((Binding::EVERY, ExprId::ABSENT));
+        self.def_mut(def).params = self.of_labelled(receiver.into_iter().chain(params.iter().copied()));
         self.def_mut(def).declared = result;
+    }
+
+    pub(crate) fn of_labelled(&mut self, pairs: impl IntoIterator<Item = (Name, ExprId)>) -> List {
+        let all: Vec<_> = pairs.into_iter().map(|(label, value)| self.expr(Expr::Labelled { label, value })).collect();
+        self.list(&all)
     }
 
     pub(crate) fn callable(&mut self, params: &[(Name, ExprId)], result: ExprId) -> ExprId {

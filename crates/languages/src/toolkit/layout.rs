@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use lodemap_model::{Language, Layout, Place, Summary, SymbolKey};
-use rustc_hash::FxHashMap;
+use lodemap_model::{Language, Layout, Name, Place, Summary, SymbolKey};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globs::Globs;
 
@@ -86,4 +86,39 @@ pub(crate) fn folder_place(folder: &str) -> Place {
 pub(crate) fn add_to_package(layout: &mut Layout, file: SymbolKey, summary: &Summary, package: Place) {
     layout.add(file, Layout::PARENT, package);
     summary.declared.iter().for_each(|&name| layout.add(package.key(), name, Place::of_file(file)));
+}
+
+/// A package that any file of a family may add to. The one that holds all others has no name.
+pub(crate) fn namespace_place(family: Language, name: &str) -> Place {
+    folder_place(&format!("<{family:?} package {name}>"))
+}
+
+/// Lays out the packages that a family's files add to, each inside the one whose name starts its own.
+pub(crate) fn add_contributions(layout: &mut Layout, sources: &Sources<'_>) {
+    let all = folder_place(&format!("<{:?} packages>", sources.family));
+    let mut seen = FxHashSet::default();
+    for &(path, summary) in &sources.files {
+        let file = SymbolKey::of(path);
+        layout.add(file, Layout::SEARCH, all);
+        for contribution in &summary.contributions {
+            let package = namespace_place(sources.family, &contribution.package);
+            for &name in &contribution.names {
+                layout.add(package.key(), name, Place { file, scope: contribution.scope });
+                layout.add(Layout::GLOBAL, name, all);
+            }
+            let mut name = contribution.package.as_str();
+            while seen.insert(name) {
+                let inner = namespace_place(sources.family, name);
+                layout.add(all.key(), Layout::import(name), inner);
+                let (outer, segment) = name.rsplit_once('.').unwrap_or(("", name));
+                if !name.is_empty() {
+                    let outer = namespace_place(sources.family, outer);
+                    layout.add(inner.key(), Layout::PARENT, outer);
+                    layout.add(outer.key(), Name::of(segment), inner);
+                    layout.add(Layout::GLOBAL, Name::of(segment), all);
+                }
+                name = outer;
+            }
+        }
+    }
 }

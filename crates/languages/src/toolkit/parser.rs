@@ -162,6 +162,10 @@ impl<'s> Parser<'s> {
         Some(self.copy(&tree, text, offset))
     }
 
+    pub(crate) fn source(&self) -> &'s str {
+        self.source
+    }
+
     pub(crate) fn is_exhausted(&self) -> bool {
         self.reports_left == 0
     }

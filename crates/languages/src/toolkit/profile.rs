@@ -189,3 +189,10 @@ impl Texts {
 pub(crate) fn is_lone_string(node: Node<'_>) -> bool {
     node.kind() == "expression_statement" && node.children().all(|child| child.kind() == "string")
 }
+
+/// The summary of a doc comment in XML, with its references as plain names.
+pub(crate) fn without_xml_tags(text: String) -> String {
+    let Some(summary) = text.strip_prefix("<summary>") else { return text };
+    let summary = summary.split("</summary>").next().unwrap_or(summary);
+    summary.trim().replace("<see cref=\"", "").replace("\"/>", "").replace("\" />", "")
+}

@@ -24,12 +24,22 @@ pub struct Rules {
     pub packages_in_scope: bool,
     /// Whether a package is a set of files, whose definitions are its members.
     pub has_packages: bool,
+    /// Whether packages lie in each other, any project may add to any of them, and a type may be declared in parts.
+    pub has_namespaces: bool,
     /// Whether every value has one declared type, so that foreign code can only hand back the workspace's types that it is given.
     pub is_static: bool,
     /// Whether methods come from `impl` blocks, and a path through a type differs from a member of a value.
     pub has_traits: bool,
     /// Whether the types of the arguments choose among methods of one name.
     pub has_overloads: bool,
+    /// Whether overloads may differ in type arguments alone, and a generic one is as specific as its arguments make it.
+    pub keeps_type_arguments: bool,
+    /// Whether a class may declare a [`Binding::CONVERSION`](lodemap_model::facts::Binding::CONVERSION).
+    pub has_conversions: bool,
+    /// Whether a function from outside a type may be called as its method.
+    pub has_extensions: bool,
+    /// Whether fields can be overridden, and a member of a class overrides another only if it says so.
+    pub has_properties: bool,
     /// Whether a type's methods stand anywhere in its package, and having them is what implements an interface.
     pub has_method_sets: bool,
     /// Declarations, in the language itself, that say how the standard library passes types through.

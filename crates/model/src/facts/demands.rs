@@ -1,6 +1,6 @@
 //! What definitions demand of their users, and what code demands of the definitions that it uses.
 //!
-//! No link depends on any of this. Only the check of an edit reads it.
+//! No link depends on any of this, but for the choice of an overload on [`Passing`]. The check of an edit reads it.
 
 use std::ops::{BitOr, BitOrAssign};
 
@@ -59,6 +59,8 @@ pub enum Demand {
     /// A literal or a pattern of the type `of` has these labelled fields. A partial one may leave others out.
     /// The type need not have a field whose value is an [`super::Expr::Spread`].
     Fields { of: ExprId, fields: List, is_partial: bool },
+    /// A new value of the type `of` is given these labelled members, among which are all that it must be given.
+    Initialises { of: ExprId, fields: List },
     /// These are all the variants of their enum.
     Cases(List),
     /// The cases leave nothing of `subject`, if `rest` is a type that has no values.
@@ -92,13 +94,15 @@ impl Modifiers {
     pub const ALTERED: Modifiers = Modifiers(1 << 5);
     /// Its parameters are not those that its callers see, as with overloads.
     pub const UNCOUNTED: Modifiers = Modifiers(1 << 6);
-    /// A module, type or block that may have members which are not written in it.
+    /// A module, type or block that may have members which are not written in it, or a member that is also
+    /// declared in another part of its type.
     pub const OPEN: Modifiers = Modifiers(1 << 7);
     /// A class whose first base is a class, so that it inherits that one's members.
     pub const EXTENDS: Modifiers = Modifiers(1 << 8);
     /// A class that is built from its fields, or a constructor that takes them without listing them.
     pub const FROM_FIELDS: Modifiers = Modifiers(1 << 9);
-    /// A field that such a class takes as a parameter.
+    /// A field that such a class takes as a parameter, or that must be set wherever its class is built. A
+    /// constructor that sets all of the latter.
     pub const PASSED: Modifiers = Modifiers(1 << 10);
     /// One of those that has a default.
     pub const DEFAULTED: Modifiers = Modifiers(1 << 11);

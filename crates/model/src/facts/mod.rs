@@ -78,6 +78,7 @@ pub struct Def {
     /// What is assigned or returned, where no type is written.
     ///
     /// A method that only calls its own name on `self` has itself, and a macro may have one of [`Facts::conditions`].
+    /// A type that is declared in parts has the [`Expr::Package`] under whose name all of them are published.
     pub value: ExprId,
 }
 
@@ -117,6 +118,8 @@ pub enum Receiver {
     Class,
     /// The instance, and reading the member calls the function.
     Property,
+    /// A value of the parameter's written type, of which the function is no member.
+    Extension,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
@@ -141,10 +144,17 @@ pub enum Namespace {
     /// Everything, in a language with one namespace.
     Value,
     Type,
+    /// The types that have so many parameters, where that tells namesakes apart.
+    Generic(u8),
+    /// The types that may stand as attributes, under the names that they have there.
+    Attribute,
+    /// What is declared outside a type, and used as if it were a member.
+    Extension,
     /// Fields, where a method may have the same name.
     Field,
     Macro,
-    /// `impl` blocks, under the name of their type.
+    /// `impl` blocks, under the name of their type. Where there are none, the parts of types and the members that only
+    /// an interface reaches.
     Impl,
     Fixture,
     /// No name of its own, but a condition on another binding of the name: see [`Facts::conditions`].
@@ -281,6 +291,11 @@ pub enum Expr {
         callee: ExprId,
         earlier: List,
     },
+    /// The type that the overload which `call` means wants for one of its arguments.
+    Argument {
+        call: ExprId,
+        index: u32,
+    },
     /// The type of a parameter of a callable.
     Parameter {
         callable: ExprId,
@@ -306,7 +321,8 @@ pub enum Expr {
 pub enum Access {
     /// In a module, a type or a value.
     In(Namespace),
-    /// Among the methods of a value that take this many arguments, with the traits that the scope sees.
+    /// Among the methods of a value that take this many arguments, with the traits or the extensions that the
+    /// scope sees.
     Method { scope: ScopeId, arguments: u8 },
     /// Among the values in a module or a type, with the traits that this scope sees.
     Path(ScopeId),
@@ -359,6 +375,12 @@ impl DefKind {
     }
 }
 
+impl Namespace {
+    pub fn holds_types(self) -> bool {
+        matches!(self, Namespace::Type | Namespace::Generic(_) | Namespace::Attribute)
+    }
+}
+
 impl DefId {
     pub const FILE: DefId = DefId(0);
 }
@@ -393,6 +415,9 @@ impl Binding {
 
     /// The member that says how a value of an interface is called.
     pub const SIGNATURE: Name = Name::of("<signature>");
+
+    /// The methods by which a class says that a value of one type stands for one of another.
+    pub const CONVERSION: Name = Name::of("<conversion>");
 
     /// The label of a last parameter that takes any number of arguments of its type.
     pub const REST: Name = Name::of("...");

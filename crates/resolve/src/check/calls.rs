@@ -138,7 +138,7 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn named_callee(&mut self, facts: &'a Facts, callee: ExprId) -> Value<'a> {
         match facts.expr(callee) {
             Expr::Applied { path, .. } => self.named_callee(facts, path),
-            Expr::Member { base, name, access: Access::Method { scope, .. } } => {
+            Expr::Member { base, name, access: Access::Method { scope, .. } } if self.resolver.rules.has_traits => {
                 let counted = self.resolver.value(facts, callee);
                 if !counted.targets.is_empty() {
                     return counted;
@@ -167,7 +167,8 @@ impl<'a> Checker<'_, 'a> {
         is_written && !class.modifiers.has(Modifiers::ABSTRACT)
     }
 
-    fn add_function(&mut self, Function { def, subst, is_bound }: Function<'a>, found: &mut Callee<'a>) -> Option<()> {
+    fn add_function(&mut self, function: Function<'a>, found: &mut Callee<'a>) -> Option<()> {
+        let Function { def, subst, is_bound } = function;
         // The library leaves out parameters, but for those of the class that all extend.
         let is_of_root =
             self.resolver.rules.has_overloads && Some(self.resolver.parent(def).name) == self.resolver.rules.root_class;
@@ -181,7 +182,7 @@ impl<'a> Checker<'_, 'a> {
         }
         // What makes an instance is given its class, however it is reached.
         let is_maker = self.resolver.rules.constructors.iter().skip(1).any(|&name| name == def.name);
-        let is_bound = if self.checks.passes_receiver { is_bound && !is_maker } else { def.kind.has_receiver() };
+        let is_bound = if self.checks.passes_receiver { is_bound && !is_maker } else { function.unlisted() > 0 };
         let overloads = self.overloads_of(def);
         found.signatures.extend(overloads.into_iter().map(|overload| Signature::of(overload, is_bound)));
         Some(())

@@ -46,6 +46,27 @@ impl<'a> Checker<'_, 'a> {
         Some(())
     }
 
+    /// A constructor with an attribute may say that it sets such members itself.
+    pub(super) fn initialised(&mut self, of: ExprId, fields: List) -> Option<()> {
+        let class = self.literal_type(of)?;
+        let owners: Vec<_> = self.supertypes(class).into_iter().filter_map(|base| self.own_type(base)).collect();
+        let mut lacking: Vec<_> = owners.into_iter().flat_map(|owner| self.children(owner)).collect();
+        let constructors =
+            self.resolver.own_members(class, *self.resolver.rules.constructors.first()?, Namespace::Value);
+        let is_given = |name: Name| {
+            let mut given = self.file.list(fields).iter().map(|&field| self.file.expr(field));
+            given.any(|field| matches!(field, Expr::Labelled { label, .. } if label == name))
+        };
+        lacking.retain(|member| {
+            member.modifiers.has(Modifiers::PASSED) && !member.is_function() && !is_given(member.name)
+        });
+        let wanted = lacking.first().map(|_| lacking.iter().copied().map(term_of).collect())?;
+        let may_set_them = constructors.iter().any(|constructor| constructor.modifiers.has(Modifiers::PASSED));
+        let proof = shown_unless(may_set_them || class.modifiers.has(Modifiers::OPEN), Proof::Lacking);
+        self.report(Fault { proof, wanted, ..self.fault(BreakKind::MissingField, class.name, Some(class)) });
+        Some(())
+    }
+
     /// The `T` of a `Partial<T>`.
     fn made_partial(&mut self, of: ExprId) -> Option<Written<'a>> {
         let written = self.written(self.file, of).filter(|_| self.is_compiled && !self.resolver.rules.is_static)?;

@@ -107,6 +107,7 @@ impl<'a> Checker<'_, 'a> {
     fn claim(&mut self, claim: Claim) {
         match claim.demand {
             Demand::Fields { of, fields, is_partial } => _ = self.fields(of, fields, is_partial),
+            Demand::Initialises { of, fields } => _ = self.initialised(of, fields),
             Demand::Cases(cases) => _ = self.cases(cases),
             Demand::Exhausts { subject, rest, cases } => _ = self.exhaustion(subject, rest, cases),
             Demand::Keys { of, keys } => _ = self.computed_keys(of, keys),

@@ -77,8 +77,11 @@ impl<'a> Checker<'_, 'a> {
             return self.is_outside_module(target).unwrap_or(false);
         }
         let class = self.resolver.parent(target);
+        if rules.has_namespaces && target.visibility != Visibility::Protected {
+            return self.is_kept_within(class, target.visibility);
+        }
         let packages = [target.facts, self.file].map(|facts| self.resolver.layout_step(facts.file, Layout::PARENT));
-        let is_in_package = rules.has_packages && packages[0] == packages[1];
+        let is_in_package = rules.has_packages && !rules.has_namespaces && packages[0] == packages[1];
         let around = self.around(self.owner);
         match target.visibility {
             Visibility::Private if rules.has_packages => target.facts.file != self.file.file,
@@ -100,6 +103,18 @@ impl<'a> Checker<'_, 'a> {
             }
             _ => !is_in_package,
         }
+    }
+
+    /// Whether this code is outside all parts of a class, or outside its project.
+    fn is_kept_within(&mut self, class: DefRef<'a>, visibility: Visibility) -> bool {
+        if visibility == Visibility::Private {
+            let parts = self.resolver.parts(class);
+            return !self.around(self.owner).iter().any(|outer| *outer == class || parts.contains(outer));
+        }
+        let [homes, own] = [class.facts, self.file].map(|facts| self.resolver.layout_step(facts.file, Layout::ROOT));
+        let is_shut_out =
+            |home: &Place| !own.contains(home) && self.resolver.layout_step(home.key(), Layout::FRIENDS).is_empty();
+        !homes.is_empty() && !own.is_empty() && homes.iter().all(is_shut_out)
     }
 
     /// `None` if either is in a file that no crate is known to hold.

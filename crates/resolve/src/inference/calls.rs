@@ -12,8 +12,8 @@ use crate::ty::{DefRef, Function, SOME_FOREIGN_TYPE, Subst, Ty};
 /// A call's arguments. They are evaluated only if the result depends on them.
 #[derive(Clone, Copy)]
 pub(crate) struct Arguments<'a> {
-    facts: &'a Facts,
-    exprs: &'a [ExprId],
+    pub(super) facts: &'a Facts,
+    pub(super) exprs: &'a [ExprId],
 }
 
 impl<'a> Resolver<'a> {
@@ -180,7 +180,7 @@ impl<'a> Resolver<'a> {
 
     /// The types of the parameters after the receiver, as the function's owner gives them.
     pub(crate) fn written_params(&mut self, function: Function<'a>) -> &'a [Ty<'a>] {
-        let params = self.params(function.def).get(usize::from(function.def.kind.has_receiver())..).unwrap_or_default();
+        let params = self.params(function.def).get(function.unlisted()..).unwrap_or_default();
         self.map(params, |this, param| match param {
             Ty::Labelled(_, &declared) => this.substitute(declared, function.subst),
             other => other,
@@ -188,7 +188,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// What calling a class runs first.
-    fn constructor(&mut self, class: Ty<'a>) -> Option<Ty<'a>> {
+    pub(super) fn constructor(&mut self, class: Ty<'a>) -> Option<Ty<'a>> {
         let mut names = self.rules.constructors.iter();
         names
             .find_map(|&name| self.inherited(class, name, Namespace::Value, Through::Value))
@@ -240,7 +240,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// The function's substitution, with what the arguments say of the parameters that `wanted` still has open.
-    fn solve_call(&mut self, function: Function<'a>, args: Arguments<'a>, wanted: Ty<'a>) -> Subst<'a> {
+    pub(super) fn solve_call(&mut self, function: Function<'a>, args: Arguments<'a>, wanted: Ty<'a>) -> Subst<'a> {
         let is_solved =
             |param| function.subst.params.iter().any(|(known, ty)| *known == param && !ty.any(&mut Ty::tells_nothing));
         if !wanted

@@ -27,6 +27,9 @@ impl<'a> Resolver<'a> {
             Expr::Applied { path, args } => {
                 let path = self.value(facts, path);
                 let args = self.tys(facts, args);
+                if self.rules.keeps_type_arguments && path.targets.iter().any(|def| def.is_function()) {
+                    return Value { ty: self.apply_to_overloads(path.ty, args), ..path };
+                }
                 Value { ty: self.map_union(path.ty, |this, ty| this.apply(ty, args)), ..path }
             }
             Expr::Union(list) => self.any_of(facts, facts.list(list)),
@@ -73,6 +76,7 @@ impl<'a> Resolver<'a> {
             Expr::Bounded(bounds) => Ty::Bounded(self.tys(facts, bounds)),
             Expr::Call { callee, args } => self.call(facts, callee, args),
             Expr::Expected { callee, earlier } => self.expected(facts, callee, earlier),
+            Expr::Argument { call, index } => self.wanted_argument(facts, call, index as usize).unwrap_or_default(),
             Expr::Unwrapped { value, wrapper } => {
                 let value = *of(value);
                 self.map_union(value, |this, value| match value {
@@ -136,6 +140,10 @@ impl<'a> Resolver<'a> {
         let def = self.counterpart(def, Layout::IMPLEMENTATION).filter(|other| other.kind == def.kind).unwrap_or(def);
         let ty = match def.kind {
             DefKind::Module => Ty::Module(Place { file: def.facts.file, scope: def.members.unwrap_or_default().0 }),
+            // One part stands for the type, so that it is the same type wherever it is named.
+            DefKind::Class | DefKind::Interface if let parts @ &[first, _, ..] = self.parts(def) => {
+                return Value { ty: Ty::Type(self.alloc(Ty::Named(first, &[]))), targets: parts, gap: None };
+            }
             DefKind::Class | DefKind::Interface | DefKind::Variant | DefKind::Alias => {
                 Ty::Type(self.alloc(Ty::Named(def, &[])))
             }
@@ -218,12 +226,15 @@ impl<'a> Resolver<'a> {
     }
 
     pub(crate) fn standard(&mut self, name: Name, args: &'a [Ty<'a>]) -> Ty<'a> {
-        let path = self.foreign_type(name);
+        let path = match u8::try_from(args.len()) {
+            Ok(count @ 1..) if self.rules.has_namespaces => self.foreign(name, Namespace::Generic(count)),
+            _ => self.foreign_type(name),
+        };
         self.instance(path, args)
     }
 
     /// A function or type with its type arguments given.
-    fn apply(&mut self, path: Ty<'a>, args: &'a [Ty<'a>]) -> Ty<'a> {
+    pub(super) fn apply(&mut self, path: Ty<'a>, args: &'a [Ty<'a>]) -> Ty<'a> {
         match path {
             Ty::Function(&function) => {
                 let given = self.generics(function.def).into_iter().zip(args.iter().copied());

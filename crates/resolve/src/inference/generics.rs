@@ -105,7 +105,10 @@ impl<'a> Resolver<'a> {
                 this.infer(pattern, actual, solution)
             }
             (Ty::Ref(&pattern), _) => this.infer(pattern, actual, solution),
-            (Ty::Tuple(patterns), Ty::Tuple(parts)) => this.infer_all(patterns, parts, solution),
+            (Ty::Tuple(patterns), Ty::Tuple(parts)) => {
+                let [patterns, parts] = [patterns, parts].map(|tys| this.map(tys, |_, ty| ty.without_label()));
+                this.infer_all(patterns, parts, solution)
+            }
             (Ty::Bounded(patterns) | Ty::Union(patterns), _) => {
                 patterns.iter().for_each(|&pattern| this.infer(pattern, actual, solution))
             }
@@ -113,7 +116,10 @@ impl<'a> Resolver<'a> {
                 let actual = this.call_ty(actual);
                 this.infer(result, actual, solution);
             }
-            (Ty::Named(..), Ty::Callable(..) | Ty::Function(_)) if let Some((_, result)) = this.shape(pattern) => {
+            (Ty::Named(..), Ty::Callable(..) | Ty::Function(_)) if let Some((params, result)) = this.shape(pattern) => {
+                if let (Ty::Callable(written, _), true) = (actual, this.rules.keeps_type_arguments) {
+                    this.infer_all(params, written, solution);
+                }
                 let actual = this.call_ty(actual);
                 this.infer(result, actual, solution);
             }

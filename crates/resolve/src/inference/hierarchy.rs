@@ -21,11 +21,21 @@ impl<'a> Resolver<'a> {
         // What a class that inherits from itself finds.
         self.lineages.insert(def.key, self.slice(own.as_slice()));
         let inferred = self.inferred;
-        let bases = self.tys(def.facts, def.bases);
-        let inherited = self.step(|this| this.linearise(bases)).unwrap_or_default();
+        let mut bases = self.tys(def.facts, def.bases).to_vec();
+        // To a part of a type, the others are the nearest ancestors.
+        let args = own.unwrap_or_default().arguments();
+        let mut others = Vec::new();
+        for &part in self.parts(def).iter().filter(|&&part| part != def) {
+            let subst = self.subst_of(part, args);
+            let written = self.tys(part.facts, part.bases);
+            bases.extend(self.map(written, |this, base| this.substitute(base, subst)));
+            others.push(Ty::Named(part, args));
+        }
+        let inherited = self.step(|this| this.linearise(&bases)).unwrap_or_default();
         self.inferred = inferred;
         let ancestors: Vec<_> = own
             .into_iter()
+            .chain(others)
             .chain(inherited.into_iter().filter(|&ancestor| !same_head(ancestor, own.unwrap_or_default())))
             .collect();
         let lineage = self.slice(&ancestors);
@@ -64,7 +74,7 @@ impl<'a> Resolver<'a> {
                 )
             }
             Ty::Qualified(&value, &interface) => self.ancestors(Ty::Bounded(self.slice(&[value, interface]))),
-            Ty::Super(class) => self.lineage(class).get(1..).unwrap_or_default(),
+            Ty::Super(class) => self.lineage(class).get(self.parts(class).len().max(1)..).unwrap_or_default(),
             Ty::Bounded(bounds) | Ty::Union(bounds) => {
                 let order = self.linearise(bounds);
                 self.slice(&order)

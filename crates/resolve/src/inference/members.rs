@@ -5,10 +5,14 @@ use lodemap_model::{Depth, Name};
 
 use super::Resolver;
 use super::methods::Lookup;
+use super::scopes::Search;
 use crate::ty::{DefRef, Function, Gap, SOME_FOREIGN_TYPE, Subst, Ty, Value};
 
 /// The type of a number whose literal does not say which.
 const SOME_NUMBER: Name = Name::of("number");
+
+/// Any field of a foreign class.
+pub(super) const SOME_FIELD: Name = Name::of("FIELD");
 
 /// How a member is reached.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,6 +42,17 @@ impl<'a> Resolver<'a> {
                 Some(facts) => self.macro_named(facts, name),
                 None => Value::default(),
             },
+            (Ty::Module(module), Access::In(namespace)) if self.rules.has_namespaces => {
+                let found = self.in_namespace(module, &Search::new(facts.file, name, namespace));
+                found.unwrap_or_else(|| self.foreign(name, namespace).into())
+            }
+            (_, Access::Method { scope, .. }) if self.rules.has_extensions => {
+                self.method_or_extension(facts, scope, base, name)
+            }
+            // The owner may be a namespace, which is spelt as a type is.
+            (Ty::ForeignItem(_), Access::In(namespace)) if self.rules.has_namespaces && namespace.holds_types() => {
+                self.foreign(name, namespace).into()
+            }
             (Ty::Module(module), Access::In(namespace)) => self.module_member(module, name, namespace),
             (Ty::Type(_), Access::Path(scope)) => self.associated_value(base, lookup(Through::Type, scope)),
             (Ty::ForeignItem(owner), Access::Path(scope)) if owner.is_capitalised() => {
@@ -50,7 +65,7 @@ impl<'a> Resolver<'a> {
             }
             (_, Access::Step) => Value::open(Gap::Missing),
             (Ty::ForeignItem(_), Access::In(Namespace::Field)) if self.rules.has_overloads => {
-                Ty::ForeignItem(Name::of("FIELD")).into()
+                Ty::ForeignItem(SOME_FIELD).into()
             }
             (Ty::ForeignFunction(_), Access::In(namespace)) if self.rules.is_static && !self.rules.has_traits => {
                 let field = self.as_value(base);
@@ -146,6 +161,7 @@ impl<'a> Resolver<'a> {
             return found;
         }
         match steps.last().copied().unwrap_or_default() {
+            Ty::Tuple(parts) if let Some(part) = labelled(parts, name) => part.into(),
             last @ Ty::Foreign(..) if self.rules.has_traits => self.foreign_result(last, &[]).into(),
             // The bases of a mixin are those of the class that it is mixed into, which all have a constructor.
             last @ Ty::Super(_) if self.rules.constructors.contains(&name) => {
@@ -173,7 +189,14 @@ impl<'a> Resolver<'a> {
             _ => owner,
         };
         if self.rules.has_overloads && namespace == Namespace::Value {
-            return self.overloads(ancestors, this, name, through);
+            let methods = self.overloads(ancestors, this, name, through);
+            // A field that holds a function is called as a method is.
+            let is_field_wanted = methods.is_none() && self.rules.has_properties;
+            return if is_field_wanted {
+                self.first_in(ancestors, this, name, Namespace::Field, through)
+            } else {
+                methods
+            };
         }
         let ancestors = if matches!(owner, Ty::Bounded(_)) { self.denials_last(ancestors, name) } else { ancestors };
         let nearest = self.first_in(ancestors, this, name, namespace, through).or_else(|| {
@@ -330,4 +353,16 @@ impl<'a> Resolver<'a> {
             _ => matches!(part, Ty::Unknown | Ty::Param(_) | Ty::Function(_)),
         })
     }
+}
+
+fn labelled<'a>(parts: &[Ty<'a>], name: Name) -> Option<Ty<'a>> {
+    parts.iter().find_map(|part| {
+        if let Ty::Labelled(label, part) = part
+            && *label == name
+        {
+            Some(**part)
+        } else {
+            None
+        }
+    })
 }

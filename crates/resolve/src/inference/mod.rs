@@ -8,6 +8,8 @@ pub(crate) mod barrels;
 mod calls;
 pub(crate) mod conditions;
 mod eval;
+mod extensions;
+mod fitting;
 mod generics;
 pub(crate) mod hierarchy;
 mod impls;
@@ -15,8 +17,10 @@ mod loading;
 pub(crate) mod members;
 pub(crate) mod method_sets;
 pub(crate) mod methods;
+mod namespaces;
 mod overloads;
 mod packages;
+mod passing;
 mod projections;
 mod promotion;
 mod refine;
@@ -60,6 +64,7 @@ pub(crate) struct Resolver<'a> {
     pub(crate) unchecked: bool,
     pub(crate) limited: bool,
     pub(crate) lineages: FxHashMap<SymbolKey, &'a [Ty<'a>]>,
+    known_parts: FxHashMap<SymbolKey, &'a [DefRef<'a>]>,
     pub(crate) impls: KnownImpls<'a>,
     pub(crate) barrels: FxHashMap<View, Arc<OnceLock<Barrel>>>,
     /// It surveys a barrel on behalf of other files. So it waits for no other survey, and its own file counts as read.
@@ -98,6 +103,7 @@ impl<'a> Resolver<'a> {
             unchecked: false,
             limited: false,
             lineages: FxHashMap::default(),
+            known_parts: FxHashMap::default(),
             impls: KnownImpls::default(),
             barrels: FxHashMap::default(),
             is_surveying: false,

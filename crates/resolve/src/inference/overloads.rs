@@ -1,43 +1,35 @@
 //! Choosing among methods of one name by the types of the arguments.
-//!
-//! The library marks what the rules need: a primitive has a method `_boxed` and derives from what it widens to, its
-//! box has `_unboxed`, and a type that nothing else derives from has the base `_final`.
+
+use std::cmp::Reverse;
 
 use lodemap_model::Name;
-use lodemap_model::facts::{Binding, DefKind, Expr, ExprId, Facts, List, Namespace};
+use lodemap_model::facts::{DefKind, Expr, ExprId, Facts, List, Namespace, Receiver};
 
 use super::Resolver;
+use super::calls::Arguments;
+use super::fitting::{ARRAY, Fit, Phase};
 use super::hierarchy::same_head;
 use super::members::Through;
+use super::passing::Passed;
 use crate::ty::{DefRef, Function, Subst, Ty, Value};
-
-const PRIMITIVE: Name = Name::of("_primitive");
-const FINAL: Name = Name::of("_final");
-const ARRAY: Name = Name::of("_array");
-
-/// Whether a value can be passed for a parameter.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Fit {
-    No,
-    /// It depends on a type that is unknown, or on the bases of a foreign one.
-    Maybe,
-    Yes,
-}
-
-/// The compiler takes the first of these in which some overload fits.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Phase {
-    Strict,
-    Boxing,
-    Spreading,
-}
 
 #[derive(Clone, Copy)]
 struct Applicable<'a> {
     overload: Ty<'a>,
-    /// One for each argument.
+    /// One for each argument, and one more at the end for an extension's receiver.
     params: &'a [Ty<'a>],
     fit: Fit,
+    plainness: Plainness,
+}
+
+/// What decides between overloads that take the same types. The least wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Plainness {
+    is_generic: bool,
+    spreads: bool,
+    uses_defaults: bool,
+    /// How much of its parameters' types is written out, and not left to type parameters.
+    written_parts: Reverse<usize>,
 }
 
 impl<'a> Resolver<'a> {
@@ -50,18 +42,22 @@ impl<'a> Resolver<'a> {
         through: Through,
     ) -> Option<Value<'a>> {
         let mut tys = Vec::new();
-        let mut targets = Vec::new();
+        let mut targets: Vec<DefRef<'a>> = Vec::new();
         for ancestor in ancestors.iter().copied().chain(self.root_class(ancestors)) {
             let Ty::Named(class, args) = ancestor else { continue };
+            if let Some(&constructor) = targets.first().filter(|_| self.rules.constructors.contains(&name))
+                && !self.parts(class).contains(&self.parent(constructor))
+            {
+                break;
+            }
             let nearer = tys.len();
             for def in self.own_members(class, name, Namespace::Value) {
                 let subst = Subst { this: Some(self.alloc(this)), ..self.subst_of(class, args) };
                 let ty = if def.is_function() {
-                    Ty::Function(self.alloc(Function {
-                        def,
-                        subst,
-                        is_bound: def.kind.has_receiver() && through == Through::Value,
-                    }))
+                    let is_bound = through == Through::Value
+                        && def.kind.has_receiver()
+                        && def.kind != DefKind::Function(Receiver::Extension);
+                    Ty::Function(self.alloc(Function { def, subst, is_bound }))
                 } else {
                     // The accessor of a record's field.
                     let field = self.force(self.pending(def, subst, Ty::Unknown));
@@ -72,9 +68,6 @@ impl<'a> Resolver<'a> {
                     targets.push(def);
                 }
             }
-            if self.rules.constructors.contains(&name) && !tys.is_empty() {
-                break;
-            }
         }
         (!tys.is_empty()).then(|| Value { ty: self.one_of(&tys), targets: self.slice(&targets), gap: None })
     }
@@ -82,6 +75,10 @@ impl<'a> Resolver<'a> {
     /// Those of a base's methods that `method` overrides.
     pub(crate) fn overridden(&mut self, method: DefRef<'a>, inherited: Ty<'a>) -> Vec<DefRef<'a>> {
         let own = self.value_of(method).ty;
+        self.overridden_by(own, inherited)
+    }
+
+    pub(crate) fn overridden_by(&mut self, own: Ty<'a>, inherited: Ty<'a>) -> Vec<DefRef<'a>> {
         let is_overridden = |&other: &Ty<'a>| match other {
             Ty::Function(function) if self.has_same_parameters(own, other) => Some(function.def),
             _ => None,
@@ -94,186 +91,227 @@ impl<'a> Resolver<'a> {
     }
 
     /// The overload that a call means, or a union of those that it may mean.
-    pub(crate) fn overload_for(&mut self, overloads: Ty<'a>, facts: &'a Facts, args: &[ExprId]) -> Ty<'a> {
+    pub(crate) fn overload_for(&mut self, overloads: Ty<'a>, facts: &'a Facts, args: &'a [ExprId]) -> Ty<'a> {
         let all = overloads.alternatives();
         let Ty::Function(first) = all[0] else { return overloads };
         let owner = first.subst.this.copied().unwrap_or_default();
-        let has_unseen = !self.is_library(first.def)
+        let is_own = |ty: &Ty<'a>| matches!(ty, Ty::Function(function) if !self.is_library(function.def));
+        let known = all.iter().copied().find(|ty| matches!(ty, Ty::Function(_)) && !is_own(ty));
+        let has_unseen = (is_own(&all[0]) || self.rules.has_extensions && all.iter().any(is_own))
             && !self.rules.constructors.contains(&first.def.name)
             && self.has_foreign_base(owner);
+        let args = Arguments { facts, exprs: args };
         let mut possible = all.to_vec();
         possible.retain(|&overload| {
-            [Phase::Strict, Phase::Spreading].iter().any(|&phase| self.spread(overload, args.len(), phase).is_some())
+            [Phase::Strict, Phase::Spreading].iter().any(|&phase| self.pass(overload, args, phase).is_some())
         });
         if possible.len() > 1 || has_unseen {
-            let args: Vec<_> = args.iter().map(|&arg| self.argument(facts, arg)).collect();
-            possible = self.most_specific(&possible, &args);
+            possible = self.most_specific(&possible, args);
         }
         match possible[..] {
             [_, ..] => self.one_of(&possible),
             // The library leaves out parameters that pass no type on.
-            [] if let Some(&known) =
-                all.iter().find(|ty| matches!(ty, Ty::Function(function) if self.is_library(function.def))) =>
-            {
-                known
-            }
+            [] if let Some(known) = known => known,
             [] if has_unseen => Ty::ForeignFunction(self.alloc(owner)),
             // The call is broken, perhaps by the very edit that someone is asking about.
             [] => overloads,
         }
     }
 
-    /// Whether no conversion makes the argument fit the parameter.
-    pub(crate) fn rejects(&mut self, arg: Ty<'a>, param: Ty<'a>) -> bool {
-        self.fit(arg, param, Phase::Boxing) == Fit::No
+    /// Those of some overloads that have as many type parameters as a call writes out, with these in their place.
+    pub(super) fn apply_to_overloads(&mut self, overloads: Ty<'a>, args: &'a [Ty<'a>]) -> Ty<'a> {
+        let mut all = overloads.alternatives().to_vec();
+        self.prefer(&mut all, |_, ty| matches!(ty, Ty::Function(f) if f.def.generics.len as usize == args.len()));
+        let applied = self.map(&all, |this, overload| this.apply(overload, args));
+        self.one_of(applied)
     }
 
-    /// Unlike a union, a set of overloads has no size limit.
+    /// Like [`Resolver::join`], but a set of overloads has no size limit.
+    pub(super) fn gathered(&self, values: &[Value<'a>]) -> Value<'a> {
+        let tys: Vec<_> = values.iter().flat_map(|value| value.ty.alternatives()).copied().collect();
+        if values.len() == 1 || !tys.iter().all(|ty| matches!(ty, Ty::Function(_))) {
+            return self.join(values);
+        }
+        let targets: Vec<_> = values.iter().flat_map(|value| value.targets).copied().collect();
+        Value { ty: self.one_of(&tys), targets: self.slice(&targets), gap: None }
+    }
+
+    /// Whether two functions take the same, as twins under different conditions do.
+    pub(crate) fn are_twins(&mut self, a: DefRef<'a>, b: DefRef<'a>) -> bool {
+        let [own, other] = [a, b].map(|def| self.value_of(def).ty);
+        self.parent(a) == self.parent(b) && self.has_same_parameters(own, other) && self.has_same_parameters(other, own)
+    }
+
     fn one_of(&self, overloads: &[Ty<'a>]) -> Ty<'a> {
         if let [only] = overloads { *only } else { Ty::Union(self.slice(overloads)) }
     }
 
-    /// A closure is told by its number of parameters alone, since their types depend on the choice.
+    /// The types of a closure's parameters depend on the choice, so only their number counts.
     fn argument(&mut self, facts: &'a Facts, arg: ExprId) -> Ty<'a> {
-        if let Expr::Callable { params, .. } = facts.expr(arg) {
-            return Ty::Callable(self.slice(&vec![Ty::Unknown; params.len as usize]), &Ty::Unknown);
+        match facts.expr(arg) {
+            Expr::Labelled { value, .. } => self.argument(facts, value),
+            Expr::Callable { params, .. } if !self.rules.keeps_type_arguments => {
+                Ty::Callable(self.slice(&vec![Ty::Unknown; params.len as usize]), &Ty::Unknown)
+            }
+            _ => match self.ty(facts, arg) {
+                methods @ Ty::Union([Ty::Function(_), ..]) => methods,
+                ty => self.map_union(ty, Self::as_value),
+            },
         }
-        let ty = self.ty(facts, arg);
-        self.map_union(ty, Self::as_value)
     }
 
-    fn most_specific(&mut self, overloads: &[Ty<'a>], args: &[Ty<'a>]) -> Vec<Ty<'a>> {
-        let mut found: Vec<Applicable<'a>> = Vec::new();
-        for phase in [Phase::Strict, Phase::Boxing, Phase::Spreading] {
-            for &overload in overloads {
-                let Some(params) = self.spread(overload, args.len(), phase) else { continue };
-                let fits = args.iter().zip(params).map(|(&arg, &param)| self.fit(arg, param, phase));
-                let fit = fits.min().unwrap_or(Fit::Yes);
-                found.retain(|earlier| earlier.overload != overload || earlier.fit >= fit);
-                if fit != Fit::No && !found.iter().any(|earlier| earlier.overload == overload) {
-                    found.push(Applicable { overload, params, fit });
-                }
-            }
-            if found.iter().any(|candidate| candidate.fit == Fit::Yes) {
-                break;
-            }
-        }
-        let mut index = found.len();
-        while let Some(last) = index.checked_sub(1) {
-            index = last;
-            if (0..found.len()).any(|other| other != last && self.beats(found[other], found[last], args)) {
-                found.remove(last);
-            }
+    fn most_specific(&mut self, overloads: &[Ty<'a>], args: Arguments<'a>) -> Vec<Ty<'a>> {
+        let mut given: Vec<_> = args.exprs.iter().map(|&arg| self.argument(args.facts, arg)).collect();
+        let (extensions, methods): (Vec<_>, Vec<_>) = overloads.iter().partition(|&&ty| receiver_of(ty).is_some());
+        let mut found = self.applicable(&methods, args, &given);
+        // A method that fits comes before any extension.
+        let is_unopposed = found.iter().all(|method| method.fit != Fit::Yes);
+        found = self.unbeaten(found, &given);
+        if let Some(receiver) = extensions.first().copied().and_then(receiver_of).filter(|_| is_unopposed) {
+            let extensions = self.applicable(&extensions, args, &given);
+            given.push(receiver);
+            found.extend(self.unbeaten(extensions, &given));
         }
         found.into_iter().map(|candidate| candidate.overload).collect()
     }
 
+    fn applicable(&mut self, overloads: &[Ty<'a>], args: Arguments<'a>, given: &[Ty<'a>]) -> Vec<Applicable<'a>> {
+        let mut found: Vec<Applicable<'a>> = Vec::new();
+        for phase in [Phase::Strict, Phase::Converting, Phase::Spreading] {
+            for &overload in overloads {
+                let Some(passed) = self.pass(overload, args, phase) else { continue };
+                let fits = given.iter().zip(passed.params).map(|(&arg, &param)| self.fit(arg, param, phase));
+                let fit = fits.min().unwrap_or(Fit::Yes);
+                found.retain(|earlier| earlier.overload != overload || earlier.fit >= fit);
+                if fit != Fit::No && !found.iter().any(|earlier| earlier.overload == overload) {
+                    found.extend(self.candidate(overload, passed, args, fit, phase));
+                }
+            }
+            // Where classes declare conversions, what needs one may still be the most specific.
+            if !self.rules.has_conversions && found.iter().any(|candidate| candidate.fit == Fit::Yes) {
+                break;
+            }
+        }
+        found
+    }
+
+    /// `None` for a generic overload whose type arguments nothing gives.
+    fn candidate(
+        &mut self,
+        overload: Ty<'a>,
+        passed: Passed<'a>,
+        args: Arguments<'a>,
+        fit: Fit,
+        phase: Phase,
+    ) -> Option<Applicable<'a>> {
+        let Passed { mut params, uses_defaults } = passed;
+        let spreads = phase == Phase::Spreading;
+        let mut plainness = Plainness { is_generic: false, spreads, uses_defaults, written_parts: Reverse(0) };
+        if let (Ty::Function(&function), true) = (overload, self.rules.keeps_type_arguments) {
+            let declared = self.params(function.def);
+            for param in self.generics(function.def) {
+                let is_given = function.subst.params.iter().any(|(known, _)| *known == param);
+                (is_given || Ty::Tuple(declared).any(&mut |part| part == Ty::Param(param))).then_some(())?;
+            }
+            plainness.is_generic = function.def.generics.len > 0;
+            Ty::Tuple(declared).any(&mut |part| {
+                plainness.written_parts.0 += usize::from(matches!(part, Ty::Named(..) | Ty::Foreign(..)));
+                false
+            });
+            let receiver = declared.first().filter(|_| receiver_of(overload).is_some());
+            let all: Vec<_> = params.iter().chain(receiver).map(|param| param.without_label()).collect();
+            let subst = self.solve_call(function, args, Ty::Tuple(self.slice(&all)));
+            params = self.map(&all, |this, param| this.substitute(param, subst));
+        }
+        Some(Applicable { overload, params, fit, plainness })
+    }
+
+    fn unbeaten(&mut self, mut found: Vec<Applicable<'a>>, args: &[Ty<'a>]) -> Vec<Applicable<'a>> {
+        for last in (0..found.len()).rev() {
+            if (0..found.len()).any(|other| other != last && self.beats(found[other], found[last], args)) {
+                found.remove(last);
+            }
+        }
+        found
+    }
+
     /// Whether `best` fits wherever `other` does, and is at least as specific.
     fn beats(&mut self, best: Applicable<'a>, other: Applicable<'a>, args: &[Ty<'a>]) -> bool {
-        best.params.iter().zip(other.params).zip(args).all(|((&best, &other), &arg)| {
-            let is_narrower = self.fit(best, other, Phase::Strict) == Fit::Yes;
-            is_same_type(best, other)
-                || is_same_type(best, arg)
-                || (is_narrower && self.fit(arg, best, Phase::Boxing) == Fit::Yes)
-        })
-    }
-
-    /// The type of the parameter for each of `count` arguments, if the overload takes so many.
-    fn spread(&mut self, overload: Ty<'a>, count: usize, phase: Phase) -> Option<&'a [Ty<'a>]> {
-        let Ty::Function(&function) = overload else { return (count == 0).then_some(&[]) };
-        let is_variadic = matches!(self.params(function.def).last(), Some(Ty::Labelled(Binding::REST, _)));
-        let mut params = self.written_params(function).to_vec();
-        match params.last().copied().filter(|_| is_variadic) {
-            Some(rest) if phase == Phase::Spreading && count + 1 >= params.len() => params.resize(count, rest),
-            _ if phase == Phase::Spreading => return None,
-            Some(rest) => *params.last_mut()? = self.standard(ARRAY, self.slice(&[rest])),
-            None => {}
+        let is_as_good = |this: &mut Self, best: Applicable<'a>, other: Applicable<'a>| {
+            let mut params = best.params.iter().zip(other.params).zip(args);
+            params.all(|((&best, &other), &arg)| this.is_as_good_for(arg, best, other))
+        };
+        if !is_as_good(self, best, other) {
+            return false;
         }
-        (params.len() == count).then(|| self.slice(&params))
+        let is_tie = self.rules.keeps_type_arguments && is_as_good(self, other, best);
+        !is_tie || best.plainness < other.plainness
     }
 
-    fn has_same_parameters(&mut self, a: Ty<'a>, b: Ty<'a>) -> bool {
+    fn is_as_good_for(&mut self, arg: Ty<'a>, best: Ty<'a>, other: Ty<'a>) -> bool {
+        if self.is_same_type(best, other) || self.is_same_type(best, arg) {
+            return true;
+        }
+        match (arg, self.shape(best).zip(self.shape(other))) {
+            (Ty::Callable(_, &result), Some(((_, best), (_, other)))) if self.rules.keeps_type_arguments => {
+                // What keeps a closure's result is better than what drops it.
+                let is_kept = |this: &mut Self| this.fit(result, best, Phase::Converting) == Fit::Yes;
+                if self.is_void(other) {
+                    self.is_void(best) || is_kept(self)
+                } else {
+                    self.is_as_good_for(result, best, other)
+                }
+            }
+            _ => {
+                let phase = if self.rules.has_conversions { Phase::Converting } else { Phase::Strict };
+                !self.is_same_type(other, arg)
+                    && self.fit(best, other, phase) == Fit::Yes
+                    && self.fit(arg, best, Phase::Converting) == Fit::Yes
+            }
+        }
+    }
+
+    pub(super) fn has_same_parameters(&mut self, a: Ty<'a>, b: Ty<'a>) -> bool {
+        if let (Ty::Function(a), Ty::Function(b), true) = (a, b, self.rules.keeps_type_arguments) {
+            // Each method has its own names for its type parameters.
+            let generics: Vec<_> = self.generics(a.def).into_iter().map(Ty::Param).collect();
+            let Ty::Function(&renamed) = self.apply(Ty::Function(b), self.slice(&generics)) else { return false };
+            let [own, other] = [*a, renamed].map(|function| self.written_params(function));
+            return a.def.generics.len == b.def.generics.len && self.are_same_types(own, other);
+        }
         let [a, b] =
             [a, b].map(|ty| if let Ty::Function(&function) = ty { self.written_params(function) } else { &[] });
         let is_open = |ty| matches!(ty, Ty::Unknown | Ty::Param(_));
         let is_same = |(&a, &b): (&Ty<'a>, &Ty<'a>)| {
-            is_same_type(a, b) || b == Ty::Unknown || (is_open(b) && (is_open(a) || self.is_root(a)))
+            self.is_same_type(a, b) || b == Ty::Unknown || (is_open(b) && (is_open(a) || self.is_root(a)))
         };
         a.len() == b.len() && a.iter().zip(b).all(is_same)
     }
 
-    fn fit(&mut self, arg: Ty<'a>, param: Ty<'a>, phase: Phase) -> Fit {
-        let [is_primitive, wants_primitive] = [arg, param].map(|ty| self.is_marked(ty, PRIMITIVE));
-        match (arg, param) {
-            (Ty::Union(members), _) if !matches!(members[0], Ty::Function(_)) => {
-                let fits: Vec<_> = members.iter().map(|&member| self.fit(member, param, phase)).collect();
-                if fits.iter().all(|&fit| fit == fits[0]) { fits[0] } else { Fit::Maybe }
+    fn are_same_types(&self, a: &[Ty<'a>], b: &[Ty<'a>]) -> bool {
+        let is_same = |(&a, &b): (&Ty<'a>, &Ty<'a>)| a == b || self.is_same_type(a.without_label(), b.without_label());
+        a.len() == b.len() && a.iter().zip(b).all(is_same)
+    }
+
+    /// Where type arguments are not kept, only those of arrays count.
+    fn is_same_type(&self, a: Ty<'a>, b: Ty<'a>) -> bool {
+        match (a, b) {
+            (Ty::Named(array, &[a_item]), Ty::Named(_, &[b_item])) if array.name == ARRAY => {
+                same_head(a, b) && self.is_same_type(a_item, b_item)
             }
-            (Ty::Nothing, _) => certain(!wants_primitive),
-            (_, Ty::Param(param)) if param.kind == DefKind::TypeParam && arg != Ty::Param(param) => {
-                let bound = self.lineage(param).first().copied().or_else(|| self.root_class(&[])).unwrap_or_default();
-                self.fit(arg, bound, phase)
+            (Ty::Param(a), Ty::Param(b)) | (Ty::Named(a, _), Ty::Param(b)) => a == b,
+            (Ty::Ref(&a), Ty::Ref(&b)) => self.is_same_type(a, b),
+            (Ty::Tuple(a), Ty::Tuple(b)) => self.are_same_types(a, b),
+            _ => {
+                same_head(a, b)
+                    && (!self.rules.keeps_type_arguments || self.are_same_types(a.arguments(), b.arguments()))
             }
-            (Ty::Unknown, _) if self.is_root(param) && phase != Phase::Strict => Fit::Yes,
-            (Ty::Unknown, _) | (_, Ty::Unknown) => Fit::Maybe,
-            (Ty::Callable(..) | Ty::Function(_) | Ty::Union(_), _) => match (arg, self.shape(param)) {
-                (Ty::Callable(own, _), Some((wanted, _))) => certain(own.len() == wanted.len()),
-                (_, Some(_)) => Fit::Maybe,
-                _ => maybe(matches!(param, Ty::Foreign(..))),
-            },
-            (Ty::Foreign(name, _), _) if self.is_vague(name) && !self.is_root(param) => {
-                maybe(self.is_foreign_type(param))
-            }
-            _ if is_primitive != wants_primitive => {
-                let conversion = Name::of(if is_primitive { "_boxed" } else { "_unboxed" });
-                let converted = if phase == Phase::Strict { Ty::Unknown } else { self.call_method(arg, conversion) };
-                if matches!(converted, Ty::Named(..)) { self.fit(converted, param, Phase::Strict) } else { Fit::No }
-            }
-            (Ty::Named(a, &[item]), Ty::Named(b, &[wanted])) if a.name == ARRAY && b.name == ARRAY => {
-                let is_exact = self.is_marked(item, PRIMITIVE) && wanted != Ty::Unknown;
-                if is_exact { certain(same_head(item, wanted)) } else { self.fit(item, wanted, Phase::Strict) }
-            }
-            _ if arg == param || self.is_root(param) || self.derives_from(arg, param) => Fit::Yes,
-            _ if !self.is_foreign_type(param) || self.is_marked(param, FINAL) => {
-                maybe(self.ancestors(arg).contains(&Ty::Unknown))
-            }
-            _ => maybe(
-                self.ancestors(arg).iter().any(|ancestor| matches!(ancestor, Ty::Foreign(..) | Ty::Unknown))
-                    || (matches!(param, Ty::Foreign(..))
-                        && self.has_foreign_base(arg)
-                        && !self.is_marked(arg, FINAL)
-                        && !self.is_root(arg)),
-            ),
         }
     }
-
-    fn is_root(&self, ty: Ty<'a>) -> bool {
-        matches!(ty, Ty::Named(def, _) if Some(def.name) == self.rules.root_class && self.is_library(def))
-    }
-
-    fn is_marked(&mut self, ty: Ty<'a>, mark: Name) -> bool {
-        let Ty::Named(def, _) = ty else { return false };
-        self.is_library(def)
-            && self.lineage(def).iter().any(|ancestor| matches!(ancestor, Ty::Named(base, _) if base.name == mark))
-    }
 }
 
-/// The same but for type arguments, which only arrays keep when a program runs.
-fn is_same_type<'a>(a: Ty<'a>, b: Ty<'a>) -> bool {
-    match (a, b) {
-        (Ty::Named(array, &[a_item]), Ty::Named(_, &[b_item])) if array.name == ARRAY => {
-            same_head(a, b) && is_same_type(a_item, b_item)
-        }
-        (Ty::Param(a), Ty::Param(b)) => a == b,
-        (Ty::Named(a, _), Ty::Param(b)) => a == b,
-        _ => same_head(a, b),
-    }
-}
-
-fn certain(fits: bool) -> Fit {
-    if fits { Fit::Yes } else { Fit::No }
-}
-
-fn maybe(may_fit: bool) -> Fit {
-    if may_fit { Fit::Maybe } else { Fit::No }
+/// The value on which an extension is called.
+fn receiver_of(overload: Ty<'_>) -> Option<Ty<'_>> {
+    let Ty::Function(function) = overload else { return None };
+    function.subst.this.copied().filter(|_| function.is_extension() && function.is_bound)
 }

@@ -125,7 +125,7 @@ impl<'a> Resolver<'a> {
     fn part(&mut self, value: Ty<'a>, index: usize) -> Ty<'a> {
         for step in self.deref_steps(value) {
             let part = match step {
-                Ty::Tuple(parts) => parts.get(index).copied(),
+                Ty::Tuple(parts) => parts.get(index).map(|part| part.without_label()),
                 Ty::Named(def, args) if let Some(&field) = def.facts.list(def.params).get(index) => {
                     let field = self.ty(def.facts, field);
                     let subst = self.subst_of(def, args);

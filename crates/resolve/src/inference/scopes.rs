@@ -15,6 +15,8 @@ const MAX_PUBLISHERS: usize = 500;
 pub(crate) struct Search {
     pub(crate) name: Name,
     pub(crate) namespace: Namespace,
+    /// The file in which the name is written.
+    pub(super) asker: SymbolKey,
     pub(crate) visited: FxHashSet<Place>,
     /// The modules whose private names the importer sees, found when the first glob is met.
     enclosing: Vec<Place>,
@@ -23,8 +25,8 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    pub(super) fn new(name: Name, namespace: Namespace) -> Search {
-        Search { name, namespace, visited: FxHashSet::default(), enclosing: Vec::new(), met_foreign_glob: false }
+    pub(super) fn new(asker: SymbolKey, name: Name, namespace: Namespace) -> Search {
+        Search { name, namespace, asker, visited: FxHashSet::default(), enclosing: Vec::new(), met_foreign_glob: false }
     }
 }
 
@@ -38,7 +40,7 @@ impl<'a> Resolver<'a> {
             return imported.filter(|value| matches!(value.ty, Ty::ForeignItem(_))).map_or(named, |_| Value::default());
         }
         let may_be_package = self.rules.packages_in_scope && namespace == self.rules.types;
-        let mut search = Search::new(name, namespace);
+        let mut search = Search::new(facts.file, name, namespace);
         for scope in std::iter::successors(Some(scope), |&scope| facts.scope(scope).outer) {
             let found = self.declared(facts, scope, name, namespace, |_| true);
             let found = found.or_else(|| may_be_package.then(|| self.package(facts, name)).flatten());
@@ -46,8 +48,13 @@ impl<'a> Resolver<'a> {
                 return value;
             }
         }
+        if let Some(value) = self.imported_by_project(&mut search) {
+            return value;
+        }
         let may_be_dependency = may_be_package && self.rules.has_traits && !name.is_capitalised();
-        if self.library.is_builtin(name) || search.met_foreign_glob || may_be_dependency {
+        // Any library may add to any namespace.
+        let may_be_added = self.rules.has_namespaces && namespace.holds_types();
+        if self.library.is_builtin(name) || search.met_foreign_glob || may_be_dependency || may_be_added {
             return self.foreign(name, namespace).into();
         }
         self.ambient(facts, name, namespace).unwrap_or(Value::open(Gap::Missing))
@@ -107,7 +114,7 @@ impl<'a> Resolver<'a> {
         if self.rules.has_packages {
             return self.package_member(module, name, namespace).unwrap_or(Value::open(Gap::Missing));
         }
-        let mut search = Search::new(name, namespace);
+        let mut search = Search::new(self.file.file, name, namespace);
         let scope = ScopeId(module.scope);
         let facts = self.facts(module.file);
         let declared = facts.and_then(|facts| self.declared(facts, scope, name, namespace, |_| true));
@@ -220,15 +227,16 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn through_glob(&mut self, source: Ty<'a>, search: &mut Search) -> Option<Value<'a>> {
+    pub(super) fn through_glob(&mut self, source: Ty<'a>, search: &mut Search) -> Option<Value<'a>> {
         let place = match source {
+            Ty::Module(package) if self.rules.has_namespaces => return self.in_namespace(package, search),
             Ty::Module(package) if self.rules.has_packages => {
                 return self.package_member(package, search.name, search.namespace);
             }
             // The members of a class are in scope inside it, and where its static ones are imported.
             Ty::Param(_) | Ty::Type(_) if !self.rules.has_traits => {
                 let class = if let Ty::Type(&class) = source { class } else { source };
-                let may_be_inherited = search.namespace != Namespace::Type;
+                let may_be_inherited = !search.namespace.holds_types();
                 search.met_foreign_glob |= may_be_inherited && self.has_foreign_base(class);
                 return self.inherited(class, search.name, search.namespace, Through::Value);
             }
@@ -264,7 +272,7 @@ impl<'a> Resolver<'a> {
 
     /// A name from outside the workspace, which the library may declare.
     pub(crate) fn foreign(&mut self, name: Name, namespace: Namespace) -> Ty<'a> {
-        let mut search = Search::new(name, namespace);
+        let mut search = Search::new(self.file.file, name, namespace);
         let library = &self.library.facts;
         let declared = self.declared(library, ScopeId::FILE, name, namespace, |_| true);
         let variant = || {
@@ -336,7 +344,7 @@ impl<'a> Resolver<'a> {
         if values.is_empty() { Value::default() } else { self.join(&values) }
     }
 
-    fn root(&mut self, file: SymbolKey) -> Option<Place> {
+    pub(super) fn root(&mut self, file: SymbolKey) -> Option<Place> {
         self.layout_step(file, Layout::ROOT).first().copied()
     }
 

@@ -40,8 +40,9 @@ impl<'a> Resolver<'a> {
         for (facts, scope) in scopes {
             let own = self.declared(facts, scope, name, Namespace::Fixture, |_| true);
             let imported = own.or_else(|| self.declared(facts, scope, name, Namespace::Value, |_| true));
-            let value =
-                imported.or_else(|| self.through_globs(facts, scope, &mut Search::new(name, Namespace::Fixture), true));
+            let value = imported.or_else(|| {
+                self.through_globs(facts, scope, &mut Search::new(facts.file, name, Namespace::Fixture), true)
+            });
             let targets = value.iter().flat_map(|value| value.targets).copied();
             let found: Vec<_> = targets.filter(|target| target.kind == DefKind::Fixture && *target != asker).collect();
             if let Some(&fixture) = found.last() {

@@ -78,6 +78,8 @@ impl Tokens {
     fn add_leaves(&mut self, parent: Node<'_>, spelling: &Spelling) {
         for node in parent.tokens() {
             match node.kind() {
+                // The first release hashed the `///` of each line of a C# doc comment.
+                "documentation_comment" => node.tokens().for_each(|slashes| self.leaf(slashes)),
                 _ if node.is_comment() => self.comment(node, spelling.is_directive),
                 kind if node.is_leaf() && spelling.unwritten.contains(&kind) => {}
                 _ if node.is_leaf() => self.leaf(node),

@@ -1,14 +1,15 @@
 //! Turns a file's sites and definitions into links.
 
+mod definitions;
+
 use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts, List, Namespace};
-use lodemap_model::facts::{Reach, Receiver, Role, ScopeId, Site, Written};
+use lodemap_model::facts::{Receiver, Role, ScopeId, Site, Written};
 use lodemap_model::{Confidence, Depth, EdgeKind, Link, Links, Name, OpenKind, OpenUse, OutsideKind};
 use lodemap_model::{SiteLinks, SymbolKey, Via};
 
 use crate::inference::Resolver;
 use crate::inference::conditions::UsualBuild;
 use crate::inference::members::Through;
-use crate::inference::method_sets::Satisfied;
 use crate::outside::Unlinked;
 use crate::ty::{DefRef, Gap, Ty, Value};
 
@@ -186,14 +187,6 @@ impl<'r, 'a> Linker<'r, 'a> {
         }
     }
 
-    fn note_outside_bases(&mut self, heir: SymbolKey, def: DefRef<'a>) {
-        for &expr in def.facts.list(def.bases) {
-            if class_of(self.resolver.ty(def.facts, expr)).is_none_or(|base| self.resolver.is_library(base)) {
-                self.unlinked.push(Unlinked { from: heir, expr, line: self.line, kind: OutsideKind::Base });
-            }
-        }
-    }
-
     fn uses(&mut self, from: SymbolKey, value: Value<'a>, via: Via, is_wanted: impl Fn(DefRef<'a>) -> bool) {
         for &def in value.targets {
             let via = if def.kind == DefKind::Function(Receiver::Property) { Via::Property } else { via };
@@ -340,7 +333,9 @@ impl<'r, 'a> Linker<'r, 'a> {
         if !self.resolver.rules.has_traits {
             let may_overload =
                 self.resolver.rules.has_overloads || self.resolver.file.language.depth() == Depth::Outline;
-            return may_overload && functions.len() > 1;
+            let are_twins =
+                |&[a, b]: &[DefRef<'a>; 2]| self.resolver.rules.has_namespaces && self.resolver.are_twins(a, b);
+            return may_overload && !functions.array_windows().all(are_twins);
         }
         let blocks = functions.iter().filter(|_| functions.len() > 1).map(|&function| self.resolver.parent(function));
         let blocks: Vec<_> = blocks.filter(|block| block.kind == DefKind::Impl).collect();
@@ -378,134 +373,6 @@ impl<'r, 'a> Linker<'r, 'a> {
             }
         };
         self.found.open.push(OpenUse { name, from, line: self.line, kind });
-    }
-
-    fn definition(&mut self, def: DefRef<'a>) {
-        let owner = self.resolver.parent(def);
-        match (def.kind, owner.kind) {
-            (DefKind::Class | DefKind::Interface, _) if def.is_symbol => {
-                let bases = self.resolver.tys(def.facts, def.bases).iter().flat_map(Ty::alternatives);
-                for base in bases.filter_map(|&base| class_of(base)) {
-                    let implements = (def.kind, base.kind) == (DefKind::Class, DefKind::Interface);
-                    self.link(
-                        def.key,
-                        base,
-                        if implements { EdgeKind::Implements } else { EdgeKind::Inherits },
-                        Via::Direct,
-                    );
-                }
-                self.note_outside_bases(def.key, def);
-                if self.resolver.rules.has_method_sets && def.kind == DefKind::Class {
-                    self.interfaces(def);
-                }
-            }
-            (DefKind::Impl, _) => {
-                let interface = self.resolver.interface_of(def).and_then(class_of);
-                for own in self.own_types(def) {
-                    interface
-                        .into_iter()
-                        .for_each(|interface| self.link(own.key, interface, EdgeKind::Implements, Via::Direct));
-                    self.note_outside_bases(own.key, def);
-                }
-            }
-            (DefKind::TypeParam, _) => {}
-            (_, DefKind::Impl) if def.is_symbol => self.impl_member(owner, def),
-            (DefKind::Function(_), DefKind::Class) if def.is_symbol => self.class_method(owner, def),
-            (DefKind::Function(_), DefKind::Interface) if def.is_symbol && !self.resolver.rules.has_traits => {
-                self.class_method(owner, def)
-            }
-            _ => {}
-        }
-    }
-
-    fn interfaces(&mut self, class: DefRef<'a>) {
-        for Satisfied { interface, methods } in self.resolver.satisfied_by(class) {
-            self.link_as(class.key, interface, EdgeKind::Implements, Via::Direct, Confidence::Inferred);
-            for (declared, own) in methods.into_iter().filter(|(declared, own)| declared != own && own.is_symbol) {
-                self.link_as(own.key, declared, EdgeKind::Overrides, Via::Direct, Confidence::Inferred);
-            }
-        }
-    }
-
-    /// The symbols of the workspace that an `impl` is for.
-    fn own_types(&mut self, block: DefRef<'a>) -> Vec<DefRef<'a>> {
-        let own = self.resolver.ty(block.facts, block.declared).without_refs();
-        own.alternatives()
-            .iter()
-            .filter_map(|&ty| class_of(ty))
-            .filter(|&class| class.is_symbol && !self.resolver.is_library(class))
-            .collect()
-    }
-
-    fn impl_member(&mut self, block: DefRef<'a>, member: DefRef<'a>) {
-        for own in self.own_types(block) {
-            self.link(own.key, member, EdgeKind::Contains, Via::Direct);
-            if member.reach == Reach::Language {
-                self.callback(own, member);
-            }
-        }
-        match self.resolver.interface_of(block) {
-            Some(Ty::Named(interface, _)) if !self.resolver.is_library(interface) => {
-                let namespace = if member.kind == DefKind::Alias { Namespace::Type } else { Namespace::Value };
-                for declared in self.resolver.own_members(interface, member.name, namespace) {
-                    self.link(member.key, declared, EdgeKind::Overrides, Via::Direct);
-                }
-            }
-            // Whoever holds a value of any type in the header may have the foreign trait called on it.
-            Some(interface) if member.is_function() => {
-                let own = self.resolver.ty(block.facts, block.declared);
-                let has_own_type = !self.own_types(block).is_empty();
-                let header = if has_own_type { own } else { Ty::Tuple(self.resolver.slice(&[own, interface])) };
-                header.any(&mut |part| {
-                    if let Ty::Named(holder, _) = part {
-                        self.callback(holder, member);
-                    }
-                    has_own_type && matches!(part, Ty::Named(..))
-                });
-            }
-            _ => {}
-        }
-    }
-
-    fn class_method(&mut self, class: DefRef<'a>, method: DefRef<'a>) {
-        let mut overrides = false;
-        for &base in self.resolver.tys(class.facts, class.bases) {
-            let declared =
-                self.resolver.inherited(base, method.name, Namespace::Value, Through::Type).unwrap_or_default();
-            let declared = match self.resolver.rules {
-                _ if class.facts.language.depth() == Depth::Outline => {
-                    declared.targets.iter().copied().filter(|other| other.params.len == method.params.len).collect()
-                }
-                rules if !rules.has_overloads => declared.targets.to_vec(),
-                rules if rules.constructors.contains(&method.name) || !method.kind.has_receiver() => Vec::new(),
-                _ => self.resolver.overridden(method, declared.ty),
-            };
-            for declared in declared.into_iter().filter(|member| member.is_function()) {
-                overrides |= !self.resolver.is_library(declared);
-                self.link(method.key, declared, EdgeKind::Overrides, Via::Direct);
-            }
-        }
-        let is_called_back = match method.reach {
-            Reach::Language => true,
-            Reach::ForeignBase => {
-                !overrides
-                    && self
-                        .resolver
-                        .lineage(class)
-                        .iter()
-                        .any(|&ty| ty == Ty::Unknown || self.resolver.is_foreign_type(ty))
-            }
-            Reach::Nobody => false,
-        };
-        if is_called_back {
-            self.callback(class, method);
-        }
-    }
-
-    fn callback(&mut self, holder: DefRef<'a>, method: DefRef<'a>) {
-        if holder.is_symbol && !self.resolver.is_library(holder) {
-            self.link(holder.key, method, EdgeKind::References, Via::Callback);
-        }
     }
 
     fn confidence(&self, via: Via) -> Confidence {

@@ -1,0 +1,1 @@
+pub(super) use crate::outlined::testing::NoRunner as Dotnet;
