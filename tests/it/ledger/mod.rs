@@ -21,6 +21,7 @@ mod keys;
 mod memory;
 pub(crate) mod mongod;
 mod note_files;
+mod outlines;
 mod playbooks;
 mod questions;
 mod reports;
