@@ -3,8 +3,8 @@
 
 A sampled function gets one more required parameter. The calls that now break are those that the language's compiler
 or type checker bound to it (the gold of edges.py). Only functions with a fixed number of parameters are sampled, and
-calls that spread their arguments are not judged. Nor is a function with overloads sampled, or a method that Java's
-`Object` has too: their calls still compile, against the other declaration.
+calls that spread their arguments are not judged. Nor is a function with overloads sampled, or a method that the
+class `Object` or a C# base has too: their calls still compile, against the other declaration.
 
   recall     share of the broken calls that are certain items of `broken[]` or `dangling[]`
   precision  share of those items that are broken calls, of all that lie on a line with a call that the oracle
@@ -48,6 +48,7 @@ SYNTAX = {
     "rust": Syntax(required="planted: u8", optional=None, flexible=r"/"),
     "go": Syntax(required="planted int", optional=None, flexible=r"/|\.\.\."),
     "java": Syntax(required="int planted", optional=None, flexible=r"/|\.\.\."),
+    "csharp": Syntax(required="int planted", optional=None, flexible=r"[=/]|\bparams\b"),
 }
 SPREAD = re.compile(r"[(,]\s*(\*\*?\w|\.\.\.\w)|\w\.\.\.\)")
 SHARES = ("recall", "precision", "stopped")
@@ -111,7 +112,7 @@ def candidates(gold: Gold, calls: Calls) -> Iterator[tuple[Row, Signature]]:
     random.Random(gold.header["spec"]).shuffle(functions)
     for function in functions:
         is_decorated = language == "python" and function["start_line"] != function["line"]
-        is_overloaded = language in ("java", "typescript") and namesakes[function["path"], function["name"]] > 1
+        is_overloaded = language in ("csharp", "java", "typescript") and namesakes[function["path"], function["name"]] > 1
         if is_decorated or is_overloaded or not calls.fixed[function["id"]]:
             continue
         signature = signature_of(function, (gold.root() / function["path"]).read_text(encoding="utf-8"))
@@ -125,6 +126,8 @@ def leaves_declaration(language: str, name: str, before: str) -> bool:
     """Whether the calls would go on to fit an inherited method or an overload. `before` ends at the parameters."""
     if language == "java":
         return name in ("clone", "equals", "hashCode", "toString")
+    if language == "csharp":
+        return name in ("Equals", "GetHashCode", "ToString") or "override " in before.rpartition("\n")[2]
     return language == "typescript" and len(re.findall(rf"\bfunction {re.escape(name)}\b", before)) > 1
 
 

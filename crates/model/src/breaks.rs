@@ -35,6 +35,8 @@ pub enum Proof {
     NameIsNew,
     /// That the same code fitted before its target changed, which rules out what the map cannot see.
     FittedBefore,
+    /// That no library has the name, which holds if it meant something of the workspace before the diff.
+    NotForeign,
     /// Nothing can make it sure.
     Lacking,
 }

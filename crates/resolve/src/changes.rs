@@ -6,7 +6,9 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use lodemap_languages::Rules;
-use lodemap_model::facts::{Access, Binding, Def, DefId, DefKind, Expr, ExprId, Facts, List, Modifiers, ScopeId};
+use lodemap_model::facts::{
+    Access, Binding, Def, DefId, DefKind, Expr, ExprId, Facts, List, Modifiers, ScopeId, Visibility,
+};
 use lodemap_model::{Dependency, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -92,7 +94,7 @@ fn fingerprints(facts: &Facts) -> FxHashMap<Dependency, u64> {
         let parent = prints.def(def.parent);
         let members = def.members.map(|scope| prints.scope(scope));
         let types = [def.declared, def.value].map(|id| prints.expr(id));
-        let passing = facts.passing_of(def);
+        let passing = (facts.passing_of(def), def.visibility == Visibility::Private);
         let print = hash((def.kind, def.name, def.is_symbol, parent, members, lists, passing, types));
         add(Dependency::definition(def.key), print);
     }

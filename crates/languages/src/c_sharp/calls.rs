@@ -88,6 +88,13 @@ impl Reader<'_, '_> {
                 args[index] = self.passed(argument, read);
             }
         }
+        // An argument with a keyword that stands before one without is in its parameter's position.
+        let by_position = written.iter().rposition(|argument| argument.field("name").is_none()).unwrap_or_default();
+        for arg in &mut args[..by_position] {
+            if let Expr::Labelled { value, .. } = self.facts.facts.expr(*arg) {
+                *arg = value;
+            }
+        }
         args
     }
 

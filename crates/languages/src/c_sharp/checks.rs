@@ -2,20 +2,24 @@
 
 use lodemap_model::BreakKind;
 
-use crate::toolkit::checks::{Checks, Provision, Spot, Words};
+use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Words};
+use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
     counts_arguments: |_| true,
     passes_receiver: false,
     may_omit_void: false,
-    globals: Words(""),
+    globals: Words(include_str!("globals.txt")),
     universal_members: Words(
         "BeginInvoke Deconstruct DynamicInvoke EndInvoke EqualityContract Equals GetHashCode GetInvocationList GetType \
          MemberwiseClone Method PrintMembers ReferenceEquals Target ToString",
     ),
     supplied_members: Words(""),
-    future_members: Words(""),
+    future_members: Words(
+        "AsTask AsyncState ConfigureAwait ContinueWith Dispose Exception GetAwaiter Id IsCanceled IsCompleted \
+         IsCompletedSuccessfully IsFaulted Preserve Result Status Wait WaitAsync",
+    ),
     modest_types: Words("Enum IAsyncDisposable ICloneable IComparable IDisposable IEquatable"),
     modest_members: Words("Clone CompareTo Dispose DisposeAsync GetTypeCode HasFlag"),
     keywordless_bases: Words(""),
@@ -36,12 +40,32 @@ pub(super) const CHECKS: Checks = Checks {
     hoists_packages: false,
     has_auto_imports: |_| false,
     may_be_generated: |_, _| false,
+    imports_for,
+    shadowing_words: Words("new override"),
     doubts: |_| false,
     excuses,
-    may_define: |_, _, _| false,
+    may_define,
 };
 
-/// Of two definitions, each may be for another build.
+fn imports_for(line: &str, is_in_file: bool) -> bool {
+    let line = line.trim_start_matches(['\u{feff}', ' ', '\t']);
+    let is_statement = line.starts_with("using var ") || line.contains('(');
+    line.starts_with("global using ") || is_in_file && line.starts_with("using ") && !is_statement
+}
+
 fn excuses(Spot { kind, chain, .. }: &Spot<'_>) -> bool {
-    *kind == BreakKind::Duplicate && chain.root().descendants().any(|node| node.kind() == "preproc_if")
+    // Of two definitions, each may be for another build, and an operator may have a `checked` twin.
+    let may_be_twin =
+        || chain.is_in(&["operator_declaration"]) || chain.root().descendants().any(|node| node.kind() == "preproc_if");
+    let is_switched_off = || {
+        let conditions =
+            chain.lines_upward().map(str::trim).filter(|line| line.starts_with("#if") || line.starts_with("#e"));
+        conditions.take(1).any(|line| line == "#if false")
+    };
+    *kind == BreakKind::Duplicate && may_be_twin() || is_switched_off()
+}
+
+/// The properties and the static methods of an `extension` block are not bound to the type that it extends.
+fn may_define(_: &str, root: Node<'_>, name: &str) -> bool {
+    Chain::all(root, name).any(|chain| chain.token().role() == "name" && chain.is_in(&["extension_body"]))
 }

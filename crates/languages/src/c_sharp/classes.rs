@@ -38,6 +38,7 @@ impl Reader<'_, '_> {
             let written = || bases(node).filter(|_| kind != SymbolKind::Enum);
             let mut all: Vec<_> = written().map(|base| this.ty(base)).collect();
             all.extend((kind == SymbolKind::Enum).then(|| this.facts.standard("Enum", &[])));
+            all.extend((kind == SymbolKind::Type).then(|| this.facts.standard("Delegate", &[])));
             all.iter().for_each(|&base| this.facts.add_base(def, base));
             let class = Class {
                 def,
@@ -102,6 +103,8 @@ impl Reader<'_, '_> {
     }
 
     fn delegate(&mut self, class: Class, node: Node<'_>) {
+        // It is built from any function.
+        self.facts.modify(class.def, Modifiers::UNCOUNTED);
         let params = self.parameters(node.field("parameters"));
         let result = self.written_type(node);
         let invoke = self.unwritten_method(class, Name::of("Invoke"), &params, result, node);

@@ -10,6 +10,13 @@ use crate::toolkit::paths;
 /// What a file publishes if it lets another assembly see the `internal` members of its own.
 pub(super) const HAS_FRIENDS: Name = Name::of("<has friends>");
 
+/// What the SDKs for libraries and for the web import unasked. A workspace may add its extensions to any of them.
+const IMPLICIT_USINGS: &str = "System System.Collections.Generic System.IO System.Linq System.Net.Http \
+    System.Net.Http.Json System.Threading System.Threading.Tasks Microsoft.AspNetCore.Builder \
+    Microsoft.AspNetCore.Hosting Microsoft.AspNetCore.Http Microsoft.AspNetCore.Routing \
+    Microsoft.Extensions.Configuration Microsoft.Extensions.DependencyInjection Microsoft.Extensions.Hosting \
+    Microsoft.Extensions.Logging";
+
 pub(super) fn lay_out(sources: &Sources<'_>, arrangement: &mut Arrangement) {
     if sources.files.is_empty() {
         return;
@@ -20,7 +27,7 @@ pub(super) fn lay_out(sources: &Sources<'_>, arrangement: &mut Arrangement) {
     for (project, visible) in projects.iter().zip(visible(&projects)) {
         let key = place(project).key();
         visible.into_iter().for_each(|other| layout.add(key, Layout::VISIBLE, place(&projects[other])));
-        for using in &project.usings {
+        for using in project.usings.iter().map(String::as_str).chain(IMPLICIT_USINGS.split_whitespace()) {
             layout.add(key, Layout::PROJECT_IMPORTS, namespace_place(sources.family, using));
         }
         if project.has_friends {

@@ -6,6 +6,7 @@ use lodemap_model::facts::{DefId, DefKind, Modifiers, Visibility};
 use super::attributes::attributes;
 use super::classes::{bases, is_named_as_interface};
 use super::functions::OBJECT_METHODS;
+use super::types::last_name;
 use super::{Reader, has_modifier, parts};
 use crate::toolkit::syntax::Node;
 
@@ -40,7 +41,10 @@ impl Reader<'_, '_> {
             node.field("body").or(node.field("value")).is_some() || accessors.any(|it| it.field("body").is_some());
         let is_left_open = self.in_interface() && !has_code && !has_modifier(node, "static");
         let sets_required = attributes(node).any(|(_, name)| name == "SetsRequiredMembers");
+        let gives_task =
+            node.field("returns").is_some_and(|result| matches!(last_name(result).text(), "Task" | "ValueTask"));
         Modifiers::REQUIRED.when((is_left_open || has_modifier(node, "abstract")) && !is_of_object)
+            | Modifiers::ASYNC.when(gives_task)
             | Modifiers::OVERRIDES.when(has_modifier(node, "override"))
             | Modifiers::OPEN.when(has_modifier(node, "partial") && has_code)
             | Modifiers::PASSED.when(has_modifier(node, "required") || sets_required)
@@ -51,5 +55,5 @@ impl Reader<'_, '_> {
 fn of_class(node: Node<'_>) -> Modifiers {
     Modifiers::ABSTRACT.when(has_modifier(node, "abstract"))
         | Modifiers::EXTENDS.when(bases(node).next().is_some_and(|base| !is_named_as_interface(base)))
-        | (Modifiers::OPEN | Modifiers::ALTERED).when(has_modifier(node, "partial"))
+        | Modifiers::OPEN.when(has_modifier(node, "partial"))
 }

@@ -37,6 +37,8 @@ pub(super) const CHECKS: Checks = Checks {
     hoists_packages: false,
     has_auto_imports: |_| false,
     may_be_generated: |_, _| false,
+    imports_for: |_, _| false,
+    shadowing_words: Words(""),
     doubts: |spot| spot.path.split('/').any(|part| part.starts_with(['_', '.'])),
     excuses,
     may_define: |_, _, _| false,

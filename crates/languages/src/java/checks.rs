@@ -41,6 +41,8 @@ pub(super) const CHECKS: Checks = Checks {
     hoists_packages: false,
     has_auto_imports: |_| false,
     may_be_generated,
+    imports_for: |_, _| false,
+    shadowing_words: Words(""),
     doubts: |_| false,
     excuses,
     may_define: |_, _, _| false,

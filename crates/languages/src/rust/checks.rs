@@ -49,6 +49,8 @@ pub(super) const CHECKS: Checks = Checks {
     hoists_packages: false,
     has_auto_imports: |_| false,
     may_be_generated: |_, _| false,
+    imports_for: |_, _| false,
+    shadowing_words: Words(""),
     doubts,
     excuses: |_| false,
     may_define,

@@ -59,6 +59,10 @@ pub struct Checks {
     pub has_auto_imports: fn(&Wanted<'_>) -> bool,
     /// Whether a type's name is like those that builds give to what they write, though the workspace may have one too.
     pub may_be_generated: fn(name: &str, has_namesake: bool) -> bool,
+    /// Whether a line imports names for a file, given whether it stands in that file.
+    pub imports_for: fn(line: &str, is_in_file: bool) -> bool,
+    /// The words with which a member says that it takes the place of a base's.
+    pub shadowing_words: Words,
     /// Whether the code around a fault may not be what it seems, as in a macro's arguments.
     pub(crate) doubts: fn(&Spot<'_>) -> bool,
     /// Whether it shows that the fault is meant, or is handled, or is none.

@@ -91,7 +91,8 @@ impl<'t> Node<'t> {
     /// The text without the mark that lets a keyword be a name.
     pub(crate) fn identifier(self) -> &'t str {
         let text = self.text();
-        text.strip_prefix("r#").unwrap_or(text)
+        let marked = text.strip_prefix('@').filter(|_| self.kind() == "identifier");
+        marked.or_else(|| text.strip_prefix("r#")).unwrap_or(text)
     }
 
     /// The text of the whole file.

@@ -48,6 +48,8 @@ pub(super) const CHECKS: Checks = Checks {
     hoists_packages: true,
     has_auto_imports,
     may_be_generated: |_, _| false,
+    imports_for: |_, _| false,
+    shadowing_words: Words(""),
     doubts: |_| false,
     excuses,
     may_define,

@@ -1,6 +1,6 @@
 //! What definitions demand of their users, and what code demands of the definitions that it uses.
 //!
-//! No link depends on any of this, but for the choice of an overload on [`Passing`]. The check of an edit reads it.
+//! The check of an edit reads this. Links depend only on what chooses an overload: [`Passing`], and what is private.
 
 use std::ops::{BitOr, BitOrAssign};
 

@@ -81,7 +81,9 @@ impl<'a> Checker<'_, 'a> {
         } else {
             signature.def
         };
-        let proof = shown_unless(may_be_void, Proof::Lacking);
+        // The facts do not keep the name of a parameter that takes the rest.
+        let may_name_rest = kind == BreakKind::UnknownKeyword && self.is_compiled && signature.has(By::Rest);
+        let proof = shown_unless(may_be_void || may_name_rest, Proof::Lacking);
         Some(Fault { proof, wanted: signature.side(), given, ..self.fault(kind, signature.def.name, Some(target)) })
     }
 
@@ -214,8 +216,10 @@ impl<'a> Checker<'_, 'a> {
         let may_have_it = self.checks.modest_members.has(method.name) || !self.is_compiled;
         let is_unseen =
             |ancestor: &Ty<'a>| self.own_type(*ancestor).is_none() && (may_have_it || !self.is_modest(*ancestor));
-        let is_rewritten =
-            |ancestor: &Ty<'a>| self.own_type(*ancestor).is_some_and(|class| class.modifiers.has(Modifiers::ALTERED));
+        let is_rewritten = |ancestor: &Ty<'a>| {
+            self.own_type(*ancestor)
+                .is_some_and(|class| class.modifiers.has(Modifiers::ALTERED) || self.is_partial(class))
+        };
         if self.resolver.rules.has_overloads {
             let may_be_overloaded = ancestors.iter().any(|ancestor| is_unseen(ancestor) || is_rewritten(ancestor));
             return shown_unless(may_be_overloaded || self.checks.may_inherit(method.name), Proof::FittedBefore);
@@ -224,6 +228,11 @@ impl<'a> Checker<'_, 'a> {
         // What is called is an override, which may take other arguments.
         let is_stub = method.modifiers.has(Modifiers::STUB);
         shown_unless(is_hidden || is_stub, Proof::FittedBefore)
+    }
+
+    /// A generator may write another part of it.
+    fn is_partial(&self, class: DefRef<'a>) -> bool {
+        self.resolver.rules.has_namespaces && class.modifiers.has(Modifiers::OPEN)
     }
 
     fn add_constructors(&mut self, instance: Ty<'a>, found: &mut Callee<'a>) -> Option<()> {
@@ -257,11 +266,12 @@ impl<'a> Checker<'_, 'a> {
             }
             builder = self.own_type(ancestor)?;
             found.proof = found.proof.max(shown_unless(builder.modifiers.has(Modifiers::ALTERED), Proof::Lacking));
-            constructors = rules
-                .constructors
-                .iter()
-                .flat_map(|&name| self.resolver.own_members(builder, name, Namespace::Value))
-                .collect();
+            found.proof = found.proof.max(shown_unless(self.is_partial(builder), Proof::FittedBefore));
+            let others = self.resolver.parts(builder).iter().filter(|&&part| part != builder);
+            let owners: Vec<_> = [builder].into_iter().chain(others.copied()).collect();
+            let named = owners.into_iter().flat_map(|owner| rules.constructors.iter().map(move |&name| (owner, name)));
+            constructors =
+                named.flat_map(|(owner, name)| self.resolver.own_members(owner, name, Namespace::Value)).collect();
             let is_own_affair =
                 builder.modifiers.has(Modifiers::FROM_FIELDS | Modifiers::UNCOUNTED) || rules.has_overloads;
             if is_own_affair || rules.constructors.iter().any(|&name| self.declares(builder, name)) {

@@ -10,10 +10,14 @@ use crate::ty::DefRef;
 
 /// The associated type that a future gives.
 const OUTPUT: Name = Name::of("Output");
+/// The library's methods for `await`, and for what is called on a future right before.
+const AWAITED: Name = Name::of("_awaited");
+const CONFIGURED: Name = Name::of("ConfigureAwait");
 
 pub(super) fn awaited(facts: &Facts) -> FxHashSet<ExprId> {
     let operand = |expr: &Expr| match *expr {
         Expr::Unwrapped { value, .. } | Expr::Associated { base: value, name: OUTPUT } => Some(value),
+        Expr::Member { base, name: AWAITED | CONFIGURED, .. } => Some(base),
         _ => None,
     };
     facts.exprs.iter().filter_map(operand).collect()

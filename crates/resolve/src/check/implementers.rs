@@ -96,7 +96,10 @@ impl<'a> Checker<'_, 'a> {
                 None => self.base_name(written, ty).map_or(Ty::Unknown, |name| Ty::Foreign(name, &[])),
             }
         };
-        class.facts.list(class.bases).iter().map(base).collect()
+        let mut bases: Vec<_> = class.facts.list(class.bases).iter().map(base).collect();
+        let other_parts = self.resolver.parts(class).iter().filter(|&&part| part != class);
+        bases.extend(other_parts.map(|&part| Ty::Named(part, &[])));
+        bases
     }
 
     /// Without a compiler, the library has one class for many that are alike, but whose members differ.
@@ -169,7 +172,12 @@ impl<'a> Checker<'_, 'a> {
                 continue;
             };
             proof = proof.max(shown_unless(base.modifiers.has(Modifiers::OPEN | Modifiers::ALTERED), Proof::Lacking));
-            let members = self.resolver.own_members(base, wanted.name, Namespace::Value);
+            let mut members = self.resolver.own_members(base, wanted.name, Namespace::Value);
+            if self.resolver.rules.has_properties {
+                for namespace in [Namespace::Field, Namespace::Impl] {
+                    members.extend(self.resolver.own_members(base, wanted.name, namespace));
+                }
+            }
             let supplies = |&member: &DefRef<'a>| {
                 let is_other_overload = has_overloads && member.is_function() && self.parameters_differ(wanted, member);
                 !member.modifiers.has(Modifiers::REQUIRED) && !is_other_overload
@@ -202,8 +210,9 @@ impl<'a> Checker<'_, 'a> {
             true => namesakes.iter().any(|&other| !this.parameters_differ(other, method)),
             false => bases.iter().any(|&base| this.declares(base, method.name)),
         };
-        let may_be_of_modest_base =
-            self.checks.may_inherit(method.name) && (bases.len() < supertypes.len() || !has_overloads);
+        let may_be_of_modest_base = self.checks.may_inherit(method.name)
+            && (bases.len() < supertypes.len() || !has_overloads)
+            || self.resolver.rules.has_properties && self.checks.universal_members.has(method.name);
         let is_accessor = class.modifiers.has(Modifiers::FROM_FIELDS) && method.params.len == 1;
         if !method.modifiers.has(Modifiers::OVERRIDES) || is_accessor || may_be_of_modest_base || is_declared(self) {
             return None;
@@ -227,7 +236,10 @@ impl<'a> Checker<'_, 'a> {
         let mut public =
             namesakes.iter().filter(|other| other.visibility == Visibility::Public && other.kind == method.kind);
         let is_meant = !has_overloads || method.modifiers.has(Modifiers::OVERRIDES);
+        // What is also open to its own project counts as public, and is only protected in another.
+        let may_be_as_wide = self.resolver.rules.has_namespaces && method.visibility == Visibility::Protected;
         if method.visibility != Visibility::Public
+            && !may_be_as_wide
             && is_meant
             && public.any(|&other| !has_overloads || !self.parameters_differ(other, method))
         {
@@ -282,10 +294,14 @@ impl<'a> Checker<'_, 'a> {
         let mut seen = FxHashSet::default();
         for method in self.children(class).into_iter().filter(|member| member.is_function() && member.is_symbol) {
             // A type without arguments is one expression wherever the class spells it.
-            let params = Signature::of(method, method.kind.has_receiver()).params;
+            let params = Signature::of(method, method.kind == DefKind::Function(Receiver::Instance)).params;
             let types: Vec<_> = params.iter().map(|param| (param.declared, param.passing)).collect();
             let is_written = params.iter().all(|param| param.declared != ExprId::ABSENT);
-            if is_written && !seen.insert((method.name, types)) {
+            // One that is declared twice on purpose, or that no call names, is told from the others in another way.
+            let is_called = !method.modifiers.has(Modifiers::OPEN)
+                && self.resolver.own_members(class, method.name, Namespace::Value).contains(&method);
+            let arity = if self.resolver.rules.keeps_type_arguments { method.generics.len } else { 0 };
+            if is_written && !seen.insert((method.name, arity, types)) && is_called {
                 self.line = method.line;
                 self.report(self.fault(BreakKind::Duplicate, method.name, Some(method)));
             }

@@ -19,6 +19,11 @@ impl<'a> Checker<'_, 'a> {
         let modules =
             holder.alternatives().iter().map(|ty| if let Ty::Module(place) = ty { Some(*place) } else { None });
         match modules.collect::<Option<Vec<_>>>() {
+            // Any library may add to a namespace.
+            Some(_) if self.resolver.rules.has_namespaces && matches!(value.ty, Ty::ForeignItem(_)) => {
+                let fault = Fault { proof: Proof::NotForeign, ..self.fault(BreakKind::UnknownName, name, None) };
+                Some(fault).filter(|_| !self.checks.globals.has(name))
+            }
             Some(modules) if value.is_missing() => self.unknown_export(&modules, name, access, role),
             Some(modules) => self.hidden_export(&modules, name, access, value.targets),
             // Which overload is meant is for the call to say.
@@ -62,6 +67,7 @@ impl<'a> Checker<'_, 'a> {
         for &step in &steps {
             let is_closed = match self.own_type(step) {
                 Some(own) if rules.has_traits => self.has_only_written(own, access),
+                Some(_) if rules.has_extensions => true,
                 Some(_) => self.is_closed_but_for(step, is_enum_constant),
                 None => self.is_modest(step) || access == Access::In(Namespace::Field),
             };
@@ -81,12 +87,24 @@ impl<'a> Checker<'_, 'a> {
             rules.is_static || written.is_some_and(|written| is_static || self.written_class(written) == Some(class));
         let is_this = matches!(self.file.expr(base), Expr::This(_)) && self.is_compiled;
         let is_through_subclass = matches!(holder, Ty::Param(_)) && !self.is_compiled;
-        let proof = shown_unless(!(is_exact || is_this) || is_through_subclass, Proof::NameIsNew);
+        let mut proof = shown_unless(!(is_exact || is_this) || is_through_subclass, Proof::NameIsNew);
+        if rules.has_extensions {
+            // A library may extend any type with a method.
+            let is_closed = (is_static || role != Role::Call) && self.is_closed(holder);
+            proof = proof.max(shown_unless(!is_closed || self.may_be_inherited(base), Proof::NotForeign));
+        }
         // Where a missing member is merely undefined, only a call of it fails.
         let is_needed = role == Role::Call || (self.checks.counts_arguments)(self.file.language);
         let is_typed = (self.checks.is_compiled)(class.facts.language) || !self.is_compiled;
         (is_plain && is_needed && is_typed)
             .then(|| Fault { proof, ..self.fault(BreakKind::UnknownMember, name, Some(class)) })
+    }
+
+    /// Whether a name that was taken for a type's may be that of a field which a base from outside has.
+    fn may_be_inherited(&mut self, name: ExprId) -> bool {
+        let Expr::First(readings) = self.file.expr(name) else { return false };
+        let as_field = self.file.list(readings).first().map(|&reading| self.resolver.value(self.file, reading));
+        as_field.is_some_and(|field| field.gap.is_none() && field.targets.is_empty())
     }
 
     /// Whether all the members of a type are written in the workspace.

@@ -40,7 +40,10 @@ impl<'a> Checker<'_, 'a> {
             }
             Expr::Name { scope, name, namespace } if is_written => self.unknown_name(expr, scope, name, namespace),
             Expr::Member { base, name, access } => {
-                if matches!(role, Role::Call | Role::Use(_) | Role::Implicit(Via::Operator | Via::Value)) {
+                let may_be_extension = self.resolver.rules.has_extensions && !matches!(role, Role::Use(_));
+                if matches!(role, Role::Call | Role::Use(_) | Role::Implicit(Via::Operator | Via::Value))
+                    && !may_be_extension
+                {
                     self.member_of_future(
                         base,
                         name,
@@ -89,6 +92,11 @@ impl<'a> Checker<'_, 'a> {
         let value = self.resolver.value(self.file, expr);
         let rules = self.resolver.rules;
         let is_unfound = value.targets.is_empty() && !matches!(value.ty, Ty::Module(_));
+        if rules.has_namespaces && namespace.holds_types() && is_unfound {
+            let is_aliased = !matches!(value.ty, Ty::ForeignItem(foreign) if foreign == name);
+            let fault = Fault { proof: Proof::NotForeign, ..self.fault(BreakKind::UnknownName, name, None) };
+            return (!is_aliased && !self.checks.globals.has(name)).then_some(fault);
+        }
         let may_be_crate = is_unfound && rules.has_traits && namespace == rules.types && !name.is_capitalised();
         // Linking takes what a class with any foreign base lacks for a member of that base.
         let may_be_inherited =
@@ -109,7 +117,7 @@ impl<'a> Checker<'_, 'a> {
         };
 
         if is_macro
-            || self.checks.globals.has(name)
+            || self.checks.globals.has(name) && !rules.has_namespaces
             || scopes.iter().any(is_bound)
             || self.resolver.library.is_builtin(name)
         {
@@ -122,10 +130,22 @@ impl<'a> Checker<'_, 'a> {
             owner.kind == DefKind::Module && owner.modifiers.has(Modifiers::ALTERED)
                 || self.may_be_globbed(self.file, scope, name, &mut visited)
         });
-        let proof = shown_unless(is_open, if may_be_inherited { Proof::FittedBefore } else { Proof::Lacking });
+        let is_open = is_open || self.may_be_imported_by_project(name);
+        let proof = match (may_be_inherited, rules.has_properties) {
+            (true, true) => shown_unless(is_open, Proof::NotForeign),
+            (true, false) => shown_unless(is_open, Proof::FittedBefore),
+            (false, _) => shown_unless(is_open, Proof::Lacking),
+        };
         let proof = if may_be_wildcarded { proof.max(self.proof_against_wildcards(name)?) } else { proof };
         let kind = if may_be_crate { BreakKind::UnknownPackage } else { BreakKind::UnknownName };
         (!(may_be_crate && is_open)).then(|| Fault { proof, ..self.fault(kind, name, None) })
+    }
+
+    fn may_be_imported_by_project(&mut self, name: Name) -> bool {
+        self.resolver.project_imports(self.file.file).iter().any(|&place| match self.resolver.facts(place.file) {
+            Some(facts) => self.may_be_globbed(facts, ScopeId(place.scope), name, &mut FxHashSet::default()),
+            None => place == Place::of_name(Binding::GLOB),
+        })
     }
 
     /// What it takes to be sure that no wildcard brings a type from outside. `None` if one may.

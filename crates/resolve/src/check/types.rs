@@ -93,6 +93,9 @@ impl<'a> Checker<'_, 'a> {
     ) -> Option<Fault> {
         let checks = self.resolver.rules.has_overloads.then_some(self.checks)?;
         let [wanted, given] = [wanted, given].map(|written| self.resolver.ty(written.facts, written.expr));
+        if self.resolver.rules.has_conversions {
+            return self.unconvertible(wanted, given, name, target);
+        }
         let wanted = self.outside_name(wanted).filter(|&name| !checks.wide_types.has(name))?;
         let given = match self.own_type(given) {
             Some(class) => {
@@ -110,6 +113,21 @@ impl<'a> Checker<'_, 'a> {
         let fault = self.fault(BreakKind::TypeMismatch, name.unwrap_or(given.name), target);
         // A library may have a class of its own that is called as a standard one is.
         Some(Fault { proof: Proof::FittedBefore, wanted, given: Side::from_iter([given]), ..fault })
+    }
+
+    /// The library does not list all that its classes convert to.
+    fn unconvertible(
+        &mut self,
+        wanted: Ty<'a>,
+        given: Ty<'a>,
+        name: Option<Name>,
+        target: Option<DefRef<'a>>,
+    ) -> Option<Fault> {
+        let (Ty::Named(wanted_class, _), Ty::Named(given_class, _)) = (wanted, given) else { return None };
+        (wanted_class != given_class && self.resolver.rejects(given, wanted)).then_some(())?;
+        let [wanted, given] = [wanted_class, given_class].map(|class| Side::from_iter([term_of(class)]));
+        let fault = self.fault(BreakKind::TypeMismatch, name.unwrap_or(given_class.name), target);
+        Some(Fault { proof: Proof::FittedBefore, wanted, given, ..fault })
     }
 
     pub(super) fn plain(&mut self, written: Written<'a>) -> Option<Plain<'a>> {

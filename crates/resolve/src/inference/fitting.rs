@@ -16,6 +16,7 @@ pub(super) const ARRAY: Name = Name::of("_array");
 const PRIMITIVE: Name = Name::of("_primitive");
 const FINAL: Name = Name::of("_final");
 const VALUE: Name = Name::of("_value");
+const ANY_FUNCTION: Name = Name::of("Delegate");
 const VOID: Name = Name::of("_void");
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -106,7 +107,8 @@ impl<'a> Resolver<'a> {
     /// A closure, or the name of some methods.
     fn fit_function(&mut self, arg: Ty<'a>, param: Ty<'a>) -> Fit {
         let Some((params, wanted)) = self.shape(param) else {
-            let takes_any_function = self.rules.keeps_type_arguments && self.is_root(param);
+            let takes_any_function =
+                self.rules.keeps_type_arguments && (self.is_root(param) || self.is_marked(param, ANY_FUNCTION));
             return maybe(matches!(param, Ty::Foreign(..)) || takes_any_function);
         };
         match arg {
@@ -116,8 +118,12 @@ impl<'a> Resolver<'a> {
             }
             Ty::Callable(..) => Fit::Yes,
             _ if self.rules.keeps_type_arguments => {
-                let takes_as_many =
-                    |&method: &Ty<'a>| self.shape(method).is_none_or(|(own, _)| own.len() == params.len());
+                let takes_as_many = |&method: &Ty<'a>| match method {
+                    Ty::Function(function) if !self.is_library(function.def) => {
+                        self.written_params(*function).len() == params.len()
+                    }
+                    _ => true,
+                };
                 maybe(arg.alternatives().iter().any(takes_as_many))
             }
             _ => Fit::Maybe,
@@ -149,7 +155,10 @@ impl<'a> Resolver<'a> {
             let declared = self.inherited(owner, Binding::CONVERSION, Namespace::Impl, Through::Type);
             for &conversion in declared.iter().flat_map(|declared| declared.ty.alternatives()) {
                 if let Some((&[from], to)) = self.shape(conversion) {
-                    best = best.max(self.fit(arg, from, Phase::Strict).min(self.fit(to, param, Phase::Strict)));
+                    // A number may be widened on its way, as an `int` is for a `long?`.
+                    let may_widen = owner == param && from != param && self.is_marked(from, VALUE);
+                    let fit = self.fit(arg, from, if may_widen { Phase::Converting } else { Phase::Strict });
+                    best = best.max(fit.min(self.fit(to, param, Phase::Strict)));
                 }
             }
         }

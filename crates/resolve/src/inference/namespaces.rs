@@ -59,7 +59,7 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    pub(super) fn project_imports(&mut self, file: SymbolKey) -> &'a [Place] {
+    pub(crate) fn project_imports(&mut self, file: SymbolKey) -> &'a [Place] {
         if !self.rules.has_namespaces {
             return &[];
         }

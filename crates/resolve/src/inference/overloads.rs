@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use lodemap_model::Name;
-use lodemap_model::facts::{DefKind, Expr, ExprId, Facts, List, Namespace, Receiver};
+use lodemap_model::facts::{DefKind, Expr, ExprId, Facts, List, Namespace, Receiver, Visibility};
 
 use super::Resolver;
 use super::calls::Arguments;
@@ -105,6 +105,7 @@ impl<'a> Resolver<'a> {
         possible.retain(|&overload| {
             [Phase::Strict, Phase::Spreading].iter().any(|&phase| self.pass(overload, args, phase).is_some())
         });
+        self.prefer(&mut possible, |this, overload| this.is_within_reach(overload, facts));
         if possible.len() > 1 || has_unseen {
             possible = self.most_specific(&possible, args);
         }
@@ -140,6 +141,15 @@ impl<'a> Resolver<'a> {
     pub(crate) fn are_twins(&mut self, a: DefRef<'a>, b: DefRef<'a>) -> bool {
         let [own, other] = [a, b].map(|def| self.value_of(def).ty);
         self.parent(a) == self.parent(b) && self.has_same_parameters(own, other) && self.has_same_parameters(other, own)
+    }
+
+    /// A private method can only be called in a file that has a part of its class.
+    fn is_within_reach(&mut self, overload: Ty<'a>, caller: &Facts) -> bool {
+        let Ty::Function(&Function { def, .. }) = overload else { return true };
+        def.visibility != Visibility::Private || def.facts.file == caller.file || {
+            let class = self.parent(def);
+            self.parts(class).iter().any(|part| part.facts.file == caller.file)
+        }
     }
 
     fn one_of(&self, overloads: &[Ty<'a>]) -> Ty<'a> {

@@ -26,6 +26,7 @@ impl Judge<'_> {
                 Proof::Shown => true,
                 Proof::NameIsNew => self.is_new_name(file, fault)?,
                 Proof::FittedBefore => self.follows_from_diff(fault) && self.is_old_line(file, fault.line)?,
+                Proof::NotForeign => self.is_old_line(file, fault.line)? && !self.may_have_become_foreign(file, fault),
                 Proof::Lacking => false,
             };
             if !is_given {

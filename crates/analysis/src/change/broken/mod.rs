@@ -1,6 +1,7 @@
 //! The code that no longer fits after a diff: the faults that its new side has, and its old side had not.
 
 mod evidence;
+mod foreign_names;
 mod message;
 mod packages;
 mod precedent;
@@ -166,6 +167,10 @@ impl<'a> Judge<'a> {
                     Provision::Undeclared => fault.proof = Proof::Lacking,
                     Provision::Absent => {}
                 }
+            } else if fault.proof == Proof::NotForeign {
+                if !self.may_be_own_name(file, &fault) {
+                    continue;
+                }
             } else if self.is_own_java_name(file, &fault) {
                 fault.proof = Proof::Shown;
             } else if fault.proof >= Proof::FittedBefore && !self.follows_from_diff(&fault) {
@@ -283,7 +288,10 @@ impl<'a> Judge<'a> {
             Some(if fault.is_inferred { Confidence::Inferred } else { Confidence::Exact })
         } else {
             let is_like_old_name = precedent == Precedent::Like && fault.kind.is_of_a_name();
-            (is_unexplained && !is_like_old_name || self.follows_from_diff(fault)).then_some(Confidence::Possible)
+            let lacks_import =
+                fault.proof == Proof::NotForeign && !is_like_old_name && self.may_lack_import(file, fault);
+            (is_unexplained && !is_like_old_name || lacks_import || self.follows_from_diff(fault))
+                .then_some(Confidence::Possible)
         })
     }
 

@@ -81,6 +81,7 @@ impl Precedents {
             }
             precedents.named.insert(sort_of(fault));
             match (fault.kind, fault.target) {
+                _ if fault.proof == Proof::NotForeign => {}
                 (BreakKind::UnknownName, _) => _ = precedents.baffling_files.insert(path.clone()),
                 (kind, Some(target)) if kind.is_of_a_name() => _ = precedents.baffling_targets.insert(target.key),
                 _ => {}
