@@ -129,6 +129,8 @@ impl Reader<'_, '_> {
 
     fn interpolated(&mut self, node: Node<'_>) -> ExprId {
         let ty = self.facts.standard("_interpolated", &[]);
+        // A variable that is given one is a plain string.
+        let ty = self.facts.expr(Expr::Loose(ty));
         let mut pieces = Vec::new();
         for part in parts(node) {
             match part.kind() {

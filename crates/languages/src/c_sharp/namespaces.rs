@@ -42,7 +42,7 @@ impl Reader<'_, '_> {
     pub(super) fn close_namespace(&mut self) {
         let Open { path, scope, mut declared } = std::mem::take(&mut self.namespace);
         let own = self.facts.package_at(&path);
-        self.facts.bind(scope, Namespace::Value, Binding::GLOB, own, false);
+        self.facts.bind(scope, Namespace::Value, Binding::GLOB, own, true);
         declared.sort_unstable();
         declared.dedup();
         self.facts.summary.contributions.push(Contribution { package: path, scope: scope.0, names: declared });

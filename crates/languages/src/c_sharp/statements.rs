@@ -90,7 +90,10 @@ impl Reader<'_, '_> {
         let is_inferred = declaration.field("type").is_some_and(|written| written.text() == "var");
         let variable = |declarator: Node<'_>| {
             let value = self.expecting(assigned(declarator), declared);
-            self.facts.claim_fit(declared, value, declarator);
+            // In `fixed`, a pointer is taken of an array or a string.
+            if declaration.field("type").is_some_and(|written| written.kind() != "pointer_type") {
+                self.facts.claim_fit(declared, value, declarator);
+            }
             let value = if is_inferred { self.facts.inferred(value) } else { self.facts.typed(declared, value) };
             self.introduce(declarator.field("name"), value);
             value

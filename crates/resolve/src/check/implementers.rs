@@ -218,8 +218,9 @@ impl<'a> Checker<'_, 'a> {
             return None;
         }
 
-        let proof = shown_unless(!supertypes.iter().all(|&ty| self.hides_nothing(ty)), Proof::FittedBefore)
-            .max(shown_unless(!self.is_compiled, Proof::Lacking));
+        let is_in_doubt = self.is_partial(class) || !supertypes.iter().all(|&ty| self.hides_nothing(ty));
+        let doubt = if self.resolver.rules.has_properties { Proof::NotForeign } else { Proof::FittedBefore };
+        let proof = shown_unless(is_in_doubt, doubt).max(shown_unless(!self.is_compiled, Proof::Lacking));
         let fault = match namesakes.first() {
             Some(&other) => self.override_mismatch(other, method),
             // Nearly every method of a class with a foreign base overrides one of that base.
@@ -301,7 +302,7 @@ impl<'a> Checker<'_, 'a> {
             let is_called = !method.modifiers.has(Modifiers::OPEN)
                 && self.resolver.own_members(class, method.name, Namespace::Value).contains(&method);
             let arity = if self.resolver.rules.keeps_type_arguments { method.generics.len } else { 0 };
-            if is_written && !seen.insert((method.name, arity, types)) && is_called {
+            if is_written && is_called && !seen.insert((method.name, arity, types)) {
                 self.line = method.line;
                 self.report(self.fault(BreakKind::Duplicate, method.name, Some(method)));
             }

@@ -17,6 +17,8 @@ pub(crate) struct Search {
     pub(crate) namespace: Namespace,
     /// The file in which the name is written.
     pub(super) asker: SymbolKey,
+    /// The namespace that is being searched was imported, which brings its types but not the namespaces in it.
+    pub(super) is_in_import: bool,
     pub(crate) visited: FxHashSet<Place>,
     /// The modules whose private names the importer sees, found when the first glob is met.
     enclosing: Vec<Place>,
@@ -26,7 +28,7 @@ pub(crate) struct Search {
 
 impl Search {
     pub(super) fn new(asker: SymbolKey, name: Name, namespace: Namespace) -> Search {
-        Search { name, namespace, asker, visited: FxHashSet::default(), enclosing: Vec::new(), met_foreign_glob: false }
+        Search { name, namespace, asker, is_in_import: false, visited: FxHashSet::default(), enclosing: Vec::new(), met_foreign_glob: false }
     }
 }
 
@@ -191,6 +193,7 @@ impl<'a> Resolver<'a> {
                 search.enclosing = self.enclosing_modules(facts, scope);
             }
             let source = self.ty(facts, glob.value);
+            search.is_in_import = !glob.exported;
             found.extend(source.alternatives().iter().filter_map(|&source| self.through_glob(source, search)));
             // Where a clash is an error, two globs with one name are `cfg` twins.
             if !found.is_empty() && !self.rules.has_traits {
