@@ -5,7 +5,7 @@
 use lodemap_model::Language;
 
 use crate::toolkit::profile::Profile;
-use crate::{c_sharp, go, java, outlined, python, rust, typescript};
+use crate::{c_sharp, go, java, kotlin, outlined, python, rust, typescript};
 
 impl Profile {
     pub(crate) fn of(language: Language) -> &'static Profile {
@@ -15,6 +15,7 @@ impl Profile {
             Language::TypeScript | Language::Tsx | Language::JavaScript => &typescript::PROFILE,
             Language::Go => &go::PROFILE,
             Language::Java => &java::PROFILE,
+            Language::Kotlin => &kotlin::PROFILE,
             Language::C => &outlined::profiles::C,
             Language::Cpp | Language::Header => &outlined::profiles::CPP,
             Language::CSharp => &c_sharp::PROFILE,

@@ -139,7 +139,9 @@ impl<'f> Prints<'f> {
             Expr::Member { base, name, access: Access::Method { scope, arguments } } => {
                 hash((of(base), name, self.scope(scope), arguments))
             }
-            Expr::Member { base, name, access: Access::Path(scope) } => hash((of(base), name, self.scope(scope))),
+            Expr::Member { base, name, access: Access::Path(scope) | Access::Field(scope) } => {
+                hash((of(base), name, self.scope(scope)))
+            }
             Expr::Member { base, name, access } => hash((of(base), name, access)),
             Expr::Fixture { function, name } | Expr::Inherited { function, name } => hash((self.def(function), name)),
             Expr::Standard { name, args } => hash((name, all(args))),
@@ -150,10 +152,13 @@ impl<'f> Prints<'f> {
             Expr::TypeOf(value) | Expr::Ref(value) | Expr::Deref(value) | Expr::Item(value) | Expr::Inferred(value) => {
                 of(value)
             }
-            Expr::Spread(value) | Expr::Loose(value) | Expr::Unchecked(value) => of(value),
-            Expr::Tuple(list) | Expr::Union(list) | Expr::Undecided(list) | Expr::First(list) | Expr::Bounded(list) => {
-                all(list)
-            }
+            Expr::Spread(value) | Expr::Loose(value) | Expr::Unchecked(value) | Expr::Receiver(value) => of(value),
+            Expr::Tuple(list)
+            | Expr::Union(list)
+            | Expr::Common(list)
+            | Expr::Undecided(list)
+            | Expr::First(list)
+            | Expr::Bounded(list) => all(list),
             Expr::Call { callee: one, args: list }
             | Expr::Instance { path: one, args: list }
             | Expr::Applied { path: one, args: list }

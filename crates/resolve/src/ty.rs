@@ -55,6 +55,8 @@ pub(crate) struct Function<'a> {
     pub(crate) subst: Subst<'a>,
     /// The first parameter has its argument.
     pub(crate) is_bound: bool,
+    /// Among the functions that a call may mean, those of a higher level count only if no nearer one fits.
+    pub(crate) level: u8,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -114,7 +116,11 @@ impl DefRef<'_> {
     }
 }
 
-impl Function<'_> {
+impl<'a> Function<'a> {
+    pub(crate) fn new(def: DefRef<'a>, subst: Subst<'a>, is_bound: bool) -> Function<'a> {
+        Function { def, subst, is_bound, level: 0 }
+    }
+
     pub(crate) fn is_extension(self) -> bool {
         self.def.kind == DefKind::Function(Receiver::Extension)
     }

@@ -49,7 +49,9 @@ pub(crate) fn read(
     visit: impl FnOnce(Language, Node<'_>),
 ) -> (Extraction, Tokens) {
     let mut outline = Outline::of_file(path, text);
-    let is_anchored_by_text = Language::of_path(path).is_none() || Host::of_path(path).is_some();
+    let is_hosted = Language::of_path(path).is_none() || Host::of_path(path).is_some();
+    let is_anchored_by_text =
+        is_hosted || code.is_some_and(|code| Profile::of(code.language).reading.is_anchored_by_text);
     let hashes = &mut outline.symbols[0].hashes;
     if is_anchored_by_text {
         hashes.own.structure = hash_of_lost_bytes(text, bytes);
@@ -68,7 +70,7 @@ pub(crate) fn read(
     outline.language = Some(language);
     outline.symbols[0].flags |= Flags::RUNS_ON_IMPORT.when(loading.imports_run_code);
     // Nothing imports a script or a notebook.
-    outline.symbols[0].flags |= Flags::ENTRY_POINT.when(is_anchored_by_text && code.masked.is_none());
+    outline.symbols[0].flags |= Flags::ENTRY_POINT.when(is_hosted && code.masked.is_none());
     let mut builder = Builder::new(language, path, code.lines(text));
     builder.summary.test_naming = naming.clone();
     let text = &*code.text;

@@ -24,6 +24,13 @@ impl Rules {
 }
 
 impl Library {
+    /// That of the language's family, unless the language has its own.
+    pub fn seen_from(language: Language) -> &'static Library {
+        let is_shared =
+            std::ptr::eq(Rules::of(language), Rules::of(language.family())) || Rules::of(language).library.is_empty();
+        Library::of(if is_shared { language.family() } else { language })
+    }
+
     pub fn of(language: Language) -> &'static Library {
         static LIBRARIES: [OnceLock<Library>; Language::ALL.len()] = [const { OnceLock::new() }; Language::ALL.len()];
         LIBRARIES[language as usize].get_or_init(|| {

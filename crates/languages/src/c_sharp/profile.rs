@@ -18,6 +18,7 @@ pub(crate) static PROFILE: Profile = Profile {
         mends: |_| Vec::new(),
         extractor: read,
         scaffolding: scaffolding::add,
+        is_anchored_by_text: false,
         above_banner: &[],
     },
     texts: Texts {
@@ -71,6 +72,7 @@ pub(crate) static PROFILE: Profile = Profile {
         has_conversions: true,
         has_extensions: true,
         has_properties: true,
+        has_receivers: false,
         has_method_sets: false,
         library: include_str!("library.cs.txt"),
         builtins: "",

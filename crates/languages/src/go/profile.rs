@@ -15,6 +15,7 @@ pub(crate) static PROFILE: Profile = Profile {
         mends: super::mends::of,
         extractor: read,
         scaffolding: scaffolding::add,
+        is_anchored_by_text: false,
         above_banner: &[],
     },
     texts: Texts {
@@ -66,6 +67,7 @@ pub(crate) static PROFILE: Profile = Profile {
         has_conversions: false,
         has_extensions: false,
         has_properties: false,
+        has_receivers: false,
         has_method_sets: true,
         library: include_str!("library.go.txt"),
         builtins: "any append bool byte cap clear close comparable complex complex128 complex64 copy delete error float32 \

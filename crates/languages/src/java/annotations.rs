@@ -6,8 +6,9 @@ use super::{Reader, segments};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
 
-const TESTS: [&str; 6] = ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
-const HOOKS: [&str; 18] = [
+pub(crate) const TESTS: [&str; 6] =
+    ["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory"];
+pub(crate) const HOOKS: [&str; 18] = [
     "Before",
     "After",
     "BeforeClass",

@@ -5,7 +5,7 @@ use lodemap_model::BreakKind;
 use super::libraries::{lacks_type, provision};
 use crate::toolkit::checks::{Checks, Spot, Words};
 
-pub(super) const CHECKS: Checks = Checks {
+pub(crate) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
     counts_arguments: |_| true,
     passes_receiver: false,

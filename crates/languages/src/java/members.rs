@@ -1,7 +1,7 @@
 //! Methods, constructors, fields and enum constants.
 
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Reach, Receiver, Role};
-use lodemap_model::{Flags, SymbolKind, Via};
+use lodemap_model::{Flags, Name, SymbolKind, Via};
 
 use super::{CONSTRUCTOR, METHOD, Reader, annotations, has_modifier, segments, set_up};
 use crate::toolkit::declarations::{Item, Parameters, is_repeatable};
@@ -87,6 +87,10 @@ impl Reader<'_> {
     fn place_method(&mut self, def: DefId, node: Node<'_>, name: Node<'_>, flags: Flags) {
         self.bind_member(Namespace::Value, def);
         let Some(&class) = self.classes.last() else { return };
+        for property in properties_of(name.text(), children_of(node.field("parameters")).count()) {
+            let accessor = self.facts.expr(Expr::Def(def));
+            self.facts.bind(class.members, Namespace::Accessor, property, accessor, true);
+        }
         if self.in_interface() && node.field("body").is_none() && !OBJECT_METHODS.contains(&name.text()) {
             let method = self.facts.expr(Expr::Def(def));
             self.facts.bind(class.members, Namespace::Value, Binding::SIGNATURE, method, true);
@@ -94,7 +98,9 @@ impl Reader<'_> {
         if !self.facts.facts.def(class.def).is_symbol {
             self.facts.hand_over(def, name);
         }
-        if flags.has(Flags::FIXTURE) || set_up::is_callback(node, name.text()) {
+        if flags.has(Flags::FIXTURE)
+            || set_up::is_callback_name(name.text(), annotations::has_annotation(node, &["Override"]))
+        {
             self.hook(def);
         }
     }
@@ -169,6 +175,22 @@ impl Reader<'_> {
             self.anonymous_class(own, item.node);
         }
         self.facts.at = outer;
+    }
+}
+
+/// The properties that Kotlin reads or writes through a method with so many parameters: `url` through `getURL`.
+fn properties_of(method: &str, parameters: usize) -> Vec<Name> {
+    let after = |prefix| method.strip_prefix(prefix).filter(|rest| rest.starts_with(char::is_uppercase));
+    let in_small = |rest: &str| {
+        let capitals = rest.bytes().take_while(u8::is_ascii_uppercase).count();
+        let (start, end) = rest.split_at(if capitals > 1 && capitals < rest.len() { capitals - 1 } else { capitals });
+        Name::of(&(start.to_lowercase() + end))
+    };
+    match (parameters, after("get"), after("set")) {
+        (0, Some(rest), _) => vec![in_small(rest)],
+        (0, ..) if after("is").is_some() => vec![Name::of(method)],
+        (1, _, Some(rest)) => vec![in_small(rest), Name::of(&format!("is{rest}"))],
+        _ => Vec::new(),
     }
 }
 

@@ -23,7 +23,12 @@ mod types;
 use lodemap_model::facts::{Access, Binding, Expr, ExprId, Modifiers, Namespace, Role, ScopeId};
 use lodemap_model::{Name, Symbol};
 
-pub(crate) use profile::PROFILE;
+pub(crate) use profile::{LOADING, MODULES, PROFILE, TESTING};
+pub(crate) use {
+    annotations::{HOOKS, TESTS},
+    checks::CHECKS,
+    set_up::{EXTENSION_FIELDS, TAKING_CLASSES, is_callback_name},
+};
 
 use crate::toolkit::builder::Builder;
 use crate::toolkit::declarations::{Class, Item};

@@ -16,6 +16,7 @@ pub(crate) static PROFILE: Profile = Profile {
         mends: super::mends::of,
         extractor: read,
         scaffolding: scaffolding::add,
+        is_anchored_by_text: false,
         above_banner: &[],
     },
     texts: Texts { strings: &[], string_contents: &[], prose: &[], is_documentation: |_| false, embed_directive: None },
@@ -61,38 +62,45 @@ pub(crate) static PROFILE: Profile = Profile {
         has_conversions: false,
         has_extensions: false,
         has_properties: false,
+        has_receivers: false,
         has_method_sets: false,
         library: include_str!("library.java.txt"),
         builtins: include_str!("builtins.txt"),
     },
     checks: Some(&super::checks::CHECKS),
-    modules: Modules {
-        lay_out: layout::lay_out,
-        turn: 2,
-        is_manifest,
-        toml_manifest: None,
-        extended_settings: None,
-        configures_build,
-        anchors_evidence: |name| paths::has_name(name, "pom.xml build.gradle build.gradle.kts gradle.lockfile"),
-        lock_files: "gradle.lockfile",
-        folder_stems: &[],
-    },
-    loading: Loading {
-        imports_run_code: false,
-        initialisers: &[],
-        loading_words: &["forName(", "loadClass("],
-        importers: &["forName", "loadClass"],
-        folder_stems: &[],
-        lookup_words: &["getMethod(", "getDeclaredMethod("],
-    },
-    testing: Testing {
-        is_test_file,
-        launch_words: &["ProcessBuilder"],
-        test_prefix: None,
-        runner: RunnerKind::of::<Builds>(),
-        custom: Custom::BySuite,
-        tool_settings: &[],
-    },
+    modules: MODULES,
+    loading: LOADING,
+    testing: TESTING,
+};
+
+pub(crate) const MODULES: Modules = Modules {
+    lay_out: layout::lay_out,
+    turn: 2,
+    is_manifest,
+    toml_manifest: None,
+    extended_settings: None,
+    configures_build,
+    anchors_evidence: |name| paths::has_name(name, "pom.xml build.gradle build.gradle.kts gradle.lockfile"),
+    lock_files: "gradle.lockfile",
+    folder_stems: &[],
+};
+
+pub(crate) const LOADING: Loading = Loading {
+    imports_run_code: false,
+    initialisers: &[],
+    loading_words: &["forName(", "loadClass("],
+    importers: &["forName", "loadClass"],
+    folder_stems: &[],
+    lookup_words: &["getMethod(", "getDeclaredMethod("],
+};
+
+pub(crate) const TESTING: Testing = Testing {
+    is_test_file,
+    launch_words: &["ProcessBuilder"],
+    test_prefix: None,
+    runner: RunnerKind::of::<Builds>(),
+    custom: Custom::BySuite,
+    tool_settings: &[],
 };
 
 fn configures_build(path: &str) -> bool {

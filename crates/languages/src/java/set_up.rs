@@ -3,14 +3,14 @@
 use lodemap_model::facts::{Access, Binding, DefId, Expr, ExprId, Namespace, Role};
 use lodemap_model::{Name, Via};
 
-use super::annotations::{INERT, annotations, has_annotation};
+use super::annotations::{INERT, annotations};
 use super::{CONSTRUCTOR, METHOD, Reader};
 use crate::toolkit::syntax::{Node, children_of};
 
 /// On a field, they make an extension of its value.
-pub(super) const EXTENSION_FIELDS: [&str; 3] = ["RegisterExtension", "Rule", "ClassRule"];
+pub(crate) const EXTENSION_FIELDS: [&str; 3] = ["RegisterExtension", "Rule", "ClassRule"];
 /// The annotations whose classes the runner builds and calls.
-const TAKING_CLASSES: &str = "ExtendWith Extensions ArgumentsSource ArgumentsSources ConvertWith AggregateWith \
+pub(crate) const TAKING_CLASSES: &str = "ExtendWith Extensions ArgumentsSource ArgumentsSources ConvertWith AggregateWith \
     EnumSource RunWith TestMethodOrder DisplayNameGeneration Listeners";
 /// The methods of Jupiter's extensions and providers.
 const CALLBACKS: &str = "beforeAll beforeEach beforeTestExecution afterTestExecution afterEach afterAll \
@@ -24,10 +24,8 @@ const PLAIN_CALLBACKS: &str = "apply before after starting succeeded failed fini
 const MAX_NESTING: usize = 16;
 
 /// Whether the runner calls the method, if a test has its class as an extension.
-pub(super) fn is_callback(method: Node<'_>, name: &str) -> bool {
-    is_among(name, CALLBACKS)
-        || name.starts_with("intercept")
-        || is_among(name, PLAIN_CALLBACKS) && has_annotation(method, &["Override"])
+pub(crate) fn is_callback_name(name: &str, overrides: bool) -> bool {
+    is_among(name, CALLBACKS) || name.starts_with("intercept") || is_among(name, PLAIN_CALLBACKS) && overrides
 }
 
 impl Reader<'_> {

@@ -24,6 +24,7 @@ pub(crate) const PLAIN: Profile = Profile {
             read(&Dialect { spelling: &tokens::C_LIKE, has_overloads: false }, root, facts)
         },
         scaffolding: scaffolding::add,
+        is_anchored_by_text: false,
         above_banner: &[],
     },
     texts: Texts { strings: &[], string_contents: &[], prose: &[], is_documentation: |_| false, embed_directive: None },
@@ -69,6 +70,7 @@ pub(crate) const PLAIN: Profile = Profile {
         has_conversions: false,
         has_extensions: false,
         has_properties: false,
+        has_receivers: false,
         has_method_sets: false,
         library: "",
         builtins: "",

@@ -19,6 +19,7 @@ pub(crate) static PROFILE: Profile = Profile {
         mends: super::mends::of,
         extractor: read,
         scaffolding: scaffolding::add,
+        is_anchored_by_text: false,
         above_banner: &[],
     },
     texts: Texts {
@@ -70,6 +71,7 @@ pub(crate) static PROFILE: Profile = Profile {
         has_conversions: false,
         has_extensions: false,
         has_properties: false,
+        has_receivers: false,
         has_method_sets: false,
         library: include_str!("library.pyi"),
         builtins: include_str!("builtins.txt"),

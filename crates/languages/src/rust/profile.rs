@@ -18,6 +18,7 @@ pub(crate) static PROFILE: Profile = Profile {
         mends: safe_items,
         extractor: read,
         scaffolding: scaffolding::add,
+        is_anchored_by_text: false,
         above_banner: &[],
     },
     texts: Texts {
@@ -69,6 +70,7 @@ pub(crate) static PROFILE: Profile = Profile {
         has_conversions: false,
         has_extensions: false,
         has_properties: false,
+        has_receivers: false,
         has_method_sets: false,
         library: include_str!("library.rsi"),
         builtins: "AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Box Clone Copy Default DoubleEndedIterator Drop Eq Err \

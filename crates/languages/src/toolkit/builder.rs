@@ -118,6 +118,12 @@ impl Builder {
         self.drafts.push_mut(draft)
     }
 
+    /// How a symbol that has been declared is called.
+    pub(crate) fn name_of(&self, symbol: DefId, source: &str) -> Option<String> {
+        let index = self.drafts.binary_search_by_key(&symbol, |draft| draft.def).ok()?;
+        Some(self.drafts[index].name_in(source).to_owned())
+    }
+
     /// Makes a symbol that spans the file the holder of its other symbols, and the owner of all its code but imports.
     pub(crate) fn adopt_top_level(&mut self, holder: DefId) {
         self.drafts.iter_mut().for_each(|draft| draft.adopt_if_outermost(holder));

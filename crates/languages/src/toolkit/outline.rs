@@ -12,7 +12,7 @@ use super::tokens::Tokens;
 
 /// A symbol before its id is known.
 pub(crate) struct Draft {
-    def: DefId,
+    pub(super) def: DefId,
     /// The symbol whose text holds it.
     parent: DefId,
     kind: SymbolKind,
@@ -66,13 +66,17 @@ impl Draft {
         }
     }
 
+    pub(crate) fn extend_to(&mut self, end: u32) {
+        self.extent.end = end;
+    }
+
     pub(super) fn adopt_if_outermost(&mut self, holder: DefId) {
         if self.parent == DefId::FILE && self.def != holder {
             self.parent = holder;
         }
     }
 
-    fn name_in<'t>(&'t self, source: &'t str) -> &'t str {
+    pub(super) fn name_in<'t>(&'t self, source: &'t str) -> &'t str {
         self.title.as_deref().unwrap_or(self.name.of(source))
     }
 }

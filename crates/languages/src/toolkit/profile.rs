@@ -37,6 +37,8 @@ pub(crate) struct Reading {
     pub(crate) extractor: Extractor,
     /// Finds the statements of a file that run nothing by themselves.
     pub(crate) scaffolding: fn(Node<'_>, &mut Scaffolding),
+    /// The first release did not parse the language, so stored anchors hold the hash of a file's text.
+    pub(crate) is_anchored_by_text: bool,
     /// The kinds of node that a generator may write above the comment in which it names itself.
     pub(crate) above_banner: &'static [&'static str],
 }

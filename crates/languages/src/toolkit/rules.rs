@@ -40,6 +40,9 @@ pub struct Rules {
     pub has_extensions: bool,
     /// Whether fields can be overridden, and a member of a class overrides another only if it says so.
     pub has_properties: bool,
+    /// Whether a bare name may be a member or an extension of any value that a class, a function or a closure around it
+    /// has as its receiver, and a call means the nearest function that takes its arguments.
+    pub has_receivers: bool,
     /// Whether a type's methods stand anywhere in its package, and having them is what implements an interface.
     pub has_method_sets: bool,
     /// Declarations, in the language itself, that say how the standard library passes types through.

@@ -91,6 +91,9 @@ impl<'t> Node<'t> {
     /// The text without the mark that lets a keyword be a name.
     pub(crate) fn identifier(self) -> &'t str {
         let text = self.text();
+        if let Some(quoted) = text.strip_prefix('`').filter(|_| self.kind().ends_with("_identifier")) {
+            return quoted.trim_end_matches('`');
+        }
         let marked = text.strip_prefix('@').filter(|_| matches!(self.kind(), "identifier" | "implicit_parameter"));
         marked.or_else(|| text.strip_prefix("r#")).unwrap_or(text)
     }

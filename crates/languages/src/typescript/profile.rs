@@ -21,6 +21,7 @@ pub(crate) static PROFILE: Profile = Profile {
         mends: respelling::mends,
         extractor: read,
         scaffolding: scaffolding::add,
+        is_anchored_by_text: false,
         above_banner: &[],
     },
     texts: Texts {
@@ -72,6 +73,7 @@ pub(crate) static PROFILE: Profile = Profile {
         has_conversions: false,
         has_extensions: false,
         has_properties: false,
+        has_receivers: false,
         has_method_sets: false,
         library: include_str!("library.ts.txt"),
         builtins: include_str!("builtins.txt"),

@@ -150,6 +150,8 @@ pub enum Namespace {
     Attribute,
     /// What is declared outside a type, and used as if it were a member.
     Extension,
+    /// Members under the names that only the family's other language has for them: a getter as a field, or the reverse.
+    Accessor,
     /// Fields, where a method may have the same name.
     Field,
     Macro,
@@ -232,6 +234,8 @@ pub enum Expr {
     Deref(ExprId),
     /// One of several.
     Union(List),
+    /// One of several, as a value of the nearest type that they all have.
+    Common(List),
     /// One of several, by a condition that is not evaluated. Unknown if that would choose among the workspace's types.
     Undecided(List),
     /// What a decorated function returns: the result of its `wrapper`, and its own `result` where that is unknown.
@@ -296,6 +300,8 @@ pub enum Expr {
         call: ExprId,
         index: u32,
     },
+    /// What a callable has as its [`Binding::RECEIVER`]. The name is missing if it has none.
+    Receiver(ExprId),
     /// The type of a parameter of a callable.
     Parameter {
         callable: ExprId,
@@ -326,6 +332,8 @@ pub enum Access {
     Method { scope: ScopeId, arguments: u8 },
     /// Among the values in a module or a type, with the traits that this scope sees.
     Path(ScopeId),
+    /// Among the fields of a value, with the extensions that this scope sees.
+    Field(ScopeId),
     /// By a step of the [`crate::Layout`] alone.
     Step,
 }
@@ -419,7 +427,19 @@ impl Binding {
     /// The methods by which a class says that a value of one type stands for one of another.
     pub const CONVERSION: Name = Name::of("<conversion>");
 
-    /// The label of a last parameter that takes any number of arguments of its type.
+    /// The member that holds the one value for which the name of a class stands.
+    pub const COMPANION: Name = Name::of("<companion>");
+
+    /// The label of what a callable runs on. It comes after the parameters.
+    pub const RECEIVER: Name = Name::of("<receiver>");
+
+    /// The label of an argument that goes to the last parameter.
+    pub const TRAILING: Name = Name::of("<trailing>");
+
+    /// The label of a closure's parameter that it may or may not have.
+    pub const IMPLIED: Name = Name::of("<implied>");
+
+    /// The label of a parameter that takes any number of arguments of its type.
     pub const REST: Name = Name::of("...");
 }
 

@@ -170,10 +170,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn add_function(&mut self, function: Function<'a>, found: &mut Callee<'a>) -> Option<()> {
-        let Function { def, subst, is_bound } = function;
+        let Function { def, subst, is_bound, .. } = function;
         // The library leaves out parameters, but for those of the class that all extend.
-        let is_of_root = self.resolver.rules.has_overloads && Some(self.resolver.parent(def).name) == self.resolver.rules.root_class
- && (!self.resolver.rules.has_extensions || subst.this.is_some_and(|&owner| self.own_type(owner).is_some()));
+        let is_of_root = self.resolver.rules.has_overloads
+            && Some(self.resolver.parent(def).name) == self.resolver.rules.root_class
+            && (!self.resolver.rules.has_extensions || subst.this.is_some_and(|&owner| self.own_type(owner).is_some()));
         if self.resolver.is_library(def) && !is_of_root || !matches!(def.kind, DefKind::Function(_)) {
             return None;
         }

@@ -250,7 +250,8 @@ impl<'a> Resolver<'a> {
         }
         self.inferred = true;
         let params = self.params(function.def);
-        let (own, params) = params.split_at(usize::from(function.is_bound).min(params.len()));
+        let unlisted = if self.rules.has_overloads { function.unlisted() } else { usize::from(function.is_bound) };
+        let (own, params) = params.split_at(unlisted.min(params.len()));
         let mut solution = function.subst.params.to_vec();
         if let (&[Ty::Labelled(_, &declared)], Some(&this), false) = (own, function.subst.this, self.rules.is_static) {
             let is_class = function.def.kind == DefKind::Function(Receiver::Class);
@@ -271,6 +272,8 @@ impl<'a> Resolver<'a> {
     fn infer_from_arguments(&mut self, params: &[Ty<'a>], args: Arguments<'a>, solution: &mut Solution<'a>) {
         for (position, &arg) in args.exprs.iter().enumerate() {
             let (param, arg) = match args.facts.expr(arg) {
+                Expr::Labelled { label: Binding::TRAILING, value } => (params.last(), value),
+                Expr::Spread(_) if self.rules.has_overloads => continue,
                 Expr::Labelled { label, value } => {
                     (params.iter().find(|param| matches!(param, Ty::Labelled(name, _) if *name == label)), value)
                 }
@@ -301,7 +304,7 @@ impl<'a> Resolver<'a> {
     fn wanted_by(&mut self, callee: Ty<'a>, facts: &'a Facts, earlier: List) -> Option<Ty<'a>> {
         let function = match callee {
             Ty::Function(&function) => function,
-            Ty::Type(&Ty::Named(def, _)) => Function { def, subst: Subst::default(), is_bound: false },
+            Ty::Type(&Ty::Named(def, _)) => Function::new(def, Subst::default(), false),
             _ => return self.shape(callee)?.0.get(earlier.len as usize).copied(),
         };
         let position = earlier.len as usize + usize::from(function.is_bound);

@@ -1,5 +1,6 @@
 //! What each kind of expression and definition evaluates to.
 
+use lodemap_languages::Rules;
 use lodemap_model::facts::{Access, DefKind, Expr, ExprId, Facts, Namespace, Receiver};
 use lodemap_model::{Layout, Name, Place};
 
@@ -14,7 +15,16 @@ impl<'a> Resolver<'a> {
                 self.value_of(def)
             }
             Expr::Package(name) => self.package(facts, name).unwrap_or_else(|| self.foreign_package(name).into()),
+            Expr::Name { scope, name, namespace: namespace @ (Namespace::Value | Namespace::Field) }
+                if Rules::of(facts.language).has_receivers =>
+            {
+                self.in_reach(facts, scope, name, namespace)
+            }
             Expr::Name { scope, name, namespace } => self.name(facts, scope, name, namespace),
+            Expr::Receiver(callable) => {
+                let callable = self.ty(facts, callable);
+                self.receiver_of(callable)
+            }
             Expr::Member { base, name, access: Access::In(Namespace::Fixture) } => self.offered(facts, base, name),
             Expr::Member { base, name, access } => {
                 let base = self.ty(facts, base);
@@ -31,6 +41,11 @@ impl<'a> Resolver<'a> {
                     return Value { ty: self.apply_to_overloads(path.ty, args), ..path };
                 }
                 Value { ty: self.map_union(path.ty, |this, ty| this.apply(ty, args)), ..path }
+            }
+            Expr::Parameter { callable, index } if Rules::of(facts.language).has_receivers => {
+                self.inferred = true;
+                let callable = self.ty(facts, callable);
+                self.parameter_of(callable, index as usize)
             }
             Expr::Union(list) => self.any_of(facts, facts.list(list)),
             Expr::First(list) => self.first_of(facts, facts.list(list)),
@@ -85,6 +100,10 @@ impl<'a> Resolver<'a> {
                     }
                     other => other,
                 })
+            }
+            Expr::Common(branches) => {
+                let branches = self.tys(facts, branches);
+                self.common(branches)
             }
             Expr::Undecided(branches) => {
                 let branches = self.tys(facts, branches);
@@ -154,7 +173,7 @@ impl<'a> Resolver<'a> {
                 return Value { ty: Ty::Type(self.alloc(own)), targets, gap: None };
             }
             DefKind::Function(_) | DefKind::Fixture | DefKind::Macro => {
-                Ty::Function(self.alloc(Function { def, subst: Subst::default(), is_bound: false }))
+                Ty::Function(self.alloc(Function::new(def, Subst::default(), false)))
             }
             DefKind::Variable => self.pending(def, Subst::default(), Ty::Unknown),
         };

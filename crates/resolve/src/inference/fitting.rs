@@ -71,7 +71,7 @@ impl<'a> Resolver<'a> {
             (Ty::Unknown, _) | (_, Ty::Unknown) => Fit::Maybe,
             (Ty::Callable(..) | Ty::Function(_) | Ty::Union(_), _) => self.fit_function(arg, param),
             (Ty::Foreign(name, _), _) if self.is_vague(name) && !self.is_root(param) => {
-                maybe(self.is_foreign_type(param) || matches!(param, Ty::Tuple(_)))
+                maybe(self.is_foreign_type(param) || matches!(param, Ty::Tuple(_) | Ty::Callable(..)))
             }
             (Ty::Tuple(parts), Ty::Tuple(wanted)) if parts.len() == wanted.len() => {
                 let fits = parts.iter().zip(wanted).map(|(a, b)| self.fit(a.without_label(), b.without_label(), phase));
@@ -112,11 +112,14 @@ impl<'a> Resolver<'a> {
             return maybe(matches!(param, Ty::Foreign(..)) || takes_any_function);
         };
         match arg {
-            Ty::Callable(own, _) if own.len() != params.len() => Fit::No,
+            Ty::Callable(own, _) if !takes_as_many(own, params) => Fit::No,
+            Ty::Callable(..) if self.rules.has_receivers => Fit::Yes,
             Ty::Callable(_, &result) if self.rules.keeps_type_arguments && !self.is_void(wanted) => {
                 if self.is_void(result) { Fit::No } else { self.fit(result, wanted, Phase::Converting) }
             }
             Ty::Callable(..) => Fit::Yes,
+            // A method that is named through its class takes its receiver too.
+            _ if self.rules.has_receivers => Fit::Maybe,
             _ if self.rules.keeps_type_arguments => {
                 let takes_as_many = |&method: &Ty<'a>| match method {
                     Ty::Function(function) if !self.is_library(function.def) => {
@@ -177,6 +180,16 @@ impl<'a> Resolver<'a> {
         let Ty::Named(def, _) = ty else { return false };
         self.is_library(def)
             && self.lineage(def).iter().any(|ancestor| matches!(ancestor, Ty::Named(base, _) if base.name == mark))
+    }
+}
+
+/// A function with a receiver stands for one that takes it as a parameter.
+fn takes_as_many(own: &[Ty<'_>], wanted: &[Ty<'_>]) -> bool {
+    let has_receiver = matches!(wanted.last(), Some(Ty::Labelled(Binding::RECEIVER, _)));
+    let listed = wanted.len() - usize::from(has_receiver);
+    match own {
+        [Ty::Labelled(Binding::IMPLIED, _)] => listed <= 1,
+        _ => own.len() == listed || own.len() == wanted.len(),
     }
 }
 

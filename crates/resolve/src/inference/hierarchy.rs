@@ -104,6 +104,23 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// The nearest type that all branches have. One that is unknown is taken to be like the others.
+    pub(super) fn common(&mut self, branches: &[Ty<'a>]) -> Ty<'a> {
+        let mut known = self.map(branches, Self::as_value).to_vec();
+        self.prefer(&mut known, |_, branch| branch != Ty::Nothing);
+        self.inferred |= known.len() > 1;
+        self.prefer(&mut known, |this, branch| {
+            !matches!(branch, Ty::Unknown) && !matches!(branch, Ty::Foreign(name, _) if this.is_vague(name))
+        });
+        let Some((&first, others)) = known.split_first() else { return Ty::Nothing };
+        if others.iter().all(|&other| other == first) {
+            return first;
+        }
+        let is_shared = |this: &mut Self, base: Ty<'a>| others.iter().all(|&other| this.derives_from(other, base));
+        let shared = self.ancestors(first).iter().copied().find(|&base| is_shared(self, base));
+        shared.map_or(Ty::Unknown, |shared| others.iter().fold(shared, |shared, &other| self.merge(shared, other)))
+    }
+
     pub(crate) fn derives_from(&mut self, ty: Ty<'a>, base: Ty<'a>) -> bool {
         self.ancestors(ty).iter().any(|&ancestor| same_head(ancestor, base))
     }

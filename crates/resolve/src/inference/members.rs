@@ -46,9 +46,10 @@ impl<'a> Resolver<'a> {
                 let found = self.in_namespace(module, &Search::new(facts.file, name, namespace));
                 found.unwrap_or_else(|| self.foreign(name, namespace).into())
             }
-            (_, Access::Method { scope, .. }) if self.rules.has_extensions => {
+            (_, Access::Method { scope, .. }) if !self.rules.has_traits => {
                 self.method_or_extension(facts, scope, base, name)
             }
+            (_, Access::Field(scope)) => self.field_or_extension(facts, scope, base, name),
             // The owner may be a namespace, which is spelt as a type is.
             (Ty::ForeignItem(_), Access::In(namespace)) if self.rules.has_namespaces && namespace.holds_types() => {
                 self.foreign(name, namespace).into()
@@ -115,6 +116,7 @@ impl<'a> Resolver<'a> {
                     Value::open(Gap::Missing)
                 }
             }
+            None if let Some(found) = self.of_companion(owner, name, namespace) => found,
             None => self.inherited(owner, name, namespace, Through::Type).unwrap_or_else(|| self.not_found(owner)),
         };
         let values: Vec<_> = owners.alternatives().iter().map(member).collect();
@@ -300,7 +302,7 @@ impl<'a> Resolver<'a> {
                 (kind, _) => {
                     let is_bound = kind == DefKind::Function(Receiver::Class)
                         || (kind == DefKind::Function(Receiver::Instance) && through == Through::Value);
-                    Ty::Function(self.alloc(Function { def, subst, is_bound }))
+                    Ty::Function(self.alloc(Function::new(def, subst, is_bound)))
                 }
             },
             other => other,

@@ -23,6 +23,7 @@ mod packages;
 mod passing;
 mod projections;
 mod promotion;
+mod receivers;
 mod refine;
 mod scopes;
 mod set_up;
@@ -97,7 +98,7 @@ impl<'a> Resolver<'a> {
             arena,
             file,
             rules: Rules::of(file.language),
-            library: Library::of(file.language.family()),
+            library: Library::seen_from(file.language),
             packages: Package::all(file.language.family()),
             inferred: false,
             unchecked: false,

@@ -22,7 +22,9 @@ impl<'a> Resolver<'a> {
         }
         if found.is_empty() {
             let inner = places.iter().find(|place| self.facts(place.file).is_none());
-            return inner.filter(|_| namespace == Namespace::Type && !search.is_in_import).map(|&inner| Ty::Module(inner).into());
+            return inner
+                .filter(|_| namespace == Namespace::Type && !search.is_in_import)
+                .map(|&inner| Ty::Module(inner).into());
         }
         // Each program has its own names outside all namespaces. Elsewhere, a reference may have been overlooked.
         if self.layout_step(package.key(), Layout::PARENT).is_empty() {
@@ -50,7 +52,7 @@ impl<'a> Resolver<'a> {
     /// What the asker's project imports for all its files.
     pub(super) fn imported_by_project(&mut self, search: &mut Search) -> Option<Value<'a>> {
         search.is_in_import = true;
- self.project_imports(search.asker).iter().find_map(|&place| match self.facts(place.file) {
+        self.project_imports(search.asker).iter().find_map(|&place| match self.facts(place.file) {
             Some(facts) => {
                 let scope = ScopeId(place.scope);
                 let aliased = self.declared(facts, scope, search.name, search.namespace, |_| true);

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 
+use lodemap_languages::Rules;
 use lodemap_model::Name;
 use lodemap_model::facts::{DefKind, Expr, ExprId, Facts, List, Namespace, Receiver, Visibility};
 
@@ -51,13 +52,17 @@ impl<'a> Resolver<'a> {
                 break;
             }
             let nearer = tys.len();
-            for def in self.own_members(class, name, Namespace::Value) {
+            let mut members = self.own_members(class, name, Namespace::Value);
+            if !self.rules.has_receivers && Rules::of(class.facts.language).has_receivers {
+                members.extend(self.own_members(class, name, Namespace::Accessor));
+            }
+            for def in members {
                 let subst = Subst { this: Some(self.alloc(this)), ..self.subst_of(class, args) };
                 let ty = if def.is_function() {
                     let is_bound = through == Through::Value
                         && def.kind.has_receiver()
                         && def.kind != DefKind::Function(Receiver::Extension);
-                    Ty::Function(self.alloc(Function { def, subst, is_bound }))
+                    Ty::Function(self.alloc(Function::new(def, subst, is_bound)))
                 } else {
                     // The accessor of a record's field.
                     let field = self.force(self.pending(def, subst, Ty::Unknown));
@@ -97,11 +102,14 @@ impl<'a> Resolver<'a> {
         let owner = first.subst.this.copied().unwrap_or_default();
         let is_own = |ty: &Ty<'a>| matches!(ty, Ty::Function(function) if !self.is_library(function.def));
         let known = all.iter().copied().find(|ty| matches!(ty, Ty::Function(_)) && !is_own(ty));
-        let has_unseen = (is_own(&all[0]) || self.rules.has_extensions && all.iter().any(is_own))
-            && !self.rules.constructors.contains(&first.def.name)
-            && self.has_foreign_base(owner);
+        // A class, or something from outside, may stand after the functions.
+        let last_resort = all.last().copied().filter(|last| !matches!(last, Ty::Function(_) | Ty::Callable(..)));
+        let has_unseen = last_resort.is_some()
+            || (is_own(&all[0]) || self.rules.has_extensions && all.iter().any(is_own))
+                && !self.rules.constructors.contains(&first.def.name)
+                && self.has_foreign_base(owner);
         let args = Arguments { facts, exprs: args };
-        let mut possible = all.to_vec();
+        let mut possible = all[..all.len() - usize::from(last_resort.is_some())].to_vec();
         possible.retain(|&overload| {
             [Phase::Strict, Phase::Spreading].iter().any(|&phase| self.pass(overload, args, phase).is_some())
         });
@@ -111,6 +119,7 @@ impl<'a> Resolver<'a> {
         }
         match possible[..] {
             [_, ..] => self.one_of(&possible),
+            [] if let Some(class @ Ty::Type(_)) = last_resort => class,
             // The library leaves out parameters that pass no type on.
             [] if let Some(known) = known => known,
             [] if has_unseen => Ty::ForeignFunction(self.alloc(owner)),
@@ -129,8 +138,11 @@ impl<'a> Resolver<'a> {
 
     /// Like [`Resolver::join`], but a set of overloads has no size limit.
     pub(super) fn gathered(&self, values: &[Value<'a>]) -> Value<'a> {
+        if let [only] = values {
+            return *only;
+        }
         let tys: Vec<_> = values.iter().flat_map(|value| value.ty.alternatives()).copied().collect();
-        if values.len() == 1 || !tys.iter().all(|ty| matches!(ty, Ty::Function(_))) {
+        if !self.rules.has_overloads || !tys.iter().all(|ty| matches!(ty, Ty::Function(_))) {
             return self.join(values);
         }
         let targets: Vec<_> = values.iter().flat_map(|value| value.targets).copied().collect();
@@ -140,7 +152,12 @@ impl<'a> Resolver<'a> {
     /// Whether two functions take the same, as twins under different conditions do.
     pub(crate) fn are_twins(&mut self, a: DefRef<'a>, b: DefRef<'a>) -> bool {
         let [own, other] = [a, b].map(|def| self.value_of(def).ty);
-        self.parent(a) == self.parent(b) && self.has_same_parameters(own, other) && self.has_same_parameters(other, own)
+        let [home, other_home] = [a, b].map(|def| self.parent(def));
+        // Each platform may have a file that declares the same in one package.
+        let are_alike =
+            home.name == other_home.name || home.kind == DefKind::Module && other_home.kind == DefKind::Module;
+        let are_beside = home == other_home && self.rules.has_namespaces || are_alike && self.rules.has_receivers;
+        are_beside && self.has_same_parameters(own, other) && self.has_same_parameters(other, own)
     }
 
     /// A private method can only be called in a file that has a part of its class.
@@ -152,7 +169,7 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn one_of(&self, overloads: &[Ty<'a>]) -> Ty<'a> {
+    pub(super) fn one_of(&self, overloads: &[Ty<'a>]) -> Ty<'a> {
         if let [only] = overloads { *only } else { Ty::Union(self.slice(overloads)) }
     }
 
@@ -163,6 +180,10 @@ impl<'a> Resolver<'a> {
             Expr::Callable { params, .. } if !self.rules.keeps_type_arguments => {
                 Ty::Callable(self.slice(&vec![Ty::Unknown; params.len as usize]), &Ty::Unknown)
             }
+            // What a closure returns chooses nothing there.
+            Expr::Callable { params, .. } if self.rules.has_receivers => {
+                Ty::Callable(self.tys(facts, params), &Ty::Nothing)
+            }
             _ => match self.ty(facts, arg) {
                 methods @ Ty::Union([Ty::Function(_), ..]) => methods,
                 ty => self.map_union(ty, Self::as_value),
@@ -172,17 +193,23 @@ impl<'a> Resolver<'a> {
 
     fn most_specific(&mut self, overloads: &[Ty<'a>], args: Arguments<'a>) -> Vec<Ty<'a>> {
         let mut given: Vec<_> = args.exprs.iter().map(|&arg| self.argument(args.facts, arg)).collect();
-        let (extensions, methods): (Vec<_>, Vec<_>) = overloads.iter().partition(|&&ty| receiver_of(ty).is_some());
-        let mut found = self.applicable(&methods, args, &given);
-        // A method that fits comes before any extension.
-        let is_unopposed = found.iter().all(|method| method.fit != Fit::Yes);
-        found = self.unbeaten(found, &given);
-        if let Some(receiver) = extensions.first().copied().and_then(receiver_of).filter(|_| is_unopposed) {
-            let extensions = self.applicable(&extensions, args, &given);
-            given.push(receiver);
-            found.extend(self.unbeaten(extensions, &given));
+        let count = given.len();
+        let mut found = Vec::new();
+        let mut levels = overloads.chunk_by(|&a, &b| level_of(a) == level_of(b)).peekable();
+        while let Some(level) = levels.next() {
+            given.truncate(count);
+            let applicable = self.applicable(level, args, &given);
+            let is_sure = applicable.iter().any(|candidate| candidate.fit == Fit::Yes);
+            given.extend(receiver_of(level[0]));
+            found.extend(self.unbeaten(applicable, &given).into_iter().map(|candidate| candidate.overload));
+            // Where any scope may have a namesake, the nearest that may fit nearly always does.
+            let is_own = |ty: &Ty<'a>| matches!(ty, Ty::Function(function) if !self.is_library(function.def));
+            if is_sure || self.rules.has_receivers && found.iter().any(is_own) {
+                self.inferred |= !is_sure && levels.peek().is_some();
+                break;
+            }
         }
-        found.into_iter().map(|candidate| candidate.overload).collect()
+        found
     }
 
     fn applicable(&mut self, overloads: &[Ty<'a>], args: Arguments<'a>, given: &[Ty<'a>]) -> Vec<Applicable<'a>> {
@@ -221,7 +248,9 @@ impl<'a> Resolver<'a> {
             let declared = self.params(function.def);
             for param in self.generics(function.def) {
                 let is_given = function.subst.params.iter().any(|(known, _)| *known == param);
-                (is_given || Ty::Tuple(declared).any(&mut |part| part == Ty::Param(param))).then_some(())?;
+                let is_passed = Ty::Tuple(declared).any(&mut |part| part == Ty::Param(param));
+                // Where closures have receivers, the place of a call may give them too.
+                (is_given || is_passed || self.rules.has_receivers).then_some(())?;
             }
             plainness.is_generic = function.def.generics.len > 0;
             Ty::Tuple(declared).any(&mut |part| {
@@ -282,7 +311,9 @@ impl<'a> Resolver<'a> {
     }
 
     pub(super) fn has_same_parameters(&mut self, a: Ty<'a>, b: Ty<'a>) -> bool {
-        if let (Ty::Function(a), Ty::Function(b), true) = (a, b, self.rules.keeps_type_arguments) {
+        if let (Ty::Function(a), Ty::Function(b)) = (a, b)
+            && [a, b].iter().all(|function| Rules::of(function.def.facts.language).keeps_type_arguments)
+        {
             // Each method has its own names for its type parameters.
             let generics: Vec<_> = self.generics(a.def).into_iter().map(Ty::Param).collect();
             let Ty::Function(&renamed) = self.apply(Ty::Function(b), self.slice(&generics)) else { return false };
@@ -293,9 +324,17 @@ impl<'a> Resolver<'a> {
             [a, b].map(|ty| if let Ty::Function(&function) = ty { self.written_params(function) } else { &[] });
         let is_open = |ty| matches!(ty, Ty::Unknown | Ty::Param(_));
         let is_same = |(&a, &b): (&Ty<'a>, &Ty<'a>)| {
-            self.is_same_type(a, b) || b == Ty::Unknown || (is_open(b) && (is_open(a) || self.is_root(a)))
+            self.is_same_type(a, b)
+                || self.is_erased_alike(a, b)
+                || b == Ty::Unknown
+                || (is_open(b) && (is_open(a) || self.is_root(a)))
         };
         a.len() == b.len() && a.iter().zip(b).all(is_same)
+    }
+
+    /// Where one of two methods is in a language that drops type arguments.
+    fn is_erased_alike(&self, a: Ty<'a>, b: Ty<'a>) -> bool {
+        self.rules.keeps_type_arguments && same_head(a, b) && !matches!(a, Ty::Named(array, _) if array.name == ARRAY)
     }
 
     fn are_same_types(&self, a: &[Ty<'a>], b: &[Ty<'a>]) -> bool {
@@ -311,6 +350,9 @@ impl<'a> Resolver<'a> {
             }
             (Ty::Param(a), Ty::Param(b)) | (Ty::Named(a, _), Ty::Param(b)) => a == b,
             (Ty::Ref(&a), Ty::Ref(&b)) => self.is_same_type(a, b),
+            (Ty::Callable(a, &a_result), Ty::Callable(b, &b_result)) => {
+                self.are_same_types(a, b) && self.are_same_types(&[a_result], &[b_result])
+            }
             (Ty::Tuple(a), Ty::Tuple(b)) => self.are_same_types(a, b),
             _ => {
                 same_head(a, b)
@@ -324,4 +366,8 @@ impl<'a> Resolver<'a> {
 fn receiver_of(overload: Ty<'_>) -> Option<Ty<'_>> {
     let Ty::Function(function) = overload else { return None };
     function.subst.this.copied().filter(|_| function.is_extension() && function.is_bound)
+}
+
+fn level_of(overload: Ty<'_>) -> u8 {
+    if let Ty::Function(function) = overload { function.level } else { 0 }
 }

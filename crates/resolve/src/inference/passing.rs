@@ -23,41 +23,34 @@ impl<'a> Resolver<'a> {
             return args.exprs.is_empty().then_some(Passed { params: &[], uses_defaults: false });
         };
         let labelled = self.params(function.def).get(function.unlisted()..).unwrap_or_default();
-        let is_variadic = matches!(labelled.last(), Some(Ty::Labelled(Binding::REST, _)));
+        let rest = position_of(labelled, Binding::REST);
+        let spread = rest.filter(|_| phase == Phase::Spreading);
+        if phase == Phase::Spreading && rest.is_none() {
+            return None;
+        }
         let mut types = self.written_params(function).to_vec();
-        let rest = match (is_variadic, phase) {
-            (true, Phase::Spreading) => types.pop(),
-            (false, Phase::Spreading) => return None,
-            (true, _) => {
-                let item = types.pop()?;
-                types.push(self.standard(ARRAY, self.slice(&[item])));
-                None
-            }
-            (false, _) => None,
-        };
+        if let Some(rest) = rest.filter(|_| spread.is_none()) {
+            types[rest] = self.standard(ARRAY, self.slice(&[types[rest]]));
+        }
 
         let mut is_given = vec![false; types.len()];
         let mut params = Vec::new();
         for (position, &arg) in args.exprs.iter().enumerate() {
             let index = match args.facts.expr(arg) {
-                // The facts have no other name for a last parameter that takes the rest.
-                Expr::Labelled { label, .. } => {
-                    position_of(labelled, label).or(is_variadic.then(|| labelled.len() - 1))?
-                }
-                _ => position,
+                Expr::Labelled { label: Binding::TRAILING, .. } => types.len().checked_sub(1)?,
+                // The facts have no other name for the parameter that takes the rest.
+                Expr::Labelled { label, .. } => position_of(labelled, label).or(rest)?,
+                _ => spread.map_or(position, |rest| rest.min(position)),
             };
-            params.push(types.get(index).copied().or(rest)?);
-            if is_given.get_mut(index).is_some_and(|is_given| std::mem::replace(is_given, true)) {
+            params.push(*types.get(index)?);
+            if std::mem::replace(&mut is_given[index], true) && Some(index) != spread {
                 return None;
             }
         }
         let passing = function.def.facts.passing_of(function.def.def).get(function.unlisted()..).unwrap_or_default();
-        let mut omitted = (0..types.len()).filter(|&index| !is_given[index]).peekable();
+        let mut omitted = (0..types.len()).filter(|&index| !is_given[index] && Some(index) != spread).peekable();
         let uses_defaults = omitted.peek().is_some();
-        let has_default = |index: usize| {
-            let is_rest = is_variadic && index + 1 == labelled.len();
-            !is_rest && passing.get(index).is_some_and(|passing| !passing.is_required)
-        };
+        let has_default = |index| Some(index) != rest && passing.get(index).is_some_and(|it| !it.is_required);
         omitted.all(has_default).then(|| Passed { params: self.slice(&params), uses_defaults })
     }
 
@@ -65,12 +58,17 @@ impl<'a> Resolver<'a> {
     pub(super) fn wanted_argument(&mut self, facts: &'a Facts, call: ExprId, index: usize) -> Option<Ty<'a>> {
         let Expr::Call { callee, args } = facts.expr(call) else { return None };
         let args = Arguments { facts, exprs: facts.list(args) };
-        let overloads = match self.ty(facts, callee) {
-            Ty::Type(&class) => self.constructor(class)?,
-            held @ (Ty::Named(..) | Ty::Param(_)) => return self.shape(held)?.0.get(index).copied(),
-            overloads => overloads,
+        let overloads = self.ty(facts, callee);
+        let chosen = match self.overload_for(overloads, facts, args.exprs) {
+            class @ Ty::Type(_) => {
+                let class = self.path_owner(class);
+                // An interface of one method is built from a closure.
+                let Some(constructors) = self.constructor(class) else { return self.shape(class).map(|_| class) };
+                self.overload_for(constructors, facts, args.exprs)
+            }
+            held @ (Ty::Named(..) | Ty::Param(_) | Ty::Callable(..)) => return self.shape(held)?.0.get(index).copied(),
+            chosen => chosen,
         };
-        let chosen = self.overload_for(overloads, facts, args.exprs);
         let mut wanted = Vec::new();
         for &overload in chosen.alternatives() {
             let Ty::Function(&function) = overload else { continue };
@@ -78,7 +76,8 @@ impl<'a> Resolver<'a> {
                 [Phase::Spreading, Phase::Strict].into_iter().find_map(|phase| self.pass(overload, args, phase));
             // The library leaves out the parameters that pass no type on.
             let params = passed.map_or_else(|| self.written_params(function), |passed| passed.params);
-            let Some(&param) = params.get(index) else { continue };
+            let is_trailing = matches!(facts.expr(args.exprs[index]), Expr::Labelled { label: Binding::TRAILING, .. });
+            let Some(&param) = (if is_trailing { params.last() } else { params.get(index) }) else { continue };
             let subst = self.solve_call(function, args, param);
             wanted.push(self.instantiate(param, subst));
         }

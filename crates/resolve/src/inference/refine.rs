@@ -65,6 +65,7 @@ impl<'a> Resolver<'a> {
     pub(crate) fn as_value(&mut self, ty: Ty<'a>) -> Ty<'a> {
         match ty {
             Ty::Type(&Ty::Named(def, args)) if self.rules.has_traits && def.params.len == 0 => self.built(def, args),
+            Ty::Type(&class) if let Some(companion) = self.companion(class) => companion,
             Ty::ForeignItem(_) if self.rules.is_static => Ty::Foreign(SOME_FOREIGN_TYPE, &[]),
             // A field of a foreign value.
             Ty::ForeignFunction(&owner) if self.rules.is_static && !self.rules.has_traits => {

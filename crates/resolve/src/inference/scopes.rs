@@ -1,5 +1,6 @@
 //! Names: lexical scopes, modules, glob imports, packages and the standard library.
 
+use lodemap_languages::Library;
 use lodemap_model::facts::{Access, Binding, DefId, Expr, Facts, Namespace, ScopeId};
 use lodemap_model::{Layout, Name, Place, SymbolKey};
 use rustc_hash::FxHashSet;
@@ -28,7 +29,15 @@ pub(crate) struct Search {
 
 impl Search {
     pub(super) fn new(asker: SymbolKey, name: Name, namespace: Namespace) -> Search {
-        Search { name, namespace, asker, is_in_import: false, visited: FxHashSet::default(), enclosing: Vec::new(), met_foreign_glob: false }
+        Search {
+            name,
+            namespace,
+            asker,
+            is_in_import: false,
+            visited: FxHashSet::default(),
+            enclosing: Vec::new(),
+            met_foreign_glob: false,
+        }
     }
 }
 
@@ -56,10 +65,16 @@ impl<'a> Resolver<'a> {
         let may_be_dependency = may_be_package && self.rules.has_traits && !name.is_capitalised();
         // Any library may add to any namespace.
         let may_be_added = self.rules.has_namespaces && namespace.holds_types();
-        if self.library.is_builtin(name) || search.met_foreign_glob || may_be_dependency || may_be_added {
+        if self.is_builtin(facts, name) || search.met_foreign_glob || may_be_dependency || may_be_added {
             return self.foreign(name, namespace).into();
         }
         self.ambient(facts, name, namespace).unwrap_or(Value::open(Gap::Missing))
+    }
+
+    /// A file of another language in the family has its own.
+    pub(super) fn is_builtin(&self, facts: &Facts, name: Name) -> bool {
+        self.library.is_builtin(name)
+            || facts.language != self.file.language && Library::seen_from(facts.language).is_builtin(name)
     }
 
     /// What a tool imports for a file that uses a name without declaring it.
@@ -109,7 +124,7 @@ impl<'a> Resolver<'a> {
                 }
             }
         }
-        (!values.is_empty()).then(|| self.join(&values))
+        (!values.is_empty()).then(|| self.gathered(&values))
     }
 
     pub(crate) fn module_member(&mut self, module: Place, name: Name, namespace: Namespace) -> Value<'a> {
@@ -162,10 +177,13 @@ impl<'a> Resolver<'a> {
     pub(crate) fn package_member(&mut self, package: Place, name: Name, namespace: Namespace) -> Option<Value<'a>> {
         let mut files: Vec<_> =
             self.layout_step(package.key(), name).iter().filter_map(|place| self.facts(place.file)).collect();
-        self.prefer(&mut files, |this, facts| this.root(facts.file) == this.root(this.file.file));
+        // Functions of one name add to each other.
+        if !self.rules.has_overloads || !matches!(namespace, Namespace::Value | Namespace::Extension) {
+            self.prefer(&mut files, |this, facts| this.root(facts.file) == this.root(this.file.file));
+        }
         let declared = |facts| self.declared(facts, ScopeId::FILE, name, namespace, |binding| binding.exported);
         let values: Vec<_> = files.into_iter().filter_map(declared).collect();
-        (!values.is_empty()).then(|| self.join(&values))
+        (!values.is_empty()).then(|| self.gathered(&values))
     }
 
     pub(crate) fn submodule(&mut self, module: Place, name: Name) -> Option<Value<'a>> {
@@ -241,12 +259,19 @@ impl<'a> Resolver<'a> {
                 let class = if let Ty::Type(&class) = source { class } else { source };
                 let may_be_inherited = !search.namespace.holds_types();
                 search.met_foreign_glob |= may_be_inherited && self.has_foreign_base(class);
-                return self.inherited(class, search.name, search.namespace, Through::Value);
+                let own = self.inherited(class, search.name, search.namespace, Through::Value);
+                return own.or_else(|| self.of_companion(class, search.name, search.namespace));
+            }
+            // A closure's or a function's receiver brings its extensions, but not the types in it.
+            Ty::Named(..) | Ty::Bounded(_) if search.namespace == Namespace::Extension => {
+                return self.inherited(source, search.name, search.namespace, Through::Value);
             }
             Ty::ForeignItem(owner) => {
                 // A package of classes brings no methods or fields.
-                search.met_foreign_glob |=
-                    !self.rules.has_overloads || owner.is_capitalised() || search.namespace == Namespace::Type;
+                search.met_foreign_glob |= !self.rules.has_overloads
+                    || self.rules.has_receivers
+                    || owner.is_capitalised()
+                    || search.namespace == Namespace::Type;
                 return None;
             }
             _ => self.glob_source(source).filter(|&place| search.visited.insert(place))?,

@@ -333,8 +333,7 @@ impl<'r, 'a> Linker<'r, 'a> {
         if !self.resolver.rules.has_traits {
             let may_overload =
                 self.resolver.rules.has_overloads || self.resolver.file.language.depth() == Depth::Outline;
-            let are_twins =
-                |&[a, b]: &[DefRef<'a>; 2]| self.resolver.rules.has_namespaces && self.resolver.are_twins(a, b);
+            let are_twins = |&[a, b]: &[DefRef<'a>; 2]| self.resolver.are_twins(a, b);
             return may_overload && !functions.array_windows().all(are_twins);
         }
         let blocks = functions.iter().filter(|_| functions.len() > 1).map(|&function| self.resolver.parent(function));
