@@ -78,7 +78,10 @@ pub fn spelling_of<'g>(symbol: SymbolRef<'g>) -> &'g str {
 pub fn test_homes<'g>(graph: &'g CodeGraph, test: SymbolRef<'g>) -> impl Iterator<Item = SymbolRef<'g>> {
     let class = test.parent().filter(|parent| parent.kind == SymbolKind::Class);
     let heirs = class.into_iter().flat_map(|class| graph.below(class.id)).map(|heir| graph.symbol(heir));
-    let inherits_it = move |heir: &SymbolRef| heir.children().all(|own| own.name() != test.name());
+    // An override that is not marked as a test takes the mark from the method above it.
+    let hides_it =
+        move |own: SymbolRef| own.name() == test.name() && (own.flags.has(Flags::TEST) || !own.kind.is_function());
+    let inherits_it = move |heir: &SymbolRef| !heir.children().any(hides_it);
     test.parent().into_iter().chain(heirs.filter(inherits_it))
 }
 

@@ -4,6 +4,7 @@ use lodemap_model::{Layout, Name, Place, SymbolKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::projects::{self, Project};
+use super::shared_set_up;
 use crate::toolkit::layout::{Arrangement, Sources, add_contributions, folder_place, namespace_place};
 use crate::toolkit::paths;
 
@@ -17,6 +18,7 @@ pub(super) fn lay_out(sources: &Sources<'_>, arrangement: &mut Arrangement) {
     let projects = projects::all(sources, &mut arrangement.problems);
     let layout = &mut arrangement.layout;
     add_contributions(layout, sources);
+    shared_set_up::lay_out(sources, layout, || (holders(sources, &projects), visible(&projects)));
     for (project, visible) in projects.iter().zip(visible(&projects)) {
         let key = place(project).key();
         visible.into_iter().for_each(|other| layout.add(key, Layout::VISIBLE, place(&projects[other])));

@@ -52,7 +52,7 @@ impl Reader<'_, '_> {
                 let members = node.child("extension_body").map(Item::all_in).unwrap_or_default();
                 members.into_iter().for_each(|member| self.member(member, Some(node)));
             }
-            "global_attribute" => parts(node).for_each(|attribute| self.attribute(attribute, false)),
+            "global_attribute" => parts(node).for_each(|attribute| self.assembly_attribute(attribute)),
             "global_statement" => match first_part(node) {
                 Some(function) if function.kind() == "local_function_statement" => {
                     self.method(Item { node: function, ..item }, None);

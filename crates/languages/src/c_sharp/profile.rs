@@ -3,7 +3,7 @@
 use lodemap_model::Name;
 use lodemap_model::facts::Namespace;
 
-use super::testing::Dotnet;
+use super::testing::{self, Dotnet};
 use super::{CONSTRUCTOR, layout, projects, read, scaffolding};
 use crate::toolkit::paths;
 use crate::toolkit::profile::{
@@ -79,7 +79,7 @@ pub(crate) static PROFILE: Profile = Profile {
     modules: Modules {
         lay_out: layout::lay_out,
         turn: 3,
-        is_manifest: projects::is_build_file,
+        is_manifest: |path| projects::is_build_file(path) || testing::is_manifest(path),
         toml_manifest: None,
         extended_settings: None,
         configures_build,
@@ -106,14 +106,16 @@ pub(crate) static PROFILE: Profile = Profile {
 };
 
 fn configures_build(path: &str) -> bool {
-    paths::has_name(path, "global.json nuget.config NuGet.Config packages.config packages.lock.json")
-        || paths::has_ending(path, "fsproj vbproj sln slnx runsettings")
+    paths::has_name(path, "nuget.config NuGet.config NuGet.Config packages.config packages.lock.json")
+        || paths::has_name(path, "xunit.runner.json testconfig.json Directory.Build.rsp")
+        || paths::has_ending(path, "fsproj vbproj runsettings")
 }
 
 fn is_test_file(path: &str) -> bool {
-    let is_suite = |folder| {
-        let name = paths::split(folder).1;
-        matches!(name, "test" | "tests" | "Test" | "Tests") || name.ends_with("Tests") || name.ends_with(".Test")
+    // A project's folder has its dotted name, as `Shop.Tests.Unit` does.
+    let is_about_tests = |word: &str| {
+        matches!(word, "test" | "tests" | "Test" | "UnitTest" | "IntegrationTest") || word.ends_with("Tests")
     };
+    let is_suite = |folder| paths::split(folder).1.split('.').any(is_about_tests);
     paths::folders(path).any(is_suite) || ["Test", "Tests"].iter().any(|ending| paths::stem(path).ends_with(ending))
 }

@@ -20,7 +20,7 @@ pub(super) fn is_build_file(path: &str) -> bool {
 }
 
 /// A project, with all that it imports.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Project<'f> {
     pub(super) path: &'f str,
     /// The projects, packages and assemblies that it refers to. A project is given by its path, which may hold variables.
@@ -31,12 +31,38 @@ pub(super) struct Project<'f> {
     pub(super) compiled: Vec<String>,
     /// Some other assembly may see its `internal` members.
     pub(super) has_friends: bool,
+    /// Its SDKs and the packages that it refers to, in lower case and without versions.
+    pub(super) packages: Vec<String>,
+    /// With those of its own file first.
+    properties: Vec<Property<'f>>,
 }
 
-/// An item or an import.
+#[derive(Debug)]
+struct Property<'f> {
+    file: &'f str,
+    name: String,
+    value: String,
+}
+
+impl Project<'_> {
+    pub(super) fn property(&self, name: &str) -> Option<&str> {
+        self.find(name).map(|property| property.value.as_str())
+    }
+
+    /// A property that the project's own file sets.
+    pub(super) fn own_property(&self, name: &str) -> Option<&str> {
+        self.find(name).filter(|property| property.file == self.path).map(|property| property.value.as_str())
+    }
+
+    fn find(&self, name: &str) -> Option<&Property<'_>> {
+        self.properties.iter().find(|property| property.name.eq_ignore_ascii_case(name))
+    }
+}
+
+/// An item, an import or a property.
 struct Element {
     name: String,
-    /// Its `Include`, or the `Project` that it imports.
+    /// Its `Include`, the `Project` that it imports, the SDK that it names, or its text.
     target: String,
     /// It gives a `Using` another meaning than a namespace's.
     is_qualified: bool,
@@ -50,8 +76,7 @@ pub(super) fn all<'f>(sources: &Sources<'f>, problems: &mut Problems) -> Vec<Pro
 }
 
 fn project<'f>(path: &'f str, files: &FxHashMap<&'f str, Vec<Element>>) -> Project<'f> {
-    let mut project =
-        Project { path, references: Vec::new(), usings: Vec::new(), compiled: Vec::new(), has_friends: false };
+    let mut project = Project { path, ..Project::default() };
     let nearest = |from: &str, name: &str| {
         paths::folders(from).find_map(|folder| Some(*files.get_key_value(paths::join(folder, name).as_str())?.0))
     };
@@ -73,7 +98,9 @@ fn project<'f>(path: &'f str, files: &FxHashMap<&'f str, Vec<Element>>) -> Proje
                     imported.extend(exact.or_else(above).filter(|found| !imported.contains(found)));
                 }
                 "ProjectReference" => project.references.extend(targets.map(|target| located(target, file, path))),
-                "PackageReference" | "Reference" => {
+                "Project" | "Sdk" => project.packages.extend(targets.map(package_name)),
+                "PackageReference" | "GlobalPackageReference" | "Reference" => {
+                    project.packages.extend(targets.clone().map(package_name));
                     project
                         .references
                         .extend(targets.filter_map(|name| Some(format!("{}.csproj", name.split(',').next()?))));
@@ -81,11 +108,16 @@ fn project<'f>(path: &'f str, files: &FxHashMap<&'f str, Vec<Element>>) -> Proje
                 "Using" if !is_qualified => project.usings.extend(targets.map(str::to_owned)),
                 "Compile" => project.compiled.extend(targets.map(|target| located(target, file, path))),
                 "InternalsVisibleTo" | "AssemblyAttribute" => project.has_friends = true,
-                _ => {}
+                _ => project.properties.push(Property { file, name: name.clone(), value: target.clone() }),
             }
         }
     }
     project
+}
+
+/// Of `MSTest.Sdk/4.0.2` or `nunit.framework, Version=3.0`.
+fn package_name(written: &str) -> String {
+    written.split(['/', ',']).next().unwrap_or(written).to_lowercase()
 }
 
 /// A path in `file`. It starts at the folder of `base`, unless it names that of `file`.
@@ -102,7 +134,10 @@ fn elements(path: &str, xml: &str, problems: &mut Problems) -> Vec<Element> {
     let mut elements = Vec::new();
     loop {
         match reader.read_event() {
-            Ok(Event::Start(tag) | Event::Empty(tag)) => elements.extend(element(&tag)),
+            Ok(Event::Start(tag) | Event::Empty(tag)) => {
+                let after = xml.get(reader.buffer_position() as usize..).unwrap_or_default();
+                elements.extend(element(&tag, after.split('<').next().unwrap_or_default().trim()));
+            }
             Ok(Event::Eof) => return elements,
             Err(error) => {
                 // Other tools have files with the endings of the imported ones.
@@ -118,13 +153,14 @@ fn elements(path: &str, xml: &str, problems: &mut Problems) -> Vec<Element> {
     }
 }
 
-fn element(tag: &BytesStart<'_>) -> Option<Element> {
+fn element(tag: &BytesStart<'_>, text: &str) -> Option<Element> {
     let attribute = |name: &str| {
         Some(String::from_utf8_lossy(tag.try_get_attribute(name).ok()??.value.as_ref().as_ref()).into_owned())
     };
+    let named = ["Include", "Project", "Sdk", "Name"].into_iter().find_map(attribute);
     Some(Element {
         name: String::from_utf8_lossy(tag.local_name().as_ref().as_ref()).into_owned(),
-        target: attribute("Include").or_else(|| attribute("Project"))?,
+        target: named.or_else(|| (!text.is_empty()).then(|| text.to_owned()))?,
         is_qualified: attribute("Static").or_else(|| attribute("Alias")).is_some(),
     })
 }

@@ -6,7 +6,7 @@ use crate::toolkit::layout::{Arrangement, Sources};
 use crate::toolkit::runner::{CaseNaming, Command, Grain, PathFilter, Runner, TestName};
 
 #[derive(Debug)]
-pub(crate) struct NoRunner;
+pub(super) struct NoRunner;
 
 impl Runner for NoRunner {
     fn new(_: Sources<'_>, _: &Arrangement) -> NoRunner {

@@ -4,6 +4,7 @@
 //! the name to the file `$RAN`, and fails if `$PLANTED` is set.
 
 mod cargo;
+mod dotnet;
 mod go;
 mod java;
 mod node;
@@ -24,8 +25,7 @@ use crate::harness::{Outcome, Workspace};
 /// Holds the commands for a change to `rate` to the contract, at each length that a budget can give them.
 #[track_caller]
 fn check(workspace: &Workspace, prelude: &str, expect: Expect) {
-    let map = Index::new(workspace.root(), workspace.home().join("map")).refresh(&Control::default()).unwrap();
-    let snapshot = Snapshot::new(map);
+    let snapshot = snapshot(workspace);
     let shapes = shapes(&snapshot);
     let mut passed: Vec<(String, BTreeSet<String>)> = Vec::new();
     let ladder = ladder(&snapshot);
@@ -41,6 +41,11 @@ fn check(workspace: &Workspace, prelude: &str, expect: Expect) {
     }
     let steps: Vec<_> = ladder.iter().map(|commands| commands.join("\n") + "\n").collect();
     expect.assert_eq(&steps.join("\n"));
+}
+
+fn snapshot(workspace: &Workspace) -> Snapshot {
+    let map = Index::new(workspace.root(), workspace.home().join("map")).refresh(&Control::default()).unwrap();
+    Snapshot::new(map)
 }
 
 fn shapes(snapshot: &Snapshot) -> BTreeSet<String> {

@@ -1,1 +1,0 @@
-pub(super) use crate::outlined::testing::NoRunner as Dotnet;
