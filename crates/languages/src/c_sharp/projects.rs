@@ -1,4 +1,4 @@
-//! What MSBuild's files say of each project. They are read as plain XML: no condition is evaluated, so all of them hold.
+//! What MSBuild's files say of each project. They are read as plain XML, and every condition is taken to hold.
 
 use quick_xml::events::{BytesStart, Event};
 use rustc_hash::FxHashMap;
@@ -23,7 +23,7 @@ pub(super) fn is_build_file(path: &str) -> bool {
 #[derive(Debug, Default)]
 pub(super) struct Project<'f> {
     pub(super) path: &'f str,
-    /// The projects, packages and assemblies that it refers to. A project is given by its path, which may hold variables.
+    /// The projects, packages and assemblies that it refers to. A project's path may hold variables.
     pub(super) references: Vec<String>,
     /// The namespaces that all its files import.
     pub(super) usings: Vec<String>,

@@ -112,17 +112,17 @@ fn real_dotnet_runs_every_selected_test() {
         &workspace,
         DOTNET,
         expect![[r#"
-        dotnet test Carts/Carts.csproj --filter 'Acme.Carts.Sized&(.Fills|.Adds)|Acme.Carts.Typed&.Holds|Acme.Carts.Renamed' -- 'RunConfiguration.TreatNoTestsAsError=true'
-        dotnet test 'Till Tests/Tills.csproj' --filter 'Acme.Tills.TillTests&(.Inherited|.Rings|.checked)|Acme.Drawers.DrawerTests.Overridden|Acme.Tills.TillTests+Inner.Nested' -- 'RunConfiguration.TreatNoTestsAsError=true'
+            dotnet test Carts/Carts.csproj --filter 'Acme.Carts&(.Sized&(.Fills|.Adds)|.Typed&.Holds|.Renamed)' -- 'RunConfiguration.TreatNoTestsAsError=true'
+            dotnet test 'Till Tests/Tills.csproj' --filter 'Acme&(.Tills.TillTests&(.Inherited|.Rings|.checked)|.Drawers.DrawerTests.Overridden|.Tills.TillTests+Inner.Nested)' -- 'RunConfiguration.TreatNoTestsAsError=true'
 
-        dotnet test Carts/Carts.csproj --filter 'Acme.Carts.Sized|Acme.Carts.Typed|Acme.Carts.Renamed' -- 'RunConfiguration.TreatNoTestsAsError=true'
-        dotnet test 'Till Tests/Tills.csproj' --filter 'Acme.Tills.TillTests|Acme.Drawers.DrawerTests' -- 'RunConfiguration.TreatNoTestsAsError=true'
+            dotnet test Carts/Carts.csproj --filter 'Acme.Carts&(.Sized|.Typed|.Renamed)' -- 'RunConfiguration.TreatNoTestsAsError=true'
+            dotnet test 'Till Tests/Tills.csproj' --filter 'Acme&(.Tills.TillTests|.Drawers.DrawerTests)' -- 'RunConfiguration.TreatNoTestsAsError=true'
 
-        dotnet test Carts/Carts.csproj --filter Acme.Carts. -- 'RunConfiguration.TreatNoTestsAsError=true'
-        dotnet test 'Till Tests/Tills.csproj' --filter 'Acme.Tills.|Acme.Drawers.' -- 'RunConfiguration.TreatNoTestsAsError=true'
+            dotnet test Carts/Carts.csproj --filter Acme.Carts. -- 'RunConfiguration.TreatNoTestsAsError=true'
+            dotnet test 'Till Tests/Tills.csproj' --filter 'Acme&(.Tills.|.Drawers.)' -- 'RunConfiguration.TreatNoTestsAsError=true'
 
-        dotnet test Shop.slnx
-    "#]],
+            dotnet test Shop.slnx
+        "#]],
     );
 
     // A test that the build lacks must not pass unseen.
@@ -156,21 +156,21 @@ fn the_platform_gets_each_frameworks_own_options() {
     check_text(
         &workspace,
         expect![[r#"
-        (cd app && dotnet test --project MSTest/Tests.csproj --filter 'Shop.Carts.CartTests.Adds|Shop.Carts.CartTests+Empty.IsFree')
-        (cd app && dotnet test --project TUnit/Tests.csproj --treenode-filter '/*/*/(*CartTests*)|(*Empty*)/(Adds*)|(IsFree*)')
-        (cd app && dotnet test --project Xunit/Tests.csproj --filter-method Shop.Carts.CartTests.Adds Shop.Carts.CartTests+Empty.IsFree)
+            (cd app && dotnet test --project MSTest/Tests.csproj --filter 'Shop.Carts&(.CartTests.Adds|.CartTests+Empty.IsFree)')
+            (cd app && dotnet test --project TUnit/Tests.csproj --treenode-filter '/*/*/(*CartTests*)|(*Empty*)/(Adds*)|(IsFree*)')
+            (cd app && dotnet test --project Xunit/Tests.csproj --filter-method Shop.Carts.CartTests.Adds Shop.Carts.CartTests+Empty.IsFree)
 
-        (cd app && dotnet test --project MSTest/Tests.csproj --filter Shop.Carts.CartTests)
-        (cd app && dotnet test --project TUnit/Tests.csproj --treenode-filter '/*/*/(*CartTests*)|(*Empty*)/*')
-        (cd app && dotnet test --project Xunit/Tests.csproj --filter-class 'Shop.Carts.CartTests*')
+            (cd app && dotnet test --project MSTest/Tests.csproj --filter Shop.Carts.CartTests)
+            (cd app && dotnet test --project TUnit/Tests.csproj --treenode-filter '/*/*/(*CartTests*)|(*Empty*)/*')
+            (cd app && dotnet test --project Xunit/Tests.csproj --filter-class 'Shop.Carts.CartTests*')
 
-        (cd app && dotnet test --project MSTest/Tests.csproj --filter Shop.Carts.)
-        (cd app && dotnet test --project TUnit/Tests.csproj --treenode-filter '/*/Shop.Carts*/*/*')
-        (cd app && dotnet test --project Xunit/Tests.csproj --filter-class 'Shop.Carts.*')
+            (cd app && dotnet test --project MSTest/Tests.csproj --filter Shop.Carts.)
+            (cd app && dotnet test --project TUnit/Tests.csproj --treenode-filter '/*/Shop.Carts*/*/*')
+            (cd app && dotnet test --project Xunit/Tests.csproj --filter-class 'Shop.Carts.*')
 
-        (cd app && dotnet test --solution filters/Web.slnf)
-        (cd app && dotnet test --project TUnit/Tests.csproj)
-    "#]],
+            (cd app && dotnet test --solution filters/Web.slnf)
+            (cd app && dotnet test --project TUnit/Tests.csproj)
+        "#]],
     );
 }
 
@@ -193,22 +193,22 @@ fn a_project_that_vstest_would_pass_over_is_started_another_way() {
     check_text(
         &workspace,
         expect![[r#"
-        dotnet test Bridged/Tests.csproj -- --filter-method Shop.Carts.CartTests.Adds Shop.Carts.CartTests+Empty.IsFree
-        dotnet run --project Program/Tests.csproj --framework net9.0 -- --treenode-filter '/*/*/(*CartTests*)|(*Empty*)/(Adds*)|(IsFree*)'
-        dotnet test Unknown/Tests.csproj '-p:IsTestProject=true' --filter 'Shop.Carts.CartTests&.Adds|Shop.Carts.CartTests&+Empty&.IsFree' -- 'RunConfiguration.TreatNoTestsAsError=true'
+            dotnet test Bridged/Tests.csproj -- --filter-method Shop.Carts.CartTests.Adds Shop.Carts.CartTests+Empty.IsFree
+            dotnet run --project Program/Tests.csproj --framework net9.0 -- --treenode-filter '/*/*/(*CartTests*)|(*Empty*)/(Adds*)|(IsFree*)'
+            dotnet test Unknown/Tests.csproj '-p:IsTestProject=true' --filter 'Shop.Carts&(.CartTests&.Adds|.CartTests&+Empty&.IsFree)' -- 'RunConfiguration.TreatNoTestsAsError=true'
 
-        dotnet test Bridged/Tests.csproj -- --filter-class 'Shop.Carts.CartTests*'
-        dotnet run --project Program/Tests.csproj --framework net9.0 -- --treenode-filter '/*/*/(*CartTests*)|(*Empty*)/*'
-        dotnet test Unknown/Tests.csproj '-p:IsTestProject=true' --filter Shop.Carts.CartTests -- 'RunConfiguration.TreatNoTestsAsError=true'
+            dotnet test Bridged/Tests.csproj -- --filter-class 'Shop.Carts.CartTests*'
+            dotnet run --project Program/Tests.csproj --framework net9.0 -- --treenode-filter '/*/*/(*CartTests*)|(*Empty*)/*'
+            dotnet test Unknown/Tests.csproj '-p:IsTestProject=true' --filter Shop.Carts.CartTests -- 'RunConfiguration.TreatNoTestsAsError=true'
 
-        dotnet test Bridged/Tests.csproj -- --filter-class 'Shop.Carts.*'
-        dotnet run --project Program/Tests.csproj --framework net9.0 -- --treenode-filter '/*/Shop.Carts*/*/*'
-        dotnet test Unknown/Tests.csproj '-p:IsTestProject=true' --filter Shop.Carts. -- 'RunConfiguration.TreatNoTestsAsError=true'
+            dotnet test Bridged/Tests.csproj -- --filter-class 'Shop.Carts.*'
+            dotnet run --project Program/Tests.csproj --framework net9.0 -- --treenode-filter '/*/Shop.Carts*/*/*'
+            dotnet test Unknown/Tests.csproj '-p:IsTestProject=true' --filter Shop.Carts. -- 'RunConfiguration.TreatNoTestsAsError=true'
 
-        dotnet test Bridged/Tests.csproj
-        dotnet run --project Program/Tests.csproj --framework net9.0
-        dotnet test Unknown/Tests.csproj '-p:IsTestProject=true' -- 'RunConfiguration.TreatNoTestsAsError=true'
-    "#]],
+            dotnet test Bridged/Tests.csproj
+            dotnet run --project Program/Tests.csproj --framework net9.0
+            dotnet test Unknown/Tests.csproj '-p:IsTestProject=true' -- 'RunConfiguration.TreatNoTestsAsError=true'
+        "#]],
     );
 }
 
