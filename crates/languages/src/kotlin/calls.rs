@@ -61,7 +61,7 @@ impl Reader<'_> {
     }
 
     /// Whether a variable hides the functions of its name depends on its type, so it gets a scope of its own.
-    fn called_name(&mut self, name: Node<'_>) -> ExprId {
+    pub(super) fn called_name(&mut self, name: Node<'_>) -> ExprId {
         if let Some(class) = self.types.get(name.name()) {
             return class;
         }
@@ -77,7 +77,7 @@ impl Reader<'_> {
         })
     }
 
-    fn method(&mut self, owner: ExprId, name: Name) -> ExprId {
+    pub(super) fn method(&mut self, owner: ExprId, name: Name) -> ExprId {
         self.facts.member(owner, name, Access::Method { scope: self.facts.at.scope, arguments: 0 })
     }
 

@@ -1,6 +1,8 @@
 //! Classes, interfaces, enums, objects and aliases.
 
-use lodemap_model::facts::{Binding, DefId, DefKind, Demand, Expr, ExprId, Modifiers, Namespace, Receiver, Role};
+use lodemap_model::facts::{
+    Binding, DefId, DefKind, Demand, Expr, ExprId, Modifiers, Namespace, Receiver, Role, ScopeId,
+};
 use lodemap_model::{Flags, Name, Span, SymbolKind, Via};
 
 use super::functions::Parameter;
@@ -25,6 +27,7 @@ impl Reader<'_> {
         let def = self.facts.def(def_kind, name, at.span());
         self.declare(def, kind, at, item, body_of(node)).title = written.is_none().then(|| "Companion".to_owned());
         self.bind(Namespace::Type, def, node);
+        self.functional = node.child("fun").map(|_| def).or(self.functional);
         let instance = self.facts.instance_of(def);
         if let (Home::Class(owner), true) = (self.home, is_companion) {
             self.facts.bind(owner.members, Namespace::Field, Binding::COMPANION, instance, true);
@@ -61,6 +64,12 @@ impl Reader<'_> {
     fn class_header(&mut self, def: DefId, node: Node<'_>, kind: SymbolKind) -> Class {
         let mut class = self.facts.class(def);
         let primary = node.child("primary_constructor");
+        // The header sees what the class holds, but its bases cannot be looked up in what they bring.
+        let outside = self.facts.at.scope;
+        self.facts.enter_block();
+        let this = self.facts.expr(Expr::This(def));
+        let statics = self.facts.expr(Expr::TypeOf(this));
+        self.facts.bind(self.facts.at.scope, Namespace::Value, Binding::GLOB, statics, false);
         let params = self.parameters(primary);
         let constructor = (primary.is_some() || kind != SymbolKind::Interface && !has_secondary(node))
             .then(|| self.unwritten_method(class, CONSTRUCTOR, &params, ExprId::ABSENT));
@@ -68,7 +77,7 @@ impl Reader<'_> {
             this.facts.open_body();
             this.enter_parameters(&params);
             for specifier in node.children().filter(|part| part.kind() == "delegation_specifier") {
-                this.base(&mut class, specifier);
+                this.base(&mut class, specifier, outside);
             }
             match constructor {
                 Some(constructor) => this.facts.close_body(constructor, ExprId::ABSENT, primary.unwrap_or(node)),
@@ -96,15 +105,21 @@ impl Reader<'_> {
         class
     }
 
-    fn base(&mut self, class: &mut Class, specifier: Node<'_>) -> Option<()> {
+    /// `outside` is the scope around the class.
+    fn base(&mut self, class: &mut Class, specifier: Node<'_>, outside: ScopeId) -> Option<()> {
         let written = specifier.first()?;
+        if (Span { start: 0, end: written.span().start }).of(written.source()).ends_with(" by ") {
+            return self.delegate(class, written);
+        }
+        let inside = std::mem::replace(&mut self.facts.at.scope, outside);
         let named = written.child("user_type").filter(|_| written.kind() != "function_type");
         let base = match (written.kind(), named) {
             ("constructor_invocation", Some(named)) => {
                 let (path, types) = self.applied(named, None);
                 let callee = self.with_arguments(path, &types);
-                let at = named.children().filter(|part| part.kind() == "type_identifier").last()?;
-                self.call(callee, written, at);
+                self.facts.at.scope = inside;
+                let at = named.children().filter(|part| part.kind() == "type_identifier").last();
+                self.call(callee, written, at.unwrap_or(named));
                 self.facts.modify(class.def, Modifiers::EXTENDS);
                 class.superclass = self.facts.instance(path, &types);
                 class.superclass
@@ -117,7 +132,29 @@ impl Reader<'_> {
             }
             _ => self.ty(written),
         };
+        self.facts.at.scope = inside;
         self.facts.add_base(class.def, base);
+        Some(())
+    }
+
+    /// A delegate that the grammar was shown as a base. It supplies all that the class does not write.
+    fn delegate(&mut self, class: &Class, written: Node<'_>) -> Option<()> {
+        self.facts.modify(class.def, Modifiers::ABSTRACT);
+        let names: Vec<_> = written.child("user_type").unwrap_or(written).children().collect();
+        let (&last, path) = names.split_last()?;
+        if written.kind() != "constructor_invocation" {
+            self.identifier(names[0]);
+            return Some(());
+        }
+        let callee = match path {
+            [] => self.called_name(last),
+            [owner] => {
+                let owner = self.identifier(*owner);
+                self.method(owner, last.name())
+            }
+            _ => self.method(ExprId::ABSENT, last.name()),
+        };
+        self.call(callee, written, last);
         Some(())
     }
 

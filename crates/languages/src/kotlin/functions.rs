@@ -121,7 +121,7 @@ impl Reader<'_> {
             Home::Class(class) if !self.facts.facts.def(class.def).is_symbol => self.facts.hand_over(def, name),
             Home::Class(class) if self.facts.facts.def(class.def).kind == DefKind::Interface => {
                 self.facts.bind(class.members, Namespace::Impl, Binding::EVERY, value, true);
-                if node.child("function_body").is_none() {
+                if node.child("function_body").is_none() && self.functional == Some(class.def) {
                     self.facts.bind(class.members, Namespace::Value, Binding::SIGNATURE, value, true);
                 }
             }
@@ -152,7 +152,11 @@ impl Reader<'_> {
             let (inside, passing) = if modifiers.clone().any(|modifier| modifier.text() == "vararg") {
                 (self.facts.standard("_array", &[declared]), Passing::REST)
             } else {
-                (declared, Passing { by: By::Either, is_required: default.is_none() })
+                let follows_rest = params.iter().any(|earlier: &Parameter<'_>| earlier.passing.by == By::Rest);
+                (
+                    declared,
+                    Passing { by: if follows_rest { By::Keyword } else { By::Either }, is_required: default.is_none() },
+                )
             };
             params.push(Parameter { node, name, declared, inside, default, passing });
         }

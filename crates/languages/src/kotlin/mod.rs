@@ -51,6 +51,8 @@ struct Reader<'a> {
     home: Home,
     /// The members of the class by which Java knows the file's functions and properties.
     facade: ScopeId,
+    /// The latest `fun interface`.
+    functional: Option<DefId>,
     /// What the innermost function returns.
     returned: Vec<ExprId>,
 }
@@ -80,6 +82,7 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, _: 
         receivers: Vec::new(),
         home: Home::Package,
         facade,
+        functional: None,
         returned: Vec::new(),
     };
     reader.declarations(root);

@@ -10,7 +10,7 @@ use crate::toolkit::rules::Rules;
 
 pub(crate) static PROFILE: Profile = Profile {
     reading: Reading {
-        respellings: |_| Vec::new(),
+        respellings: mends::respellings,
         mends: mends::of,
         extractor: read,
         scaffolding: scaffolding::add,

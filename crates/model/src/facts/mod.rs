@@ -377,6 +377,11 @@ pub enum Role {
 }
 
 impl DefKind {
+    /// Where a function of this kind is bound as a member.
+    pub fn namespace(self) -> Namespace {
+        if self == DefKind::Function(Receiver::Extension) { Namespace::Extension } else { Namespace::Value }
+    }
+
     /// Whether the first parameter is the value or class that the function is called on.
     pub fn has_receiver(self) -> bool {
         matches!(self, DefKind::Function(receiver) if receiver != Receiver::None)

@@ -1,5 +1,6 @@
 //! Whether a class or an `impl` has what its bases require, and overrides only what they have.
 
+use lodemap_languages::Rules;
 use lodemap_model::facts::{By, DefKind, Expr, ExprId, Modifiers, Namespace, Receiver, Role, Visibility};
 use lodemap_model::{BreakKind, Fault, Name, Proof, Side, Via};
 use rustc_hash::FxHashSet;
@@ -157,6 +158,9 @@ impl<'a> Checker<'_, 'a> {
     /// `None` if the class has the member, and else what it takes to be sure that it has not.
     fn lacks(&mut self, class: DefRef<'a>, wanted: DefRef<'a>) -> Option<Proof> {
         let has_overloads = self.resolver.rules.has_overloads;
+        // The other language supplies a property by its accessors.
+        (wanted.is_function() || Rules::of(wanted.facts.language).has_properties == self.resolver.rules.has_properties)
+            .then_some(())?;
         let mut sources = self.providers(class);
         if has_overloads {
             // An interface may have a default for another's method.
@@ -197,8 +201,10 @@ impl<'a> Checker<'_, 'a> {
         let has_overloads = self.resolver.rules.has_overloads;
         let supertypes = self.supertypes(class).split_off(1);
         let bases: Vec<_> = supertypes.iter().filter_map(|&ty| self.own_type(ty)).collect();
-        let namesakes: Vec<_> =
-            bases.iter().flat_map(|&base| self.resolver.own_members(base, method.name, Namespace::Value)).collect();
+        let namesakes: Vec<_> = bases
+            .iter()
+            .flat_map(|&base| self.resolver.own_members(base, method.name, method.kind.namespace()))
+            .collect();
         let is_constructor = self.resolver.rules.constructors.contains(&method.name);
         if !is_constructor {
             self.narrowed(method, &namesakes);

@@ -1,7 +1,7 @@
 //! Members that a module or a type of the workspace does not have.
 
-use lodemap_model::facts::{Access, DefKind, Expr, ExprId, Modifiers, Namespace, Role};
-use lodemap_model::{BreakKind, Fault, Name, Proof};
+use lodemap_model::facts::{Access, Binding, DefKind, Expr, ExprId, Modifiers, Namespace, Role, ScopeId};
+use lodemap_model::{BreakKind, Fault, Proof};
 
 use super::{Checker, shown_unless};
 
@@ -29,18 +29,15 @@ impl<'a> Checker<'_, 'a> {
             // Which overload is meant is for the call to say.
             None if role == Role::Call && self.resolver.rules.has_overloads && !value.targets.is_empty() => None,
             None if !value.targets.is_empty() => self.hidden_member(holder, name, value.targets),
-            None => self.unknown_member(base, holder, name, access, role).or_else(|| self.member_of_none(base, name)),
+            None => {
+                self.unknown_member(expr, holder, role, value.gap.is_some()).or_else(|| self.member_of_none(base, name))
+            }
         }
     }
 
-    fn unknown_member(
-        &mut self,
-        base: ExprId,
-        holder: Ty<'a>,
-        name: Name,
-        access: Access,
-        role: Role,
-    ) -> Option<Fault> {
+    /// `is_lacking` says that linking found nothing from outside to take it for.
+    fn unknown_member(&mut self, expr: ExprId, holder: Ty<'a>, role: Role, is_lacking: bool) -> Option<Fault> {
+        let Expr::Member { base, name, access } = self.file.expr(expr) else { return None };
         let rules = self.resolver.rules;
         let is_static = matches!(holder, Ty::Type(_));
         let holder = if is_static { self.resolver.path_owner(holder) } else { holder };
@@ -90,7 +87,14 @@ impl<'a> Checker<'_, 'a> {
         let mut proof = shown_unless(!(is_exact || is_this) || is_through_subclass, Proof::NameIsNew);
         if rules.has_extensions {
             // A library may extend any type with a method.
-            let is_closed = (is_static || role != Role::Call) && self.is_closed(holder);
+            let may_be_extended = if rules.has_receivers {
+                !is_lacking || self.imports_unseen()
+            } else {
+                role == Role::Call && !is_static
+            };
+            let is_closed = !may_be_extended && self.is_closed(holder);
+            // A test that the facts do not follow may have shown it to be of a subclass.
+            proof = proof.max(shown_unless(rules.has_receivers && !is_static, Proof::NameIsNew));
             proof = proof.max(shown_unless(!is_closed || self.may_be_inherited(base), Proof::NotForeign));
         }
         // Where a missing member is merely undefined, only a call of it fails.
@@ -98,6 +102,12 @@ impl<'a> Checker<'_, 'a> {
         let is_typed = (self.checks.is_compiled)(class.facts.language) || !self.is_compiled;
         (is_plain && is_needed && is_typed)
             .then(|| Fault { proof, ..self.fault(BreakKind::UnknownMember, name, Some(class)) })
+    }
+
+    /// Whether the file imports all of a package from outside, which may have extensions.
+    fn imports_unseen(&mut self) -> bool {
+        let globs = self.resolver.bound(self.file, ScopeId::FILE, Binding::GLOB);
+        globs.iter().any(|glob| matches!(self.resolver.ty(self.file, glob.value), Ty::ForeignItem(_)))
     }
 
     /// Whether a name that was taken for a type's may be that of a field which a base from outside has.

@@ -21,7 +21,7 @@ mod unions;
 mod visibility;
 mod written;
 
-use lodemap_languages::Checks;
+use lodemap_languages::{Checks, Rules};
 use lodemap_model::facts::{Claim, DefId, DefKind, Demand, Expr, ExprId, Facts, Modifiers, Role, Site};
 use lodemap_model::{BreakKind, Fault, Form, Misfit, Name, Proof, Side, SymbolKey, Term, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -140,7 +140,11 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn report(&mut self, fault: Fault) {
-        let proof = if self.resolver.limited { Proof::Lacking } else { fault.proof };
+        // Each language of a family has other ways to name and to call what the other declares.
+        let home = fault.target.and_then(|target| self.resolver.program.facts(target.file));
+        let is_foreign = home.is_some_and(|home| !std::ptr::eq(Rules::of(home.language), self.resolver.rules));
+        let proof = fault.proof.max(shown_unless(is_foreign, Proof::FittedBefore));
+        let proof = if self.resolver.limited { Proof::Lacking } else { proof };
         // What a macro's template says is completed where the macro is used.
         if !self.around(self.owner).iter().any(|def| def.kind == DefKind::Macro) {
             self.faults.push(Fault { proof, ..fault });

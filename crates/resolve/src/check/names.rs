@@ -1,5 +1,6 @@
 //! Names, imports and packages that do not exist.
 
+use lodemap_languages::Rules;
 use lodemap_model::facts::{Access, Binding, DefKind, Expr, ExprId, Facts, Modifiers, Namespace, Role, ScopeId};
 use lodemap_model::{BreakKind, Fault, Layout, Name, Place, Proof, Via};
 use rustc_hash::FxHashSet;
@@ -92,10 +93,12 @@ impl<'a> Checker<'_, 'a> {
         let value = self.resolver.value(self.file, expr);
         let rules = self.resolver.rules;
         let is_unfound = value.targets.is_empty() && !matches!(value.ty, Ty::Module(_));
-        if rules.has_namespaces && namespace.holds_types() && is_unfound {
+        let may_be_any_type = rules.has_namespaces || rules.has_receivers && !value.is_missing();
+        if may_be_any_type && namespace.holds_types() && is_unfound {
             let is_aliased = !matches!(value.ty, Ty::ForeignItem(foreign) if foreign == name);
             let fault = Fault { proof: Proof::NotForeign, ..self.fault(BreakKind::UnknownName, name, None) };
-            return (!is_aliased && !self.checks.globals.has(name)).then_some(fault);
+            return (!is_aliased && !self.checks.globals.has(name) && !self.resolver.library.is_builtin(name))
+                .then_some(fault);
         }
         let may_be_crate = is_unfound && rules.has_traits && namespace == rules.types && !name.is_capitalised();
         // Linking takes what a class with any foreign base lacks for a member of that base.
@@ -219,15 +222,19 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn may_be_globbed(&mut self, facts: &'a Facts, scope: ScopeId, name: Name, visited: &mut FxHashSet<Place>) -> bool {
-        let has_overloads = self.resolver.rules.has_overloads;
+        let Rules { has_overloads, has_receivers, .. } = *self.resolver.rules;
         self.resolver.bound(facts, scope, Binding::GLOB).iter().any(|glob| {
+            // A closure that has no receiver brings nothing.
+            if has_receivers && self.resolver.value(facts, glob.value).is_missing() {
+                return false;
+            }
             let sources = self.resolver.ty(facts, glob.value);
             sources.alternatives().iter().any(|&source| match (source, self.resolver.glob_source(source)) {
                 (Ty::Param(_), _) if has_overloads => !self.is_closed(source),
                 (Ty::Type(&class), _) if has_overloads => !self.is_closed(class),
                 (_, Some(module)) => self.may_have(module, name, visited),
                 // A package of classes brings no methods or fields, and linking has seen to its classes.
-                (Ty::ForeignItem(owner), _) => !has_overloads || owner.is_capitalised(),
+                (Ty::ForeignItem(owner), _) => !has_overloads || has_receivers || owner.is_capitalised(),
                 _ => true,
             })
         })

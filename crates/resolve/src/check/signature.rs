@@ -29,6 +29,8 @@ pub(super) struct Arguments {
     /// It may pass any number more by position, and any more by keyword.
     pub(super) spreads: bool,
     spreads_keywords: bool,
+    /// It has one more, which goes to the last parameter.
+    has_trailing: bool,
 }
 
 /// Why some arguments do not fit, with the keywords concerned.
@@ -43,6 +45,7 @@ impl Arguments {
         for &arg in args {
             match facts.expr(arg) {
                 Expr::Spread(_) => arguments.spreads = true,
+                Expr::Labelled { label: Binding::TRAILING, .. } => arguments.has_trailing = true,
                 Expr::Labelled { label: Binding::REST, .. } => arguments.spreads_keywords = true,
                 Expr::Labelled { label, value } => arguments.keywords.push((label, value)),
                 _ => arguments.positional.push(arg),
@@ -52,7 +55,7 @@ impl Arguments {
     }
 
     pub(super) fn count(&self) -> usize {
-        self.positional.len() + self.keywords.len()
+        self.positional.len() + self.keywords.len() + usize::from(self.has_trailing)
     }
 
     fn has_keyword(&self, name: Name) -> bool {
@@ -98,6 +101,14 @@ impl<'a> Signature<'a> {
     }
 
     pub(super) fn mismatch(&self, args: &Arguments) -> Option<Mismatch> {
+        match self.params.split_last() {
+            _ if !args.has_trailing => self.mismatch_of_listed(args),
+            Some((_, others)) => Signature { def: self.def, params: others.to_vec() }.mismatch_of_listed(args),
+            None => Some(Mismatch { kind: BreakKind::TooManyArguments, keywords: Vec::new() }),
+        }
+    }
+
+    fn mismatch_of_listed(&self, args: &Arguments) -> Option<Mismatch> {
         let of_kind = |kind, keywords| Some(Mismatch { kind, keywords });
         let given = args.positional.len();
         let takes = |name: &Name| self.params.iter().any(|param| param.has_keyword() && param.name == *name);

@@ -131,7 +131,9 @@ impl<'a> Resolver<'a> {
                 let instance = self.path_owner(callee);
                 self.map_union(instance, |this, instance| this.construct(instance, args))
             }
-            Ty::ForeignItem(name) if name.is_capitalised() && !self.rules.is_static => Ty::Foreign(name, &[]),
+            Ty::ForeignItem(name) if name.is_capitalised() && (!self.rules.is_static || self.rules.has_receivers) => {
+                Ty::Foreign(name, &[])
+            }
             Ty::ForeignItem(_) | Ty::ForeignFunction(_) if self.rules.is_static => {
                 let owner = if let Ty::ForeignFunction(&owner) = callee { owner } else { Ty::Nothing };
                 let args: Vec<_> = args.exprs.iter().map(|&arg| self.ty(args.facts, arg)).collect();

@@ -153,7 +153,8 @@ impl<'a> Resolver<'a> {
         let may_be_unseen = [(arg, param), (param, arg)]
             .into_iter()
             .any(|(one, other)| matches!(one, Ty::Foreign(..)) && self.is_foreign_type(other) && !is_closure);
-        let mut best = maybe(may_be_unseen);
+        // Where no class can declare one, the library has all that there are.
+        let mut best = maybe(may_be_unseen && !self.rules.has_receivers);
         for owner in [arg, param] {
             let declared = self.inherited(owner, Binding::CONVERSION, Namespace::Impl, Through::Type);
             for &conversion in declared.iter().flat_map(|declared| declared.ty.alternatives()) {

@@ -156,6 +156,7 @@ impl<'a> Resolver<'a> {
         // Each platform may have a file that declares the same in one package.
         let are_alike =
             home.name == other_home.name || home.kind == DefKind::Module && other_home.kind == DefKind::Module;
+        let are_alike = are_alike && a.facts.file != b.facts.file;
         let are_beside = home == other_home && self.rules.has_namespaces || are_alike && self.rules.has_receivers;
         are_beside && self.has_same_parameters(own, other) && self.has_same_parameters(other, own)
     }
@@ -349,6 +350,8 @@ impl<'a> Resolver<'a> {
                 same_head(a, b) && self.is_same_type(a_item, b_item)
             }
             (Ty::Param(a), Ty::Param(b)) | (Ty::Named(a, _), Ty::Param(b)) => a == b,
+            // A value that was shown to be of a narrower type.
+            (_, Ty::Bounded(&[shown, _])) => self.is_same_type(a, shown),
             (Ty::Ref(&a), Ty::Ref(&b)) => self.is_same_type(a, b),
             (Ty::Callable(a, &a_result), Ty::Callable(b, &b_result)) => {
                 self.are_same_types(a, b) && self.are_same_types(&[a_result], &[b_result])

@@ -1,7 +1,7 @@
 //! Which parameter each argument of a call goes to, and so what type the call wants for it.
 
 use lodemap_model::Name;
-use lodemap_model::facts::{Binding, Expr, ExprId, Facts};
+use lodemap_model::facts::{Binding, DefKind, Expr, ExprId, Facts};
 
 use super::Resolver;
 use super::calls::Arguments;
@@ -63,7 +63,10 @@ impl<'a> Resolver<'a> {
             class @ Ty::Type(_) => {
                 let class = self.path_owner(class);
                 // An interface of one method is built from a closure.
-                let Some(constructors) = self.constructor(class) else { return self.shape(class).map(|_| class) };
+                if matches!(class, Ty::Named(def, _) if def.kind == DefKind::Interface) {
+                    return Some(class);
+                }
+                let constructors = self.constructor(class)?;
                 self.overload_for(constructors, facts, args.exprs)
             }
             held @ (Ty::Named(..) | Ty::Param(_) | Ty::Callable(..)) => return self.shape(held)?.0.get(index).copied(),

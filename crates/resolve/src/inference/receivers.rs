@@ -57,8 +57,7 @@ impl<'a> Resolver<'a> {
     fn choice(&mut self, facts: &'a Facts, scope: ScopeId, reached: Reached<'a>) -> Value<'a> {
         let Reached { search: Search { name, namespace, met_foreign_glob, .. }, functions, held, .. } = reached;
         let may_build = namespace == Namespace::Value && name.is_capitalised() && held.is_none();
-        let class = may_build.then(|| self.name(facts, scope, name, Namespace::Type));
-        let class = class.filter(|class| matches!(class.ty.alternatives()[0], Ty::Type(_)));
+        let class = may_build.then(|| self.built_class(facts, scope, name)).flatten();
         let is_standard = self.is_builtin(facts, name);
         if functions.is_empty() {
             let foreign = (is_standard || met_foreign_glob).then(|| Ty::ForeignItem(name).into());
@@ -72,6 +71,15 @@ impl<'a> Resolver<'a> {
         tys.extend(class.map(|class| class.ty.alternatives()[0]).or(foreign));
         let targets: Vec<_> = functions.iter().map(|function| function.def).collect();
         Value { ty: self.one_of(&tys), targets: self.slice(&targets), gap: None }
+    }
+
+    /// A nested class hides one of the file's level only for the calls that fit it, which is not worked out.
+    fn built_class(&mut self, facts: &'a Facts, scope: ScopeId, name: Name) -> Option<Value<'a>> {
+        let mut classes = Vec::from([scope, ScopeId::FILE].map(|from| self.name(facts, from, name, Namespace::Type)));
+        classes.retain(|class| matches!(class.ty.alternatives()[0], Ty::Type(_)));
+        classes.dedup_by_key(|class| class.ty);
+        self.prefer(&mut classes, |_, class| !class.targets.is_empty());
+        (!classes.is_empty()).then(|| self.join(&classes))
     }
 
     fn reach_into(&mut self, facts: &'a Facts, scope: ScopeId, reached: &mut Reached<'a>) {
@@ -94,16 +102,31 @@ impl<'a> Resolver<'a> {
                     let found = self.through_glob(imported, &mut reached.search);
                     self.offer(found, reached);
                 }
+                // The header of a class, which has no instance yet.
+                Ty::Type(&class @ Ty::Param(_)) => self.reach_statics(facts, class, reached),
                 receiver => {
                     let receiver = self.as_value(receiver);
-                    let companion = self.companion(receiver).filter(|_| matches!(receiver, Ty::Param(_)));
-                    [receiver].into_iter().chain(companion).for_each(|it| self.reach_receiver(facts, it, reached));
+                    self.reach_receiver(facts, receiver, reached);
                 }
             }
             if reached.held.is_none() && reached.functions.len() == before {
                 self.inferred = was_inferred;
             }
         }
+    }
+
+    /// The companions of a class and of its bases, and the static members of those in Java.
+    fn reach_statics(&mut self, facts: &'a Facts, class: Ty<'a>, reached: &mut Reached<'a>) {
+        for &ancestor in self.ancestors(class) {
+            if let Some(companion) = self.companion(ancestor) {
+                self.reach_receiver(facts, companion, reached);
+            }
+        }
+        let Search { name, namespace, .. } = reached.search;
+        let is_static = |def: &DefRef<'a>| def.facts.language != facts.language && !def.kind.has_receiver();
+        let inherited = self.inherited(class, name, namespace, Through::Type);
+        self.offer(inherited.filter(|found| found.targets.iter().all(is_static)), reached);
+        reached.search.met_foreign_glob |= self.has_foreign_base(class);
     }
 
     fn reach_receiver(&mut self, facts: &'a Facts, receiver: Ty<'a>, reached: &mut Reached<'a>) {
@@ -173,12 +196,8 @@ impl<'a> Resolver<'a> {
     pub(super) fn companion(&mut self, class: Ty<'a>) -> Option<Ty<'a>> {
         let (Ty::Named(def, _) | Ty::Param(def)) = class else { return None };
         Rules::of(def.facts.language).has_receivers.then_some(())?;
-        let found = match class {
-            // Inside a class, that of a base is in reach too.
-            Ty::Param(_) => self.inherited(class, Binding::COMPANION, Namespace::Field, Through::Value),
-            _ => self.declared(def.facts, def.members?, Binding::COMPANION, Namespace::Field, |_| true),
-        };
-        Some(self.force(found?.ty))
+        let found = self.declared(def.facts, def.members?, Binding::COMPANION, Namespace::Field, |_| true)?;
+        Some(self.force(found.ty))
     }
 
     pub(super) fn of_companion(&mut self, class: Ty<'a>, name: Name, namespace: Namespace) -> Option<Value<'a>> {

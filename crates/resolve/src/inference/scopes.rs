@@ -1,6 +1,6 @@
 //! Names: lexical scopes, modules, glob imports, packages and the standard library.
 
-use lodemap_languages::Library;
+use lodemap_languages::{Library, Rules};
 use lodemap_model::facts::{Access, Binding, DefId, Expr, Facts, Namespace, ScopeId};
 use lodemap_model::{Layout, Name, Place, SymbolKey};
 use rustc_hash::FxHashSet;
@@ -101,18 +101,20 @@ impl<'a> Resolver<'a> {
             .bound(facts, scope, name)
             .iter()
             .filter(|binding| binding.namespace == namespace && is_visible(binding));
-        let is_definition = |binding: &Binding| matches!(facts.expr(binding.value), Expr::Def(_));
-        let has_definition = bindings.clone().any(is_definition);
+        // Where any scope may have a namesake, an imported class even comes before the file's own.
+        let imports_first = namespace == Namespace::Type && Rules::of(facts.language).has_receivers;
+        let comes_first = |binding: &Binding| matches!(facts.expr(binding.value), Expr::Def(_)) != imports_first;
+        let has_first = bindings.clone().any(comes_first);
         let values = bindings
             .clone()
-            .filter(|binding| !has_definition || is_definition(binding))
+            .filter(|binding| !has_first || comes_first(binding))
             .map(|binding| self.value(facts, binding.value));
         // An import that leads back to itself, as `use log::log` does, has neither a type nor a target.
         let mut values: Vec<_> = values
             .filter(|value| !value.is_missing() && (value.ty != Ty::Unknown || !value.targets.is_empty()))
             .collect();
         // Under a condition, an import of something else in the workspace is the definition's twin.
-        let mut hidden = bindings.filter(|binding| has_definition && !is_definition(binding)).peekable();
+        let mut hidden = bindings.filter(|binding| has_first && !comes_first(binding)).peekable();
         if hidden.peek().is_some() && facts.conditions(scope, name).next().is_some() {
             for import in hidden {
                 let twin = self.value(facts, import.value);

@@ -105,7 +105,7 @@ impl<'a> Linker<'_, 'a> {
         let mut overrides = false;
         for base in self.overridable(class, method) {
             let declared =
-                self.resolver.inherited(base, method.name, Namespace::Value, Through::Type).unwrap_or_default();
+                self.resolver.inherited(base, method.name, method.kind.namespace(), Through::Type).unwrap_or_default();
             let declared = match self.resolver.rules {
                 _ if class.facts.language.depth() == Depth::Outline => {
                     declared.targets.iter().copied().filter(|other| other.params.len == method.params.len).collect()
@@ -113,7 +113,15 @@ impl<'a> Linker<'_, 'a> {
                 rules if !rules.has_overloads => declared.targets.to_vec(),
                 rules if rules.constructors.contains(&method.name) => Vec::new(),
                 rules if !rules.has_properties && !method.kind.has_receiver() => Vec::new(),
-                _ => self.resolver.overridden(method, declared.ty),
+                _ => match self.resolver.overridden(method, declared.ty) {
+                    // Two languages may spell one type in ways that are not known to be the same.
+                    none if none.is_empty() && method.modifiers.has(Modifiers::OVERRIDES) => {
+                        let is_foreign = |other: &DefRef<'a>| other.facts.language != method.facts.language;
+                        let takes_as_many = |other: &DefRef<'a>| other.params.len == method.params.len;
+                        declared.targets.iter().copied().filter(is_foreign).filter(takes_as_many).collect()
+                    }
+                    overridden => overridden,
+                },
             };
             for declared in declared.into_iter().filter(|member| member.is_function()) {
                 if !self.can_override(method, declared) {
