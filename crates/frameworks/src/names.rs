@@ -42,6 +42,15 @@ pub trait Names<'a> {
 
     /// Where the layout leads from the whole workspace by this name.
     fn global(&mut self, name: Name) -> &'a [Place];
+
+    /// Where it leads from a file or a project.
+    fn step(&mut self, from: SymbolKey, name: Name) -> &'a [Place];
+
+    /// All declarations of a class that is declared in parts.
+    fn parts(&mut self, class: Def<'a>) -> Vec<Def<'a>>;
+
+    /// The nearest extension method of this name that a scope sees, whatever it extends.
+    fn extension(&mut self, facts: &'a Facts, scope: ScopeId, name: Name) -> Option<Def<'a>>;
 }
 
 #[derive(Clone, Copy)]

@@ -43,6 +43,8 @@ pub(crate) struct Fit {
     has_no_rest: bool,
     has_same_end: bool,
     has_method: bool,
+    /// The fixed segments also agree in their capitals, without which most servers do not answer.
+    pub(crate) has_same_case: bool,
 }
 
 impl<'t> RouteName<'t> {
@@ -58,7 +60,8 @@ impl<'t> RouteName<'t> {
 
     /// Whether it may answer some URL that the other does.
     pub fn overlaps(self, other: RouteName<'_>) -> bool {
-        Address::typed(&other.to_string()).is_some_and(|address| address.fit(self, false).is_some())
+        let fit = Address::typed(&other.to_string()).and_then(|address| address.fit(self, false));
+        fit.is_some_and(|fit| fit.has_same_case)
     }
 }
 
@@ -135,6 +138,7 @@ impl Address {
             has_no_rest: true,
             has_same_end: self.has_final_slash == route.pattern.ends_with('/'),
             has_method: route.method.is_some(),
+            has_same_case: true,
         };
         for (at, segment) in wanted.iter().enumerate() {
             if segment.starts_with("{*") {
@@ -150,7 +154,10 @@ impl Address {
             // What is unknown at the very end is most often a query.
             let next = if rest.is_empty() && next.len() > 1 { next.strip_suffix(HOLE).unwrap_or(next) } else { next };
             match (segment.contains('{'), next.contains(HOLE)) {
-                (false, false) if next == *segment => fit.shared += 1,
+                (false, false) if next.eq_ignore_ascii_case(segment) => {
+                    fit.shared += 1;
+                    fit.has_same_case &= next == *segment;
+                }
                 (false, true) if has_same_ends(next, [HOLE; 2], segment) => fit.is_plain = false,
                 (true, _) if next.contains(HOLE) || has_same_ends(segment, ['{', '}'], next) => {}
                 _ => return None,

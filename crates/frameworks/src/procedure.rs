@@ -14,9 +14,10 @@ const CLIENTS: [(&str, &str); 8] = [
     ("", "FutureStub"),
     ("", "Grpc"),
 ];
-const SERVERS: [(&str, &str); 6] = [
+const SERVERS: [(&str, &str); 7] = [
     ("", "Servicer"),
     ("", "ImplBase"),
+    ("", "Base"),
     ("", "Server"),
     ("I", "Server"),
     ("Unimplemented", "Server"),

@@ -59,6 +59,8 @@ pub(crate) enum Guarding {
     Own(Code),
     /// By its dotted name.
     Library(String),
+    /// No guard: the library's guard of this name lets every request for the route pass, wherever it is put.
+    Waived(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Encode, Decode)]
@@ -129,6 +131,10 @@ pub(crate) struct Endpoint {
     pub(crate) name: Option<String>,
     /// The handler has decorators above the route's own, which wrap it only after it has been registered.
     pub(crate) skips_decorators: bool,
+    /// It answers its path in capitals and small letters alike.
+    pub(crate) ignores_case: bool,
+    /// It is listed even if nothing of its path is known, since its handler and its guards are.
+    pub(crate) is_always_listed: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Encode, Decode)]

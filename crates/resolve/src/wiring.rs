@@ -81,6 +81,20 @@ impl<'a> Names<'a> for Resolver<'a> {
     fn global(&mut self, name: Name) -> &'a [Place] {
         self.layout_step(Layout::GLOBAL, name)
     }
+
+    fn step(&mut self, from: SymbolKey, name: Name) -> &'a [Place] {
+        self.layout_step(from, name)
+    }
+
+    fn parts(&mut self, class: Def<'a>) -> Vec<Def<'a>> {
+        let class = self.def(class.facts, class.id);
+        Resolver::parts(self, class).iter().filter_map(|&part| self.own(part)).collect()
+    }
+
+    fn extension(&mut self, facts: &'a Facts, scope: ScopeId, name: Name) -> Option<Def<'a>> {
+        self.start_site();
+        self.extensions_in_scope(facts, scope, name).into_iter().find_map(|def| self.own(def))
+    }
 }
 
 impl<'a> Resolver<'a> {

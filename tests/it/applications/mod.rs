@@ -2,6 +2,7 @@
 
 mod answers;
 mod breaks;
+mod c_sharp;
 mod go;
 mod java;
 mod javascript;

@@ -25,13 +25,17 @@ impl<'a> Folder<'_, 'a> {
     pub(super) fn call(&mut self, frame: &'a Frame<'a>, id: ExprId, callee: ExprId, args: List) -> Value<'a> {
         self.names.read(frame.facts.file);
         let around = self.position.replace((frame.facts.file, id));
-        let callee = self.callee(frame, callee);
+        let function = self.callee(frame, callee);
         let args = self.args(frame, args);
+        let args = self.with_extended(frame, callee, args, Self::fold);
         self.position = around;
-        self.result(callee, args, Node::of((frame.facts.file, id, frame.context)))
+        self.result(function, args, Node::of((frame.facts.file, id, frame.context)))
     }
 
     pub(super) fn callee(&mut self, frame: &'a Frame<'a>, callee: ExprId) -> Value<'a> {
+        if let Some((extension, _)) = self.extension(frame, callee) {
+            return self.value_of(extension);
+        }
         let callee = self.fold(frame, callee);
         self.whole(callee)
     }

@@ -3,7 +3,7 @@
 use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts, Namespace, Receiver, ScopeId};
 use lodemap_model::{Name, Place, SymbolKey};
 
-use super::{Args, Folder, Foreign, Frame, Instance, Kind, Made, PROPERTY, Value};
+use super::{Args, Folder, Foreign, Frame, Instance, Kind, Made, PROPERTY, Value, names_no_packages};
 use crate::wire::{Guarding, Node};
 use crate::{Def, Meaning};
 
@@ -27,8 +27,11 @@ impl<'a> Folder<'_, 'a> {
         let scopes = || std::iter::successors(Some(scope), |&scope| facts.scope(scope).outer);
         let found = scopes()
             .find_map(|scope| self.bound(frame, scope, name, namespace, Value::default()))
-            .or_else(|| self.meaning(frame, id, frame.this))
-            .or_else(|| scopes().find_map(|scope| self.through_globs(frame, scope, name, namespace, 0)));
+            .or_else(|| self.meaning(frame, id, frame.this));
+        if names_no_packages(facts) {
+            return found.unwrap_or_else(|| self.foreign(Foreign::UNTOLD, name, Value::default()));
+        }
+        let found = found.or_else(|| scopes().find_map(|scope| self.through_globs(frame, scope, name, namespace, 0)));
         found.unwrap_or_else(|| match self.frameworks.has_package(name) {
             true => self.foreign(name, Foreign::PACKAGE, Value::default()),
             false => self.foreign(Foreign::BUILT_IN, name, Value::default()),
@@ -46,7 +49,9 @@ impl<'a> Folder<'_, 'a> {
     ) -> Value<'a> {
         let found = self.own_member(base, name, access);
         let found = found.or_else(|| if self.is_glancing { None } else { self.meaning(frame, id, base) });
-        found.or_else(|| self.foreign_member(base, name)).unwrap_or_default()
+        let found = found.or_else(|| self.foreign_member(base, name));
+        let is_telling = names_no_packages(frame.facts) && self.frameworks.has_name(Foreign::UNTOLD, name);
+        found.or_else(|| is_telling.then(|| self.foreign(Foreign::UNTOLD, name, base))).unwrap_or_default()
     }
 
     /// What `super` gives for a name in a class.

@@ -3,6 +3,7 @@
 //! Where code may take several ways, as at a condition or for each item of a list, a call is folded once for each.
 
 mod calls;
+mod extensions;
 mod guards;
 mod members;
 mod sites;
@@ -11,10 +12,10 @@ mod value;
 
 use bumpalo::Bump;
 use lodemap_model::facts::{Access, DefId, DefKind, Expr, ExprId, Facts, List, Written};
-use lodemap_model::{Name, SymbolKey};
+use lodemap_model::{Language, Name, SymbolKey};
 use rustc_hash::FxHashMap;
 
-pub(crate) use sites::Frameworks;
+pub(crate) use sites::{Frameworks, last_name, without_types};
 use value::Passage;
 pub(crate) use value::{Args, Foreign, Frame, Function, Instance, Kind, Made, Value};
 
@@ -500,6 +501,11 @@ impl<'a> Folder<'_, 'a> {
     pub(crate) fn alloc<T: Copy>(&self, value: T) -> &'a T {
         self.arena.alloc(value)
     }
+}
+
+/// Whether a file's imports are all globs, most of them unwritten, so that what is foreign has only its own name.
+fn names_no_packages(facts: &Facts) -> bool {
+    facts.language == Language::CSharp
 }
 
 const PROPERTY: Access = Access::In(lodemap_model::facts::Namespace::Value);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::calls::Interest;
 use super::{
     Args, Asked, Between, Choice, Folder, Foreign, Frame, Function, Kind, Made, STEPS_PER_EXPR, STEPS_PER_FILE,
-    STEPS_PER_SITE, Site, Value,
+    STEPS_PER_SITE, Site, Value, names_no_packages,
 };
 use crate::pattern::method_named;
 use crate::wire::{BY_NAME, Code, Node, Request, Spot, Wire, Wired, Wiring};
@@ -131,6 +131,16 @@ impl<'n, 'a> Folder<'n, 'a> {
         Def { facts: self.site.frame.facts, id: self.site.caller }
     }
 
+    /// That call as it is written.
+    pub(crate) fn written_call(&self) -> (&'a Facts, ExprId) {
+        (self.site.frame.facts, self.site.expr)
+    }
+
+    /// Whether that call is in a function that is being run for one of its callers.
+    pub(crate) fn is_told(&self) -> bool {
+        self.site.is_told
+    }
+
     /// The class of the workspace of which that call's argument is an instance.
     pub(crate) fn class_of_argument(&mut self, index: usize) -> Option<Def<'a>> {
         let facts = self.site.frame.facts;
@@ -139,8 +149,13 @@ impl<'n, 'a> Folder<'n, 'a> {
     }
 
     /// Does something as if a definition were the call that is being looked at.
-    pub(crate) fn at(&mut self, def: Def<'a>, mut work: impl FnMut(&mut Self)) {
-        let spot = Spot { file: def.facts.file, owner: def.symbol(), line: def.get().line };
+    pub(crate) fn at(&mut self, def: Def<'a>, work: impl FnMut(&mut Self)) {
+        self.at_line(def, def.get().line, work);
+    }
+
+    /// The same for one of its lines.
+    pub(crate) fn at_line(&mut self, def: Def<'a>, line: u32, mut work: impl FnMut(&mut Self)) {
+        let spot = Spot { file: def.facts.file, owner: def.symbol(), line };
         let frame = self.frame_of(def.facts);
         let site = Site { spot, origin: Node::of(def.get().key), frame, caller: def.id, ..self.site };
         self.in_every_way(site, &mut work);
@@ -203,6 +218,10 @@ impl<'n, 'a> Folder<'n, 'a> {
             Some(Meaning::Def(def)) if def.get().kind != DefKind::Variable => {
                 self.may_be_told(frame, callee, args, name) && def.get().kind != DefKind::Class
             }
+            _ if names_no_packages(facts) => {
+                name.is_some_and(|name| self.frameworks.has_name(Foreign::UNTOLD, name))
+                    || self.extension(frame, callee).is_some()
+            }
             _ if name.is_some_and(|name| self.frameworks.is_verb(name) || name == FOR_EACH) => true,
             // A local variable may be a client or a wrapper, but then it is given a path.
             _ if name.is_none() && self.running.is_empty() && !matches!(facts.expr(callee), Expr::Call { .. }) => {
@@ -259,6 +278,7 @@ impl<'n, 'a> Folder<'n, 'a> {
             Kind::Function(_) if self.may_be_told(frame, callee, args, name) => {
                 // Further in, a path may have become anything on its way to the client.
                 let args = if self.running.is_empty() { self.told_args(frame, args) } else { self.args(frame, args) };
+                let args = self.with_extended(frame, callee, args, Self::fold);
                 let has_path = is_verb_with_text(name, args) || self.most_interest(args) == Interest::Path;
                 let around = self.asked;
                 self.asked = around.or_else(|| self.asked_by(name, args));
@@ -299,6 +319,7 @@ impl<'n, 'a> Folder<'n, 'a> {
     /// Whether a call of the workspace's own function seems to pass it a path, a router or a client.
     fn may_be_told(&mut self, frame: &'a Frame<'a>, callee: ExprId, args: List, name: Option<Name>) -> bool {
         let args = self.args_by(frame, args, |this, frame, id| this.glance(|this| this.fold(frame, id)));
+        let args = self.with_extended(frame, callee, args, |this, frame, id| this.glance(|this| this.fold(frame, id)));
         is_verb_with_text(name, args)
             || args.values().any(|value| self.glance(|this| this.interest(value, true)) != Interest::None)
             || matches!(frame.facts.expr(callee), Expr::Member { base, .. } if self.glance(|this| this.holds_hub(frame, base)))
@@ -375,12 +396,16 @@ fn verb_named(name: Name) -> Option<&'static str> {
     ["get", "post", "put", "patch", "delete"].into_iter().find(|verb| Name::of(verb) == name).and_then(method_named)
 }
 
-fn last_name(facts: &Facts, callee: ExprId) -> Option<Name> {
+pub(crate) fn last_name(facts: &Facts, callee: ExprId) -> Option<Name> {
     match facts.expr(callee) {
         Expr::Name { name, .. } | Expr::Member { name, .. } => Some(name),
         Expr::Applied { path, .. } => last_name(facts, path),
         _ => None,
     }
+}
+
+pub(crate) fn without_types(facts: &Facts, callee: ExprId) -> ExprId {
+    if let Expr::Applied { path, .. } = facts.expr(callee) { path } else { callee }
 }
 
 /// Whether an expression is a path from a package, as the name that an import binds is.

@@ -180,6 +180,8 @@ impl<'a> Foreign<'a> {
     pub(crate) const PACKAGE: Name = Name::of("<package>");
     /// The package of the names that need no import.
     pub(crate) const BUILT_IN: Name = Name::of("<built in>");
+    /// The package of all foreign names in a language whose files do not say where a name comes from.
+    pub(crate) const UNTOLD: Name = Name::of("<untold>");
     /// The package of the fixtures that a test runner's plug-ins provide.
     pub(crate) const TEST_RUNNER: Name = Name::of("<test runner>");
     /// The name of what is passed to a function whose type is from outside.
@@ -213,7 +215,7 @@ impl<'a> Foreign<'a> {
     }
 
     pub(crate) fn is_unbound(&'a self) -> bool {
-        self.package == Foreign::BUILT_IN && self.made == Made::Not && !self.on.is_known()
+        [Foreign::BUILT_IN, Foreign::UNTOLD].contains(&self.package) && self.made == Made::Not && !self.on.is_known()
     }
 
     /// Whether it is called on no value, as a package's function is.

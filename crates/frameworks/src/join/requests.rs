@@ -15,8 +15,8 @@ const MAX_RIVALS: usize = 8;
 
 struct Routes<'s> {
     all: &'s [Served<'s>],
-    /// By the last fixed segment of the pattern, or by nothing if it has none.
-    by_segment: FxHashMap<&'s str, Vec<usize>>,
+    /// By the last fixed segment of the pattern in small letters, or by nothing if it has none.
+    by_segment: FxHashMap<String, Vec<usize>>,
     /// By the part of the label after its namespaces.
     by_label: FxHashMap<&'s str, Vec<usize>>,
 }
@@ -131,7 +131,7 @@ impl<'s> Routes<'s> {
             let mut segments = routes.name(index).pattern.rsplit('/');
             let last =
                 segments.find(|segment| !segment.is_empty() && !segment.contains(['{', crate::pattern::UNKNOWN]));
-            routes.by_segment.entry(last.unwrap_or_default()).or_default().push(index);
+            routes.by_segment.entry(last.unwrap_or_default().to_ascii_lowercase()).or_default().push(index);
             if let Some(label) = route.declared.label.as_deref().and_then(|label| label.rsplit(':').next()) {
                 routes.by_label.entry(label).or_default().push(index);
             }
@@ -216,12 +216,16 @@ impl<'s> Routes<'s> {
 
     fn best(&self, address: &Address, from_end: bool, is_test: bool) -> Found {
         let segments = address.segments.iter().map(|segment| segment.trim_end_matches(HOLE)).chain([""]);
-        let mut candidates: Vec<_> =
-            segments.filter_map(|segment| self.by_segment.get(segment)).flatten().copied().collect();
+        let mut candidates: Vec<_> = segments
+            .filter_map(|segment| self.by_segment.get(&segment.to_ascii_lowercase()))
+            .flatten()
+            .copied()
+            .collect();
         candidates.sort_unstable();
         candidates.dedup();
         candidates.retain(|&index| is_test || !self.all[index].declared.is_test_code);
         let fits = candidates.into_iter().filter_map(|index| Some((address.fit(self.name(index), from_end)?, index)));
+        let fits = fits.filter(|&(fit, index)| fit.has_same_case || self.all[index].declared.ignores_case);
         let fits: Vec<_> = fits.filter(|&(fit, _)| address.is_told_by(fit) && (!from_end || fit.shared > 0)).collect();
         let best = fits.iter().map(|&(fit, _)| fit).max();
         let routes: Vec<_> = fits.into_iter().filter(|&(fit, _)| Some(fit) == best).map(|(_, index)| index).collect();

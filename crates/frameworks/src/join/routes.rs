@@ -21,11 +21,13 @@ pub(super) struct Declared {
     /// The outermost first.
     pub(super) guards: Vec<Guarding>,
     pub(super) skips_decorators: bool,
+    pub(super) ignores_case: bool,
     pub(super) is_unmounted: bool,
     /// What code calls it to build its URL, with its namespaces before colons.
     pub(super) label: Option<String>,
     /// A test declares it, or mounts it here.
     pub(super) is_test_code: bool,
+    is_always_listed: bool,
     standing: Standing,
     origin: Node,
     is_told: bool,
@@ -116,15 +118,16 @@ pub(super) fn table(join: &Join<'_>, settings: &Settings<'_>) -> Table {
             let place = routers.below(&place, endpoint.router, turn, &endpoint.path, &endpoint.guards);
             let pattern = spelt(&settings.fill(&place.prefix), place.standing);
             let guards = place.guards.iter().filter(|(start, _)| place.prefix.starts_with(start.as_str()));
-            let mut seen = FxHashSet::default();
             routes.push(Declared {
                 at: wire.at,
                 standing: if pattern.contains(UNKNOWN) { Standing::Partial } else { place.standing },
                 name: RouteName { method: endpoint.method.as_deref(), pattern: &without_keys(&pattern) }.to_string(),
                 handler: endpoint.handler,
                 view: endpoint.view,
-                guards: guards.map(|(_, guard)| guard).filter(|&guard| seen.insert(guard)).cloned().collect(),
+                guards: in_force(guards.map(|(_, guard)| guard).collect()),
                 skips_decorators: endpoint.skips_decorators,
+                ignores_case: endpoint.ignores_case,
+                is_always_listed: endpoint.is_always_listed,
                 is_unmounted: place.standing == Standing::Partial,
                 label: endpoint.name.as_ref().map(|name| format!("{}{name}", place.namespace)),
                 is_test_code: place.is_test_code || join.is_test_code(wire.at),
@@ -134,10 +137,21 @@ pub(super) fn table(join: &Join<'_>, settings: &Settings<'_>) -> Table {
         }
     }
     let has_text = |route: &Declared| !RouteName::of(&route.name).pattern.chars().all(|c| c == UNKNOWN || c == '/');
-    let (routes, unknown): (_, Vec<_>) =
-        without_repeats(routes).into_iter().partition(|route| route.standing > Standing::Partial || has_text(route));
+    let is_listed = |route: &Declared| route.standing > Standing::Partial || route.is_always_listed || has_text(route);
+    let (routes, unknown): (_, Vec<_>) = without_repeats(routes).into_iter().partition(is_listed);
     let unknown = unknown.into_iter().filter(|route| !route.is_test_code).map(|route| route.at);
     Table { routes, blind: blind.iter().map(|wire| wire.at).chain(unknown).collect() }
+}
+
+/// Each once, and without those that are waived.
+fn in_force(guards: Vec<&Guarding>) -> Vec<Guarding> {
+    let waived: Vec<_> = guards
+        .iter()
+        .filter_map(|guard| if let Guarding::Waived(name) = guard { Some(name.as_str()) } else { None })
+        .collect();
+    let mut seen = FxHashSet::default();
+    let holds = |guard: &&Guarding| guard.library().is_none_or(|name| !waived.contains(&name));
+    guards.iter().copied().filter(holds).filter(|&guard| seen.insert(guard)).cloned().collect()
 }
 
 /// A function that registers routes gives them once by itself, and again for each caller that tells it where.

@@ -1,7 +1,7 @@
 //! gRPC. Its generated code is often not checked in, so a `.proto` file of the workspace vouches for the names.
 
 use lodemap_model::facts::{DefKind, Expr, ExprId, Role};
-use lodemap_model::{Flags, Layout, Name};
+use lodemap_model::{Flags, Language, Layout, Name};
 
 use crate::Def;
 use crate::fold::{Folder, Kind, Value};
@@ -27,7 +27,7 @@ pub(super) fn file(folder: &mut Folder<'_, '_>) {
         let caller = Def { facts, id: site.owner };
         if let (ADD_SERVICE, &[service, handlers]) = (name, facts.list(args)) {
             folder.at(caller, |folder| _ = add_service(folder, service, handlers));
-        } else if is_procedure(folder, name) {
+        } else if let Some(name) = procedure_called(folder, name) {
             folder.at(caller, |folder| {
                 let client = folder.fold_own(base);
                 let client = folder.names.class_of(facts, base).map_or(client, |class| Kind::Class(class).into());
@@ -37,6 +37,13 @@ pub(super) fn file(folder: &mut Folder<'_, '_>) {
             });
         }
     }
+}
+
+/// C#'s clients have each method a second time, with `Async` after its name.
+fn procedure_called(folder: &mut Folder<'_, '_>, method: Name) -> Option<Name> {
+    let spelling = (folder.file.language == Language::CSharp).then(|| folder.file.spellings.of(method)).flatten();
+    let plain = spelling.and_then(|spelling| spelling.strip_suffix("Async")).map(Name::of);
+    [method].into_iter().chain(plain).find(|&name| is_procedure(folder, name))
 }
 
 fn is_procedure(folder: &mut Folder<'_, '_>, method: Name) -> bool {
@@ -88,7 +95,7 @@ fn generated_names<'a>(folder: &mut Folder<'_, 'a>, value: Value<'a>) -> Vec<Nam
 }
 
 /// Java's generator writes no banner.
-fn is_generated(folder: &mut Folder<'_, '_>, file: lodemap_model::SymbolKey) -> bool {
+pub(super) fn is_generated(folder: &mut Folder<'_, '_>, file: lodemap_model::SymbolKey) -> bool {
     folder.names.read(file);
     let outline = folder.names.outline(file);
     outline.is_some_and(|(path, outline)| outline.symbols[0].flags.has(Flags::GENERATED) || path.ends_with("Grpc.java"))

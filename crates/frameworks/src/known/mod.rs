@@ -2,6 +2,7 @@
 
 mod actix;
 mod angular;
+mod asp_net;
 mod axios;
 mod axum;
 mod celery;
@@ -54,6 +55,7 @@ use framework::Framework;
 const ALL: &[&Framework] = &[
     &actix::FRAMEWORK,
     &angular::FRAMEWORK,
+    &asp_net::FRAMEWORK,
     &axios::FRAMEWORK,
     &axum::FRAMEWORK,
     &celery::FRAMEWORK,

@@ -107,7 +107,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// From the nearest scope to the library.
-    pub(super) fn extensions_in_scope(&mut self, facts: &'a Facts, scope: ScopeId, name: Name) -> Vec<DefRef<'a>> {
+    pub(crate) fn extensions_in_scope(&mut self, facts: &'a Facts, scope: ScopeId, name: Name) -> Vec<DefRef<'a>> {
         let mut found = Vec::new();
         let mut search = Search::new(facts.file, name, Namespace::Extension);
         if !self.layout_step(Layout::GLOBAL, name).is_empty() {
