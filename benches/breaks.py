@@ -48,6 +48,7 @@ SYNTAX = {
     "rust": Syntax(required="planted: u8", optional=None, flexible=r"/"),
     "go": Syntax(required="planted int", optional=None, flexible=r"/|\.\.\."),
     "java": Syntax(required="int planted", optional=None, flexible=r"/|\.\.\."),
+    "kotlin": Syntax(required="planted: Int", optional="planted: Int = 0", flexible=r"[=/]|\bvararg\b"),
     "csharp": Syntax(required="int planted", optional=None, flexible=r"[=/]|\bparams\b"),
 }
 SPREAD = re.compile(r"[(,]\s*(\*\*?\w|\.\.\.\w)|\w\.\.\.\)")
@@ -112,7 +113,7 @@ def candidates(gold: Gold, calls: Calls) -> Iterator[tuple[Row, Signature]]:
     random.Random(gold.header["spec"]).shuffle(functions)
     for function in functions:
         is_decorated = language == "python" and function["start_line"] != function["line"]
-        is_overloaded = language in ("csharp", "java", "typescript") and namesakes[function["path"], function["name"]] > 1
+        is_overloaded = language in ("csharp", "java", "kotlin", "typescript") and namesakes[function["path"], function["name"]] > 1
         if is_decorated or is_overloaded or not calls.fixed[function["id"]]:
             continue
         signature = signature_of(function, (gold.root() / function["path"]).read_text(encoding="utf-8"))

@@ -15,6 +15,7 @@ SUFFIXES = {
     "rust": (".rs",),
     "go": (".go",),
     "java": (".java",),
+    "kotlin": (".kt",),
     "csharp": (".cs",),
 }
 

@@ -103,9 +103,11 @@ impl<'a> Speller<'_, 'a> {
             Expr::Name { scope, name, namespace } => self.named(facts, scope, name, namespace),
             Expr::Member { base, name, .. } => self.member_of(facts, base, name),
             Expr::Call { callee, .. } => self.result(facts, callee),
-            Expr::Union(list) | Expr::First(list) | Expr::Undecided(list) | Expr::Bounded(list) => {
-                self.any(facts, facts.list(list).iter().copied())
-            }
+            Expr::Union(list)
+            | Expr::Common(list)
+            | Expr::First(list)
+            | Expr::Undecided(list)
+            | Expr::Bounded(list) => self.any(facts, facts.list(list).iter().copied()),
             Expr::Assigned { declared, value } | Expr::Narrowed { class: declared, value, holds: true } => {
                 self.any(facts, [declared, value])
             }

@@ -36,7 +36,11 @@ impl<'a> Folder<'_, 'a> {
         if let Some((extension, _)) = self.extension(frame, callee) {
             return self.value_of(extension);
         }
-        let callee = self.fold(frame, callee);
+        let held = match frame.facts.expr(callee) {
+            Expr::First(readings) if self.lent_hub(frame, callee).is_some() => frame.facts.list(readings).last(),
+            _ => None,
+        };
+        let callee = self.fold(frame, held.copied().unwrap_or(callee));
         self.whole(callee)
     }
 
@@ -163,7 +167,10 @@ impl<'a> Folder<'_, 'a> {
         let bind = |&param: &ExprId| {
             let Expr::Labelled { label, value } = facts.expr(param) else { return None };
             let by_keyword = args.0.iter().find(|(keyword, _)| *keyword == Some(label)).map(|&(_, value)| value);
-            let given = if label == Values::RECEIVER { Some(this) } else { by_keyword.or_else(|| positional.next()) };
+            let given = by_keyword.or_else(|| match label {
+                Values::RECEIVER => body.def.map(|_| this),
+                _ => positional.next(),
+            });
             Some((value, given?))
         };
         let bound: Vec<_> = facts.list(body.params).iter().filter_map(bind).collect();

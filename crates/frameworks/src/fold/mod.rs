@@ -202,7 +202,9 @@ impl<'a> Folder<'_, 'a> {
                 self.of_type(class, Node::of((facts.file, id)))
             }
             Expr::Tuple(items) => self.items(frame, items).into(),
-            Expr::Union(list) => self.remembered(frame, id, |this| this.either(frame, id, facts.list(list))),
+            Expr::Union(list) | Expr::Common(list) => {
+                self.remembered(frame, id, |this| this.either(frame, id, facts.list(list)))
+            }
             Expr::First(list) => self.first(frame, facts.list(list)),
             Expr::Assigned { declared, value } => self.first(frame, &[value, declared]),
             Expr::Item(list) => match self.fold(frame, list).kind {

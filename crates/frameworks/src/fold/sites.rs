@@ -1,8 +1,8 @@
 //! Goes through a file's calls, shows a framework those that lead into it, and follows paths and routers into functions.
 
 use bumpalo::Bump;
-use lodemap_model::facts::{self, DefId, DefKind, Expr, ExprId, Facts, List, Role};
-use lodemap_model::{Flags, Name};
+use lodemap_model::facts::{self, Binding, DefId, DefKind, Expr, ExprId, Facts, List, Role};
+use lodemap_model::{Flags, Name, SymbolKey};
 use rustc_hash::FxHashSet;
 
 use super::calls::Interest;
@@ -167,6 +167,12 @@ impl<'n, 'a> Folder<'n, 'a> {
         self.follow(function, args, None);
     }
 
+    /// The same for a closure that it calls on a receiver.
+    pub(crate) fn run_on(&mut self, closure: Value<'a>, receiver: Value<'a>) {
+        let args = Args(self.arena.alloc_slice_copy(&[(Some(Binding::RECEIVER), receiver)]));
+        self.follow(closure, args, None);
+    }
+
     /// `spot` stands for what the function does, if its caller gave it a path.
     fn follow(&mut self, function: Value<'a>, args: Args<'a>, spot: Option<Spot>) {
         let Kind::Function(function) = function.kind else { return };
@@ -182,7 +188,10 @@ impl<'n, 'a> Folder<'n, 'a> {
     /// From the last to the first, since a closure's calls come before the call that says what it is given.
     fn sites(&mut self, frame: &'a Frame<'a>, range: List) {
         let facts = frame.facts;
-        let around = std::mem::take(&mut self.taken);
+        let mut around = std::mem::take(&mut self.taken);
+        let is_inside = |&(file, taken): &(SymbolKey, List)| {
+            file == facts.file && range.start <= taken.start && taken.start + taken.len <= range.start + range.len
+        };
         for index in (range.start..range.start + range.len).rev() {
             let site = facts.sites[index as usize];
             if let (Role::Use(_), Expr::Member { base, name, .. }) = (site.role, facts.expr(site.expr))
@@ -192,8 +201,8 @@ impl<'n, 'a> Folder<'n, 'a> {
                 self.member_site(frame, site, base, name);
             }
             let Expr::Call { callee, args } = facts.expr(site.expr) else { continue };
-            self.taken.retain(|(file, taken)| *file == facts.file && taken.start <= index);
-            let is_taken = self.taken.iter().any(|(_, taken)| index < taken.start + taken.len);
+            self.taken.retain(|taken| !is_inside(taken) || taken.1.start <= index);
+            let is_taken = self.taken.iter().any(|taken| is_inside(taken) && index < taken.1.start + taken.1.len);
             if matches!(site.role, Role::Call | Role::Annotation) && !is_taken {
                 if self.running.is_empty() {
                     self.site_steps = STEPS_PER_SITE;
@@ -202,6 +211,8 @@ impl<'n, 'a> Folder<'n, 'a> {
                 self.call_site(frame, site, callee, args);
             }
         }
+        // A closure that was handed to this function is not looked at again where it is written.
+        around.extend(self.taken.iter().filter(|taken| !self.running.is_empty() && !is_inside(taken)));
         self.taken = around;
     }
 
@@ -223,6 +234,7 @@ impl<'n, 'a> Folder<'n, 'a> {
                     || self.extension(frame, callee).is_some()
             }
             _ if name.is_some_and(|name| self.frameworks.is_verb(name) || name == FOR_EACH) => true,
+            _ if self.extension(frame, callee).is_some() => true,
             // A local variable may be a client or a wrapper, but then it is given a path.
             _ if name.is_none() && self.running.is_empty() && !matches!(facts.expr(callee), Expr::Call { .. }) => {
                 self.may_be_told(frame, callee, args, name)

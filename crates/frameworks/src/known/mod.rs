@@ -27,6 +27,7 @@ mod hono;
 mod jax_rs;
 mod jinja;
 mod jpa;
+mod ktor;
 mod mybatis;
 mod nest;
 mod net_http;
@@ -74,6 +75,7 @@ const ALL: &[&Framework] = &[
     &jax_rs::FRAMEWORK,
     &jinja::FRAMEWORK,
     &jpa::FRAMEWORK,
+    &ktor::FRAMEWORK,
     &mybatis::FRAMEWORK,
     &nest::FRAMEWORK,
     &net_http::FRAMEWORK,

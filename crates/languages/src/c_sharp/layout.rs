@@ -1,5 +1,6 @@
 //! Namespaces, which a file's own text decides, and projects, which say whose code each file can use.
 
+use lodemap_model::facts::Binding;
 use lodemap_model::{Layout, Name, Place, SymbolKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -31,6 +32,9 @@ pub(super) fn lay_out(sources: &Sources<'_>, arrangement: &mut Arrangement) {
         visible.into_iter().for_each(|other| layout.add(key, Layout::VISIBLE, place(&projects[other])));
         for using in project.usings.iter().map(String::as_str).chain(IMPLICIT_USINGS.split_whitespace()) {
             layout.add(key, Layout::PROJECT_IMPORTS, namespace_place(sources.family, using));
+        }
+        if project.has_unread_usings {
+            layout.add(key, Layout::PROJECT_IMPORTS, Place::of_name(Binding::GLOB));
         }
         if project.has_friends {
             layout.add(key, Layout::FRIENDS, place(project));

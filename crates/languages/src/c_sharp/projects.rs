@@ -27,6 +27,8 @@ pub(super) struct Project<'f> {
     pub(super) references: Vec<String>,
     /// The namespaces that all its files import.
     pub(super) usings: Vec<String>,
+    /// It imports a class's members or gives an alias, so any name may be meant.
+    pub(super) has_unread_usings: bool,
     /// The patterns of the files that it compiles beside those below its folder.
     pub(super) compiled: Vec<String>,
     /// Some other assembly may see its `internal` members.
@@ -105,7 +107,8 @@ fn project<'f>(path: &'f str, files: &FxHashMap<&'f str, Vec<Element>>) -> Proje
                         .references
                         .extend(targets.filter_map(|name| Some(format!("{}.csproj", name.split(',').next()?))));
                 }
-                "Using" if !is_qualified => project.usings.extend(targets.map(str::to_owned)),
+                "Using" if *is_qualified => project.has_unread_usings = true,
+                "Using" => project.usings.extend(targets.map(str::to_owned)),
                 "Compile" => project.compiled.extend(targets.map(|target| located(target, file, path))),
                 "InternalsVisibleTo" | "AssemblyAttribute" => project.has_friends = true,
                 _ => project.properties.push(Property { file, name: name.clone(), value: target.clone() }),

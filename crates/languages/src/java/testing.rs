@@ -164,8 +164,12 @@ impl Builds {
     fn gradle_task(&self, path: &str) -> Option<String> {
         let Home { root, module, .. } = self.home(path)?;
         let in_module = paths::below(module, paths::below(root, path));
-        let source_set = in_module.strip_prefix("src/").and_then(|in_sources| in_sources.split_once("/java/"));
-        let task = source_set.map_or("test", |(name, _)| name);
+        let task = match in_module.splitn(4, '/').collect::<Vec<_>>()[..] {
+            // Only the tasks of targets run what Kotlin's platforms share.
+            ["src", "commonTest", "kotlin", _] => "jvmTest",
+            ["src", source_set, "java" | "kotlin", _] => source_set,
+            _ => "test",
+        };
         let names = module.split('/').filter(|folder| !folder.is_empty()).chain([task]);
         Some(names.flat_map(|name| [":", name]).collect())
     }

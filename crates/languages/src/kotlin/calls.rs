@@ -34,7 +34,8 @@ impl Reader<'_> {
             }
             _ => {}
         }
-        let (callee, name) = self.callee(function)?;
+        let passed = children_of(suffix.child("value_arguments")).count() + usize::from(trailing.is_some());
+        let (callee, name) = self.callee(function, passed)?;
         let types = self.type_arguments(suffix.child("type_arguments"));
         let callee = self.with_arguments(callee, &types);
         let args = self.arguments(callee, suffix, trailing.map(|closure| (closure, name.name())));
@@ -45,11 +46,16 @@ impl Reader<'_> {
     }
 
     /// What is called, and the node that names it.
-    fn callee<'t>(&mut self, function: Node<'t>) -> Option<(ExprId, Node<'t>)> {
+    fn callee<'t>(&mut self, function: Node<'t>, passed: usize) -> Option<(ExprId, Node<'t>)> {
         let suffix = function.child("navigation_suffix").filter(|suffix| suffix.child("::").is_none());
         let Some(name) = suffix.unwrap_or(function).child("simple_identifier").filter(|_| suffix.is_some()) else {
-            let callee =
-                if function.kind() == "simple_identifier" { self.called_name(function) } else { self.expr(function) };
+            let callee = match function.kind() {
+                "simple_identifier" if self.holds_function_of_fewer(function, passed) => {
+                    self.facts.named(function.name(), Namespace::Value)
+                }
+                "simple_identifier" => self.called_name(function),
+                _ => self.expr(function),
+            };
             return Some((callee, function));
         };
         let owner = self.owner(function.first()?, suffix?);
@@ -58,6 +64,11 @@ impl Reader<'_> {
         let held =
             self.locals.get(name.name()).filter(|&held| matches!(self.facts.facts.expr(held), Expr::Callable { .. }));
         Some((held.map_or(method, |held| self.facts.of_list(&[method, held], Expr::First)), name))
+    }
+
+    fn holds_function_of_fewer(&self, variable: Node<'_>, arguments: usize) -> bool {
+        let held = self.locals.get(variable.name()).map(|held| self.facts.facts.expr(held));
+        matches!(held, Some(Expr::Callable { params, .. }) if (params.len as usize) < arguments)
     }
 
     /// Whether a variable hides the functions of its name depends on its type, so it gets a scope of its own.
@@ -166,6 +177,7 @@ impl Reader<'_> {
             this.facts.open_body();
             if expected != ExprId::ABSENT {
                 let receiver = this.facts.expr(Expr::Receiver(expected));
+                let receiver = this.facts.parameter(Binding::RECEIVER, receiver, ExprId::ABSENT);
                 this.enter_receiver(label, receiver);
             }
             match node.child("lambda_parameters") {

@@ -13,7 +13,14 @@ impl Reader<'_> {
     pub(super) fn statements(&mut self, node: Node<'_>, expected: ExprId) -> ExprId {
         let mut last = None;
         let mut statements = node.children().peekable();
+        // The grammar ends a `for` with its line, so a body on the next one is its neighbour.
+        let mut before_loops = None;
         while let Some(statement) = statements.next() {
+            if statement.kind() == "for_statement" && statement.child("control_structure_body").is_none() {
+                before_loops.get_or_insert(self.locals.mark());
+                self.loop_header(statement);
+                continue;
+            }
             last = if statement.kind().ends_with("_declaration") || statement.kind() == "type_alias" {
                 self.declaration(Item::bare(statement), &[]);
                 None
@@ -21,6 +28,10 @@ impl Reader<'_> {
                 let expected = if statements.peek().is_none() { expected } else { ExprId::ABSENT };
                 Some(self.expecting(statement, expected))
             };
+            if let Some(mark) = before_loops.take() {
+                self.locals.undo(mark);
+                last = None;
+            }
         }
         last.unwrap_or_else(|| self.facts.standard("Unit", &[]))
     }
@@ -102,15 +113,16 @@ impl Reader<'_> {
 
     pub(super) fn for_loop(&mut self, node: Node<'_>) {
         self.in_block(|this| {
-            let items = this.optional(after(node, "in"));
-            let iterator = this.operator(items, "iterator", &[], node);
-            let item = this.facts.protocol(iterator, "next");
-            this.declare_variables(
-                node.child("variable_declaration").or(node.child("multi_variable_declaration")),
-                item,
-            );
+            this.loop_header(node);
             this.branch(node.child("control_structure_body"), None, true, ExprId::ABSENT);
         });
+    }
+
+    fn loop_header(&mut self, node: Node<'_>) {
+        let items = self.optional(after(node, "in"));
+        let iterator = self.operator(items, "iterator", &[], node);
+        let item = self.facts.protocol(iterator, "next");
+        self.declare_variables(node.child("variable_declaration").or(node.child("multi_variable_declaration")), item);
     }
 
     pub(super) fn while_loop(&mut self, node: Node<'_>) {

@@ -186,7 +186,7 @@ fn offer(folder: &mut Folder<'_, '_>, service: Def<'_>, constructors: &[Def<'_>]
 }
 
 fn ask_for(folder: &mut Folder<'_, '_>, services: &[Def<'_>]) {
-    services.iter().for_each(|&service| folder.consume(service_key(service), EdgeKind::Calls));
+    services.iter().for_each(|&service| folder.consume(service_key(service), EdgeKind::References));
 }
 
 fn provide_start<'a>(folder: &mut Folder<'_, 'a>, code: Def<'a>) {
