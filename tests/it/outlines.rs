@@ -42,8 +42,8 @@ const MIXED: &str = r#"
         def self.ring_pop; end
       end
     end
-    //- app/Ring.kt
-    fun drain() { ring_pop() }
+    //- app/Ring.scala
+    def drain() = ring_pop()
 "#;
 
 #[test]

@@ -1,8 +1,8 @@
 //! An application's routes, and what answers each.
 
-use lodemap_frameworks::RouteName;
 use lodemap_graph::{CodeGraph, Edge, Impact, Reached, SymbolRef};
 use lodemap_model::{EdgeKind, Flags, SymbolKind, Via};
+use lodemap_wiring::RouteName;
 use serde::Serialize;
 
 use crate::Brief;

@@ -2,8 +2,7 @@
 
 use lodemap_model::facts::{self, Access, Binding, DefId, ExprId, Facts, ScopeId};
 use lodemap_model::{Markup, Name, Outline, Place, Step, SymbolKey};
-
-use crate::wire::Code;
+use lodemap_wiring::wire::Code;
 
 /// The workspace as one file sees it. All that is asked counts as read, so that an edit of it wires the file again.
 pub trait Names<'a> {

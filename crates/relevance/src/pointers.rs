@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use lodemap_frameworks::{Address, RouteName};
 use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
 use lodemap_index::text::{Format, format_of};
 use lodemap_languages::folder_stems;
 use lodemap_model::{Flags, Name, SymbolKind, Via, file_name};
+use lodemap_wiring::{Address, RouteName};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Role;

@@ -2,12 +2,10 @@
 
 use std::rc::Rc;
 
+use lodemap_inference::{DefRef, Resolver, Ty};
 use lodemap_model::facts::{Binding, DefKind, Expr, ExprId, Facts, Namespace, ScopeId};
 use lodemap_model::{Name, OutsideKind, OutsideUse, OutsideUses, SymbolKey};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::inference::Resolver;
-use crate::ty::{DefRef, Ty};
 
 /// Bounds the stack. A longer way has an unknown start.
 const MAX_DEPTH: usize = 100;

@@ -1,9 +1,9 @@
 //! One value of a term. It may spell a symbol, a library's name, a route, a file or a folder.
 
-use lodemap_frameworks::RouteName;
 use lodemap_graph::{CodeGraph, FileId, SymbolRef};
 use lodemap_languages::names::{module_segments, segments};
 use lodemap_model::{Name, OutsideUses};
+use lodemap_wiring::RouteName;
 use wildmatch::WildMatch;
 
 use crate::glob::{Glob, MAX_PARTS, Progress};

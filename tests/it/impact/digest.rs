@@ -92,14 +92,14 @@ fn a_long_command_names_files_in_place_of_tests() {
 fn tests_are_listed_where_no_command_runs_them() {
     let workspace = Workspace::new(
         "
-        //- src/Tax.cs
-        class Tax { public static int Rate() { return 1; } }
-        //- tests/TaxTests.cs
-        class TaxTests { [Fact] public void TestRate() { Tax.Rate(); } }
+        //- lib/tax.rb
+        class Tax; def self.rate = 1; end
+        //- test/tax_test.rb
+        class TaxTest; def test_rate = Tax.rate(); end
     ",
     );
-    workspace.check("impact Tax.Rate", expect![[r#"
-        risk unknown: Tax.Rate may have other users: c_sharp is read in outline, so most uses are matched by name; 1 target in the public API
+    workspace.check("impact Tax.rate", expect![[r#"
+        risk unknown: Tax.Rate may have other users: ruby is read in outline, so most uses are matched by name; 1 target in the public API
         of src/Tax.cs::Tax.Rate
 
         no command is known for these (1 of 1 test)

@@ -1,11 +1,11 @@
 //! The code that a diff leaves asking a framework for a route or a setting which is gone.
 
-use lodemap_frameworks::RouteName;
 use lodemap_graph::{CodeGraph, Edge, SymbolRef};
 use lodemap_index::Map;
 use lodemap_languages::Review;
 use lodemap_model::{BreakKind, Confidence, EdgeKind, Flags, Name, Proof, SymbolKind, Via};
 use lodemap_secrets::masked;
+use lodemap_wiring::RouteName;
 
 use super::breaks::{Site, Versions};
 use super::broken::Broken;

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
-use lodemap_frameworks::RouteName;
 use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_model::{Flags, file_name};
+use lodemap_wiring::RouteName;
 use serde::Serialize;
 
 use crate::count;

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use lodemap_frameworks::{Address, RouteName};
 use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_model::Flags;
+use lodemap_wiring::{Address, RouteName};
 
 use super::likeness::{MAX_NEAREST, similarity};
 

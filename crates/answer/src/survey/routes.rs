@@ -4,7 +4,7 @@ use crate::{Quotes, Reply, Result, Text};
 use lodemap_analysis::count;
 use lodemap_analysis::routes::{Route, within};
 use lodemap_analysis::target::Target;
-use lodemap_frameworks::RouteName;
+use lodemap_wiring::RouteName;
 
 use super::Row;
 

@@ -1,11 +1,11 @@
 //! The results of calls, and the frames in which functions run.
 
 use lodemap_model::facts::{Binding, Body, Expr, ExprId, List, Values};
+use lodemap_wiring::wire::{Code, Node};
 
 use super::value::Passage;
 use super::{Args, Folder, Foreign, Frame, Function, Instance, Kind, Made, Value};
 use crate::Def;
-use crate::wire::{Code, Node};
 
 /// A path or a router is followed through so many functions.
 const MAX_CALL_DEPTH: usize = 8;
@@ -223,7 +223,9 @@ impl<'a> Folder<'_, 'a> {
     pub(super) fn interest(&mut self, value: Value<'a>, is_outermost: bool) -> Interest {
         match value.kind {
             // A template is followed to where it is rendered, as a path is to where it is requested.
-            Kind::Text(text) if text.contains(['/', crate::wire::BY_NAME]) || text.contains("{%") => Interest::Path,
+            Kind::Text(text) if text.contains(['/', lodemap_wiring::wire::BY_NAME]) || text.contains("{%") => {
+                Interest::Path
+            }
             Kind::Items(items) if is_outermost => {
                 let items = items.iter().take(super::GLANCED_ITEMS);
                 items.map(|&item| self.interest(item, false)).max().unwrap_or(Interest::None)

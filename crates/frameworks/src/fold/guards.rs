@@ -1,10 +1,10 @@
 //! What has a say when a value is called: its own code, the wrappers around it, and the library's.
 
 use lodemap_model::{Name, OutsideUses};
+use lodemap_wiring::wire::Guarding;
 
 use super::value::Passage;
 use super::{Folder, Foreign, Kind, Made, Value};
-use crate::wire::Guarding;
 
 /// Wrappers may share their arguments, so that to look at each way would take for ever.
 const MAX_LAYERS: usize = 200;

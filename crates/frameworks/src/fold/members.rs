@@ -2,9 +2,9 @@
 
 use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts, Namespace, Receiver, ScopeId};
 use lodemap_model::{Name, Place, SymbolKey};
+use lodemap_wiring::wire::{Guarding, Node};
 
 use super::{Args, Folder, Foreign, Frame, Instance, Kind, Made, PROPERTY, Value, names_no_packages};
-use crate::wire::{Guarding, Node};
 use crate::{Def, Meaning};
 
 const DEFAULT: Name = Name::of("default");

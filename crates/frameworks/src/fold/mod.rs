@@ -13,13 +13,13 @@ mod value;
 use bumpalo::Bump;
 use lodemap_model::facts::{Access, DefId, DefKind, Expr, ExprId, Facts, List, Written};
 use lodemap_model::{Language, Name, SymbolKey};
+use lodemap_wiring::wire::{BY_NAME, Code, HOLE, Node, SETTING, Spot, Wire};
 use rustc_hash::FxHashMap;
 
 pub(crate) use sites::{Frameworks, last_name, without_types};
 use value::Passage;
 pub(crate) use value::{Args, Foreign, Frame, Function, Instance, Kind, Made, Value};
 
-use crate::wire::{BY_NAME, Code, HOLE, Node, SETTING, Spot, Wire};
 use crate::{Def, Names};
 
 const STEPS_PER_SITE: usize = 200_000;

@@ -3,6 +3,8 @@
 use bumpalo::Bump;
 use lodemap_model::facts::{self, Binding, DefId, DefKind, Expr, ExprId, Facts, List, Role};
 use lodemap_model::{Flags, Name, SymbolKey};
+use lodemap_wiring::pattern::method_named;
+use lodemap_wiring::wire::{BY_NAME, Code, Node, Request, Spot, Wire, Wired, Wiring};
 use rustc_hash::FxHashSet;
 
 use super::calls::Interest;
@@ -10,8 +12,6 @@ use super::{
     Args, Asked, Between, Choice, Folder, Foreign, Frame, Function, Kind, Made, STEPS_PER_EXPR, STEPS_PER_FILE,
     STEPS_PER_SITE, Site, Value, names_no_packages,
 };
-use crate::pattern::method_named;
-use crate::wire::{BY_NAME, Code, Node, Request, Spot, Wire, Wired, Wiring};
 use crate::{Def, Meaning, Names};
 
 /// The ways of one call that are tried.

@@ -2,9 +2,9 @@
 
 use lodemap_model::facts::{Binding, Body, ExprId, Facts, List};
 use lodemap_model::{Name, Place};
+use lodemap_wiring::wire::{Code, HOLE, Node, SETTING, Spot};
 
 use crate::Def;
-use crate::wire::{Code, HOLE, Node, SETTING, Spot};
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Value<'a> {

@@ -1,12 +1,12 @@
 //! Actix Web, with its attributes and the requests that its tests build.
 
 use lodemap_model::{Language, Name};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::{Covers, Endpoint, Node};
 
 use super::common::{VERBS, method_of, verb};
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign, Kind, Made, Value};
-use crate::pattern;
-use crate::wire::{Covers, Endpoint, Node};
 
 const SCOPES: &str = "scope resource";
 

@@ -2,13 +2,13 @@
 
 use lodemap_model::facts::{DefKind, Receiver};
 use lodemap_model::{EdgeKind, Language, Layout, Markup, Name, SymbolKey};
+use lodemap_wiring::template::beside;
+use lodemap_wiring::wire::Wired;
 
 use super::common::{VERBS, method_of};
 use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Value};
-use crate::template::beside;
-use crate::wire::Wired;
 
 const ELEMENT: Name = Name::of("angular element");
 const ATTRIBUTE: Name = Name::of("angular attribute");

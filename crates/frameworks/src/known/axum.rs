@@ -1,12 +1,12 @@
 //! axum, with its extractors and the requests that its tests build.
 
 use lodemap_model::{Language, Name};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::Covers;
 
 use super::common::{VERBS, method_of, verb};
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign, Made};
-use crate::pattern;
-use crate::wire::Covers;
 
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Name::of("axum"), Name::of("http"), Name::of("hyper"), Name::of("axum_test")],

@@ -1,13 +1,13 @@
 //! chi.
 
 use lodemap_model::{Language, Layout};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::{Covers, Node};
 
 use super::common::{methods_of, verb};
 use super::framework::Framework;
 use super::net_http::mounted;
 use crate::fold::{Folder, Foreign, Kind};
-use crate::pattern;
-use crate::wire::{Covers, Node};
 
 const ROUTERS: &str = "NewRouter NewMux Mux Router Route Group With";
 

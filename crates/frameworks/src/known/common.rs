@@ -2,11 +2,12 @@
 
 use lodemap_model::facts::{DefId, DefKind, List, ScopeId};
 use lodemap_model::{EdgeKind, Flags, Name, Place, SymbolKey, folders_of};
+use lodemap_wiring::mention_wires;
+use lodemap_wiring::pattern::{self, METHODS, method_named};
+use lodemap_wiring::wire::{BY_NAME, Covers, Endpoint, Guard, Guarding, HOLE, Mount, Node, Request, Wired};
 
+use crate::Def;
 use crate::fold::{Folder, Foreign, Kind, Made, Value};
-use crate::pattern::{self, METHODS, method_named};
-use crate::wire::{BY_NAME, Covers, Endpoint, Guard, Guarding, HOLE, Mount, Node, Request, Wired};
-use crate::{Def, mention_wires};
 
 pub(super) const VERBS: &str = "get post put patch delete head options";
 

@@ -2,13 +2,13 @@
 
 use lodemap_model::facts::{Access, DefId, Expr, Namespace, Written};
 use lodemap_model::{EdgeKind, Flags, Language, Name};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::{Code, Covers, Endpoint, Mount, Node, Wired};
 
 use super::common::{VERBS, folders_and_stem, methods_of, verb};
 use super::django_policies as policies;
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign, Function, Kind, Value};
-use crate::pattern;
-use crate::wire::{Code, Covers, Endpoint, Mount, Node, Wired};
 use crate::{Def, Meaning};
 
 /// The methods that the library's views answer, and the methods of their own that they call for each.
@@ -72,7 +72,10 @@ pub(super) fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Op
             folder.redirect(args.at(0))?
         }
         "reverse" | "reverse_lazy" | "redirect" | "resolve_url" if call.is_free() => {
-            let label = args.get(0, "viewname")?.word().filter(|label| !label.contains(['/', crate::wire::BY_NAME]))?;
+            let label = args
+                .get(0, "viewname")?
+                .word()
+                .filter(|label| !label.contains(['/', lodemap_wiring::wire::BY_NAME]))?;
             folder.emit(Wired::Reverse(label.to_owned()));
         }
         "render" | "TemplateResponse" if call.is_free() => {

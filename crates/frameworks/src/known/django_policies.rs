@@ -1,11 +1,11 @@
 //! What decides who may use a view of Django or of its REST framework, and on which objects.
 
 use lodemap_model::Name;
+use lodemap_wiring::wire::Guarding;
 
 use super::django::settings;
 use crate::Def;
 use crate::fold::{Args, Folder, Value};
-use crate::wire::Guarding;
 
 /// Each list of the REST framework's policies, and the method by which its classes decide.
 const POLICIES: [(&str, &str); 2] =

@@ -1,13 +1,13 @@
 //! The routers and view sets of Django's REST framework. Its views and its test client are Django's.
 
 use lodemap_model::{Language, Name};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::Endpoint;
 
 use super::common::methods_of;
 use super::framework::Framework;
 use super::{django, django_policies as policies};
 use crate::fold::{Args, Folder, Foreign, Value};
-use crate::pattern;
-use crate::wire::Endpoint;
 
 const ROUTERS: &str = "DefaultRouter SimpleRouter";
 

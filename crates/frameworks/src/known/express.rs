@@ -1,12 +1,12 @@
 //! Express.
 
 use lodemap_model::{Language, Layout};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::{Covers, Node};
 
 use super::common::verb;
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign, Kind, Value};
-use crate::pattern;
-use crate::wire::{Covers, Node};
 
 const APPLICATIONS: &str = "<package> Application Express";
 const ROUTERS: &str = "<package> Application Express Router IRouter";

@@ -1,13 +1,13 @@
 //! FastAPI, and Starlette below it.
 
 use lodemap_model::{EdgeKind, Language, Name};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::{Covers, Endpoint, Guarding, Wired};
 
 use super::common::{VERBS, method_of, methods_of, prefix_of};
 use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Kind, Value};
-use crate::pattern;
-use crate::wire::{Covers, Endpoint, Guarding, Wired};
 
 const ROUTERS: &str = "FastAPI APIRouter Starlette Router";
 /// Dependencies of dependencies are followed so far.

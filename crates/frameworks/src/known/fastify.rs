@@ -1,12 +1,12 @@
 //! Fastify, with its plug-ins and the folders that `@fastify/autoload` reads.
 
 use lodemap_model::{Language, Layout, Name};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::{Covers, HOLE, Node};
 
 use super::common::{folders_and_stem, methods_of, prefix_of, verb};
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign, Kind, Made, Value};
-use crate::pattern;
-use crate::wire::{Covers, HOLE, Node};
 
 const INSTANCES: &str = "<package> fastify Fastify FastifyInstance <parameter> <plug-in>";
 const HOOKS: [&str; 4] = ["onRequest", "preParsing", "preValidation", "preHandler"];

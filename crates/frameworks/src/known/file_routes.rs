@@ -1,11 +1,11 @@
 //! What the frameworks share whose routes are their files.
 
 use lodemap_model::facts::DefId;
+use lodemap_wiring::pattern::METHODS;
+use lodemap_wiring::wire::{Code, Endpoint};
 
 use crate::Def;
 use crate::fold::Folder;
-use crate::pattern::METHODS;
-use crate::wire::{Code, Endpoint};
 
 impl<'a> Folder<'_, 'a> {
     /// The file's path inside the npm package around it, and that package's folder, if it depends on `dependency`.

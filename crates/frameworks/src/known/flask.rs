@@ -1,12 +1,12 @@
 //! Flask, with the resources of Flask-RESTful and Flask-RESTX.
 
 use lodemap_model::{Flags, Language, Name};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::{Covers, Endpoint, Mount, Wired};
 
 use super::common::{VERBS, methods_of, prefix_of, verb};
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign, Kind, Value};
-use crate::pattern;
-use crate::wire::{Covers, Endpoint, Mount, Wired};
 
 const SETTING: Name = Name::of("flask setting");
 const ROUTERS: &str = "Flask Quart Blueprint Api Namespace";

@@ -1,12 +1,12 @@
 //! Gin.
 
 use lodemap_model::{Language, Layout};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::{Covers, Node};
 
 use super::common::{methods_of, verb};
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign};
-use crate::pattern;
-use crate::wire::{Covers, Node};
 
 const ROUTERS: &str = "New Default Engine Group RouterGroup IRouter IRoutes";
 

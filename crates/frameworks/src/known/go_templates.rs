@@ -2,12 +2,12 @@
 
 use lodemap_model::facts::{DefId, Expr, Written};
 use lodemap_model::{Language, Layout, MentionKind, Name};
+use lodemap_wiring::template::Templating;
+use lodemap_wiring::wire::Wired;
 
 use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Value};
-use crate::template::Templating;
-use crate::wire::Wired;
 
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Layout::import("html/template"), Layout::import("text/template")],

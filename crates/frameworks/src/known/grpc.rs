@@ -2,11 +2,11 @@
 
 use lodemap_model::facts::{DefKind, Expr, ExprId, Role};
 use lodemap_model::{Flags, Language, Layout, Name};
+use lodemap_wiring::procedure::Procedure;
+use lodemap_wiring::wire::Wired;
 
 use crate::Def;
 use crate::fold::{Folder, Kind, Value};
-use crate::procedure::Procedure;
-use crate::wire::Wired;
 
 const ADD_SERVICE: Name = Name::of("addService");
 

@@ -1,12 +1,12 @@
 //! Hono, and its routes that are declared for OpenAPI.
 
 use lodemap_model::{Language, Layout};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::Covers;
 
 use super::common::{methods_of, prefix_of, verb};
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign};
-use crate::pattern;
-use crate::wire::Covers;
 
 const APPLICATIONS: &str = "Hono OpenAPIHono";
 

@@ -2,13 +2,13 @@
 
 use lodemap_model::facts::DefKind;
 use lodemap_model::{Language, Layout};
+use lodemap_wiring::wire::{Endpoint, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::common::prefix_of;
 use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Value};
-use crate::wire::{Endpoint, Node};
 
 const METHODS: &str = "GET POST PUT PATCH DELETE HEAD OPTIONS";
 

@@ -2,13 +2,13 @@
 
 use lodemap_model::facts::{DefId, Expr, ExprId, Facts};
 use lodemap_model::{EdgeKind, Language, MentionKind, Name};
+use lodemap_wiring::template::{Templating, key};
+use lodemap_wiring::wire::Wired;
 use rustc_hash::FxHashMap;
 
 use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Args, Folder, Kind, Value};
-use crate::template::{Templating, key};
-use crate::wire::Wired;
 
 pub(super) const FRAMEWORK: Framework = Framework {
     packages: &[Name::of("jinja2"), Name::of("flask_themes2")],

@@ -2,12 +2,12 @@
 
 use lodemap_model::facts::{DefKind, Expr};
 use lodemap_model::{Language, Layout, Name};
+use lodemap_wiring::wire::{Covers, Endpoint};
 
 use super::common::{VERBS, method_of, verb};
 use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Kind, Value};
-use crate::wire::{Covers, Endpoint};
 
 const ROOTS: &str = "routing Routing RoutingRoot";
 const ROUTERS: &str = "routing Routing RoutingRoot Route RoutingNode route resource method authenticate rateLimit host port \

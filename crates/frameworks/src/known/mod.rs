@@ -47,10 +47,11 @@ use std::sync::LazyLock;
 use bumpalo::Bump;
 use lodemap_model::Name;
 use lodemap_model::facts::Facts;
+use lodemap_wiring::Wiring;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::Names;
 use crate::fold::{Folder, Foreign, Frameworks, Value};
-use crate::{Names, Wiring};
 use framework::Framework;
 
 const ALL: &[&Framework] = &[

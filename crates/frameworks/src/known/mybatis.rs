@@ -2,10 +2,10 @@
 
 use lodemap_model::facts::DefKind;
 use lodemap_model::{EdgeKind, Language, Layout};
+use lodemap_wiring::wire::Wired;
 
 use super::framework::Framework;
 use crate::fold::Folder;
-use crate::wire::Wired;
 
 pub(super) const FRAMEWORK: Framework = Framework { file, ..Framework::of(Language::Java) };
 

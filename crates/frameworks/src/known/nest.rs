@@ -1,12 +1,12 @@
 //! NestJS.
 
 use lodemap_model::{Language, Layout, Name};
+use lodemap_wiring::wire::{Endpoint, Guarding, Mount, Wired};
 
 use super::common::{prefix_of, verb};
 use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Kind, Value};
-use crate::wire::{Endpoint, Guarding, Mount, Wired};
 
 const SETTING: Name = Name::of("nest setting");
 

@@ -1,12 +1,12 @@
 //! Go's `net/http`: its multiplexer and its client.
 
 use lodemap_model::{Language, Layout};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::Node;
 
 use super::common::{method_of, prefix_of, verb};
 use super::framework::Framework;
 use crate::fold::{Folder, Foreign, Made, Value};
-use crate::pattern;
-use crate::wire::Node;
 
 const MULTIPLEXERS: &str = "NewServeMux ServeMux";
 /// The types and the functions that give a router of any of Go's frameworks.

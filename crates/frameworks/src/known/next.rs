@@ -1,12 +1,12 @@
 //! Next.js, whose routes are its files.
 
 use lodemap_model::Language;
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::Covers;
 
 use super::common::folders_and_stem;
 use super::framework::Framework;
 use crate::fold::Folder;
-use crate::pattern;
-use crate::wire::Covers;
 
 pub(super) const FRAMEWORK: Framework = Framework { file, ..Framework::of(Language::TypeScript) };
 

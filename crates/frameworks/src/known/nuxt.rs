@@ -1,12 +1,12 @@
 //! Nuxt, whose routes are its files.
 
 use lodemap_model::Language;
+use lodemap_wiring::pattern::{self, method_named};
+use lodemap_wiring::wire::Covers;
 
 use super::common::folders_and_stem;
 use super::framework::Framework;
 use crate::fold::Folder;
-use crate::pattern::{self, method_named};
-use crate::wire::Covers;
 
 pub(super) const FRAMEWORK: Framework = Framework { file, ..Framework::of(Language::TypeScript) };
 

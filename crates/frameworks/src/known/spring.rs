@@ -1,13 +1,13 @@
 //! Spring: its controllers, its clients and its events.
 
 use lodemap_model::{EdgeKind, Flags, Language, Layout, Name};
+use lodemap_wiring::pattern;
+use lodemap_wiring::wire::{Endpoint, Guarding, HOLE};
 
 use super::common::{VERBS, method_of, methods_of, verb, with_holes};
 use super::framework::Framework;
 use crate::Def;
 use crate::fold::{Folder, Foreign, Value};
-use crate::pattern;
-use crate::wire::{Endpoint, Guarding, HOLE};
 
 const MAPPINGS: &str = "RequestMapping GetMapping PostMapping PutMapping PatchMapping DeleteMapping";
 

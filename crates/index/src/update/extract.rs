@@ -113,7 +113,7 @@ impl Update<'_> {
         }
         // A source file gets its wires when it is resolved.
         let mentions = if facts.is_none() { lodemap_languages::mentions(path, &text) } else { Vec::new() };
-        let wires = lodemap_frameworks::mention_wires(path, &mentions);
+        let wires = lodemap_wiring::mention_wires(path, &mentions);
         let outline = Arc::new(outline);
         let record = Record {
             path: Arc::clone(path),

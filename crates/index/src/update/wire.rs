@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use lodemap_frameworks::{Additions, Mapped, Route, Wire, join};
 use lodemap_model::{Flags, Hashes, Links, Outline, Span, Symbol, SymbolKind};
+use lodemap_wiring::{Additions, Mapped, Route, Wire, join};
 use rayon::prelude::*;
 
 use crate::blob::Damaged;

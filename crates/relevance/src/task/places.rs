@@ -72,7 +72,7 @@ pub(super) fn urls(line: &str) -> Vec<String> {
             .map(|before| words[before])
             .filter(|before| before.bytes().all(|byte| byte.is_ascii_uppercase()));
         let spellings = method.map(|method| format!("{method} {word}")).into_iter().chain([word.to_owned()]);
-        { spellings }.find(|typed| word.len() > 1 && lodemap_frameworks::Address::typed(typed).is_some())
+        { spellings }.find(|typed| word.len() > 1 && lodemap_wiring::Address::typed(typed).is_some())
     };
     words.iter().enumerate().filter_map(url).collect()
 }

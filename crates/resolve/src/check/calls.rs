@@ -1,13 +1,11 @@
 //! Whether the arguments of a call fit what it calls.
 
+use lodemap_inference::{DefRef, Function, Lookup, Through, Ty, Value};
 use lodemap_model::facts::{Access, By, DefKind, Expr, ExprId, Facts, List, Modifiers, Namespace, Passing, Receiver};
 use lodemap_model::{BreakKind, Fault, Form, Name, Proof, Side, Term};
 
 use super::signature::{Arguments, Mismatch, Parameter, Signature};
 use super::{Checker, shown_unless};
-use crate::inference::members::Through;
-use crate::inference::methods::Lookup;
-use crate::ty::{DefRef, Function, Ty, Value};
 
 const NAMED_TUPLE: Name = Name::of("NamedTuple");
 

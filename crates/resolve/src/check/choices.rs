@@ -1,11 +1,11 @@
 //! Where types are structural, the code that must name each member of an enum, or each string that an alias allows.
 
+use lodemap_inference::DefRef;
 use lodemap_model::facts::{DefKind, Expr, ExprId, List, Modifiers};
 use lodemap_model::{BreakKind, Fault, Name};
 
 use super::written::Written;
 use super::{Checker, term_of};
-use crate::ty::DefRef;
 
 const RECORD: Name = Name::of("Record");
 

@@ -1,10 +1,10 @@
 //! Calls of what a module, which exports by assignment, does not export.
 
+use lodemap_inference::Ty;
 use lodemap_model::BreakKind;
 use lodemap_model::facts::{DefId, Expr, ExprId, Modifiers, ScopeId};
 
 use super::Checker;
-use crate::ty::Ty;
 
 impl Checker<'_, '_> {
     /// Such a name is merely undefined, so its import is sound and only a call of it fails.

@@ -1,12 +1,12 @@
 //! The result of an `async` function, used as if it had been awaited.
 
+use lodemap_inference::DefRef;
 use lodemap_model::facts::{Expr, ExprId, Facts, Modifiers};
 use lodemap_model::{BreakKind, Fault, Name, Proof};
 use rustc_hash::FxHashSet;
 
 use super::calls::Callee;
 use super::{Checker, shown_unless};
-use crate::ty::DefRef;
 
 /// The associated type that a future gives.
 const OUTPUT: Name = Name::of("Output");

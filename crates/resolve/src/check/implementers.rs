@@ -1,5 +1,6 @@
 //! Whether a class or an `impl` has what its bases require, and overrides only what they have.
 
+use lodemap_inference::{DefRef, MAX_ANCESTORS, Through, Ty};
 use lodemap_languages::Rules;
 use lodemap_model::facts::{By, DefKind, Expr, ExprId, Modifiers, Namespace, Receiver, Role, Visibility};
 use lodemap_model::{BreakKind, Fault, Name, Proof, Side, Via};
@@ -8,9 +9,6 @@ use rustc_hash::FxHashSet;
 use super::signature::{Arguments, Signature};
 use super::written::Written;
 use super::{Checker, shown_unless, term_of};
-use crate::inference::hierarchy::MAX_ANCESTORS;
-use crate::inference::members::Through;
-use crate::ty::{DefRef, Ty};
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn definition(&mut self, def: DefRef<'a>) {

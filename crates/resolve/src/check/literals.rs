@@ -1,12 +1,12 @@
 //! Literals and patterns, which must have the fields, parts or variants of their type.
 
+use lodemap_inference::{DefRef, Ty};
 use lodemap_model::facts::{DefKind, Expr, ExprId, List, Modifiers, Namespace};
 use lodemap_model::{BreakKind, Fault, Name, Proof, Side};
 use rustc_hash::FxHashSet;
 
 use super::written::Written;
 use super::{Checker, shown_unless, term_of};
-use crate::ty::{DefRef, Ty};
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn fields(&mut self, of: ExprId, fields: List, is_partial: bool) -> Option<()> {

@@ -1,11 +1,10 @@
 //! Members that a module or a type of the workspace does not have.
 
+use lodemap_inference::{DefRef, Ty};
 use lodemap_model::facts::{Access, Binding, DefKind, Expr, ExprId, Modifiers, Namespace, Role, ScopeId};
 use lodemap_model::{BreakKind, Fault, Proof};
 
 use super::{Checker, shown_unless};
-
-use crate::ty::{DefRef, Ty};
 
 impl<'a> Checker<'_, 'a> {
     /// The fault of a member that is missing, or that cannot be seen from here.

@@ -1,11 +1,11 @@
 //! A method that is handed over in the place of an interface's only one.
 
+use lodemap_inference::{DefRef, Ty};
 use lodemap_model::facts::{By, Expr, ExprId};
 use lodemap_model::{BreakKind, Fault, Proof, Side};
 
 use super::Checker;
 use super::signature::Signature;
-use crate::ty::{DefRef, Ty};
 
 impl Checker<'_, '_> {
     /// The fault of a reference none of whose methods takes as many arguments as it will be given.

@@ -21,13 +21,11 @@ mod unions;
 mod visibility;
 mod written;
 
+use lodemap_inference::{DefRef, Resolver, Ty};
 use lodemap_languages::{Checks, Rules};
 use lodemap_model::facts::{Claim, DefId, DefKind, Demand, Expr, ExprId, Facts, Modifiers, Role, Site};
 use lodemap_model::{BreakKind, Fault, Form, Misfit, Name, Proof, Side, SymbolKey, Term, Via};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::inference::Resolver;
-use crate::ty::{DefRef, Ty};
 
 struct Checker<'r, 'a> {
     resolver: &'r mut Resolver<'a>,

@@ -1,12 +1,12 @@
 //! Names, imports and packages that do not exist.
 
+use lodemap_inference::Ty;
 use lodemap_languages::Rules;
 use lodemap_model::facts::{Access, Binding, DefKind, Expr, ExprId, Facts, Modifiers, Namespace, Role, ScopeId};
 use lodemap_model::{BreakKind, Fault, Layout, Name, Place, Proof, Via};
 use rustc_hash::FxHashSet;
 
 use super::{Checker, shown_unless};
-use crate::ty::Ty;
 
 /// A name that more glob imports than this may bring is not looked for.
 const MAX_GLOBBED_MODULES: usize = 500;

@@ -1,11 +1,11 @@
 //! The members that the language calls by itself: properties, and the methods behind operators.
 
+use lodemap_inference::{DefRef, Ty};
 use lodemap_model::facts::{DefKind, Expr, ExprId, Modifiers, Namespace, Receiver};
 use lodemap_model::{BreakKind, Fault, Form, Name, Proof, Side, Term};
 
 use super::signature::{Arguments, Signature};
 use super::{Checker, shown_unless};
-use crate::ty::{DefRef, Ty};
 
 impl<'a> Checker<'_, 'a> {
     /// Such a method must take what the language passes to it.

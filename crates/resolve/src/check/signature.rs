@@ -1,9 +1,8 @@
 //! What a function or a constructor takes, and whether some arguments fit that by their number and keywords.
 
+use lodemap_inference::DefRef;
 use lodemap_model::facts::{Binding, By, Expr, ExprId, Facts, Passing};
 use lodemap_model::{BreakKind, Form, Name, Side, Term};
-
-use crate::ty::DefRef;
 
 #[derive(Clone)]
 pub(super) struct Signature<'a> {

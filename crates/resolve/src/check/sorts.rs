@@ -1,12 +1,12 @@
 //! Mismatches where types are structural. An object fits any type whose members it has, so only the sorts of two types
 //! are compared: a string, a number, a boolean or an object.
 
+use lodemap_inference::{DefRef, Ty};
 use lodemap_model::facts::{DefKind, Expr, ExprId, Modifiers, Receiver};
 use lodemap_model::{BreakKind, Fault, Form, Name, Proof, Term};
 
 use super::written::Written;
 use super::{Checker, is_global, term_of};
-use crate::ty::{DefRef, Ty};
 
 const FUNCTION: Name = Name::of("function");
 const OBJECT: Name = Name::of("object");

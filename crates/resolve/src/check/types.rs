@@ -1,14 +1,12 @@
 //! Plain mismatches: of two types that are both written down, and of which neither converts to the other.
 
+use lodemap_inference::{DefRef, Through, Ty, same_head};
 use lodemap_model::facts::{Access, Binding, DefKind, Expr, ExprId, Modifiers, Namespace};
 use lodemap_model::{BreakKind, Fault, Form, Name, Proof, Side, Term};
 
 use super::signature::{Arguments, Signature};
 use super::written::Written;
 use super::{Checker, shown_unless, term_of};
-use crate::inference::hierarchy::same_head;
-use crate::inference::members::Through;
-use crate::ty::{DefRef, Ty};
 
 /// A type of the workspace, or one of the few standard ones.
 #[derive(Clone, Copy)]

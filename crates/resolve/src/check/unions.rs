@@ -1,11 +1,11 @@
 //! Members and fields that none of the types in a union has, and that no test can therefore narrow a value to.
 
+use lodemap_inference::{DefRef, Ty};
 use lodemap_model::facts::{DefKind, Expr, ExprId};
 use lodemap_model::{BreakKind, Fault, Name, Proof};
 
 use super::written::Written;
 use super::{Checker, is_global};
-use crate::ty::{DefRef, Ty};
 
 /// Aliases and unions that are nested more deeply are not looked into.
 const MAX_DEPTH: usize = 12;

@@ -1,10 +1,10 @@
 //! What exists, but cannot be seen from where it is used.
 
+use lodemap_inference::{DefRef, Ty};
 use lodemap_model::facts::{Access, Binding, DefKind, Namespace, ScopeId, Visibility};
 use lodemap_model::{BreakKind, Fault, Layout, Name, Place, Proof};
 
 use super::Checker;
-use crate::ty::{DefRef, Ty};
 
 impl<'a> Checker<'_, 'a> {
     pub(super) fn hidden(&mut self, name: Name, targets: &[DefRef<'a>]) {

@@ -3,10 +3,10 @@
 //! Inference is lenient where that finds more edges: it takes `Partial<T>` for `T`, and a coroutine for its result.
 //! Such a type proves nothing, so this follows only the steps that keep a type exactly.
 
+use lodemap_inference::{DefRef, Ty};
 use lodemap_model::facts::{Access, DefKind, Expr, ExprId, Facts, Modifiers, Namespace, Receiver};
 
 use super::Checker;
-use crate::ty::{DefRef, Ty};
 
 /// A longer chain of variables and calls is not followed.
 const MAX_STEPS: usize = 24;

@@ -1,13 +1,11 @@
 //! The links that definitions make: to their bases, to what they override, and to what others may call on them.
 
+use lodemap_inference::{DefRef, Satisfied, Through, Ty};
 use lodemap_model::facts::{Binding, DefKind, Modifiers, Namespace, Reach};
 use lodemap_model::{Confidence, Depth, EdgeKind, OutsideKind, SymbolKey, Via};
 
 use super::{Linker, class_of};
-use crate::inference::members::Through;
-use crate::inference::method_sets::Satisfied;
 use crate::outside::Unlinked;
-use crate::ty::{DefRef, Ty};
 
 impl<'a> Linker<'_, 'a> {
     pub(super) fn definition(&mut self, def: DefRef<'a>) {

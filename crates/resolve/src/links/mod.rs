@@ -2,16 +2,13 @@
 
 mod definitions;
 
+use lodemap_inference::{DefRef, Gap, Resolver, Through, Ty, UsualBuild, Value};
 use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts, List, Namespace};
 use lodemap_model::facts::{Receiver, Role, ScopeId, Site, Written};
 use lodemap_model::{Confidence, Depth, EdgeKind, Link, Links, Name, OpenKind, OpenUse, OutsideKind};
 use lodemap_model::{SiteLinks, SymbolKey, Via};
 
-use crate::inference::Resolver;
-use crate::inference::conditions::UsualBuild;
-use crate::inference::members::Through;
 use crate::outside::Unlinked;
-use crate::ty::{DefRef, Gap, Ty, Value};
 
 struct Linker<'r, 'a> {
     resolver: &'r mut Resolver<'a>,

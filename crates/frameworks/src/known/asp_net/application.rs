@@ -2,13 +2,13 @@
 
 use lodemap_model::Name;
 use lodemap_model::facts::{DefKind, Expr, Receiver};
+use lodemap_wiring::wire::{Covers, Endpoint, Guarding, Node, Wired};
 
 use super::attributes::{self, hooks_of, library};
 use super::routers::{Project, Router, pattern_of};
 use super::{FRAMEWORK, container, http_client};
 use crate::fold::{Folder, Foreign, Function, Kind, Made, Value, last_name};
 use crate::known::common::verb;
-use crate::wire::{Covers, Endpoint, Guarding, Node, Wired};
 
 /// The types and the calls that give something to add routes, middleware or conventions to.
 pub(super) const ROUTERS: &str = "WebApplication IApplicationBuilder IEndpointRouteBuilder RouteGroupBuilder \

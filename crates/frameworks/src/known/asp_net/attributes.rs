@@ -2,11 +2,11 @@
 
 use lodemap_model::Via;
 use lodemap_model::facts::{Body, Expr, ExprId, Facts, Role};
+use lodemap_wiring::wire::Guarding;
 
 use super::Class;
 use crate::Def;
 use crate::fold::{Args, Folder, Function, Kind, Value, last_name};
-use crate::wire::Guarding;
 
 /// The methods by which ASP.NET runs a filter or a middleware.
 pub(super) const HOOKS: &str = "Invoke InvokeAsync OnAuthorization OnAuthorizationAsync OnResourceExecuting \

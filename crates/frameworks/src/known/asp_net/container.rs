@@ -2,12 +2,12 @@
 
 use lodemap_model::facts::{DefId, DefKind, Expr, ExprId, Facts, Role, Site, Visibility, Written};
 use lodemap_model::{EdgeKind, Flags, Name};
+use lodemap_wiring::wire::{Covers, Wired};
 
 use super::attributes::{HOOKS, METHODS, hooks_of, is_marked, library};
 use super::routers::{Project, Router};
 use super::{Class, is_among, mediator, name_of};
 use crate::fold::{Folder, Foreign, Function, Kind, Value, last_name, without_types};
-use crate::wire::{Covers, Wired};
 use crate::{Def, Meaning};
 
 /// How the names of the calls start that hand a type to the container.

@@ -1,14 +1,14 @@
 //! Controllers, and the routes of their actions.
 
 use lodemap_model::facts::{DefKind, Modifiers, Receiver, Visibility};
+use lodemap_wiring::pattern::method_named;
+use lodemap_wiring::wire::{Endpoint, Guarding, HOLE, Node};
 
 use super::attributes::{self, Attribute, HOOKS, METHODS, is_marked};
 use super::routers::{Project, Router, pattern_of};
 use super::{Class, is_among, name_of};
 use crate::Def;
 use crate::fold::{Folder, Value};
-use crate::pattern::method_named;
-use crate::wire::{Endpoint, Guarding, HOLE, Node};
 
 const ROUTES: &str = "Route RoutePrefix";
 

@@ -1,8 +1,9 @@
 //! The requests of an `HttpClient`.
 
+use lodemap_wiring::pattern::method_named;
+
 use crate::fold::{Folder, Foreign, Kind, Value};
 use crate::known::common::with_holes;
-use crate::pattern::method_named;
 
 const CLIENTS: &str = "HttpClient CreateClient CreateDefaultClient GetTestClient CreateHttpClient";
 /// Caches, repositories and stores have these too.

@@ -1,9 +1,10 @@
 //! Razor Pages, whose paths are those of their files.
 
+use lodemap_wiring::wire::Endpoint;
+
 use super::routers::{Project, Router};
 use super::{Class, attributes, controllers, name_of};
 use crate::fold::Folder;
-use crate::wire::Endpoint;
 
 pub(super) fn serve<'a>(folder: &mut Folder<'_, 'a>, class: &Class<'a>) -> Option<()> {
     let file = format!("/{}", folder.own_path().strip_suffix(".cshtml.cs").filter(|_| class.extends("PageModel"))?);

@@ -1,9 +1,9 @@
 //! The routers that no code makes, and the templates of routes.
 
 use lodemap_model::{Layout, Name, SymbolKey};
+use lodemap_wiring::wire::{HOLE, Node};
 
 use crate::fold::Folder;
-use crate::wire::{HOLE, Node};
 
 /// Each project has one of each.
 #[derive(Clone, Copy, Hash)]
