@@ -4,7 +4,7 @@
 A sampled function gets one more required parameter. The calls that now break are those that the language's compiler
 or type checker bound to it (the gold of edges.py). Only functions with a fixed number of parameters are sampled, and
 calls that spread their arguments are not judged. Nor is a function with overloads sampled, or a method that the
-class `Object` or a C# base has too: their calls still compile, against the other declaration.
+class `Object` or a base in C# or Kotlin has too: their calls still compile, against the other declaration.
 
   recall     share of the broken calls that are certain items of `broken[]` or `dangling[]`
   precision  share of those items that are broken calls, of all that lie on a line with a call that the oracle
@@ -48,9 +48,12 @@ SYNTAX = {
     "rust": Syntax(required="planted: u8", optional=None, flexible=r"/"),
     "go": Syntax(required="planted int", optional=None, flexible=r"/|\.\.\."),
     "java": Syntax(required="int planted", optional=None, flexible=r"/|\.\.\."),
-    "kotlin": Syntax(required="planted: Int", optional="planted: Int = 0", flexible=r"[=/]|\bvararg\b"),
+    "kotlin": Syntax(required="planted: Int", optional=None, flexible=r"[=/]|\bvararg\b"),
+    "c": Syntax(required="int planted", optional=None, flexible=r"[/#]|\.\.\.|^\s*(void)?\s*$"),
+    "cpp": Syntax(required="int planted", optional=None, flexible=r"[=/#]|\.\.\.|^\s*void\s*$"),
     "csharp": Syntax(required="int planted", optional=None, flexible=r"[=/]|\bparams\b"),
 }
+WITH_OVERLOADS = ("cpp", "csharp", "java", "kotlin", "typescript")
 SPREAD = re.compile(r"[(,]\s*(\*\*?\w|\.\.\.\w)|\w\.\.\.\)")
 SHARES = ("recall", "precision", "stopped")
 
@@ -105,15 +108,20 @@ def signature_of(function: Row, text: str) -> Signature | None:
     return None
 
 
+def language_of(gold: Gold, function: Row) -> str:
+    """A Kotlin project may have files in Java."""
+    return "java" if function["path"].endswith(".java") else str(gold.header["language"])
+
+
 def candidates(gold: Gold, calls: Calls) -> Iterator[tuple[Row, Signature]]:
     """The functions whose calls a new parameter is sure to break, in a seeded order."""
-    language = gold.header["language"]
     functions = [row for row in gold.defs.values() if row["kind"] in ("function", "method")]
     namesakes = Counter((row["path"], row["name"]) for row in functions)
     random.Random(gold.header["spec"]).shuffle(functions)
     for function in functions:
+        language = language_of(gold, function)
         is_decorated = language == "python" and function["start_line"] != function["line"]
-        is_overloaded = language in ("csharp", "java", "kotlin", "typescript") and namesakes[function["path"], function["name"]] > 1
+        is_overloaded = language in WITH_OVERLOADS and namesakes[function["path"], function["name"]] > 1
         if is_decorated or is_overloaded or not calls.fixed[function["id"]]:
             continue
         signature = signature_of(function, (gold.root() / function["path"]).read_text(encoding="utf-8"))
@@ -127,7 +135,7 @@ def leaves_declaration(language: str, name: str, before: str) -> bool:
     """Whether the calls would go on to fit an inherited method or an overload. `before` ends at the parameters."""
     if language == "java":
         return name in ("clone", "equals", "hashCode", "toString")
-    if language == "csharp":
+    if language in ("csharp", "kotlin"):
         return name in ("Equals", "GetHashCode", "ToString") or "override " in before.rpartition("\n")[2]
     return language == "typescript" and len(re.findall(rf"\bfunction {re.escape(name)}\b", before)) > 1
 
@@ -147,10 +155,10 @@ def check(checkout: Checkout, path: str, edited: str) -> tuple[set[Place], bool]
 
 
 def measure(gold: Gold, checkout: Checkout, sample: int, show: bool) -> Counter[str]:
-    syntax = SYNTAX[gold.header["language"]]
     calls = Calls(gold)
     counts: Counter[str] = Counter()
     for function, signature in islice(candidates(gold, calls), sample):
+        syntax = SYNTAX[language_of(gold, function)]
         broken = calls.fixed[function["id"]]
         found, stopped = check(checkout, function["path"], signature.with_parameter(syntax.required))
         false = (found & calls.judged) - calls.of[function["id"]]

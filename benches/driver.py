@@ -21,7 +21,7 @@ class Checkout:
         self.root = scratch / "root"
         self.root.mkdir()
         if tree:
-            shutil.copytree(tree, self.root, symlinks=True, dirs_exist_ok=True)
+            shutil.copytree(tree, self.root, symlinks=True, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".git"))
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(("LODEMAP_", "GIT_"))}
         self.env |= {"LODEMAP_CACHE_DIR": str(scratch / "cache"), "LODEMAP_DATA_DIR": str(scratch / "data")}
         for arguments in (["init"], ["add", "--all"], ["commit", "--allow-empty", "--message=first"]):

@@ -16,6 +16,8 @@ SUFFIXES = {
     "go": (".go",),
     "java": (".java",),
     "kotlin": (".kt",),
+    "c": (".c", ".h"),
+    "cpp": (".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"),
     "csharp": (".cs",),
 }
 

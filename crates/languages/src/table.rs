@@ -5,7 +5,7 @@
 use lodemap_model::Language;
 
 use crate::toolkit::profile::Profile;
-use crate::{c_sharp, go, java, kotlin, outlined, python, rust, typescript};
+use crate::{c, c_sharp, go, java, kotlin, outlined, python, rust, typescript};
 
 impl Profile {
     pub(crate) fn of(language: Language) -> &'static Profile {
@@ -16,8 +16,8 @@ impl Profile {
             Language::Go => &go::PROFILE,
             Language::Java => &java::PROFILE,
             Language::Kotlin => &kotlin::PROFILE,
-            Language::C => &outlined::profiles::C,
-            Language::Cpp | Language::Header => &outlined::profiles::CPP,
+            Language::C => &c::C_PROFILE,
+            Language::Cpp | Language::Header => &c::CPP_PROFILE,
             Language::CSharp => &c_sharp::PROFILE,
             Language::Ruby => &outlined::profiles::RUBY,
             Language::Php => &outlined::profiles::PHP,

@@ -152,6 +152,7 @@ impl<'f> Prints<'f> {
             Expr::TypeOf(value) | Expr::Ref(value) | Expr::Deref(value) | Expr::Item(value) | Expr::Inferred(value) => {
                 of(value)
             }
+            Expr::Pointee(value) => of(value),
             Expr::Spread(value) | Expr::Loose(value) | Expr::Unchecked(value) | Expr::Receiver(value) => of(value),
             Expr::Tuple(list)
             | Expr::Union(list)

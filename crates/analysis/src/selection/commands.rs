@@ -68,8 +68,9 @@ fn commands_at(snapshot: &Snapshot, tests: Vec<TestName>, grain: Grain) -> Vec<S
     test_commands(snapshot.map(), tests, grain).iter().filter_map(for_shell).collect()
 }
 
-fn for_shell(Command { folder, words }: &Command) -> Option<String> {
-    let line = shlex::try_join(words.iter().map(String::as_str)).ok()?;
+fn for_shell(Command { folder, preparations, words }: &Command) -> Option<String> {
+    let before: String = preparations.iter().map(|words| words.join(" ") + " && ").collect();
+    let line = before + &shlex::try_join(words.iter().map(String::as_str)).ok()?;
     Some(if folder.is_empty() { line } else { format!("(cd {} && {line})", shlex::try_quote(folder).ok()?) })
 }
 

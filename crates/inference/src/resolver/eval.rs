@@ -114,6 +114,11 @@ impl<'a> Resolver<'a> {
                 let result = *of(result);
                 self.decorated(facts, wrapper, result)
             }
+            Expr::Pointee(pointer) => {
+                let pointer = *of(pointer);
+                let pointer = self.as_value(pointer);
+                self.map_union(pointer, Self::pointee)
+            }
             Expr::Deref(pointer) => {
                 let pointer = *of(pointer);
                 self.deref(pointer).unwrap_or(pointer)

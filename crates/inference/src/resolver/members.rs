@@ -43,7 +43,11 @@ impl<'a> Resolver<'a> {
                 None => Value::default(),
             },
             (Ty::Module(module), Access::In(namespace)) if self.rules.has_namespaces => {
-                let found = self.in_namespace(module, &Search::new(facts.file, name, namespace));
+                let mut search = Search::new(facts.file, name, namespace);
+                let found = self.in_namespace(module, &search).or_else(|| {
+                    search.ignores_includes = true;
+                    self.rules.has_includes.then(|| self.in_namespace(module, &search))?
+                });
                 found.unwrap_or_else(|| self.foreign(name, namespace).into())
             }
             (_, Access::Method { scope, .. }) if !self.rules.has_traits => {

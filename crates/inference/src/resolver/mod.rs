@@ -13,6 +13,7 @@ mod fitting;
 mod generics;
 pub(crate) mod hierarchy;
 mod impls;
+mod includes;
 mod loading;
 pub(crate) mod members;
 pub(crate) mod method_sets;
@@ -38,6 +39,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use barrels::{Barrel, View};
 use impls::KnownImpls;
+use includes::Included;
 use packages::Package;
 
 use crate::Program;
@@ -66,6 +68,7 @@ pub struct Resolver<'a> {
     pub limited: bool,
     pub lineages: FxHashMap<SymbolKey, &'a [Ty<'a>]>,
     known_parts: FxHashMap<SymbolKey, &'a [DefRef<'a>]>,
+    included: Included,
     pub impls: KnownImpls<'a>,
     pub barrels: FxHashMap<View, Arc<OnceLock<Barrel>>>,
     /// It surveys a barrel on behalf of other files. So it waits for no other survey, and its own file counts as read.
@@ -105,6 +108,7 @@ impl<'a> Resolver<'a> {
             limited: false,
             lineages: FxHashMap::default(),
             known_parts: FxHashMap::default(),
+            included: Included::default(),
             impls: KnownImpls::default(),
             barrels: FxHashMap::default(),
             is_surveying: false,

@@ -13,6 +13,9 @@ impl<'a> Resolver<'a> {
         let Search { name, namespace, asker, .. } = *search;
         // Most names are foreign. Asking this first spares them a dependency on each namespace that the file imports.
         self.layout_step(Layout::GLOBAL, name).first()?;
+        if self.rules.has_includes {
+            return self.in_included(package, search);
+        }
         let places = self.layout_step(package.key(), name);
         let mut found = Vec::new();
         for &place in places {
@@ -72,7 +75,8 @@ impl<'a> Resolver<'a> {
 
     /// All parts of a type, in the same order for each. Empty if it is not declared in parts.
     pub fn parts(&mut self, class: DefRef<'a>) -> &'a [DefRef<'a>] {
-        let (Expr::Package(name), true) = (class.facts.expr(class.value), self.rules.has_namespaces) else {
+        let has_parts = self.rules.has_namespaces && !self.rules.has_includes;
+        let (Expr::Package(name), true) = (class.facts.expr(class.value), has_parts) else {
             return &[];
         };
         if let Some(known) = self.known_parts.get(&class.key) {

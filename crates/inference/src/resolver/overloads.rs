@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use lodemap_languages::Rules;
-use lodemap_model::Name;
-use lodemap_model::facts::{DefKind, Expr, ExprId, Facts, List, Namespace, Receiver, Visibility};
+use lodemap_model::facts::{DefKind, Expr, ExprId, Facts, List, Modifiers, Namespace, Receiver, Visibility};
+use lodemap_model::{Language, Name};
 
 use super::Resolver;
 use super::calls::Arguments;
@@ -145,6 +145,11 @@ impl<'a> Resolver<'a> {
 
     /// Whether two functions take the same, as twins under different conditions do.
     pub fn are_twins(&mut self, a: DefRef<'a>, b: DefRef<'a>) -> bool {
+        if self.rules.has_includes {
+            let is_unoverloaded =
+                |def: DefRef<'a>| def.modifiers.has(Modifiers::ALTERED) || def.facts.language == Language::C;
+            return is_unoverloaded(a) || is_unoverloaded(b) || !a.is_function() || self.are_alike(a, b);
+        }
         let [own, other] = [a, b].map(|def| self.value_of(def).ty);
         let [home, other_home] = [a, b].map(|def| self.parent(def));
         // Each platform may have a file that declares the same in one package.

@@ -20,6 +20,8 @@ pub struct Search {
     pub(super) asker: SymbolKey,
     /// The namespace that is being searched was imported, which brings its types but not the namespaces in it.
     pub(super) is_in_import: bool,
+    /// A declaration counts although its file is not included.
+    pub(super) ignores_includes: bool,
     pub visited: FxHashSet<Place>,
     /// The modules whose private names the importer sees, found when the first glob is met.
     enclosing: Vec<Place>,
@@ -34,6 +36,7 @@ impl Search {
             namespace,
             asker,
             is_in_import: false,
+            ignores_includes: false,
             visited: FxHashSet::default(),
             enclosing: Vec::new(),
             met_foreign_glob: false,
@@ -58,6 +61,9 @@ impl<'a> Resolver<'a> {
             if let Some(value) = found.or_else(|| self.through_globs(facts, scope, &mut search, true)) {
                 return value;
             }
+        }
+        if self.rules.has_includes {
+            return self.unincluded(facts, scope, search);
         }
         if let Some(value) = self.imported_by_project(&mut search) {
             return value;

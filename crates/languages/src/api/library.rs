@@ -26,8 +26,7 @@ impl Rules {
 impl Library {
     /// That of the language's family, unless the language has its own.
     pub fn seen_from(language: Language) -> &'static Library {
-        let is_shared =
-            std::ptr::eq(Rules::of(language), Rules::of(language.family())) || Rules::of(language).library.is_empty();
+        let is_shared = [Rules::of(language.family()).library, ""].contains(&Rules::of(language).library);
         Library::of(if is_shared { language.family() } else { language })
     }
 
@@ -52,7 +51,9 @@ impl Library {
 }
 
 fn library_path(language: Language) -> String {
-    format!("<library>.{}", language.endings()[0])
+    // C's grammar has no templates, which even a pointer takes.
+    let dialect = if language == Language::C { Language::Cpp } else { language };
+    format!("<library>.{}", dialect.endings()[0])
 }
 
 #[cfg(test)]

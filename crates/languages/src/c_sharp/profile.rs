@@ -65,6 +65,7 @@ pub(crate) static PROFILE: Profile = Profile {
         packages_in_scope: false,
         has_packages: true,
         has_namespaces: true,
+        has_includes: false,
         is_static: true,
         has_traits: false,
         has_overloads: true,

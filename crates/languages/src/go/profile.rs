@@ -60,6 +60,7 @@ pub(crate) static PROFILE: Profile = Profile {
         packages_in_scope: true,
         has_packages: true,
         has_namespaces: false,
+        has_includes: false,
         is_static: true,
         has_traits: false,
         has_overloads: false,

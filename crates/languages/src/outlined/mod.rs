@@ -3,7 +3,6 @@
 //! A name binds where scope alone decides it: in the definitions around it, the file, the files that it includes, or
 //! a package that it imports. Any other use stays open, and so leads to its namesakes as `possible`.
 
-mod attributes;
 mod definitions;
 mod imports;
 mod layout;

@@ -3,11 +3,10 @@
 use lodemap_model::facts::Namespace;
 
 use super::testing::NoRunner;
-use super::{CONSTRUCTOR, Dialect, attributes, layout, read, scaffolding, tokens};
+use super::{CONSTRUCTOR, Dialect, layout, read, scaffolding, tokens};
 use crate::toolkit::paths;
 use crate::toolkit::profile::{
     Custom, Launcher, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts, is_lone_string,
-    without_xml_tags,
 };
 use crate::toolkit::rules::Rules;
 use crate::toolkit::runner::RunnerKind;
@@ -63,6 +62,7 @@ pub(crate) const PLAIN: Profile = Profile {
         packages_in_scope: false,
         has_packages: false,
         has_namespaces: false,
+        has_includes: false,
         is_static: false,
         has_traits: false,
         has_overloads: false,
@@ -104,24 +104,6 @@ pub(crate) const PLAIN: Profile = Profile {
         tool_settings: &[],
     },
 };
-
-pub(crate) const C: Profile = Profile {
-    reading: Reading {
-        extractor: |_, root, _, facts, _| {
-            read(&Dialect { spelling: &tokens::C_LIKE, has_overloads: true }, root, facts)
-        },
-        // Flex writes some directives there.
-        above_banner: &["preproc_call", "preproc_def"],
-        ..PLAIN.reading
-    },
-    showing: Showing { base_marks: &[" : "], without_markup: without_xml_tags, ..PLAIN.showing },
-    naming: Naming { has_prototypes: true, ..PLAIN.naming },
-    modules: Modules { configures_build: configures_c_build, ..PLAIN.modules },
-    ..PLAIN
-};
-
-pub(crate) const CPP: Profile =
-    Profile { reading: Reading { respellings: attributes::export_macros, ..C.reading }, ..C };
 
 pub(crate) const RUBY: Profile = Profile {
     reading: Reading {
@@ -174,12 +156,6 @@ pub(crate) const PHP: Profile = Profile {
     },
     ..PLAIN
 };
-
-fn configures_c_build(path: &str) -> bool {
-    const FILES: &str = "Makefile.am Makefile.in configure configure.ac CMakeLists.txt CMakePresets.json meson.build \
-        meson.options meson_options.txt SConstruct SConscript conanfile.txt conanfile.py vcpkg.json";
-    paths::has_name(path, FILES) || paths::has_ending(path, "cmake vcxproj")
-}
 
 fn is_test_file(path: &str) -> bool {
     let is_suite = |folder| {

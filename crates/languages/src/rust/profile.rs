@@ -63,6 +63,7 @@ pub(crate) static PROFILE: Profile = Profile {
         packages_in_scope: true,
         has_packages: false,
         has_namespaces: false,
+        has_includes: false,
         is_static: true,
         has_traits: true,
         has_overloads: false,

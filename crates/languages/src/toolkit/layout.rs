@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::globs::Globs;
 
+/// How an import starts that is first tried from the file's own folder.
+pub(crate) const RELATIVE: &str = "./";
+
 /// What the layout and the test runner of one family are made from. Every list is sorted by path.
 pub(crate) struct Sources<'f> {
     pub(crate) family: Language,
@@ -95,15 +98,22 @@ pub(crate) fn namespace_place(family: Language, name: &str) -> Place {
 
 /// Lays out the packages that a family's files add to, each inside the one whose name starts its own.
 pub(crate) fn add_contributions(layout: &mut Layout, sources: &Sources<'_>) {
+    add_contributions_by(layout, sources, |_| false);
+}
+
+/// The same where some files keep what they add to themselves.
+pub(crate) fn add_contributions_by(layout: &mut Layout, sources: &Sources<'_>, keeps: impl Fn(&str) -> bool) {
     let all = folder_place(&format!("<{:?} packages>", sources.family));
     let mut seen = FxHashSet::default();
     for &(path, summary) in &sources.files {
         let file = SymbolKey::of(path);
+        let keeps = keeps(path);
         layout.add(file, Layout::SEARCH, all);
         for contribution in &summary.contributions {
             let package = namespace_place(sources.family, &contribution.package);
             for &name in &contribution.names {
-                layout.add(package.key(), name, Place { file, scope: contribution.scope });
+                let step = if keeps { Layout::kept(file, name) } else { name };
+                layout.add(package.key(), step, Place { file, scope: contribution.scope });
                 layout.add(Layout::GLOBAL, name, all);
             }
             let mut name = contribution.package.as_str();

@@ -10,6 +10,7 @@ pub(crate) mod declarations;
 pub(crate) mod expressions;
 pub(crate) mod globs;
 mod grammar;
+pub(crate) mod includes;
 pub(crate) mod layout;
 pub(crate) mod lines;
 pub(crate) mod loading;

@@ -68,6 +68,8 @@ pub enum Grain {
 pub struct Command {
     /// Where it is run. Empty for the root.
     pub folder: String,
+    /// What must be run first, and succeed.
+    pub preparations: Vec<&'static [&'static str]>,
     pub words: Vec<String>,
 }
 
@@ -108,7 +110,7 @@ impl RunnerKind {
 impl Command {
     pub(crate) fn new(folder: &str, program: &[&str]) -> Command {
         let folder = if folder.is_empty() { String::new() } else { as_path(folder) };
-        Command { folder, words: program.iter().map(|&word| word.to_owned()).collect() }
+        Command { folder, preparations: Vec::new(), words: program.iter().map(|&word| word.to_owned()).collect() }
     }
 
     /// The same command, from a root that has this one's root at the end of `way`.

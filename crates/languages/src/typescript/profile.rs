@@ -66,6 +66,7 @@ pub(crate) static PROFILE: Profile = Profile {
         packages_in_scope: false,
         has_packages: false,
         has_namespaces: false,
+        has_includes: false,
         is_static: false,
         has_traits: false,
         has_overloads: false,

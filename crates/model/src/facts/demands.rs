@@ -95,7 +95,7 @@ impl Modifiers {
     /// Its parameters are not those that its callers see, as with overloads.
     pub const UNCOUNTED: Modifiers = Modifiers(1 << 6);
     /// A module, type or block that may have members which are not written in it, or a member that is also
-    /// declared in another part of its type.
+    /// declared in another part of its type, or whose body stands elsewhere.
     pub const OPEN: Modifiers = Modifiers(1 << 7);
     /// A class whose first base is a class, so that it inherits that one's members.
     pub const EXTENDS: Modifiers = Modifiers(1 << 8);
@@ -108,12 +108,13 @@ impl Modifiers {
     pub const DEFAULTED: Modifiers = Modifiers(1 << 11);
     /// A class below which what is required is checked when an instance is built.
     pub const ENFORCES: Modifiers = Modifiers(1 << 12);
-    /// A method that is only there to be overridden.
+    /// A method that is only there to be overridden or, where that must be said, that may be.
     pub const STUB: Modifiers = Modifiers(1 << 13);
     /// One of the signatures that the function around it shows to its callers.
     pub const OVERLOAD: Modifiers = Modifiers(1 << 14);
 
-    /// A module whose assignments list all that it exports, or a property that cannot be assigned to by itself.
+    /// A module whose assignments list all that it exports, a property that cannot be assigned to by itself, or a
+    /// method that leaves its object as it is.
     pub const SEALED: Modifiers = Modifiers(1 << 15);
 
     /// Whether any of `modifiers` is set.

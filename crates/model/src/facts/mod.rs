@@ -79,6 +79,7 @@ pub struct Def {
     ///
     /// A method that only calls its own name on `self` has itself, and a macro may have one of [`Facts::conditions`].
     /// A type that is declared in parts has the [`Expr::Package`] under whose name all of them are published.
+    /// So have a declaration and its body, where those may stand in different files.
     pub value: ExprId,
 }
 
@@ -146,6 +147,8 @@ pub enum Namespace {
     Type,
     /// The types that have so many parameters, where that tells namesakes apart.
     Generic(u8),
+    /// The types whose names follow a keyword, as in `struct stat`.
+    Tag,
     /// The types that may stand as attributes, under the names that they have there.
     Attribute,
     /// What is declared outside a type, and used as if it were a member.
@@ -232,6 +235,8 @@ pub enum Expr {
     Tuple(List),
     Ref(ExprId),
     Deref(ExprId),
+    /// What `*` and `->` lead to, by the value's operators of those names.
+    Pointee(ExprId),
     /// One of several.
     Union(List),
     /// One of several, as a value of the nearest type that they all have.
@@ -363,6 +368,8 @@ pub enum Role {
     Annotation,
     /// The name of an attribute, or of a trait that one derives. It gives no edge, but selectors ask for it.
     Attribute(OutsideKind),
+    /// The expression is an [`Expr::Tuple`] of a variable and of what is put in it, which may be a function.
+    Store,
     Import,
     /// The declaration of a module whose body is another file.
     Submodule,
@@ -390,7 +397,7 @@ impl DefKind {
 
 impl Namespace {
     pub fn holds_types(self) -> bool {
-        matches!(self, Namespace::Type | Namespace::Generic(_) | Namespace::Attribute)
+        matches!(self, Namespace::Type | Namespace::Generic(_) | Namespace::Tag | Namespace::Attribute)
     }
 }
 

@@ -90,7 +90,7 @@ impl<'a> Checker<'_, 'a> {
     fn site(&mut self, site: Site) {
         match (site.role, self.file.expr(site.expr)) {
             (Role::TemplateCall | Role::Annotation | Role::Attribute(_), _) => {}
-            (Role::SetUp | Role::Effects | Role::Load | Role::Glob, _) => {}
+            (Role::Store | Role::SetUp | Role::Effects | Role::Load | Role::Glob, _) => {}
             (Role::Call, Expr::Call { callee, args }) => {
                 self.use_of(callee, site.role);
                 self.unlisted_export(callee);
@@ -140,7 +140,8 @@ impl<'a> Checker<'_, 'a> {
     fn report(&mut self, fault: Fault) {
         // Each language of a family has other ways to name and to call what the other declares.
         let home = fault.target.and_then(|target| self.resolver.program.facts(target.file));
-        let is_foreign = home.is_some_and(|home| !std::ptr::eq(Rules::of(home.language), self.resolver.rules));
+        let is_foreign =
+            home.is_some_and(|home| Rules::of(home.language).has_receivers != self.resolver.rules.has_receivers);
         let proof = fault.proof.max(shown_unless(is_foreign, Proof::FittedBefore));
         let proof = if self.resolver.limited { Proof::Lacking } else { proof };
         // What a macro's template says is completed where the macro is used.

@@ -38,13 +38,16 @@ impl<'a> Linker<'_, 'a> {
                 }
             }
             (DefKind::TypeParam, _) => {}
+            (DefKind::Function(_) | DefKind::Variable, DefKind::Module) if self.resolver.rules.has_includes => {
+                self.body(def)
+            }
             (_, DefKind::Impl) if def.is_symbol => self.impl_member(owner, def),
             (DefKind::Variable, DefKind::Class | DefKind::Interface) if self.resolver.rules.has_properties => {
                 self.property(owner, def)
             }
-            (DefKind::Function(_), DefKind::Class) if def.is_symbol => self.class_method(owner, def),
+            (DefKind::Function(_), DefKind::Class) if def.is_symbol => self.class_method(owner, def, def),
             (DefKind::Function(_), DefKind::Interface) if def.is_symbol && !self.resolver.rules.has_traits => {
-                self.class_method(owner, def)
+                self.class_method(owner, def, def)
             }
             _ => {}
         }
@@ -99,7 +102,8 @@ impl<'a> Linker<'_, 'a> {
         }
     }
 
-    fn class_method(&mut self, class: DefRef<'a>, method: DefRef<'a>) {
+    /// `body` is what the links are for: the method itself, or its definition outside the class.
+    pub(super) fn class_method(&mut self, class: DefRef<'a>, method: DefRef<'a>, body: DefRef<'a>) {
         let mut overrides = false;
         for base in self.overridable(class, method) {
             let declared =
@@ -126,7 +130,9 @@ impl<'a> Linker<'_, 'a> {
                     continue;
                 }
                 overrides |= !self.resolver.is_library(declared);
-                self.link(method.key, declared, EdgeKind::Overrides, Via::Direct);
+                for overridden in self.resolver.bodies(declared).into_iter().chain([declared]) {
+                    self.link(body.key, overridden, EdgeKind::Overrides, Via::Direct);
+                }
             }
         }
         let is_called_back = match method.reach {
@@ -142,7 +148,7 @@ impl<'a> Linker<'_, 'a> {
             Reach::Nobody => false,
         };
         if is_called_back {
-            self.callback(class, method);
+            self.callback(class, body);
         }
     }
 
@@ -175,6 +181,12 @@ impl<'a> Linker<'_, 'a> {
 
     /// Where overriding is marked, a member without the mark can only implement an interface's.
     fn can_override(&mut self, member: DefRef<'a>, declared: DefRef<'a>) -> bool {
+        // What overrides a virtual method is one without saying so.
+        if self.resolver.rules.has_includes {
+            return member.modifiers.has(Modifiers::OVERRIDES)
+                || declared.modifiers.has(Modifiers::STUB)
+                || self.resolver.parent(declared).bases.len > 0;
+        }
         !self.resolver.rules.has_properties
             || member.modifiers.has(Modifiers::OVERRIDES | Modifiers::OPEN)
             || self.resolver.parent(declared).kind == DefKind::Interface
@@ -209,7 +221,7 @@ impl<'a> Linker<'_, 'a> {
         }
     }
 
-    fn callback(&mut self, holder: DefRef<'a>, method: DefRef<'a>) {
+    pub(super) fn callback(&mut self, holder: DefRef<'a>, method: DefRef<'a>) {
         if holder.is_symbol && !self.resolver.is_library(holder) {
             self.link(holder.key, method, EdgeKind::References, Via::Callback);
         }

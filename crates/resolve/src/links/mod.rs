@@ -1,5 +1,6 @@
 //! Turns a file's sites and definitions into links.
 
+mod bodies;
 mod definitions;
 
 use lodemap_inference::{DefRef, Gap, Resolver, Through, Ty, UsualBuild, Value};
@@ -107,6 +108,9 @@ impl<'r, 'a> Linker<'r, 'a> {
         if let (Role::Implicit(Via::Operator), Expr::Call { callee, args }) = (site.role, file.expr(site.expr)) {
             return self.operator(from, callee, args);
         }
+        if let (Role::Store, Expr::Tuple(pair)) = (site.role, file.expr(site.expr)) {
+            return self.store(file.list(pair));
+        }
         let value = self.resolver.value(file, site.expr);
         match site.role {
             Role::Use(via) | Role::Implicit(via) => {
@@ -189,6 +193,9 @@ impl<'r, 'a> Linker<'r, 'a> {
             let via = if def.kind == DefKind::Function(Receiver::Property) { Via::Property } else { via };
             if is_wanted(def) && def.key != from && def.kind != DefKind::Module {
                 self.link(from, def, EdgeKind::References, via);
+                for body in self.resolver.bodies(def).into_iter().filter(|body| body.key != from) {
+                    self.link(from, body, EdgeKind::References, via);
+                }
             }
         }
     }
@@ -242,7 +249,7 @@ impl<'r, 'a> Linker<'r, 'a> {
         let fallbacks = self.fallbacks(from, (callee, args), &targets);
         for &def in &targets {
             let confidence = if fallbacks.contains(&def) { Confidence::Possible } else { confidence };
-            self.link_as(from, def, EdgeKind::Calls, Via::Direct, confidence);
+            self.call_body(from, def, confidence);
         }
         for &alternative in called.alternatives() {
             self.implicit_calls(from, alternative, args);
@@ -288,7 +295,9 @@ impl<'r, 'a> Linker<'r, 'a> {
         let is_guess = self.are_rivals(&targets) || self.may_be_another_impl(called, args);
         let confidence = if is_guess { Confidence::Possible } else { self.confidence(Via::Operator) };
         for def in targets.into_iter().filter(|def| def.key != from) {
-            self.link_as(from, def, EdgeKind::References, Via::Operator, confidence);
+            for def in self.resolver.bodies(def).into_iter().chain([def]) {
+                self.link_as(from, def, EdgeKind::References, Via::Operator, confidence);
+            }
         }
     }
 

@@ -1,0 +1,70 @@
+//! What makes a fault in C or C++ no fault, or only a possible one: macros, conditions and templates.
+
+use lodemap_model::BreakKind;
+
+use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Words};
+use crate::toolkit::syntax::Node;
+
+pub(super) const CHECKS: Checks = Checks {
+    is_compiled: |_| true,
+    counts_arguments: |_| true,
+    passes_receiver: false,
+    may_omit_void: false,
+    globals: Words(""),
+    universal_members: Words(""),
+    supplied_members: Words(""),
+    future_members: Words(""),
+    modest_types: Words("_scalar"),
+    modest_members: Words(""),
+    keywordless_bases: Words(""),
+    operands: |_| None,
+    enum_bases: Words(""),
+    implied_fields: Words(""),
+    partial_types: Words(""),
+    subset_types: Words(""),
+    plain_types: Words(""),
+    wide_types: Words(""),
+    narrow_types: Words(""),
+    object_types: Words(""),
+    primitive_members: Words(""),
+    numbers: Words(""),
+    lacks_type: |_, _| None,
+    provision: |_| Provision::Present,
+    hoists_packages: false,
+    has_auto_imports: |_| false,
+    may_be_generated: |_, _| false,
+    imports_for: |line, _| line.trim_start().strip_prefix('#').is_some_and(|it| it.trim_start().starts_with("include")),
+    shadowing_words: Words("override"),
+    doubts,
+    excuses,
+    may_define,
+};
+
+/// Code that a build may leave out, that a macro may rewrite, or that is only compiled for some arguments.
+fn doubts(Spot { chain, .. }: &Spot<'_>) -> bool {
+    let is_doubtful = |node: Node<'_>| match node.kind() {
+        "template_declaration" | "ERROR" => true,
+        "preproc_if" | "preproc_elif" | "preproc_else" | "preproc_elifdef" => true,
+        "preproc_ifdef" => !is_include_guard(node),
+        "argument_list" => node.descendants().any(|part| part.kind() == "ERROR" || part.span().is_empty()),
+        _ => false,
+    };
+    chain.nodes().any(is_doubtful)
+}
+
+fn is_include_guard(condition: Node<'_>) -> bool {
+    let defined = condition.children().nth(1).filter(|next| next.kind() == "preproc_def").and_then(Node::first);
+    defined.zip(condition.field("name")).is_some_and(|(defined, name)| defined.text() == name.text())
+}
+
+/// A header from outside cannot be told from one that is missing, and a name may be declared many times.
+fn excuses(Spot { kind, chain, .. }: &Spot<'_>) -> bool {
+    matches!(kind, BreakKind::UnknownImport | BreakKind::Duplicate) || chain.is_in(&["preproc_arg"])
+}
+
+/// A macro may declare what it is given, and the grammar may have misread a declaration.
+fn may_define(_: &str, root: Node<'_>, name: &str) -> bool {
+    Chain::all(root, name).any(|chain| {
+        !chain.is_in(&["compound_statement"]) && chain.is_in(&["ERROR", "argument_list", "macro_type_specifier"])
+    })
+}
