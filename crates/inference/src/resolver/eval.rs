@@ -155,7 +155,9 @@ impl<'a> Resolver<'a> {
             if value.gap.is_none() && !matches!(value.ty, Ty::ForeignItem(_) | Ty::ForeignFunction(_)) {
                 return value;
             }
-            fallback = if value.gap.is_some() { fallback.or(Some(value)) } else { Some(value) };
+            // Where any name may be foreign, that says less than that a namesake may be meant.
+            let is_weaker = value.gap.is_some() || self.rules.has_includes && fallback.is_some_and(Value::is_missing);
+            fallback = if is_weaker { fallback.or(Some(value)) } else { Some(value) };
         }
         fallback.unwrap_or_default()
     }

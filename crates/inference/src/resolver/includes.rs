@@ -27,7 +27,11 @@ impl<'a> Resolver<'a> {
         let Search { name, namespace, asker, .. } = *search;
         let shared = self.layout_step(package.key(), name);
         let mut values = Vec::new();
-        for &place in self.layout_step(package.key(), Layout::kept(asker, name)).iter().chain(shared) {
+        let own = self.layout_step(package.key(), Layout::kept(asker, name));
+        // A header may name a type that only its includer defines.
+        let is_includers = own.is_empty() && asker != self.file.file && namespace.holds_types();
+        let own = if is_includers { self.layout_step(package.key(), Layout::kept(self.file.file, name)) } else { own };
+        for &place in own.iter().chain(shared) {
             let Some(facts) = self.facts(place.file) else { continue };
             let scope = ScopeId(place.scope);
             let has_it = self.bound(facts, scope, name).iter().any(|binding| binding.namespace == namespace);
@@ -56,8 +60,30 @@ impl<'a> Resolver<'a> {
         self.included.seen.contains(&file)
     }
 
-    /// A name that no included file declares. A header may count on its includer, and a macro may hide a declaration.
-    pub(super) fn unincluded(&mut self, facts: &'a Facts, scope: ScopeId, mut search: Search) -> Value<'a> {
+    pub(super) fn qualified(&mut self, package: Place, search: Search) -> Value<'a> {
+        self.in_namespace(package, &search)
+            .unwrap_or_else(|| self.unincluded(search, |this, search| this.in_namespace(package, search)))
+    }
+
+    /// A bare name that no included file declares. A macro may have hidden its declaration, but not its body.
+    pub(super) fn undeclared(&mut self, facts: &'a Facts, scope: ScopeId, search: Search) -> Value<'a> {
+        self.unincluded(search, |this, search| {
+            let mut scopes = std::iter::successors(Some(scope), |&scope| facts.scope(scope).outer);
+            scopes.find_map(|scope| this.through_globs(facts, scope, search, true)).or_else(|| {
+                let mut bodies = this.published(Layout::body(Name::of(""), search.name), Namespace::Impl, None);
+                bodies.retain(|&body| namespace_of(body) == search.namespace);
+                let values: Vec<_> = bodies.into_iter().map(|body| this.value_of(body)).collect();
+                (!values.is_empty()).then(|| this.gathered(&values))
+            })
+        })
+    }
+
+    /// Looks again among all headers, since one may count on what its includer has included.
+    fn unincluded(
+        &mut self,
+        mut search: Search,
+        look: impl FnOnce(&mut Self, &mut Search) -> Option<Value<'a>>,
+    ) -> Value<'a> {
         let Search { name, namespace, .. } = search;
         let foreign = self.foreign(name, namespace);
         let is_known = !matches!(foreign, Ty::ForeignItem(_)) || self.library.is_builtin(name);
@@ -65,14 +91,7 @@ impl<'a> Resolver<'a> {
             return foreign.into();
         }
         search.ignores_includes = true;
-        let mut scopes = std::iter::successors(Some(scope), |&scope| facts.scope(scope).outer);
-        let declared = scopes.find_map(|scope| self.through_globs(facts, scope, &mut search, true));
-        let found = declared.or_else(|| {
-            let mut bodies = self.published(Layout::body(Name::of(""), name), Namespace::Impl, None);
-            bodies.retain(|body| namespace == if body.is_function() { Namespace::Value } else { Namespace::Field });
-            let values: Vec<_> = bodies.into_iter().map(|body| self.value_of(body)).collect();
-            (!values.is_empty()).then(|| self.gathered(&values))
-        });
+        let found = look(self, &mut search);
         self.inferred |= found.is_some();
         // The types of the arguments may lead to a namespace that is not searched.
         found.unwrap_or(if namespace == Namespace::Value { Value::open(Gap::Missing) } else { foreign.into() })
@@ -101,7 +120,7 @@ impl<'a> Resolver<'a> {
         let Some(key) = self.link_name(body).filter(|_| !body.modifiers.has(Modifiers::OPEN)) else {
             return Vec::new();
         };
-        let namespace = if body.is_function() { Namespace::Value } else { Namespace::Field };
+        let namespace = namespace_of(body);
         let owner = self.tys(body.facts, body.bases).first().copied();
         let mut found = match owner.map(|owner| (owner, self.path_owner(owner))) {
             Some((_, Ty::Named(class, _))) => self.own_members(class, body.name, namespace),
@@ -180,4 +199,8 @@ impl<'a> Resolver<'a> {
             _ => pointer,
         }
     }
+}
+
+fn namespace_of(def: DefRef<'_>) -> Namespace {
+    if def.is_function() { Namespace::Value } else { Namespace::Field }
 }

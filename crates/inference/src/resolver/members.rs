@@ -42,12 +42,11 @@ impl<'a> Resolver<'a> {
                 Some(facts) => self.macro_named(facts, name),
                 None => Value::default(),
             },
+            (Ty::Module(module), Access::In(namespace)) if self.rules.has_includes => {
+                self.qualified(module, Search::new(facts.file, name, namespace))
+            }
             (Ty::Module(module), Access::In(namespace)) if self.rules.has_namespaces => {
-                let mut search = Search::new(facts.file, name, namespace);
-                let found = self.in_namespace(module, &search).or_else(|| {
-                    search.ignores_includes = true;
-                    self.rules.has_includes.then(|| self.in_namespace(module, &search))?
-                });
+                let found = self.in_namespace(module, &Search::new(facts.file, name, namespace));
                 found.unwrap_or_else(|| self.foreign(name, namespace).into())
             }
             (_, Access::Method { scope, .. }) if !self.rules.has_traits => {

@@ -63,7 +63,7 @@ impl<'a> Resolver<'a> {
             }
         }
         if self.rules.has_includes {
-            return self.unincluded(facts, scope, search);
+            return self.undeclared(facts, scope, search);
         }
         if let Some(value) = self.imported_by_project(&mut search) {
             return value;

@@ -135,6 +135,19 @@ impl<'t> Reader<'_, 't> {
         Some(())
     }
 
+    /// `struct Impl;` in a class. Its definition, `struct Outer::Impl {…}`, is bound in the namespace that it stands in.
+    pub(super) fn announced_member(&mut self, declaration: Node<'t>) -> Option<()> {
+        let written =
+            declaration.field("type").filter(|it| it.kind().ends_with("_specifier") && it.field("body").is_none())?;
+        let name = written
+            .field("name")
+            .filter(|_| declaration.field("declarator").is_none() && matches!(self.home, Home::Class(..)))?;
+        let namespace = self.own_namespace();
+        let class = self.facts.member(namespace, name.name(), Access::In(Namespace::Type));
+        self.bind(Namespace::Type, name.name(), class);
+        Some(())
+    }
+
     /// What a friend declares belongs to the namespace around the class.
     pub(super) fn friend(&mut self, node: Node<'t>) {
         let home = std::mem::replace(&mut self.home, Home::Namespace);

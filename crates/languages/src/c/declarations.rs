@@ -11,20 +11,18 @@ use crate::toolkit::syntax::{Node, children_of};
 
 impl<'t> Reader<'_, 't> {
     pub(super) fn declaration(&mut self, node: Node<'t>) {
-        if self.unnamed_member(node).is_some() {
+        if self.unnamed_member(node).or_else(|| self.announced_member(node)).is_some() {
             return;
         }
         let first = node.field("declarator").map(|first| Named::within(first).word);
         let defines_type = node.field("type").is_some_and(|written| written.field("body").is_some());
         let ty = self.as_part_of(first, |this| this.type_of(node));
         for declarator in node.fields("declarator") {
-            let name = Named::within(declarator).word;
-            self.as_part_of(Some(name), |this| {
+            self.with_declared(node, declarator, ty, |this, mut declared| {
                 if defines_type {
                     let class = this.facts.expr(Expr::TypeOf(ty));
-                    this.facts.site(Role::Implicit(Via::Type), class, name);
+                    this.facts.site(Role::Implicit(Via::Type), class, declarator);
                 }
-                let mut declared = this.declarator(Some(declarator), ty);
                 let is_own = |value: &Node<'t>| value.span().start >= declarator.span().end;
                 declared.value =
                     declared.value.or(node.fields("default_value").chain(node.fields("value")).find(is_own));
@@ -38,8 +36,9 @@ impl<'t> Reader<'_, 't> {
                 }
             });
         }
-        // What the grammar could not place may hold a call, or the true declarator after a macro.
-        node.children().filter(|part| part.kind() == "ERROR").for_each(|error| self.items(error));
+        // What the grammar could not place may hold a call.
+        let is_code = matches!(self.home, Home::Block);
+        node.children().filter(|part| is_code && part.kind() == "ERROR").for_each(|error| self.items(error));
     }
 
     /// The grammar takes `Lock held(mutex);` for a prototype, which code seldom has in a block.

@@ -1,9 +1,10 @@
 //! What a declarator names, and what it makes of the type before it.
 
-use lodemap_model::Name;
-use lodemap_model::facts::ExprId;
+use lodemap_model::facts::{Expr, ExprId, Role};
+use lodemap_model::{Name, Via};
 
 use super::Reader;
+use super::misreadings::{self, Meant};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::Node;
 
@@ -94,6 +95,31 @@ impl<'t> Reader<'_, 't> {
             }
         }
         declared
+    }
+
+    /// Reads one declarator of a declaration whose type is `ty`, as a part of the symbol that it declares.
+    pub(super) fn with_declared(
+        &mut self,
+        declaration: Node<'t>,
+        declarator: Node<'t>,
+        ty: ExprId,
+        read: impl FnOnce(&mut Self, Declared<'t>),
+    ) {
+        let taken = Named::within(declarator).word;
+        let meant = misreadings::meant(declaration, declarator);
+        self.as_part_of(Some(meant.map_or(taken, |meant| meant.name)), |this| {
+            let ty = meant.and_then(|meant| meant.ty).map_or(ty, |written| this.ty(written));
+            let mut declared = this.declarator(Some(declarator), ty);
+            if let Some(Meant { name, function, .. }) = meant {
+                declared = Declared { path: Some(name), function, ..declared };
+                // The symbol under the wrong name has the same text, so an edit may be told as its.
+                if let Some(&twin) = this.symbols.get(&taken.span().start) {
+                    let twin = this.facts.expr(Expr::Def(twin));
+                    this.facts.site(Role::Implicit(Via::Value), twin, name);
+                }
+            }
+            read(this, declared);
+        });
     }
 
     /// What follows the parameters of a function makes the declared thing a variable that holds one.

@@ -188,7 +188,10 @@ impl<'t> Reader<'_, 't> {
         let written = node.field("type")?;
         let ty = self.ty(written);
         let args = self.arguments(node.field("arguments"));
-        self.build(ty, &args, Named::within(written).word);
+        // The grammar takes the star of `new Item*[count]` for a product's.
+        if node.field("declarator").is_none() && !node.source()[node.span().end as usize..].starts_with('*') {
+            self.build(ty, &args, Named::within(written).word);
+        }
         Some(self.pointer(ty))
     }
 }

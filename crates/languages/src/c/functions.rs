@@ -30,15 +30,13 @@ impl<'t> Reader<'_, 't> {
             return self.named_test(node, suite, name);
         }
         let declarator = node.field("declarator")?;
-        self.as_part_of(Some(Named::within(declarator).word), |this| {
-            let ty = this.type_of(node);
-            let declared = this.declarator(Some(declarator), ty);
-            // Such a "function" in a block is a macro for a loop.
-            if matches!(this.home, Home::Block) {
-                return this.loop_macro(node);
-            }
-            this.function(node, declared)
-        })
+        // Such a "function" in a block is a macro for a loop.
+        if matches!(self.home, Home::Block) {
+            return self.loop_macro(node);
+        }
+        let ty = self.as_part_of(Some(Named::within(declarator).word), |this| this.type_of(node));
+        self.with_declared(node, declarator, ty, |this, declared| _ = this.function(node, declared));
+        Some(())
     }
 
     /// A prototype or a definition.
@@ -59,12 +57,14 @@ impl<'t> Reader<'_, 't> {
         }
         let body = node.field("body").or(node.child("try_statement"));
         let is_complete = body.is_some() || node.tokens().any(|part| part.kind() == "default_method_clause");
-        if owners.is_empty() {
+        // In `HANDLER(name) {…}`, the macro makes some other name of it.
+        let is_named = declared.function.is_some();
+        if owners.is_empty() && is_named {
             self.bind_def(Namespace::Value, def);
         }
         if !is_complete && (class.is_some() || !is_static) {
             self.await_body(def);
-        } else if is_complete && class.is_none() && !is_static {
+        } else if is_complete && is_named && class.is_none() && !is_static {
             self.offer_body(def, Some(path), owners.last().copied());
         }
         self.describe_function(def, node, declared.function, last);
@@ -131,8 +131,7 @@ impl<'t> Reader<'_, 't> {
         // In C, `()` says nothing of the parameters.
         let may_be_c = self.facts.facts.language != Language::Cpp && members.is_none() && self.namespace == 0;
         let is_open = list.is_none_or(|list| list.first().is_none() && may_be_c && node.field("body").is_none());
-        let is_misread =
-            node.children().chain(list.into_iter().flat_map(Node::descendants)).any(|it| it.kind() == "ERROR");
+        let is_misread = list.into_iter().flat_map(Node::descendants).any(|it| it.kind() == "ERROR");
         self.facts.modify(def, Modifiers::UNCOUNTED.when(is_open || is_misread));
         let converts = name == CONSTRUCTOR && params.len() == 1 && node.child("explicit_function_specifier").is_none();
         if let Some(members) = members.filter(|_| converts || name == Name::of("_conversion")) {

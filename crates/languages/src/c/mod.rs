@@ -14,6 +14,7 @@ mod functions;
 mod initialisers;
 mod layout;
 mod macros;
+mod misreadings;
 mod names;
 mod namespaces;
 mod profile;
@@ -97,7 +98,11 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, _: 
 impl<'t> Reader<'_, 't> {
     /// Reads the declarations and the statements in a node.
     fn items(&mut self, parent: Node<'t>) {
-        let mut items = parent.children().peekable();
+        self.each(parent.children());
+    }
+
+    fn each(&mut self, items: impl Iterator<Item = Node<'t>>) {
+        let mut items = items.peekable();
         while let Some(item) = items.next() {
             match symbols::titled_test(item, items.peek().copied()) {
                 Some(title) => self.titled_test(item, title, items.next()),
@@ -127,7 +132,8 @@ impl<'t> Reader<'_, 't> {
             "preproc_def" | "preproc_function_def" => _ = self.macro_definition(node),
             "preproc_call" | "access_specifier" | "attribute_declaration" | "template_instantiation" => {}
             "preproc_if" | "preproc_ifdef" | "preproc_elif" | "preproc_elifdef" | "preproc_else" => self.items(node),
-            "declaration_list" | "field_declaration_list" | "ERROR" => self.items(node),
+            "declaration_list" | "field_declaration_list" => self.items(node),
+            "ERROR" => self.misread_namespaces(&node.tokens().collect::<Vec<_>>(), 0),
             "linkage_specification" => node.field("body").into_iter().for_each(|body| self.item(body)),
             "enumerator" => _ = self.enumerator(node),
             _ => _ = self.expr(node),

@@ -22,9 +22,24 @@ impl<'t> Reader<'_, 't> {
         let Some((first, rest)) = segments.split_first() else {
             return body.into_iter().for_each(|body| self.items(body));
         };
+        self.in_namespace(self.inner_name(first), |this| this.in_segments(rest, body));
+    }
+
+    /// Where the grammar gives up, what follows the start of a namespace is taken to lie in it.
+    pub(super) fn misread_namespaces(&mut self, tokens: &[Node<'t>], depth: usize) {
+        let opens = |[keyword, _, brace]: &[Node<'t>; 3]| keyword.kind() == "namespace" && brace.kind() == "{";
+        let start = tokens.array_windows().position(opens).filter(|_| depth < MAX_SEGMENTS);
+        let before = tokens[..start.unwrap_or(tokens.len())].iter().copied();
+        self.each(before.filter(|token| token.is_named() && !token.is_comment()));
+        if let Some(start) = start {
+            let name = self.inner_name(tokens[start + 1].text());
+            self.in_namespace(name, |this| this.misread_namespaces(&tokens[start + 3..], depth + 1));
+        }
+    }
+
+    fn inner_name(&self, segments: &str) -> String {
         let outer = &self.facts.summary.contributions[self.namespace].package;
-        let name = if outer.is_empty() { (*first).to_owned() } else { format!("{outer}.{first}") };
-        self.in_namespace(name, |this| this.in_segments(rest, body));
+        format!("{outer}{}{}", if outer.is_empty() { "" } else { "." }, segments.replace("::", "."))
     }
 
     pub(super) fn in_namespace(&mut self, name: String, read: impl FnOnce(&mut Self)) {

@@ -8,9 +8,10 @@ use lodemap_model::{Flags, Language, Name, Span, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarators::Named;
+use super::misreadings::{self, Meant};
 use crate::toolkit::builder::Builder;
 use crate::toolkit::declarations::Item;
-use crate::toolkit::outline::Home;
+use crate::toolkit::outline::{Draft, Home};
 use crate::toolkit::syntax::{Node, children_of};
 
 /// GoogleTest's macros, which parse as functions without a type.
@@ -173,6 +174,25 @@ impl Finder<'_> {
         }
         self.children(node);
         (self.facts.at, self.around) = (outer, around);
+        if !around.in_function && node.kind() != "type_definition" {
+            node.fields("declarator").filter_map(|it| misreadings::meant(node, it)).for_each(|it| self.twin(item, it));
+        }
+    }
+
+    /// Adds a misread declaration under its true name. Its symbol under the wrong one stays, as anchors may name that.
+    fn twin(&mut self, item: Item<'_>, Meant { name, function, .. }: Meant<'_>) {
+        let is_defined = item.node.kind() == "function_definition";
+        let kind = match (function, self.around.in_class_body) {
+            (Some(_), true) => SymbolKind::Method,
+            (Some(_), false) => SymbolKind::Function,
+            (None, true) => SymbolKind::Field,
+            (None, false) => SymbolKind::Constant,
+        };
+        let form = if function.is_some() && !is_defined { Form::Prototype } else { Form::Definition(kind) };
+        let def = self.facts.def(DefKind::Variable, name.name(), name.span());
+        self.found.insert(name.span().start, def);
+        let parameters = function.and_then(|function| function.field("parameters"));
+        self.describe(def, kind, form, item, Named { word: name, owner: None, parameters }).is_transparent = true;
     }
 
     fn define(&mut self, item: Item<'_>, form: Form, named: Named<'_>) -> Option<(DefId, SymbolKind)> {
@@ -195,7 +215,7 @@ impl Finder<'_> {
         Some((def, kind))
     }
 
-    fn describe(&mut self, def: DefId, kind: SymbolKind, form: Form, item: Item<'_>, named: Named<'_>) {
+    fn describe(&mut self, def: DefId, kind: SymbolKind, form: Form, item: Item<'_>, named: Named<'_>) -> &mut Draft {
         let (node, word, text) = (item.node, named.word.unquoted(), named.word.unquoted_text());
         let ends_header = |part: &Node| part.role() == "body" || part.is_comment() && part.span().start > word.start;
         let body = node.tokens().find(ends_header).or_else(|| node.field("type")?.field("body"));
@@ -217,6 +237,7 @@ impl Finder<'_> {
         if let Some(owner) = named.owner {
             symbol.home = Home::Named(owner.text().to_owned());
         }
+        symbol
     }
 
     fn test(&mut self, header: Node<'_>, title: Node<'_>, body: Node<'_>) {

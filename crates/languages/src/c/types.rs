@@ -4,6 +4,7 @@ use lodemap_model::Via;
 use lodemap_model::facts::{DefKind, Expr, ExprId, Namespace, Role};
 
 use super::declarators::Named;
+use super::misreadings::type_after_macro;
 use super::names::word_of;
 use super::{Home, Reader};
 use crate::toolkit::expressions::ReadExpr;
@@ -14,14 +15,16 @@ const ITERATORS: [&str; 4] = ["iterator", "const_iterator", "reverse_iterator", 
 impl<'t> Reader<'_, 't> {
     /// The type that a declaration starts with. It is absent for `auto`.
     pub(super) fn type_of(&mut self, declaration: Node<'t>) -> ExprId {
-        declaration.field("type").map_or(ExprId::ABSENT, |written| self.ty(written))
+        type_after_macro(declaration).or(declaration.field("type")).map_or(ExprId::ABSENT, |written| self.ty(written))
     }
 
     pub(super) fn ty(&mut self, node: Node<'t>) -> ExprId {
         match node.kind() {
             "primitive_type" | "sized_type_specifier" => self.facts.standard(primitive(node.text()), &[]),
             "class_specifier" | "struct_specifier" | "union_specifier" | "enum_specifier" => self.class(node, None),
-            "type_identifier" | "identifier" | "template_type" | "qualified_identifier" => self.type_named(node),
+            "type_identifier" | "field_identifier" | "identifier" | "template_type" | "qualified_identifier" => {
+                self.type_named(node)
+            }
             "type_descriptor" => {
                 let ty = self.type_of(node);
                 let mut declared = self.declarator(node.field("declarator"), ty);

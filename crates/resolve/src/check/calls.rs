@@ -32,6 +32,8 @@ impl<'a> Checker<'_, 'a> {
         for signature in &signatures {
             let fault = match signature.mismatch(&args) {
                 Some(mismatch) => self.miscounted(signature, &args, mismatch),
+                // Too many conversions are implicit there.
+                None if self.resolver.rules.has_includes => None,
                 None => self.mistyped(signature, &args),
             };
             match fault {
@@ -184,9 +186,23 @@ impl<'a> Checker<'_, 'a> {
         // What makes an instance is given its class, however it is reached.
         let is_maker = self.resolver.rules.constructors.iter().skip(1).any(|&name| name == def.name);
         let is_bound = if self.checks.passes_receiver { is_bound && !is_maker } else { function.unlisted() > 0 };
+        // A call that fits a prototype is no better for that, if an edit has given the body other parameters.
+        if let Some(body) = self.estranged_body(def) {
+            found.signatures.push(Signature::of(body, body.kind.has_receiver()));
+            return Some(());
+        }
         let overloads = self.overloads_of(def);
         found.signatures.extend(overloads.into_iter().map(|overload| Signature::of(overload, is_bound)));
         Some(())
+    }
+
+    pub(super) fn estranged_body(&mut self, declaration: DefRef<'a>) -> Option<DefRef<'a>> {
+        let bodies = self.resolver.bodies(declaration);
+        let is_counted = |def: DefRef<'a>| !def.modifiers.has(Modifiers::UNCOUNTED) && def.is_function();
+        let differs = |&body: &DefRef<'a>| {
+            is_counted(body) && self.resolver.count_of(body) != self.resolver.count_of(declaration)
+        };
+        bodies.first().copied().filter(|_| is_counted(declaration) && bodies.iter().all(differs))
     }
 
     /// The signatures that a function shows to its callers.

@@ -14,6 +14,11 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn definition(&mut self, def: DefRef<'a>) {
         match def.kind {
             DefKind::Impl if self.resolver.rules.has_traits => _ = self.impl_block(def),
+            DefKind::Function(_) if self.resolver.rules.has_includes => {
+                if let Some(body) = self.estranged_body(def) {
+                    self.report(self.override_mismatch(def, body));
+                }
+            }
             DefKind::Class if self.resolver.rules.has_overloads => {
                 self.class(def);
                 self.duplicates(def);

@@ -19,7 +19,10 @@ impl<'a> Checker<'_, 'a> {
             holder.alternatives().iter().map(|ty| if let Ty::Module(place) = ty { Some(*place) } else { None });
         match modules.collect::<Option<Vec<_>>>() {
             // Any library may add to a namespace.
-            Some(_) if self.resolver.rules.has_namespaces && matches!(value.ty, Ty::ForeignItem(_)) => {
+            Some(_)
+                if self.resolver.rules.has_namespaces
+                    && (matches!(value.ty, Ty::ForeignItem(_)) || value.is_missing() && access != Access::Step) =>
+            {
                 let fault = Fault { proof: Proof::NotForeign, ..self.fault(BreakKind::UnknownName, name, None) };
                 Some(fault).filter(|_| !self.checks.globals.has(name))
             }
@@ -63,7 +66,7 @@ impl<'a> Checker<'_, 'a> {
         for &step in &steps {
             let is_closed = match self.own_type(step) {
                 Some(own) if rules.has_traits => self.has_only_written(own, access),
-                Some(_) if rules.has_extensions => true,
+                Some(_) if rules.has_extensions || rules.has_includes => true,
                 Some(_) => self.is_closed_but_for(step, is_enum_constant),
                 None => self.is_modest(step) || access == Access::In(Namespace::Field),
             };
@@ -95,6 +98,10 @@ impl<'a> Checker<'_, 'a> {
             // A test that the facts do not follow may have shown it to be of a subclass.
             proof = proof.max(shown_unless(rules.has_receivers && !is_static, Proof::NameIsNew));
             proof = proof.max(shown_unless(!is_closed || self.may_be_inherited(base), Proof::NotForeign));
+        }
+        // A macro in a class may declare any member.
+        if rules.has_includes {
+            proof = Proof::NotForeign;
         }
         // Where a missing member is merely undefined, only a call of it fails.
         let is_needed = role == Role::Call || (self.checks.counts_arguments)(self.file.language);

@@ -93,6 +93,12 @@ impl<'a> Checker<'_, 'a> {
         let value = self.resolver.value(self.file, expr);
         let rules = self.resolver.rules;
         let is_unfound = value.targets.is_empty() && !matches!(value.ty, Ty::Module(_));
+        // A header from outside or a macro may declare any name.
+        if rules.has_includes {
+            let is_lacking = value.is_missing() || matches!(value.ty, Ty::ForeignItem(foreign) if foreign == name);
+            let fault = Fault { proof: Proof::NotForeign, ..self.fault(BreakKind::UnknownName, name, None) };
+            return (is_lacking && is_unfound && !self.resolver.library.is_builtin(name)).then_some(fault);
+        }
         let may_be_any_type = rules.has_namespaces || rules.has_receivers && !value.is_missing();
         if may_be_any_type && namespace.holds_types() && is_unfound {
             let is_aliased = !matches!(value.ty, Ty::ForeignItem(foreign) if foreign == name);

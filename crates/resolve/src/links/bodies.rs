@@ -1,13 +1,13 @@
 //! The links between a declaration, its bodies in other files, and what uses either.
 
 use lodemap_inference::{DefRef, Ty};
-use lodemap_model::facts::{DefKind, ExprId, Reach};
+use lodemap_model::facts::{DefKind, ExprId, Modifiers, Reach};
 use lodemap_model::{Confidence, EdgeKind, SymbolKey, Via};
 
 use super::Linker;
 
 /// With more bodies than this, a declaration is a hook that each program fills for itself.
-const MAX_TWINS: usize = 4;
+const MAX_TWINS: usize = 16;
 
 impl<'a> Linker<'_, 'a> {
     /// A call leads to the body, and rests on the declaration that it sees.
@@ -23,6 +23,15 @@ impl<'a> Linker<'_, 'a> {
         for body in bodies {
             self.link_as(from, body, EdgeKind::Calls, Via::Direct, confidence.max(limit));
         }
+    }
+
+    /// Whether some functions are only one body and its prototypes.
+    pub(super) fn are_one_function(&mut self, functions: &[DefRef<'a>]) -> bool {
+        let bodies = functions.iter().filter(|def| def.is_symbol && !def.modifiers.has(Modifiers::OPEN));
+        self.resolver.rules.has_includes
+            && bodies.count() <= 1
+            && functions.iter().all(|def| def.is_function())
+            && !self.are_rivals(functions)
     }
 
     /// A body that stands apart has the place of its declaration in a class.

@@ -96,7 +96,11 @@ impl<'r, 'a> Linker<'r, 'a> {
             self.uses(from, named, Via::Value, |def| {
                 matches!(def.kind, DefKind::Variable | DefKind::Function(Receiver::Property))
             });
+            let was_inferred = self.resolver.inferred;
             let called = self.resolver.callee(file, callee, args);
+            if self.are_one_function(named.targets) {
+                self.resolver.inferred = was_inferred;
+            }
             return match site.role {
                 Role::Call => self.call(from, (callee, args), named, called),
                 _ => self
@@ -242,7 +246,8 @@ impl<'r, 'a> Linker<'r, 'a> {
     fn call(&mut self, from: SymbolKey, (callee, args): (ExprId, List), named: Value<'a>, called: Ty<'a>) {
         // `cls(…)` may build a subclass, and of several twins only one is compiled.
         let targets = self.callees(called);
-        self.resolver.inferred |= matches!(called, Ty::Type(Ty::Param(_))) || targets.len() > 1;
+        self.resolver.inferred |=
+            matches!(called, Ty::Type(Ty::Param(_))) || targets.len() > 1 && !self.are_one_function(&targets);
         let is_guess = self.are_rivals(&targets)
             || (self.may_be_another_impl(called, args) && targets.iter().all(|&def| self.extends_foreign_type(def)));
         let confidence = if is_guess { Confidence::Possible } else { self.confidence(Via::Direct) };
