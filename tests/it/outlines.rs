@@ -91,16 +91,16 @@ fn a_call_across_files_is_possible_and_stays_in_its_family() {
         expect![[r#"
             $ explore src/ring.c::ring_pop --view callers
             src/ring.c:9 ring_pop
-            callers: 1 possible
-            src/main.cpp:12 main [possible]: int main() { return ring_pop(nullptr); }
+            callers: 1 direct
+            src/main.cpp:12 main: int main() { return ring_pop(nullptr); }
 
-            gap: callers may be missing: c is read in outline, so most uses are matched by name; app/Ring.kt:1 spells its name, and is not resolved
+            gap: callers may be missing: app/Ring.scala:1 spells its name, and is not resolved
 
             $ explore Ring.ring_pop --view callers
             lib/ring.rb:6 Shop.Ring.ring_pop
             callers: unknown
 
-            gap: callers may be missing: ruby is read in outline, so most uses are matched by name; app/Ring.kt:1 spells its name, and is not resolved
+            gap: callers may be missing: ruby is read in outline, so most uses are matched by name; app/Ring.scala:1 spells its name, and is not resolved
 
             $ impact is_empty
             risk medium: 1 function that no test reaches; 2 dependents, 1 direct; reaches 1 entry point
@@ -108,13 +108,10 @@ fn a_call_across_files_is_possible_and_stays_in_its_family() {
 
             nearest dependents
             src/ring.c:10 ring_pop calls is_empty
+            src/main.cpp:12 main calls ring_pop [entry point]
 
             no test reaches (1)
             src/ring.c:7 is_empty
-
-            more dependents (1): the same with --limit 0
-            gap: is_empty may have other users: c is read in outline, so most uses are matched by name
-            gap: tests in c are known by their names alone, and get no command
         "#]],
     );
 }
@@ -184,12 +181,12 @@ fn a_frame_here_is_a_lead_among_foreign_words() {
 fn the_map_says_how_deep_it_is() {
     let workspace = Workspace::new(MIXED);
     workspace.check("index", expect![[r#"
-        map: 5 files (1 c in outline, 1 c_header in outline, 1 cpp in outline, 1 ruby in outline, 1 in languages that are not parsed), 21 symbols, 23 edges
-        calls: 50.0% resolved (1 internal, 0 foreign, 1 unresolved), and 0 of a variable
+        map: 5 files (1 c, 1 c_header, 1 cpp, 1 ruby in outline, 1 in languages that are not parsed), 21 symbols, 30 edges
+        calls: 100.0% resolved (2 internal, 0 foreign, 0 unresolved), and 0 of a variable
         read anew: 5 files
     "#]]);
     let map = &workspace.json("status")["map"];
-    expect![[r#"{"c":"outline","c_header":"outline","cpp":"outline","ruby":"outline"} 1"#]]
+    expect![[r#"{"c":"full","c_header":"full","cpp":"full","ruby":"outline"} 1"#]]
         .assert_eq(&format!("{} {}", map["depths"], map["unparsed"]));
 }
 

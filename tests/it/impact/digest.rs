@@ -99,13 +99,13 @@ fn tests_are_listed_where_no_command_runs_them() {
     ",
     );
     workspace.check("impact Tax.rate", expect![[r#"
-        risk unknown: Tax.Rate may have other users: ruby is read in outline, so most uses are matched by name; 1 target in the public API
-        of src/Tax.cs::Tax.Rate
+        risk unknown: Tax.rate may have other users: ruby is read in outline, so most uses are matched by name; 1 target in the public API
+        of lib/tax.rb::Tax.rate
 
         no command is known for these (1 of 1 test)
-        tests/TaxTests.cs:1 TaxTests.TestRate → Tax.Rate [possible]
+        test/tax_test.rb:1 TaxTest.test_rate → Tax.rate [possible]
 
-        gap: tests in c_sharp are known by their names alone, and get no command
+        gap: tests in ruby are known by their names alone, and get no command
     "#]]);
 }
 

@@ -108,10 +108,13 @@ impl<'a> Resolver<'a> {
         self.prefer(&mut bodies, |this, body| body.facts.file == this.file.file && this.are_alike(declaration, body));
         self.keep_fitting(declaration, &mut bodies);
         // A body that takes other parameters is another overload's, unless an edit has left the two apart.
-        let is_overloaded = |this: &mut Self| this.namesakes(declaration).len() > 1;
-        if bodies.iter().any(|&body| self.count_of(body) != self.count_of(declaration)) && is_overloaded(self) {
-            bodies.clear();
-        }
+        bodies.retain(|&body| {
+            let is_counted_alike = self.count_of(body) == self.count_of(declaration);
+            let mut others = self.namesakes(declaration).into_iter().filter(|&other| other != declaration).peekable();
+            others.peek().is_none()
+                || self.are_alike(declaration, body)
+                || is_counted_alike && others.all(|other| !self.are_alike(other, body))
+        });
         bodies
     }
 

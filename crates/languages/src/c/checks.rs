@@ -2,8 +2,9 @@
 
 use lodemap_model::BreakKind;
 
+use super::misreadings::is_macro;
 use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Words};
-use crate::toolkit::syntax::Node;
+use crate::toolkit::syntax::{Node, children_of};
 
 pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
@@ -47,6 +48,10 @@ fn doubts(Spot { chain, .. }: &Spot<'_>) -> bool {
         "preproc_if" | "preproc_elif" | "preproc_else" | "preproc_elifdef" => true,
         "preproc_ifdef" => !is_include_guard(node),
         "argument_list" => node.descendants().any(|part| part.kind() == "ERROR" || part.span().is_empty()),
+        // A macro may stand for several arguments.
+        "call_expression" => {
+            children_of(node.field("arguments")).any(|it| is_macro(it.field("function").unwrap_or(it)))
+        }
         _ => false,
     };
     chain.nodes().any(is_doubtful)

@@ -30,6 +30,10 @@ impl<'t> Reader<'_, 't> {
         if let Some(tag) = tag.filter(|_| last.is_some_and(Node::is_leaf)) {
             self.bind_tag(tag, value, generics.len(), alias.is_some_and(|alias| alias.text() == tag.text()));
         }
+        // A class's own name is a member of it, by which its heirs know it in any namespace.
+        if let Some(tag) = tag.filter(|_| !self.is_c() && !self.is_library) {
+            self.facts.bind(class.members, Namespace::Type, tag.name(), value, true);
+        }
         alias.into_iter().for_each(|alias| self.bind(Namespace::Type, alias.name(), value));
         let enclosing = self.home;
         self.scoped(|this| {

@@ -78,10 +78,11 @@ impl<'t> Reader<'_, 't> {
         if owners.is_empty() {
             self.bind_def(Namespace::Field, def);
         }
+        let key = self.key_of(def, Named::within(declared.path?).owner);
         if has_word(declaration, "extern") && declared.value.is_none() || is_field && is_static {
-            self.await_body(def);
+            self.await_body(def, key);
         } else if !is_field && !is_static {
-            self.offer_body(def, declared.path, owners.last().copied());
+            self.offer_body(def, key, owners.last().copied());
         }
         if is_field && !is_static {
             self.place_field(def, declaration, declared);
@@ -175,15 +176,13 @@ impl<'t> Reader<'_, 't> {
     }
 
     /// Says that the definition of what is declared here may stand in any file.
-    pub(super) fn await_body(&mut self, def: DefId) {
-        let key = self.key_of(def, None);
+    pub(super) fn await_body(&mut self, def: DefId, key: Name) {
         self.facts.modify(def, Modifiers::OPEN);
         self.facts.def_mut(def).value = self.facts.expr(Expr::Package(key));
     }
 
     /// Lets the declarations of all files find a definition. `owner` is its last qualifier.
-    pub(super) fn offer_body(&mut self, def: DefId, path: Option<Node<'t>>, owner: Option<ExprId>) {
-        let key = self.key_of(def, path.and_then(|path| Named::within(path).owner));
+    pub(super) fn offer_body(&mut self, def: DefId, key: Name, owner: Option<ExprId>) {
         self.facts.publish(Namespace::Impl, key, def);
         self.facts.def_mut(def).value = self.facts.expr(Expr::Package(key));
         let owner = owner.unwrap_or_else(|| self.own_namespace());
@@ -191,7 +190,7 @@ impl<'t> Reader<'_, 't> {
     }
 
     /// What a declaration and its definition share: their name, and that of the class or the namespace around them.
-    fn key_of(&self, def: DefId, owner: Option<Node<'t>>) -> Name {
+    pub(super) fn key_of(&self, def: DefId, owner: Option<Node<'t>>) -> Name {
         let holder = match (owner, self.home) {
             (Some(owner), _) => owner.text(),
             (None, Home::Class(_, name, _)) => name,

@@ -2,11 +2,11 @@
 
 use lodemap_model::facts::{Access, Binding, By, DefId, DefKind, Expr, ExprId, Modifiers, Namespace};
 use lodemap_model::facts::{Passing, Reach, Receiver, Role, ScopeId};
-use lodemap_model::{Language, Name, Via};
+use lodemap_model::{Language, Layout, Name, Via};
 
 use super::declarators::{Declared, Named};
 use super::names::word_of;
-use super::{CONSTRUCTOR, Home, Reader, has_word, symbols};
+use super::{CONSTRUCTOR, Home, Reader, has_word, misreadings, symbols};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
 
@@ -62,10 +62,12 @@ impl<'t> Reader<'_, 't> {
         if owners.is_empty() && is_named {
             self.bind_def(Namespace::Value, def);
         }
-        if !is_complete && (class.is_some() || !is_static) {
-            self.await_body(def);
-        } else if is_complete && is_named && class.is_none() && !is_static {
-            self.offer_body(def, Some(path), owners.last().copied());
+        let key = self.key_of(def, named.owner);
+        let key = if is_static && class.is_none() { Layout::kept(self.facts.facts.file, key) } else { key };
+        if !is_complete {
+            self.await_body(def, key);
+        } else if is_named && class.is_none() {
+            self.offer_body(def, key, owners.last().copied());
         }
         self.describe_function(def, node, declared.function, last);
 
@@ -130,9 +132,11 @@ impl<'t> Reader<'_, 't> {
 
         // In C, `()` says nothing of the parameters.
         let may_be_c = self.facts.facts.language != Language::Cpp && members.is_none() && self.namespace == 0;
-        let is_open = list.is_none_or(|list| list.first().is_none() && may_be_c && node.field("body").is_none());
+        let is_open =
+            list.is_none_or(|list| list.first().is_none() && may_be_c && (self.is_c() || node.field("body").is_none()));
         let is_misread = list.into_iter().flat_map(Node::descendants).any(|it| it.kind() == "ERROR");
-        self.facts.modify(def, Modifiers::UNCOUNTED.when(is_open || is_misread));
+        self.facts
+            .modify(def, Modifiers::UNCOUNTED.when(is_open || is_misread || children_of(list).any(may_be_several)));
         let converts = name == CONSTRUCTOR && params.len() == 1 && node.child("explicit_function_specifier").is_none();
         if let Some(members) = members.filter(|_| converts || name == Name::of("_conversion")) {
             let value = self.facts.expr(Expr::Def(def));
@@ -207,4 +211,10 @@ impl<'t> Reader<'_, 't> {
             this.facts.callable(&params, declared.or(returned.first().copied()).unwrap_or_default())
         })
     }
+}
+
+/// Whether a parameter may stand for any number of arguments: a macro, a list in braces, or one of an old definition.
+fn may_be_several(param: Node<'_>) -> bool {
+    let is_macro = param.field("declarator").is_none() && param.field("type").is_some_and(misreadings::is_macro);
+    is_macro || param.kind() == "identifier" || param.text().contains("initializer_list")
 }

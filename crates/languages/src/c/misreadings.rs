@@ -16,7 +16,10 @@ pub(super) struct Meant<'t> {
 }
 
 pub(super) fn is_macro(name: Node<'_>) -> bool {
-    name.is_leaf() && name.text().len() > 2 && !name.text().contains(char::is_lowercase)
+    name.kind().ends_with("identifier")
+        && name.is_leaf()
+        && name.text().len() > 2
+        && !name.text().contains(char::is_lowercase)
 }
 
 pub(super) fn meant<'t>(declaration: Node<'t>, declarator: Node<'t>) -> Option<Meant<'t>> {
@@ -38,6 +41,12 @@ pub(super) fn meant<'t>(declaration: Node<'t>, declarator: Node<'t>) -> Option<M
         // `API Size length(…)`
         _ if let Some(name) = function.child("ERROR").and_then(Node::first).filter(|it| it.kind() == "identifier") => {
             starts_with_macro.then_some(Meant { name, function: Some(function), ty: Some(taken) })
+        }
+        // `void checked(1, 2) print(…)`
+        _ if function.field("parameters")?.text().trim_start_matches('(').starts_with(|c: char| c.is_ascii_digit()) => {
+            let next = declaration.child("declaration").and_then(|next| next.child("macro_type_specifier"));
+            let name = function.child("call_expression").or(next)?.first()?;
+            Some(Meant { name, function: Some(function), ty: None })
         }
         _ if !is_macro(taken) => None,
         // `UNUSED(void run(…))`

@@ -1,6 +1,6 @@
 //! Namespaces, `using` and `#include`.
 
-use lodemap_model::facts::{Access, Binding, Expr, ExprId, Namespace, Role, ScopeId};
+use lodemap_model::facts::{Access, Binding, Expr, ExprId, Modifiers, Namespace, Role, ScopeId};
 use lodemap_model::{Contribution, Layout, Name, Via};
 
 use super::{Home, Reader};
@@ -99,8 +99,11 @@ impl<'t> Reader<'_, 't> {
             }
             return Some(());
         }
-        // A class has the members of its bases anyway.
-        (!matches!(self.home, Home::Class(..))).then_some(())?;
+        // A class has the members of its bases anyway, but for their constructors.
+        if let Home::Class(class, ..) = self.home {
+            self.facts.modify(class.def, Modifiers::UNCOUNTED);
+            return None;
+        }
         let (owner, last) = self.qualifiers(path);
         let readings = [Namespace::Type, Namespace::Value, Namespace::Field].map(|namespace| {
             let value = self.facts.member(owner.unwrap_or_default(), last.name(), Access::In(namespace));

@@ -72,7 +72,7 @@ impl CTest {
     /// `None` if it is not known what CTest calls the test, so that all must run.
     fn patterns(&self, test: &TestName, grain: Grain) -> Option<Vec<String>> {
         Some(match (self.known.get(test.path)?, suite(test)) {
-            (Known::Together(names), _) => names.iter().map(|name| format!("^{}$", escaped(name))).collect(),
+            (Known::Together(names), _) => names.iter().map(|name| format!("{}$", escaped(name))).collect(),
             // A parameter or a type may stand after the suite, and after the name.
             (Known::Singly, Some(suite)) if grain == Grain::Test => vec![format!("{suite}.*[.]{}", test.name)],
             (Known::Singly, Some(suite)) => vec![suite.to_owned()],
@@ -100,7 +100,9 @@ fn escaped(text: &str) -> String {
     while let Some(c) = chars.next() {
         match c {
             '\\' => pattern.extend(chars.next().map(|_| '.')),
-            _ if "^$.[]()|?*+;".contains(c) => pattern.extend(['\\', c]),
+            // Brackets need less quoting in a shell than a backslash does.
+            '^' | '[' | ']' | ';' => pattern.push('.'),
+            _ if "$.()|?*+".contains(c) => pattern.extend(['[', c, ']']),
             _ => pattern.push(c),
         }
     }

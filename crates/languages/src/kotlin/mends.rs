@@ -8,7 +8,25 @@ const OPERATORS: [&str; 10] = [" + ", " - ", " * ", " / ", " ?: ", " to ", " in 
 const REACH: usize = 200;
 
 pub(super) fn respellings(text: &str) -> Vec<Respelling> {
-    type_arguments(text).chain(bracketed_statements(text)).chain(last_delegates(text)).collect()
+    type_arguments(text)
+        .chain(bracketed_statements(text))
+        .chain(last_delegates(text))
+        .chain(short_objects(text))
+        .collect()
+}
+
+/// The grammar takes `object Name { … }` on one line for an infix call, unless its last member ends in a `;`.
+fn short_objects(text: &str) -> impl Iterator<Item = Respelling> {
+    text.match_indices("object ").filter_map(|(at, keyword)| {
+        let line = Mend::near(&text[at..]).lines().next()?.trim_end();
+        let body = line[keyword.len()..].trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        let end = at + line.len() - 2;
+        match body {
+            _ if body.len() + keyword.len() == line.len() => None,
+            " {}" => Some((end, "  ")),
+            _ => (body.starts_with(" { ") && body.ends_with(" }") && body != " { }").then_some((end, ";")),
+        }
+    })
 }
 
 /// The grammar takes the body in `class A : B by c {` for a closure that is passed to `c`. So it is shown `c` as a base.

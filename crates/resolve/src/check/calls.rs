@@ -2,7 +2,7 @@
 
 use lodemap_inference::{DefRef, Function, Lookup, Through, Ty, Value};
 use lodemap_model::facts::{Access, By, DefKind, Expr, ExprId, Facts, List, Modifiers, Namespace, Passing, Receiver};
-use lodemap_model::{BreakKind, Fault, Form, Name, Proof, Side, Term};
+use lodemap_model::{BreakKind, Fault, Form, Language, Name, Proof, Side, Term};
 
 use super::signature::{Arguments, Mismatch, Parameter, Signature};
 use super::{Checker, shown_unless};
@@ -27,6 +27,9 @@ impl<'a> Checker<'_, 'a> {
         let proof = proof.max(shown_unless(!(self.checks.counts_arguments)(self.file.language), Proof::Lacking));
         self.unawaited(call, name, first);
 
+        if self.may_copy(callee, &args) {
+            return None;
+        }
         let mut fitting = Vec::new();
         let mut faults = Vec::new();
         for signature in &signatures {
@@ -60,6 +63,15 @@ impl<'a> Checker<'_, 'a> {
         };
         self.report(fault);
         Some(())
+    }
+
+    /// Where a class has a constructor for copies without writing it.
+    fn may_copy(&mut self, callee: ExprId, args: &Arguments) -> bool {
+        let (&[only], true) = (&args.positional[..], self.resolver.rules.has_includes) else { return false };
+        let class @ Ty::Type(_) = self.resolver.ty(self.file, callee) else { return false };
+        let (class, given) = (self.resolver.path_owner(class), self.resolver.ty(self.file, only));
+        let given = self.resolver.as_value(given);
+        matches!(given, Ty::Foreign(..) | Ty::Param(_)) || !self.resolver.rejects(given, class)
     }
 
     fn miscounted(
@@ -215,6 +227,14 @@ impl<'a> Checker<'_, 'a> {
 
     /// A method that is called by its bare name may be one that a class around the call inherits from outside.
     fn proof_of_bare_name(&mut self, callee: ExprId) -> Proof {
+        // In C++, the types of the arguments may bring a function from any namespace.
+        if self.resolver.rules.has_includes {
+            let is_bare = matches!(self.file.expr(callee), Expr::First(readings) if matches!(self.file.expr(self.file.list(readings)[0]), Expr::Name { .. }));
+            return shown_unless(
+                is_bare && (self.file.language != Language::C || self.resolver.inferred),
+                Proof::FittedBefore,
+            );
+        }
         let (Expr::Name { scope, .. }, true) = (self.file.expr(callee), self.resolver.rules.has_overloads) else {
             return Proof::Shown;
         };
@@ -298,7 +318,8 @@ impl<'a> Checker<'_, 'a> {
             self.declares(builder, initialiser) && !constructors.iter().any(|constructor| constructor.is_function());
         let is_uncounted =
             builder.modifiers.has(Modifiers::UNCOUNTED) && (constructors.is_empty() || rules.has_overloads);
-        if is_assigned || is_uncounted {
+        // There, a class without constructors is built from its fields, or from what converts to it.
+        if is_assigned || is_uncounted || rules.has_includes && constructors.is_empty() {
             return None;
         }
         constructors.retain(|constructor| !constructor.modifiers.has(Modifiers::FROM_FIELDS));

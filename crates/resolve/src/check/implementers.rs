@@ -3,7 +3,7 @@
 use lodemap_inference::{DefRef, MAX_ANCESTORS, Through, Ty};
 use lodemap_languages::Rules;
 use lodemap_model::facts::{By, DefKind, Expr, ExprId, Modifiers, Namespace, Receiver, Role, Visibility};
-use lodemap_model::{BreakKind, Fault, Name, Proof, Side, Via};
+use lodemap_model::{BreakKind, Fault, Language, Name, Proof, Side, Via};
 use rustc_hash::FxHashSet;
 
 use super::signature::{Arguments, Signature};
@@ -15,8 +15,13 @@ impl<'a> Checker<'_, 'a> {
         match def.kind {
             DefKind::Impl if self.resolver.rules.has_traits => _ = self.impl_block(def),
             DefKind::Function(_) if self.resolver.rules.has_includes => {
-                if let Some(body) = self.estranged_body(def) {
-                    self.report(self.override_mismatch(def, body));
+                let declarations = self.resolver.declarations(def);
+                let is_estranged = |&declaration: &DefRef<'a>| self.estranged_body(declaration).is_some();
+                if let Some(&first) = declarations.first().filter(|_| declarations.iter().all(is_estranged)) {
+                    // In C++, a function outside a class may be a new overload.
+                    let may_overload = def.facts.language != Language::C && !def.kind.has_receiver();
+                    let proof = shown_unless(may_overload, Proof::FittedBefore);
+                    self.report(Fault { proof, ..self.override_mismatch(first, def) });
                 }
             }
             DefKind::Class if self.resolver.rules.has_overloads => {

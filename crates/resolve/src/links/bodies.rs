@@ -28,7 +28,10 @@ impl<'a> Linker<'_, 'a> {
     /// Whether some functions are only one body and its prototypes.
     pub(super) fn are_one_function(&mut self, functions: &[DefRef<'a>]) -> bool {
         let bodies = functions.iter().filter(|def| def.is_symbol && !def.modifiers.has(Modifiers::OPEN));
+        // An overload for constant objects takes the same.
+        let is_constant = |def: &DefRef<'a>| def.modifiers.has(Modifiers::SEALED);
         self.resolver.rules.has_includes
+            && functions.array_windows().all(|[a, b]| is_constant(a) == is_constant(b))
             && bodies.count() <= 1
             && functions.iter().all(|def| def.is_function())
             && !self.are_rivals(functions)

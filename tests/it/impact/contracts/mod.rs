@@ -3,6 +3,7 @@
 //! Each test of a fixture has a shape that a command could miss, and calls `rate` with a name for it. That function adds
 //! the name to the file `$RAN`, and fails if `$PLANTED` is set.
 
+mod c;
 mod cargo;
 mod dotnet;
 mod go;

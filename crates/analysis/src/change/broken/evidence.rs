@@ -18,10 +18,13 @@ impl Judge<'_> {
     pub(super) fn is_proven(&self, file: FileId, fault: &Fault, around: Proof) -> Result<bool> {
         let graph = self.snapshot.graph();
         let mut files = [file].into_iter().chain(self.home(fault)).map(|file| graph.file(file));
-        if files.any(|file| !file.outline.problems.is_empty()) || is_uncompiled(self.snapshot, file) {
+        let is_misread = files.any(|file| !file.outline.problems.is_empty());
+        // Where macros trip the grammar up in many sound files, a call that fitted before still counts.
+        let has_macros = graph.file(file).outline.language.is_some_and(|language| Rules::of(language).has_includes);
+        if is_misread && !(has_macros && fault.kind.is_of_arguments()) || is_uncompiled(self.snapshot, file) {
             return Ok(false);
         }
-        for proof in [fault.proof, around] {
+        for proof in [fault.proof, around, if is_misread { Proof::FittedBefore } else { Proof::Shown }] {
             let is_given = match proof {
                 Proof::Shown => true,
                 Proof::NameIsNew => self.is_new_name(file, fault)?,
