@@ -166,7 +166,9 @@ impl<'a> Folder<'_, 'a> {
         let mut positional = args.positional();
         let bind = |&param: &ExprId| {
             let Expr::Labelled { label, value } = facts.expr(param) else { return None };
-            let by_keyword = args.0.iter().find(|(keyword, _)| *keyword == Some(label)).map(|&(_, value)| value);
+            let is_last = facts.list(body.params).last() == Some(&param);
+            let is_its = |keyword| keyword == Some(label) || is_last && keyword == Some(Binding::TRAILING);
+            let by_keyword = args.0.iter().find(|&&(keyword, _)| is_its(keyword)).map(|&(_, value)| value);
             let given = by_keyword.or_else(|| match label {
                 Values::RECEIVER => body.def.map(|_| this),
                 _ => positional.next(),

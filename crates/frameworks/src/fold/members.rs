@@ -1,7 +1,7 @@
 //! Names and members, also of packages outside the workspace, which the resolver does not tell apart.
 
 use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts, Namespace, Receiver, ScopeId};
-use lodemap_model::{Name, Place, SymbolKey};
+use lodemap_model::{Language, Name, Place, SymbolKey};
 use lodemap_wiring::wire::{Guarding, Node};
 
 use super::{Args, Folder, Foreign, Frame, Instance, Kind, Made, PROPERTY, Value, names_no_packages};
@@ -34,6 +34,8 @@ impl<'a> Folder<'_, 'a> {
         let found = found.or_else(|| scopes().find_map(|scope| self.through_globs(frame, scope, name, namespace, 0)));
         found.unwrap_or_else(|| match self.frameworks.has_package(name) {
             true => self.foreign(name, Foreign::PACKAGE, Value::default()),
+            // It is a member of some receiver.
+            false if facts.language == Language::Kotlin && namespace == Namespace::Field => Value::default(),
             false => self.foreign(Foreign::BUILT_IN, name, Value::default()),
         })
     }

@@ -19,13 +19,8 @@ pub(super) fn respellings(text: &str) -> Vec<Respelling> {
 fn short_objects(text: &str) -> impl Iterator<Item = Respelling> {
     text.match_indices("object ").filter_map(|(at, keyword)| {
         let line = Mend::near(&text[at..]).lines().next()?.trim_end();
-        let body = line[keyword.len()..].trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
-        let end = at + line.len() - 2;
-        match body {
-            _ if body.len() + keyword.len() == line.len() => None,
-            " {}" => Some((end, "  ")),
-            _ => (body.starts_with(" { ") && body.ends_with(" }") && body != " { }").then_some((end, ";")),
-        }
+        let body = line.strip_prefix(keyword)?.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        (body.starts_with(" { ") && body.ends_with(" }") && body != " { }").then(|| (at + line.len() - 2, ";"))
     })
 }
 
