@@ -3,7 +3,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 
 // A language follows those that it extends.
-const PRISM = "core clike markup markup-templating css javascript typescript python rust go java c cpp csharp ruby php";
+const PRISM =
+  "core clike markup markup-templating css javascript typescript python rust go java kotlin c cpp csharp ruby php swift";
 const LIBRARIES = [
   { file: "dagre.js", from: "@dagrejs/dagre", parts: ["dist/dagre.esm.js"] },
   { file: "marked.js", from: "marked", parts: ["lib/marked.esm.js"] },
