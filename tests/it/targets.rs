@@ -267,3 +267,21 @@ fn no_text_makes_a_target_or_a_query_panic() {
         assert!(!format!("{explored}{found}").contains("INTERNAL"), "{text:?}");
     }
 }
+
+#[test]
+fn a_class_and_its_constructor_are_told_apart() {
+    let files = "
+        //- Cart.cs
+        class Cart { Cart(int size) {} }
+        //- till.h
+        struct Till { Till(); };
+        //- till.cc
+        #include \"till.h\"
+        Till::Till() {}";
+    check(files, "", "Cart Cart.Cart Till Till::Till", expect![[r#"
+        Cart -> Cart.cs::Cart
+        Cart.Cart -> Cart.cs::Cart.Cart
+        Till -> till.h::Till
+        Till::Till -> till.cc::Till.Till
+    "#]]);
+}

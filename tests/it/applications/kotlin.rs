@@ -50,11 +50,11 @@ fn ktor_nests_routes_in_closures_and_extensions() {
         class AppTest { @Test fun pings() = testApplication { client.get("/api/ping/3") } }
         "#,
         expect![[r#"
-            DELETE /api/cache -> in module
+            DELETE /api/admin/cache -> in module
             PUT /api/files/{*path} -> in module
             POST /api/orders -> in orders
             GET /api/orders/items/{id} -> in orders
-            GET /api/ping/{times?} -> in module
+            GET /api/ping/{times?} -> in module <- AppTest.pings?
             GET /live -> in module
         "#]],
     );

@@ -159,6 +159,7 @@ pub fn covered(graph: &CodeGraph, target: &Target) -> Vec<SymbolId> {
 
 /// Takes the one match that is a definition of the product, if the rest are minor.
 fn choose<'g>(graph: &CodeGraph, text: &str, mut found: Vec<Target<'g>>) -> Result<Resolved<'g>, Miss> {
+    names::tell_constructors_from_classes(text, &mut found);
     if found.iter().any(|target| !target.is_prototype() && !target.is_minor()) {
         found.retain(|target| !target.is_prototype());
     }

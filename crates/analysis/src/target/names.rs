@@ -7,6 +7,7 @@ use lodemap_languages::names::{
 };
 use lodemap_model::{EdgeKind, Flags, Name, SymbolKind};
 
+use super::Target;
 use crate::symbols::{members, segments};
 
 const MAX_SEGMENTS: usize = 16;
@@ -165,4 +166,17 @@ fn ends_with(full: &[&str], wanted: &[&str], same: Same) -> bool {
 /// A package's folder has a hyphen where its name has an underscore.
 fn is_called(name: &str, wanted: &str, same: Same) -> bool {
     same(name, wanted) || name.contains('-') && same(&name.replace('-', "_"), wanted)
+}
+
+/// Where a constructor has the name of its class, `Cart` means the class and `Cart.Cart` the constructor.
+pub(super) fn tell_constructors_from_classes(text: &str, found: &mut Vec<Target<'_>>) {
+    let builds = |target: &Target<'_>| matches!(target, Target::Symbol(it) if it.kind == SymbolKind::Method && is_doubled(it.qualified()));
+    if found.iter().any(builds) && !found.iter().all(builds) {
+        found.retain(|target| builds(target) == is_doubled(text));
+    }
+}
+
+fn is_doubled(path: &str) -> bool {
+    let mut names = path.split('@').next().unwrap_or(path).rsplit(['.', ':', '#']).filter(|name| !name.is_empty());
+    names.next().is_some_and(|last| names.next() == Some(last))
 }

@@ -101,11 +101,14 @@ impl<'t> Reader<'_, 't> {
             | Modifiers::STUB.when(is_virtual)
             | Modifiers::SEALED.when(after("const"));
         self.facts.modify(def, modifiers);
-        self.facts.def_mut(def).reach = match name.kind() {
+        let reach = match name.kind() {
             "destructor_name" | "operator_name" | "operator_cast" => Reach::Language,
+            // A conversion, a container or an heir runs it without naming it.
+            _ if self.facts.facts.def(def).name == CONSTRUCTOR => Reach::Language,
             _ if is_virtual => Reach::ForeignBase,
             _ => Reach::Nobody,
         };
+        self.facts.def_mut(def).reach = reach;
     }
 
     /// `members` are those of the class in whose body the function stands.

@@ -104,6 +104,10 @@ impl<'a> Linker<'_, 'a> {
 
     /// `body` is what the links are for: the method itself, or its definition outside the class.
     pub(super) fn class_method(&mut self, class: DefRef<'a>, method: DefRef<'a>, body: DefRef<'a>) {
+        // A declaration leaves these links to its body.
+        if method == body && !self.resolver.bodies(method).is_empty() {
+            return;
+        }
         let mut overrides = false;
         for base in self.overridable(class, method) {
             let declared =
