@@ -278,10 +278,15 @@ fn a_class_and_its_constructor_are_told_apart() {
         //- till.cc
         #include \"till.h\"
         Till::Till() {}";
-    check(files, "", "Cart Cart.Cart Till Till::Till", expect![[r#"
+    check(
+        files,
+        "",
+        "Cart Cart.Cart Till Till::Till",
+        expect![[r#"
         Cart -> Cart.cs::Cart
         Cart.Cart -> Cart.cs::Cart.Cart
         Till -> till.h::Till
         Till::Till -> till.cc::Till.Till
-    "#]]);
+    "#]],
+    );
 }

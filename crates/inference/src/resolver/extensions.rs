@@ -50,10 +50,13 @@ impl<'a> Resolver<'a> {
         name: Name,
     ) -> Value<'a> {
         let own = self.field_or_accessor(facts, base, name);
-        if !own.targets.is_empty() || self.is_of_any_type(base) {
+        if !own.targets.is_empty() {
             return own;
         }
         let in_scope = self.extensions_in_scope(facts, scope, name);
+        if self.is_of_any_type(base) {
+            return if in_scope.iter().all(|&def| self.is_library(def)) { own } else { Value::open(Gap::Receiver) };
+        }
         let receiver = self.as_value(base);
         self.extending_field(&in_scope, receiver).unwrap_or_else(|| self.unless_imported(facts, name, receiver, own))
     }

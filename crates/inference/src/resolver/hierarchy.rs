@@ -47,6 +47,10 @@ impl<'a> Resolver<'a> {
     fn linearise(&mut self, bases: &[Ty<'a>]) -> Vec<Ty<'a>> {
         let mut order: Vec<Ty<'a>> = Vec::new();
         for &base in bases.iter().take(MAX_ANCESTORS) {
+            // A template may derive from its parameter, which its arguments replace.
+            if matches!(base, Ty::Param(param) if param.kind == DefKind::TypeParam && self.rules.has_includes) {
+                order.push(base);
+            }
             for &ancestor in self.ancestors(base) {
                 // Two bounds on one trait may each give an associated type.
                 order

@@ -11,6 +11,7 @@ use crate::ty::{DefRef, Gap, Ty, Value};
 
 /// No more files are taken into one.
 const MAX_INCLUDED: usize = 4000;
+const NEAR_INCLUDES: usize = 3;
 
 /// The files that the one which is being resolved includes, as far as they have been needed.
 #[derive(Default)]
@@ -111,11 +112,29 @@ impl<'a> Resolver<'a> {
         bodies.retain(|&body| {
             let is_counted_alike = self.count_of(body) == self.count_of(declaration);
             let mut others = self.namesakes(declaration).into_iter().filter(|&other| other != declaration).peekable();
-            others.peek().is_none()
+            others.peek().is_none() && (is_counted_alike || self.is_near(body.facts.file, declaration.facts.file))
                 || self.are_alike(declaration, body)
                 || is_counted_alike && others.all(|other| !self.are_alike(other, body))
         });
         bodies
+    }
+
+    /// Whether a file has a header among its nearer includes. Another program's namesake has not.
+    fn is_near(&mut self, file: SymbolKey, header: SymbolKey) -> bool {
+        let mut level = vec![file];
+        for _ in 0..NEAR_INCLUDES {
+            if level.contains(&header) {
+                break;
+            }
+            level = level
+                .into_iter()
+                .flat_map(|from| self.layout_step(from, Layout::CHILDREN))
+                .map(|place| place.file)
+                .collect();
+            level.sort_unstable();
+            level.dedup();
+        }
+        level.contains(&header)
     }
 
     /// What a body that stands apart from its class or its header defines.

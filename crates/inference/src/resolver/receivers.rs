@@ -192,6 +192,25 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// What else a call may run, if it fits no constructor or method: the companion's `invoke`, or a property of the name.
+    pub fn callable_namesakes(&mut self, called: Ty<'a>, methods: &[DefRef<'a>]) -> Vec<DefRef<'a>> {
+        let Some(invoke) = self.rules.call_method.filter(|_| self.rules.has_receivers) else { return Vec::new() };
+        let mut found = Vec::new();
+        for &alternative in called.alternatives() {
+            if let Ty::Type(&class) = alternative {
+                found.extend(self.of_companion(class, invoke, Namespace::Value).unwrap_or_default().targets);
+            }
+        }
+        for &method in methods.iter().take(1) {
+            let class = self.parent(method);
+            for field in self.own_members(class, method.name, Namespace::Field) {
+                let held = self.value_of(field);
+                found.extend(self.is_callable(held).then_some(field));
+            }
+        }
+        found
+    }
+
     /// The one value for which the name of a class stands: its companion, or itself if it is an object.
     pub(super) fn companion(&mut self, class: Ty<'a>) -> Option<Ty<'a>> {
         let (Ty::Named(def, _) | Ty::Param(def)) = class else { return None };

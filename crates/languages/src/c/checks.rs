@@ -2,9 +2,10 @@
 
 use lodemap_model::BreakKind;
 
-use super::misreadings::is_macro;
+use super::macros::words;
 use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Words};
-use crate::toolkit::syntax::{Node, children_of};
+use crate::toolkit::paths;
+use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
@@ -35,7 +36,8 @@ pub(super) const CHECKS: Checks = Checks {
     has_auto_imports: |_| false,
     may_be_generated: |_, _| false,
     imports_for: |line, _| line.trim_start().strip_prefix('#').is_some_and(|it| it.trim_start().starts_with("include")),
-    shadowing_words: Words("override"),
+    // A macro may be a stand-in for a system header's.
+    shadowing_words: Words("#define override"),
     doubts,
     excuses,
     may_define,
@@ -47,14 +49,19 @@ fn doubts(Spot { chain, .. }: &Spot<'_>) -> bool {
         "template_declaration" | "ERROR" => true,
         "preproc_if" | "preproc_elif" | "preproc_else" | "preproc_elifdef" => true,
         "preproc_ifdef" => !is_include_guard(node),
-        "argument_list" => node.descendants().any(|part| part.kind() == "ERROR" || part.span().is_empty()),
-        // A macro may stand for several arguments.
-        "call_expression" => {
-            children_of(node.field("arguments")).any(|it| is_macro(it.field("function").unwrap_or(it)))
-        }
+        "call_expression" => node.field("arguments").is_some_and(may_be_miscounted),
         _ => false,
     };
     chain.nodes().any(is_doubtful)
+}
+
+/// The grammar takes `a < b, c > d` for a template's arguments.
+fn may_be_miscounted(arguments: Node<'_>) -> bool {
+    let is_doubtful = |part: Node<'_>| match part.kind() {
+        "template_argument_list" => part.child(",").is_some(),
+        kind => kind == "ERROR" || part.span().is_empty(),
+    };
+    arguments.descendants().any(is_doubtful)
 }
 
 fn is_include_guard(condition: Node<'_>) -> bool {
@@ -67,9 +74,20 @@ fn excuses(Spot { kind, chain, .. }: &Spot<'_>) -> bool {
     matches!(kind, BreakKind::UnknownImport | BreakKind::Duplicate) || chain.is_in(&["preproc_arg"])
 }
 
-/// A macro may declare what it is given, and the grammar may have misread a declaration.
+/// A macro may declare what it spells or is given, and so may a file that is not read, or that is misread.
 fn may_define(_: &str, root: Node<'_>, name: &str) -> bool {
-    Chain::all(root, name).any(|chain| {
+    let is_in_macro = |node: Node<'_>| match node.kind() {
+        "preproc_def" | "preproc_function_def" => node.field("name").is_some_and(|own| own.text() == name),
+        "preproc_arg" => words(node.text())
+            .iter()
+            .any(|&(at, word)| word == name && !node.text()[at + word.len()..].starts_with('(')),
+        "preproc_include" => {
+            node.field("path").is_some_and(|path| paths::has_ending(path.unquoted_text(), "def inc inl ipp tcc"))
+        }
+        _ => false,
+    };
+    let is_misread = |chain: Chain<'_>| {
         !chain.is_in(&["compound_statement"]) && chain.is_in(&["ERROR", "argument_list", "macro_type_specifier"])
-    })
+    };
+    root.descendants().any(is_in_macro) || Chain::all(root, name).any(is_misread)
 }

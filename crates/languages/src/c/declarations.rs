@@ -5,6 +5,7 @@ use lodemap_model::{Layout, Name, Via};
 
 use super::declarators::{Declared, Named};
 use super::initialisers::position;
+use super::misreadings::is_macro;
 use super::{CONSTRUCTOR, Home, Reader, has_word};
 use crate::toolkit::expressions::ReadExpr;
 use crate::toolkit::syntax::{Node, children_of};
@@ -27,6 +28,9 @@ impl<'t> Reader<'_, 't> {
                 declared.value =
                     declared.value.or(node.fields("default_value").chain(node.fields("value")).find(is_own));
                 match (this.home, declared.function) {
+                    (Home::Block, Some(function)) if this.follows_macro(node, function) => {
+                        _ = this.misread_call(declared)
+                    }
                     (Home::Block, Some(function)) if this.builds_variable(node, function) => {
                         this.variable(node, declared)
                     }
@@ -41,19 +45,45 @@ impl<'t> Reader<'_, 't> {
         node.children().filter(|part| is_code && part.kind() == "ERROR").for_each(|error| self.items(error));
     }
 
-    /// The grammar takes `Lock held(mutex);` for a prototype, which code seldom has in a block.
+    /// The grammar takes `FOR_EACH(item) run(item);` for a prototype, which code seldom has in a block.
+    fn follows_macro(&self, declaration: Node<'t>, function: Node<'t>) -> bool {
+        declaration.child("macro_type_specifier").is_some()
+            || self.is_c()
+                && (self.builds_variable(declaration, function) || declaration.field("type").is_some_and(is_macro))
+    }
+
+    fn misread_call(&mut self, declared: Declared<'t>) -> Option<()> {
+        let (callee, name) = self.callee(declared.path?);
+        let args = self.misread_arguments(declared.function?.field("parameters"));
+        let call = self.facts.call(callee, &args);
+        self.facts.site(Role::Call, call, name);
+        Some(())
+    }
+
+    /// It takes `Lock held(mutex);` for one too.
     fn builds_variable(&self, declaration: Node<'t>, function: Node<'t>) -> bool {
         let is_value = |param: Node<'t>| {
             param.field("type").is_some_and(|it| !it.kind().contains("primitive") && !it.kind().contains("specifier"))
                 && param.field("declarator").is_none_or(|declarator| declarator.kind() != "identifier")
         };
         let mut params = children_of(function.field("parameters")).peekable();
-        !self.is_c() && !has_word(declaration, "extern") && params.peek().is_some() && params.all(is_value)
+        !has_word(declaration, "extern") && params.peek().is_some() && params.all(is_value)
     }
 
     fn variable(&mut self, declaration: Node<'t>, declared: Declared<'t>) {
         let Some(name) = declared.path.filter(|_| !has_word(declaration, "extern")) else { return };
         let value = self.initial_value(declaration, declared);
+        // After a macro without a semicolon, it may be a statement about something that exists.
+        if declaration
+            .field("type")
+            .is_some_and(|written| is_macro(written) || written.kind() == "macro_type_specifier")
+        {
+            let namesake = self.in_first(None, name.name(), &[Namespace::Value, Namespace::Field]);
+            self.facts.site(Role::Implicit(Via::Callback), namesake, name);
+            if self.local(name).is_some() && declaration.child("macro_type_specifier").is_some() {
+                return;
+            }
+        }
         self.introduce(name, declaration, declared.ty, value);
     }
 
@@ -194,6 +224,7 @@ impl<'t> Reader<'_, 't> {
         let holder = match (owner, self.home) {
             (Some(owner), _) => owner.text(),
             (None, Home::Class(_, name, _)) => name,
+            (None, _) if self.has_c_linkage => "",
             (None, _) => self.namespace_name(),
         };
         Layout::body(Name::of(holder), self.facts.facts.def(def).name)

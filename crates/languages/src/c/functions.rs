@@ -13,14 +13,15 @@ use crate::toolkit::syntax::{Node, children_of};
 #[derive(Clone, Copy)]
 pub(super) struct Parameter<'t> {
     name: Option<Node<'t>>,
+    /// Its name, or else that of its type.
+    label: Name,
     ty: ExprId,
     passing: Passing,
 }
 
 impl Parameter<'_> {
     pub(super) fn labelled(&self) -> (Name, ExprId) {
-        let name = self.name.map_or(Name::of(""), Node::name);
-        (if self.passing.by == By::Rest { Binding::REST } else { name }, self.ty)
+        (if self.passing.by == By::Rest { Binding::REST } else { self.label }, self.ty)
     }
 }
 
@@ -97,7 +98,9 @@ impl<'t> Reader<'_, 't> {
         let after = |word| children_of(function).any(|part| part.text() == word);
         let overrides = after("override");
         let is_virtual = overrides || after("final") || has_word(node, "virtual");
-        let modifiers = Modifiers::OVERRIDES.when(overrides)
+        // A destructor and a conversion override what has another name.
+        let is_named = !matches!(name.kind(), "destructor_name" | "operator_cast");
+        let modifiers = Modifiers::OVERRIDES.when(overrides && is_named)
             | Modifiers::STUB.when(is_virtual)
             | Modifiers::SEALED.when(after("const"));
         self.facts.modify(def, modifiers);
@@ -166,7 +169,8 @@ impl<'t> Reader<'_, 't> {
             let passing =
                 if is_rest { Passing::REST } else { Passing { by: By::Position, is_required: default.is_none() } };
             let name = declared.path.or(Some(node).filter(|_| node.kind() == "identifier"));
-            params.push(Parameter { name, ty: declared.ty, passing });
+            let label = Named::within(name.or(node.field("type")).unwrap_or(node)).word.name();
+            params.push(Parameter { name, label, ty: declared.ty, passing });
         }
         params
     }

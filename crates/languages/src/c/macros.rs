@@ -1,6 +1,6 @@
 //! `#define`. The grammar gives a macro's body as text, in which only the names are looked for.
 
-use lodemap_model::facts::{Access, Binding, DefKind, Expr, ExprId, Modifiers, Namespace, Receiver, Role};
+use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Modifiers, Namespace, Receiver, Role};
 use lodemap_model::{Name, Via};
 
 use super::Reader;
@@ -10,7 +10,38 @@ use crate::toolkit::syntax::{Node, children_of};
 const KEYWORDS: &str = "break case char const continue default defined do double else enum extern float for goto if \
     inline int long return short signed sizeof static struct switch typedef typeof union unsigned void volatile while";
 
+/// Each costs a look at all the file's functions.
+const MAX_PASTED: usize = 64;
+
+/// The fixed part of a name that a macro makes with `##`.
+pub(super) struct Pasted<'t> {
+    owner: DefId,
+    at: Node<'t>,
+    part: &'t str,
+    is_start: bool,
+}
+
 impl<'t> Reader<'_, 't> {
+    /// A macro may use each function of its file whose name it can make.
+    pub(super) fn link_pasted_names(&mut self, source: &str) {
+        if self.pasted.is_empty() {
+            return;
+        }
+        let mut functions: Vec<_> = self.symbols.iter().map(|(&start, &def)| (def, start as usize)).collect();
+        functions.retain(|&(def, _)| matches!(self.facts.facts.def(def).kind, DefKind::Function(_)));
+        functions.sort_unstable();
+        for Pasted { owner, at, part, is_start } in std::mem::take(&mut self.pasted) {
+            let outer = self.facts.enter(owner);
+            for &(function, start) in &functions {
+                let name = source[start..].split(|c| !is_letter(c)).next().unwrap_or_default();
+                if name.starts_with(part) || !is_start && name.contains(part) {
+                    self.facts.hand_over(function, at);
+                }
+            }
+            self.facts.at = outer;
+        }
+    }
+
     pub(super) fn macro_definition(&mut self, node: Node<'t>) -> Option<()> {
         let list = node.field("parameters");
         let kind = if list.is_some() { DefKind::Function(Receiver::None) } else { DefKind::Variable };
@@ -48,6 +79,14 @@ impl<'t> Reader<'_, 't> {
         for (start, word) in words(text) {
             let (before, after) = (text[..start].trim_end(), text[start + word.len()..].trim_start());
             let is_pasted = before.ends_with('#') || after.starts_with("##");
+            if is_pasted && !params.contains(&word) && word.len() > 2 && self.pasted.len() < MAX_PASTED {
+                self.pasted.push(Pasted {
+                    owner: self.facts.at.owner,
+                    at: body,
+                    part: word,
+                    is_start: !before.ends_with('#'),
+                });
+            }
             if is_pasted || params.contains(&word) || KEYWORDS.split(' ').any(|keyword| keyword == word) {
                 continue;
             }
@@ -75,9 +114,12 @@ impl<'t> Reader<'_, 't> {
     }
 }
 
-/// The identifiers outside strings and comments, each with where it starts.
-fn words(text: &str) -> Vec<(usize, &str)> {
-    let is_letter = |c: char| c.is_alphanumeric() || c == '_';
+fn is_letter(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+/// The identifiers outside strings and before any `//`, each with where it starts. The grammar ends a body at `/*`.
+pub(super) fn words(text: &str) -> Vec<(usize, &str)> {
     let mut words = Vec::new();
     let mut chars = text.char_indices().peekable();
     while let Some((start, first)) = chars.next() {

@@ -62,6 +62,9 @@ struct Reader<'a, 't> {
     this: ExprId,
     /// What the innermost function returns.
     returned: Vec<ExprId>,
+    /// It is inside `extern "C"`, so the linker knows no namespace.
+    has_c_linkage: bool,
+    pasted: Vec<macros::Pasted<'t>>,
     /// The file is the library, whose names no layout leads to.
     is_library: bool,
 }
@@ -89,9 +92,12 @@ fn read(path: &str, root: Node<'_>, _: &mut Parser<'_>, facts: &mut Builder, _: 
         opened: FxHashMap::default(),
         this: ExprId::ABSENT,
         returned: Vec::new(),
+        has_c_linkage: false,
+        pasted: Vec::new(),
         is_library: path.starts_with("<library>"),
     };
     reader.in_namespace(String::new(), |this| this.items(root));
+    reader.link_pasted_names(root.source());
     Tokens::of_leaves(root, &SPELLING)
 }
 
@@ -134,7 +140,12 @@ impl<'t> Reader<'_, 't> {
             "preproc_if" | "preproc_ifdef" | "preproc_elif" | "preproc_elifdef" | "preproc_else" => self.items(node),
             "declaration_list" | "field_declaration_list" => self.items(node),
             "ERROR" => self.misread_namespaces(&node.tokens().collect::<Vec<_>>(), 0),
-            "linkage_specification" => node.field("body").into_iter().for_each(|body| self.item(body)),
+            "linkage_specification" => {
+                let is_c = node.field("value").is_some_and(|language| language.unquoted_text() == "C");
+                let around = std::mem::replace(&mut self.has_c_linkage, is_c);
+                node.field("body").into_iter().for_each(|body| self.item(body));
+                self.has_c_linkage = around;
+            }
             "enumerator" => _ = self.enumerator(node),
             _ => _ = self.expr(node),
         }

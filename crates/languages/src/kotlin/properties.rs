@@ -105,6 +105,7 @@ impl Reader<'_> {
         let Some(target) = target else { return };
         if target.kind() == "multi_variable_declaration" {
             for (variable, index) in target.children().zip(0..) {
+                self.operator(given, &format!("component{}", index + 1), &[], variable);
                 let part = self.facts.expr(Expr::Part { value: given, index });
                 self.declare_variables(Some(variable), part);
             }

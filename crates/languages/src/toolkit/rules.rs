@@ -27,6 +27,8 @@ pub struct Rules {
     /// Whether packages lie in each other, any project may add to any of them, and a type may be declared in parts.
     pub has_namespaces: bool,
     /// Whether a file sees what the files that it includes declare, and a linker finds the bodies of that anywhere.
+    ///
+    /// Such a language also has macros that may declare any name, and conversions too many to check.
     pub has_includes: bool,
     /// Whether every value has one declared type, so that foreign code can only hand back the workspace's types that it is given.
     pub is_static: bool,

@@ -27,9 +27,10 @@ impl<'a> Checker<'_, 'a> {
         let proof = proof.max(shown_unless(!(self.checks.counts_arguments)(self.file.language), Proof::Lacking));
         self.unawaited(call, name, first);
 
-        if self.may_copy(callee, &args) {
+        if self.may_copy(callee, &args) || self.may_invoke(callee, first) {
             return None;
         }
+        let proof = proof.max(shown_unless(args.positional.iter().any(|&arg| self.is_macro(arg)), Proof::FittedBefore));
         let mut fitting = Vec::new();
         let mut faults = Vec::new();
         for signature in &signatures {
@@ -71,7 +72,23 @@ impl<'a> Checker<'_, 'a> {
         let class @ Ty::Type(_) = self.resolver.ty(self.file, callee) else { return false };
         let (class, given) = (self.resolver.path_owner(class), self.resolver.ty(self.file, only));
         let given = self.resolver.as_value(given);
-        matches!(given, Ty::Foreign(..) | Ty::Param(_)) || !self.resolver.rejects(given, class)
+        // Any class may convert to it.
+        matches!(given, Ty::Foreign(..) | Ty::Param(_))
+            || self.own_type(given).is_some()
+            || !self.resolver.rejects(given, class)
+    }
+
+    /// Whether the name of a class or of a method is also that of a value which can be called.
+    fn may_invoke(&mut self, callee: ExprId, target: DefRef<'a>) -> bool {
+        let called = self.resolver.ty(self.file, callee);
+        !self.resolver.callable_namesakes(called, &[target]).is_empty()
+    }
+
+    /// Whether an argument is a macro's, so that it may stand for several.
+    fn is_macro(&mut self, arg: ExprId) -> bool {
+        let named = if let Expr::Call { callee, .. } = self.file.expr(arg) { callee } else { arg };
+        self.resolver.rules.has_includes
+            && self.resolver.value(self.file, named).targets.iter().any(|def| def.modifiers.has(Modifiers::ALTERED))
     }
 
     fn miscounted(
@@ -200,6 +217,7 @@ impl<'a> Checker<'_, 'a> {
         let is_bound = if self.checks.passes_receiver { is_bound && !is_maker } else { function.unlisted() > 0 };
         // A call that fits a prototype is no better for that, if an edit has given the body other parameters.
         if let Some(body) = self.estranged_body(def) {
+            found.proof = found.proof.max(Proof::FittedBefore);
             found.signatures.push(Signature::of(body, body.kind.has_receiver()));
             return Some(());
         }

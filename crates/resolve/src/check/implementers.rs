@@ -232,7 +232,10 @@ impl<'a> Checker<'_, 'a> {
             return None;
         }
 
-        let is_in_doubt = self.is_partial(class) || !supertypes.iter().all(|&ty| self.hides_nothing(ty));
+        // A macro may declare any method of a base.
+        let is_in_doubt = self.resolver.rules.has_includes
+            || self.is_partial(class)
+            || !supertypes.iter().all(|&ty| self.hides_nothing(ty));
         let doubt = if self.resolver.rules.has_properties { Proof::NotForeign } else { Proof::FittedBefore };
         let proof = shown_unless(is_in_doubt, doubt).max(shown_unless(!self.is_compiled, Proof::Lacking));
         let fault = match namesakes.first() {

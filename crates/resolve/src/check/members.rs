@@ -99,6 +99,9 @@ impl<'a> Checker<'_, 'a> {
             proof = proof.max(shown_unless(rules.has_receivers && !is_static, Proof::NameIsNew));
             proof = proof.max(shown_unless(!is_closed || self.may_be_inherited(base), Proof::NotForeign));
         }
+        // An attribute may have a generator write the member.
+        let is_marked = !class.facts.values.marks.is_empty();
+        proof = proof.max(shown_unless(!rules.has_includes && self.is_partial(class) && is_marked, Proof::Lacking));
         // A macro in a class may declare any member.
         if rules.has_includes {
             proof = Proof::NotForeign;

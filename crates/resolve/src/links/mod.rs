@@ -256,6 +256,9 @@ impl<'r, 'a> Linker<'r, 'a> {
             let confidence = if fallbacks.contains(&def) { Confidence::Possible } else { confidence };
             self.call_body(from, def, confidence);
         }
+        for def in self.resolver.callable_namesakes(called, &targets) {
+            self.link_as(from, def, EdgeKind::References, Via::Operator, Confidence::Inferred);
+        }
         for &alternative in called.alternatives() {
             self.implicit_calls(from, alternative, args);
         }

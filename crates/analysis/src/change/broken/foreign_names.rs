@@ -2,7 +2,7 @@
 
 use lodemap_graph::{FileId, SymbolRef};
 use lodemap_languages::{Checks, configures_build};
-use lodemap_model::{BreakKind, Fault, Name};
+use lodemap_model::{BreakKind, Fault, Flags, Name, SymbolKind};
 
 use super::Judge;
 
@@ -37,9 +37,14 @@ impl Judge<'_> {
             let mut words = symbol.signature.of(sides.old_text(symbol.path())).split_whitespace();
             words.any(|word| checks.shadowing_words.has(Name::of(word)))
         };
+        let is_prototype =
+            |symbol: SymbolRef| symbol.kind == SymbolKind::Function && symbol.flags.has(Flags::DECLARATION);
+        let had_no_body =
+            || sides.old.named(fault.name).next().is_some() && sides.old.named(fault.name).all(is_prototype);
         let mut resigned = self.resigned.iter().filter_map(|&key| graph.with_key(key));
         sides.old_contents.iter().any(|(path, _)| configures_build(path) || gains_import(path))
             || resigned.any(|id| graph.symbol(id).kind.is_type())
             || sides.old.named(fault.name).any(stood_for_foreign)
+            || had_no_body()
     }
 }
