@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use lodemap_graph::{CodeGraph, Edge, FileId, OpenSite, SymbolId, SymbolRef};
 use lodemap_languages::names::other_tags;
 use lodemap_languages::{Review, Rules};
-use lodemap_model::{Confidence, EdgeKind, Flags, Link, Name, OpenKind, SymbolKind};
+use lodemap_model::{Confidence, Depth, EdgeKind, Flags, Link, Name, OpenKind, SymbolKind};
 
 use super::blame::{UsePlace, broken_from_outside};
 use super::breaks::{Site, Versions};
@@ -168,6 +168,7 @@ impl<'a> Search<'_, 'a> {
             if *is_made_otherwise
                 || may_be_provided
                 || self.may_mean_other_member(open)
+                || may_mean_namesake(graph, user, name)
                 || self.has_left_build(open.file)
             {
                 confidence = Confidence::Possible;
@@ -303,4 +304,10 @@ fn is_orphaned_call(graph: &CodeGraph, site: OpenSite, gone: &[SymbolRef]) -> bo
     site.kind == OpenKind::MethodCall
         && gone.iter().any(|method| method.flags.has(Flags::RECEIVER) && method.language() == language)
         && graph.candidates(site).next().is_none()
+}
+
+/// In outline, much that is in scope is not known to be, such as a method that has moved to an extension.
+fn may_mean_namesake(graph: &CodeGraph, user: SymbolRef, name: &str) -> bool {
+    user.language().is_some_and(|language| language.depth() == Depth::Outline)
+        && graph.named(Name::of(name)).any(|namesake| namesake.family() == user.family())
 }
