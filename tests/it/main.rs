@@ -28,5 +28,6 @@ mod several;
 #[cfg(target_os = "linux")]
 mod staleness;
 mod survey;
+mod swift_and_shell;
 mod targets;
 mod terse;

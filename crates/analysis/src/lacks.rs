@@ -14,7 +14,9 @@ const NOTABLY_UNPARSED: usize = 20;
 pub fn incomplete_files(map: &Map) -> Vec<(String, String)> {
     let skipped = map.skipped().iter().filter(|skipped| !is_asset(skipped));
     let skipped = skipped.map(|skipped| (skipped.path.to_string(), format!("skipped, {}", skipped.reason)));
-    map.problems().into_iter().chain(skipped).collect()
+    // What a script uses is sought in its text, however much of it was parsed.
+    let is_glue = |path: &str| map.summary(path).and_then(|summary| summary.language).is_some_and(Language::is_glue);
+    map.problems().into_iter().filter(|(path, _)| !is_glue(path)).chain(skipped).collect()
 }
 
 /// Says how many programs are in languages that are not parsed, if that is a notable share.

@@ -22,7 +22,7 @@ pub struct Naming {
 impl Naming {
     /// Where the effect of a change to the file starts, unless it is named only by a template or a setting.
     pub(crate) fn seed(self, graph: &CodeGraph) -> Option<Seed> {
-        graph.symbol(self.symbol).language().map(|_| Seed::user(self.symbol))
+        (!graph.symbol(self.symbol).is_text()).then(|| Seed::user(self.symbol))
     }
 }
 
@@ -40,9 +40,9 @@ pub(crate) fn naming(snapshot: &Snapshot, path: &str) -> Result<Vec<Naming>> {
         found.extend(own.next().map(|line| Naming { symbol: symbol.id, line }));
     }
     let mut seen: HashSet<_> = found.iter().map(|naming| naming.symbol).collect();
-    let is_named = seen.iter().any(|&namer| graph.symbol(namer).language().is_some());
+    let is_named = seen.iter().any(|&namer| !graph.symbol(namer).is_text());
     let readers = unnamed_readers(snapshot, path, is_named)?.into_iter().filter(|reader| seen.insert(reader.id));
     found.extend(readers.map(|reader| Naming { symbol: reader.id, line: reader.line }));
-    found.sort_by_key(|naming| graph.symbol(naming.symbol).language().is_none());
+    found.sort_by_key(|naming| graph.symbol(naming.symbol).is_text());
     Ok(found)
 }

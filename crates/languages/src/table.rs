@@ -19,6 +19,8 @@ impl Profile {
             Language::C => &outlined::profiles::C,
             Language::Cpp | Language::Header => &outlined::profiles::CPP,
             Language::CSharp => &c_sharp::PROFILE,
+            Language::Swift => &outlined::profiles::SWIFT,
+            Language::Shell => &outlined::profiles::SHELL,
             Language::Ruby => &outlined::profiles::RUBY,
             Language::Php => &outlined::profiles::PHP,
         }

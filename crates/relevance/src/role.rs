@@ -64,7 +64,7 @@ impl Role {
                 || UNWRITTEN_MARKS.iter().any(|mark| name.contains(mark))
         };
         let kind = text_kind(symbol.path());
-        if symbol.flags.has(Flags::TEST_CODE) || symbol.language().is_none() && within(&TEST_FOLDERS) {
+        if symbol.flags.has(Flags::TEST_CODE) || symbol.is_text() && within(&TEST_FOLDERS) {
             Role::Test
         } else if kind == Some(TextKind::Prose) {
             Role::Prose

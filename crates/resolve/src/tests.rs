@@ -103,7 +103,8 @@ fn fixtures() -> Vec<PathBuf> {
 }
 
 fn note_mark(path: &str) -> &'static str {
-    if path.ends_with(".toml") || path.contains(".py") || path.ends_with(".rb") { "  #> " } else { "  //> " }
+    let is_script = !path.contains('.') || [".rb", ".sh", ".bash"].iter().any(|ending| path.ends_with(ending));
+    if path.ends_with(".toml") || path.contains(".py") || is_script { "  #> " } else { "  //> " }
 }
 
 /// A fixture's files, without their expectations.

@@ -115,7 +115,7 @@ impl Change {
             let files: BTreeSet<_> = symbols.iter().map(|&id| graph.symbol(id).file).collect();
             for file in files.into_iter().map(|file| graph.file(file)) {
                 let path = file.path.to_string();
-                if file.outline.language.is_none() {
+                if file.outline.is_text() {
                     change.other_files.push(OtherFile {
                         path: path.clone(),
                         change: OtherChange::Edited,

@@ -48,8 +48,9 @@ impl Sides {
             let is_comparable = file.old != Some(Version::Opaque) && (mapped.is_some() || file.new.is_none());
             let is_code = is_comparable && is_source(map, mapped, &file);
             let is_same = has_same_bytes(map, mapped, &file)?;
-            if !is_code || file.aspect.is_some() {
-                let is_unread = !is_code && !is_same && file.aspect != Some(Aspect::Submodule);
+            let is_text = !is_code || is_glue(map, mapped, &file);
+            if is_text || file.aspect.is_some() {
+                let is_unread = is_text && !is_same && file.aspect != Some(Aspect::Submodule);
                 other_files.push(OtherFile { path: file.path.clone(), change: change_of(&file), is_unread });
             }
             if is_comparable && (is_code || may_shape_layout(&file.path)) && !is_same {
@@ -120,6 +121,12 @@ fn is_source(map: &Map, mapped: Option<FileId>, file: &FileChange) -> bool {
         _ => mapped.is_some() || Language::of_path(&file.path).is_some(),
     };
     was_source && mapped.is_none_or(|mapped| map.graph().file(mapped).outline.language.is_some())
+}
+
+/// Whether either side is a script that other programs run by its path.
+fn is_glue(map: &Map, mapped: Option<FileId>, file: &FileChange) -> bool {
+    let old = if let Some(Version::Bytes(old)) = &file.old { language_of(&file.path, &decode(old)) } else { None };
+    old.is_some_and(Language::is_glue) || mapped.is_some_and(|mapped| map.graph().file(mapped).outline.is_text())
 }
 
 fn has_same_bytes(map: &Map, mapped: Option<FileId>, file: &FileChange) -> Result<bool> {

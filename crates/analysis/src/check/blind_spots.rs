@@ -55,7 +55,7 @@ fn partly_read(snapshot: &Snapshot, change: &Change) -> Result<Vec<String>> {
 fn may_use_altered_name(snapshot: &Snapshot, change: &Change, path: &str) -> Result<bool> {
     let file = snapshot.graph().file_at(path);
     let language = file.and_then(|file| snapshot.graph().file(file).outline.language).or(Language::of_path(path));
-    if change.sought.is_empty() || language.is_none() {
+    if change.sought.is_empty() || language.is_none_or(Language::is_glue) {
         return Ok(false);
     }
     let Some(file) = file else { return Ok(true) };
@@ -65,8 +65,9 @@ fn may_use_altered_name(snapshot: &Snapshot, change: &Change, path: &str) -> Res
 
 /// The changed code whose uses are not resolved.
 fn unchecked(change: &Change) -> Vec<String> {
-    let is_outlined = |path: &str| Language::of_path(path).is_some_and(|language| language.depth() == Depth::Outline);
-    let programs = change.paths.iter().filter(|path| is_outlined(path) || is_unparsed(path));
+    let is_outlined = |language: Language| language.depth() == Depth::Outline && !language.is_glue();
+    let programs =
+        change.paths.iter().filter(|path| Language::of_path(path).is_some_and(is_outlined) || is_unparsed(path));
     let submodules = change.other_files.iter().filter(|file| file.is_unread && file.change == OtherChange::Submodule);
     programs
         .map(|path| format!("{path} is in a language that is not checked"))

@@ -27,7 +27,8 @@ impl Causes {
         let paths: BTreeSet<_> = changed().map(SymbolRef::path).chain(gone.iter().map(String::as_str)).collect();
         let tests = tests_resting_on(graph, paths.iter().copied()).into_iter().flat_map(|(_, tests)| tests).collect();
         let mut causes = Causes { seeds, tests };
-        let others: Vec<_> = paths.into_iter().filter(|path| Language::of_path(path).is_none()).collect();
+        let others: Vec<_> =
+            paths.into_iter().filter(|path| Language::of_path(path).is_none_or(Language::is_glue)).collect();
         if others.len() > MAX_FILES {
             causes.tests.extend(graph.flagged(Flags::TEST).map(|test| test.id));
         } else {

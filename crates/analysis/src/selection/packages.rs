@@ -49,7 +49,7 @@ fn packages_of<'p>(graph: &CodeGraph, path: &'p str) -> Vec<Package<'p>> {
     if file.is_some_and(|file| graph.symbols_in(file).any(|symbol| symbol.flags.has(Flags::TEST))) {
         return Vec::new();
     }
-    let own_family = Language::of_path(path).map(Language::family);
+    let own_family = Language::of_path(path).filter(|language| !language.is_glue()).map(Language::family);
     let manifests = graph.files().map(|(_, file)| &*file.path).filter(|path| is_manifest(path));
     let declared: BTreeSet<_> = manifests
         .filter_map(|manifest| {

@@ -183,7 +183,7 @@ impl Recording {
     /// Whether nothing has changed since that could bear on any test. A run leaves reports and logs, which do not.
     pub fn is_current(&self, snapshot: &Snapshot) -> Result<bool> {
         let Causes { seeds, tests } = Causes::of(snapshot, &self.changed, &self.gone)?;
-        let is_code = |id: &SymbolId| snapshot.graph().symbol(*id).language().is_some();
+        let is_code = |id: &SymbolId| !snapshot.graph().symbol(*id).is_text();
         Ok(seeds.is_empty() && tests.is_empty() && !self.changed.iter().any(is_code))
     }
 

@@ -69,7 +69,7 @@ pub(crate) fn glance(map: &Map, sought: &[Sought], absent: &Absent) -> Result<Un
     }
     let names = Names::new(sought);
     let mut files = candidates(map, sought)?;
-    files.retain(|&file| map.graph().file(file).outline.language.is_none());
+    files.retain(|&file| map.graph().file(file).outline.is_text());
     let spellings = in_files(map, &files, &names)?.into_iter().flatten().collect();
     Ok(Unseen { mentions: ranked(map.graph(), sought, spellings), unread: absent.describe() })
 }
@@ -86,7 +86,8 @@ pub(crate) fn search(map: &Map, sought: &[Sought], absent: &Absent) -> Result<Un
 
     by_file.retain(|spellings| !spellings.is_empty());
     by_file.sort_by_cached_key(|spellings| spellings.iter().map(|spelling| rank(map.graph(), spelling)).min());
-    let is_parsed = |mention: &Mention| matches!(mention.origin, Origin::Mapped(file) if map.graph().file(file).outline.language.is_some());
+    let is_parsed =
+        |mention: &Mention| matches!(mention.origin, Origin::Mapped(file) if !map.graph().file(file).outline.is_text());
     let (mut parsed, plain): (Vec<_>, Vec<_>) =
         by_file.into_iter().partition(|spellings| is_parsed(&spellings[0].mention));
     if parsed.len() > MAX_PARSED_FILES {
@@ -145,11 +146,11 @@ fn in_files(map: &Map, files: &[FileId], names: &Names<'_>) -> Result<Vec<Vec<Sp
         let mapped = graph.file(file);
         let text = map.source(file)?;
         let is_partly_read = !mapped.outline.problems.is_empty();
-        let language = mapped.outline.language;
+        let language = mapped.outline.language.filter(|language| !language.is_glue());
         let document =
             Document { path: &mapped.path, text: &text, origin: Origin::Mapped(file), language, is_partly_read };
         let mut spellings = document.spellings(names);
-        if language.is_some() && !spellings.is_empty() {
+        if mapped.outline.language.is_some() && !spellings.is_empty() {
             let explained = explained_lines(graph, file);
             let name = |spelling: &Spelling| Name::of(&names.sought[spelling.mention.sought].name);
             spellings.retain(|spelling| {

@@ -7,7 +7,7 @@ use std::cell::LazyCell;
 use std::collections::HashMap;
 
 use aho_corasick::AhoCorasick;
-use lodemap_index::text::{TextKind, is_in_word, is_unparsed, text_kind};
+use lodemap_index::text::{Format, TextKind, format_of, is_in_word, text_kind};
 use lodemap_languages::{Occurrence, PassageKind, Passages, is_sql, lookup_parts};
 use lodemap_model::{Language, Outline, SymbolKind, file_name};
 
@@ -121,7 +121,7 @@ impl Document<'_> {
         if self.language.is_some() && !(self.is_partly_read && is_kin) {
             return counts_in_resolved_code(sought, occurrence, names_owner);
         }
-        let is_program = is_unparsed(self.path) || Language::of_path(self.path).is_some();
+        let is_program = format_of(self.path) == Some(Format::Program);
         let is_setting =
             text_kind(self.path) != Some(TextKind::Source) && text_kind(self.path).is_some() && !is_template(self.path);
         match sought.kind {

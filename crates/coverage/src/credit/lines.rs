@@ -42,7 +42,7 @@ impl<'s> Sources<'s> {
     ) -> Result<Sources<'s>> {
         let graph = snapshot.graph();
         // The lines of a template are those of the code that it was compiled to.
-        let is_parsed = |file: &FileId| graph.file(*file).outline.language.is_some();
+        let is_parsed = |file: &FileId| !graph.file(*file).outline.is_text();
         let files: Vec<_> = files.into_iter().map(|file| file.filter(is_parsed)).collect();
         let (mut outdated, newer_data): (BTreeSet<_>, _) =
             edited_since(snapshot, time).into_iter().partition(is_parsed);

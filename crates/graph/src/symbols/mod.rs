@@ -165,6 +165,11 @@ impl<'g> SymbolRef<'g> {
         self.graph.file(self.file).outline.language
     }
 
+    /// Whether only its words tell what it uses.
+    pub fn is_text(self) -> bool {
+        self.graph.file(self.file).outline.is_text()
+    }
+
     pub fn family(self) -> Option<Language> {
         self.language().map(Language::family)
     }

@@ -57,7 +57,7 @@ pub enum TextKind {
 
 /// By the file's ending or, if it has none, its name. `None` for data, translations, lock files and the unknown.
 pub fn format_of(path: &str) -> Option<Format> {
-    if Language::of_path(path).is_some() {
+    if Language::of_path(path).is_some_and(|language| !language.is_glue()) {
         return Some(Format::Program);
     }
     let name = path.rsplit('/').next()?.to_ascii_lowercase();

@@ -7,8 +7,13 @@ use crate::toolkit::paths;
 use crate::{python, typescript};
 
 /// The programs that run a script, without their versions.
-const INTERPRETERS: [(&str, &str); 4] =
-    [("py", "python pypy uv"), ("js", "node nodejs"), ("ts", "bun deno ts-node tsx"), ("rb", "ruby jruby")];
+const INTERPRETERS: [(&str, &str); 5] = [
+    ("py", "python pypy uv"),
+    ("js", "node nodejs"),
+    ("ts", "bun deno ts-node tsx"),
+    ("rb", "ruby jruby"),
+    ("sh", "sh bash dash"),
+];
 
 /// The language in which a file is parsed, which may take its text to tell.
 pub fn language_of(path: &str, text: &str) -> Option<Language> {

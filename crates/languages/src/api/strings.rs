@@ -100,6 +100,10 @@ fn between_quotes(text: &str) -> Vec<Span> {
 fn parsed_strings(path: &str, text: &str) -> Option<Vec<Span>> {
     // A template or a magic has strings that are in no tree.
     let language = code_of(path, text).filter(|code| code.masked.is_none() && !code.is_decoded())?.language;
+    // A script needs no quotes to name a file.
+    if language.is_glue() {
+        return None;
+    }
     let texts = &Profile::of(language).texts;
     let syntax = parse(language, text, text)?;
     let mut strings = Vec::new();

@@ -1,10 +1,10 @@
 //! Definitions, and the scopes that they open.
 
 use lodemap_model::facts::{Binding, DefId, DefKind, Expr, ExprId, Namespace, Receiver, ScopeId};
-use lodemap_model::{Flags, Name, SymbolKind};
+use lodemap_model::{Flags, Language, Name, SymbolKind};
 
 use super::named::Named;
-use super::{Around, CONSTRUCTOR, Reader};
+use super::{Around, CONSTRUCTOR, Reader, swift};
 use crate::toolkit::declarations::Item;
 use crate::toolkit::marks::Tag;
 use crate::toolkit::outline::Home;
@@ -28,6 +28,9 @@ impl<'t> Reader<'_, 't> {
         }
         if let Some((def, kind, named)) = first {
             self.open(def, kind, named);
+            if swift::is_extension(node) {
+                self.extend(named);
+            }
         }
         self.children(node);
         self.namespaces.truncate(open_namespaces);
@@ -71,11 +74,12 @@ impl<'t> Reader<'_, 't> {
             _ => DefKind::Variable,
         };
         let class_name = named.owner.map(Node::text).or(around.class.map(|(_, name)| name));
-        let is_constructor =
-            kind == SymbolKind::Method && (class_name == Some(named.text()) || CONSTRUCTORS.contains(&named.text()));
+        let is_constructor = kind == SymbolKind::Method
+            && (class_name == Some(named.text()) || CONSTRUCTORS.contains(&named.text()))
+            || item.node.kind() == "init_declaration";
         let def = self.facts.def(def_kind, if is_constructor { CONSTRUCTOR } else { name }, named.span());
         self.describe(def, kind, tag, item, named);
-        if !matches!(tag, Tag::Declaration | Tag::Test) {
+        if !matches!(tag, Tag::Declaration | Tag::Test) && !swift::is_extension(item.node) {
             let scope = named.owner.map_or(around.bindings, |owner| {
                 let class = self.stand_in(owner.name());
                 self.facts.facts.def(class).members.unwrap_or_default()
@@ -98,7 +102,8 @@ impl<'t> Reader<'_, 't> {
         let node = item.node;
         let in_test_code = self.facts.at.in_test_code;
         let ends_header = |part: &Node| {
-            matches!(part.role(), "body" | "block" | "accessors")
+            matches!(part.role(), "body" | "block" | "accessors" | "computed_value")
+                || part.kind() == "computed_property"
                 || part.is_comment() && part.span().start > named.span().start
         };
         let body = node.tokens().find(ends_header);
@@ -126,6 +131,9 @@ impl<'t> Reader<'_, 't> {
         symbol.distinction = Some(types.join(",")).filter(|types| !types.is_empty());
         if let Some(owner) = named.owner {
             symbol.home = Home::Named(owner.text().to_owned());
+        }
+        if node.language() == Language::Swift {
+            swift::complete(symbol, node);
         }
         // Where the types of parameters tell methods apart, each is known by its text.
         if kind == SymbolKind::Method && self.dialect.has_overloads {

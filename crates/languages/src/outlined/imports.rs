@@ -48,13 +48,21 @@ impl<'t> Reader<'_, 't> {
         self.packages.open.splice(0..0, [package].into_iter().chain(around).map(|open| (open.to_owned(), name)));
     }
 
+    /// Opens the file's own package, if its path has told that already.
+    pub(super) fn open_package_of_path(&mut self, root: Node<'t>) {
+        if !self.facts.summary.package.is_empty() {
+            self.packages.has_own = true;
+            self.packages.open.push((self.facts.summary.package.clone(), root));
+        }
+    }
+
     pub(super) fn import(&mut self, import: Import, node: Node<'t>, captured: Node<'t>) {
         self.take_all(captured);
         let path = captured.unquoted_text().trim_matches(['<', '>']);
-        let source = match import {
-            Import::Relative => self.step(format!("{RELATIVE}{}", path.trim_start_matches('/'))),
-            Import::Searched => self.step(path.to_owned()),
-            Import::Package => return self.packages.open.push((path.to_owned(), captured)),
+        match import {
+            Import::Relative => self.include(format!("{RELATIVE}{}", path.trim_start_matches('/')), captured),
+            Import::Searched => self.include(path.to_owned(), captured),
+            Import::Package => self.packages.open.push((path.to_owned(), captured)),
             Import::Name => {
                 let word = Named::within(captured).word;
                 let package = path.strip_suffix(word.text()).unwrap_or_default().trim_matches(['\\', '.']);
@@ -62,10 +70,14 @@ impl<'t> Reader<'_, 't> {
                 let class = self.type_in(package, word.name(), captured);
                 self.facts.bind(ScopeId::FILE, Namespace::Type, name.name(), class, false);
                 self.packages.types.insert(name.text(), true);
-                return;
             }
-        };
-        self.facts.site(Role::Import, source, captured);
+        }
+    }
+
+    /// Brings all that a file defines into scope.
+    pub(super) fn include(&mut self, import: String, at: Node<'t>) {
+        let source = self.step(import);
+        self.facts.site(Role::Import, source, at);
         self.facts.bind(ScopeId::FILE, Namespace::Value, Binding::GLOB, source, false);
     }
 

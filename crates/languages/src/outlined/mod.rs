@@ -10,13 +10,16 @@ mod layout;
 mod named;
 mod namespaces;
 pub(crate) mod profiles;
+pub(crate) mod ruby;
 mod scaffolding;
+mod shell;
+mod swift;
 pub(crate) mod testing;
 mod tokens;
 mod uses;
 
 use lodemap_model::facts::{DefId, Namespace, ScopeId};
-use lodemap_model::{Name, Span};
+use lodemap_model::{Language, Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::toolkit::builder::Builder;
@@ -58,6 +61,7 @@ struct Reader<'a, 't> {
     /// The names that the scope of an open namespace binds so far.
     forwarded: FxHashSet<(ScopeId, Name, Namespace)>,
     empty_scope: ScopeId,
+    ruby: ruby::Surroundings,
 }
 
 /// What a point of the file lies in.
@@ -96,7 +100,9 @@ fn read(dialect: &Dialect, root: Node<'_>, facts: &mut Builder) -> Tokens {
         namespaces: Vec::new(),
         forwarded: FxHashSet::default(),
         empty_scope,
+        ruby: ruby::Surroundings::default(),
     };
+    reader.open_package_of_path(root);
     reader.children(root);
     reader.bind_packaged_types();
     Tokens::of_leaves(root, dialect.spelling)
@@ -110,6 +116,16 @@ impl<'t> Reader<'_, 't> {
     fn node(&mut self, node: Node<'t>) {
         if node.is_comment() {
             return self.comment(node);
+        }
+        let is_read = match node.language() {
+            Language::Ruby => self.ruby(node),
+            Language::Shell => self.shell(node),
+            Language::Swift => self.swift(node),
+            _ => false,
+        };
+        if is_read {
+            self.code_end = Some(node.span().end);
+            return;
         }
         let mut marks = node.marks().peekable();
         // The word that a pattern is known by, as `new` and `require` are in Ruby, is no call of its own.

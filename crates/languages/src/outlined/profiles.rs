@@ -3,7 +3,7 @@
 use lodemap_model::facts::Namespace;
 
 use super::testing::NoRunner;
-use super::{CONSTRUCTOR, Dialect, attributes, layout, read, scaffolding, tokens};
+use super::{CONSTRUCTOR, Dialect, attributes, layout, read, scaffolding, shell, swift, tokens};
 use crate::toolkit::paths;
 use crate::toolkit::profile::{
     Custom, Launcher, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts, is_lone_string,
@@ -122,6 +122,42 @@ pub(crate) const C: Profile = Profile {
 
 pub(crate) const CPP: Profile =
     Profile { reading: Reading { respellings: attributes::export_macros, ..C.reading }, ..C };
+
+pub(crate) const SWIFT: Profile = Profile {
+    reading: Reading {
+        respellings: swift::respellings,
+        mends: swift::mends,
+        extractor: |path, root, _, facts, _| swift::extract(path, root, facts),
+        is_anchored_by_text: true,
+        ..PLAIN.reading
+    },
+    showing: Showing { function_keyword: Some("func "), base_marks: &[": "], ..PLAIN.showing },
+    modules: Modules {
+        configures_build: |path| {
+            paths::has_name(path, "Package.swift Podfile") || paths::has_ending(path, "pbxproj xcconfig podspec")
+        },
+        lock_files: "Package.resolved Podfile.lock",
+        ..PLAIN.modules
+    },
+    testing: Testing {
+        is_test_file: swift::is_test_file,
+        tool_settings: &[Launcher { path: "Package.swift", command: "swift test" }],
+        ..PLAIN.testing
+    },
+    ..PLAIN
+};
+
+pub(crate) const SHELL: Profile = Profile {
+    reading: Reading {
+        mends: shell::mends,
+        extractor: |_, root, _, facts, _| shell::extract(root, facts),
+        is_anchored_by_text: true,
+        ..PLAIN.reading
+    },
+    texts: Texts { strings: &["string", "raw_string", "heredoc_body"], ..PLAIN.texts },
+    showing: Showing { function_keyword: Some("function "), comment_starts: &['#'], ..PLAIN.showing },
+    ..PLAIN
+};
 
 pub(crate) const RUBY: Profile = Profile {
     reading: Reading {

@@ -5,6 +5,8 @@ use crate::toolkit::tokens::Spelling;
 pub(super) const C_LIKE: Spelling = Spelling { unwritten: &["\n"], ..Spelling::PLAIN };
 pub(super) const RUBY: Spelling =
     Spelling { sequences: &["body_statement", "block_body", "then"], is_directive: is_magic, ..C_LIKE };
+pub(super) const SWIFT: Spelling = Spelling { sequences: &["statements"], ..C_LIKE };
+pub(super) const SHELL: Spelling = Spelling { unwritten: &["\n", ";"], ..C_LIKE };
 pub(super) const PHP: Spelling = Spelling { is_directive: has_annotation, ..C_LIKE };
 
 const MAGIC_WORDS: [&str; 6] =

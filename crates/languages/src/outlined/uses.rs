@@ -1,7 +1,7 @@
 //! Calls, and the other uses of a name.
 
-use lodemap_model::Via;
 use lodemap_model::facts::{Access, Expr, ExprId, Namespace, Role, ScopeId};
+use lodemap_model::{Language, Via};
 
 use super::Reader;
 use super::named::Named;
@@ -24,7 +24,7 @@ impl<'t> Reader<'_, 't> {
             Tag::Package => self.package(captured),
             Tag::Import(import) => self.import(import, node, captured),
             Tag::NamespaceImport => self.import_namespace(captured),
-            Tag::Base => self.base(named),
+            Tag::Base => self.base(named, captured),
             Tag::Call(Callee::Any) if is_local => {}
             Tag::Call(callee) => {
                 let callee = self.callee(callee, named);
@@ -49,7 +49,7 @@ impl<'t> Reader<'_, 't> {
         }
     }
 
-    fn callee(&mut self, callee: Callee, named: Named<'t>) -> ExprId {
+    pub(super) fn callee(&mut self, callee: Callee, named: Named<'t>) -> ExprId {
         let receiver = match (callee, self.around.class) {
             (Callee::Any, _) => return self.lookup(named, Namespace::Value, self.facts.at.scope),
             (Callee::Free, _) => return self.lookup(named, Namespace::Value, ScopeId::FILE),
@@ -61,17 +61,18 @@ impl<'t> Reader<'_, 't> {
     }
 
     /// A base is looked for around its class, since the class's own scope depends on it.
-    fn base(&mut self, named: Named<'t>) {
+    fn base(&mut self, named: Named<'t>, written: Node<'t>) {
         let Some((class, _)) = self.around.class.filter(|_| self.around.in_class_body) else { return };
         let outside = self.facts.facts.scope(self.facts.at.scope).outer.unwrap_or_default();
         let path = self.lookup(named, Namespace::Type, outside);
         let base = self.facts.instance(path, &[]);
+        let base = if written.language() == Language::Ruby { self.with_full_names(base, written) } else { base };
         self.facts.add_base(class, base);
         self.facts.site(Role::Use(Via::Value), path, named.word);
     }
 
     /// What qualifies a name is not followed, so a qualified name is looked for where nothing is bound.
-    fn lookup(&mut self, named: Named<'t>, namespace: Namespace, scope: ScopeId) -> ExprId {
+    pub(super) fn lookup(&mut self, named: Named<'t>, namespace: Namespace, scope: ScopeId) -> ExprId {
         let scope = if named.owner.is_some() { self.empty_scope } else { scope };
         if namespace == Namespace::Type && named.owner.is_none() {
             self.packages.note_type(named.word);

@@ -35,7 +35,8 @@ fn is_as_committed(checkout: &Checkout<'_>, evidence: &Evidence, more: &[String]
     let anchored: BTreeSet<_> = evidence.anchors.iter().map(|(id, _)| id.as_str()).collect();
     let is_among_more = |id: &str| more.binary_search_by(|other| other.as_str().cmp(id)).is_ok();
     let may_lead_there = |edit: &Edit| {
-        let is_top_level = edit.symbol == edit.path() && Language::of_path(edit.path()).is_some();
+        let is_top_level =
+            edit.symbol == edit.path() && Language::of_path(edit.path()).is_some_and(|language| !language.is_glue());
         let is_unseen = !anchored.contains(edit.symbol.as_str());
         is_among_more(&edit.symbol)
             || evidence.by_file && is_among_more(edit.path())

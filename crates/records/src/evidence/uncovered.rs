@@ -47,7 +47,7 @@ impl Support<'_, '_> {
         let mut others = Vec::new();
         let edits = checkout.edits_since(&self.work.terms.baseline)?;
         for edit in edits.iter() {
-            let code = checkout.find(&edit.symbol).filter(|symbol| symbol.language().is_some());
+            let code = checkout.find(&edit.symbol).filter(|symbol| !symbol.is_text());
             match code.filter(|_| edit.kind != ChangeKind::Imports) {
                 Some(symbol) if !covered.has(&edit.symbol, edit.path()) || self.is_passed_by(symbol, &targets)? => {
                     uncovered.code.push(symbol.id);

@@ -106,7 +106,7 @@ impl Evidence<'_> {
             ("file_branches", self.matches.sizes.branches[symbols.clone()].iter().sum::<f32>().ln_1p()),
             ("file_size", size),
             ("odd_size", size * size),
-            ("text_file", f32::from(file.language().is_none())),
+            ("text_file", f32::from(file.is_text())),
             ("kind_in_title", self.query.title_says(self.words_for(file)).min(2) as f32),
             ("edited", f32::from(self.edited.contains(&id))),
             ("changed_lately", (3.0 * record.lately).ln_1p()),

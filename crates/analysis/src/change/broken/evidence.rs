@@ -190,8 +190,7 @@ impl Judge<'_> {
     /// Whether a schema or the like spells the name of a type, so that a build may write that type.
     fn is_generated(&self, name: &str) -> Result<bool> {
         let graph = self.snapshot.graph();
-        let is_schema =
-            |&file: &FileId| graph.file(file).outline.language.is_none() && may_use_names(&graph.file(file).path);
+        let is_schema = |&file: &FileId| graph.file(file).outline.is_text() && may_use_names(&graph.file(file).path);
         let holders =
             if Name::of(name).is_capitalised() { files_spelling(self.snapshot, name)? } else { BTreeSet::new() };
         for file in holders.into_iter().filter(is_schema) {
@@ -199,15 +198,14 @@ impl Judge<'_> {
                 return Ok(true);
             }
         }
-        Ok(graph.files().any(|(_, file)| file.outline.language.is_none() && stem(&file.path) == name))
+        Ok(graph.files().any(|(_, file)| file.outline.is_text() && stem(&file.path) == name))
     }
 
     /// Whether a module may be a file that is not parsed, or one that git ignores and a build writes.
     fn is_unmapped_file(&self, import: &str) -> Result<bool> {
         let map = self.snapshot.map();
         let wanted = stem(import);
-        let unparsed =
-            map.graph().files().filter(|(_, file)| file.outline.language.is_none() && may_use_names(&file.path));
+        let unparsed = map.graph().files().filter(|(_, file)| file.outline.is_text() && may_use_names(&file.path));
         let mut paths = unparsed.map(|(_, file)| &*file.path).chain(map.skipped().iter().map(|skipped| &*skipped.path));
         let is_meant = |path: &str| {
             stem(path) == wanted || wanted.strip_prefix(stem(path)).is_some_and(|rest| rest.starts_with("_pb"))

@@ -104,7 +104,7 @@ impl Studied {
         let mut seen = BTreeSet::new();
         let mut found = Vec::new();
         while let Some(file) = pending.pop() {
-            if map.graph().file(file).outline.language.is_none() && seen.insert(file) {
+            if map.graph().file(file).outline.is_text() && seen.insert(file) {
                 let clues = self.clues(map, file)?;
                 pending.extend(clues.iter().filter_map(|clue| named(&clue.sign)));
                 found.push(clues);

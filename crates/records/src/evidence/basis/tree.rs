@@ -34,7 +34,7 @@ impl Tree {
     pub(super) fn new(map: &Map) -> Tree {
         let mapped = map.graph().files();
         let mapped =
-            mapped.map(|(id, file)| Entry { path: file.path.clone(), source: file.outline.language.and(Some(id)) });
+            mapped.map(|(id, file)| Entry { path: file.path.clone(), source: (!file.outline.is_text()).then_some(id) });
         let skipped = map.skipped().iter().map(|skipped| Entry { path: skipped.path.clone(), source: None });
         let mut files: Vec<_> = mapped.chain(skipped).collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -120,7 +120,7 @@ impl Entry {
 
 /// Whether a symbol of a covered folder of code is code or data. To cover a folder of docs is to mean them.
 pub(super) fn counts_in(folder: &str, symbol: SymbolRef<'_>, map: &Map) -> bool {
-    if symbol.language().is_some() || is_documentation(folder) {
+    if !symbol.is_text() || is_documentation(folder) {
         return true;
     }
     let file = Entry { path: symbol.path().into(), source: None };
