@@ -8,6 +8,7 @@ mod java;
 mod javascript;
 mod properties;
 mod python;
+mod ruby;
 mod rust;
 
 use expect_test::Expect;

@@ -1,7 +1,7 @@
 //! Names and members, also of packages outside the workspace, which the resolver does not tell apart.
 
 use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts, Namespace, Receiver, ScopeId};
-use lodemap_model::{Name, Place, SymbolKey};
+use lodemap_model::{Depth, Name, Place, SymbolKey};
 use lodemap_wiring::wire::{Guarding, Node};
 
 use super::{Args, Folder, Foreign, Frame, Instance, Kind, Made, PROPERTY, Value, names_no_packages};
@@ -33,6 +33,8 @@ impl<'a> Folder<'_, 'a> {
         }
         let found = found.or_else(|| scopes().find_map(|scope| self.through_globs(frame, scope, name, namespace, 0)));
         found.unwrap_or_else(|| match self.frameworks.has_package(name) {
+            // Most names stay unbound there, and none of them is the browser's `fetch`.
+            _ if facts.language.depth() == Depth::Outline => Value::default(),
             true => self.foreign(name, Foreign::PACKAGE, Value::default()),
             false => self.foreign(Foreign::BUILT_IN, name, Value::default()),
         })

@@ -161,6 +161,21 @@ impl<'n, 'a> Folder<'n, 'a> {
         self.in_every_way(site, &mut work);
     }
 
+    /// The same for a line that is a call of its own, so that its routes are no repeats of another line's.
+    pub(crate) fn at_statement(&mut self, def: Def<'a>, line: u32, mut work: impl FnMut(&mut Self)) {
+        self.at_line(def, line, |this| {
+            this.site.origin = Node::of((def.get().key, line));
+            work(this);
+        });
+    }
+
+    /// Counts work that a framework does by itself, and says whether the file may have more.
+    pub(crate) fn spend(&mut self, steps: usize) -> bool {
+        let may_go_on = self.pay(steps);
+        self.limited |= !may_go_on;
+        may_go_on
+    }
+
     /// Looks at the calls of a function that a framework calls with these arguments.
     pub(crate) fn run(&mut self, function: Value<'a>, args: &[Value<'a>]) {
         let args = self.args_of(args);

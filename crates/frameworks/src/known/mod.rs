@@ -34,6 +34,7 @@ mod net_http;
 mod next;
 mod nuxt;
 mod pluggy;
+mod rails;
 mod requests;
 mod reqwest;
 mod spring;
@@ -83,6 +84,7 @@ const ALL: &[&Framework] = &[
     &next::FRAMEWORK,
     &nuxt::FRAMEWORK,
     &pluggy::FRAMEWORK,
+    &rails::FRAMEWORK,
     &requests::FRAMEWORK,
     &reqwest::FRAMEWORK,
     &spring::FRAMEWORK,
