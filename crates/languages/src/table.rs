@@ -19,6 +19,8 @@ impl Profile {
             Language::C => &c::C_PROFILE,
             Language::Cpp | Language::Header => &c::CPP_PROFILE,
             Language::CSharp => &c_sharp::PROFILE,
+            Language::Swift => &outlined::profiles::SWIFT,
+            Language::Shell => &outlined::profiles::SHELL,
             Language::Ruby => &outlined::profiles::RUBY,
             Language::Php => &outlined::profiles::PHP,
         }

@@ -9,6 +9,7 @@ mod javascript;
 mod kotlin;
 mod properties;
 mod python;
+mod ruby;
 mod rust;
 
 use expect_test::Expect;
