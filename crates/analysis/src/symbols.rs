@@ -76,7 +76,7 @@ pub fn spelling_of<'g>(symbol: SymbolRef<'g>) -> &'g str {
 
 /// What holds a test, and the classes that inherit it, in which it runs too.
 pub fn test_homes<'g>(graph: &'g CodeGraph, test: SymbolRef<'g>) -> impl Iterator<Item = SymbolRef<'g>> {
-    let class = test.parent().filter(|parent| parent.kind == SymbolKind::Class);
+    let class = test.parent().filter(|parent| matches!(parent.kind, SymbolKind::Class | SymbolKind::Trait));
     let heirs = class.into_iter().flat_map(|class| graph.below(class.id)).map(|heir| graph.symbol(heir));
     // An override that is not marked as a test takes the mark from the method above it.
     let hides_it =

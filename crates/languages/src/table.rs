@@ -5,7 +5,7 @@
 use lodemap_model::Language;
 
 use crate::toolkit::profile::Profile;
-use crate::{c_sharp, go, java, kotlin, outlined, python, rust, typescript};
+use crate::{c_sharp, go, java, kotlin, outlined, php, python, rust, typescript};
 
 impl Profile {
     pub(crate) fn of(language: Language) -> &'static Profile {
@@ -20,7 +20,7 @@ impl Profile {
             Language::Cpp | Language::Header => &outlined::profiles::CPP,
             Language::CSharp => &c_sharp::PROFILE,
             Language::Ruby => &outlined::profiles::RUBY,
-            Language::Php => &outlined::profiles::PHP,
+            Language::Php => &php::PROFILE,
         }
     }
 

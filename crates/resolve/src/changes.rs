@@ -94,7 +94,8 @@ fn fingerprints(facts: &Facts) -> FxHashMap<Dependency, u64> {
         let parent = prints.def(def.parent);
         let members = def.members.map(|scope| prints.scope(scope));
         let types = [def.declared, def.value].map(|id| prints.expr(id));
-        let passing = (facts.passing_of(def), def.visibility == Visibility::Private);
+        let is_demand = Rules::of(facts.language).has_mixins && def.modifiers.has(Modifiers::REQUIRED);
+        let passing = (facts.passing_of(def), def.visibility == Visibility::Private, is_demand);
         let print = hash((def.kind, def.name, def.is_symbol, parent, members, lists, passing, types));
         add(Dependency::definition(def.key), print);
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use lodemap_graph::{CodeGraph, Edge, FileId, OpenSite, SymbolId, SymbolRef};
 use lodemap_languages::names::other_tags;
 use lodemap_languages::{Review, Rules};
-use lodemap_model::{Confidence, EdgeKind, Flags, Link, Name, OpenKind, SymbolKind};
+use lodemap_model::{BreakKind, Confidence, EdgeKind, Flags, Link, Name, OpenKind, Proof, SymbolKind};
 
 use super::blame::{UsePlace, broken_from_outside};
 use super::breaks::{Site, Versions};
@@ -77,7 +77,7 @@ pub(super) fn sites(versions: &Versions, lost_links: &[Link]) -> Result<Vec<Site
         suspects.extend(tags.iter().flat_map(|tag| search.uses_of(tag, &lost)));
     }
     let mut sites = search.proven(suspects)?;
-    sites.extend(search.imports_of_removed_files());
+    sites.extend(search.imports_of_removed_files()?);
     let listed: HashSet<_> = sites.iter().map(|site| (site.file, site.line)).collect();
     let left_to_bases = search.uses_left_to_foreign_bases()?;
     sites.extend(left_to_bases.into_iter().filter(|site| !listed.contains(&(site.file, site.line))));
@@ -262,17 +262,36 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// Without its file, a top-level module is taken for a foreign one, so no open use marks its imports.
-    fn imports_of_removed_files(&self) -> Vec<Site> {
+    fn imports_of_removed_files(&self) -> Result<Vec<Site>> {
         let versions = self.versions;
         let mut sites = Vec::new();
         for &file in versions.gone.iter().filter(|symbol| symbol.kind == SymbolKind::File) {
             let uses = versions.before().symbols_in(file.file).flat_map(|symbol| versions.old_uses(symbol.key));
             for (user, edge) in uses.filter(|(_, edge)| edge.kind == EdgeKind::Imports) {
                 let imports_nothing = |site: &Site| versions.graph.outgoing(user).all(|edge| edge.line != site.line);
-                sites.extend(versions.kept_line(user, edge, file, Confidence::Exact).filter(imports_nothing));
+                let Some(mut site) = versions.kept_line(user, edge, file, Confidence::Exact).filter(imports_nothing)
+                else {
+                    continue;
+                };
+                if edge.to != file.id && self.is_idle_alias(&site, versions.before().symbol(edge.to).name())? {
+                    site.confidence = Confidence::Possible;
+                }
+                sites.push(site);
             }
         }
-        sites
+        Ok(sites)
+    }
+
+    /// Whether an import only gives a short name to a member of a namespace, which no code in its file needs.
+    fn is_idle_alias(&self, import: &Site, name: &str) -> Result<bool> {
+        let language = self.versions.graph.file(import.file).outline.language;
+        if !language.is_some_and(|language| Rules::of(language).has_namespaces) {
+            return Ok(false);
+        }
+        let source = self.versions.snapshot.source(import.file)?;
+        let review = Review::of(source.path(), &source);
+        Ok(review
+            .is_some_and(|review| review.place(BreakKind::UnknownImport, import.line, name).proof == Proof::Lacking))
     }
 
     /// A member that a type no longer has is taken for one of a base or `Deref` target from outside, and is not open.

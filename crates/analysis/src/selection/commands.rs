@@ -105,7 +105,7 @@ fn is_local_class(home: SymbolRef) -> bool {
 }
 
 fn lineage(snapshot: &Snapshot, home: SymbolRef) -> Result<Vec<String>> {
-    if home.kind != SymbolKind::Class {
+    if !matches!(home.kind, SymbolKind::Class | SymbolKind::Trait) {
         return Ok(Vec::new());
     }
     let graph = snapshot.graph();

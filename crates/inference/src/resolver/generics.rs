@@ -1,6 +1,6 @@
 //! Type parameters: finding what they stand for, and putting that in their place.
 
-use lodemap_model::facts::{DefKind, ExprId};
+use lodemap_model::facts::{DefKind, Expr, ExprId};
 
 use super::Resolver;
 use super::hierarchy::same_head;
@@ -57,6 +57,9 @@ impl<'a> Resolver<'a> {
                     let default = this.ty(param.facts, param.declared);
                     let default = this.substitute(default, subst);
                     this.merge(found.unwrap_or_default(), default)
+                }
+                DefKind::TypeParam if found.is_none() && matches!(param.facts.expr(param.value), Expr::Loose(_)) => {
+                    this.ty(param.facts, param.value)
                 }
                 DefKind::Class => found.unwrap_or(Ty::Named(param, &[])),
                 _ => found.unwrap_or_default(),

@@ -1,6 +1,6 @@
 //! Members: `base.name` and `base::name`.
 
-use lodemap_model::facts::{Access, DefKind, Expr, ExprId, Facts, Namespace, Receiver};
+use lodemap_model::facts::{Access, DefKind, Expr, ExprId, Facts, Modifiers, Namespace, Receiver};
 use lodemap_model::{Depth, Name};
 
 use super::Resolver;
@@ -201,12 +201,29 @@ impl<'a> Resolver<'a> {
             };
         }
         let ancestors = if matches!(owner, Ty::Bounded(_)) { self.denials_last(ancestors, name) } else { ancestors };
+        let may_be_met = self.rules.has_mixins && namespace == Namespace::Value && !matches!(owner, Ty::Bounded(_));
+        let ancestors = if may_be_met { self.without_met_demands(ancestors, name) } else { ancestors };
         let nearest = self.first_in(ancestors, this, name, namespace, through).or_else(|| {
             let root = self.root_class(ancestors)?;
             self.first_in(&[root], this, name, namespace, through)
         })?;
         let may_overload = self.file.language.depth() == Depth::Outline && !self.rules.constructors.contains(&name);
         Some(if may_overload { self.with_inherited_overloads(nearest, ancestors, name) } else { nearest })
+    }
+
+    /// Without the first bases that only require a method, if a later one supplies it.
+    fn without_met_demands(&mut self, ancestors: &'a [Ty<'a>], name: Name) -> &'a [Ty<'a>] {
+        let supplies = |&ancestor: &Ty<'a>| {
+            let Ty::Named(class, _) = ancestor else { return false };
+            let members = class.members.map(|scope| self.bound(class.facts, scope, name)).unwrap_or_default();
+            members.iter().filter(|binding| binding.namespace == Namespace::Value).any(|binding| {
+                match class.facts.expr(binding.value) {
+                    Expr::Def(id) => !self.def(class.facts, id).modifiers.has(Modifiers::REQUIRED),
+                    _ => true,
+                }
+            })
+        };
+        &ancestors[ancestors.iter().position(supplies).unwrap_or(0)..]
     }
 
     /// In `(A | B) & C`, an `A` that says `name?: never` only tells itself from the `B` that has the member.

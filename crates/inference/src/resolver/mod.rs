@@ -4,6 +4,7 @@
 //! Each module here adds one kind of question to [`Resolver`]. They call each other freely, as the type of a call needs
 //! that of a member, which may need that of a call.
 
+mod any_case;
 pub(crate) mod barrels;
 mod calls;
 pub(crate) mod conditions;
@@ -156,7 +157,10 @@ impl<'a> Resolver<'a> {
         if id == ExprId::ABSENT {
             return Value::default();
         }
-        self.remembered((facts.file, id), |this| this.evaluate(facts, facts.expr(id)))
+        self.remembered((facts.file, id), |this| {
+            let found = this.evaluate(facts, facts.expr(id));
+            this.or_in_any_case(facts, facts.expr(id), found)
+        })
     }
 
     /// Works out the value of an expression in a file, or of a definition, once. Inside itself it is unknown.

@@ -63,8 +63,7 @@ impl<'a> Resolver<'a> {
             return value;
         }
         let may_be_dependency = may_be_package && self.rules.has_traits && !name.is_capitalised();
-        // Any library may add to any namespace.
-        let may_be_added = self.rules.has_namespaces && namespace.holds_types();
+        let may_be_added = self.rules.libraries_may_add(namespace);
         if self.is_builtin(facts, name) || search.met_foreign_glob || may_be_dependency || may_be_added {
             return self.foreign(name, namespace).into();
         }

@@ -7,6 +7,7 @@ use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
+    enforces_classes: false,
     counts_arguments: |_| true,
     passes_receiver: false,
     may_omit_void: false,

@@ -74,6 +74,8 @@ pub(crate) static PROFILE: Profile = Profile {
         has_properties: true,
         has_receivers: false,
         has_method_sets: false,
+        ignores_case: false,
+        has_mixins: false,
         library: include_str!("library.cs.txt"),
         builtins: "",
     },

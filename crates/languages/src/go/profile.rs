@@ -69,6 +69,8 @@ pub(crate) static PROFILE: Profile = Profile {
         has_properties: false,
         has_receivers: false,
         has_method_sets: true,
+        ignores_case: false,
+        has_mixins: false,
         library: include_str!("library.go.txt"),
         builtins: "any append bool byte cap clear close comparable complex complex128 complex64 copy delete error float32 \
         float64 imag int int16 int32 int64 int8 len make max min new panic print println real recover rune string uint \

@@ -62,6 +62,8 @@ pub(crate) static PROFILE: Profile = Profile {
         has_properties: true,
         has_receivers: true,
         has_method_sets: false,
+        ignores_case: false,
+        has_mixins: false,
         library: include_str!("library.kt.txt"),
         builtins: include_str!("builtins.txt"),
     },

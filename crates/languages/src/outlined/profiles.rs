@@ -6,14 +6,13 @@ use super::testing::NoRunner;
 use super::{CONSTRUCTOR, Dialect, attributes, layout, read, scaffolding, tokens};
 use crate::toolkit::paths;
 use crate::toolkit::profile::{
-    Custom, Launcher, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts, is_lone_string,
-    without_xml_tags,
+    Custom, Launcher, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts, without_xml_tags,
 };
 use crate::toolkit::rules::Rules;
 use crate::toolkit::runner::RunnerKind;
 
-/// Those of Ruby, PHP and C.
-const LOOKUP_WORDS: &[&str] = &["send(", "call_user_func", "dlsym("];
+/// Those of Ruby and C.
+const LOOKUP_WORDS: &[&str] = &["send(", "dlsym("];
 
 /// A language of which nothing is known but its query.
 pub(crate) const PLAIN: Profile = Profile {
@@ -72,6 +71,8 @@ pub(crate) const PLAIN: Profile = Profile {
         has_properties: false,
         has_receivers: false,
         has_method_sets: false,
+        ignores_case: false,
+        has_mixins: false,
         library: "",
         builtins: "",
     },
@@ -140,38 +141,6 @@ pub(crate) const RUBY: Profile = Profile {
         ..PLAIN.modules
     },
     testing: Testing { tool_settings: &[Launcher { path: ".rspec", command: "bundle exec rspec" }], ..PLAIN.testing },
-    ..PLAIN
-};
-
-pub(crate) const PHP: Profile = Profile {
-    reading: Reading {
-        extractor: |_, root, _, facts, _| read(&Dialect { spelling: &tokens::PHP, has_overloads: false }, root, facts),
-        ..PLAIN.reading
-    },
-    texts: Texts {
-        strings: &["string", "encapsed_string", "heredoc_body", "nowdoc_body"],
-        string_contents: &["nowdoc_string"],
-        is_documentation: is_lone_string,
-        ..PLAIN.texts
-    },
-    modules: Modules {
-        configures_build: |path| paths::has_name(path, "composer.json phpunit.xml phpunit.xml.dist"),
-        lock_files: "composer.lock",
-        ..PLAIN.modules
-    },
-    showing: Showing {
-        function_keyword: Some("function "),
-        base_marks: &[" extends ", " implements "],
-        comment_starts: &['/', '#'],
-        ..PLAIN.showing
-    },
-    testing: Testing {
-        tool_settings: &[
-            Launcher { path: "phpunit.xml", command: "vendor/bin/phpunit" },
-            Launcher { path: "phpunit.xml.dist", command: "vendor/bin/phpunit" },
-        ],
-        ..PLAIN.testing
-    },
     ..PLAIN
 };
 

@@ -10,6 +10,7 @@ use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| false,
+    enforces_classes: false,
     counts_arguments: |_| true,
     passes_receiver: true,
     may_omit_void: false,

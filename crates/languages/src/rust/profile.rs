@@ -72,6 +72,8 @@ pub(crate) static PROFILE: Profile = Profile {
         has_properties: false,
         has_receivers: false,
         has_method_sets: false,
+        ignores_case: false,
+        has_mixins: false,
         library: include_str!("library.rsi"),
         builtins: "AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Box Clone Copy Default DoubleEndedIterator Drop Eq Err \
         ExactSizeIterator Extend Fn FnMut FnOnce From FromIterator Future Into IntoFuture IntoIterator Iterator None \

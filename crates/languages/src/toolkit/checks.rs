@@ -8,6 +8,8 @@ use super::syntax::Node;
 pub struct Checks {
     /// Whether a compiler holds code in this dialect to its written types.
     pub is_compiled: fn(Language) -> bool,
+    /// Whether, without one, a class is still held to what its bases require, and a member to its visibility.
+    pub enforces_classes: bool,
     /// Whether a call with the wrong number of arguments fails in it.
     pub counts_arguments: fn(Language) -> bool,
     /// Whether a method that is reached through its type takes the receiver as its first argument.

@@ -45,6 +45,10 @@ pub struct Rules {
     pub has_receivers: bool,
     /// Whether a type's methods stand anywhere in its package, and having them is what implements an interface.
     pub has_method_sets: bool,
+    /// Whether a type or a function is found whatever the capitals of its name, by [`Name::in_any_case`].
+    pub ignores_case: bool,
+    /// Whether a base may require a method that a later base supplies.
+    pub has_mixins: bool,
     /// Declarations, in the language itself, that say how the standard library passes types through.
     pub(crate) library: &'static str,
     /// The names that need no import, separated by white space.
@@ -52,6 +56,11 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// Whether any library may add such a name to any namespace. Without static types, functions stand there too.
+    pub fn libraries_may_add(&self, namespace: Namespace) -> bool {
+        self.has_namespaces && (namespace.holds_types() || !self.is_static)
+    }
+
     /// Whether the signature of a function with these flags decides which calls pick it, or what its type implements.
     pub fn binds_by_signature(&self, flags: Flags) -> bool {
         self.has_overloads || self.has_method_sets && flags.has(Flags::RECEIVER)

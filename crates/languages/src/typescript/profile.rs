@@ -75,6 +75,8 @@ pub(crate) static PROFILE: Profile = Profile {
         has_properties: false,
         has_receivers: false,
         has_method_sets: false,
+        ignores_case: false,
+        has_mixins: false,
         library: include_str!("library.ts.txt"),
         builtins: include_str!("builtins.txt"),
     },

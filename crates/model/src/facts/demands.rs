@@ -1,6 +1,7 @@
 //! What definitions demand of their users, and what code demands of the definitions that it uses.
 //!
 //! The check of an edit reads this. Links depend only on what chooses an overload: [`Passing`], and what is private.
+//! Where there are mixins, they also depend on what is [`Modifiers::REQUIRED`].
 
 use std::ops::{BitOr, BitOrAssign};
 
@@ -108,7 +109,7 @@ impl Modifiers {
     pub const DEFAULTED: Modifiers = Modifiers(1 << 11);
     /// A class below which what is required is checked when an instance is built.
     pub const ENFORCES: Modifiers = Modifiers(1 << 12);
-    /// A method that is only there to be overridden.
+    /// A method that is only there to be overridden, or that one with any other signature may replace.
     pub const STUB: Modifiers = Modifiers(1 << 13);
     /// One of the signatures that the function around it shows to its callers.
     pub const OVERLOAD: Modifiers = Modifiers(1 << 14);

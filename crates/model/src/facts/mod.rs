@@ -79,6 +79,7 @@ pub struct Def {
     ///
     /// A method that only calls its own name on `self` has itself, and a macro may have one of [`Facts::conditions`].
     /// A type that is declared in parts has the [`Expr::Package`] under whose name all of them are published.
+    /// A type parameter may have, as an [`Expr::Loose`], what it stands for where no argument tells.
     pub value: ExprId,
 }
 

@@ -80,7 +80,9 @@ impl<'a> Checker<'_, 'a> {
             signature.def
         };
         // The facts do not keep the name of a parameter that takes the rest.
-        let may_name_rest = kind == BreakKind::UnknownKeyword && self.is_compiled && signature.has(By::Rest);
+        let may_name_rest = kind == BreakKind::UnknownKeyword
+            && (self.is_compiled || self.checks.enforces_classes)
+            && signature.has(By::Rest);
         let proof = shown_unless(may_be_void || may_name_rest, Proof::Lacking);
         Some(Fault { proof, wanted: signature.side(), given, ..self.fault(kind, signature.def.name, Some(target)) })
     }

@@ -14,6 +14,7 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn definition(&mut self, def: DefRef<'a>) {
         match def.kind {
             DefKind::Impl if self.resolver.rules.has_traits => _ = self.impl_block(def),
+            DefKind::Class | DefKind::Interface if self.checks.enforces_classes => self.enforced_class(def),
             DefKind::Class if self.resolver.rules.has_overloads => {
                 self.class(def);
                 self.duplicates(def);
@@ -142,7 +143,7 @@ impl<'a> Checker<'_, 'a> {
         }
     }
 
-    fn report_lacking(&mut self, class: DefRef<'a>, name: Name) -> Option<()> {
+    pub(super) fn report_lacking(&mut self, class: DefRef<'a>, name: Name) -> Option<()> {
         let mut lacking = self.required_members(class);
         let mut proof = Proof::Shown;
         lacking.retain(|&wanted| self.lacks(class, wanted).inspect(|&needed| proof = proof.max(needed)).is_some());
@@ -159,6 +160,7 @@ impl<'a> Checker<'_, 'a> {
         // The other language supplies a property by its accessors.
         (wanted.is_function() || Rules::of(wanted.facts.language).has_properties == self.resolver.rules.has_properties)
             .then_some(())?;
+        let is_enforced = self.is_compiled || self.checks.enforces_classes;
         let mut sources = self.providers(class);
         if has_overloads {
             // An interface may have a default for another's method.
@@ -169,7 +171,7 @@ impl<'a> Checker<'_, 'a> {
         for source in sources {
             let Some(base) = self.own_type(source) else {
                 // A built-in class makes its instances without looking for abstract methods.
-                let is_harmless = self.is_compiled && self.is_modest(source) && !self.checks.may_inherit(wanted.name);
+                let is_harmless = is_enforced && self.is_modest(source) && !self.checks.may_inherit(wanted.name);
                 proof = proof.max(shown_unless(!is_harmless, Proof::Lacking));
                 continue;
             };
@@ -187,8 +189,11 @@ impl<'a> Checker<'_, 'a> {
             if members.iter().any(supplies) || members.is_empty() && self.declares(base, wanted.name) {
                 return None;
             }
+            if self.resolver.rules.ignores_case && self.supplies_in_any_case(base, wanted) {
+                return None;
+            }
             // Where members are looked up as the program runs, the first that is found counts.
-            if !self.is_compiled && !members.is_empty() {
+            if !is_enforced && !members.is_empty() {
                 return members.contains(&wanted).then_some(proof);
             }
         }
@@ -236,13 +241,14 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// An override may not hide what its base shows to all.
-    fn narrowed(&mut self, method: DefRef<'a>, namesakes: &[DefRef<'a>]) {
+    pub(super) fn narrowed(&mut self, method: DefRef<'a>, namesakes: &[DefRef<'a>]) {
         let has_overloads = self.resolver.rules.has_overloads;
         let mut public =
             namesakes.iter().filter(|other| other.visibility == Visibility::Public && other.kind == method.kind);
         let is_meant = !has_overloads || method.modifiers.has(Modifiers::OVERRIDES);
         // What is also open to its own project counts as public, and is only protected in another.
-        let may_be_as_wide = self.resolver.rules.has_namespaces && method.visibility == Visibility::Protected;
+        let may_be_as_wide =
+            self.is_compiled && self.resolver.rules.has_namespaces && method.visibility == Visibility::Protected;
         if method.visibility != Visibility::Public
             && !may_be_as_wide
             && is_meant

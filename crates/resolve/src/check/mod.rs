@@ -6,6 +6,7 @@
 
 mod calls;
 mod choices;
+mod enforced;
 mod exports;
 mod futures;
 mod implementers;

@@ -93,8 +93,8 @@ impl<'a> Checker<'_, 'a> {
         let value = self.resolver.value(self.file, expr);
         let rules = self.resolver.rules;
         let is_unfound = value.targets.is_empty() && !matches!(value.ty, Ty::Module(_));
-        let may_be_any_type = rules.has_namespaces || rules.has_receivers && !value.is_missing();
-        if may_be_any_type && namespace.holds_types() && is_unfound {
+        let may_be_any_type = rules.has_receivers && !value.is_missing() && namespace.holds_types();
+        if (may_be_any_type || rules.libraries_may_add(namespace)) && is_unfound {
             let is_aliased = !matches!(value.ty, Ty::ForeignItem(foreign) if foreign == name);
             let fault = Fault { proof: Proof::NotForeign, ..self.fault(BreakKind::UnknownName, name, None) };
             return (!is_aliased && !self.checks.globals.has(name) && !self.resolver.library.is_builtin(name))

@@ -22,7 +22,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// The fault of a name none of whose targets can be seen.
     pub(super) fn hidden_fault(&mut self, name: Name, targets: &[DefRef<'a>]) -> Option<Fault> {
-        let &first = targets.first().filter(|_| self.is_compiled)?;
+        let &first = targets.first().filter(|_| self.is_compiled || self.checks.enforces_classes)?;
         targets
             .iter()
             .all(|&target| self.is_hidden(target))
@@ -31,6 +31,9 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn hidden_member(&mut self, holder: Ty<'a>, name: Name, targets: &[DefRef<'a>]) -> Option<Fault> {
         let fault = self.hidden_fault(name, targets)?;
+        if self.checks.enforces_classes && self.may_reach(holder, name) {
+            return None;
+        }
         // The compiler passes over what is private, to a trait's method or to what the value dereferences to.
         let steps = self.resolver.deref_steps(holder);
         let has_namesake = self.resolver.rules.has_traits && {

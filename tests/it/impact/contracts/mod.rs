@@ -8,6 +8,7 @@ mod dotnet;
 mod go;
 mod java;
 mod node;
+mod php;
 mod python;
 
 use std::collections::BTreeSet;
