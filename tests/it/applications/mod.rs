@@ -6,6 +6,7 @@ mod c_sharp;
 mod go;
 mod java;
 mod javascript;
+mod php;
 mod properties;
 mod python;
 mod rust;

@@ -28,6 +28,7 @@ mod jax_rs;
 mod jinja;
 mod jpa;
 mod ktor;
+mod laravel;
 mod mybatis;
 mod nest;
 mod net_http;
@@ -40,6 +41,7 @@ mod spring;
 mod sqlalchemy;
 mod supertest;
 mod sveltekit;
+mod symfony;
 mod typeorm;
 
 use std::sync::LazyLock;
@@ -77,6 +79,7 @@ const ALL: &[&Framework] = &[
     &jinja::FRAMEWORK,
     &jpa::FRAMEWORK,
     &ktor::FRAMEWORK,
+    &laravel::FRAMEWORK,
     &mybatis::FRAMEWORK,
     &nest::FRAMEWORK,
     &net_http::FRAMEWORK,
@@ -89,6 +92,7 @@ const ALL: &[&Framework] = &[
     &sqlalchemy::FRAMEWORK,
     &supertest::FRAMEWORK,
     &sveltekit::FRAMEWORK,
+    &symfony::FRAMEWORK,
     &typeorm::FRAMEWORK,
 ];
 
