@@ -50,8 +50,9 @@ SYNTAX = {
     "java": Syntax(required="int planted", optional=None, flexible=r"/|\.\.\."),
     "kotlin": Syntax(required="planted: Int", optional="planted: Int = 0", flexible=r"[=/]|\bvararg\b"),
     "csharp": Syntax(required="int planted", optional=None, flexible=r"[=/]|\bparams\b"),
+    "php": Syntax(required="$planted", optional=None, flexible=r"[=/#]|\.\.\."),
 }
-SPREAD = re.compile(r"[(,]\s*(\*\*?\w|\.\.\.\w)|\w\.\.\.\)")
+SPREAD = re.compile(r"[(,]\s*(\*\*?\w|\.\.\.[\w$])|\w\.\.\.\)")
 SHARES = ("recall", "precision", "stopped")
 
 
@@ -113,7 +114,9 @@ def candidates(gold: Gold, calls: Calls) -> Iterator[tuple[Row, Signature]]:
     random.Random(gold.header["spec"]).shuffle(functions)
     for function in functions:
         is_decorated = language == "python" and function["start_line"] != function["line"]
-        is_overloaded = language in ("csharp", "java", "kotlin", "typescript") and namesakes[function["path"], function["name"]] > 1
+        is_overloaded = (
+            language in ("csharp", "java", "kotlin", "typescript") and namesakes[function["path"], function["name"]] > 1
+        )
         if is_decorated or is_overloaded or not calls.fixed[function["id"]]:
             continue
         signature = signature_of(function, (gold.root() / function["path"]).read_text(encoding="utf-8"))

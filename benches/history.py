@@ -17,6 +17,7 @@ SUFFIXES = {
     "java": (".java",),
     "kotlin": (".kt",),
     "csharp": (".cs",),
+    "php": (".php",),
 }
 
 
