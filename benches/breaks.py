@@ -52,9 +52,10 @@ SYNTAX = {
     "c": Syntax(required="int planted", optional=None, flexible=r"[/#]|\.\.\.|^\s*(void)?\s*$"),
     "cpp": Syntax(required="int planted", optional=None, flexible=r"[=/#]|\.\.\.|^\s*void\s*$"),
     "csharp": Syntax(required="int planted", optional=None, flexible=r"[=/]|\bparams\b"),
+    "php": Syntax(required="$planted", optional=None, flexible=r"[=/#]|\.\.\."),
 }
 WITH_OVERLOADS = ("cpp", "csharp", "java", "kotlin", "typescript")
-SPREAD = re.compile(r"[(,]\s*(\*\*?\w|\.\.\.\w)|\w\.\.\.\)")
+SPREAD = re.compile(r"[(,]\s*(\*\*?\w|\.\.\.[\w$])|\w\.\.\.\)")
 SHARES = ("recall", "precision", "stopped")
 
 

@@ -19,6 +19,7 @@ SUFFIXES = {
     "c": (".c", ".h"),
     "cpp": (".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"),
     "csharp": (".cs",),
+    "php": (".php",),
 }
 
 

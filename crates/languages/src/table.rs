@@ -5,7 +5,7 @@
 use lodemap_model::Language;
 
 use crate::toolkit::profile::Profile;
-use crate::{c, c_sharp, go, java, kotlin, outlined, python, rust, typescript};
+use crate::{c, c_sharp, go, java, kotlin, outlined, php, python, rust, typescript};
 
 impl Profile {
     pub(crate) fn of(language: Language) -> &'static Profile {
@@ -22,7 +22,7 @@ impl Profile {
             Language::Swift => &outlined::profiles::SWIFT,
             Language::Shell => &outlined::profiles::SHELL,
             Language::Ruby => &outlined::profiles::RUBY,
-            Language::Php => &outlined::profiles::PHP,
+            Language::Php => &php::PROFILE,
         }
     }
 

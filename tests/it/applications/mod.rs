@@ -7,6 +7,7 @@ mod go;
 mod java;
 mod javascript;
 mod kotlin;
+mod php;
 mod properties;
 mod python;
 mod ruby;

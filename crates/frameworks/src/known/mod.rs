@@ -28,6 +28,7 @@ mod jax_rs;
 mod jinja;
 mod jpa;
 mod ktor;
+mod laravel;
 mod mybatis;
 mod nest;
 mod net_http;
@@ -41,6 +42,7 @@ mod spring;
 mod sqlalchemy;
 mod supertest;
 mod sveltekit;
+mod symfony;
 mod typeorm;
 
 use std::sync::LazyLock;
@@ -78,6 +80,7 @@ const ALL: &[&Framework] = &[
     &jinja::FRAMEWORK,
     &jpa::FRAMEWORK,
     &ktor::FRAMEWORK,
+    &laravel::FRAMEWORK,
     &mybatis::FRAMEWORK,
     &nest::FRAMEWORK,
     &net_http::FRAMEWORK,
@@ -91,6 +94,7 @@ const ALL: &[&Framework] = &[
     &sqlalchemy::FRAMEWORK,
     &supertest::FRAMEWORK,
     &sveltekit::FRAMEWORK,
+    &symfony::FRAMEWORK,
     &typeorm::FRAMEWORK,
 ];
 

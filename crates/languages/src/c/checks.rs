@@ -12,6 +12,7 @@ pub(super) const CHECKS: Checks = Checks {
     counts_arguments: |_| true,
     passes_receiver: false,
     may_omit_void: false,
+    enforces_classes: false,
     globals: Words(""),
     universal_members: Words(""),
     supplied_members: Words(""),

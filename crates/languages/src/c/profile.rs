@@ -75,6 +75,8 @@ const SHARED: Profile = Profile {
         has_properties: false,
         has_receivers: false,
         has_method_sets: false,
+        ignores_case: false,
+        has_mixins: false,
         library: include_str!("library.cc.txt"),
         builtins: include_str!("builtins.txt"),
     },

@@ -99,8 +99,8 @@ impl<'a> Checker<'_, 'a> {
             let fault = Fault { proof: Proof::NotForeign, ..self.fault(BreakKind::UnknownName, name, None) };
             return (is_lacking && is_unfound && !self.resolver.library.is_builtin(name)).then_some(fault);
         }
-        let may_be_any_type = rules.has_namespaces || rules.has_receivers && !value.is_missing();
-        if may_be_any_type && namespace.holds_types() && is_unfound {
+        let may_be_any_type = rules.has_receivers && !value.is_missing() && namespace.holds_types();
+        if (may_be_any_type || rules.libraries_may_add(namespace)) && is_unfound {
             let is_aliased = !matches!(value.ty, Ty::ForeignItem(foreign) if foreign == name);
             let fault = Fault { proof: Proof::NotForeign, ..self.fault(BreakKind::UnknownName, name, None) };
             return (!is_aliased && !self.checks.globals.has(name) && !self.resolver.library.is_builtin(name))
