@@ -74,7 +74,7 @@ impl CodeGraph {
         let mut asked = None;
         let mut is_hub = false;
         let handlers = Handlers::of(self);
-        self.search(
+        let mut impact = self.search(
             seeds,
             Shared::default(),
             |_| false,
@@ -93,7 +93,25 @@ impl CodeGraph {
                 let is_far = here.depth >= NEAR_DEPTH || here.confidence.min(step.confidence()) == Confidence::Possible;
                 Some(if is_hub || is_weak || is_far { REMOTE } else { 16 + doubt })
             },
-        )
+        );
+        self.add_registrations(&mut impact, seeds, &handlers);
+        impact
+    }
+
+    /// A file whose own code names a handler for a route must follow a change to it, but runs nothing of it.
+    fn add_registrations(&self, impact: &mut Impact, seeds: &[Seed], handlers: &Handlers) {
+        for seed in seeds.iter().filter(|seed| seed.interface) {
+            self.each_dependent(seed.id, &mut Shared::default(), |step| {
+                let id = step.edge.from;
+                let is_named = (step.route, step.edge.via) == (Route::Edge, Via::Value);
+                let is_new_file = self.symbol(id).kind == SymbolKind::File && impact.places[id.index()] == UNREACHED;
+                if is_named && is_new_file && handlers.is_registration(self, &step) {
+                    impact.places[id.index()] = impact.reached.len() as u32;
+                    let (depth, confidence) = (seed.depth + 1, step.confidence());
+                    impact.reached.push(Reached { id, step: Some(step), depth, cost: REMOTE, confidence });
+                }
+            });
+        }
     }
 
     fn is_hub(&self, id: SymbolId) -> bool {

@@ -1,7 +1,7 @@
 //! Members: `base.name` and `base::name`.
 
+use lodemap_model::Name;
 use lodemap_model::facts::{Access, DefKind, Expr, ExprId, Facts, Modifiers, Namespace, Receiver};
-use lodemap_model::{Depth, Name};
 
 use super::Resolver;
 use super::methods::Lookup;
@@ -206,12 +206,10 @@ impl<'a> Resolver<'a> {
         let ancestors = if matches!(owner, Ty::Bounded(_)) { self.denials_last(ancestors, name) } else { ancestors };
         let may_be_met = self.rules.has_mixins && namespace == Namespace::Value && !matches!(owner, Ty::Bounded(_));
         let ancestors = if may_be_met { self.without_met_demands(ancestors, name) } else { ancestors };
-        let nearest = self.first_in(ancestors, this, name, namespace, through).or_else(|| {
+        self.first_in(ancestors, this, name, namespace, through).or_else(|| {
             let root = self.root_class(ancestors)?;
             self.first_in(&[root], this, name, namespace, through)
-        })?;
-        let may_overload = self.file.language.depth() == Depth::Outline && !self.rules.constructors.contains(&name);
-        Some(if may_overload { self.with_inherited_overloads(nearest, ancestors, name) } else { nearest })
+        })
     }
 
     /// Without the first bases that only require a method, if a later one supplies it.
@@ -243,24 +241,6 @@ impl<'a> Resolver<'a> {
                 .any(|member| member.kind == DefKind::Variable && member.facts.expr(member.declared) == Expr::Nothing)
         });
         self.slice(&parts)
-    }
-
-    /// Adds the namesakes of a method that take other parameters, since nothing in outline chooses among them.
-    fn with_inherited_overloads(&mut self, nearest: Value<'a>, ancestors: &[Ty<'a>], name: Name) -> Value<'a> {
-        if !matches!(nearest.targets, [only] if only.is_function()) {
-            return nearest;
-        }
-        let params = self.params(nearest.targets[0]);
-        let mut values = vec![nearest];
-        for &ancestor in ancestors {
-            let Ty::Named(class, _) = ancestor else { continue };
-            for other in self.own_members(class, name, Namespace::Value) {
-                if other.is_function() && self.params(other) != params {
-                    values.push(self.value_of(other));
-                }
-            }
-        }
-        self.join(&values)
     }
 
     /// The class from which these derive without saying so, if they are all known.

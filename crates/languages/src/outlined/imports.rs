@@ -1,13 +1,13 @@
 //! Includes, packages, and the types that come from them.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use lodemap_model::facts::{Access, Binding, Expr, ExprId, Namespace, Role, ScopeId};
 use lodemap_model::{Layout, Name};
 
 use super::Reader;
-use super::layout::{PACKAGE, RELATIVE};
-use super::named::Named;
+use super::layout::PACKAGE;
+use crate::toolkit::layout::RELATIVE;
 use crate::toolkit::marks::Import;
 use crate::toolkit::syntax::Node;
 
@@ -18,8 +18,8 @@ const MAX_PACKAGES: usize = 48;
 pub(super) struct Packages<'t> {
     /// Those whose types need no qualifier, nearest first, each with the line that says so.
     open: Vec<(String, Node<'t>)>,
-    /// The names that may be such types, and whether an import of their own explains them.
-    types: BTreeMap<&'t str, bool>,
+    /// The names that may be such types.
+    types: BTreeSet<&'t str>,
     has_own: bool,
 }
 
@@ -30,24 +30,12 @@ impl<'t> Packages<'t> {
 
     pub(super) fn note_type(&mut self, name: Node<'t>) {
         if name.text().starts_with(char::is_uppercase) {
-            self.types.entry(name.text()).or_default();
+            self.types.insert(name.text());
         }
     }
 }
 
 impl<'t> Reader<'_, 't> {
-    pub(super) fn package(&mut self, name: Node<'t>) {
-        self.take_all(name);
-        if std::mem::replace(&mut self.packages.has_own, true) {
-            return;
-        }
-        let package = name.text();
-        self.facts.summary.package = package.to_owned();
-        // A dotted namespace lies within those that start it.
-        let around = package.rmatch_indices('.').map(|(at, _)| &package[..at]);
-        self.packages.open.splice(0..0, [package].into_iter().chain(around).map(|open| (open.to_owned(), name)));
-    }
-
     /// Opens the file's own package, if its path has told that already.
     pub(super) fn open_package_of_path(&mut self, root: Node<'t>) {
         if !self.facts.summary.package.is_empty() {
@@ -56,21 +44,13 @@ impl<'t> Reader<'_, 't> {
         }
     }
 
-    pub(super) fn import(&mut self, import: Import, node: Node<'t>, captured: Node<'t>) {
+    pub(super) fn import(&mut self, import: Import, captured: Node<'t>) {
         self.take_all(captured);
-        let path = captured.unquoted_text().trim_matches(['<', '>']);
+        let path = captured.unquoted_text();
         match import {
             Import::Relative => self.include(format!("{RELATIVE}{}", path.trim_start_matches('/')), captured),
             Import::Searched => self.include(path.to_owned(), captured),
             Import::Package => self.packages.open.push((path.to_owned(), captured)),
-            Import::Name => {
-                let word = Named::within(captured).word;
-                let package = path.strip_suffix(word.text()).unwrap_or_default().trim_matches(['\\', '.']);
-                let name = node.field("alias").unwrap_or(word);
-                let class = self.type_in(package, word.name(), captured);
-                self.facts.bind(ScopeId::FILE, Namespace::Type, name.name(), class, false);
-                self.packages.types.insert(name.text(), true);
-            }
         }
     }
 
@@ -84,7 +64,7 @@ impl<'t> Reader<'_, 't> {
     /// Binds each type that the file names to the first of its open packages that has it.
     pub(super) fn bind_packaged_types(&mut self) {
         let Packages { open, types, .. } = std::mem::take(&mut self.packages);
-        for (name, _) in types.into_iter().filter(|&(_, is_imported)| !is_imported && !open.is_empty()) {
+        for name in types.into_iter().filter(|_| !open.is_empty()) {
             let name = Name::of(name);
             let readings: Vec<_> =
                 open.iter().take(MAX_PACKAGES).map(|(package, at)| self.type_in(package, name, *at)).collect();

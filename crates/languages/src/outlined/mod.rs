@@ -7,17 +7,15 @@ mod definitions;
 mod imports;
 mod layout;
 mod named;
-mod namespaces;
 pub(crate) mod profiles;
 pub(crate) mod ruby;
-mod scaffolding;
 mod shell;
 mod swift;
 pub(crate) mod testing;
 mod tokens;
 mod uses;
 
-use lodemap_model::facts::{DefId, Namespace, ScopeId};
+use lodemap_model::facts::{DefId, ScopeId};
 use lodemap_model::{Language, Name, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -30,15 +28,7 @@ use named::Named;
 
 const CONSTRUCTOR: Name = Name::of("<init>");
 
-/// What the reader must know of a language that its query cannot say.
-struct Dialect {
-    spelling: &'static Spelling,
-    /// Whether the types of parameters tell methods apart.
-    has_overloads: bool,
-}
-
 struct Reader<'a, 't> {
-    dialect: &'a Dialect,
     facts: &'a mut Builder,
     around: Around<'t>,
     /// The variables of the outermost function so far.
@@ -48,17 +38,9 @@ struct Reader<'a, 't> {
     /// The comments since the last code.
     comments: Span,
     code_end: Option<u32>,
-    /// Where the next definition starts, if that is before its node.
-    prefix: Option<u32>,
-    /// The functions that the file defines, whose prototypes say nothing more.
-    defined: FxHashSet<Name>,
     /// Stand-ins for the classes whose methods are written outside them.
     owners: FxHashMap<Name, DefId>,
     packages: Packages<'t>,
-    /// The innermost last.
-    namespaces: Vec<namespaces::Open>,
-    /// The names that the scope of an open namespace binds so far.
-    forwarded: FxHashSet<(ScopeId, Name, Namespace)>,
     empty_scope: ScopeId,
     ruby: ruby::Surroundings,
 }
@@ -68,43 +50,31 @@ struct Reader<'a, 't> {
 struct Around<'t> {
     /// Where a definition here is bound.
     bindings: ScopeId,
-    /// The full name of the innermost namespace.
-    namespace: Option<Name>,
     class: Option<(DefId, &'t str)>,
     /// The innermost definition is that class.
     in_class_body: bool,
     in_function: bool,
-    in_alias: bool,
 }
 
-fn read(dialect: &Dialect, root: Node<'_>, facts: &mut Builder) -> Tokens {
-    let functions = root
-        .descendants()
-        .flat_map(Node::marks)
-        .filter(|(tag, _)| matches!(tag, Tag::Definition(kind) if kind.is_function()));
+fn read(spelling: &Spelling, root: Node<'_>, facts: &mut Builder) -> Tokens {
     facts.enter_closed_block();
     let empty_scope = std::mem::take(&mut facts.at.scope);
     let mut reader = Reader {
-        dialect,
         facts,
         around: Around::default(),
         locals: FxHashSet::default(),
         taken: FxHashSet::default(),
         comments: Span::default(),
         code_end: None,
-        prefix: None,
-        defined: functions.map(|(_, name)| Named::within(name).word.name()).collect(),
         owners: FxHashMap::default(),
         packages: Packages::default(),
-        namespaces: Vec::new(),
-        forwarded: FxHashSet::default(),
         empty_scope,
         ruby: ruby::Surroundings::default(),
     };
     reader.open_package_of_path(root);
     reader.children(root);
     reader.bind_packaged_types();
-    Tokens::of_leaves(root, dialect.spelling)
+    Tokens::of_leaves(root, spelling)
 }
 
 impl<'t> Reader<'_, 't> {
@@ -131,18 +101,15 @@ impl<'t> Reader<'_, 't> {
         let word = marks.peek().and_then(|&(_, name)| node.field("method").filter(|word| word.span() != name.span()));
         self.taken.extend(word.map(|word| word.span().start));
         match marks.peek() {
-            Some(&(tag @ (Tag::Definition(_) | Tag::Declaration | Tag::Test), _)) => {
+            Some(&(tag @ (Tag::Definition(_) | Tag::Test), _)) => {
                 return self.definitions(node, tag, marks.map(|(_, name)| Named::within(name)).collect());
             }
-            Some(&(Tag::Namespace, name)) => return self.namespace(node, name),
-            Some((Tag::Prefix, _)) => _ = self.prefix.get_or_insert(node.span().start),
-            _ => marks.for_each(|(tag, name)| self.mark(node, tag, name)),
+            _ => marks.for_each(|(tag, name)| self.mark(tag, name)),
         }
         self.children(node);
         if node.is_leaf() && !node.text().trim().is_empty() {
             self.code_end = Some(node.span().end);
         }
-        self.prefix.take_if(|start| *start == node.span().start && node.marks().next().is_some());
     }
 
     /// Gathers a run of comments that have their lines to themselves.

@@ -4,22 +4,20 @@ use lodemap_model::Span;
 
 use crate::toolkit::syntax::Node;
 
-/// A captured name without what is around it, as `run` is in `*Server::run(int port)`.
+/// A captured name without what is around it, as `Cart` is in `Shop::Cart`.
 #[derive(Clone, Copy)]
 pub(super) struct Named<'t> {
     pub(super) word: Node<'t>,
-    /// What stands right before it, as `Server` does.
+    /// What stands right before it, as `Shop` does.
     pub(super) owner: Option<Node<'t>>,
-    pub(super) parameters: Option<Node<'t>>,
 }
 
 impl<'t> Named<'t> {
     pub(super) fn within(captured: Node<'t>) -> Named<'t> {
-        let mut named = Named { word: captured, owner: None, parameters: None };
+        let mut named = Named { word: captured, owner: None };
         while let Some(inner) = inner(named.word) {
-            let owner = ["scope", "qualifier", "prefix"].iter().find_map(|field| named.word.field(field));
+            let owner = named.word.field("scope");
             named.owner = owner.map(|owner| Named::within(owner).word).or(named.owner);
-            named.parameters = named.word.field("parameters").or(named.parameters);
             named.word = inner;
         }
         named
@@ -37,12 +35,10 @@ impl<'t> Named<'t> {
 }
 
 fn inner(node: Node<'_>) -> Option<Node<'_>> {
-    let word = node.text().trim_start_matches('~').trim_end_matches(['=', '?', '!']);
-    let is_whole = word.chars().all(|c| c.is_alphanumeric() || c == '_')
-        || word.starts_with(['"', '\''])
-        || node.kind() == "operator_cast";
+    let word = node.text().trim_end_matches(['=', '?', '!']);
+    let is_whole = word.chars().all(|c| c.is_alphanumeric() || c == '_') || word.starts_with(['"', '\'']);
     let last = || {
         node.children().filter(|child| !child.kind().contains("argument") && !child.kind().contains("attribute")).last()
     };
-    if is_whole { None } else { node.field("declarator").or_else(|| node.field("name")).or_else(last) }
+    if is_whole { None } else { node.field("name").or_else(last) }
 }

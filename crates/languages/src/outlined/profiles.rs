@@ -3,24 +3,20 @@
 use lodemap_model::facts::Namespace;
 
 use super::testing::NoRunner;
-use super::{CONSTRUCTOR, Dialect, layout, read, scaffolding, shell, swift, tokens};
+use super::{CONSTRUCTOR, layout, read, shell, swift, tokens};
 use crate::toolkit::paths;
 use crate::toolkit::profile::{Custom, Launcher, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
 use crate::toolkit::rules::Rules;
 use crate::toolkit::runner::RunnerKind;
-
-/// Those of Ruby and C.
-const LOOKUP_WORDS: &[&str] = &["send(", "dlsym("];
 
 /// A language of which nothing is known but its query.
 pub(crate) const PLAIN: Profile = Profile {
     reading: Reading {
         respellings: |_| Vec::new(),
         mends: |_| Vec::new(),
-        extractor: |_, root, _, facts, _| {
-            read(&Dialect { spelling: &tokens::C_LIKE, has_overloads: false }, root, facts)
-        },
-        scaffolding: scaffolding::add,
+        extractor: |_, root, _, facts, _| read(&tokens::C_LIKE, root, facts),
+        // To require a file runs it, so that is code.
+        scaffolding: |_, _| {},
         is_anchored_by_text: false,
         above_banner: &[],
     },
@@ -93,7 +89,7 @@ pub(crate) const PLAIN: Profile = Profile {
         loading_words: &[],
         importers: &[],
         folder_stems: &[],
-        lookup_words: LOOKUP_WORDS,
+        lookup_words: &[],
     },
     testing: Testing {
         is_test_file,
@@ -142,14 +138,10 @@ pub(crate) const SHELL: Profile = Profile {
 };
 
 pub(crate) const RUBY: Profile = Profile {
-    reading: Reading {
-        extractor: |_, root, _, facts, _| read(&Dialect { spelling: &tokens::RUBY, has_overloads: false }, root, facts),
-        ..PLAIN.reading
-    },
+    reading: Reading { extractor: |_, root, _, facts, _| read(&tokens::RUBY, root, facts), ..PLAIN.reading },
     texts: Texts { strings: &["string", "heredoc_body"], ..PLAIN.texts },
     showing: Showing { function_keyword: Some("def "), base_marks: &[" < "], comment_starts: &['#'], ..PLAIN.showing },
     modules: Modules {
-        // Only Ruby leaves out the ending: in C++, `<string>` is not `string.h`.
         lay_out: |sources, arrangement| layout::lay_out(sources, arrangement, Some(".rb")),
         configures_build: |path| {
             paths::has_name(path, "Gemfile Rakefile .rspec .ruby-version") || paths::has_ending(path, "gemspec")
@@ -157,6 +149,7 @@ pub(crate) const RUBY: Profile = Profile {
         lock_files: "Gemfile.lock",
         ..PLAIN.modules
     },
+    loading: Loading { lookup_words: &["send("], ..PLAIN.loading },
     testing: Testing { tool_settings: &[Launcher { path: ".rspec", command: "bundle exec rspec" }], ..PLAIN.testing },
     ..PLAIN
 };

@@ -1,15 +1,15 @@
 //! What the query cannot say of a shell script: the file that `source` means, and where spaces count.
 
-use super::layout::RELATIVE;
-use super::{Dialect, Reader, read, tokens};
+use super::{Reader, read, tokens};
 use crate::toolkit::builder::Builder;
+use crate::toolkit::layout::RELATIVE;
 use crate::toolkit::marks::Tag;
 use crate::toolkit::parser::Mend;
 use crate::toolkit::syntax::Node;
 use crate::toolkit::tokens::Tokens;
 
 pub(super) fn extract(root: Node<'_>, facts: &mut Builder) -> Tokens {
-    let mut tokens = read(&Dialect { spelling: &tokens::SHELL, has_overloads: false }, root, facts);
+    let mut tokens = read(&tokens::SHELL, root, facts);
     // The spaces between two expansions have no node.
     let mut marked_to = 0;
     for text in root.descendants().filter(|node| matches!(node.kind(), "string" | "heredoc_body" | "expansion")) {

@@ -4,7 +4,7 @@ use lodemap_model::facts::{Access, Binding, DefId, Expr, ExprId, Namespace, Role
 use lodemap_model::{Flags, SymbolKind, Via};
 
 use super::named::Named;
-use super::{Around, CONSTRUCTOR, Dialect, Reader, read, tokens};
+use super::{Around, CONSTRUCTOR, Reader, read, tokens};
 use crate::toolkit::builder::Builder;
 use crate::toolkit::marks::{Callee, Tag};
 use crate::toolkit::outline::Draft;
@@ -18,7 +18,7 @@ const MODULE_HOLDERS: [&str; 3] = ["Sources", "Tests", "Plugins"];
 
 pub(super) fn extract(path: &str, root: Node<'_>, facts: &mut Builder) -> Tokens {
     facts.summary.package = module_of(path).to_owned();
-    read(&Dialect { spelling: &tokens::SWIFT, has_overloads: false }, root, facts)
+    read(&tokens::SWIFT, root, facts)
 }
 
 /// The grammar rejects a backslash before CRLF in a string. A space there serves for both line ends.
@@ -149,7 +149,7 @@ impl<'t> Reader<'_, 't> {
         let Some(callee) = std::iter::successors(call.first(), last_operand).last() else { return };
         if callee.kind() == "simple_identifier" {
             let is_type = callee.text().starts_with(char::is_uppercase);
-            self.mark(call, Tag::Call(if is_type { Callee::Constructor } else { Callee::Any }), callee);
+            self.mark(Tag::Call(if is_type { Callee::Constructor } else { Callee::Any }), callee);
         } else if let Some(word) = member_name(callee) {
             self.taken.insert(word.span().start);
             let member = self.member(callee.first(), word);

@@ -12,7 +12,7 @@ const MEMBER: Access = Access::In(Namespace::Value);
 
 impl<'t> Reader<'_, 't> {
     /// Reads what the query says of `node`, other than that it defines something.
-    pub(super) fn mark(&mut self, node: Node<'t>, tag: Tag, captured: Node<'t>) {
+    pub(super) fn mark(&mut self, tag: Tag, captured: Node<'t>) {
         let named = Named::within(captured);
         let word = named.word;
         let is_local = named.owner.is_none() && self.locals.contains(&named.word.name());
@@ -21,9 +21,7 @@ impl<'t> Reader<'_, 't> {
         }
         match tag {
             Tag::Local => _ = self.locals.insert(word.name()),
-            Tag::Package => self.package(captured),
-            Tag::Import(import) => self.import(import, node, captured),
-            Tag::NamespaceImport => self.import_namespace(captured),
+            Tag::Import(import) => self.import(import, captured),
             Tag::Base => self.base(named, captured),
             Tag::Call(Callee::Any) if is_local => {}
             Tag::Call(callee) => {
@@ -41,10 +39,6 @@ impl<'t> Reader<'_, 't> {
                 let class = self.lookup(named, Namespace::Type, self.facts.at.scope);
                 self.facts.site(Role::Use(Via::Type), class, word);
             }
-            Tag::MemberUse => {
-                let member = self.facts.member(ExprId::ABSENT, word.name(), MEMBER);
-                self.facts.site(Role::Use(Via::Value), member, word);
-            }
             _ => {}
         }
     }
@@ -52,7 +46,6 @@ impl<'t> Reader<'_, 't> {
     pub(super) fn callee(&mut self, callee: Callee, named: Named<'t>) -> ExprId {
         let receiver = match (callee, self.around.class) {
             (Callee::Any, _) => return self.lookup(named, Namespace::Value, self.facts.at.scope),
-            (Callee::Free, _) => return self.lookup(named, Namespace::Value, ScopeId::FILE),
             (Callee::Constructor, _) => return self.lookup(named, Namespace::Type, self.facts.at.scope),
             (Callee::Own, Some((class, _))) => self.facts.expr(Expr::This(class)),
             _ => ExprId::ABSENT,
@@ -76,9 +69,6 @@ impl<'t> Reader<'_, 't> {
         let scope = if named.owner.is_some() { self.empty_scope } else { scope };
         if namespace == Namespace::Type && named.owner.is_none() {
             self.packages.note_type(named.word);
-        }
-        if named.owner.is_none() {
-            self.look_in_namespaces(named.word.name(), namespace);
         }
         self.facts.expr(Expr::Name { scope, name: named.word.name(), namespace })
     }

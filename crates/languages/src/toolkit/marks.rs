@@ -5,22 +5,13 @@ use lodemap_model::{Span, SymbolKind};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tag {
     Definition(SymbolKind),
-    /// A prototype, whose definition is elsewhere.
-    Declaration,
     Test,
-    /// Text before a definition that belongs to it, such as `template <…>`.
-    Prefix,
     Local,
     Base,
-    Package,
-    Namespace,
-    /// Makes the members of a namespace visible for the rest of the block.
-    NamespaceImport,
     Import(Import),
     Call(Callee),
     Use,
     TypeUse,
-    MemberUse,
     Foreign,
 }
 
@@ -31,15 +22,12 @@ pub(crate) enum Import {
     Searched,
     /// All the types of a package.
     Package,
-    /// One type of a package.
-    Name,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Callee {
     /// Whatever the name means here, members included.
     Any,
-    Free,
     Own,
     Method,
     Constructor,
@@ -56,26 +44,18 @@ pub(crate) struct Mark {
 impl Tag {
     pub(crate) fn of(capture: &str) -> Option<Tag> {
         Some(match capture {
-            "declaration.function" => Tag::Declaration,
             "definition.test" => Tag::Test,
-            "prefix" => Tag::Prefix,
             "local" => Tag::Local,
             "base" => Tag::Base,
-            "package" => Tag::Package,
-            "namespace" => Tag::Namespace,
-            "import.namespace" => Tag::NamespaceImport,
             "import.relative" => Tag::Import(Import::Relative),
             "import.searched" => Tag::Import(Import::Searched),
             "import.package" => Tag::Import(Import::Package),
-            "import.name" => Tag::Import(Import::Name),
             "call" => Tag::Call(Callee::Any),
-            "call.free" => Tag::Call(Callee::Free),
             "call.own" => Tag::Call(Callee::Own),
             "call.method" => Tag::Call(Callee::Method),
             "call.new" => Tag::Call(Callee::Constructor),
             "use" => Tag::Use,
             "use.type" => Tag::TypeUse,
-            "use.member" => Tag::MemberUse,
             "foreign" => Tag::Foreign,
             _ => Tag::Definition(symbol_kind(capture)?),
         })
