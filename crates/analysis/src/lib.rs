@@ -1,4 +1,4 @@
-//! A map in, values out: what a target means, what a change reaches and breaks, which tests to run, surveys and search.
+//! A map in, values out: what a target means, what a change reaches and breaks, which tests to run, and search.
 //!
 //! Nothing here knows of flags, budgets, the ledger or how an answer is written. Most functions take a [`Snapshot`].
 
@@ -22,7 +22,6 @@ pub mod search;
 pub mod selection;
 mod snapshot;
 mod source;
-pub mod survey;
 pub mod symbols;
 pub mod target;
 pub mod unseen;

@@ -5,12 +5,12 @@ use std::io::Write;
 
 use lodemap_analysis::Brief;
 use lodemap_analysis::neighbourhood::Neighbourhood;
-use lodemap_analysis::survey::modules::main_parts;
 use lodemap_analysis::target::Target;
 use lodemap_answer::drawing::Drawing;
 use lodemap_answer::{Code, Error, Result, json_line};
 use lodemap_graph::CodeGraph;
 use lodemap_model::{Confidence, EdgeKind, Via};
+use lodemap_surveys::modules::main_parts;
 use serde::Serialize;
 
 use crate::Context;

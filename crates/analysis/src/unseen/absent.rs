@@ -14,7 +14,7 @@ use crate::{Gaps, count};
 const MAX_SEARCHED_FILES: usize = 5000;
 
 /// Those of them that could use code. Git is asked when they are first needed, and only once.
-pub(crate) struct Absent<'a> {
+pub struct Absent<'a> {
     map: &'a Map,
     gaps: &'a Gaps,
     listed: OnceCell<lodemap_git::Absent>,
@@ -22,12 +22,12 @@ pub(crate) struct Absent<'a> {
 }
 
 impl<'a> Absent<'a> {
-    pub(crate) fn new(map: &'a Map, gaps: &'a Gaps) -> Absent<'a> {
+    pub fn new(map: &'a Map, gaps: &'a Gaps) -> Absent<'a> {
         Absent { map, gaps, listed: OnceCell::new(), read: OnceCell::new() }
     }
 
     /// The parts of the repository that the work tree lacks, each as a clause.
-    pub(crate) fn describe(&self) -> Vec<String> {
+    pub fn describe(&self) -> Vec<String> {
         self.describe_files().into_iter().chain(self.describe_submodules()).collect()
     }
 

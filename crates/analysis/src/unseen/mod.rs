@@ -16,7 +16,7 @@ use lodemap_model::{Language, Name};
 use lodemap_relevance::Role;
 use rayon::prelude::*;
 
-pub(crate) use absent::Absent;
+pub use absent::Absent;
 pub use certainty::doubt;
 pub(crate) use certainty::{doubt_about, former_doubt, own_doubt, path_doubt};
 pub use name::{Fate, Sought};

@@ -2,13 +2,13 @@
 
 use expect_test::{Expect, expect};
 use lodemap_analysis::Gaps;
-use lodemap_analysis::survey::cycles::ImportCycles;
-use lodemap_analysis::survey::hotspots::{Churn, dependent_files, hottest};
-use lodemap_analysis::survey::{central, docs, modules, project, twins, unused};
 use lodemap_analysis::target::Target;
 use lodemap_git::{Commit, History};
 use lodemap_graph::Edge;
 use lodemap_relevance::docs::Section;
+use lodemap_surveys::cycles::ImportCycles;
+use lodemap_surveys::hotspots::{Churn, dependent_files, hottest};
+use lodemap_surveys::{central, docs, modules, project, twins, unused};
 
 use crate::harness::{DEPOT, Project, labelled, strings};
 

@@ -7,9 +7,9 @@ use std::io;
 use std::io::Write;
 
 use lodemap_analysis::neighbourhood::Neighbourhood;
-use lodemap_analysis::survey::modules::Part;
 use lodemap_graph::CodeGraph;
 use lodemap_model::{EdgeKind, SymbolKind};
+use lodemap_surveys::modules::Part;
 
 use crate::text::is_hidden;
 

@@ -2,9 +2,9 @@
 
 use crate::{Quotes, Reply, Result, Text};
 use lodemap_analysis::count;
-use lodemap_analysis::survey::cycles::ImportCycles;
 use lodemap_analysis::target::Target;
 use lodemap_graph::{Cycle, Edge, FileId};
+use lodemap_surveys::cycles::ImportCycles;
 use serde::Serialize;
 
 use super::Row;

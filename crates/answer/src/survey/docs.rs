@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::{DocSection, Gone};
 use crate::{Quotes, Reply, Result, Text};
 use lodemap_analysis::count;
-use lodemap_analysis::survey::docs::sections_about;
 use lodemap_analysis::target::Target;
+use lodemap_surveys::docs::sections_about;
 
 use super::Row;
 

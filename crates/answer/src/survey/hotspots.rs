@@ -3,9 +3,9 @@
 use crate::{Reply, Result, Sheet, Text};
 use lodemap_analysis::count;
 use lodemap_analysis::history::Activity;
-use lodemap_analysis::survey::hotspots::{Churn, dependent_files, hottest};
 use lodemap_analysis::target::Target;
 use lodemap_graph::CodeGraph;
+use lodemap_surveys::hotspots::{Churn, dependent_files, hottest};
 use serde::Serialize;
 
 use super::Row;

@@ -3,8 +3,8 @@
 use super::Module;
 use crate::{Quotes, Reply, Result, Text};
 use lodemap_analysis::count;
-use lodemap_analysis::survey::modules::{Use, main_parts};
 use lodemap_analysis::target::Target;
+use lodemap_surveys::modules::{Use, main_parts};
 
 use super::Row;
 

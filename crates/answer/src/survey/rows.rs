@@ -1,10 +1,10 @@
 //! The rows of surveys that other answers have too: the main parts of a folder, and the sections of its docs.
 
-use lodemap_analysis::survey::modules::{Part, Use};
 use lodemap_analysis::{clip, count};
 use lodemap_graph::CodeGraph;
 use lodemap_relevance::docs::Section;
 use lodemap_secrets::masked;
+use lodemap_surveys::modules::{Part, Use};
 use serde::Serialize;
 
 use crate::{Quotes, Result};

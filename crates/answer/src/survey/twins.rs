@@ -2,8 +2,8 @@
 
 use crate::{Quotes, Reply, Result, Text};
 use lodemap_analysis::count;
-use lodemap_analysis::survey::twins::{Twins, twins};
 use lodemap_analysis::target::Target;
+use lodemap_surveys::twins::{Twins, twins};
 
 use super::Row;
 

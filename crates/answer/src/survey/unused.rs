@@ -1,8 +1,8 @@
 //! The view of definitions that nothing is seen to use.
 
 use crate::{Quotes, Reply, Result, Text};
-use lodemap_analysis::survey::unused::{Unused, unused};
 use lodemap_analysis::target::Target;
+use lodemap_surveys::unused::{Unused, unused};
 
 use super::Row;
 

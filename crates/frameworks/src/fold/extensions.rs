@@ -13,7 +13,11 @@ impl<'a> Folder<'_, 'a> {
         let member = without_types(facts, callee);
         let (base, name, scope) = match facts.expr(member) {
             Expr::Member { base, name, access: Access::Method { scope, .. } } => (base, name, scope),
-            Expr::Name { name, scope, .. } => (self.unwritten_hub(frame, scope)?, name, scope),
+            Expr::Name { name, scope, .. } if facts.language == Language::Kotlin => {
+                // Few names are an extension's, and that is quicker to ask.
+                self.names.extension(facts, scope, name)?;
+                (self.unwritten_hub(frame, scope)?, name, scope)
+            }
             _ => return None,
         };
         if let Some(Meaning::Def(def)) = self.names.meaning(facts, member) {

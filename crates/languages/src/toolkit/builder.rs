@@ -147,19 +147,19 @@ impl Builder {
 
     /// Gives a definition the scope of its members.
     pub(crate) fn members(&mut self, def: DefId) -> ScopeId {
-        let scope = self.new_scope(Scope { outer: None, owner: def });
+        let scope = self.new_scope(None, def);
         self.def_mut(def).members = Some(scope);
         scope
     }
 
     /// Moves into a new scope inside the current one.
     pub(crate) fn enter_block(&mut self) {
-        self.at.scope = self.new_scope(Scope { outer: Some(self.at.scope), owner: self.at.def });
+        self.at.scope = self.new_scope(Some(self.at.scope), self.at.def);
     }
 
     /// Moves into a new scope that sees no other.
     pub(crate) fn enter_closed_block(&mut self) {
-        self.at.scope = self.new_scope(Scope { outer: None, owner: self.at.def });
+        self.at.scope = self.new_scope(None, self.at.def);
     }
 
     pub(crate) fn bind(&mut self, scope: ScopeId, namespace: Namespace, name: Name, value: ExprId, exported: bool) {
@@ -316,6 +316,9 @@ impl Builder {
         let Builder { mut facts, mut summary, paths, .. } = self;
         facts.spellings = spellings(&facts.exprs, source, paths);
         facts.bindings.sort_by_key(|binding| (binding.name, binding.scope));
+        for binding in &facts.bindings {
+            facts.scopes[binding.scope.0 as usize].names |= Scope::bit(binding.name);
+        }
         facts.defs.shrink_to_fit();
         facts.exprs.shrink_to_fit();
         facts.items.shrink_to_fit();
@@ -332,8 +335,8 @@ impl Builder {
         Extraction { outline, summary, facts: Some(facts) }
     }
 
-    fn new_scope(&mut self, scope: Scope) -> ScopeId {
-        self.facts.scopes.push(scope);
+    fn new_scope(&mut self, outer: Option<ScopeId>, owner: DefId) -> ScopeId {
+        self.facts.scopes.push(Scope { outer, owner, names: 0 });
         ScopeId(self.facts.scopes.len() as u32 - 1)
     }
 }

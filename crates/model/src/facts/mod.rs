@@ -129,6 +129,8 @@ pub struct Scope {
     /// Where a name that this scope lacks is looked for next. A module has none.
     pub outer: Option<ScopeId>,
     pub owner: DefId,
+    /// The [`Scope::bit`] of each name that it binds. Most look-ups pass many scopes, and this spares them the search.
+    pub names: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
@@ -402,6 +404,12 @@ impl Namespace {
     }
 }
 
+impl Scope {
+    pub fn bit(name: Name) -> u64 {
+        1 << (name.0 % u64::from(u64::BITS))
+    }
+}
+
 impl DefId {
     pub const FILE: DefId = DefId(0);
 }
@@ -497,6 +505,9 @@ impl Facts {
     }
 
     fn bindings_and_conditions(&self, scope: ScopeId, name: Name) -> (&[Binding], &[Binding]) {
+        if self.scopes.get(scope.0 as usize).is_none_or(|scope| scope.names & Scope::bit(name) == 0) {
+            return (&[], &[]);
+        }
         let rest =
             &self.bindings[self.bindings.partition_point(|binding| (binding.name, binding.scope) < (name, scope))..];
         let is_wanted = |binding: &Binding| (binding.name, binding.scope) == (name, scope);

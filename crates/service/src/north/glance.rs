@@ -5,11 +5,6 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use lodemap_analysis::history::Activity;
-use lodemap_analysis::survey::application::Application;
-use lodemap_analysis::survey::central::{central, entry_points};
-use lodemap_analysis::survey::modules::main_parts;
-use lodemap_analysis::survey::project;
-use lodemap_analysis::survey::project::TestCommands;
 use lodemap_analysis::target::Target;
 use lodemap_analysis::{Brief, Snapshot, clip, count};
 use lodemap_answer::north::Record;
@@ -22,6 +17,11 @@ use lodemap_graph::SymbolRef;
 use lodemap_model::Flags;
 use lodemap_records::notes::Served;
 use lodemap_secrets::masked;
+use lodemap_surveys::application::Application;
+use lodemap_surveys::central::{central, entry_points};
+use lodemap_surveys::modules::main_parts;
+use lodemap_surveys::project;
+use lodemap_surveys::project::TestCommands;
 use serde::Serialize;
 
 use super::known;

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use lodemap_analysis::target::Target;
 use lodemap_graph::{CodeGraph, Dependencies, FileId, SymbolRef};
 use lodemap_languages::names::front_files;
 use lodemap_model::Flags;
 use serde::Serialize;
 
 use super::code_files;
-use crate::target::Target;
 
 /// A folder or a file that is one part of the whole.
 pub struct Part {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use lodemap_analysis::target::Target;
 use lodemap_graph::{CodeGraph, Cycle, Dependencies, Edge, FileId};
 use lodemap_model::{EdgeKind, Flags};
 
 use super::code_files;
-use crate::target::Target;
 
 pub struct ImportCycles {
     /// Each group of a cycle is a file, by its id.

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use lodemap_analysis::Brief;
+use lodemap_analysis::target::Target;
 use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_model::Shape;
 use serde::Serialize;
 
 use super::definitions;
-use crate::Brief;
-use crate::target::Target;
 
 #[derive(Serialize)]
 pub struct Twins {

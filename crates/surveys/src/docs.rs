@@ -1,11 +1,10 @@
 //! The sections of the documentation, with the code that each names and what it names that is gone.
 
+use lodemap_analysis::Result;
+use lodemap_analysis::target::Target;
 use lodemap_index::Map;
 use lodemap_relevance::docs::{self, Section};
 use rayon::prelude::*;
-
-use crate::Result;
-use crate::target::Target;
 
 /// The sections that lie in the scope, and those elsewhere that name code in it. Those that name what is gone come first.
 pub fn sections_about(map: &Map, scope: &Target) -> Result<Vec<Section>> {

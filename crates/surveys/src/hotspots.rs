@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use lodemap_analysis::target::Target;
 use lodemap_git::History;
 use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_model::Flags;
 
 use super::code_files;
-use crate::target::Target;
 
 /// How often each file has changed lately. Sweeping commits do not count.
 pub struct Churn<'h> {

@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use lodemap_analysis::selection::suite_commands;
+use lodemap_analysis::{Result, Snapshot};
 use lodemap_graph::CodeGraph;
 use lodemap_index::text::{TextKind, text_kind};
 use lodemap_languages::{customary_commands, has_customary_command};
 use lodemap_model::{Flags, file_name};
-
-use crate::selection::suite_commands;
-use crate::{Result, Snapshot};
 
 /// By their names without endings, in the order in which to read them.
 const GUIDES: [&str; 7] = ["readme", "agents", "claude", "architecture", "design", "contributing", "hacking"];

@@ -10,11 +10,10 @@ pub mod project;
 pub mod twins;
 pub mod unused;
 
+use lodemap_analysis::target::Target;
 use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_model::Flags;
 use lodemap_relevance::Role;
-
-use crate::target::Target;
 
 /// The parsed files of the product in a scope or, if it has none, all that are parsed: a folder of tests can be surveyed too.
 fn code_files<'g>(graph: &'g CodeGraph, scope: &Target) -> Vec<SymbolRef<'g>> {

@@ -4,12 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use lodemap_analysis::count;
 use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_model::{Flags, file_name};
 use lodemap_wiring::RouteName;
 use serde::Serialize;
-
-use crate::count;
 
 const NAMED: usize = 12;
 

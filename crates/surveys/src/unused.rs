@@ -3,6 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
+use lodemap_analysis::symbols::holds;
+use lodemap_analysis::target::Target;
+use lodemap_analysis::unseen::Absent;
+use lodemap_analysis::{Brief, Gaps, Result, Snapshot};
 use lodemap_graph::{CodeGraph, Edge, SymbolRef};
 use lodemap_index::text::{Field, is_in_word, tokenize, word_offsets};
 use lodemap_languages::headers::names_a_base;
@@ -12,10 +16,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::definitions;
-use crate::symbols::holds;
-use crate::target::Target;
-use crate::unseen::Absent;
-use crate::{Brief, Gaps, Result, Snapshot};
 
 /// So many unused definitions of one file that start alike, as `visit_…` do, suggest a computed name.
 const FAMILY: usize = 3;
