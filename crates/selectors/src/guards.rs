@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use lodemap_analysis::routes::named_handler;
 use lodemap_analysis::symbols::short;
 use lodemap_graph::{CodeGraph, Edge, SymbolId, SymbolRef};
-use lodemap_model::{EdgeKind, Flags, OutsideKind, OutsideUses, Via};
+use lodemap_model::{EdgeKind, Flags, Language, OutsideKind, OutsideUses, Via};
 
 use crate::Scene;
 use crate::named::library_guards;
@@ -68,7 +68,9 @@ fn guards<'g>(graph: &'g CodeGraph, route: SymbolRef<'_>) -> BTreeSet<&'g str> {
 
 /// Those of a route's handler that run for it, but for the ones that declare routes.
 fn decorators<'a>(graph: &'a CodeGraph, outside: &'a [OutsideUses], route: SymbolRef<'_>) -> Vec<&'a str> {
-    let Some(function) = named_handler(graph, route) else { return Vec::new() };
+    // An attribute of C# wraps nothing, and those that guard are among the route's own.
+    let handler = named_handler(graph, route).filter(|handler| handler.language() != Some(Language::CSharp));
+    let Some(function) = handler else { return Vec::new() };
     let file = graph.file(function.file);
     let serving = file.links.routing.servings.iter().find(|serving| serving.route == route.key);
     let first = serving

@@ -161,6 +161,9 @@ impl<'s> Selection<'s> {
         if methods > 0 {
             gaps.push(format!("`kind:function,method` would match {} too", count(methods, "method")));
         }
+        if selector.kinds().any(|kinds| kinds.contains(&SymbolKind::Route)) {
+            gaps.extend(unread_routes(graph));
+        }
         if selector.kinds().next().is_none() {
             keep_innermost(graph, &judges, &mut candidates);
         }
@@ -339,4 +342,9 @@ impl<'s> Judge<'s> {
         let (chain, mend) = (names.join(" → "), "`not-decorator:` and `not-calls:` ask for a route's own");
         Some(format!("one middleware clears nearly all routes, though it may let requests pass: {chain}; {mend}"))
     }
+}
+
+fn unread_routes(graph: &CodeGraph) -> Option<String> {
+    let (_, component) = graph.files().find(|(_, file)| file.path.ends_with(".razor"))?;
+    Some(format!("the routes of Blazor components are not read: look for `@page` in files like {}", component.path))
 }

@@ -2,6 +2,7 @@
 
 mod breaks;
 mod commands;
+mod compiled;
 mod contracts;
 mod coverage;
 mod diffs;

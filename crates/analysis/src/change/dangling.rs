@@ -9,6 +9,7 @@ use lodemap_languages::{Review, Rules};
 use lodemap_model::{BreakKind, Confidence, Depth, EdgeKind, Flags, Link, Name, OpenKind, Proof, SymbolKind};
 
 use super::blame::{UsePlace, broken_from_outside};
+use super::bodiless;
 use super::breaks::{Site, Versions};
 use super::broken::is_uncompiled;
 use crate::Result;
@@ -78,6 +79,7 @@ pub(super) fn sites(versions: &Versions, lost_links: &[Link]) -> Result<Vec<Site
     }
     let mut sites = search.proven(suspects)?;
     sites.extend(search.imports_of_removed_files()?);
+    sites.extend(bodiless::sites(versions)?);
     let listed: HashSet<_> = sites.iter().map(|site| (site.file, site.line)).collect();
     let left_to_bases = search.uses_left_to_foreign_bases()?;
     sites.extend(left_to_bases.into_iter().filter(|site| !listed.contains(&(site.file, site.line))));

@@ -1,6 +1,7 @@
 //! A diff as symbols: how each one changed, and where the effects start.
 
 mod blame;
+mod bodiless;
 mod breaks;
 mod broken;
 mod classify;

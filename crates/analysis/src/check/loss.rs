@@ -1,8 +1,8 @@
 //! What has become of the target of a dangling use, in words.
 
-use lodemap_graph::{ChangeKind, CodeGraph};
-use lodemap_languages::module_name;
-use lodemap_model::SymbolKey;
+use lodemap_graph::{ChangeKind, CodeGraph, SymbolRef};
+use lodemap_languages::{Rules, module_name};
+use lodemap_model::{Flags, SymbolKey};
 
 use crate::change::{Change, Changed};
 use crate::symbols::segments;
@@ -17,7 +17,8 @@ pub(super) struct Loss<'a> {
 
 impl<'a> Loss<'a> {
     pub(super) fn of(graph: &CodeGraph, change: &Change, target: &'a str) -> Loss<'a> {
-        let is_there = graph.with_key(SymbolKey::of(target)).is_some();
+        let there = graph.with_key(SymbolKey::of(target)).map(|id| graph.symbol(id));
+        let is_there = there.is_some();
         let name = match target.split_once("::") {
             Some((_, qualified)) => segments(qualified).pop().unwrap_or(qualified),
             None if is_there || change.paths.iter().any(|path| path == target) => module_name(target),
@@ -26,6 +27,7 @@ impl<'a> Loss<'a> {
             }
         };
         let fate = match successor(change, target) {
+            _ if there.is_some_and(is_prototype) => "is declared, but no longer has a body".to_owned(),
             _ if is_there => format!("can no longer be reached from here; it is {target}"),
             Some((was, now)) if was != target => format!("is no longer here; {was} is now {}", now.symbol.id),
             Some((_, now)) if now.change == ChangeKind::Renamed && now.symbol.id != now.symbol.path => {
@@ -47,4 +49,8 @@ pub(super) fn holds(outer: &str, inner: &str) -> bool {
 fn successor<'c>(change: &'c Change, target: &str) -> Option<(&'c str, &'c Changed)> {
     let with_new_ids = change.symbols.iter().filter_map(|changed| Some((changed.was.as_deref()?, changed)));
     with_new_ids.filter(|(was, _)| holds(was, target)).max_by_key(|(was, _)| was.len())
+}
+
+fn is_prototype(symbol: SymbolRef) -> bool {
+    symbol.flags.has(Flags::DECLARATION) && symbol.language().is_some_and(|language| Rules::of(language).has_includes)
 }

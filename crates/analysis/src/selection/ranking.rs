@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use lodemap_graph::{Candidate, Selection, SymbolId};
 use lodemap_languages::Rules;
-use lodemap_model::Flags;
+use lodemap_model::{EdgeKind, Flags};
 
 use super::affinity::Affinity;
 use super::{Searching, Weights};
@@ -83,7 +83,8 @@ impl Ranker<'_> {
         scored.retain(|Scored { candidate, .. }| candidate.is_sure || can_run(graph.symbol(candidate.test).path()));
     }
 
-    /// Keeps the tests with an asserted chain or an unknown URL, and those whose odds are not far below the suite's average.
+    /// Keeps the tests with an asserted chain or an unknown URL, those that build an object whose override calls the
+    /// seed, and those whose odds are not far below the suite's average.
     fn drop_unlikely(&self, scored: &mut Vec<Scored>, seed: SymbolId) {
         let keep = &self.weights.keep;
         let language = self.snapshot.graph().symbol(seed).language();
@@ -103,9 +104,23 @@ impl Ranker<'_> {
         let means = self.means_by_scope(scored, own_chance);
         let odds = |test: &Scored| own_chance(test) + keep.neighbours * means[&self.scope(test.candidate.test)];
         let average = scored.iter().map(odds).sum::<f32>() / self.suite.len() as f32;
+        let builders = self.builders_of_overriding_callers(seed);
         scored.retain(|test| {
-            test.candidate.is_sure || test.candidate.may_request_it || odds(test) >= least_share * average
+            let Candidate { test: id, is_sure, may_request_it, .. } = test.candidate;
+            is_sure || may_request_it || builders.contains(&id) || odds(test) >= least_share * average
         });
+    }
+
+    /// A base class may dispatch to many overrides, which makes each chain weak. But who builds an object has chosen one.
+    fn builders_of_overriding_callers(&self, seed: SymbolId) -> HashSet<SymbolId> {
+        let graph = self.snapshot.graph();
+        let callers_of = |id| {
+            let calls = graph.incoming(id).filter(|edge| edge.kind == EdgeKind::Calls && edge.confidence.is_asserted());
+            calls.map(|edge| edge.from)
+        };
+        let overrides = callers_of(seed).filter(|&id| graph.outgoing(id).any(|edge| edge.kind == EdgeKind::Overrides));
+        let classes: HashSet<_> = overrides.filter_map(|id| graph.type_of_member(id)).collect();
+        classes.into_iter().flat_map(callers_of).collect()
     }
 
     /// Tests that stand together mostly run the same code, so theirs is a sign for one whose chain is weak.

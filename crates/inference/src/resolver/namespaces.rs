@@ -32,6 +32,9 @@ impl<'a> Resolver<'a> {
         // Each program has its own names outside all namespaces. Elsewhere, a reference may have been overlooked.
         if self.layout_step(package.key(), Layout::PARENT).is_empty() {
             found.retain(|&(file, _)| self.can_use(asker, file));
+        } else if let Some(passed_over) = &search.passed_over {
+            found.retain(|&(file, _)| self.can_use(asker, file));
+            passed_over.set(passed_over.get() || found.is_empty());
         } else {
             self.prefer(&mut found, |this, (file, _)| this.can_use(asker, file));
         }

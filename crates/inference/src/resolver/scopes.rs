@@ -1,5 +1,7 @@
 //! Names: lexical scopes, modules, glob imports, packages and the standard library.
 
+use std::cell::Cell;
+
 use lodemap_languages::{Library, Rules};
 use lodemap_model::facts::{Access, Binding, DefId, Expr, Facts, Namespace, ScopeId};
 use lodemap_model::{Layout, Name, Place, SymbolKey};
@@ -22,6 +24,8 @@ pub struct Search {
     pub(super) is_in_import: bool,
     /// A declaration counts although its file is not included.
     pub(super) ignores_includes: bool,
+    /// What a project declares that the asker's does not refer to is passed over, and then noted here.
+    pub(super) passed_over: Option<Cell<bool>>,
     pub visited: FxHashSet<Place>,
     /// The modules whose private names the importer sees, found when the first glob is met.
     enclosing: Vec<Place>,
@@ -37,6 +41,7 @@ impl Search {
             asker,
             is_in_import: false,
             ignores_includes: false,
+            passed_over: None,
             visited: FxHashSet::default(),
             enclosing: Vec::new(),
             met_foreign_glob: false,
@@ -54,19 +59,18 @@ impl<'a> Resolver<'a> {
             return imported.filter(|value| matches!(value.ty, Ty::ForeignItem(_))).map_or(named, |_| Value::default());
         }
         let may_be_package = self.rules.packages_in_scope && namespace == self.rules.types;
-        let mut search = Search::new(facts.file, name, namespace);
-        for scope in std::iter::successors(Some(scope), |&scope| facts.scope(scope).outer) {
-            let found = self.declared(facts, scope, name, namespace, |_| true);
-            let found = found.or_else(|| may_be_package.then(|| self.package(facts, name)).flatten());
-            if let Some(value) = found.or_else(|| self.through_globs(facts, scope, &mut search, true)) {
-                return value;
-            }
+        let mut search = Search { passed_over: Some(Cell::new(false)), ..Search::new(facts.file, name, namespace) };
+        let mut found = self.in_scopes(facts, scope, &mut search);
+        // The project may have a reference that was overlooked.
+        if found.is_none() && search.passed_over.take().is_some_and(Cell::into_inner) {
+            search = Search::new(facts.file, name, namespace);
+            found = self.in_scopes(facts, scope, &mut search);
+        }
+        if let Some(value) = found {
+            return value;
         }
         if self.rules.has_includes {
             return self.undeclared(facts, scope, search);
-        }
-        if let Some(value) = self.imported_by_project(&mut search) {
-            return value;
         }
         let may_be_dependency = may_be_package && self.rules.has_traits && !name.is_capitalised();
         let may_be_added = self.rules.libraries_may_add(namespace);
@@ -74,6 +78,20 @@ impl<'a> Resolver<'a> {
             return self.foreign(name, namespace).into();
         }
         self.ambient(facts, name, namespace).unwrap_or(Value::open(Gap::Missing))
+    }
+
+    /// From a scope outwards, and then in what the project imports.
+    fn in_scopes(&mut self, facts: &'a Facts, scope: ScopeId, search: &mut Search) -> Option<Value<'a>> {
+        let Search { name, namespace, .. } = *search;
+        let may_be_package = self.rules.packages_in_scope && namespace == self.rules.types;
+        for scope in std::iter::successors(Some(scope), |&scope| facts.scope(scope).outer) {
+            let found = self.declared(facts, scope, name, namespace, |_| true);
+            let found = found.or_else(|| may_be_package.then(|| self.package(facts, name)).flatten());
+            if let Some(value) = found.or_else(|| self.through_globs(facts, scope, search, true)) {
+                return Some(value);
+            }
+        }
+        if self.rules.has_includes { None } else { self.imported_by_project(search) }
     }
 
     /// A file of another language in the family has its own.

@@ -13,6 +13,7 @@ pub(super) const CHECKS: Checks = Checks {
     passes_receiver: false,
     may_omit_void: false,
     enforces_classes: false,
+    inherits_defaults: false,
     globals: Words(""),
     universal_members: Words(""),
     supplied_members: Words(""),

@@ -6,6 +6,7 @@ use crate::java;
 use crate::toolkit::checks::{Checks, Provision, Spot, Words};
 
 pub(super) const CHECKS: Checks = Checks {
+    inherits_defaults: true,
     globals: Words(""),
     universal_members: Words(
         "component1 component2 component3 component4 component5 equals hashCode serializer toString",

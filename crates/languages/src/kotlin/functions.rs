@@ -45,7 +45,7 @@ impl Reader<'_> {
             this.type_parameters(def, node);
             let receiver = node.field("receiver").map(|written| this.type_in(written));
             let mut params = this.parameters(node.child("function_value_parameters"));
-            // An override has the defaults of what it overrides, which are not looked up.
+            // An override has the defaults of what it overrides, which only the check looks up.
             if has_modifier(node, "override") {
                 params = params.into_iter().map(Parameter::made_optional).collect();
             }

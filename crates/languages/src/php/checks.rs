@@ -11,6 +11,7 @@ use crate::toolkit::syntax::Node;
 pub(super) static CHECKS: Checks = Checks {
     is_compiled: |_| false,
     enforces_classes: true,
+    inherits_defaults: false,
     counts_arguments: |_| true,
     passes_receiver: false,
     may_omit_void: false,

@@ -7,7 +7,9 @@ use super::testing::PhpUnit;
 use super::{CONSTRUCTOR, checks, composer, layout, read, scaffolding, suites};
 use crate::toolkit::paths;
 use crate::toolkit::profile::is_lone_string;
-use crate::toolkit::profile::{Custom, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
+use crate::toolkit::profile::{
+    Custom, ExtendedSettings, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts,
+};
 use crate::toolkit::rules::Rules;
 use crate::toolkit::runner::RunnerKind;
 
@@ -86,7 +88,7 @@ pub(crate) static PROFILE: Profile = Profile {
         turn: 3,
         is_manifest,
         toml_manifest: None,
-        extended_settings: None,
+        extended_settings: Some(ExtendedSettings { by_path: suites::may_be_named, by_text: suites::is_named }),
         configures_build: |_| false,
         anchors_evidence: |_| false,
         lock_files: "composer.lock",

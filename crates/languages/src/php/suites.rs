@@ -12,6 +12,7 @@ pub(super) const USUAL_SUFFIX: &str = "Test.php";
 
 #[derive(Debug, Default)]
 pub(super) struct Suite {
+    pub(super) path: String,
     pub(super) folder: String,
     pub(super) bootstrap: Option<String>,
     /// The files and folders that a run without a path loads, each with how a file in it must end.
@@ -30,7 +31,25 @@ pub(super) fn all(sources: &Sources<'_>) -> Vec<Suite> {
         (folder, NAMES.iter().position(|&known| known == name))
     });
     manifests.dedup_by_key(|(path, _)| paths::split(path).0);
-    manifests.into_iter().map(|(path, text)| Suite::of(paths::split(path).0, text)).collect()
+    manifests.into_iter().map(|(path, text)| Suite::of(path, text)).collect()
+}
+
+/// Whether a file may have settings that PHPUnit only reads if a command names it.
+pub(super) fn may_be_named(path: &str) -> bool {
+    let (folder, name) = paths::split(path);
+    let is_in_place = name.starts_with("phpunit") || matches!(paths::split(folder).1, "test" | "tests");
+    is_in_place && (name.ends_with(".xml") || name.ends_with(".xml.dist")) && !is_manifest(path)
+}
+
+pub(super) fn is_named(path: &str, text: &str) -> bool {
+    may_be_named(path) && text.contains("<phpunit")
+}
+
+/// Of the settings for several databases, those for SQLite come first, since they need no server.
+pub(super) fn named(sources: &Sources<'_>) -> Vec<Suite> {
+    let mut manifests = sources.manifests(may_be_named);
+    manifests.sort_by_key(|&(path, text)| (!text.contains("sqlite"), path));
+    manifests.into_iter().map(|(path, text)| Suite::of(path, text)).collect()
 }
 
 pub(super) fn nearest<'s>(suites: &'s [Suite], path: &str) -> Option<&'s Suite> {
@@ -39,8 +58,9 @@ pub(super) fn nearest<'s>(suites: &'s [Suite], path: &str) -> Option<&'s Suite> 
 }
 
 impl Suite {
-    fn of(folder: &str, text: &str) -> Suite {
-        let mut suite = Suite { folder: folder.to_owned(), ..Suite::default() };
+    fn of(path: &str, text: &str) -> Suite {
+        let folder = paths::split(path).0;
+        let mut suite = Suite { path: path.to_owned(), folder: folder.to_owned(), ..Suite::default() };
         let mut reader = quick_xml::Reader::from_str(text);
         let mut in_suite = false;
         let mut has_default = false;

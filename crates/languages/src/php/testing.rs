@@ -17,12 +17,16 @@ const PROGRAMS: [(&str, &str); 3] =
 pub(super) struct PhpUnit {
     projects: Vec<Project>,
     suites: Vec<Suite>,
+    /// Those that a command must name.
+    named_suites: Vec<Suite>,
 }
 
 /// One run of the program.
 #[derive(PartialEq)]
 struct Run<'r> {
     folder: &'r str,
+    /// Its settings, if it would not find them.
+    settings: Option<&'r str>,
     /// The file or folder that it is given. `None` for all that its settings list.
     path: Option<&'r str>,
 }
@@ -30,7 +34,8 @@ struct Run<'r> {
 impl Runner for PhpUnit {
     fn new(sources: Sources<'_>, _: &Arrangement) -> PhpUnit {
         // The layout has reported the problems.
-        PhpUnit { projects: composer::projects(&sources, &mut Vec::new()), suites: suites::all(&sources) }
+        let projects = composer::projects(&sources, &mut Vec::new());
+        PhpUnit { projects, suites: suites::all(&sources), named_suites: suites::named(&sources) }
     }
 
     fn test_id(&self, test: &TestName) -> Option<String> {
@@ -68,17 +73,23 @@ impl PhpUnit {
         let suite = suites::nearest(&self.suites, path);
         let project = || self.projects_around(path).next().map_or("", |project| &project.folder);
         let folder = suite.map_or_else(project, |suite| &suite.folder);
-        let is_loaded = suite.is_some_and(|suite| suite.loads(path));
+        // Without its settings, a test may write to the developer's own database.
+        let is_meant = |named: &&Suite| suite.is_none() && named.loads(path) && paths::is_within(folder, &named.path);
+        let named = self.named_suites.iter().find(is_meant);
+        let is_loaded = suite.or(named).is_some_and(|suite| suite.loads(path));
         let path = match grain {
             Grain::Test | Grain::File | Grain::Suite if is_loaded => None,
             Grain::Folder | Grain::Suite if path.ends_with(USUAL_SUFFIX) => Some(paths::split(path).0),
             _ => Some(path),
         };
-        Run { folder, path }
+        Run { folder, settings: named.map(|named| named.path.as_str()), path }
     }
 
     fn command(&self, run: &Run<'_>, tests: &[&TestName], grain: Grain) -> Command {
         let mut command = Command::new(run.folder, &[&self.program(run.folder, tests[0].path)]);
+        if let Some(settings) = run.settings {
+            command.words.extend(["-c".to_owned(), as_path(paths::below(run.folder, settings))]);
+        }
         // One file is loaded faster than the whole suite.
         let only_file =
             Some(tests[0].path).filter(|&path| grain <= Grain::File && tests.iter().all(|test| test.path == path));

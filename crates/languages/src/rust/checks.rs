@@ -9,6 +9,7 @@ use crate::toolkit::syntax::Node;
 pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| true,
     enforces_classes: false,
+    inherits_defaults: false,
     counts_arguments: |_| true,
     passes_receiver: true,
     may_omit_void: false,

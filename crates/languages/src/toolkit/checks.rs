@@ -10,6 +10,8 @@ pub struct Checks {
     pub is_compiled: fn(Language) -> bool,
     /// Whether, without one, a class is still held to what its bases require, and a member to its visibility.
     pub enforces_classes: bool,
+    /// Whether an override has the default values of what it overrides, and no others.
+    pub inherits_defaults: bool,
     /// Whether a call with the wrong number of arguments fails in it.
     pub counts_arguments: fn(Language) -> bool,
     /// Whether a method that is reached through its type takes the receiver as its first argument.

@@ -9,6 +9,7 @@ use crate::toolkit::syntax::Node;
 pub(super) const CHECKS: Checks = Checks {
     is_compiled: |language| language != Language::JavaScript,
     enforces_classes: false,
+    inherits_defaults: false,
     counts_arguments: |language| language != Language::JavaScript,
     passes_receiver: false,
     may_omit_void: true,

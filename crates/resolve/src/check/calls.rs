@@ -224,7 +224,7 @@ impl<'a> Checker<'_, 'a> {
             return Some(());
         }
         let overloads = self.overloads_of(def);
-        found.signatures.extend(overloads.into_iter().map(|overload| Signature::of(overload, is_bound)));
+        found.signatures.extend(overloads.into_iter().map(|overload| self.with_inherited_defaults(overload, is_bound)));
         Some(())
     }
 

@@ -1,7 +1,7 @@
 //! Whether a class or an `impl` has what its bases require, and overrides only what they have.
 
 use lodemap_inference::{DefRef, MAX_ANCESTORS, Through, Ty};
-use lodemap_languages::Rules;
+use lodemap_languages::{Checks, Rules};
 use lodemap_model::facts::{By, DefKind, Expr, ExprId, Modifiers, Namespace, Receiver, Role, Visibility};
 use lodemap_model::{BreakKind, Fault, Language, Name, Proof, Side, Via};
 use rustc_hash::FxHashSet;
@@ -253,6 +253,28 @@ impl<'a> Checker<'_, 'a> {
         Some(())
     }
 
+    /// The facts let a call leave out any argument of an override that has the defaults of its base.
+    pub(super) fn with_inherited_defaults(&mut self, method: DefRef<'a>, is_bound: bool) -> Signature<'a> {
+        let mut signature = Signature::of(method, is_bound);
+        if !inherits_defaults(method) {
+            return signature;
+        }
+        let class = self.resolver.parent(method);
+        let bases: Vec<_> = self.supertypes(class).into_iter().filter_map(|ty| self.own_type(ty)).collect();
+        let mut origins: Vec<_> = bases
+            .into_iter()
+            .flat_map(|base| self.resolver.own_members(base, method.name, method.kind.namespace()))
+            .filter(|&other| other.is_function() && !inherits_defaults(other))
+            .collect();
+        origins.retain(|&other| !self.parameters_differ(other, method));
+        let origins: Vec<_> = origins.into_iter().map(|origin| Signature::of(origin, is_bound)).collect();
+        for (index, param) in signature.params.iter_mut().enumerate().filter(|_| !origins.is_empty()) {
+            let requires = |origin: &Signature<'a>| origin.params.get(index).is_some_and(|it| it.passing.is_required);
+            param.passing.is_required = origins.iter().all(requires);
+        }
+        signature
+    }
+
     /// An override may not hide what its base shows to all.
     pub(super) fn narrowed(&mut self, method: DefRef<'a>, namesakes: &[DefRef<'a>]) {
         let has_overloads = self.resolver.rules.has_overloads;
@@ -415,7 +437,16 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn override_mismatch(&self, declared: DefRef<'a>, own: DefRef<'a>) -> Fault {
-        let [wanted, given] = [declared, own].map(|def| Signature::of(def, def.kind.has_receiver()).side());
+        let [wanted, given] = [declared, own].map(|def| {
+            let mut signature = Signature::of(def, def.kind.has_receiver());
+            signature.params.iter_mut().for_each(|param| param.passing.is_required |= inherits_defaults(def));
+            signature.side()
+        });
         Fault { wanted, given, ..self.fault(BreakKind::OverrideMismatch, own.name, Some(declared)) }
     }
+}
+
+fn inherits_defaults(method: DefRef<'_>) -> bool {
+    method.modifiers.has(Modifiers::OVERRIDES)
+        && Checks::of(method.facts.language).is_some_and(|checks| checks.inherits_defaults)
 }

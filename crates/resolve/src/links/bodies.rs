@@ -14,7 +14,7 @@ impl<'a> Linker<'_, 'a> {
     pub(super) fn call_body(&mut self, from: SymbolKey, declared: DefRef<'a>, confidence: Confidence) {
         let bodies = self.resolver.bodies(declared);
         let kind = if bodies.is_empty() { EdgeKind::Calls } else { EdgeKind::References };
-        self.link_as(from, declared, kind, if bodies.is_empty() { Via::Direct } else { Via::Value }, confidence);
+        self.link_as(from, declared, kind, if bodies.is_empty() { Via::Direct } else { Via::Type }, confidence);
         let limit = match bodies.len() {
             0 | 1 => Confidence::Exact,
             2..=MAX_TWINS => Confidence::Inferred,

@@ -19,9 +19,9 @@ impl Judge<'_> {
         let graph = self.snapshot.graph();
         let mut files = [file].into_iter().chain(self.home(fault)).map(|file| graph.file(file));
         let is_misread = files.any(|file| !file.outline.problems.is_empty());
-        // Where macros trip the grammar up in many sound files, a call that fitted before still counts.
-        let has_macros = graph.file(file).outline.language.is_some_and(|language| Rules::of(language).has_includes);
-        if is_misread && !(has_macros && fault.kind.is_of_arguments()) || is_uncompiled(self.snapshot, file) {
+        // Where macros trip the grammar up in many sound files, a line that fitted before still counts.
+        let is_plain = fault.kind.is_of_arguments() || self.former_names.contains(&fault.name);
+        if is_misread && !(is_plain && self.has_macros(file)) || is_uncompiled(self.snapshot, file) {
             return Ok(false);
         }
         for proof in [fault.proof, around, if is_misread { Proof::FittedBefore } else { Proof::Shown }] {
@@ -37,6 +37,10 @@ impl Judge<'_> {
             }
         }
         Ok(true)
+    }
+
+    fn has_macros(&self, file: FileId) -> bool {
+        self.snapshot.graph().file(file).outline.language.is_some_and(|language| Rules::of(language).has_includes)
     }
 
     fn home(&self, fault: &Fault) -> Option<FileId> {
@@ -178,7 +182,9 @@ impl Judge<'_> {
     fn is_defined_in(&self, files: &[FileId], name: &str) -> Result<bool> {
         for &file in files {
             let source = self.snapshot.source(file)?;
-            let is_half_read = !self.snapshot.graph().file(file).outline.problems.is_empty();
+            // What was renamed is hardly defined again, and the review knows where a macro may hide that.
+            let is_half_read = !self.snapshot.graph().file(file).outline.problems.is_empty()
+                && !(self.has_macros(file) && self.former_names.contains(&Name::of(name)));
             let may_define = || {
                 is_half_read && word_offsets(&source, name).next().is_some()
                     || Review::of(source.path(), &source).is_some_and(|review| review.may_define(name))

@@ -43,6 +43,7 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<S
         }
         BreakKind::NotAwaited => format!("{target} is async; this uses its result without awaiting it"),
         BreakKind::MissingMember if given.is_empty() => format!("{target} requires {wanted}; this impl lacks {it}"),
+        BreakKind::MissingMember if given == "_" => format!("{target} requires {wanted}; this object lacks {it}"),
         BreakKind::MissingMember => format!("{target} requires {wanted}; {given} lacks {it}"),
         BreakKind::OverridesNothing if fault.target.is_none() => {
             format!("{name} overrides nothing: its class has no base")
