@@ -6,7 +6,7 @@ use lodemap_analysis::target::Target;
 use lodemap_graph::{CodeGraph, Cycle, Dependencies, Edge, FileId};
 use lodemap_model::{EdgeKind, Flags};
 
-use super::code_files;
+use crate::subjects::code_files;
 
 pub struct ImportCycles {
     /// Each group of a cycle is a file, by its id.

@@ -7,7 +7,7 @@ use lodemap_git::History;
 use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_model::Flags;
 
-use super::code_files;
+use crate::subjects::code_files;
 
 /// How often each file has changed lately. Sweeping commits do not count.
 pub struct Churn<'h> {

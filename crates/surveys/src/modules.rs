@@ -9,7 +9,7 @@ use lodemap_languages::names::front_files;
 use lodemap_model::Flags;
 use serde::Serialize;
 
-use super::code_files;
+use crate::subjects::code_files;
 
 /// A folder or a file that is one part of the whole.
 pub struct Part {

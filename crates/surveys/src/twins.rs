@@ -9,7 +9,7 @@ use lodemap_graph::{CodeGraph, SymbolRef};
 use lodemap_model::Shape;
 use serde::Serialize;
 
-use super::definitions;
+use crate::subjects::definitions;
 
 #[derive(Serialize)]
 pub struct Twins {

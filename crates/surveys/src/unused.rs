@@ -15,7 +15,7 @@ use lodemap_model::{Depth, EdgeKind, Flags, SymbolKind};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::definitions;
+use crate::subjects::definitions;
 
 /// So many unused definitions of one file that start alike, as `visit_…` do, suggest a computed name.
 const FAMILY: usize = 3;

@@ -39,7 +39,16 @@ fn a_kotlin_override_has_the_defaults_of_its_base() {
             ("Page.kt", before, &defaulted),
             ("Page.kt", "show(id: Int)\n", "show(id: Int, size: Int)\n"),
         ],
-        expect![[r#""#]],
+        expect![[r#"
+            Main.kt:2:12: error: Home.show takes (id, size); this call passes 1
+            exit 1
+            --
+
+            --
+            Page.kt:4:7: error: Page requires show; Home lacks it
+            Page.kt:5:18: error: Page.show takes (id, size); this one takes (id)
+            exit 1
+        "#]],
     );
 }
 
@@ -69,7 +78,21 @@ fn a_c_function_needs_a_body_even_where_macros_trip_the_grammar() {
                 "#define BODY(name) int name(int net) { return half(net); }\nBODY(rate)",
             ),
         ],
-        expect![[r#""#]],
+        expect![[r#"
+            main.c:2:53: error: rate was renamed to vat in tax.c
+            gap: main.c was not read in full: syntax error at line 2
+            exit 1
+            --
+            tax.c:3:28: error: half is declared, but no longer has a body
+            exit 1
+            --
+            main.c:3:31: error: run is not defined or imported here
+            gap: main.c was not read in full: syntax error at line 2
+            exit 1
+            --
+            gap: tax.c was only partly read: syntax error at line 5
+            gap: main.c was not read in full: syntax error at line 2
+        "#]],
     );
 }
 
@@ -95,11 +118,20 @@ fn a_c_sharp_name_is_first_sought_in_the_projects_that_are_referred_to() {
         class Page {
             void Show() { new Basket(); new Receipt(); }
         }
+        //- Web/Program.cs
+        var app = WebApplication.CreateBuilder(args).Build();
+        app.MapGet("/health", () => 1);
         //- Web/Home.razor
         @page "/"
         "#,
     );
-    expect![[r#""#]].assert_eq(&workspace.succeed("explore Page.Show --view callees"));
+    expect![[r#"
+        Web/Page.cs:3 Page.Show
+        callees: 2 direct
+        Api/Basket.cs:3 Receipt: public class Receipt
+        Web/Basket.cs:2 Basket: public class Basket
+    "#]]
+    .assert_eq(&workspace.succeed("explore Page.Show --view callees"));
     assert!(workspace.succeed("find --where kind:route").contains("Blazor components are not read"));
 }
 

@@ -96,7 +96,7 @@ impl Reader<'_> {
             "annotation" => self.annotation(node, false),
             "type_test" => _ = self.type_in(node),
             "label" | "type_identifier" => {}
-            kind if kind.ends_with("_declaration") && !kind.contains("variable") => {
+            "class_declaration" | "object_declaration" | "function_declaration" | "property_declaration" => {
                 self.declaration(Item::bare(node), &[])
             }
             _ => node.children().for_each(|part| _ = self.expr(part)),

@@ -183,8 +183,8 @@ impl Judge<'_> {
         for &file in files {
             let source = self.snapshot.source(file)?;
             // What was renamed is hardly defined again, and the review knows where a macro may hide that.
-            let is_half_read = !self.snapshot.graph().file(file).outline.problems.is_empty()
-                && !(self.has_macros(file) && self.former_names.contains(&Name::of(name)));
+            let is_renamed = self.has_macros(file) && self.former_names.contains(&Name::of(name));
+            let is_half_read = !is_renamed && !self.snapshot.graph().file(file).outline.problems.is_empty();
             let may_define = || {
                 is_half_read && word_offsets(&source, name).next().is_some()
                     || Review::of(source.path(), &source).is_some_and(|review| review.may_define(name))
