@@ -151,9 +151,11 @@ test("a candidate whose path has a space is a link that works, in the view that 
     await visit(page, `${view}?target=rate`);
     await sees(page, ".failure", "choose one of these");
     await page.getByRole("link", { name: "old code/tax rates.py::rate" }).click();
+    // The page that failed may have the same title, so that does not show that the link was followed.
+    await page.locator(".failure").waitFor({ state: "detached" });
+    await page.locator("a[title^='old code/tax rates.py']").first().waitFor();
     await sees(page, "h1", title);
     assert.equal(await page.locator(".failure").count(), 0);
-    assert.equal(await page.locator("a[title^='old code/tax rates.py']").first().isVisible(), true);
   }
 });
 
