@@ -1,8 +1,8 @@
 //! The uses of a C or C++ function that a diff leaves declared, but without a body. They compile, and do not link.
 
-use lodemap_graph::{Edge, SymbolRef};
+use lodemap_graph::SymbolRef;
 use lodemap_languages::{Review, Rules, configures_build, word_offsets};
-use lodemap_model::{Confidence, EdgeKind, Flags, Language, Name};
+use lodemap_model::{Confidence, Flags, Language, Name};
 
 use super::breaks::{Site, Versions};
 use crate::Result;
@@ -15,12 +15,8 @@ pub(super) fn sites(versions: &Versions) -> Result<Vec<Site>> {
         if change.new.map(|id| graph.symbol(id)).is_some_and(|new| is_body(new) && new.name() == old.name()) {
             continue;
         }
-        let is_use = |edge: &Edge| edge.confidence.is_asserted() && edge.kind != EdgeKind::Overrides;
         let mut confidence = None;
-        for (user, edge) in versions.old_uses(old.key).filter(|(_, edge)| is_use(edge)) {
-            let Some(site) = versions.kept_line(user, edge, old, Confidence::Possible) else { continue };
-            let on_line = graph.outgoing(user).filter(|edge| edge.line == site.line);
-            let used: Vec<_> = on_line.map(|edge| graph.symbol(edge.to)).filter(|it| it.name() == old.name()).collect();
+        for (site, used) in versions.kept_uses(old) {
             if !used.is_empty() && needs_body(versions, &used)? {
                 let confidence = *confidence.get_or_insert_with(|| certainty(versions, old));
                 sites.push(Site { confidence, ..site });

@@ -188,6 +188,19 @@ impl<'a> Versions<'a> {
         Some(Site { confidence, id: user, file: symbol.file, line, target: target.to_string() })
     }
 
+    /// The lines that used an old symbol by its name and still read the same, each with the namesakes that it uses now.
+    pub(super) fn kept_uses(&self, old: SymbolRef) -> Vec<(Site, Vec<SymbolRef<'_>>)> {
+        let is_by_name = |edge: &Edge| edge.confidence.is_asserted() && edge.kind != EdgeKind::Overrides;
+        let kept = |(user, edge)| {
+            let site = self.kept_line(user, edge, old, Confidence::Possible)?;
+            let on_line = self.graph.outgoing(user).filter(|edge| edge.line == site.line);
+            let namesakes = on_line.map(|edge| self.graph.symbol(edge.to)).filter(|used| used.name() == old.name());
+            let namesakes = namesakes.collect();
+            Some((site, namesakes))
+        };
+        self.old_uses(old.key).filter(|(_, edge)| is_by_name(edge)).filter_map(kept).collect()
+    }
+
     /// Without those to what is gone, or only hidden by a syntax error.
     fn lost_links(&self) -> Vec<Link> {
         let gone: HashSet<_> = self.gone.iter().map(|symbol| symbol.key).collect();

@@ -3,7 +3,7 @@
 use std::cell::{LazyCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use lodemap_graph::{CodeGraph, Edge, FileId, OpenSite, SymbolId, SymbolRef};
+use lodemap_graph::{CodeGraph, FileId, OpenSite, SymbolId, SymbolRef};
 use lodemap_languages::names::other_tags;
 use lodemap_languages::{Review, Rules};
 use lodemap_model::{BreakKind, Confidence, Depth, EdgeKind, Flags, Link, Name, OpenKind, Proof, SymbolKind};
@@ -300,16 +300,12 @@ impl<'a> Search<'_, 'a> {
     /// A member that a type no longer has is taken for one of a base or `Deref` target from outside, and is not open.
     fn uses_left_to_foreign_bases(&self) -> Result<Vec<Site>> {
         let versions = self.versions;
-        let graph = versions.graph;
         let is_member = |symbol: &&SymbolRef| matches!(symbol.kind, SymbolKind::Field | SymbolKind::Method);
         let mut sites = Vec::new();
         for &member in versions.gone.iter().filter(is_member) {
-            let is_by_name = |edge: &Edge| edge.confidence.is_asserted() && edge.kind != EdgeKind::Overrides;
-            for (user, edge) in versions.old_uses(member.key).filter(|(_, edge)| is_by_name(edge)) {
-                let Some(site) = versions.kept_line(user, edge, member, Confidence::Possible) else { continue };
-                let on_line = graph.outgoing(user).filter(|edge| edge.line == site.line);
-                let is_rebound = on_line.map(|edge| graph.symbol(edge.to)).any(|used| used.name() == member.name());
-                if !is_rebound && versions.snapshot.source(site.file)?.unmasked_line(site.line).contains(member.name())
+            for (site, namesakes) in versions.kept_uses(member) {
+                if namesakes.is_empty()
+                    && versions.snapshot.source(site.file)?.unmasked_line(site.line).contains(member.name())
                 {
                     sites.push(site);
                 }
