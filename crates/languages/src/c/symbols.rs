@@ -4,12 +4,13 @@
 //! the symbols mean is read afterwards.
 
 use lodemap_model::facts::{DefId, DefKind};
-use lodemap_model::{Flags, Language, Name, Span, SymbolKind};
+use lodemap_model::{Flags, Language, Name, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarators::Named;
 use super::misreadings::{self, Meant};
 use crate::toolkit::builder::Builder;
+use crate::toolkit::comments::Comments;
 use crate::toolkit::declarations::Item;
 use crate::toolkit::outline::{Draft, Home};
 use crate::toolkit::syntax::{Node, children_of};
@@ -30,9 +31,7 @@ struct Finder<'a> {
     facts: &'a mut Builder,
     found: FxHashMap<u32, DefId>,
     around: Around,
-    /// The comments since the last code.
-    comments: Span,
-    code_end: Option<u32>,
+    comments: Comments,
     /// Where the next definition starts, if `template <…>` stands before its node.
     prefix: Option<u32>,
     /// The functions that the file defines, whose prototypes say nothing more.
@@ -56,8 +55,7 @@ pub(super) fn declare_all(root: Node<'_>, facts: &mut Builder) -> FxHashMap<u32,
         facts,
         found: FxHashMap::default(),
         around: Around::default(),
-        comments: Span::default(),
-        code_end: None,
+        comments: Comments::default(),
         prefix: None,
         defined: declarators.map(|declarator| Named::within(declarator).word.name()).collect(),
     };
@@ -140,10 +138,12 @@ impl Finder<'_> {
 
     fn node(&mut self, node: Node<'_>) {
         if node.is_comment() {
-            return self.comment(node);
+            return self.comments.add(node);
         }
         if node.is_leaf() {
-            self.code_end = if node.text().trim().is_empty() { self.code_end } else { Some(node.span().end) };
+            if !node.text().trim().is_empty() {
+                self.comments.pass_code(node);
+            }
             return;
         }
         if let Some((form, names)) = defined_by(node) {
@@ -161,7 +161,7 @@ impl Finder<'_> {
     /// Reads a node that defines some names. What lies in it belongs to the first.
     fn definitions(&mut self, node: Node<'_>, form: Form, names: &[Node<'_>]) {
         let start = self.prefix.take().unwrap_or(node.span().start);
-        let item = Item { node, start, doc: self.doc_before(start, node.source()) };
+        let item = Item { node, start, doc: self.comments.before(start, node.source()) };
         let (outer, around) = (self.facts.at, self.around);
         let defined: Vec<_> = names.iter().filter_map(|&name| self.define(item, form, Named::within(name))).collect();
         if let Some(&(def, kind)) = defined.first() {
@@ -242,7 +242,7 @@ impl Finder<'_> {
 
     fn test(&mut self, header: Node<'_>, title: Node<'_>, body: Node<'_>) {
         let start = header.span().start;
-        let item = Item { node: header, start, doc: self.doc_before(start, header.source()) };
+        let item = Item { node: header, start, doc: self.comments.before(start, header.source()) };
         let def = self.facts.def(DefKind::Variable, Name::of(title.unquoted_text()), title.span());
         self.found.insert(title.span().start, def);
         let symbol = self.facts.declare(def, SymbolKind::Function, title.unquoted(), item, None);
@@ -253,23 +253,6 @@ impl Finder<'_> {
         self.node(header);
         self.node(body);
         self.facts.at = outer;
-    }
-
-    /// Gathers a run of comments that have their lines to themselves.
-    fn comment(&mut self, node: Node<'_>) {
-        let Span { start, end } = node.span();
-        if self.code_end.is_none_or(|code_end| Span { start: code_end, end: start }.of(node.source()).contains('\n')) {
-            let goes_on = self.doc_before(start, node.source()) == self.comments && !self.comments.is_empty();
-            self.comments = Span { start: if goes_on { self.comments.start } else { start }, end };
-        }
-    }
-
-    /// The comments that end on the line above `start`.
-    fn doc_before(&self, start: u32, source: &str) -> Span {
-        let between = Span { start: self.comments.end, end: start }.of(source);
-        let is_adjacent =
-            self.comments.end <= start && between.trim_start().is_empty() && between.matches('\n').count() <= 1;
-        if is_adjacent { self.comments } else { Span::default() }
     }
 }
 

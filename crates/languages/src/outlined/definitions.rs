@@ -14,7 +14,7 @@ impl<'t> Reader<'_, 't> {
     /// Reads a node that defines some names. What lies in it belongs to the first.
     pub(super) fn definitions(&mut self, node: Node<'t>, tag: Tag, names: Vec<Named<'t>>) {
         let start = node.span().start;
-        let item = Item { node, start, doc: self.doc_before(start, node.source()) };
+        let item = Item { node, start, doc: self.comments.before(start, node.source()) };
         let outer = self.facts.at;
         let around = self.around;
         let mut first = None;

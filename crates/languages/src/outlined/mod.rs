@@ -16,10 +16,11 @@ mod tokens;
 mod uses;
 
 use lodemap_model::facts::{DefId, ScopeId};
-use lodemap_model::{Language, Name, Span};
+use lodemap_model::{Language, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::toolkit::builder::Builder;
+use crate::toolkit::comments::Comments;
 use crate::toolkit::marks::Tag;
 use crate::toolkit::syntax::Node;
 use crate::toolkit::tokens::{Spelling, Tokens};
@@ -35,9 +36,7 @@ struct Reader<'a, 't> {
     locals: FxHashSet<Name>,
     /// Where the names start that a node around them has accounted for.
     taken: FxHashSet<u32>,
-    /// The comments since the last code.
-    comments: Span,
-    code_end: Option<u32>,
+    comments: Comments,
     /// Stand-ins for the classes whose methods are written outside them.
     owners: FxHashMap<Name, DefId>,
     packages: Packages<'t>,
@@ -64,8 +63,7 @@ fn read(spelling: &Spelling, root: Node<'_>, facts: &mut Builder) -> Tokens {
         around: Around::default(),
         locals: FxHashSet::default(),
         taken: FxHashSet::default(),
-        comments: Span::default(),
-        code_end: None,
+        comments: Comments::default(),
         owners: FxHashMap::default(),
         packages: Packages::default(),
         empty_scope,
@@ -84,7 +82,7 @@ impl<'t> Reader<'_, 't> {
 
     fn node(&mut self, node: Node<'t>) {
         if node.is_comment() {
-            return self.comment(node);
+            return self.comments.add(node);
         }
         let is_read = match node.language() {
             Language::Ruby => self.ruby(node),
@@ -93,7 +91,7 @@ impl<'t> Reader<'_, 't> {
             _ => false,
         };
         if is_read {
-            self.code_end = Some(node.span().end);
+            self.comments.pass_code(node);
             return;
         }
         let mut marks = node.marks().peekable();
@@ -108,25 +106,7 @@ impl<'t> Reader<'_, 't> {
         }
         self.children(node);
         if node.is_leaf() && !node.text().trim().is_empty() {
-            self.code_end = Some(node.span().end);
+            self.comments.pass_code(node);
         }
-    }
-
-    /// Gathers a run of comments that have their lines to themselves.
-    fn comment(&mut self, node: Node<'_>) {
-        let Span { start, end } = node.span();
-        let breaks = |from| Span { start: from, end: start }.of(node.source()).matches('\n').count();
-        if self.code_end.is_none_or(|code_end| breaks(code_end) > 0) {
-            let goes_on = self.doc_before(start, node.source()) == self.comments && !self.comments.is_empty();
-            self.comments = Span { start: if goes_on { self.comments.start } else { start }, end };
-        }
-    }
-
-    /// The comments that end on the line above `start`.
-    fn doc_before(&self, start: u32, source: &str) -> Span {
-        let between = Span { start: self.comments.end, end: start }.of(source);
-        let is_adjacent =
-            self.comments.end <= start && between.trim_start().is_empty() && between.matches('\n').count() <= 1;
-        if is_adjacent { self.comments } else { Span::default() }
     }
 }

@@ -6,6 +6,7 @@ pub(crate) mod builder;
 pub(crate) mod builds;
 pub(crate) mod checks;
 pub(crate) mod code;
+pub(crate) mod comments;
 pub(crate) mod declarations;
 pub(crate) mod expressions;
 pub(crate) mod globs;
