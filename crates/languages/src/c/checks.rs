@@ -3,46 +3,19 @@
 use lodemap_model::BreakKind;
 
 use super::macros::words;
-use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Words};
+use crate::toolkit::checks::{Chain, Checks, Spot, Words};
 use crate::toolkit::paths;
 use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
-    is_compiled: |_| true,
-    counts_arguments: |_| true,
-    passes_receiver: false,
-    may_omit_void: false,
-    enforces_classes: false,
-    inherits_defaults: false,
-    globals: Words(""),
-    universal_members: Words(""),
-    supplied_members: Words(""),
-    future_members: Words(""),
     modest_types: Words("_scalar"),
-    modest_members: Words(""),
-    keywordless_bases: Words(""),
-    operands: |_| None,
-    enum_bases: Words(""),
-    implied_fields: Words(""),
-    partial_types: Words(""),
-    subset_types: Words(""),
-    plain_types: Words(""),
-    wide_types: Words(""),
-    narrow_types: Words(""),
-    object_types: Words(""),
-    primitive_members: Words(""),
-    numbers: Words(""),
-    lacks_type: |_, _| None,
-    provision: |_| Provision::Present,
-    hoists_packages: false,
-    has_auto_imports: |_| false,
-    may_be_generated: |_, _| false,
     imports_for: |line, _| line.trim_start().strip_prefix('#').is_some_and(|it| it.trim_start().starts_with("include")),
     // A macro may be a stand-in for a system header's.
     shadowing_words: Words("#define override"),
     doubts,
     excuses,
     may_define,
+    ..Checks::PLAIN
 };
 
 /// Code that a build may leave out, that a macro may rewrite, or that is only compiled for some arguments.

@@ -1,7 +1,6 @@
 //! C and C++ in the table of languages.
 
 use lodemap_model::Name;
-use lodemap_model::facts::Namespace;
 
 use super::testing::CTest;
 use super::{CONSTRUCTOR, cmake, compilations, layout, read, respellings};
@@ -54,31 +53,19 @@ const SHARED: Profile = Profile {
         bundle_dialect: None,
     },
     rules: Rules {
-        types: Namespace::Type,
         constructors: &[CONSTRUCTOR],
         call_method: Some(Name::of("operator()")),
-        descriptor_method: None,
         iteration: &[Name::of("begin"), Name::of("operator*")],
-        deref_target: None,
-        root_class: None,
-        function_class: None,
-        packages_in_scope: false,
         has_packages: true,
         has_namespaces: true,
         has_includes: true,
         is_static: true,
-        has_traits: false,
         has_overloads: true,
         keeps_type_arguments: true,
         has_conversions: true,
-        has_extensions: false,
-        has_properties: false,
-        has_receivers: false,
-        has_method_sets: false,
-        ignores_case: false,
-        has_mixins: false,
         library: include_str!("library.cc.txt"),
         builtins: include_str!("builtins.txt"),
+        ..Rules::PLAIN
     },
     checks: Some(&super::checks::CHECKS),
     modules: Modules {

@@ -6,47 +6,26 @@ use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Words};
 use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
-    is_compiled: |_| true,
-    enforces_classes: false,
-    inherits_defaults: false,
-    counts_arguments: |_| true,
-    passes_receiver: false,
-    may_omit_void: false,
     globals: Words(include_str!("globals.txt")),
     universal_members: Words(
         "BeginInvoke Deconstruct DynamicInvoke EndInvoke EqualityContract Equals GetHashCode GetInvocationList GetType \
          MemberwiseClone Method PrintMembers ReferenceEquals Target ToString",
     ),
-    supplied_members: Words(""),
     future_members: Words(
         "AsTask AsyncState ConfigureAwait ContinueWith Dispose Exception GetAwaiter Id IsCanceled IsCompleted \
          IsCompletedSuccessfully IsFaulted Preserve Result Status Wait WaitAsync",
     ),
     modest_types: Words("Enum IAsyncDisposable ICloneable IComparable IDisposable IEquatable"),
     modest_members: Words("Clone CompareTo Dispose DisposeAsync GetTypeCode HasFlag"),
-    keywordless_bases: Words(""),
-    operands: |_| None,
-    enum_bases: Words(""),
-    implied_fields: Words(""),
-    partial_types: Words(""),
-    subset_types: Words(""),
     plain_types: Words("Boolean Decimal Double Int32 Int64 Object String"),
     wide_types: Words("Enum Object ValueType"),
-    narrow_types: Words(""),
-    object_types: Words(""),
-    primitive_members: Words(""),
-    numbers: Words(""),
-    lacks_type: |_, _| None,
     // The name of a namespace does not tell that of its package.
     provision: |_| Provision::Present,
-    hoists_packages: false,
-    has_auto_imports: |_| false,
-    may_be_generated: |_, _| false,
     imports_for,
     shadowing_words: Words("new override"),
-    doubts: |_| false,
     excuses,
     may_define,
+    ..Checks::PLAIN
 };
 
 fn imports_for(line: &str, is_in_file: bool) -> bool {

@@ -1,7 +1,6 @@
 //! C# in the table of languages.
 
 use lodemap_model::Name;
-use lodemap_model::facts::Namespace;
 
 use super::testing::{self, Dotnet};
 use super::{CONSTRUCTOR, layout, projects, read, scaffolding};
@@ -54,31 +53,19 @@ pub(crate) static PROFILE: Profile = Profile {
         bundle_dialect: None,
     },
     rules: Rules {
-        types: Namespace::Type,
         constructors: &[CONSTRUCTOR],
         call_method: Some(Name::of("Invoke")),
-        descriptor_method: None,
-        iteration: &[],
-        deref_target: None,
         root_class: Some(Name::of("Object")),
-        function_class: None,
-        packages_in_scope: false,
         has_packages: true,
         has_namespaces: true,
-        has_includes: false,
         is_static: true,
-        has_traits: false,
         has_overloads: true,
         keeps_type_arguments: true,
         has_conversions: true,
         has_extensions: true,
         has_properties: true,
-        has_receivers: false,
-        has_method_sets: false,
-        ignores_case: false,
-        has_mixins: false,
         library: include_str!("library.cs.txt"),
-        builtins: "",
+        ..Rules::PLAIN
     },
     checks: Some(&super::checks::CHECKS),
     modules: Modules {

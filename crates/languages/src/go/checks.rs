@@ -8,42 +8,16 @@ use crate::toolkit::paths;
 use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
-    is_compiled: |_| true,
-    enforces_classes: false,
-    inherits_defaults: false,
-    counts_arguments: |_| true,
     passes_receiver: true,
-    may_omit_void: false,
-    globals: Words(""),
-    universal_members: Words(""),
-    supplied_members: Words(""),
-    future_members: Words(""),
     modest_types: Words("_chan _map _slice bool float64 int int32 int64 string uint uint32 uint64 uint8"),
-    modest_members: Words(""),
-    keywordless_bases: Words(""),
-    operands: |_| None,
-    enum_bases: Words(""),
-    implied_fields: Words(""),
-    partial_types: Words(""),
-    subset_types: Words(""),
     plain_types: Words(
         "_map _slice bool float32 float64 function int int16 int32 int64 int8 string uint uint16 uint32 uint64 uint8",
     ),
-    wide_types: Words(""),
-    narrow_types: Words(""),
-    object_types: Words(""),
-    primitive_members: Words(""),
     numbers: Words("float32 float64 int int16 int32 int64 int8 uint uint16 uint32 uint64 uint8"),
-    lacks_type: |_, _| None,
     provision,
-    hoists_packages: false,
-    has_auto_imports: |_| false,
-    may_be_generated: |_, _| false,
-    imports_for: |_, _| false,
-    shadowing_words: Words(""),
     doubts: |spot| spot.path.split('/').any(|part| part.starts_with(['_', '.'])),
     excuses,
-    may_define: |_, _, _| false,
+    ..Checks::PLAIN
 };
 
 /// A package of the module itself would have been found, so the longest module path that fits must be another's.

@@ -50,32 +50,15 @@ pub(crate) static PROFILE: Profile = Profile {
     },
     rules: Rules {
         types: Namespace::Value,
-        constructors: &[],
-        call_method: None,
-        descriptor_method: None,
-        iteration: &[],
-        deref_target: None,
-        root_class: None,
-        function_class: None,
         packages_in_scope: true,
         has_packages: true,
-        has_namespaces: false,
-        has_includes: false,
         is_static: true,
-        has_traits: false,
-        has_overloads: false,
-        keeps_type_arguments: false,
-        has_conversions: false,
-        has_extensions: false,
-        has_properties: false,
-        has_receivers: false,
         has_method_sets: true,
-        ignores_case: false,
-        has_mixins: false,
         library: include_str!("library.go.txt"),
         builtins: "any append bool byte cap clear close comparable complex complex128 complex64 copy delete error float32 \
         float64 imag int int16 int32 int64 int8 len make max min new panic print println real recover rune string uint \
         uint16 uint32 uint64 uint8 uintptr",
+        ..Rules::PLAIN
     },
     checks: Some(&super::checks::CHECKS),
     modules: Modules {

@@ -6,28 +6,14 @@ use super::libraries::{lacks_type, provision};
 use crate::toolkit::checks::{Checks, Spot, Words};
 
 pub(crate) const CHECKS: Checks = Checks {
-    is_compiled: |_| true,
-    enforces_classes: false,
-    inherits_defaults: false,
-    counts_arguments: |_| true,
-    passes_receiver: false,
-    may_omit_void: false,
     globals: Words(include_str!("globals.txt")),
     universal_members: Words(
         "annotationType class clone equals finalize getClass hashCode notify notifyAll toString wait",
     ),
-    supplied_members: Words(""),
-    future_members: Words(""),
     modest_types: Words("AutoCloseable Cloneable Closeable Comparable Enum Flushable Iterable Runnable Serializable"),
     modest_members: Words(
         "close compareTo describeConstable flush forEach getDeclaringClass iterator name ordinal run spliterator",
     ),
-    keywordless_bases: Words(""),
-    operands: |_| None,
-    enum_bases: Words(""),
-    implied_fields: Words(""),
-    partial_types: Words(""),
-    subset_types: Words(""),
     plain_types: Words("Boolean Double Integer Long Object String _boolean _double _float _int _long"),
     wide_types: Words(
         "Annotation CharSequence Cloneable Comparable Constable ConstantDesc Enum Number Object Record Serializable",
@@ -35,19 +21,11 @@ pub(crate) const CHECKS: Checks = Checks {
     narrow_types: Words(
         "Boolean Byte Character Double Float Integer Long Short String _boolean _byte _char _double _float _int _long _short",
     ),
-    object_types: Words(""),
-    primitive_members: Words(""),
-    numbers: Words(""),
     lacks_type,
     provision,
-    hoists_packages: false,
-    has_auto_imports: |_| false,
     may_be_generated,
-    imports_for: |_, _| false,
-    shadowing_words: Words(""),
-    doubts: |_| false,
     excuses,
-    may_define: |_, _, _| false,
+    ..Checks::PLAIN
 };
 
 /// How annotation processors and other generators call the classes that they write.

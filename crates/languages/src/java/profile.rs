@@ -1,7 +1,6 @@
 //! Java in the table of languages.
 
 use lodemap_model::Name;
-use lodemap_model::facts::Namespace;
 
 use super::testing::{Builds, is_manifest};
 use super::{CONSTRUCTOR, layout, read, scaffolding};
@@ -44,31 +43,15 @@ pub(crate) static PROFILE: Profile = Profile {
         bundle_dialect: None,
     },
     rules: Rules {
-        types: Namespace::Type,
         constructors: &[CONSTRUCTOR],
-        call_method: None,
-        descriptor_method: None,
         iteration: &[Name::of("iterator"), Name::of("next")],
-        deref_target: None,
         root_class: Some(Name::of("Object")),
-        function_class: None,
-        packages_in_scope: false,
         has_packages: true,
-        has_namespaces: false,
-        has_includes: false,
         is_static: true,
-        has_traits: false,
         has_overloads: true,
-        keeps_type_arguments: false,
-        has_conversions: false,
-        has_extensions: false,
-        has_properties: false,
-        has_receivers: false,
-        has_method_sets: false,
-        ignores_case: false,
-        has_mixins: false,
         library: include_str!("library.java.txt"),
         builtins: include_str!("builtins.txt"),
+        ..Rules::PLAIN
     },
     checks: Some(&super::checks::CHECKS),
     modules: MODULES,

@@ -1,7 +1,6 @@
 //! Kotlin in the table of languages.
 
 use lodemap_model::Name;
-use lodemap_model::facts::Namespace;
 
 use super::{CONSTRUCTOR, mends, read, scaffolding};
 use crate::java;
@@ -42,31 +41,21 @@ pub(crate) static PROFILE: Profile = Profile {
         bundle_dialect: None,
     },
     rules: Rules {
-        types: Namespace::Type,
         constructors: &[CONSTRUCTOR],
         call_method: Some(Name::of("invoke")),
-        descriptor_method: None,
         iteration: &[Name::of("iterator"), Name::of("next")],
-        deref_target: None,
         root_class: Some(Name::of("Object")),
-        function_class: None,
-        packages_in_scope: false,
         has_packages: true,
-        has_namespaces: false,
-        has_includes: false,
         is_static: true,
-        has_traits: false,
         has_overloads: true,
         keeps_type_arguments: true,
         has_conversions: true,
         has_extensions: true,
         has_properties: true,
         has_receivers: true,
-        has_method_sets: false,
-        ignores_case: false,
-        has_mixins: false,
         library: include_str!("library.kt.txt"),
         builtins: include_str!("builtins.txt"),
+        ..Rules::PLAIN
     },
     checks: Some(&super::checks::CHECKS),
     modules: java::MODULES,

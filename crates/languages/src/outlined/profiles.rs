@@ -1,7 +1,5 @@
 //! The languages in outline in the table of languages. Each says only how it differs from [`PLAIN`].
 
-use lodemap_model::facts::Namespace;
-
 use super::testing::NoRunner;
 use super::{CONSTRUCTOR, layout, read, shell, swift, tokens};
 use crate::toolkit::paths;
@@ -44,33 +42,7 @@ pub(crate) const PLAIN: Profile = Profile {
         index_files: &[],
         bundle_dialect: None,
     },
-    rules: Rules {
-        types: Namespace::Type,
-        constructors: &[CONSTRUCTOR],
-        call_method: None,
-        descriptor_method: None,
-        iteration: &[],
-        deref_target: None,
-        root_class: None,
-        function_class: None,
-        packages_in_scope: false,
-        has_packages: false,
-        has_namespaces: false,
-        has_includes: false,
-        is_static: false,
-        has_traits: false,
-        has_overloads: false,
-        keeps_type_arguments: false,
-        has_conversions: false,
-        has_extensions: false,
-        has_properties: false,
-        has_receivers: false,
-        has_method_sets: false,
-        ignores_case: false,
-        has_mixins: false,
-        library: "",
-        builtins: "",
-    },
+    rules: Rules { constructors: &[CONSTRUCTOR], ..Rules::PLAIN },
     checks: None,
     modules: Modules {
         lay_out: |sources, arrangement| layout::lay_out(sources, arrangement, None),

@@ -11,45 +11,23 @@ use crate::toolkit::syntax::Node;
 pub(super) static CHECKS: Checks = Checks {
     is_compiled: |_| false,
     enforces_classes: true,
-    inherits_defaults: false,
-    counts_arguments: |_| true,
-    passes_receiver: false,
-    may_omit_void: false,
     globals: Words(BUILTINS),
     // A value of any class may be a mock.
     universal_members: Words(
         "allows expects method reveal shouldHaveReceived shouldNotHaveReceived shouldNotReceive shouldReceive",
     ),
-    supplied_members: Words(""),
-    future_members: Words(""),
     modest_types: Words("ArrayAccess Countable Iterator IteratorAggregate JsonSerializable Stringable Traversable"),
     modest_members: Words(
         "__toString count current getIterator jsonSerialize key next offsetExists offsetGet offsetSet offsetUnset \
          rewind valid",
     ),
-    keywordless_bases: Words(""),
-    operands: |_| None,
-    enum_bases: Words(""),
-    implied_fields: Words(""),
-    partial_types: Words(""),
-    subset_types: Words(""),
-    plain_types: Words(""),
-    wide_types: Words(""),
-    narrow_types: Words(""),
-    object_types: Words(""),
-    primitive_members: Words(""),
-    numbers: Words(""),
-    lacks_type: |_, _| None,
     // Nothing ties a namespace to the package that brings it.
     provision: |_| Provision::Present,
-    hoists_packages: false,
-    has_auto_imports: |_| false,
-    may_be_generated: |_, _| false,
     imports_for: |line, is_in_file| is_in_file && (line.starts_with("use ") || line.starts_with("namespace ")),
-    shadowing_words: Words(""),
     doubts,
     excuses,
     may_define,
+    ..Checks::PLAIN
 };
 
 /// Code that calls one of these finds out what is there before it uses it.

@@ -1,7 +1,6 @@
 //! PHP in the table of languages.
 
 use lodemap_model::Name;
-use lodemap_model::facts::Namespace;
 
 use super::testing::PhpUnit;
 use super::{CONSTRUCTOR, checks, composer, layout, read, scaffolding, suites};
@@ -56,31 +55,16 @@ pub(crate) static PROFILE: Profile = Profile {
         bundle_dialect: None,
     },
     rules: Rules {
-        types: Namespace::Type,
         constructors: &[CONSTRUCTOR],
         call_method: Some(Name::of("__invoke")),
-        descriptor_method: None,
         iteration: &[Name::of("getIterator"), Name::of("current")],
-        deref_target: None,
-        root_class: None,
-        function_class: None,
-        packages_in_scope: false,
         has_packages: true,
         has_namespaces: true,
-        has_includes: false,
-        is_static: false,
-        has_traits: false,
-        has_overloads: false,
-        keeps_type_arguments: false,
-        has_conversions: false,
-        has_extensions: false,
-        has_properties: false,
-        has_receivers: false,
-        has_method_sets: false,
         ignores_case: true,
         has_mixins: true,
         library: include_str!("library.php.txt"),
         builtins: BUILTINS,
+        ..Rules::PLAIN
     },
     checks: Some(&checks::CHECKS),
     modules: Modules {

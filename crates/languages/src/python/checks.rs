@@ -10,11 +10,7 @@ use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
     is_compiled: |_| false,
-    enforces_classes: false,
-    inherits_defaults: false,
-    counts_arguments: |_| true,
     passes_receiver: true,
-    may_omit_void: false,
     globals: Words("_ __cached__ display get_ipython"),
     universal_members: Words(
         "__abstractmethods__ __annotations__ __base__ __bases__ __class__ __class_getitem__ __dataclass_fields__ \
@@ -35,25 +31,12 @@ pub(super) const CHECKS: Checks = Checks {
     keywordless_bases: Words("Exception KeyError LookupError RuntimeError TypeError ValueError"),
     operands,
     enum_bases: Words("Enum Flag IntEnum IntFlag StrEnum int str"),
-    implied_fields: Words(""),
-    partial_types: Words(""),
-    subset_types: Words(""),
     plain_types: Words("bool bytes dict float int list set str tuple"),
-    wide_types: Words(""),
-    narrow_types: Words(""),
-    object_types: Words(""),
-    primitive_members: Words(""),
-    numbers: Words(""),
-    lacks_type: |_, _| None,
     provision,
     hoists_packages: true,
-    has_auto_imports: |_| false,
-    may_be_generated: |_, _| false,
-    imports_for: |_, _| false,
-    shadowing_words: Words(""),
-    doubts: |_| false,
     excuses,
     may_define,
+    ..Checks::PLAIN
 };
 
 /// What a condition asks before it uses what may not be there.

@@ -7,12 +7,7 @@ use crate::toolkit::checks::{Chain, Checks, Provision, Spot, Wanted, Words, squa
 use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
-    is_compiled: |_| true,
-    enforces_classes: false,
-    inherits_defaults: false,
-    counts_arguments: |_| true,
     passes_receiver: true,
-    may_omit_void: false,
     globals: Words("AsyncFn Self _ bool char f128 f16 f32 f64 i128 i16 i32 i64 i8 isize str u128 u16 u32 u64 u8 usize"),
     universal_members: Words(
         "add as_mut as_ptr as_ref borrow borrow_mut cast cast_const cast_mut drop_in_place is_null offset read write \
@@ -21,7 +16,6 @@ pub(super) const CHECKS: Checks = Checks {
         in_current_span instrument into into_iter le lt max min ne partial_cmp pipe serialize source tap to_owned \
         to_string try_from try_into type_id",
     ),
-    supplied_members: Words(""),
     future_members: Words(
         "and_then as_mut await boxed boxed_local catch_unwind clone err_into flatten flatten_stream fuse in_current_span \
         inspect inspect_err inspect_ok instrument into into_future into_stream left_future map map_err map_into map_ok \
@@ -31,31 +25,14 @@ pub(super) const CHECKS: Checks = Checks {
         "Arc AsMut AsRef Borrow Box Clone Copy Debug Default Deref DerefMut Deserialize Display Drop Eq Error From FromStr \
         Hash Into IntoIterator Ord PartialEq PartialOrd Rc Send Serialize Sync TryFrom Unpin",
     ),
-    modest_members: Words(""),
-    keywordless_bases: Words(""),
-    operands: |_| None,
-    enum_bases: Words(""),
-    implied_fields: Words(""),
-    partial_types: Words(""),
-    subset_types: Words(""),
     plain_types: Words(
         "Async HashMap Option Result String Vec bool char f32 f64 i128 i16 i32 i64 i8 isize number str u128 u16 u32 u64 u8 usize",
     ),
-    wide_types: Words(""),
-    narrow_types: Words(""),
-    object_types: Words(""),
-    primitive_members: Words(""),
     numbers: Words("f32 f64 i128 i16 i32 i64 i8 isize number u128 u16 u32 u64 u8 usize"),
-    lacks_type: |_, _| None,
     provision,
-    hoists_packages: false,
-    has_auto_imports: |_| false,
-    may_be_generated: |_, _| false,
-    imports_for: |_, _| false,
-    shadowing_words: Words(""),
     doubts,
-    excuses: |_| false,
     may_define,
+    ..Checks::PLAIN
 };
 
 const STANDARD_CRATES: Words = Words("alloc core proc_macro std test");

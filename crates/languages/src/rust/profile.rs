@@ -1,7 +1,6 @@
 //! Rust in the table of languages.
 
 use lodemap_model::Name;
-use lodemap_model::facts::Namespace;
 
 use super::testing::Cargo;
 use super::{layout, read, scaffolding};
@@ -52,34 +51,16 @@ pub(crate) static PROFILE: Profile = Profile {
         bundle_dialect: None,
     },
     rules: Rules {
-        types: Namespace::Type,
-        constructors: &[],
-        call_method: None,
-        descriptor_method: None,
-        iteration: &[],
         deref_target: Some(Name::of("Target")),
-        root_class: None,
-        function_class: None,
         packages_in_scope: true,
-        has_packages: false,
-        has_namespaces: false,
-        has_includes: false,
         is_static: true,
         has_traits: true,
-        has_overloads: false,
-        keeps_type_arguments: false,
-        has_conversions: false,
-        has_extensions: false,
-        has_properties: false,
-        has_receivers: false,
-        has_method_sets: false,
-        ignores_case: false,
-        has_mixins: false,
         library: include_str!("library.rsi"),
         builtins: "AsMut AsRef AsyncFn AsyncFnMut AsyncFnOnce Box Clone Copy Default DoubleEndedIterator Drop Eq Err \
         ExactSizeIterator Extend Fn FnMut FnOnce From FromIterator Future Into IntoFuture IntoIterator Iterator None \
         Ok Option Ord PartialEq PartialOrd Result Send Sized Some String Sync ToOwned ToString TryFrom TryInto Unpin \
         Vec align_of align_of_val drop size_of size_of_val",
+        ..Rules::PLAIN
     },
     checks: Some(&super::checks::CHECKS),
     modules: Modules {

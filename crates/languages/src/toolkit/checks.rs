@@ -111,6 +111,44 @@ pub(crate) struct Spot<'t> {
 pub(crate) struct Chain<'t>(Vec<Node<'t>>);
 
 impl Checks {
+    /// A compiled language in which nothing excuses a fault. A language says only how it differs.
+    pub(crate) const PLAIN: Checks = Checks {
+        is_compiled: |_| true,
+        enforces_classes: false,
+        inherits_defaults: false,
+        counts_arguments: |_| true,
+        passes_receiver: false,
+        may_omit_void: false,
+        globals: Words(""),
+        universal_members: Words(""),
+        supplied_members: Words(""),
+        future_members: Words(""),
+        modest_types: Words(""),
+        modest_members: Words(""),
+        keywordless_bases: Words(""),
+        operands: |_| None,
+        enum_bases: Words(""),
+        implied_fields: Words(""),
+        partial_types: Words(""),
+        subset_types: Words(""),
+        plain_types: Words(""),
+        wide_types: Words(""),
+        narrow_types: Words(""),
+        object_types: Words(""),
+        primitive_members: Words(""),
+        numbers: Words(""),
+        lacks_type: |_, _| None,
+        provision: |_| Provision::Present,
+        hoists_packages: false,
+        has_auto_imports: |_| false,
+        may_be_generated: |_, _| false,
+        imports_for: |_, _| false,
+        shadowing_words: Words(""),
+        doubts: |_| false,
+        excuses: |_| false,
+        may_define: |_, _, _| false,
+    };
+
     /// Whether a type that has only modest bases from outside may have the member without writing it.
     pub fn may_inherit(&self, member: Name) -> bool {
         self.universal_members.has(member) || self.modest_members.has(member)

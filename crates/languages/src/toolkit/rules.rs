@@ -60,6 +60,35 @@ pub struct Rules {
 }
 
 impl Rules {
+    /// With every rule off. A language says only how it differs.
+    pub(crate) const PLAIN: Rules = Rules {
+        types: Namespace::Type,
+        constructors: &[],
+        call_method: None,
+        descriptor_method: None,
+        iteration: &[],
+        deref_target: None,
+        root_class: None,
+        function_class: None,
+        packages_in_scope: false,
+        has_packages: false,
+        has_namespaces: false,
+        has_includes: false,
+        is_static: false,
+        has_traits: false,
+        has_overloads: false,
+        keeps_type_arguments: false,
+        has_conversions: false,
+        has_extensions: false,
+        has_properties: false,
+        has_receivers: false,
+        has_method_sets: false,
+        ignores_case: false,
+        has_mixins: false,
+        library: "",
+        builtins: "",
+    };
+
     /// Whether any library may add such a name to any namespace. Without static types, functions stand there too.
     pub fn libraries_may_add(&self, namespace: Namespace) -> bool {
         self.has_namespaces && (namespace.holds_types() || !self.is_static)

@@ -8,10 +8,7 @@ use crate::toolkit::syntax::Node;
 
 pub(super) const CHECKS: Checks = Checks {
     is_compiled: |language| language != Language::JavaScript,
-    enforces_classes: false,
-    inherits_defaults: false,
     counts_arguments: |language| language != Language::JavaScript,
-    passes_receiver: false,
     may_omit_void: true,
     globals: Words(include_str!("globals.txt")),
     universal_members: Words(
@@ -23,16 +20,11 @@ pub(super) const CHECKS: Checks = Checks {
     ),
     future_members: Words("catch constructor finally then toString"),
     modest_types: Words("Error"),
-    modest_members: Words(""),
-    keywordless_bases: Words(""),
-    operands: |_| None,
     enum_bases: Words("String"),
     implied_fields: Words("children"),
     partial_types: Words("Partial"),
     subset_types: Words("NonNullable Omit Partial Pick Readonly Required"),
     plain_types: Words("Promise boolean function number object string"),
-    wide_types: Words(""),
-    narrow_types: Words(""),
     object_types: Words(
         "AbortController AbortSignal Array ArrayBuffer Blob Buffer Date Error FormData Headers Map Promise ReadableStream \
         ReadonlyArray ReadonlyMap ReadonlySet RegExp Request Response Set URL URLSearchParams Uint8Array WeakMap",
@@ -44,17 +36,12 @@ pub(super) const CHECKS: Checks = Checks {
         toLocaleLowerCase toLocaleUpperCase toLowerCase toPrecision toUpperCase toWellFormed trim trimEnd trimLeft \
         trimRight trimStart",
     ),
-    numbers: Words(""),
-    lacks_type: |_, _| None,
     provision,
     hoists_packages: true,
     has_auto_imports,
-    may_be_generated: |_, _| false,
-    imports_for: |_, _| false,
-    shadowing_words: Words(""),
-    doubts: |_| false,
     excuses,
     may_define,
+    ..Checks::PLAIN
 };
 
 const NODE_MODULES: Words = Words(

@@ -1,6 +1,6 @@
 //! TypeScript and JavaScript in the table of languages.
 
-use lodemap_model::facts::{Binding, Namespace};
+use lodemap_model::facts::Binding;
 use lodemap_model::{Language, Name};
 
 use super::manifests::{is_json, is_manifest, may_be_extended};
@@ -55,31 +55,14 @@ pub(crate) static PROFILE: Profile = Profile {
         bundle_dialect: Some(Language::JavaScript),
     },
     rules: Rules {
-        types: Namespace::Type,
         constructors: &[CONSTRUCTOR],
         call_method: Some(Binding::SIGNATURE),
-        descriptor_method: None,
         iteration: &[Name::of("_item")],
-        deref_target: None,
         root_class: Some(Name::of("Object")),
         function_class: Some(Name::of("Function")),
-        packages_in_scope: false,
-        has_packages: false,
-        has_namespaces: false,
-        has_includes: false,
-        is_static: false,
-        has_traits: false,
-        has_overloads: false,
-        keeps_type_arguments: false,
-        has_conversions: false,
-        has_extensions: false,
-        has_properties: false,
-        has_receivers: false,
-        has_method_sets: false,
-        ignores_case: false,
-        has_mixins: false,
         library: include_str!("library.ts.txt"),
         builtins: include_str!("builtins.txt"),
+        ..Rules::PLAIN
     },
     checks: Some(&super::checks::CHECKS),
     modules: Modules {
