@@ -1,6 +1,7 @@
 """Lets the Rust tests drive a server through the official MCP client: `mcp_client.py MODE COMMAND...`.
 
 In place of a command it takes a URL, with the token in LODEMAP_TOKEN.
+LODEMAP_TEST_ROOT is the URI of a folder that it is to have open.
 It prints one JSON line about the server, then answers each line `[tool, arguments]` of its input with one line.
 """
 
@@ -13,7 +14,7 @@ import anyio
 import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
-from mcp.types import TextContent
+from mcp.types import ListRootsResult, Root, TextContent
 
 
 def say(**fields: Any) -> None:
@@ -31,6 +32,10 @@ async def call(client: Client, tool: str, arguments: dict[str, Any]) -> None:
     say(texts=texts, structured=result.structured_content, is_error=result.is_error, progress=reports)
 
 
+async def list_roots(_: object) -> ListRootsResult:
+    return ListRootsResult(roots=[Root(uri=os.environ["LODEMAP_TEST_ROOT"])])
+
+
 async def main(mode: str, command: str, *arguments: str) -> None:
     if command.startswith("http://"):
         headers = {"Authorization": f"Bearer {os.environ['LODEMAP_TOKEN']}"}
@@ -38,7 +43,8 @@ async def main(mode: str, command: str, *arguments: str) -> None:
         server = streamable_http_client(command, http_client=http)
     else:
         server = StdioServerParameters(command=command, args=list(arguments), env=dict(os.environ))
-    async with Client(server, mode=mode, read_timeout_seconds=120) as client:
+    roots = list_roots if "LODEMAP_TEST_ROOT" in os.environ else None
+    async with Client(server, mode=mode, read_timeout_seconds=120, list_roots_callback=roots) as client:
         tools = [tool.name for tool in (await client.list_tools()).tools]
         name = client.server_info and client.server_info.name
         say(protocol=client.protocol_version, name=name, instructions=client.instructions, tools=tools)

@@ -256,3 +256,12 @@ fn a_read_only_tree_and_a_cache_that_cannot_be_written_still_answer() {
     assert_eq!(workspace.root().read_dir().unwrap().count(), 1);
     assert_eq!(times(), before);
 }
+
+#[test]
+fn each_command_has_a_man_page_with_its_flags() {
+    let workspace = Workspace::new("//- file");
+    workspace.succeed("man pages/man1");
+    assert!(workspace.read("pages/man1/lodemap.1").contains(r"lodemap\-north(1)"));
+    assert!(workspace.read("pages/man1/lodemap-audit-record.1").contains(r"\-\-finding"));
+    assert!(workspace.run("man file").stderr.starts_with("error[OUTPUT_FAILED]: cannot write to file: "));
+}

@@ -6,8 +6,11 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::sync::LazyLock;
 
 use expect_test::Expect;
+use lodemap_system::RealPath;
+use regex::{Captures, Regex};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -27,6 +30,20 @@ pub(crate) fn finished_before_kill(mut child: Child) -> bool {
     status.success()
 }
 
+/// A path as a transcript has it.
+pub(crate) fn spelt(path: &Path) -> String {
+    lodemap_system::with_slashes(path)
+}
+
+/// Turns the backslashes in the absolute paths of Windows, so that one expectation serves all systems.
+fn with_slashes(text: &str) -> String {
+    static PATH: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\b[A-Z]:(\\+[\w.-]+)+").unwrap());
+    if !cfg!(windows) {
+        return text.to_owned();
+    }
+    PATH.replace_all(text, |path: &Captures| path[0].replace(r"\\", "/").replace('\\', "/")).into_owned()
+}
+
 /// A root, with a home, a cache and a data folder of its own beside it.
 pub(crate) struct Workspace {
     scratch: TempDir,
@@ -42,7 +59,7 @@ pub(crate) struct Outcome {
 impl Workspace {
     pub(crate) fn new(fixture: &str) -> Workspace {
         let scratch = TempDir::new().unwrap();
-        let root = scratch.path().canonicalize().unwrap().join("root");
+        let root = scratch.path().real_path().unwrap().join("root");
         fs::create_dir(&root).unwrap();
         fs::create_dir(scratch.path().join("home")).unwrap();
         let workspace = Workspace { scratch, root };
@@ -91,7 +108,7 @@ impl Workspace {
     pub(crate) fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
-            if ["LODEMAP_", "GIT_", "XDG_", "CLAUDE_", "CODEX_", "CURSOR_"]
+            if ["LODEMAP_", "GIT_", "XDG_", "CLAUDE_", "CODEX_", "CURSOR_", "GEMINI_", "SSL_CERT_", "WORKSPACE_FOLDER_"]
                 .iter()
                 .any(|prefix| name.to_string_lossy().starts_with(prefix))
             {
@@ -101,6 +118,11 @@ impl Workspace {
         let folder = |name| self.scratch.path().join(name);
         command.env("HOME", folder("home")).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("LODEMAP_CACHE_DIR", folder("cache")).env("LODEMAP_DATA_DIR", folder("data"));
+        if cfg!(windows) {
+            // As in Git Bash, so that printed commands are spelt as on the other systems.
+            command.env("MSYSTEM", "MINGW64").env("USERPROFILE", self.home());
+            command.env("APPDATA", folder(r"home\AppData\Roaming")).env("LOCALAPPDATA", folder(r"home\AppData\Local"));
+        }
         command.current_dir(&self.root);
         command
     }
@@ -108,7 +130,7 @@ impl Workspace {
     /// The binary with `arguments`, which are split as a shell would.
     pub(crate) fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(env!("CARGO_BIN_EXE_lodemap"));
-        command.args(shlex::split(arguments).unwrap());
+        command.args(shlex::split(&with_slashes(arguments)).unwrap());
         command
     }
 
@@ -116,7 +138,7 @@ impl Workspace {
     pub(crate) fn git(&self, arguments: &str) {
         let mut git = self.program("git");
         git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "-c", "init.defaultBranch=main"]);
-        let outcome = Outcome::of(git.args(shlex::split(arguments).unwrap()), "");
+        let outcome = Outcome::of(git.args(shlex::split(&with_slashes(arguments)).unwrap()), "");
         assert_eq!(outcome.status, Some(0), "git {arguments}: {}", outcome.stderr);
     }
 
@@ -170,8 +192,9 @@ impl Workspace {
     ///
     /// What differs from run to run is taken out: the root reads `$ROOT`, and the line that only names it is dropped.
     pub(crate) fn transcript(&self, outcome: &Outcome) -> String {
-        let printed = format!("{}{}", outcome.stdout, outcome.stderr).replace(self.root.to_str().unwrap(), "$ROOT");
-        let printed = printed.replace(self.scratch.path().join("data").to_str().unwrap(), "$DATA");
+        let printed = with_slashes(&format!("{}{}", outcome.stdout, outcome.stderr));
+        let printed =
+            printed.replace(&spelt(&self.root), "$ROOT").replace(&spelt(&self.scratch.path().join("data")), "$DATA");
         let lines: Vec<&str> = printed.lines().filter(|line| !line.starts_with("root $ROOT")).collect();
         let text = lines.join("\n").trim_end().to_owned() + "\n";
         match outcome.status {

@@ -31,3 +31,4 @@ mod survey;
 mod swift_and_shell;
 mod targets;
 mod terse;
+mod windows;

@@ -265,7 +265,7 @@ fn a_server_started_at_home_lists_its_tools_and_asks_for_a_root() {
     let stdout = server.call("explore", json!({}));
     expect![[r#"
         error[INVALID_ROOT]: $ROOT is not a project: it would map everything that you have
-        next: start the server with -C DIR or --allow DIR
+        next: open a folder in the editor, or start the server with -C DIR or --allow DIR
     "#]]
     .assert_eq(&workspace.transcript(&Outcome { status: Some(0), stdout, stderr: String::new() }));
 }

@@ -28,9 +28,15 @@ impl Peer {
 
     /// A server, after the handshake of an old version of the protocol.
     pub(crate) fn server(command: &mut Command) -> Peer {
+        Peer::server_for(command, json!({}))
+    }
+
+    /// The same for a client with these capabilities.
+    pub(crate) fn server_for(command: &mut Command, capabilities: Value) -> Peer {
         let mut peer = Peer::start(command);
         let client = json!({"name": "test", "version": "1"});
-        peer.request("initialize", json!({"protocolVersion": "2024-11-05", "capabilities": {}, "clientInfo": client}));
+        let hello = json!({"protocolVersion": "2024-11-05", "capabilities": capabilities, "clientInfo": client});
+        peer.request("initialize", hello);
         peer.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         peer
     }
@@ -55,6 +61,7 @@ impl Peer {
         response["result"]["content"][0]["text"].as_str().unwrap_or_else(|| panic!("{response}")).to_owned()
     }
 
+    #[cfg(target_os = "linux")]
     pub(crate) fn id(&self) -> u32 {
         self.child.id()
     }

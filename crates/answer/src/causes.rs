@@ -245,6 +245,16 @@ fn of_store(failure: &lodemap_store::Error) -> Error {
             Code::InvalidStore,
             "give mongodb://USER:PASSWORD@HOST:PORT/DATABASE, with the password percent-encoded",
         ),
+        Failure::BadOption { is_known: true, .. } => {
+            error(Code::InvalidStore, "correct it in LODEMAP_STORE, or remove it")
+        }
+        Failure::BadOption { is_known: false, .. } => {
+            error(Code::InvalidStore, "check its spelling in LODEMAP_STORE, or remove it")
+        }
+        Failure::Untrusted { .. } => error(
+            Code::StoreUnavailable,
+            "add the issuer to the system's store, or name its PEM file in SSL_CERT_FILE or as `tlsCAFile` in the URI",
+        ),
         Failure::Denied { .. } => error(
             Code::StoreDenied,
             "check the user, password and `authSource` in the URI; the user needs the role `readWrite`",

@@ -142,6 +142,11 @@ impl Sheet<'_> {
         Ok(best)
     }
 
+    /// What the text form says of the items that these lists leave out, and of the gaps.
+    pub(crate) fn remarks(&self, windows: &[&Window]) -> Vec<String> {
+        remarks(&Vec::from_iter(windows.iter().filter_map(|window| window.omitted(self))), &self.all_gaps())
+    }
+
     fn render(&self, answer: &impl Answer) -> String {
         let envelope = self.envelope(answer);
         if self.form.json { json_line(&envelope) } else { envelope.to_text() }
@@ -175,8 +180,7 @@ impl<A: Answer> Envelope<'_, A> {
     }
 
     fn footer(&self) -> Vec<String> {
-        let mut lines = Omitted::lines(&self.omitted);
-        lines.extend(self.gaps.iter().map(|gap| format!("gap: {gap}")));
+        let mut lines = remarks(&self.omitted, &self.gaps);
         lines.extend(self.next.iter().map(|step| format!("next: {step}")));
         if self.names_root {
             lines.push(match &self.revision {
@@ -186,4 +190,8 @@ impl<A: Answer> Envelope<'_, A> {
         }
         lines
     }
+}
+
+pub(crate) fn remarks(omitted: &[Omitted], gaps: &[String]) -> Vec<String> {
+    Omitted::lines(omitted).into_iter().chain(gaps.iter().map(|gap| format!("gap: {gap}"))).collect()
 }

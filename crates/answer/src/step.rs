@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use lodemap_ledger::RecordKind;
+use lodemap_system::shell::Shell;
 use serde_json::{Map, Value, json};
 
 use crate::Channel;
@@ -157,7 +158,7 @@ impl Step {
 }
 
 fn shell_quote(value: &str) -> String {
-    shlex::try_quote(&value.replace('\0', "")).unwrap_or_default().into_owned()
+    Shell::of_user().quote(value)
 }
 
 fn json_quote(value: &str) -> String {

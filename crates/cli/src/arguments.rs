@@ -1,5 +1,7 @@
 //! The commands and their flags.
 
+use std::path::PathBuf;
+
 use clap::{Parser, Subcommand};
 use lodemap_service::{Accept, ContractOp, CoverageOp, Erase, Export, Review, RuleOp, StoreOp, Tool};
 
@@ -51,5 +53,10 @@ pub(crate) enum Command {
         /// The shell
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
+    },
+    /// Write a man page for each command
+    Man {
+        /// Where to, such as ~/.local/share/man/man1
+        folder: PathBuf,
     },
 }

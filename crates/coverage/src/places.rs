@@ -53,7 +53,12 @@ impl Shift {
 }
 
 fn tidy(path: &str) -> String {
-    path.replace('\\', "/").trim_start_matches("./").to_owned()
+    let mut path = path.replace('\\', "/").trim_start_matches("./").to_owned();
+    // Programs differ in the case of a drive's letter.
+    if let [b'a'..=b'z', b':', b'/', ..] = path.as_bytes() {
+        path[..1].make_ascii_uppercase();
+    }
+    path
 }
 
 /// A Go profile has import paths. The longest module's comes first, since one may lie inside another.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use lodemap_analysis::Snapshot;
 use lodemap_analysis::selection::Recorded;
 use lodemap_graph::SymbolId;
-use lodemap_secrets::private;
+use lodemap_system::private;
 use serde::{Deserialize, Serialize};
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
@@ -106,13 +106,12 @@ impl Shelf {
         let mut file = NamedTempFile::new_in(self.path.parent().unwrap_or(&self.path))?;
         file.write_all(&[HEADER, &xxh3_64(&body).to_le_bytes(), &body].concat())?;
         file.as_file().sync_all()?;
-        file.persist(&self.path)?;
-        Ok(())
+        lodemap_system::replace(file, &self.path)
     }
 
     fn lock(&self) -> Result<fs::File> {
         private::create_folders(self.path.parent().unwrap_or(&self.path));
-        let locked = private::create(&self.path.with_extension("lock")).and_then(|file| file.lock().map(|()| file));
+        let locked = private::lock_file(&self.path.with_extension("lock")).and_then(|file| file.lock().map(|()| file));
         locked.map_err(|error| self.unwritable(&error))
     }
 

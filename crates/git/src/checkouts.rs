@@ -3,6 +3,8 @@
 use std::env;
 use std::path::Path;
 
+use lodemap_system::RealPath;
+
 use crate::{Absent, Diff, Error, FileChange, Folders, History, Repository, pointer};
 
 /// How far below a folder that is in no repository they are looked for, which allows for `HOST/OWNER/NAME`.
@@ -114,8 +116,7 @@ impl Checkout {
 /// A repository of dotfiles lies around every folder at home, and would hide the changes of the checkouts in one.
 fn around(folder: &Path) -> Option<Repository> {
     let repository = Repository::discover(folder)?;
-    let is_home =
-        |top: &Path| env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == top);
+    let is_home = |top: &Path| env::home_dir().and_then(|home| home.real_path().ok()).is_some_and(|home| home == top);
     let is_dotfiles = !repository.prefix().is_empty() && is_home(repository.top());
     if is_dotfiles && !inside(folder, "", MAX_DEPTH).is_empty() { None } else { Some(repository) }
 }
@@ -150,9 +151,9 @@ fn owns_git_folder(top: &Path) -> bool {
     let marker = top.join(".git");
     let follow = |file: &Path, key: &str| {
         let text = pointer(file).filter(|_| !file.is_symlink())?;
-        file.with_file_name(text.strip_prefix(key)?).canonicalize().ok()
+        file.with_file_name(text.strip_prefix(key)?).real_path().ok()
     };
     let back = || follow(&follow(&marker, "gitdir: ")?.join("gitdir"), "");
     marker.symlink_metadata().is_ok_and(|found| found.is_dir())
-        || back().is_some_and(|back| Some(back) == marker.canonicalize().ok())
+        || back().is_some_and(|back| Some(back) == marker.real_path().ok())
 }

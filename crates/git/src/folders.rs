@@ -3,6 +3,8 @@
 use std::ops::Deref;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use lodemap_system::RealPath;
+
 /// A root, whole or in parts. As a path, it is the root.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Folders {
@@ -57,7 +59,7 @@ impl Folders {
     /// Whether a path from the root is among them, and no link on its way leads to the rest of the root.
     pub(crate) fn holds_really(&self, path: &str) -> bool {
         let is_in_part = || {
-            let real = self.root.join(path).ancestors().find_map(|place| place.canonicalize().ok());
+            let real = self.root.join(path).ancestors().find_map(|place| place.real_path().ok());
             real.is_some_and(|real| self.part_folders().any(|part| real.starts_with(part)))
         };
         !self.is_joined() || (self.holds(path) && is_in_part())

@@ -28,7 +28,7 @@ impl Repository {
     pub fn ignore_settings(&self) -> Result<IgnoreSettings, Error> {
         let keys = r"^(core\.excludesfile|include(if\..*)?\.path)$";
         // Git passes over the settings of another user's repository. To read these few runs nothing.
-        let trust = format!("safe.directory={}", self.top.display());
+        let trust = format!("safe.directory={}", lodemap_system::with_slashes(&self.top));
         let listing =
             self.line(&["-c", &trust, "config", "-z", "--show-origin", "--type=path", "--get-regexp", keys])?;
         let mut settings = IgnoreSettings { excludes_file: user_file("ignore"), ..IgnoreSettings::default() };

@@ -96,6 +96,5 @@ fn field<'l>(listing: &mut &'l str) -> Option<&'l str> {
 fn replace(file: &Path, text: &str) -> io::Result<()> {
     let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(file))?;
     draft.write_all(text.as_bytes())?;
-    draft.persist(file)?;
-    Ok(())
+    lodemap_system::replace(draft, file)
 }

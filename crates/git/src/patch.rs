@@ -1,12 +1,16 @@
 //! What a patch would make of the files under a root. Nothing is written, and no repository is needed.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path};
+use std::sync::LazyLock;
 
 use bstr::ByteSlice;
 use diffy::patch_set::{FileMode, FileOperation, FilePatch, ParseOptions, PatchSet};
 use diffy::{Line, Patch};
+use lodemap_system::RealPath;
+use regex::bytes::Regex;
 
 use crate::{Aspect, Diff, Error, FileChange, Folders, MAX_CONTENT_BYTES, Repository, Version};
 
@@ -25,7 +29,7 @@ struct Step<'p> {
 type Files = BTreeMap<String, Option<Version>>;
 
 impl Diff {
-    /// The change that a unified diff describes, whether or not the work tree already has it. Line ends do not matter.
+    /// The change that a unified diff describes, whether or not the work tree already has it. Line ends and colours do not matter.
     pub fn of_patch(root: &Path, patch: &[u8]) -> Result<Diff, Error> {
         Diff::of_patch_in(&Folders::whole(root), patch)
     }
@@ -33,7 +37,8 @@ impl Diff {
     /// The same, with a refusal for a patch that names a file outside the folders.
     pub fn of_patch_in(folders: &Folders, patch: &[u8]) -> Result<Diff, Error> {
         let root: &Path = folders;
-        let mut patch = patch.strip_prefix("\u{feff}".as_bytes()).unwrap_or(patch).replace("\r\n", "\n");
+        let mut patch =
+            without_colours(patch.strip_prefix("\u{feff}".as_bytes()).unwrap_or(patch)).replace("\r\n", "\n");
         if patch.trim_ascii().is_empty() {
             return Ok(Diff::default());
         }
@@ -67,6 +72,13 @@ impl Diff {
         let sides = files.into_iter().map(|(path, old)| (path.clone(), old, on_disk(root, &path)));
         Diff { files: changes(steps, sides), ..Diff::default() }
     }
+}
+
+/// A plain patch may hold colours as the content of a file, but starts no line with one, as git does when it paints.
+fn without_colours(patch: &[u8]) -> Cow<'_, [u8]> {
+    static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("it is valid"));
+    let is_painted = patch.lines().any(|line| line.starts_with(b"\x1b["));
+    if is_painted { COLOUR.replace_all(patch, b"") } else { patch.into() }
 }
 
 /// `sides` has each path with its old and its new version.
@@ -186,7 +198,7 @@ fn on_disk(root: &Path, path: &str) -> Option<Version> {
 fn read(root: &Path, path: &str) -> Option<Version> {
     let file = root.join(path);
     let metadata = file.symlink_metadata().ok()?;
-    let inside = file.canonicalize().is_ok_and(|real| root.canonicalize().is_ok_and(|root| real.starts_with(root)));
+    let inside = file.real_path().is_ok_and(|real| root.real_path().is_ok_and(|root| real.starts_with(root)));
     let bytes = (inside && metadata.is_file() && metadata.len() <= MAX_CONTENT_BYTES).then(|| fs::read(file).ok());
     Some(bytes.flatten().map_or(Version::Opaque, |bytes| Version::Bytes(bytes.replace("\r\n", "\n"))))
 }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use lodemap_system::git_may_miss_edit;
+
 use crate::{Error, Repository};
 
 const ABSENT: &str = "000000";
@@ -79,18 +81,20 @@ impl Repository {
         Ok(statuses)
     }
 
-    /// The submodules under the root, and the files at which `git status` does not look.
+    /// The submodules under the root, and the files in which `git status` would not see an edit.
     pub(crate) fn tracked_apart(&self) -> Result<Vec<Tracked>, Error> {
         let listing = self.text(&[&["ls-files", "-z", "--stage", "-v", "--"], &self.pathspecs()[..]].concat())?;
         let tracked = |record: &str| {
             let (tag, rest) = record.split_once(' ')?;
             // A small letter marks a file that is assumed to be unchanged.
             let is_skipped = matches!(tag, "S" | "s");
-            let (mode, rest) =
-                rest.split_once(' ').filter(|&(mode, _)| mode == SUBMODULE || is_skipped || tag == "h")?;
+            let (mode, rest) = rest.split_once(' ')?;
             let (id, rest) = rest.split_once(' ')?;
-            let path = self.in_root(rest.split_once('\t')?.1)?.to_owned();
-            Some(Tracked { path, entry: entry(mode, id)?, is_skipped })
+            let (_, path) = rest.split_once('\t')?;
+            if !(mode == SUBMODULE || is_skipped || tag == "h" || git_may_miss_edit(&self.top, path)) {
+                return None;
+            }
+            Some(Tracked { path: self.in_root(path)?.to_owned(), entry: entry(mode, id)?, is_skipped })
         };
         Ok(listing.split('\0').filter_map(tracked).collect())
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use expect_test::{Expect, expect};
+use lodemap_system::RealPath;
 use tempfile::TempDir;
 
 use crate::{Blob, Diff, Error, Repository, Version};
@@ -21,7 +22,7 @@ impl Scratch {
     }
 
     fn path(&self, path: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join(path)
+        self.0.path().real_path().unwrap().join(path)
     }
 
     fn open(&self, path: &str) -> Repository {

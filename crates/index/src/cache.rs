@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use bitcode::{Decode, DecodeOwned, Encode};
 use lodemap_git::Folders;
-use lodemap_secrets::private;
+use lodemap_system::private;
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
 use xxhash_rust::xxh3::xxh3_64;
@@ -127,7 +127,7 @@ impl Cache {
     pub(crate) fn writer(&self) -> io::Result<Writer<'_>> {
         let build = self.build.ok_or_else(|| io::Error::other("the running program's file cannot be found"))?;
         self.prepare_folder();
-        let lock = private::create(&self.folder.join(tidy::LOCK));
+        let lock = private::lock_file(&self.folder.join(tidy::LOCK));
         let lock = lock.map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", self.folder.display())))?;
         match lock.try_lock() {
             Ok(()) => Ok(Writer { cache: self, build, _lock: lock }),
@@ -212,7 +212,7 @@ impl Writer<'_> {
         write_part(&mut manifest, &map.stats())?;
         write_part(&mut manifest, listing)?;
         write_part(&mut manifest, &overlay)?;
-        manifest.persist(self.cache.manifest(self.build))?;
+        lodemap_system::replace(manifest, &self.cache.manifest(self.build))?;
         self.sweep(&overlay.base.name)?;
         tidy::after_saving(&self.cache.folder, &self.cache.root)
     }

@@ -1,10 +1,10 @@
 //! The state of the disk as a scan saw it, and what changed between two scans.
 
-use std::fs::{self, Metadata};
 use std::path::Path;
 use std::sync::Arc;
 
 use bitcode::{Decode, Encode};
+use lodemap_system::FileState;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -40,8 +40,8 @@ pub(crate) struct Restamped {
 }
 
 impl Listed {
-    pub(crate) fn new(path: Arc<str>, metadata: &Metadata, clock: Clock) -> Listed {
-        Listed { path, stamp: clock.stamp(metadata), bytes: metadata.len(), skip: None }
+    pub(crate) fn new(path: Arc<str>, state: &FileState, clock: Clock) -> Listed {
+        Listed { path, stamp: clock.stamp(state), bytes: state.metadata.len(), skip: None }
     }
 }
 
@@ -61,8 +61,8 @@ impl Listing {
     pub(crate) fn doubtful_files(&self, root: &Path, clock: Clock) -> Option<Vec<Restamped>> {
         let readable = self.files.par_iter().enumerate().filter(|(_, file)| file.skip.is_none());
         let restamped = readable.map(|(place, file)| {
-            let metadata = fs::metadata(root.join(&*file.path)).ok().filter(Metadata::is_file)?;
-            Some(Restamped { place, stamp: clock.restamp(&metadata, file.stamp), bytes: metadata.len() })
+            let state = FileState::of(&root.join(&*file.path)).ok().filter(|state| state.metadata.is_file())?;
+            Some(Restamped { place, stamp: clock.restamp(&state, file.stamp), bytes: state.metadata.len() })
         });
         let is_same = |now: &Restamped| now.stamp.proves_same(self.files[now.place].stamp);
         restamped.filter(|now| !now.as_ref().is_some_and(is_same)).collect()

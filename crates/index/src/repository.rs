@@ -6,6 +6,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use lodemap_git::{Repository, pointer};
+use lodemap_system::RealPath;
 
 /// Git follows no more.
 const MAX_SYMBOLIC_REFS: usize = 6;
@@ -22,7 +23,7 @@ impl GitFolders {
     pub(crate) fn at(top: &Path) -> Option<GitFolders> {
         let marker = top.join(".git");
         let own = if marker.is_dir() { marker } else { top.join(pointer(&marker)?.strip_prefix("gitdir: ")?) };
-        let common = own.join(pointer(&own.join("commondir")).unwrap_or_default()).canonicalize().ok()?;
+        let common = own.join(pointer(&own.join("commondir")).unwrap_or_default()).real_path().ok()?;
         Some(GitFolders { own, common })
     }
 
@@ -78,7 +79,7 @@ pub(crate) fn sibling_roots(root: &Path) -> Vec<PathBuf> {
         GitFolders::at(repository.top()).is_some_and(|folders| folders.common.join("worktrees").exists());
     let tops = has_worktrees.then(|| repository.worktrees().ok()).flatten().unwrap_or_default();
     tops.iter()
-        .filter_map(|top| top.join(repository.prefix()).canonicalize().ok())
+        .filter_map(|top| top.join(repository.prefix()).real_path().ok())
         .filter(|sibling| sibling != root)
         .collect()
 }

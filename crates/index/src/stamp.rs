@@ -1,11 +1,11 @@
 //! Telling that a file or folder is unchanged without reading it.
 
-use std::fs::{self, Metadata};
 use std::hash::{Hash, Hasher};
 use std::path::Path;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime};
 
 use bitcode::{Decode, Encode};
+use lodemap_system::{FileState, since_epoch};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 /// Two changes this close together may get the same time: file systems read a clock that ticks coarsely.
@@ -40,27 +40,25 @@ impl Clock {
         Clock(since_epoch(SystemTime::now()))
     }
 
-    pub(crate) fn stamp(self, metadata: &Metadata) -> Stamp {
-        let (changed, inode) = change_time_and_inode(metadata);
+    pub(crate) fn stamp(self, &FileState { ref metadata, changed, identity }: &FileState) -> Stamp {
         let tick = if changed.subsec_nanos() == 0 { COARSE_TICK } else { TICK };
         if changed.saturating_add(tick) >= self.0 {
             return Stamp::UNSURE;
         }
         let modified = metadata.modified().map_or(0, |time| since_epoch(time).as_nanos() as u64);
-        let parts = [metadata.len(), modified, changed.as_nanos() as u64, inode];
+        let parts = [metadata.len(), modified, changed.as_nanos() as u64, identity];
         Stamp(xxh3_64(parts.map(u64::to_le_bytes).as_flattened()))
     }
 
     /// The stamp of a file that had `known`. One that is seen to change may go on changing through a memory map.
-    pub(crate) fn restamp(self, metadata: &Metadata, known: Stamp) -> Stamp {
-        let stamp = self.stamp(metadata);
-        let (changed, _) = change_time_and_inode(metadata);
-        let may_be_dirty = changed.saturating_add(WRITEBACK) >= self.0;
+    pub(crate) fn restamp(self, state: &FileState, known: Stamp) -> Stamp {
+        let stamp = self.stamp(state);
+        let may_be_dirty = state.changed.saturating_add(WRITEBACK) >= self.0;
         if may_be_dirty && stamp != known { Stamp::UNSURE } else { stamp }
     }
 
     pub(crate) fn stamp_at(self, path: &Path) -> Stamp {
-        fs::metadata(path).map_or(Stamp::ABSENT, |metadata| self.stamp(&metadata))
+        FileState::of(path).map_or(Stamp::ABSENT, |state| self.stamp(&state))
     }
 
     /// One stamp for a list of paths and what is at each.
@@ -74,20 +72,4 @@ impl Clock {
         }
         Stamp(hasher.finish())
     }
-}
-
-pub(crate) fn since_epoch(time: SystemTime) -> Duration {
-    time.duration_since(UNIX_EPOCH).unwrap_or_default()
-}
-
-/// Archives and `cp -p` set the modification time, but nothing can set the change time.
-#[cfg(unix)]
-fn change_time_and_inode(metadata: &Metadata) -> (Duration, u64) {
-    use std::os::unix::fs::MetadataExt;
-    (Duration::new(metadata.ctime().max(0) as u64, metadata.ctime_nsec() as u32), metadata.ino())
-}
-
-#[cfg(not(unix))]
-fn change_time_and_inode(metadata: &Metadata) -> (Duration, u64) {
-    (metadata.modified().map(since_epoch).unwrap_or_default(), 0)
 }

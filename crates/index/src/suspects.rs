@@ -85,7 +85,7 @@ impl Suspects<'_> {
 
     /// A file that is lost or half written only costs the next question a look at all files.
     fn save(&self, kept: &Kept) {
-        if let Some(mut file) = self.index.suspects_file().and_then(|path| lodemap_secrets::private::create(&path).ok())
+        if let Some(mut file) = self.index.suspects_file().and_then(|path| lodemap_system::private::create(&path).ok())
         {
             _ = write_part(&mut file, kept);
         }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-use lodemap_secrets::private;
+use lodemap_system::private;
 
 /// Held by whoever writes or removes a root's folder.
 pub(crate) const LOCK: &str = "lock";

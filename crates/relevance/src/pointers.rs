@@ -8,6 +8,7 @@ use lodemap_languages::folder_stems;
 use lodemap_model::{Flags, Name, SymbolKind, Via, file_name};
 use lodemap_wiring::{Address, RouteName};
 use rustc_hash::{FxHashMap, FxHashSet};
+use unicase::Ascii;
 
 use crate::Role;
 use crate::role::{owner, unit};
@@ -178,6 +179,11 @@ impl Finder<'_> {
         let spelt: Vec<&str> = place.path.rsplit('/').filter(|part| !matches!(*part, "" | "." | "..")).collect();
         let likeness = |&file: &FileId| {
             let path = &self.graph.file(file).path;
+            // Windows prints a path as it was typed. Without a folder, `Node.js` is too little to mean `node.js`.
+            let is_exact = *source_name(path).0 == *source_name(&place.path).0;
+            if !is_exact && spelt.len() == 1 {
+                return None;
+            }
             let folders = path.rsplit('/').zip(&spelt).skip(1);
             let common = 1 + folders.take_while(|(ours, theirs)| is_same_folder(ours, theirs)).count();
             let defines = |name: &String| self.graph.symbols_in(file).any(|symbol| symbol.name() == name);
@@ -188,7 +194,8 @@ impl Finder<'_> {
                 Some(name) => (common > 1 || may_move) && defines(name),
                 None => common > 1,
             };
-            (is_whole || fits).then_some((self.roles[self.graph.file_symbol(file).id.index()] != Role::Aside, common))
+            let is_main = self.roles[self.graph.file_symbol(file).id.index()] != Role::Aside;
+            (is_whole || fits).then_some((is_main, common, is_exact))
         };
         let best = namesakes.iter().filter_map(likeness).max();
         namesakes.iter().copied().filter(|file| best.is_some() && likeness(file) == best).collect()
@@ -216,13 +223,15 @@ fn is_same_folder(ours: &str, theirs: &str) -> bool {
     let is_version = |rest: &str| {
         rest.strip_prefix('-').or(rest.strip_prefix("@v")).is_some_and(|rest| rest.starts_with(char::is_numeric))
     };
-    theirs.strip_prefix(ours).is_some_and(|rest| rest.is_empty() || is_version(rest))
+    let parts = theirs.split_at_checked(ours.len());
+    parts.is_some_and(|(name, rest)| name.eq_ignore_ascii_case(ours) && (rest.is_empty() || is_version(rest)))
 }
 
-/// A file's stem and ending, where TypeScript and the JavaScript that it compiles to have the same.
-fn source_name(path: &str) -> (&str, &str) {
+/// A file's stem and ending in any letter case, where TypeScript and the JavaScript that it compiles to have the same.
+fn source_name(path: &str) -> (Ascii<&str>, Ascii<&str>) {
     let (stem, ending) = file_name(path).rsplit_once('.').unwrap_or((file_name(path), ""));
-    (stem, if matches!(ending, "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts") { SCRIPT } else { ending })
+    let is_script = matches!(ending, "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts");
+    (Ascii::new(stem), Ascii::new(if is_script { SCRIPT } else { ending }))
 }
 
 /// The name by which code knows a file.

@@ -1,9 +1,8 @@
-//! Finds the credentials in a text, by their shape or by the kind of file, and keeps lodemap's own files private.
+//! Finds the credentials in a text, by their shape or by the kind of file.
 
 mod credential_files;
 mod likeness;
 mod pem;
-pub mod private;
 mod shapes;
 #[cfg(test)]
 mod tests;

@@ -16,6 +16,7 @@ use rmcp::{ErrorData, Peer, RoleServer, ServerHandler, ServiceExt};
 use tokio::sync::watch;
 
 use crate::answer::{Asker, Outcome, Server};
+use crate::client_roots::open_folders;
 use crate::http::Pass;
 use crate::{Roots, keys, schema};
 
@@ -64,6 +65,13 @@ impl ServerHandler for Server {
         let unknown =
             || ErrorData::invalid_params(format!("there is no tool `{}`", clip(&call.name, MAX_NAME_CHARS)), None);
         let tool = keys::commands::<Tool>().find_subcommand(&*call.name).cloned().ok_or_else(unknown)?;
+
+        if self.roots.follows_client() {
+            match open_folders(&call, &context).await {
+                Ok(folders) => self.roots.follow(&folders),
+                Err(question) => return Ok(question.into()),
+            }
+        }
 
         let (progress, reports) = watch::channel(None);
         let cancellation = context.ct.clone();

@@ -8,6 +8,7 @@ use lodemap_answer::{Code, Error, Result, clip};
 use lodemap_git::{Folders, Repository};
 use lodemap_records::settings::setting;
 use lodemap_service::{Workspace, existing_folder};
+use lodemap_system::RealPath;
 
 /// How many maps stay in memory beside the server's own. The others are loaded from the cache again.
 const MAX_WARM: usize = 4;
@@ -22,6 +23,8 @@ pub struct Roots {
     own: Result<Own>,
     /// Absolute, and with their links, which may come to lead elsewhere.
     allowed: Vec<PathBuf>,
+    /// The folders that the client has open. Only a server that has nothing else to serve takes its word.
+    open_in_client: Option<Mutex<Vec<Arc<Workspace>>>>,
     /// The most recently used last.
     warm: Mutex<Vec<Arc<Workspace>>>,
     max_warm: usize,
@@ -46,13 +49,14 @@ impl Roots {
             own => own.map(|workspace| Own::new(dirs, workspace)),
         };
         let checked = |folder: &PathBuf| existing_folder(folder).map(|real| path::absolute(folder).unwrap_or(real));
+        let open_in_client = (own.is_err() && allowed.is_empty()).then(Mutex::default);
         let allowed = allowed.iter().map(checked).collect::<Result<_>>()?;
-        Ok(Roots { own, allowed, warm: Mutex::default(), max_warm: MAX_WARM })
+        Ok(Roots { own, allowed, open_in_client, warm: Mutex::default(), max_warm: MAX_WARM })
     }
 
     /// The roots of a server for many clients. Given folders to serve, it does not also serve wherever it was started.
     pub fn shared(dirs: &[PathBuf], allowed: &[PathBuf], max_warm: usize) -> Result<Roots> {
-        let mut roots = Roots { max_warm, ..Roots::new(dirs, allowed)? };
+        let mut roots = Roots { max_warm, open_in_client: None, ..Roots::new(dirs, allowed)? };
         if allowed.is_empty() {
             roots.own()?;
         } else if setting("LODEMAP_WORKSPACE").is_some() {
@@ -65,6 +69,18 @@ impl Roots {
         Ok(roots)
     }
 
+    pub(crate) fn follows_client(&self) -> bool {
+        self.open_in_client.is_some()
+    }
+
+    /// Serves these folders from now on, but for those that are no project.
+    pub(crate) fn follow(&self, folders: &[PathBuf]) {
+        if let Some(open) = &self.open_in_client {
+            let workspaces = folders.iter().filter_map(|folder| self.open(folder).ok()).collect();
+            *open.lock().unwrap_or_else(PoisonError::into_inner) = workspaces;
+        }
+    }
+
     /// The workspace at `root` if that is served. Without one, the server's own, or else the caller's only repository.
     pub fn workspace(&self, root: Option<&str>, covers: Covers) -> Result<Arc<Workspace>> {
         let Some(root) = root else {
@@ -73,14 +89,13 @@ impl Roots {
                 _ => self.only_repository(covers),
             };
         };
-        let own = self.own().ok();
-        let own = own.as_deref();
-        let bases = own.map(Workspace::root).into_iter().chain(self.allowed.iter().map(PathBuf::as_path));
+        let own = self.all_own();
+        let bases = own.iter().map(|own| own.root()).chain(self.allowed.iter().map(PathBuf::as_path));
         let is_served = |folder: &PathBuf| {
-            self.is_allowed(folder) || own.is_some_and(|own| is_own(own, folder) || is_worktree(own, folder))
+            self.is_allowed(folder) || own.iter().any(|own| is_own(own, folder) || is_worktree(own, folder))
         };
         // A folder that is missing gets the same answer as one that is not served, so nothing is learnt of the disk.
-        let folder = bases.filter_map(|base| base.join(root).canonicalize().ok()).find(is_served);
+        let folder = bases.filter_map(|base| base.join(root).real_path().ok()).find(is_served);
         if let Some(folder) = folder {
             let workspace = self.open(&folder)?;
             if covers(&workspace) {
@@ -93,7 +108,7 @@ impl Roots {
 
     /// The server's own root and the repositories under the allowed folders, without their worktrees.
     pub fn repositories(&self, covers: Covers) -> Vec<Arc<Workspace>> {
-        let mut folders: Vec<PathBuf> = self.own().iter().map(|own| own.root().to_owned()).collect();
+        let mut folders: Vec<PathBuf> = self.all_own().iter().map(|own| own.root().to_owned()).collect();
         for folder in self.allowed().flat_map(|allowed| repositories_under(&allowed, LISTED_DEPTH)) {
             if !folders.contains(&folder) {
                 folders.push(folder);
@@ -107,7 +122,7 @@ impl Roots {
         let Some(repository) = workspace.folders().repository() else { return Vec::new() };
         let own = self.own();
         let tops = repository.worktrees().unwrap_or_default().into_iter();
-        tops.filter_map(|top| top.join(repository.prefix()).canonicalize().ok())
+        tops.filter_map(|top| top.join(repository.prefix()).real_path().ok())
             .filter(|folder| folder != workspace.root())
             .filter(|folder| self.is_allowed(folder) || own.as_ref().is_ok_and(|own| is_worktree(own, folder)))
             .filter(|folder| self.open(folder).is_ok_and(|workspace| covers(&workspace)))
@@ -133,7 +148,7 @@ impl Roots {
         let refusal = |message| Error::new(Code::WrongWorkspace, message, "set root to one that is served");
         match (&self.repositories(covers)[..], self.own()) {
             ([only], _) => Ok(self.keep_warm(Arc::clone(only))),
-            (_, Err(error)) if error.code != Code::WrongWorkspace => {
+            ([], Err(error)) if error.code != Code::WrongWorkspace => {
                 Err(Error::new(error.code, &error.message, self.mend()))
             }
             ([], _) => Err(refusal("the token covers none of the repositories that are served")),
@@ -155,9 +170,17 @@ impl Roots {
         self.own.as_ref().map_err(Error::clone)?.workspace()
     }
 
+    /// The server's own root, or else the client's.
+    fn all_own(&self) -> Vec<Arc<Workspace>> {
+        match &self.open_in_client {
+            Some(open) => open.lock().unwrap_or_else(PoisonError::into_inner).clone(),
+            None => Vec::from_iter(self.own()),
+        }
+    }
+
     /// Where the allowed folders are now.
     fn allowed(&self) -> impl Iterator<Item = PathBuf> {
-        self.allowed.iter().filter_map(|folder| folder.canonicalize().ok())
+        self.allowed.iter().filter_map(|folder| folder.real_path().ok())
     }
 
     fn is_allowed(&self, folder: &Path) -> bool {
@@ -165,14 +188,14 @@ impl Roots {
     }
 
     fn mend(&self) -> String {
-        let own = self.own().into_iter().map(|own| match own.folders().parts() {
+        let own = self.all_own().into_iter().map(|own| match own.folders().parts() {
             [] => format!("{} or one of its git worktrees", own.root().display()),
             parts => parts.join(" or "),
         });
         let allowed = self.allowed().map(|folder| format!("a repository under {}", folder.display()));
         let restart = "start the server with -C DIR or --allow DIR";
         match own.chain(allowed).collect::<Vec<_>>().join(", or ") {
-            served if served.is_empty() => restart.to_owned(),
+            served if served.is_empty() => format!("open a folder in the editor, or {restart}"),
             served => format!("set root to {served}; for another, {restart}"),
         }
     }
@@ -189,7 +212,7 @@ impl Own {
     /// The workspace to which the paths lead now.
     fn workspace(&self) -> Result<Arc<Workspace>> {
         let mut workspace = self.workspace.lock().unwrap_or_else(PoisonError::into_inner);
-        let leads_elsewhere = match self.paths.iter().map(|path| path.canonicalize()).collect::<io::Result<Vec<_>>>() {
+        let leads_elsewhere = match self.paths.iter().map(|path| path.real_path()).collect::<io::Result<Vec<_>>>() {
             Ok(folders) => Folders::join(&folders).as_ref() != Some(workspace.folders()),
             // A root that is gone itself still has its ledger, and its map says what is wrong.
             Err(_) => workspace.root().is_dir(),

@@ -15,6 +15,7 @@ use lodemap_graph::SymbolId;
 use lodemap_model::Flags;
 use lodemap_records::coverage::shelf;
 use lodemap_records::headline;
+use lodemap_system::RealPath;
 use serde::Serialize;
 
 use crate::Context;
@@ -119,7 +120,7 @@ fn credit(cx: &Context, file: &Path, tests: &[SymbolId]) -> Result<Credited> {
         Report::read(&bytes).map_err(|fault| lodemap_coverage::Error::Report { report: name.clone(), fault })?;
 
     let written = found.modified().map_err(unreadable)?.duration_since(UNIX_EPOCH).unwrap_or_default();
-    let whole = file.canonicalize().unwrap_or_default();
+    let whole = file.real_path().unwrap_or_default();
     let path = whole.strip_prefix(cx.workspace.root()).ok().and_then(Path::to_str);
     let origin = Origin { name: &name, path, time: written.as_millis().try_into().unwrap_or(i64::MAX), tests };
     let credited = Credited::of(cx.snapshot()?, &report, &origin)?;

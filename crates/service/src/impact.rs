@@ -121,14 +121,14 @@ impl Impact {
         let assessment = Assessment::of(snapshot, &change, recorded, gaps)?;
         let history_cache = cx.workspace.history_cache();
         let background = || background(ledger, &checkout, &history_cache, gaps, &change, &assessment);
-        let is_digest = sheet.form.is_default_text() && self.format.is_none();
+        let is_digest = sheet.form.is_default_text() && matches!(self.format, None | Some(Format::Markdown));
         let detail = if is_digest { Detail::Digest } else { Detail::Lists };
         let mut report = Report::new(sheet.quotes(snapshot), detail, &change, &assessment, recorded, background)?;
 
         report.failed = self.check && assessment.is_broken(&change);
         report.verbatim = match self.format {
             Some(Format::Tests) => Some(test_list(&sheet.form, snapshot, &assessment.tests.ranked())?),
-            Some(Format::Markdown) => Some(report.markdown(&gaps.to_vec())),
+            Some(Format::Markdown) => Some(report.markdown(sheet)),
             Some(Format::Breaks | Format::Sarif | Format::Github) | None => None,
         };
         sheet.reply(&report)

@@ -131,7 +131,7 @@ fn export_to_file(ledger: &Ledger<'_>, path: &Path) -> Result<Head> {
     let head = ledger.export(&mut GuardedJson(&mut out))?;
     let file = out.into_inner().map_err(|error| failed(error.into()))?;
     file.as_file().sync_all().map_err(failed)?;
-    file.persist(path).map_err(|error| failed(error.into()))?;
+    lodemap_system::replace(file, path).map_err(failed)?;
     Ok(head)
 }
 

@@ -7,6 +7,7 @@ use lodemap_answer::{Code, Error, Result};
 use lodemap_git::Folders;
 use lodemap_index::Index;
 use lodemap_records::settings::cache_dir;
+use lodemap_system::RealPath;
 
 const ROOT_MEND: &str = "start lodemap inside a project, or name the project's folder with -C DIR";
 
@@ -88,7 +89,7 @@ impl Workspace {
 /// The folder without its links, if it can be read.
 pub fn existing_folder(dir: &Path) -> Result<PathBuf> {
     let refuse = |why: &str| Error::new(Code::InvalidRoot, format!("cannot map {}: {why}", dir.display()), ROOT_MEND);
-    let folder = dir.canonicalize().map_err(|error| refuse(&error.to_string()))?;
+    let folder = dir.real_path().map_err(|error| refuse(&error.to_string()))?;
     folder.read_dir().map_err(|error| refuse(&error.to_string()))?;
     Ok(folder)
 }
@@ -96,5 +97,5 @@ pub fn existing_folder(dir: &Path) -> Result<PathBuf> {
 /// Whether it is the top of the file system, or the home folder.
 fn is_too_wide(folder: &Path) -> bool {
     folder.parent().is_none()
-        || env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == folder)
+        || env::home_dir().and_then(|home| home.real_path().ok()).is_some_and(|home| home == folder)
 }

@@ -6,6 +6,10 @@ use lodemap_ledger::Damage;
 pub enum Error {
     #[error("the store's URI cannot be used: {0}")]
     BadUri(String),
+    #[error("the store's URI has {} `{name}`", if *is_known { "a value that cannot be used for" } else { "the unsupported option" })]
+    BadOption { name: String, is_known: bool },
+    #[error("{location} has a certificate whose issuer is not trusted")]
+    Untrusted { location: String },
     #[error("{location} refused the credentials: {cause}")]
     Denied { location: String, cause: String },
     #[error("{location} is unavailable: {cause}")]

@@ -49,7 +49,7 @@ struct Touched {
 impl Projection {
     /// Opens the file, or a new one in place of a damaged one. Where none can be written, it lives in memory.
     pub(crate) fn open(prefix: &Path) -> Result<Projection, Error> {
-        prefix.parent().into_iter().for_each(lodemap_secrets::private::folder);
+        prefix.parent().into_iter().for_each(lodemap_system::private::folder);
         let open = |path: &Path| sqlite::open(path, SCHEMA, PATIENCE);
         let path = path(prefix, VERSION);
         let reopen = |_| {

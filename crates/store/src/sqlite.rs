@@ -5,7 +5,8 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use lodemap_ledger::{Entry, Sealed, Time};
-use lodemap_secrets::private;
+use lodemap_system::RealPath;
+use lodemap_system::private;
 use rusqlite::types::FromSqlError;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior, ffi, params};
 
@@ -179,7 +180,7 @@ pub(crate) fn compact(connection: &Connection) -> rusqlite::Result<()> {
 fn make_private(path: &Path) {
     private::create_folders(path.parent().unwrap_or(path));
     private::file(path);
-    let Ok(real) = path.canonicalize() else { return };
+    let Ok(real) = path.real_path() else { return };
     for ending in ["-wal", "-shm", "-journal"] {
         let mut beside = real.clone().into_os_string();
         beside.push(ending);

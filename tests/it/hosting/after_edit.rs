@@ -3,7 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, SystemTime};
 
 use expect_test::expect;
 use lodemap_analysis::count;
@@ -199,6 +199,7 @@ fn the_event_says_where_to_look_and_only_a_repository_is_mapped() {
 #[cfg(unix)]
 fn a_slow_check_gives_up_and_the_map_is_built_behind_it() {
     use std::os::unix::fs::PermissionsExt;
+    use std::time::Instant;
 
     let workspace = renamed();
     // This git does not say which commit is checked out for as long as the hook that asks is alive.

@@ -3,7 +3,9 @@
 mod after_edit;
 mod clients;
 mod doctor;
+mod editors;
 mod http;
+mod programs;
 mod serve;
 mod setup;
 mod tokens;

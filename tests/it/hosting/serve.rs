@@ -2,7 +2,6 @@
 
 use std::io::Read;
 use std::net::TcpStream;
-use std::time::{Duration, Instant};
 
 use expect_test::expect;
 use serde_json::json;
@@ -108,6 +107,8 @@ fn calls_are_counted_and_logged() {
 #[test]
 #[cfg(unix)]
 fn a_server_that_is_told_to_stop_finishes_what_is_in_flight() {
+    use std::time::{Duration, Instant};
+
     let workspace = Workspace::new(SHOP);
     let mut server = Server::start(&mut workspace.command("serve"));
     let waiting = in_flight(&server);

@@ -7,7 +7,7 @@ use expect_test::expect;
 use serde_json::{Value, json};
 
 use super::SHOP;
-use crate::harness::{Outcome, Workspace};
+use crate::harness::{Outcome, Workspace, spelt};
 
 const ALL: &str = "claude codex cursor vscode gemini";
 
@@ -19,7 +19,9 @@ pub(super) fn run(workspace: &Workspace, arguments: &str, variables: &[(&str, &s
     let mut command = workspace.command(arguments);
     command.env("PATH", path.unwrap()).env_remove("LODEMAP_CACHE_DIR").env_remove("LODEMAP_DATA_DIR");
     let transcript = workspace.transcript(&Outcome::of(command.envs(variables.iter().copied()), ""));
-    transcript.replace(env!("CARGO_BIN_EXE_lodemap"), "$LODEMAP").replace(workspace.home().to_str().unwrap(), "$HOME")
+    transcript
+        .replace(&spelt(env!("CARGO_BIN_EXE_lodemap").as_ref()), "$LODEMAP")
+        .replace(&spelt(&workspace.home()), "$HOME")
 }
 
 /// Every file under a folder, with its text. An empty folder counts too.
@@ -87,14 +89,24 @@ fn a_users_settings_name_the_program_by_its_path() {
         command = "$LODEMAP"
         args = ["mcp"]
         .codex/hooks.json: {"hooks":{"PostToolUse":[{"hooks":[{"command":"$LODEMAP hook codex --after-edit","type":"command"}],"matcher":"apply_patch|Bash"}],"SessionStart":[{"hooks":[{"command":"$LODEMAP hook codex","type":"command"}]}]}}
-        .config/Code/User/mcp.json: {"servers":{"lodemap":{"args":["-C","${workspaceFolder}","mcp"],"command":"$LODEMAP","type":"stdio"}}}
+        .config/Code/User/mcp.json: {"servers":{"lodemap":{"args":["mcp"],"command":"$LODEMAP","type":"stdio"}}}
         .copilot/hooks/lodemap.json: {"hooks":{"PostToolUse":[{"command":"$LODEMAP hook vscode --after-edit","type":"command"}],"SessionStart":[{"command":"$LODEMAP hook vscode","type":"command"}]}}
         .cursor/hooks.json: {"hooks":{"postToolUse":[{"command":"$LODEMAP hook cursor --after-edit","matcher":"Write|StrReplace|Delete|Shell"}],"sessionStart":[{"command":"$LODEMAP hook cursor"}]},"version":1}
-        .cursor/mcp.json: {"mcpServers":{"lodemap":{"args":["-C","${workspaceFolder}","mcp"],"command":"$LODEMAP","type":"stdio"}}}
+        .cursor/mcp.json: {"mcpServers":{"lodemap":{"args":["mcp"],"command":"$LODEMAP","type":"stdio"}}}
         .gemini/settings.json: {"hooks":{"AfterTool":[{"hooks":[{"command":"$LODEMAP hook gemini --after-edit","type":"command"}],"matcher":"write_file|replace|run_shell_command"}],"SessionStart":[{"hooks":[{"command":"$LODEMAP hook gemini","type":"command"}]}]},"mcpServers":{"lodemap":{"args":["mcp"],"command":"$LODEMAP"}}}
     "#]].assert_eq(&settings(&workspace.home()).replace(env!("CARGO_BIN_EXE_lodemap"), "$LODEMAP"));
     run(&workspace, "setup --user --undo --yes", &[]);
     assert_eq!((files(&workspace.home()), files(workspace.root())), Default::default());
+}
+
+#[test]
+fn gemini_has_a_home_of_its_own_if_its_variable_is_set() {
+    let workspace = Workspace::new("//- elsewhere/.gemini/settings.json\n{}");
+    let home = workspace.root().join("elsewhere");
+    run(&workspace, "setup --user --yes", &[("GEMINI_CLI_HOME", home.to_str().unwrap())]);
+    assert_eq!(Vec::from_iter(files(&home).keys()), [".agents/skills/lodemap/SKILL.md", ".gemini/settings.json"]);
+    assert!(workspace.read("elsewhere/.gemini/settings.json").contains("mcpServers"));
+    assert_eq!(files(&workspace.home()), BTreeMap::new());
 }
 
 #[test]

@@ -273,10 +273,10 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
     let json: Value = serde_json::from_str(&whole(sheet(true))).unwrap();
     assert_eq!(json["unchanged_calls"].as_array().unwrap().len(), 2);
     let text = whole(sheet(false));
-    let markdown = report(&sheet(false)).markdown(&[]);
+    let markdown = report(&sheet(false)).markdown(&sheet(false));
     let forms = [
         text.split_once("affected (").unwrap().0,
-        markdown.split_once("**Changed").unwrap().0,
+        markdown.split_once("<details>").unwrap().0,
         &format!("{}\n", json["broken"][0]),
         &flat(Style::Lines),
         &flat(Style::Github),
@@ -296,16 +296,13 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
 
         ### Impact: risk high
 
-        - 1 broken place
-        - 1 place that may be broken
-        - 1 change to the public API
-        - 3 dependents, 1 direct
-        - reaches 1 entry point
+        - **Broken (1):**
+          - `shop/cart.py:5 Cart.total: rate takes (region, year); this call passes 1`
+        - **May be broken:** 1 place, listed below
+        - **Run** 2 of 3 tests:
 
-        **Broken (1)**
-
-        ```
-        shop/cart.py:5 Cart.total: rate takes (region, year); this call passes 1
+        ```sh
+        pytest tests/test_tax.py::test_rate tests/test_cart.py::test_checkout
         ```
 
 

@@ -477,6 +477,43 @@ fn history_names_what_the_diff_forgot() {
 }
 
 #[test]
+fn markdown_is_a_few_lines_with_the_rest_folded() {
+    let workspace = committed(SHOP);
+    workspace.write("shop/web.py", "from flask import Flask\nfrom .cart import checkout\napp = Flask('a')\n@app.get('/pay')\ndef pay(): return checkout(1)\n");
+    commit(&workspace);
+    replace(&workspace, "shop/tax.py", "(region)", "(region, year)");
+    replace(&workspace, "shop/tax.py", "():\n    return 0", "():\n    return 1");
+    workspace.check("impact --format markdown", expect![[r#"
+        ### Impact: risk high
+
+        - **Broken (2):**
+          - `shop/cart.py:5 Cart.total: rate takes (region, year); this call passes 1`
+          - `tests/test_tax.py:4 test_rate: rate takes (region, year); this call passes 1`
+        - **Routes (1):** `GET /pay`
+        - **Untested (1):** `shop/tax.py:4 _unused`
+        - **Run** 2 of 3 tests:
+
+        ```sh
+        pytest tests/test_tax.py::test_rate tests/test_cart.py::test_checkout
+        ```
+
+        <details><summary>2 changes, 4 dependents</summary>
+
+        ```text
+        risk high: 2 broken places; 1 change to the public API; 1 function that no test reaches; 4 dependents, 1 direct; reaches 1 entry point; reaches 1 route
+
+        changed (2)
+        shop/tax.py:1 rate: signature changed [public]
+          4 _unused: body changed
+
+        more dependents (4): the same with --limit 0
+        ```
+
+        </details>
+    "#]]);
+}
+
+#[test]
 fn markdown_keeps_the_repository_inside_code() {
     let workspace = committed("//- app.py\ndef old(): ...\ndef use(): old('```<b>@team')");
     replace(&workspace, "app.py", "def old(): ...\n", "");
@@ -485,34 +522,22 @@ fn markdown_keeps_the_repository_inside_code() {
         expect![[r#"
             ### Impact: risk high
 
-            - 1 dangling reference
-            - 1 change to the public API
-            - 1 dependent, 1 direct
+            - **Broken (1):**
+              - ```` app.py:1 use needs old: def use(): old('```<b>@team') ````
+            - **Run:** no test is known to reach this change
 
-            **Dangling (1)**
+            <details><summary>1 change, 1 dependent</summary>
 
-            ````
-            app.py:1 use needs old: def use(): old('```<b>@team')
-            ````
+            ```text
+            risk high: 1 dangling reference; 1 change to the public API; 1 dependent, 1 direct
 
-            **Changed (1)**
-
-            ```
+            changed (1)
             app.py:1 old: removed [public]
+
+            more dependents (1): the same with --limit 0
             ```
 
-            **Affected (1)**
-
-            ```
-            depth 1
-              app.py:1 use uses what changed [public]
-            ```
-
-            **Gaps**
-
-            ```
-            too little history to say what changes together: 0 commits, of 20 needed
-            ```
+            </details>
         "#]],
     );
 }

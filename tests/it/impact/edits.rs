@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 
 use super::{commit, committed, replace};
-use crate::harness::{Outcome, Workspace};
+use crate::harness::Workspace;
 
 /// Makes each edit of `(path, old, new)` by itself, and compares the risk and the changes.
 #[track_caller]
@@ -265,7 +265,7 @@ fn a_mode_is_a_change() {
     };
     set_mode(0o755);
     let made_executable = summary(&workspace, "impact");
-    workspace.write("../modes.diff", Outcome::of(workspace.program("git").arg("diff"), "").stdout);
+    workspace.write("../modes.diff", workspace.program("git").arg("diff").output().unwrap().stdout);
     assert_eq!(summary(&workspace, "impact --diff ../modes.diff"), made_executable);
     workspace.git("add -A");
     assert_eq!(summary(&workspace, "impact --staged"), made_executable);
@@ -280,6 +280,22 @@ fn a_mode_is_a_change() {
             beyond_graph no_longer_executable run.py
     "#]]
     .assert_eq(&(made_executable + &summary(&workspace, "impact")));
+}
+
+#[test]
+fn a_patch_in_gits_colours_is_the_same_patch_and_a_files_own_colours_stay() {
+    let workspace = committed("//- menu.py\ndef soup(): return 1\ndef fish(): return 1");
+    let through_patch = |colour: &str| {
+        workspace.write("../a.diff", workspace.program("git").args(["diff", colour]).output().unwrap().stdout);
+        summary(&workspace, "impact --diff ../a.diff")
+    };
+    replace(&workspace, "menu.py", "soup(): return 1", "soup(): return 2 ");
+    assert_eq!(through_patch("--color=always"), "risk medium\n    changed body menu.py::soup\n");
+
+    replace(&workspace, "menu.py", "return 2 ", "return '\x1b[1m'");
+    commit(&workspace);
+    replace(&workspace, "menu.py", "[1m", "[2m");
+    assert_eq!(through_patch("--color=never"), "risk medium\n    changed body menu.py::soup\n");
 }
 
 #[test]

@@ -13,6 +13,18 @@ use crate::peer::Peer;
 
 on_both_stores!(an_audit_grows_where_it_finds_something, refusals_store_nothing, agents_never_share_an_item);
 
+#[test]
+fn an_empty_text_in_a_batch_is_no_text_and_a_refusal_names_its_item() {
+    let team = Team::new(Backend::Embedded, SHOP);
+    team.given("audit start rate total");
+    let record = |last_text: &str| {
+        let item = |target, text| json!({"target": target, "finding": "no_issue", "impact": "none", "text": text});
+        team.run(&format!("audit record A1 --close --batch '{}'", json!([item("rate", ""), item("total", last_text)])))
+    };
+    assert!(record(&"a ".repeat(9000)).starts_with("error[INPUT_TOO_LONG]: item 2 of the batch (total): "));
+    assert!(record(" ").contains("2 inspected"));
+}
+
 fn an_audit_grows_where_it_finds_something(backend: Backend) {
     Team::new(backend, SHOP).check(
         "audit start rate --goal 'Can a rate be 0 by mistake?'
@@ -159,7 +171,7 @@ fn refusals_store_nothing(backend: Backend) {
             exit 1
 
             $ audit record A1 --batch '{"target": "total", "finding": "fine", "impact": "none"}'
-            error[INVALID_ARGUMENT]: the batch cannot be read: `fine` is not one of no_issue, info, assumption, unknown, conflict, issue
+            error[INVALID_ARGUMENT]: item 1 of the batch (total): `fine` is not one of no_issue, info, assumption, unknown, conflict, issue
             next: give objects such as {"target": "…", "finding": "no_issue", "impact": "none"}
             exit 2
 

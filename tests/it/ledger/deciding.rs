@@ -1,5 +1,6 @@
 //! A person decides on what that person was shown.
 
+#[cfg(unix)]
 use expect_test::expect;
 use serde_json::json;
 

@@ -21,6 +21,9 @@ fn a_bad_uri_is_explained_without_its_password() {
         format!("postgres://{host}/db"),
         format!("mongodb://{host}"),
         format!("mongodb://{host}/db?colour=red"),
+        format!("mongodb://ada:hunter2@{host}/db?timeoutMS=5&appName=a&tlsAllowInvalidHostnames=true"),
+        format!("mongodb://ada:hunter2@{host}/db?maxStalenessSeconds=90&readPreference=secondary&maxPoolSize=many&w=1"),
+        format!("mongodb://ada:1/db?hunter=2@{host}/db"),
         format!("mongodb://ada:hunter@2@{host}/db"),
         format!("mongodb://{host}/hunter2@{host}/db"),
         format!("mongodb+srv://{host}/db"),
@@ -30,7 +33,10 @@ fn a_bad_uri_is_explained_without_its_password() {
     expect![[r#"
         error[INVALID_STORE]: the store's URI cannot be used: unsupported connection string scheme
         error[INVALID_STORE]: the store's URI cannot be used: it names no database
-        error[INVALID_STORE]: the store's URI cannot be used: Unsupported option at offset 0 in the query segment.
+        error[INVALID_STORE]: the store's URI has the unsupported option `colour`
+        error[INVALID_STORE]: the store's URI has the unsupported option `tlsAllowInvalidHostnames`
+        error[INVALID_STORE]: the store's URI has a value that cannot be used for `maxPoolSize`
+        error[INVALID_STORE]: the store's URI cannot be used: it is malformed, perhaps by a `:`, `/`, `?`, `#`, `%` or `@` in the password
         error[INVALID_STORE]: the store's URI cannot be used: it is malformed, perhaps by a `:`, `/`, `?`, `#`, `%` or `@` in the password
         error[INVALID_STORE]: the store's URI cannot be used: it is malformed, perhaps by a `:`, `/`, `?`, `#`, `%` or `@` in the password
         error[INVALID_STORE]: the store's URI cannot be used: a port cannot be specified with 'mongodb+srv'"#]].assert_eq(&errors.join("\n"));
@@ -143,12 +149,14 @@ fn a_mongodb_replica_set_with_passwords_and_tls() {
         error[STORE_DENIED]: mongodb://HOST/another refused the credentials: not authorized on another to execute command
         next: check the user, password and `authSource` in the URI; the user needs the role `readWrite`
         exit 3
-        error[STORE_UNAVAILABLE]: mongodb://HOST/team is unavailable: I/O error: invalid peer certificate: UnknownIssuer
-        next: check that the store can be reached, and try again
+        error[STORE_UNAVAILABLE]: mongodb://HOST/team has a certificate whose issuer is not trusted
+        next: add the issuer to the system's store, or name its PEM file in SSL_CERT_FILE or as `tlsCAFile` in the URI
         exit 3
     "#]].assert_eq(&refusals.map(|store| team.run(&format!("{store} audit start rate"))).concat());
+    let of_other_clients = "socketTimeoutMS=5000&TimeoutMS=5000&compressors=zstd,zlib&uuidRepresentation=standard&";
+    let store = uri("ada:hunter%2F2@", "team", &format!("tls=true&{of_other_clients}"));
+    team.given(&format!("SSL_CERT_FILE={} {store} audit start rate", file("ca.pem")));
     let store = uri("ada:hunter%2F2@", "team", &tls);
-    team.given(&format!("{store} audit start rate"));
     expect![[r#"
         health: ok
         store: mongodb://HOST/team (mongodb)

@@ -6,6 +6,7 @@ use std::iter::once;
 use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_languages::{Command, Grain, TestName, needs_headers, test_header};
 use lodemap_model::SymbolKind;
+use lodemap_system::shell::Shell;
 
 use super::checkouts::test_commands;
 use crate::symbols::{test_homes, test_name};
@@ -20,8 +21,11 @@ const LEAST_BYTES_A_TEST: usize = 10;
 pub fn commands(snapshot: &Snapshot, tests: &[SymbolId], room: usize) -> Result<Vec<String>> {
     let fits = |commands: &[String]| commands.iter().map(String::len).sum::<usize>() <= room;
     if tests.len() <= room / LEAST_BYTES_A_TEST {
-        let commands = commands_at(snapshot, names(snapshot, tests, Grain::Test)?, Grain::Test);
-        if fits(&commands) {
+        let exact = test_commands(snapshot.map(), names(snapshot, tests, Grain::Test)?, Grain::Test);
+        let commands: Vec<_> = exact.iter().map(for_shell).collect();
+        // A title may hold any character, and a file's name seldom does.
+        let mut words = exact.iter().flat_map(|command| &command.words);
+        if fits(&commands) && words.all(|word| Shell::of_user().can_quote(word)) {
             return Ok(commands);
         }
     }
@@ -65,13 +69,14 @@ pub fn ranks_without_command(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<
 }
 
 fn commands_at(snapshot: &Snapshot, tests: Vec<TestName>, grain: Grain) -> Vec<String> {
-    test_commands(snapshot.map(), tests, grain).iter().filter_map(for_shell).collect()
+    test_commands(snapshot.map(), tests, grain).iter().map(for_shell).collect()
 }
 
-fn for_shell(Command { folder, preparations, words }: &Command) -> Option<String> {
+fn for_shell(Command { folder, preparations, words }: &Command) -> String {
+    let shell = Shell::of_user();
     let before: String = preparations.iter().map(|words| words.join(" ") + " && ").collect();
-    let line = before + &shlex::try_join(words.iter().map(String::as_str)).ok()?;
-    Some(if folder.is_empty() { line } else { format!("(cd {} && {line})", shlex::try_quote(folder).ok()?) })
+    let line = before + &words.iter().map(|word| shell.quote(word)).collect::<Vec<_>>().join(" ");
+    if folder.is_empty() { line } else { shell.in_folder(folder, &line) }
 }
 
 /// What each test's runner calls it, in order and without repeats.

@@ -224,10 +224,14 @@ impl std::fmt::Display for Target<'_> {
     }
 }
 
-/// Splits `PATH:LINE`, `PATH#LLINE` and `PATH::NAME`. A drive's colon belongs to the path.
+/// Splits `PATH:LINE`, `PATH#LLINE` and `PATH::NAME`. The colon of a drive or of `file:` belongs to the path.
 fn split_path(text: &str) -> Option<(&str, &str)> {
-    let is_drive = |at: usize| at == 1 && text[2..].starts_with(['/', '\\']);
-    let (at, _) = text.match_indices([':', '#']).find(|&(at, _)| !is_drive(at))?;
+    let is_in_path = |at: usize| {
+        // A URI's scheme, and then its slashes, may come first.
+        let before = text[..at].trim_start_matches("file:").trim_start_matches(['/', '\\', '?']);
+        (before.len() == 1 || before == "file") && text[at + 1..].starts_with(['/', '\\'])
+    };
+    let (at, _) = text.match_indices([':', '#']).find(|&(at, _)| !is_in_path(at))?;
     Some((&text[..at], text[at..].trim_start_matches([':', '#']))).filter(|(path, _)| path.contains(['.', '/', '\\']))
 }
 

@@ -3,6 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use lodemap_graph::CodeGraph;
+use lodemap_system::RealPath;
 
 use super::{Miss, Target, Targets};
 
@@ -56,19 +57,27 @@ impl<'g> Targets<'g> {
     /// The paths from the root that `text` may stand for, the likeliest first. None leaves the root.
     fn readings(&self, text: &str) -> Vec<String> {
         let root = self.map.root();
-        let text = text.strip_prefix("file://").unwrap_or(text).replace('\\', "/");
+        let text = native(text.strip_prefix("file://").unwrap_or(text).replace('\\', "/"));
         let path = Path::new(&text);
         let current = self.current_folder.as_ref().filter(|folder| folder.starts_with(root));
         let mut readings = vec![root.join(path)];
         if path.is_absolute() {
-            // The root is free of links, and the path may not be.
-            readings.extend(path.canonicalize());
+            // The root is free of links and in the disk's letter case, and the path may not be.
+            readings.extend(path.real_path());
         } else if let Some(current) = current {
             let is_explicit = matches!(path.components().next(), Some(Component::CurDir | Component::ParentDir));
             readings.insert(usize::from(!is_explicit), current.join(path));
         }
         readings.iter().filter_map(|path| relative(root, path)).collect()
     }
+}
+
+/// On Windows, a URI spells `C:/shop` as `/C:/shop` or `/c%3A/shop`, and Git Bash as `/c/shop`.
+fn native(path: String) -> String {
+    let Some((drive, rest)) = path.strip_prefix('/').and_then(|path| path.split_once('/')) else { return path };
+    let letter = drive.trim_end_matches(':').trim_end_matches("%3A");
+    let is_drive = cfg!(windows) && matches!(letter.as_bytes(), [letter] if letter.is_ascii_alphabetic());
+    if is_drive { format!("{letter}:/{rest}") } else { path }
 }
 
 fn relative(root: &Path, path: &Path) -> Option<String> {

@@ -13,6 +13,7 @@ use lodemap_analysis::target::{Target, Targets};
 use lodemap_analysis::{Result, Snapshot};
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_index::{Control, Index};
+use lodemap_system::RealPath;
 use tempfile::TempDir;
 
 /// Texts by their paths.
@@ -30,7 +31,7 @@ impl Project {
 
     pub(crate) fn of(files: &Files) -> Project {
         let scratch = TempDir::new().unwrap();
-        let root = scratch.path().canonicalize().unwrap().join("root");
+        let root = scratch.path().real_path().unwrap().join("root");
         for (path, text) in files {
             let path = root.join(path);
             fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 
 pub use reminder::Reminder;
 
-use crate::page::Omitted;
+use crate::reply::remarks;
 use crate::sarif::{Descriptor, Locator, Place};
 use crate::{Answer, Page, Reply, Result, Sheet, Step, Text, Window, json_line, sarif};
 
@@ -58,8 +58,7 @@ impl Check<'_> {
         let results = located.collect::<Result<Vec<_>>>()?;
         sheet.fit(&listed, || {
             let omitted = listed.breaks.window.omitted(sheet);
-            let gaps = gaps.iter().map(|gap| format!("gap: {gap}"));
-            let remarks: Vec<_> = Omitted::lines(omitted.as_slice()).into_iter().chain(gaps).collect();
+            let remarks = remarks(omitted.as_slice(), &gaps);
             let mut body = Text::default();
             let mut aside = Text::default();
             match style {

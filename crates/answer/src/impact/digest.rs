@@ -2,7 +2,7 @@
 
 use super::pick::MANY;
 use super::tests::{Commands, Testing};
-use super::write::{describe, other_file, owner, partner, route};
+use super::write::{Section, describe, other_file, owner, partner, route};
 use super::{OtherFile, Report, Use};
 use crate::{Page, Text, count};
 
@@ -11,7 +11,7 @@ impl Report {
         if !self.targets.is_empty() {
             out.line(format_args!("of {}", self.targets.join(", ")));
         }
-        self.write_faults(out);
+        self.write_faults(out, &self.faults());
         if self.is_diff() {
             self.write_tests(out);
             self.write_exposure(out);
@@ -21,6 +21,11 @@ impl Report {
             self.write_tests(out);
             self.write_exposure(out);
         }
+        self.write_changes(out);
+    }
+
+    /// What is changed, and what usually goes with that.
+    pub(super) fn write_changes(&self, out: &mut Text) {
         section(out, "changed", &self.changed, |out, changed| match changed.symbol.qualified() {
             "" => out.row(&changed.symbol.path, format_args!("{}: {}", changed.symbol, describe(changed))),
             name => out.site(&changed.symbol.path, changed.symbol.line, name, format_args!(": {}", describe(changed))),
@@ -34,8 +39,8 @@ impl Report {
     }
 
     /// What is broken, and then what may be. A fault has its whole path, as a compiler would give it.
-    fn write_faults(&self, out: &mut Text) {
-        for faults in self.faults().iter().filter(|faults| !faults.lines.is_empty()) {
+    pub(super) fn write_faults(&self, out: &mut Text, faults: &[Section]) {
+        for faults in faults.iter().filter(|faults| !faults.lines.is_empty()) {
             out.heading(&faults.title);
             faults.lines.iter().for_each(|line| out.line(line));
         }
@@ -45,27 +50,35 @@ impl Report {
     }
 
     fn write_tests(&self, out: &mut Text) {
-        let Testing { tests, commands: Commands { first, safe }, run_all, coverage } = &self.testing;
-        let of_suite = |selected: usize| format!("{selected} of {}", count(self.totals.suite, "test"));
-        if !tests.is_empty() {
-            out.heading(format_args!("no command is known for these ({})", of_suite(tests.total())));
-            tests.iter().for_each(|test| out.row(&test.symbol.path, test));
-        }
+        let Testing { tests, commands: commands @ Commands { first, safe }, run_all, coverage } = &self.testing;
+        self.write_tests_without_command(out);
         let has_two_tiers = !safe.is_empty() && !first.is_empty() && safe != first;
         if has_two_tiers {
             out.heading("run first");
             first.iter().for_each(|command| out.line(command));
         }
-        let all = if safe.is_empty() { first } else { safe };
+        let all = commands.all();
         if !all.is_empty() {
             let verb = if has_two_tiers { "to be safe" } else { "run" };
-            out.heading(format_args!("{verb} ({})", of_suite(self.totals.tests - tests.total())));
+            out.heading(format_args!("{verb} ({})", self.of_suite(self.totals.tests - tests.total())));
             run_all.iter().for_each(|why| out.line(format_args!("# {why}")));
             all.iter().for_each(|command| out.line(command));
         }
         if let Some(coverage) = coverage.as_ref().filter(|_| self.changes_code()) {
             out.heading(coverage);
         }
+    }
+
+    pub(super) fn write_tests_without_command(&self, out: &mut Text) {
+        let tests = &self.testing.tests;
+        if !tests.is_empty() {
+            out.heading(format_args!("no command is known for these ({})", self.of_suite(tests.total())));
+            tests.iter().for_each(|test| out.row(&test.symbol.path, test));
+        }
+    }
+
+    pub(super) fn of_suite(&self, selected: usize) -> String {
+        format!("{selected} of {}", count(self.totals.suite, "test"))
     }
 
     /// The routes that run the change, and the part of it that no test runs.
@@ -77,7 +90,7 @@ impl Report {
         out.symbols(format_args!("no test reaches ({})", self.untested.total()), self.untested.iter());
     }
 
-    fn write_dependents(&self, out: &mut Text) {
+    pub(super) fn write_dependents(&self, out: &mut Text) {
         if self.affected.is_empty() {
             return;
         }

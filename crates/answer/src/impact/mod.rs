@@ -3,6 +3,7 @@
 mod affected;
 mod breaks;
 mod digest;
+mod markdown;
 mod pick;
 mod tests;
 mod write;
@@ -267,6 +268,17 @@ impl Report {
         })
     }
 
+    fn write_risk(&self, out: &mut Text) {
+        let reasons: Vec<_> = self.risk.reasons.iter().map(|reason| reason.text.as_str()).collect();
+        out.line(format_args!("risk {}: {}", self.risk.level.as_str(), reasons.join("; ")));
+    }
+
+    fn write_records(&self, out: &mut Text) {
+        out.section("work under way here", &self.work);
+        contract::write_clauses(out, "clauses on this code", self.clauses.iter());
+        write_notes(out, "notes", &self.notes);
+    }
+
     fn is_diff(&self) -> bool {
         self.targets.total() == 0
     }
@@ -278,16 +290,13 @@ impl Report {
 
 impl Answer for Report {
     fn write(&self, out: &mut Text) {
-        let reasons: Vec<_> = self.risk.reasons.iter().map(|reason| reason.text.as_str()).collect();
-        out.line(format_args!("risk {}: {}", self.risk.level.as_str(), reasons.join("; ")));
+        self.write_risk(out);
         if self.is_digest {
             self.write_digest(out);
         } else {
             self.write_lists(out);
         }
-        out.section("work under way here", &self.work);
-        contract::write_clauses(out, "clauses on this code", self.clauses.iter());
-        write_notes(out, "notes", &self.notes);
+        self.write_records(out);
     }
 
     fn windows(&self) -> Vec<&Window> {

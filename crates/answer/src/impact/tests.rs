@@ -108,6 +108,13 @@ impl Testing {
     }
 }
 
+impl Commands {
+    /// Those that run every selected test.
+    pub(super) fn all(&self) -> &[String] {
+        if self.safe.is_empty() { &self.first } else { &self.safe }
+    }
+}
+
 impl Test {
     fn new(graph: &CodeGraph, tests: &Tests, rank: usize) -> Test {
         let selected = &tests.selected[rank];

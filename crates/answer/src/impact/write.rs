@@ -1,8 +1,8 @@
-//! The answer with all its lists, as text and as Markdown, which have the same sections.
+//! The answer with all its lists.
 
 use lodemap_analysis::change::OtherChange;
 use lodemap_analysis::check::Defect;
-use lodemap_analysis::impact::{Level, Partner, Reason};
+use lodemap_analysis::impact::Partner;
 use lodemap_graph::ChangeKind;
 
 use super::change::Changed;
@@ -16,8 +16,6 @@ const NAMED_MODULES: usize = 8;
 pub(super) struct Section {
     pub(super) title: String,
     pub(super) lines: Vec<String>,
-    /// Items that `lines` leaves out.
-    more: usize,
 }
 
 impl Report {
@@ -26,35 +24,6 @@ impl Report {
             out.heading(&section.title);
             section.lines.iter().for_each(|line| out.line(line));
         }
-    }
-
-    /// All that comes from the repository is inside code, so no name can become a link, a mention or markup.
-    pub fn markdown(&self, gaps: &[String]) -> String {
-        let mut out = Text::default();
-        out.line(format_args!("### Impact: risk {}", self.risk.level.as_str()));
-        out.blank();
-        for Reason { level, text } in &self.risk.reasons {
-            if *level == Level::Unknown {
-                let ticks = "`".repeat(longest_ticks(text) + 1);
-                out.line(format_args!("- {ticks} {text} {ticks}"));
-            } else {
-                out.line(format_args!("- {text}"));
-            }
-        }
-        let gaps = Section { title: "gaps".into(), lines: gaps.to_vec(), more: 0 };
-        let sections = self.sections().into_iter().chain([gaps]).filter(|section| !section.lines.is_empty());
-        for Section { title, lines, more } in sections {
-            let ticks = lines.iter().map(|line| longest_ticks(line)).max().unwrap_or(0);
-            let fence = "`".repeat(ticks.max(2) + 1);
-            out.heading(format_args!("**{}{}**", title[..1].to_uppercase(), &title[1..]));
-            out.heading(&fence);
-            lines.iter().for_each(|line| out.line(line));
-            if more > 0 {
-                out.line(format_args!("… and {more} more"));
-            }
-            out.line(&fence);
-        }
-        out.into_string()
     }
 
     /// The broken and the dangling that are certain, and then those that are possible.
@@ -110,8 +79,8 @@ impl Report {
         // The reason quotes the repository, so it stands among the lines, as a comment to a shell.
         let why = run_all.iter().map(|why| format!("# {why}"));
         let title = if run_all.is_some() { "to be safe, run all" } else { "to be safe" };
-        let safe = Section { title: title.into(), lines: why.chain(commands.safe.clone()).collect(), more: 0 };
-        [listed, Section { title: "run these first".into(), lines: commands.first.clone(), more: 0 }, safe]
+        let safe = Section { title: title.into(), lines: why.chain(commands.safe.clone()).collect() };
+        [listed, Section { title: "run these first".into(), lines: commands.first.clone() }, safe]
     }
 
     pub(super) fn together_title(&self) -> &'static str {
@@ -139,17 +108,13 @@ impl Report {
             0 => format!("affected ({})", self.totals.near),
             remote => format!("affected ({}, and {remote} remote: far, or behind a hub or a guess)", self.totals.near),
         };
-        Section { title, lines, more: self.affected.total() - self.affected.len() }
+        Section { title, lines }
     }
-}
-
-fn longest_ticks(text: &str) -> usize {
-    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }
 
 fn list<T>(title: &str, page: &Page<T>, lines: impl Fn(&T) -> Vec<String>) -> Section {
     let title = format!("{title} ({})", page.total());
-    Section { title, lines: page.iter().flat_map(lines).collect(), more: page.total() - page.len() }
+    Section { title, lines: page.iter().flat_map(lines).collect() }
 }
 
 /// A section for the certain items, of which the whole list has `certain`, and one for the others.
@@ -162,7 +127,7 @@ fn by_certainty<T>(
     let section = |title: &str, total: usize, wanted: bool| {
         let lines = page.iter().map(&line).filter(|(is_certain, _)| *is_certain == wanted);
         let lines: Vec<_> = lines.map(|(_, line)| line).collect();
-        Section { title: format!("{title} ({total})"), more: total - lines.len(), lines }
+        Section { title: format!("{title} ({total})"), lines }
     };
     [section(titles[0], certain, true), section(titles[1], page.total() - certain, false)]
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -93,15 +93,9 @@ fn before<T: Send + 'static>(deadline: Instant, job: impl FnOnce() -> T + Send +
     receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).ok()
 }
 
-/// A host waits for a hook's pipes to close, and may end its group of processes, so the build shares neither.
 fn start_build(host: Host, root: &Path) {
     let Ok(program) = env::current_exe() else { return };
-    let mut command = Command::new(program);
-    command.args(["hook", host.word(), "--build", "-C"]).arg(root);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    _ = command.spawn();
+    _ = lodemap_system::spawn_detached(Command::new(program).args(["hook", host.word(), "--build", "-C"]).arg(root));
 }
 
 fn unkept(cause: io::Error) -> Error {

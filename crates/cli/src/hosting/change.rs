@@ -1,12 +1,13 @@
 //! What `setup` does to one file: planned first, so that it can be shown, and then applied.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use lodemap_answer::{Code, Error, Result, Text};
 use serde::{Serialize, Serializer};
 
 use super::file::File;
 use super::host::Scope;
+use super::program;
 use super::settings::Settings;
 
 #[derive(Serialize)]
@@ -35,10 +36,13 @@ pub(super) struct Edit {
     pub(super) details: Vec<String>,
 }
 
-struct Replacement {
-    file: File,
-    /// `None` removes it.
-    text: Option<String>,
+enum Replacement {
+    /// `None` removes the file.
+    Text(File, Option<String>),
+    Program {
+        original: PathBuf,
+        copy: PathBuf,
+    },
 }
 
 impl Change {
@@ -60,7 +64,7 @@ impl Change {
             None if file.exists() => Action::Remove,
             None => Action::Keep,
         };
-        let replacement = (action != Action::Keep).then_some(Replacement { file, text });
+        let replacement = (action != Action::Keep).then_some(Replacement::Text(file, text));
         Change { path, action, details, replacement }
     }
 
@@ -78,13 +82,30 @@ impl Change {
         })
     }
 
+    pub(super) fn of_program(original: PathBuf, copy: &Path, home: &Path) -> Change {
+        let path = Scope::User(home).show(copy);
+        if program::is_copy(&original, copy) {
+            return Change { path, action: Action::Keep, details: Vec::new(), replacement: None };
+        }
+        Change {
+            path,
+            action: if copy.exists() { Action::Update } else { Action::Create },
+            details: vec!["a copy of this program, which lies in a cache that may be cleared".to_owned()],
+            replacement: Some(Replacement::Program { original, copy: copy.to_owned() }),
+        }
+    }
+
     pub(super) fn is_needed(&self) -> bool {
         self.replacement.is_some()
     }
 
     pub(super) fn apply(&self, scope: Scope) -> Result<()> {
-        let Some(Replacement { file, text }) = &self.replacement else { return Ok(()) };
-        file.replace(text.as_deref(), scope).map_err(|error| {
+        let applied = match &self.replacement {
+            Some(Replacement::Text(file, text)) => file.replace(text.as_deref(), scope),
+            Some(Replacement::Program { original, copy }) => program::copy(original, copy),
+            None => Ok(()),
+        };
+        applied.map_err(|error| {
             let message = format!("cannot {} {}: {error}", self.action.as_str(), self.path);
             let mend = "mend that and repeat this; the files listed before it were changed";
             Error::new(Code::OutputFailed, message, mend)

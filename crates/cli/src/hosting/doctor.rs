@@ -10,7 +10,7 @@ use lodemap_service::{Call, Context, Workspace};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::host::{Host, Scope, TOKEN};
+use super::host::{EDITORS_FOLDER, Host, Scope, TOKEN};
 use super::probe::{Failure, expand, probe};
 use crate::globals::Globals;
 use crate::{print, progress};
@@ -202,6 +202,9 @@ fn entry(host: Host, scope: Scope, entry: &Value, root: &Path) -> Finding {
         Ok(_) if !is_passed && store.map_or(String::new(), |uri| expand(uri, root)) != shell => {
             warning("its store is not this shell's LODEMAP_STORE", if store.is_none() { setup } else { afresh })
         }
+        Ok(_) if matches!(scope, Scope::User(_)) && entry["args"].to_string().contains(EDITORS_FOLDER) => {
+            warning("it does not start in a window without a folder", setup)
+        }
         Ok(_) if !host.skill_file(scope).exists() => warning("it answers, but the skill is missing", setup),
         Ok(_) => match super::edit_hook_program(host, scope) {
             None => warning("it answers, but the hook that checks each edit is missing", setup),
@@ -214,7 +217,11 @@ fn entry(host: Host, scope: Scope, entry: &Value, root: &Path) -> Finding {
 }
 
 fn is_installed(program: &str, root: &Path) -> bool {
-    if program.contains(['/', '\\']) { root.join(program).is_file() } else { super::on_path(program).is_some() }
+    if program.contains(['/', '\\']) {
+        root.join(program).is_file()
+    } else {
+        super::program::on_path(program).is_some()
+    }
 }
 
 fn ok(message: impl Into<String>) -> Finding {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 
-use super::host::{Host, Moment, NAME};
+use super::host::{EDITORS_FOLDER, Host, Moment, NAME, Scope};
 use super::settings::Settings;
 
 pub(super) const SKILL: &str = include_str!("skill.md");
@@ -15,6 +15,7 @@ pub(super) const SKILL_MARK: &str = "<!-- `lodemap setup` replaces this file.";
 /// The variables that a server must share with the shell. The role is not one: an agent does not inherit a person's.
 const SHELL_VARIABLES: [&str; 5] =
     ["LODEMAP_STORE", "LODEMAP_WORKSPACE", "LODEMAP_ACTOR", "LODEMAP_CACHE_DIR", "LODEMAP_DATA_DIR"];
+const TLS_VARIABLES: [&str; 2] = ["SSL_CERT_FILE", "SSL_CERT_DIR"];
 /// The keys that only the entry of a local server has, and those of a shared one.
 const LOCAL_KEYS: [&str; 6] = ["command", "args", "env", "env_vars", "envFile", "cwd"];
 const SHARED_KEYS: [&str; 5] = ["url", "httpUrl", "headers", "http_headers", "bearer_token_env_var"];
@@ -27,7 +28,7 @@ type Edited = Result<Vec<String>, String>;
 pub(super) enum Server<'a> {
     /// `database` is the name of the MongoDB database that the shell uses.
     Local {
-        program: &'a str,
+        program: &'a Path,
         database: Option<&'a str>,
     },
     Shared {
@@ -36,19 +37,22 @@ pub(super) enum Server<'a> {
 }
 
 /// Keeps what the user has added to the entry, such as options and variables.
-pub(super) fn add_server(settings: &mut Settings, host: Host, server: &Server) -> Edited {
+pub(super) fn add_server(settings: &mut Settings, host: Host, scope: Scope, server: &Server) -> Edited {
     let keys = host.entry();
     let old = settings.get(&keys);
     let (mut wanted, unwanted) = match server {
-        Server::Local { program, .. } => (host.local_server(program), &SHARED_KEYS[..]),
+        Server::Local { program, .. } => (host.local_server(&program.to_string_lossy(), scope), &SHARED_KEYS[..]),
         Server::Shared { url } => (host.shared_server(url), &LOCAL_KEYS[..]),
     };
     // A host that needs no `type` still obeys one that is left from the other kind of entry.
     let changes_kind = unwanted.iter().any(|key| !old[key].is_null());
     let stale_type = (changes_kind && wanted.iter().all(|(key, _)| *key != "type")).then_some(&"type");
     let is_direct = old["command"].as_str().is_some_and(is_lodemap);
-    if is_direct && old["args"].as_array().is_some_and(|arguments| arguments.contains(&json!("mcp"))) {
-        wanted.retain(|(key, _)| *key != "args");
+    let own_arguments = old["args"].as_array().filter(|arguments| is_direct && arguments.contains(&json!("mcp")));
+    if let Some(own) = own_arguments
+        && let Some((_, arguments)) = wanted.iter_mut().find(|(key, _)| *key == "args")
+    {
+        *arguments = usable(own.clone(), scope).into();
     }
     if let Server::Local { database, .. } = server {
         wanted.extend(environment(host, &old, *database));
@@ -72,6 +76,15 @@ pub(super) fn add_server(settings: &mut Settings, host: Host, server: &Server) -
     Ok(lines)
 }
 
+/// A user's entry must also start in a window without a folder.
+fn usable(mut arguments: Vec<Value>, scope: Scope) -> Vec<Value> {
+    let folder = arguments.windows(2).position(|pair| pair == ["-C", EDITORS_FOLDER]);
+    if let (Scope::User(_), Some(at)) = (scope, folder) {
+        arguments.drain(at..at + 2);
+    }
+    arguments
+}
+
 fn set(settings: &mut Settings, table: &[&str], key: &str, value: &Value) -> Edited {
     if settings.get(table)[key] == *value {
         return Ok(Vec::new());
@@ -90,7 +103,8 @@ fn environment(host: Host, old: &Value, database: Option<&str>) -> Vec<(&'static
         table.insert("LODEMAP_EXPECTED_DATABASE".into(), database.into());
     }
     let mut listed = old["env_vars"].as_array().cloned().unwrap_or_default();
-    for name in SHELL_VARIABLES.into_iter().filter(is_set).filter(is_new) {
+    let for_tls = TLS_VARIABLES.into_iter().filter(|_| database.is_some());
+    for name in SHELL_VARIABLES.into_iter().chain(for_tls).filter(is_set).filter(is_new) {
         match host {
             Host::Codex if listed.contains(&json!(name)) => {}
             Host::Codex => listed.push(name.into()),
@@ -114,11 +128,11 @@ pub(super) fn remove(settings: &mut Settings, keys: &[&str]) -> Edited {
 }
 
 /// A hook that already runs `program` stays as it is, with what the user has added.
-pub(super) fn add_hook(settings: &mut Settings, host: Host, moment: Moment, program: &str) -> Edited {
-    if hook_programs(settings, host, moment).iter().any(|installed| installed == program) {
+pub(super) fn add_hook(settings: &mut Settings, host: Host, moment: Moment, program: &Path) -> Edited {
+    if hook_programs(settings, host, moment).iter().any(|installed| Path::new(installed) == program) {
         return Ok(Vec::new());
     }
-    let program = shlex::try_quote(program).map_err(|error| error.to_string())?;
+    let program = lodemap_system::shell::program(program);
     let command = match moment {
         Moment::Start => format!("{program} hook {}", host.word()),
         Moment::AfterEdit => format!("{program} hook {} {AFTER_EDIT}", host.word()),

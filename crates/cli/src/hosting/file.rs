@@ -4,6 +4,7 @@ use std::io::{ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use lodemap_system::RealPath;
 use tempfile::NamedTempFile;
 
 use super::host::Scope;
@@ -22,7 +23,7 @@ impl File {
     /// The error is its cause. A project's file is refused if a link leads out of the project.
     pub(super) fn read(path: &Path, scope: Scope) -> Result<File, String> {
         let nearest = path.ancestors().find(|part| part.symlink_metadata().is_ok()).unwrap_or(path);
-        let real = nearest.canonicalize().map_err(|_| "it is a link that leads nowhere")?;
+        let real = nearest.real_path().map_err(|_| "it is a link that leads nowhere")?;
         if matches!(scope, Scope::Project(root) if !real.starts_with(root)) {
             return Err("a link leads from it out of the project".into());
         }
@@ -65,7 +66,7 @@ impl File {
             }
             return fs::write(&self.path, text);
         };
-        let real = self.path.canonicalize()?;
+        let real = self.path.real_path()?;
         let rights = real.metadata()?.permissions();
         if rights.readonly() {
             return Err(io::Error::other("it is read-only"));
@@ -76,7 +77,7 @@ impl File {
         write!(new, "{}{text}", if stored.starts_with(BOM) { BOM } else { "" })?;
         new.as_file().set_permissions(rights)?;
         new.as_file().sync_all()?;
-        new.persist(real).map(drop).map_err(Into::into)
+        lodemap_system::replace(new, &real)
     }
 
     fn is_crlf(&self) -> bool {

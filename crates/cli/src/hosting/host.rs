@@ -4,12 +4,15 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+use lodemap_system::with_slashes;
 use serde_json::{Value, json};
 
 /// The name of the server's entry and of the skill.
 pub(super) const NAME: &str = "lodemap";
 /// The variable from which a host takes the token of a shared server.
 pub(super) const TOKEN: &str = "LODEMAP_TOKEN";
+/// What an editor replaces by the folder of its window.
+pub(super) const EDITORS_FOLDER: &str = "${workspaceFolder}";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -71,7 +74,8 @@ impl Host {
         match (self, scope) {
             (Host::Claude, Scope::User(home)) => variable("CLAUDE_CONFIG_DIR").unwrap_or(home.join(".claude")),
             (Host::Codex, Scope::User(home)) => variable("CODEX_HOME").unwrap_or(home.join(".codex")),
-            (Host::Vscode, Scope::User(home)) => application_settings(home).join("Code/User"),
+            (Host::Gemini, Scope::User(home)) => gemini_home(home).join(".gemini"),
+            (Host::Vscode, Scope::User(home)) => application_settings(home).join("Code").join("User"),
             _ => scope.folder().join(format!(".{}", self.word())),
         }
     }
@@ -99,7 +103,11 @@ impl Host {
 
     /// All but Claude Code read one folder of skills.
     pub(super) fn skill_file(self, scope: Scope) -> PathBuf {
-        let folder = if self == Host::Claude { self.folder(scope) } else { scope.folder().join(".agents") };
+        let folder = match (self, scope) {
+            (Host::Claude, _) => self.folder(scope),
+            (Host::Gemini, Scope::User(home)) => gemini_home(home).join(".agents"),
+            _ => scope.folder().join(".agents"),
+        };
         folder.join("skills").join(NAME).join("SKILL.md")
     }
 
@@ -165,10 +173,12 @@ impl Host {
     }
 
     /// The keys of an entry that starts `program`.
-    pub(super) fn local_server(self, program: &str) -> Vec<(&'static str, Value)> {
-        // The editors do not promise to start a server in the project.
+    pub(super) fn local_server(self, program: &str, scope: Scope) -> Vec<(&'static str, Value)> {
+        // The editors do not promise to start a server in the project. But a user's entry also serves windows without a
+        // folder, where that variable is an error. Such a server asks the editor what it has open.
         let is_editor = matches!(self, Host::Cursor | Host::Vscode);
-        let arguments = if is_editor { json!(["-C", "${workspaceFolder}", "mcp"]) } else { json!(["mcp"]) };
+        let names_folder = is_editor && matches!(scope, Scope::Project(_));
+        let arguments = if names_folder { json!(["-C", EDITORS_FOLDER, "mcp"]) } else { json!(["mcp"]) };
         let mut keys = Vec::new();
         if is_editor || self == Host::Claude {
             keys.push(("type", json!("stdio")));
@@ -219,8 +229,8 @@ impl<'a> Scope<'a> {
     /// A path as its owner would write it.
     pub(super) fn show(self, path: &Path) -> String {
         match (self, path.strip_prefix(self.folder())) {
-            (Scope::Project(_), Ok(inside)) => inside.display().to_string(),
-            (Scope::User(_), Ok(inside)) => Path::new("~").join(inside).display().to_string(),
+            (Scope::Project(_), Ok(inside)) => with_slashes(inside),
+            (Scope::User(_), Ok(inside)) => format!("~/{}", with_slashes(inside)),
             (_, Err(_)) => path.display().to_string(),
         }
     }
@@ -233,6 +243,11 @@ impl<'a> Scope<'a> {
 
 fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// What Gemini CLI takes for the home folder, for its skills too.
+fn gemini_home(home: &Path) -> PathBuf {
+    variable("GEMINI_CLI_HOME").unwrap_or(home.into())
 }
 
 /// Where desktop applications keep their settings.

@@ -8,6 +8,7 @@ mod file;
 mod hook;
 mod host;
 mod probe;
+mod program;
 mod serve;
 mod settings;
 mod setup;
@@ -93,12 +94,4 @@ fn has_entry(host: Host, scope: Scope) -> bool {
 fn edit_hook_program(host: Host, scope: Scope) -> Option<String> {
     let file = File::read(&host.hooks_file(scope), scope).ok()?;
     edits::hook_programs(&Settings::parse(&file.path, &file.text()).ok()?, host, Moment::AfterEdit).pop()
-}
-
-/// The file that a host would run for a bare name.
-fn on_path(name: &str) -> Option<PathBuf> {
-    let name = format!("{}{}", name.trim_end_matches(".exe"), env::consts::EXE_SUFFIX);
-    env::split_paths(&env::var_os("PATH")?)
-        .map(|folder| folder.join(&name))
-        .find(|path| path.is_absolute() && path.is_file())
 }

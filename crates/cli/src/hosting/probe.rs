@@ -9,9 +9,11 @@ use std::{env, io, thread};
 
 use clap::Parser;
 use lodemap_answer::clip;
+use lodemap_system::RealPath;
 use serde_json::{Value, json};
 
 use super::host::{NAME, Scope};
+use super::program::{kept_copy, on_path};
 use crate::globals::Globals;
 
 /// The Codex and TypeScript clients give up on a tool after a minute.
@@ -70,8 +72,8 @@ fn command(entry: &Value, scope: Scope, root: &Path) -> Result<Command, Failure>
     let expanded = |value: &Value| value.as_str().map(|text| expand(text, root));
     let named = expanded(&entry["command"]).ok_or(Failure::Broken("it has no command".into()))?;
     let words: Vec<String> = entry["args"].as_array().into_iter().flatten().filter_map(expanded).collect();
-    let program = if named.contains(['/', '\\']) { Some(root.join(&named)) } else { super::on_path(&named) };
-    let program = program.and_then(|program| program.canonicalize().ok());
+    let program = if named.contains(['/', '\\']) { Some(root.join(&named)) } else { on_path(&named) };
+    let program = program.and_then(|program| program.real_path().ok());
     let program = program.ok_or_else(|| Failure::Missing(clip(&named, MAX_QUOTED_CHARS).into()))?;
 
     let mut command = Command::new(&program);
@@ -83,12 +85,13 @@ fn command(entry: &Value, scope: Scope, root: &Path) -> Result<Command, Failure>
     }
 
     // A project's entry is untrusted input.
-    let listed = super::on_path(NAME).filter(|listed| !listed.starts_with(root));
-    let mut installed = env::current_exe().into_iter().chain(listed).flat_map(|path| path.canonicalize());
+    let listed = on_path(NAME).filter(|listed| !listed.starts_with(root));
+    let mut installed =
+        env::current_exe().into_iter().chain(listed).chain(kept_copy()).flat_map(|path| path.real_path());
     if !installed.any(|installed| installed == program) {
         return Err(Failure::Untrusted);
     }
-    let is_elsewhere = |named: &Path| root.join(named).canonicalize().is_ok_and(|folder| !folder.starts_with(root));
+    let is_elsewhere = |named: &Path| root.join(named).real_path().is_ok_and(|folder| !folder.starts_with(root));
     match Launch::try_parse_from([named].iter().chain(&words)) {
         Ok(parsed) if parsed.globals.roots.iter().any(|named| is_elsewhere(named)) => Err(Failure::Untrusted),
         Ok(Launch { command: super::Command::Mcp { .. }, .. }) => Ok(command),

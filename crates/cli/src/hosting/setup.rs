@@ -1,16 +1,18 @@
 //! `setup`: shows what a host's files need, and changes them.
 
-use std::path::{Path, PathBuf};
-use std::{env, io};
+use std::io;
+use std::path::Path;
 
 use lodemap_answer::{Code, Error, Result};
 use lodemap_service::{Tokens, Workspace};
+use lodemap_system::shell;
 use serde::Serialize;
 use serde_json::json;
 
 use super::change::{Action, Change, Edit, describe};
 use super::edits::{SKILL, SKILL_MARK, Server};
 use super::host::{Host, Moment, NAME, Scope, TOKEN};
+use super::program::Program;
 use super::settings::Settings;
 use super::{edits, has_entry};
 use crate::globals::Globals;
@@ -56,7 +58,7 @@ impl Setup {
         let project = if self.user { None } else { Some(Workspace::open(globals.root())?) };
         let scope = project.as_ref().map_or(Scope::User(&home), |project| Scope::Project(project.root()));
         let hosts = self.hosts(scope, &home)?;
-        let program = program(scope)?;
+        let Program { command: program, original } = Program::for_scope(scope)?;
         let url = self.url.as_deref().map(endpoint).transpose()?;
         let server = match &url {
             Some(url) => Server::Shared { url },
@@ -64,8 +66,11 @@ impl Setup {
             None => Server::Local { program: &program, database: Tokens::open(&globals.options)?.database() },
         };
 
+        // After `npx` or `uvx`, no shell knows the bare name.
+        let typed = if original.is_some() { shell::program(&program) } else { NAME.to_owned() };
         let json = globals.options.json;
-        let changes = self.plan(&hosts, scope, &server, &program);
+        let copy = original.filter(|_| !self.undo).map(|original| Change::of_program(original, &program, &home));
+        let changes = Vec::from_iter(copy.into_iter().chain(self.plan(&hosts, scope, &server, &program)));
         if !json && let Err(error) = print(&describe(&changes), 0) {
             return Ok(Err(error));
         }
@@ -81,7 +86,7 @@ impl Setup {
         };
 
         let is_refused = changes.iter().any(|change| change.action == Action::Refuse);
-        let mut next = self.next_steps(state, &hosts, scope);
+        let mut next = self.next_steps(state, &hosts, scope, &typed);
         if is_refused {
             next.insert(0, "mend the files marked `refuse`, and repeat this".to_owned());
         }
@@ -109,7 +114,7 @@ impl Setup {
     }
 
     /// One change a file, though several hosts may share it.
-    fn plan(&self, hosts: &[Host], scope: Scope, server: &Server, program: &str) -> Vec<Change> {
+    fn plan(&self, hosts: &[Host], scope: Scope, server: &Server, program: &Path) -> Vec<Change> {
         let mut changes: Vec<Change> = Vec::new();
         for &host in hosts {
             let mut of_host = self.settings_changes(host, scope, server, program);
@@ -125,7 +130,7 @@ impl Setup {
     }
 
     /// For the server and the hooks, which some hosts keep in one file.
-    fn settings_changes(&self, host: Host, scope: Scope, server: &Server, program: &str) -> Vec<Change> {
+    fn settings_changes(&self, host: Host, scope: Scope, server: &Server, program: &Path) -> Vec<Change> {
         let servers_file = host.servers_file(scope);
         let hooks_file = host.hooks_file(scope);
         let edit_hooks = |settings: &mut Settings| {
@@ -143,7 +148,7 @@ impl Setup {
             let mut lines = if self.undo {
                 edits::remove(settings, &host.entry())?
             } else {
-                edits::add_server(settings, host, server)?
+                edits::add_server(settings, host, scope, server)?
             };
             if hooks_file == servers_file {
                 lines.extend(edit_hooks(settings)?);
@@ -176,7 +181,7 @@ impl Setup {
         })
     }
 
-    fn next_steps(&self, state: State, hosts: &[Host], scope: Scope) -> Vec<String> {
+    fn next_steps(&self, state: State, hosts: &[Host], scope: Scope, lodemap: &str) -> Vec<String> {
         match state {
             State::Unchanged => Vec::new(),
             State::Planned if self.dry_run => vec!["the same with --yes in place of --dry-run".to_owned()],
@@ -189,7 +194,7 @@ impl Setup {
                 }
                 let ready = hosts.iter().filter(|&&host| has_entry(host, scope));
                 steps.extend(ready.map(|host| host.last_step().to_owned()));
-                steps.push("lodemap doctor".to_owned());
+                steps.push(format!("{lodemap} doctor"));
                 steps
             }
         }
@@ -210,19 +215,6 @@ impl State {
 fn is_confirmed() -> bool {
     let reply = terminal().and_then(|ask| ask("Make these changes? [y/N] "));
     reply.is_some_and(|reply| reply.starts_with(['y', 'Y']))
-}
-
-/// A project's settings are shared, so they name no path if they need not. An editor may not have the shell's `PATH`.
-fn program(scope: Scope) -> Result<String> {
-    let this: PathBuf = env::current_exe().map_err(|error| {
-        Error::new(Code::Internal, format!("lodemap cannot find its own file: {error}"), "install it again")
-    })?;
-    // A package manager's link outlasts the version that it leads to.
-    let listed = super::on_path(NAME).filter(|listed| listed.canonicalize().ok() == this.canonicalize().ok());
-    Ok(match (scope, listed) {
-        (Scope::Project(_), Some(_)) => NAME.to_owned(),
-        (_, listed) => listed.unwrap_or(this).display().to_string(),
-    })
 }
 
 /// The MCP route of a server, from its address or from the route itself.

@@ -5,6 +5,8 @@ mod lfs;
 use std::fs;
 use std::path::Path;
 
+use bstr::ByteSlice;
+
 use crate::status::{Entry, Mode, Status, Statuses, Tracked};
 use crate::{Blob, Error, Repository};
 
@@ -129,7 +131,7 @@ impl Repository {
         Ok(diff)
     }
 
-    /// Compares the files that git has been told not to look at, as with `update-index --assume-unchanged`.
+    /// Compares the files that git passes over, as it does after `update-index --assume-unchanged`.
     fn add_hidden_edits(&self, statuses: &mut Statuses, mut unwatched: Vec<Tracked>) -> Result<(), Error> {
         let size = |file: &Tracked| {
             let metadata = self.on_disk(&file.path).symlink_metadata().ok();
@@ -140,8 +142,11 @@ impl Repository {
         let blobs: Vec<_> = unwatched.iter().map(|file| self.blob(file.entry.id.clone())).collect();
         for (file, stored) in unwatched.into_iter().zip(Blob::read_all(&Vec::from_iter(&blobs))?) {
             let size = size(&file);
+            // The checkout may have turned each LF into a CRLF.
             let is_on_disk = |stored: Vec<u8>| {
-                size == Some(stored.len() as u64) && fs::read(self.on_disk(&file.path)).is_ok_and(|now| now == stored)
+                let is_same = |now: Vec<u8>| now == stored || now.replace("\r\n", "\n") == stored;
+                size.is_some_and(|size| size <= 2 * stored.len() as u64)
+                    && fs::read(self.on_disk(&file.path)).is_ok_and(is_same)
             };
             if !stored.is_some_and(is_on_disk) {
                 let on_disk = size.map(|_| file.entry.mode);

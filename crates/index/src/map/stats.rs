@@ -6,9 +6,9 @@ use std::time::SystemTime;
 use bitcode::{Decode, Encode};
 use lodemap_graph::CallTotals;
 use lodemap_model::Language;
+use lodemap_system::since_epoch;
 
 use super::Map;
-use crate::stamp::since_epoch;
 use crate::text::is_unparsed;
 
 #[derive(Clone, Debug, PartialEq, Eq, Encode, Decode)]

@@ -14,6 +14,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use lodemap_graph::SymbolRef;
+use lodemap_system::RealPath;
 use tempfile::TempDir;
 
 use crate::text::{Field, tokenize};
@@ -33,7 +34,7 @@ fn files_of(fixture: &str) -> impl Iterator<Item = (&str, &str)> {
 impl Tree {
     fn new(fixture: &str) -> Tree {
         let scratch = TempDir::new().unwrap();
-        let tree = Tree { root: scratch.path().canonicalize().unwrap().join("root"), scratch };
+        let tree = Tree { root: scratch.path().real_path().unwrap().join("root"), scratch };
         fs::create_dir(&tree.root).unwrap();
         files_of(fixture).for_each(|(path, text)| tree.write(path, text));
         tree

@@ -1,7 +1,8 @@
 //! The text index: which symbols hold a term, and how often.
 //!
-//! It gives raw counts over live symbols, never tantivy's scores, which depend on the history of edits.
+//! It gives raw counts over live symbols, so that no score depends on the history of edits.
 
+mod dictionary;
 mod documents;
 mod segment;
 mod tokenizer;
@@ -79,9 +80,8 @@ impl TextIndex {
     pub fn postings(&self, field: Field, term: &str) -> Vec<(SymbolId, u32)> {
         let mut postings = Vec::new();
         for (segment, symbols) in &self.segments {
-            segment.postings(field, term, |document, count| {
-                postings.extend(symbols[document as usize].map(|symbol| (symbol, count)));
-            });
+            let found = segment.fields[field as usize].postings(term);
+            postings.extend(found.filter_map(|(document, count)| Some((symbols[document as usize]?, count))));
         }
         // Each file's symbols are already in order, which a merge sort makes use of.
         postings.sort();

@@ -1,19 +1,18 @@
 //! Inverting one thread's files into segments.
 //!
-//! tantivy's own writer hashes each occurrence of each term, after a tokenizer has stemmed it. Counting by the numbers
-//! of a [`Vocabulary`] and giving the result to tantivy's serializer takes one lookup for each word.
+//! Terms are counted by their numbers in a [`Vocabulary`], which takes one lookup for each word.
 
+use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::{io, mem};
 
 use lodemap_model::{Outline, Span};
-use tantivy::postings::InvertedIndexSerializer;
 
+use super::dictionary::Dictionary;
 use super::documents::{bodies, is_indexed, without_pictures};
+use super::segment::OpenSegment;
 use super::tokenizer::Vocabulary;
 use super::{Documents, Field, PerField, Segment};
-use crate::Error;
 
 /// A writer starts a new segment after this many, which bounds its memory.
 const MAX_POSTINGS: usize = 1 << 21;
@@ -56,16 +55,11 @@ impl<'a> SegmentWriter<'a> {
     }
 
     /// Adds a document for each symbol, unless the file is of a kind that is not indexed.
-    pub(crate) fn add(
-        &mut self,
-        path: &Arc<str>,
-        text: &str,
-        outline: &Arc<Outline>,
-    ) -> Result<Option<Documents>, Error> {
+    pub(crate) fn add(&mut self, path: &Arc<str>, text: &str, outline: &Arc<Outline>) -> Option<Documents> {
         if !is_indexed(path, text, outline) {
-            return Ok(None);
+            return None;
         }
-        self.finished.extend(self.current.take_if(|draft| draft.is_full()).map(Draft::finish).transpose()?);
+        self.finished.extend(self.current.take_if(|draft| draft.is_full()).map(Draft::finish));
         let start = || Draft { id: self.next_id.fetch_add(1, Ordering::Relaxed), ..Draft::default() };
         let draft = self.current.get_or_insert_with(start);
         let documents = Documents { segment: draft.id, first: draft.size };
@@ -76,12 +70,12 @@ impl<'a> SegmentWriter<'a> {
         if draft.waiting_text.len() > BATCH_BYTES {
             draft.invert_waiting();
         }
-        Ok(Some(documents))
+        Some(documents)
     }
 
-    pub(crate) fn finish(mut self) -> Result<Vec<Segment>, Error> {
-        self.finished.extend(self.current.map(Draft::finish).transpose()?);
-        Ok(self.finished)
+    pub(crate) fn finish(mut self) -> Vec<Segment> {
+        self.finished.extend(self.current.map(Draft::finish));
+        self.finished
     }
 }
 
@@ -124,13 +118,11 @@ impl Draft {
         self.lengths.push(lengths);
     }
 
-    fn finish(mut self) -> tantivy::Result<Segment> {
+    fn finish(mut self) -> Segment {
         self.invert_waiting();
         let terms = self.vocabulary.into_sorted();
-        let mut fields = Field::ALL.into_iter().zip(self.fields);
-        Segment::new(self.id, self.lengths, |serializer| {
-            fields.try_for_each(|(field, postings)| postings.write(field, &terms, serializer))
-        })
+        let fields = self.fields.map(|postings| postings.into_dictionary(&terms));
+        Segment::new(self.id, &OpenSegment { fields, lengths: self.lengths })
     }
 }
 
@@ -149,19 +141,17 @@ impl Postings {
         }
     }
 
-    fn write(self, field: Field, terms: &[(String, u32)], serializer: &mut InvertedIndexSerializer) -> io::Result<()> {
-        let total = self.counts.iter().map(|&(_, count)| u64::from(count)).sum();
+    /// `terms` are in order, each with its number.
+    fn into_dictionary(self, terms: &[(String, u32)]) -> Dictionary {
         let (starts, documents) = self.by_term(terms.len());
-        let mut out = serializer.new_field(field.handle(), total, None)?;
+        let mut dictionary = Dictionary::default();
         for (term, number) in terms {
             let documents = &documents[starts[*number as usize] as usize..starts[*number as usize + 1] as usize];
             if !documents.is_empty() {
-                out.new_term(term.as_bytes(), documents.len() as u32, true)?;
-                documents.iter().for_each(|&(document, count)| out.write_doc(document, count, &[]));
-                out.close_term()?;
+                dictionary.push(term, documents);
             }
         }
-        out.close()
+        dictionary
     }
 
     /// A counting sort. Gives where each term's documents start, and the documents with their counts.

@@ -59,7 +59,7 @@ impl Update<'_> {
                 let outcome = self.outcome(edit, &namings.of(&edit.path), retiring, &mut text, &mut recent)?;
                 outcomes.extend(outcome.map(|outcome| (Arc::clone(&edit.path), outcome)));
             }
-            Ok(Extracted { outcomes, segments: text.finish()?, recent })
+            Ok(Extracted { outcomes, segments: text.finish(), recent })
         };
         (0..workers).into_par_iter().with_max_len(1).map(work).try_reduce(Extracted::default, |mut all, more| {
             all.outcomes.extend(more.outcomes);
@@ -98,7 +98,7 @@ impl Update<'_> {
             if !old.documents.is_some_and(|documents| retiring.contains(&documents.segment)) {
                 return Ok(None);
             }
-            let documents = writer.add(path, &text, &old.outline)?;
+            let documents = writer.add(path, &text, &old.outline);
             return Ok(Some(Outcome::Moved(Record { documents, slot: None, ..old.clone() })));
         }
         let extract = || match &edit.input {
@@ -118,7 +118,7 @@ impl Update<'_> {
         let record = Record {
             path: Arc::clone(path),
             hash,
-            documents: if self.with_text { writer.add(path, &text, &outline)? } else { None },
+            documents: if self.with_text { writer.add(path, &text, &outline) } else { None },
             summary: (outline.language.is_some() || summary != Summary::default()).then(|| Arc::new(summary)),
             outline,
             links: Arc::default(),

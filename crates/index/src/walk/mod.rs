@@ -3,14 +3,15 @@
 mod parts;
 mod work_trees;
 
-use std::fs::{self, Metadata};
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use dashmap::DashMap;
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use lodemap_git::{Folders, Repository};
+use lodemap_system::{FileState, RealPath, with_slashes};
 
 use crate::listing::{Listed, Listing};
 use crate::read::{MAX_FILE_BYTES, SkipReason};
@@ -86,7 +87,9 @@ impl Walk {
                     Ok(entry) if is_folder(&entry) => {}
                     Ok(entry) => {
                         self.count.fetch_add(1, Ordering::Relaxed);
-                        _ = sender.send(self.file(entry.path(), entry.metadata().ok()));
+                        let path = entry.path();
+                        let is_link = entry.path_is_symlink();
+                        _ = sender.send(if is_link { self.skipped(path, SkipReason::Link) } else { self.file(path) });
                     }
                     Err(error) => self.note_error(&error),
                 }
@@ -142,12 +145,11 @@ impl Walk {
         metadata.is_dir() || (metadata.is_file() && metadata.len() <= MAX_FILE_BYTES && self.inside(&rules).is_some())
     }
 
-    fn file(&self, path: &Path, metadata: Option<Metadata>) -> Listed {
-        match metadata {
-            Some(metadata) if metadata.is_file() => self.listed(path, &metadata),
-            Some(metadata) if metadata.is_symlink() => self.skipped(path, SkipReason::Link),
-            Some(_) => self.skipped(path, SkipReason::Special),
-            None => self.skipped(path, SkipReason::Unreadable),
+    fn file(&self, path: &Path) -> Listed {
+        match FileState::of(path) {
+            Ok(state) if state.metadata.is_file() => Listed::new(self.relative(path).into(), &state, self.clock),
+            Ok(_) => self.skipped(path, SkipReason::Special),
+            Err(_) => self.skipped(path, SkipReason::Unreadable),
         }
     }
 
@@ -158,7 +160,7 @@ impl Walk {
         }
         folders().skip(1).for_each(|folder| self.guard(folder));
         if path.is_file() && self.inside(path).is_some_and(|real| real == path) {
-            self.keep([self.file(path, fs::metadata(path).ok())]);
+            self.keep([self.file(path)]);
         }
     }
 
@@ -167,8 +169,8 @@ impl Walk {
         let path = self.root.join(&*link.path);
         let target = self.inside(&path).map(|target| self.relative(&target));
         let counts = target.and_then(|target| self.files.get(&*target)).is_some_and(|target| target.skip.is_none());
-        if counts && let Ok(metadata) = fs::metadata(&path) {
-            *link = self.listed(&path, &metadata);
+        if counts {
+            *link = self.file(&path);
         }
     }
 
@@ -181,10 +183,6 @@ impl Walk {
             // Like git, the walk passes over a rule that it cannot read.
             _ => {}
         }
-    }
-
-    fn listed(&self, path: &Path, metadata: &Metadata) -> Listed {
-        Listed::new(self.relative(path).into(), metadata, self.clock)
     }
 
     fn skipped(&self, path: &Path, reason: SkipReason) -> Listed {
@@ -209,11 +207,11 @@ impl Walk {
 
     /// Where `path` leads through any links, if that is under the root.
     fn inside(&self, path: &Path) -> Option<PathBuf> {
-        path.canonicalize().ok().filter(|real| real.starts_with(&self.root))
+        path.real_path().ok().filter(|real| real.starts_with(&self.root))
     }
 
     fn relative(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
+        with_slashes(path.strip_prefix(&self.root).unwrap_or(path))
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use lodemap_git::Folders;
+use lodemap_system::RealPath;
 
 use super::{MAX_FILES, walk_whole};
 use crate::listing::{Listed, Listing};
@@ -18,7 +19,7 @@ pub(super) fn walk(folders: &Folders, cache_dir: &Path, control: &Control) -> Re
     let mut files = Vec::new();
     let mut guards = BTreeMap::new();
     for (folder, way) in folders.part_folders().zip(folders.parts()) {
-        if folder.canonicalize().is_ok_and(|real| real != folder) {
+        if folder.real_path().is_ok_and(|real| real != folder) {
             return Err(Error::Root { root: folder, source: io::Error::other("a link has taken its place") });
         }
         // A listing has one stamp for its surroundings, so those of the parts are guarded file by file.

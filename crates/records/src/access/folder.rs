@@ -9,6 +9,7 @@ use std::time::UNIX_EPOCH;
 use lodemap_git::Repository;
 use lodemap_ledger::{Lineage, Tenant, Time};
 use lodemap_store::{Catalog, Ending};
+use lodemap_system::RealPath;
 
 use crate::{Result, WorkTree};
 
@@ -67,7 +68,7 @@ impl Folder {
     }
 
     pub(super) fn cloned(path: &Path) -> Folder {
-        let folder = Folder::plain(&path.canonicalize().unwrap_or(path.to_owned()));
+        let folder = Folder::plain(&path.real_path().unwrap_or(path.to_owned()));
         let git = folder.path.join(".git");
         Folder { kind: if git.is_dir() { Kind::Origin } else { Kind::Bare }, git_birth: Birth::of(&git), ..folder }
     }

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use lodemap_analysis::clip;
 use lodemap_git::{Error as GitError, Remote, Repository};
+use lodemap_system::shell::Shell;
+use lodemap_system::with_slashes;
 
 use super::address::Address;
 use super::folder::Folder;
@@ -118,8 +120,7 @@ impl Fault {
         };
         // Git translates its message, but not the name of the setting.
         let mend = if message.contains("safe.directory") {
-            let top = repository.top().to_string_lossy();
-            let top = shlex::try_quote(&top).unwrap_or_default();
+            let top = Shell::of_user().quote(&with_slashes(repository.top()));
             format!("if you trust its owner, run `git config --global --add safe.directory {top}`")
         } else {
             "mend it until `git status` runs".into()

@@ -10,7 +10,7 @@ use lodemap_analysis::change::{Change, Extent};
 use lodemap_analysis::check::{Defect, defects, is_partial, without_uses_of_imports};
 use lodemap_analysis::{Error, Gaps, Result, Snapshot};
 use lodemap_git::{Diff, Repository};
-use lodemap_secrets::private;
+use lodemap_system::private;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::Read;
 use std::path::Path;
 
+use lodemap_system::RealPath;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::work_tree::is_executable;
@@ -16,7 +17,7 @@ const HASHED_BYTES: u64 = 4 << 20;
 /// A stored path is anyone's word, so what it leads to outside the root counts as missing.
 pub(super) fn content_hash(root: &Path, path: &str) -> Option<String> {
     let path = root.join(path);
-    if !path.parent()?.canonicalize().is_ok_and(|folder| folder.starts_with(root)) {
+    if !path.parent()?.real_path().is_ok_and(|folder| folder.starts_with(root)) {
         return None;
     }
     let metadata = path.symlink_metadata().ok()?;

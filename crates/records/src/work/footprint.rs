@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use lodemap_git::Repository;
 use lodemap_ledger::Baseline;
 use lodemap_ledger::work::{Footprint, Work};
+use lodemap_system::RealPath;
 
 use super::content::content_hash;
 use super::diff::changed_files;
@@ -145,7 +146,7 @@ impl<'w> Claimed<'w> {
 /// The same part of each other worktree.
 fn other_roots(root: &Path, repository: &Repository) -> Vec<(PathBuf, Repository)> {
     let tops = repository.worktrees().unwrap_or_default().into_iter();
-    let roots = tops.filter_map(|top| top.join(repository.prefix()).canonicalize().ok()).filter(|other| other != root);
+    let roots = tops.filter_map(|top| top.join(repository.prefix()).real_path().ok()).filter(|other| other != root);
     let found = roots.filter_map(|root| Repository::discover(&root).map(|other| (root, other)));
     found.filter(|(_, other)| other.prefix() == repository.prefix() && repository.has_worktree(other)).collect()
 }

@@ -3,11 +3,12 @@
 use std::fmt::Display;
 
 use lodemap_answer::audit::{Dealer, Report, refused};
-use lodemap_answer::{Code, Error, Reply, Result};
+use lodemap_answer::{Code, Error, Reply, Result, clip};
 use lodemap_ledger::audit::{Finding, Follow, Impact, Observation, State, Verdict};
 use lodemap_ledger::{Event, Stamp};
 use lodemap_records::audit::{Survey, anchored, strayed, with_reader};
 use lodemap_records::new_id;
+use lodemap_records::settings::MAX_NAME_BYTES;
 use lodemap_store::View;
 use serde::Deserialize;
 
@@ -158,23 +159,32 @@ impl Inspected {
 fn parse_batch(json: &str) -> Result<Vec<(String, Finding)>> {
     let invalid = |cause: &dyn Display| {
         let mend = r#"give objects such as {"target": "…", "finding": "no_issue", "impact": "none"}"#;
-        Error::new(Code::InvalidArgument, format!("the batch cannot be read: {cause}"), mend)
+        Error::new(Code::InvalidArgument, cause.to_string(), mend)
     };
     let rows: serde_json::Result<Vec<Row>> = if json.starts_with('[') {
         serde_json::from_str(json)
     } else {
         serde_json::Deserializer::from_str(json).into_iter().collect()
     };
-    let parse = |row: Row| {
+    let parse = |row: &Row| {
         let verdict = row.finding.parse().map_err(|cause| invalid(&cause))?;
         let impact = row.impact.parse().map_err(|cause| invalid(&cause))?;
-        let text = row.text.map(|text| checked("text", &text, MAX_TEXT_BYTES).map(Into::into)).transpose()?;
-        Ok((row.target, Finding { verdict, impact, text, anchor: None, footing: None }))
+        // Whoever fills in one form for each item leaves the text empty where there is nothing to say.
+        let text = row.text.as_ref().filter(|text| !text.trim().is_empty());
+        let text = text.map(|text| checked("text", text, MAX_TEXT_BYTES).map(Into::into)).transpose()?;
+        Ok((row.target.clone(), Finding { verdict, impact, text, anchor: None, footing: None }))
+    };
+    let parse_item = |(number, row): (usize, &Row)| {
+        parse(row).map_err(|mut error: Error| {
+            error.message =
+                format!("item {number} of the batch ({}): {}", clip(&row.target, MAX_NAME_BYTES), error.message);
+            error
+        })
     };
 
-    let rows = rows.map_err(|cause| invalid(&cause))?;
+    let rows = rows.map_err(|cause| invalid(&format_args!("the batch cannot be read: {cause}")))?;
     if rows.is_empty() {
-        return Err(invalid(&"it is empty"));
+        return Err(invalid(&"the batch is empty"));
     }
-    rows.into_iter().map(parse).collect()
+    (1..).zip(&rows).map(parse_item).collect()
 }

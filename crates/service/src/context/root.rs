@@ -5,6 +5,7 @@ use std::path::Path;
 
 use lodemap_answer::Channel;
 use lodemap_records::WorkTree;
+use lodemap_system::RealPath;
 
 use super::Call;
 
@@ -25,5 +26,5 @@ impl Call<'_> {
 }
 
 fn is_current(root: &Path) -> bool {
-    env::current_dir().and_then(|current| current.canonicalize()).is_ok_and(|current| current == root)
+    env::current_dir().and_then(|current| current.real_path()).is_ok_and(|current| current == root)
 }

@@ -8,13 +8,14 @@ use lodemap_answer::{Code, Error, Result};
 use lodemap_ledger::contract::Generation;
 use lodemap_records::WorkTree;
 use lodemap_records::contracts::MAX_FILE_BYTES;
+use lodemap_system::RealPath;
 
 use crate::input::{encoding, read_bytes};
 
 /// The generation that a file would be. A relative path starts at the current folder, or else at the root.
 pub(super) fn read(tree: &WorkTree, given: &Path) -> Result<Generation> {
     let root = tree.root();
-    let inside = |path: &Path| Some(path.canonicalize().ok()?.strip_prefix(root).ok()?.to_owned());
+    let inside = |path: &Path| Some(path.real_path().ok()?.strip_prefix(root).ok()?.to_owned());
     let path = inside(given).or_else(|| inside(&root.join(given)));
     let path = path.ok_or_else(|| invalid(given, "there is no such file in the root"))?;
     let name = path.to_str().ok_or_else(|| invalid(given, "its name is not valid UTF-8"))?;

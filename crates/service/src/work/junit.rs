@@ -6,6 +6,7 @@ use std::path::Path;
 use lodemap_analysis::clip;
 use lodemap_answer::{Channel, Code, Error, Result};
 use lodemap_records::evidence::junit::{Report, parse};
+use lodemap_system::RealPath;
 
 use crate::input::{Input, read_text};
 
@@ -29,7 +30,7 @@ fn file(channel: Channel, root: &Path, given: &str) -> Result<String> {
     let path = match channel {
         Channel::Cli => given.into(),
         Channel::Mcp => {
-            let inside = root.join(given).canonicalize().ok().filter(|path| path.starts_with(root) && path.is_file());
+            let inside = root.join(given).real_path().ok().filter(|path| path.starts_with(root) && path.is_file());
             inside.ok_or_else(|| failed("it is no file in the root; for one elsewhere, give its XML"))?
         }
     };

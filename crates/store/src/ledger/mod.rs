@@ -10,7 +10,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use lodemap_ledger::{Draft, Entry, Event, Record, Sealed, Stamp, digest};
-use lodemap_secrets::private;
+use lodemap_system::private;
 
 use links::Tail;
 
@@ -67,7 +67,7 @@ impl Store {
     fn take_turn(&self, key: &str) -> Option<File> {
         let path = self.cache.with_extension(format!("{}.lock", &digest(key)[..8]));
         private::create_folders(path.parent()?);
-        let file = private::create(&path).ok()?;
+        let file = private::lock_file(&path).ok()?;
         if file.try_lock().is_ok() {
             return Some(file);
         }

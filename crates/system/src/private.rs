@@ -1,6 +1,10 @@
 //! Files and folders that only their owner can read.
 //!
+//! On Windows they lie in the user's profile, whose rights they inherit.
+//!
 //! A failure here is passed over: it shows when the file is opened, and a file of another owner's is theirs to guard.
+
+#![cfg_attr(windows, expect(unused_variables))]
 
 use std::fs::{self, DirBuilder, File, OpenOptions};
 use std::io;
@@ -25,6 +29,11 @@ pub fn create_folders(path: &Path) {
 /// Like [`File::create`].
 pub fn create(path: &Path) -> io::Result<File> {
     options().create(true).truncate(true).open(path)
+}
+
+/// Opens a file that is only there to be locked. Windows may refuse to empty one that another process has locked.
+pub fn lock_file(path: &Path) -> io::Result<File> {
+    options().create(true).open(path)
 }
 
 /// Creates an empty file, or closes the one that is there.

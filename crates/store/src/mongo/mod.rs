@@ -1,5 +1,8 @@
 //! The shared store: one MongoDB collection for all workspaces.
 
+mod address;
+mod trust;
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -8,11 +11,13 @@ use lodemap_ledger::{Entry, Time};
 use mongodb::bson::{self, doc};
 use mongodb::error::{ErrorKind, Result as DriverResult};
 use mongodb::options::{
-    ClientOptions, ConnectionString, DatabaseOptions, HostInfo, IndexOptions, ReadConcern, ReadPreference, WriteConcern,
+    ClientOptions, ConnectionString, DatabaseOptions, IndexOptions, ReadConcern, ReadPreference, WriteConcern,
 };
 use mongodb::{Client, Collection, Database, IndexModel};
 use serde_json::Value;
 use tokio::sync::OnceCell;
+
+use address::Address;
 
 use crate::Error;
 use crate::log::{Appended, At, BATCH, Document, Log, PATIENCE, Select, decode};
@@ -45,29 +50,7 @@ struct Connection {
 
 impl Mongo {
     pub(crate) fn new(text: &str) -> Result<Mongo, Error> {
-        let uri = ConnectionString::parse(text.trim()).map_err(|error| {
-            // The driver quotes what it cannot read, and that may be part of a password.
-            let may_hold_secret = text.contains('@') || text.to_lowercase().contains("password");
-            Error::BadUri(match may_hold_secret {
-                true => "it is malformed, perhaps by a `:`, `/`, `?`, `#`, `%` or `@` in the password".into(),
-                false => error.kind.to_string().trim_start_matches("An invalid argument was provided: ").into(),
-            })
-        })?;
-        let name = uri.default_database.clone().ok_or(Error::BadUri("it names no database".into()))?;
-        if text
-            .split_once("://")
-            .and_then(|(_, rest)| rest.split_once('/'))
-            .is_some_and(|(_, path)| path.split('?').next().is_some_and(|database| database.contains('@')))
-        {
-            return Err(Error::BadUri("it is malformed, perhaps by a `/` in the password".into()));
-        }
-        let location = match &uri.host_info {
-            HostInfo::DnsRecord(host) => format!("mongodb+srv://{host}/{name}"),
-            HostInfo::HostIdentifiers(hosts) => {
-                format!("mongodb://{}/{name}", hosts.iter().map(ToString::to_string).collect::<Vec<_>>().join(","))
-            }
-            _ => format!("mongodb:///{name}"),
-        };
+        let Address { uri, database: name, location } = Address::parse(text)?;
         let connection =
             Arc::new(Connection { uri, name, client: OnceCell::new(), is_standalone: AtomicBool::new(false) });
         Ok(Mongo { connection, location, indexed: AtomicBool::new(false), batch: AtomicUsize::new(FIRST_BATCH) })
@@ -105,7 +88,10 @@ impl Mongo {
             // The message describes the whole topology. The cause is what a server last failed with.
             ErrorKind::ServerSelection { message, .. } => {
                 let cause = message.split_once("Error: Kind: ").and_then(|(_, rest)| rest.split(", labels").next());
-                self.unavailable(cause.unwrap_or("no primary server was found"))
+                match cause.unwrap_or("no primary server was found") {
+                    cause if cause.contains("UnknownIssuer") => Error::Untrusted { location: self.location.clone() },
+                    cause => self.unavailable(cause),
+                }
             }
             other => self.unavailable(other),
         }
@@ -170,6 +156,7 @@ impl Connection {
             options.selection_criteria = Some(ReadPreference::Primary.into());
             options.read_concern = Some(ReadConcern::majority());
             options.cmap_event_handler = Some(connection_observer());
+            let _roots = trust::trust_system(&mut options)?;
             Client::with_options(options)
         };
         let options = DatabaseOptions::builder().write_concern(self.durable()).build();

@@ -1,0 +1,17 @@
+//! What differs between Linux, macOS and Windows: paths, file times, replacing and guarding files, processes and shells.
+
+mod paths;
+pub mod private;
+mod process;
+mod replace;
+pub mod shell;
+mod state;
+#[cfg(test)]
+mod tests;
+#[cfg(windows)]
+mod windows;
+
+pub use paths::{RealPath, with_slashes};
+pub use process::spawn_detached;
+pub use replace::replace;
+pub use state::{FileState, git_may_miss_edit, since_epoch};
