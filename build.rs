@@ -9,7 +9,8 @@ fn main() {
     let target = |part: &str| env::var(format!("CARGO_CFG_TARGET_{part}")).unwrap_or_default();
     match (&*target("OS"), &*target("ENV")) {
         ("windows", "msvc") => println!("cargo::rustc-link-arg-bins=/STACK:{STACK_BYTES}"),
-        ("windows", _) => println!("cargo::rustc-link-arg-bins=-Wl,--stack,{STACK_BYTES}"),
+        // Unless its sections lie on pages, wine reads the whole program at each start.
+        ("windows", _) => println!("cargo::rustc-link-arg-bins=-Wl,--stack,{STACK_BYTES},--file-alignment,4096"),
         _ => {}
     }
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use expect_test::expect;
 
-use crate::harness::{Outcome, Workspace};
+use crate::harness::{HOME, Outcome, Workspace};
 use crate::samples::SHOP;
 
 #[test]
@@ -85,9 +85,9 @@ fn the_root_is_the_work_tree_else_the_current_folder() {
     let root_from_src = |arguments: &str, home: &str| {
         let mut command = workspace.command(&format!("status --json {arguments}"));
         let outcome =
-            Outcome::of(command.current_dir(workspace.root().join("src")).env("HOME", workspace.root().join(home)), "");
+            Outcome::of(command.current_dir(workspace.root().join("src")).env(HOME, workspace.root().join(home)), "");
         let answer: serde_json::Value = serde_json::from_str(&outcome.stdout).unwrap();
-        answer["root"].as_str().unwrap().replace(workspace.root().to_str().unwrap(), "$ROOT")
+        answer["root"].as_str().unwrap().replace(workspace.root().to_str().unwrap(), "$ROOT").replace('\\', "/")
     };
     assert_eq!(root_from_src("", "../home"), "$ROOT/src");
     workspace.git("init -q");
@@ -149,7 +149,7 @@ fn a_bad_root_or_argument_is_told_the_mend() {
             exit 2
         "#]],
     );
-    let at_home = Outcome::of(workspace.command("index").env("HOME", workspace.root()), "");
+    let at_home = Outcome::of(workspace.command("index").env(HOME, workspace.root()), "");
     expect![[r#"
         error[INVALID_ROOT]: $ROOT is not a project: it would map everything that you have
         next: start lodemap inside a project, or name the project's folder with -C DIR

@@ -14,6 +14,9 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 use tempfile::TempDir;
 
+/// The variable from which lodemap takes the home folder.
+pub(crate) const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+
 /// Runs `command` on a fixture and compares all that it prints.
 #[track_caller]
 pub(crate) fn check(fixture: &str, command: &str, expect: Expect) {
@@ -42,6 +45,16 @@ fn with_slashes(text: &str) -> String {
         return text.to_owned();
     }
     PATH.replace_all(text, |path: &Captures| path[0].replace(r"\\", "/").replace('\\', "/")).into_owned()
+}
+
+fn as_on_linux(transcript: &str) -> String {
+    let spellings = [
+        ("File not found. (os", "No such file or directory (os"),
+        (r#"link "$ROOT""#, "link $ROOT"),
+        ("AppData/Local/lodemap", ".cache/lodemap"),
+        ("AppData/Roaming/lodemap", ".local/share/lodemap"),
+    ];
+    spellings.iter().fold(transcript.to_owned(), |text, (windows, linux)| text.replace(windows, linux))
 }
 
 /// A root, with a home, a cache and a data folder of its own beside it.
@@ -116,11 +129,9 @@ impl Workspace {
             }
         }
         let folder = |name| self.scratch.path().join(name);
-        command.env("HOME", folder("home")).env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("HOME", folder("home")).env(HOME, folder("home")).env("GIT_CONFIG_NOSYSTEM", "1");
         command.env("LODEMAP_CACHE_DIR", folder("cache")).env("LODEMAP_DATA_DIR", folder("data"));
         if cfg!(windows) {
-            // As in Git Bash, so that printed commands are spelt as on the other systems.
-            command.env("MSYSTEM", "MINGW64").env("USERPROFILE", self.home());
             command.env("APPDATA", folder(r"home\AppData\Roaming")).env("LOCALAPPDATA", folder(r"home\AppData\Local"));
         }
         command.current_dir(&self.root);
@@ -195,6 +206,7 @@ impl Workspace {
         let printed = with_slashes(&format!("{}{}", outcome.stdout, outcome.stderr));
         let printed =
             printed.replace(&spelt(&self.root), "$ROOT").replace(&spelt(&self.scratch.path().join("data")), "$DATA");
+        let printed = if cfg!(windows) { as_on_linux(&printed) } else { printed };
         let lines: Vec<&str> = printed.lines().filter(|line| !line.starts_with("root $ROOT")).collect();
         let text = lines.join("\n").trim_end().to_owned() + "\n";
         match outcome.status {

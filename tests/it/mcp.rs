@@ -3,7 +3,7 @@
 use expect_test::{Expect, expect};
 use serde_json::{Value, json};
 
-use crate::harness::{Outcome, Workspace};
+use crate::harness::{HOME, Outcome, Workspace, spelt};
 use crate::peer::{Client, Peer};
 
 const NOTES: &str = "
@@ -22,7 +22,7 @@ fn check(workspace: &Workspace, command: &str, calls: &[(&str, Value)], expect: 
     let stdout = answers.collect::<String>().replace("\n\n", "\n");
     let transcript = workspace.transcript(&Outcome { status: Some(0), stdout, stderr: String::new() });
     let lines = transcript.lines().map(|line| line.split(", revision ").next().unwrap().to_owned() + "\n");
-    let scratch = workspace.root().parent().unwrap().to_str().unwrap();
+    let scratch = &spelt(workspace.root().parent().unwrap());
     expect.assert_eq(&lines.collect::<String>().replace(scratch, "$ROOT/.."));
 }
 
@@ -260,7 +260,7 @@ fn only_worktrees_and_allowed_repositories_are_served() {
 #[test]
 fn a_server_started_at_home_lists_its_tools_and_asks_for_a_root() {
     let workspace = Workspace::new(NOTES);
-    let mut server = Peer::server(workspace.command("mcp").env("HOME", workspace.root()));
+    let mut server = Peer::server(workspace.command("mcp").env(HOME, workspace.root()));
     assert!(server.request("tools/list", json!({}))["result"]["tools"].is_array());
     let stdout = server.call("explore", json!({}));
     expect![[r#"

@@ -3,7 +3,7 @@
 use expect_test::expect;
 use serde_json::json;
 
-use crate::harness::{Outcome, Workspace};
+use crate::harness::{HOME, Outcome, Workspace};
 use crate::peer::Peer;
 
 /// The library's checkout has the name of its package, as most have.
@@ -159,7 +159,7 @@ fn roots_may_lie_right_in_the_home_folder() {
     let workspace = checkouts(LIBRARY_AND_USER);
     break_both(&workspace);
     let mut command = workspace.command(&format!("{BOTH} impact --check"));
-    let outcome = Outcome::of(command.env("HOME", workspace.root()), "");
+    let outcome = Outcome::of(command.env(HOME, workspace.root()), "");
     assert_eq!(outcome.status, Some(1), "{}", outcome.stderr);
     assert!(outcome.stdout.contains("shop/shop/cart.py"), "{}", outcome.stdout);
 }
@@ -171,7 +171,7 @@ fn a_repository_of_dotfiles_does_not_hide_the_checkouts() {
     workspace.git("init -q ..");
     workspace.write("../.gitignore", "*\n");
     let mut command = workspace.command("impact --check --format breaks");
-    let outcome = Outcome::of(command.env("HOME", workspace.root().parent().unwrap()), "");
+    let outcome = Outcome::of(command.env(HOME, workspace.root().parent().unwrap()), "");
     assert!(outcome.stdout.contains("shop/shop/cart.py:1:"), "{}{}", outcome.stdout, outcome.stderr);
 }
 

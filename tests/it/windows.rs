@@ -124,9 +124,9 @@ fn a_printed_command_runs_in_cmd() {
     let output = workspace.command("--json impact Rate").env_remove("MSYSTEM").output().unwrap();
     let answer: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let command = answer["commands"]["first"][0].as_str().unwrap();
-    assert_eq!(command, r#"(pushd "my api" && go test . -run "^(TestOne|TestTwo)$" && popd)"#);
+    assert_eq!(command, r#"(pushd "my api" && go test -run "^(TestOne|TestTwo)$" . && popd)"#);
     let ran = workspace.program("cmd").arg("/c").raw_arg(command).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&ran.stdout).trim(), r#"test . -run "^(TestOne|TestTwo)$""#);
+    assert_eq!(String::from_utf8_lossy(&ran.stdout).trim(), r#"test -run "^(TestOne|TestTwo)$" ."#);
 }
 
 #[test]

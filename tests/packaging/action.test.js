@@ -127,6 +127,19 @@ test("odd names stay arguments of the test command, which runs every runner and 
   assert(!existsSync(join(cwd, "ran")));
 });
 
+test("a selected test that no command runs is not passed over in silence", async (t) => {
+  const scratch = new Scratch(t);
+  const swift = "import XCTest\nclass ATests: XCTestCase {\n  func testA() {}\n}\n";
+  const { merge, event } = pullRequest(scratch, {
+    "Tests/ATests.swift": swift,
+    "tests/test_b.py": "def test_b(): ...\n",
+  });
+  checkOut(scratch, merge);
+  const { log, summary } = await act(scratch, event);
+  assert.match(log, /^::warning title=lodemap::no command is known/m);
+  assert.match(summary, /ATests\.swift/);
+});
+
 test("at a release's tag it fetches that release", async (t) => {
   const scratch = new Scratch(t);
   const { merge, event } = pullRequest(scratch, BREAK);

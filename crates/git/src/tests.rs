@@ -83,7 +83,7 @@ fn check_patch(script: &str, root: &str, expected: &Expect) {
 const EDITS: &str = "
     mkdir sub; for name in edited gone staged both touched forgotten sub/inner; do echo 1 > $name; done; save
     echo 2 > edited; rm gone; echo 2 > staged; echo 2 > both; git add staged both; echo 3 > both; touch touched
-    git rm -q --cached forgotten; echo 2 > sub/inner; echo 1 > 'sub/new \"é\"'; echo 1 > brief; git add brief; rm brief";
+    git rm -q --cached forgotten; echo 2 > sub/inner; echo 1 > 'sub/new (é)'; echo 1 > brief; git add brief; rm brief";
 
 #[test]
 fn uncommitted_changes() {
@@ -98,7 +98,7 @@ fn uncommitted_changes() {
             "gone": "1\n" -> none
             "staged": "1\n" -> disk
             "sub/inner": "1\n" -> disk
-            "sub/new \"é\"": none -> disk
+            "sub/new (é)": none -> disk
         "#]],
     );
     check(
@@ -107,7 +107,7 @@ fn uncommitted_changes() {
         Repository::uncommitted,
         expect![[r#"
         "inner": "1\n" -> disk
-        "new \"é\"": none -> disk
+        "new (é)": none -> disk
     "#]],
     );
     check(
@@ -157,7 +157,7 @@ fn staged_changes_come_with_what_the_work_tree_has_otherwise() {
         overlay "forgotten": none
         overlay "gone": "1\n"
         overlay "sub/inner": "1\n"
-        overlay "sub/new \"é\"": none
+        overlay "sub/new (é)": none
     "#]],
     );
 }
@@ -370,6 +370,7 @@ fn bad_patches() {
         error: the patch names ../a, which lies outside the root
     "#]],
     );
+    #[cfg(unix)]
     check_patch(
         &format!("echo 1 > ../a; ln -s .. up; {}", patch("up/a")),
         "repo",
@@ -435,6 +436,7 @@ fn ask_everything(repository: &Repository, cache: &Path) -> String {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_repository_cannot_make_us_run_or_write_anything() {
     let scratch = Scratch::new(&format!("{TRAPS}\ngit config filter.plain.required true"));
     let before = scratch.run(SNAPSHOT);

@@ -70,6 +70,10 @@ impl Kept {
     fn remove(&self) -> io::Result<()> {
         let lock = File::open(self.folder.join(LOCK))?;
         lock.try_lock()?;
-        fs::remove_dir_all(&self.folder)
+        // Some file systems keep a deleted file in its folder for as long as it is open.
+        fs::remove_dir_all(&self.folder).or_else(|_| {
+            drop(lock);
+            fs::remove_dir(&self.folder)
+        })
     }
 }

@@ -14,4 +14,4 @@ mod windows;
 pub use paths::{RealPath, with_slashes};
 pub use process::spawn_detached;
 pub use replace::replace;
-pub use state::{FileState, git_may_miss_edit, since_epoch};
+pub use state::{FileState, git_may_miss_edit, inode, since_epoch};

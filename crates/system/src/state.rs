@@ -12,7 +12,7 @@ pub struct FileState {
     pub metadata: Metadata,
     /// Since the epoch. Archives and `cp -p` set the time of modification, but not this one.
     pub changed: Duration,
-    /// The inode. On Windows, the time of creation stands for it.
+    /// The inode. On Windows, where [`inode`] takes another call, the time of creation stands for it.
     pub identity: u64,
 }
 
@@ -40,6 +40,14 @@ impl FileState {
     fn is_backdated(&self) -> bool {
         let admitted = [self.metadata.modified(), self.metadata.created()].into_iter().flatten().max();
         admitted.is_some_and(|admitted| self.changed > since_epoch(admitted) + SAME_WRITE)
+    }
+}
+
+/// The number by which the file system knows a file or folder, wherever it is moved.
+pub fn inode(path: &Path) -> io::Result<u64> {
+    cfg_select! {
+        windows => Ok(winapi_util::file::information(winapi_util::Handle::from_path_any(path)?)?.file_index()),
+        _ => Ok(FileState::of(path)?.identity),
     }
 }
 

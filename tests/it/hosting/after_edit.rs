@@ -234,7 +234,7 @@ fn while_the_map_is_being_built_nothing_else_builds_it() {
     workspace.succeed("hook claude --build");
     assert_eq!(told(&workspace), SILENT);
     assert_eq!(workspace.json("status")["map"]["files"], 2);
-    lock.unlock().unwrap();
+    drop(lock);
     assert!(told(&workspace).contains("cart.py:1"));
 }
 
@@ -334,7 +334,7 @@ fn the_second_timeout_in_a_row_is_told_once() {
         {}
     "#]].assert_eq(&answers.concat());
 
-    state.unlock().unwrap();
+    drop(state);
     workspace.write("tax.py", RENAMED);
     // The hook is silent until the build that the first timeout started is over.
     assert!((0..1000).any(|_| output(&workspace, "claude", "{}").contains("cart.py:1")));

@@ -45,7 +45,7 @@ fn no_key_reads_a_file_outside_the_root() {
     workspace.write("../outside.patch", "--- /dev/null\n+++ b/hidden.py\n@@ -0,0 +1 @@\n+def hidden(): pass\n");
     let server = Server::start(&mut workspace.command("serve"));
     let work = server.call(&server.owner, "work", json!({"op": "enter", "request": "Add a rate"}))["id"].clone();
-    for folder in ["..", workspace.root().parent().unwrap().to_str().unwrap()] {
+    for folder in ["..", &crate::harness::spelt(workspace.root().parent().unwrap())] {
         let path = format!("{folder}/outside.xml");
         let patch = format!("--- a/{path}\n+++ b/{path}\n@@ -0,0 +1 @@\n+new\n");
         for (tool, keys, refusal) in [

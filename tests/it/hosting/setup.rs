@@ -13,15 +13,14 @@ const ALL: &str = "claude codex cursor vscode gemini";
 
 /// Runs the binary as if it were installed.
 pub(super) fn run(workspace: &Workspace, arguments: &str, variables: &[(&str, &str)]) -> String {
-    let folder = Path::new(env!("CARGO_BIN_EXE_lodemap")).parent().unwrap().to_owned();
+    let program = std::path::absolute(env!("CARGO_BIN_EXE_lodemap")).unwrap();
+    let folder = program.parent().unwrap().to_owned();
     let path =
         std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&std::env::var_os("PATH").unwrap())));
     let mut command = workspace.command(arguments);
     command.env("PATH", path.unwrap()).env_remove("LODEMAP_CACHE_DIR").env_remove("LODEMAP_DATA_DIR");
     let transcript = workspace.transcript(&Outcome::of(command.envs(variables.iter().copied()), ""));
-    transcript
-        .replace(&spelt(env!("CARGO_BIN_EXE_lodemap").as_ref()), "$LODEMAP")
-        .replace(&spelt(&workspace.home()), "$HOME")
+    transcript.replace(&spelt(&program), "$LODEMAP").replace(&spelt(&workspace.home()), "$HOME")
 }
 
 /// Every file under a folder, with its text. An empty folder counts too.

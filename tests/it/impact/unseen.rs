@@ -324,7 +324,8 @@ fn places(workspace: &Workspace, command: &str) -> String {
         let items = answer[list].as_array().unwrap_or_else(|| panic!("{answer}")).iter();
         items.map(|item| format!(" {list} {}:{}", item["path"].as_str().unwrap(), item["line"])).collect::<String>()
     };
-    format!("{}{}{}", answer["risk"]["level"].as_str().unwrap(), of("dangling"), of("mentions"))
+    let places = of("dangling") + &of("mentions");
+    format!("{}{places}", answer["risk"]["level"].as_str().unwrap())
 }
 
 #[test]

@@ -217,6 +217,7 @@ fn a_person_decides_who_is_served(backend: Backend) {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_queue_is_reviewed_on_a_terminal() {
     let team = Team::new(Backend::Embedded, SHOP);
     team.given(&format!("{RATE} --stakes high\nmemory remember Second\nmemory remember Third --stakes low"));

@@ -26,7 +26,7 @@ fn claimed_in_a_worktree(backend: Backend) -> Team {
 fn briefed(team: &Team) -> String {
     let brief = team.json("work brief W1");
     let lines = brief["diff"].as_array().unwrap().iter().filter_map(|line| line.as_str()?.strip_prefix("+ "));
-    let folder = brief["root"].as_str().unwrap().rsplit('/').next().unwrap();
+    let folder = brief["root"].as_str().unwrap().rsplit(std::path::MAIN_SEPARATOR).next().unwrap();
     format!("{folder}: {}", lines.map(str::trim).collect::<Vec<_>>().join("; "))
 }
 

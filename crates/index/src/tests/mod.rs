@@ -49,7 +49,11 @@ impl Tree {
     fn run(&self, command: &str) {
         let (program, arguments) = command.split_once(' ').unwrap();
         let mut process = Command::new(program);
-        process.args(arguments.split(' ')).current_dir(&self.root).env_clear().env("PATH", env!("PATH"));
+        process
+            .args(arguments.split(' '))
+            .current_dir(&self.root)
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap());
         let output = process.output().unwrap();
         assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
     }

@@ -215,10 +215,8 @@ impl Birth {
         let metadata = folder.metadata().ok()?;
         // File systems that were made from an image give zero.
         let created = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok().filter(|since| !since.is_zero())?;
-        #[cfg(unix)]
-        let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
-        #[cfg(not(unix))]
-        let inode = 0;
+        // Windows gives a new folder the time of creation of one that has just had its name.
+        let inode = lodemap_system::inode(folder).ok()?;
         Some(Birth { mark: format!("{inode}@{}", created.as_nanos()), time: created.as_millis().try_into().ok()? })
     }
 }

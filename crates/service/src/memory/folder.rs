@@ -93,7 +93,7 @@ fn files(folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn within(path: &Path, mut error: Error) -> Error {
-    error.message = format!("{}: {}", path.display(), error.message);
+    error.message = format!("{}: {}", lodemap_system::with_slashes(path), error.message);
     error
 }
 
