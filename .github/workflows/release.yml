@@ -28,6 +28,7 @@ jobs:
           need server.json "\"version\": \"${GITHUB_REF_NAME#v}\""
           need Cargo.toml "repository = \"$GITHUB_SERVER_URL/$GITHUB_REPOSITORY\""
           need server.json "\"io.github.$GITHUB_REPOSITORY_OWNER/lodemap\""
+          need README.md "mcp-name: io.github.$GITHUB_REPOSITORY_OWNER/lodemap"
       - run: tests/install
 
   wheel:

@@ -17,6 +17,7 @@ const DEPTHS = [32, 512, 2 ** 31 - 1];
 
 /** @param {string} root @param {string} asked The input `base`. @param {Event} event */
 export function mergeBase(root, asked, event) {
+  if (!existsSync(root)) throw new Error(`there is no folder ${root}: check the input \`root\``);
   const clone = new Clone(root);
   const head = clone.git("rev-parse", "HEAD");
   const request = event.pull_request;
@@ -25,11 +26,11 @@ export function mergeBase(root, asked, event) {
   const isMerged = parents.length === 2 && parents[1] === request?.head.sha;
   if (isMerged && !asked) return clone.withParents(head)[0];
 
-  const base = clone.mergeBase(head, asked || baseOf(event));
-  if (request && !asked && base === head && head !== request.head.sha) {
-    throw new Error("the checkout has none of the pull request's commits: give actions/checkout its head as `ref`");
+  // Under `pull_request_target`, the default checkout is the base, in which nothing would be broken.
+  if (request && !isMerged && clone.mergeBase(head, request.head.sha) !== request.head.sha) {
+    throw new Error("the checkout lacks the pull request's head: give that to actions/checkout as `ref`");
   }
-  return base;
+  return clone.mergeBase(head, asked || baseOf(event));
 }
 
 /** @param {Event} event */
@@ -99,6 +100,7 @@ class Clone {
 
   /** The commit of a name, which is fetched if need be. @param {string} name */
   commit(name) {
+    if (/^HEAD[~^]/.test(name) && this.boundary().size > 0) this.fetch(DEPTHS[1], this.git("rev-parse", "HEAD"));
     const known = [`origin/${name}`, name]
       .map((spelt) => this.find("rev-parse", "--verify", "--quiet", "--end-of-options", `${spelt}^{commit}`))
       .find(Boolean);

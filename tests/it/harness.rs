@@ -50,7 +50,6 @@ fn with_slashes(text: &str) -> String {
 fn as_on_linux(transcript: &str) -> String {
     let spellings = [
         ("File not found. (os", "No such file or directory (os"),
-        (r#"link "$ROOT""#, "link $ROOT"),
         ("AppData/Local/lodemap", ".cache/lodemap"),
         ("AppData/Roaming/lodemap", ".local/share/lodemap"),
     ];

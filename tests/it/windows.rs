@@ -61,6 +61,22 @@ fn a_checkout_with_crlf_is_unchanged_until_it_is_edited() {
 }
 
 #[test]
+#[cfg(any(windows, target_os = "macos"))]
+fn a_break_is_found_where_git_has_a_folder_in_another_letter_case() {
+    let workspace = Workspace::new(&SHOP.replace("//- shop/", "//- Shop/")).committed();
+    workspace.git("config core.ignorecase true");
+    for (from, to) in [("Shop", "moved"), ("moved", "shop")] {
+        std::fs::rename(workspace.root().join(from), workspace.root().join(to)).unwrap();
+    }
+    workspace.succeed("impact --check --format breaks");
+    workspace.write("shop/tax.py", "def toll(country): ...\n");
+    for command in ["impact --check --format breaks", "impact --check --since HEAD"] {
+        let outcome = workspace.run(command);
+        assert!(outcome.status == Some(1) && outcome.stdout.contains("shop/cart.py:1"), "{}", outcome.stdout);
+    }
+}
+
+#[test]
 fn each_spelling_of_a_path_is_the_same_target() {
     let workspace = Workspace::new(SHOP);
     let root = lodemap_system::with_slashes(workspace.root());
@@ -116,7 +132,6 @@ fn a_printed_command_runs_in_cmd() {
         import "testing"
         func TestOne(t *testing.T) { Rate() }
         func TestTwo(t *testing.T) { Rate() }
-        func TestOther(t *testing.T) {}
         //- my api/go.cmd
         @echo %*
         "#,

@@ -80,6 +80,12 @@ test("a shallow checkout of a long branch is deepened to its merge base", async 
   assert.match((await act(scratch, { pull_request: { base: { sha: base }, head: { sha: head } } })).log, ANNOTATION);
 });
 
+test("a base that counts back from HEAD is fetched", async (t) => {
+  const scratch = new Scratch(t);
+  checkOut(scratch, pullRequest(scratch, BREAK, 3).head);
+  assert.match((await act(scratch, {}, { INPUT_BASE: "HEAD~3" })).log, ANNOTATION);
+});
+
 test("a push, a new branch, a merge queue and a named base are compared, and a whole clone stays whole", async (t) => {
   const scratch = new Scratch(t);
   const { start, head } = pullRequest(scratch, BREAK);
@@ -94,11 +100,12 @@ test("a push, a new branch, a merge queue and a named base are compared, and a w
 
 test("what cannot be compared fails, with its mend", async (t) => {
   const scratch = new Scratch(t);
-  const { start, event } = pullRequest(scratch, BREAK);
-  checkOut(scratch, start);
+  const { base, event } = pullRequest(scratch, BREAK);
+  checkOut(scratch, base);
   /** @type {[object, string, RegExp][]} */
   const cases = [
-    [event, "", /none of the pull request's commits/],
+    [event, "", /lacks the pull request's head/],
+    [event, "main", /lacks the pull request's head/],
     [{}, "", /give the input `base`/],
     [{}, "gone", /%0Anext: check the input `base`/],
     [{}, "--upload-pack=touch ran", /is no branch, tag or commit/],

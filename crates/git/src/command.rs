@@ -41,18 +41,22 @@ impl Repository {
 
     /// The output of a command that hashes files of the work tree, with each filter driver turned off.
     pub(crate) fn unfiltered(&self, arguments: &[&str]) -> Result<String, Error> {
+        self.unfiltered_given(arguments, Stdio::null())
+    }
+
+    pub(crate) fn unfiltered_given(&self, arguments: &[&str], input: Stdio) -> Result<String, Error> {
         let filters: Vec<_> = self.config()?.iter().filter(|(key, _)| key.starts_with("filter.")).collect();
         let mut options = Vec::new();
         for (key, _) in filters {
             if key.contains(char::REPLACEMENT_CHARACTER) {
                 let message = format!("the name of the setting `{key}` is not UTF-8, so it cannot be turned off");
-                return Err(Error::Failed { command: arguments[0].to_owned(), message });
+                return Err(failure(arguments, message));
             }
             // Unlike `-c`, this takes a driver with `=` in its name.
             options.push(format!("--config-env={key}=LODEMAP_NOTHING"));
         }
         let all: Vec<&str> = options.iter().map(String::as_str).chain(arguments.iter().copied()).collect();
-        stdout(arguments, self.git(&all).env("LODEMAP_NOTHING", "").output()?)
+        stdout(arguments, self.git(&all).env("LODEMAP_NOTHING", "").stdin(input).output()?)
     }
 
     pub(crate) fn text(&self, arguments: &[&str]) -> Result<String, Error> {
@@ -89,10 +93,15 @@ impl Repository {
     }
 }
 
+fn failure(arguments: &[&str], message: String) -> Error {
+    let command = arguments.iter().find(|word| !word.starts_with('-')).unwrap_or(&"");
+    Error::Failed { command: command.to_string(), message }
+}
+
 fn stdout(arguments: &[&str], output: Output) -> Result<String, Error> {
     if !output.status.success() {
         let message = String::from_utf8_lossy(&output.stderr).trim().to_owned();
-        return Err(Error::Failed { command: arguments[0].to_owned(), message });
+        return Err(failure(arguments, message));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

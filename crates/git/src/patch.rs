@@ -1,6 +1,5 @@
 //! What a patch would make of the files under a root. Nothing is written, and no repository is needed.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Component, Path};
@@ -13,6 +12,8 @@ use lodemap_system::RealPath;
 use regex::bytes::Regex;
 
 use crate::{Aspect, Diff, Error, FileChange, Folders, MAX_CONTENT_BYTES, Repository, Version};
+
+static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("it is valid"));
 
 /// One file's part of a patch.
 struct Step<'p> {
@@ -37,8 +38,10 @@ impl Diff {
     /// The same, with a refusal for a patch that names a file outside the folders.
     pub fn of_patch_in(folders: &Folders, patch: &[u8]) -> Result<Diff, Error> {
         let root: &Path = folders;
-        let mut patch =
-            without_colours(patch.strip_prefix("\u{feff}".as_bytes()).unwrap_or(patch)).replace("\r\n", "\n");
+        let patch = patch.strip_prefix("\u{feff}".as_bytes()).unwrap_or(patch);
+        // A plain patch may hold colours as the content of a file, but starts no line with one.
+        let is_painted = patch.lines().any(|line| line.starts_with(b"\x1b["));
+        let mut patch = if is_painted { COLOUR.replace_all(patch, b"") } else { patch.into() }.replace("\r\n", "\n");
         if patch.trim_ascii().is_empty() {
             return Ok(Diff::default());
         }
@@ -47,7 +50,9 @@ impl Diff {
         let from_git = patch.lines().any(|line| line.starts_with(b"diff --git "));
         let options = if from_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
         let parts = PatchSet::parse_bytes(&patch, options).collect::<Result<Vec<_>, _>>();
-        let parts = parts.map_err(|cause| Error::BadPatch(format!("the patch is not a unified diff: {cause}")))?;
+        let hint = if is_painted { "; colours are taken off, but a diff of words cannot be read" } else { "" };
+        let parts =
+            parts.map_err(|cause| Error::BadPatch(format!("the patch is not a unified diff: {cause}{hint}")))?;
         let steps = within_root(root, steps(root, &parts))?;
         let mut named = steps.iter().flat_map(|step| [&step.from, &step.to]).flatten();
         if let Some(path) = named.find(|path| !folders.holds_really(path)) {
@@ -72,13 +77,6 @@ impl Diff {
         let sides = files.into_iter().map(|(path, old)| (path.clone(), old, on_disk(root, &path)));
         Diff { files: changes(steps, sides), ..Diff::default() }
     }
-}
-
-/// A plain patch may hold colours as the content of a file, but starts no line with one, as git does when it paints.
-fn without_colours(patch: &[u8]) -> Cow<'_, [u8]> {
-    static COLOUR: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"\x1b\[[0-9;]*m").expect("it is valid"));
-    let is_painted = patch.lines().any(|line| line.starts_with(b"\x1b["));
-    if is_painted { COLOUR.replace_all(patch, b"") } else { patch.into() }
 }
 
 /// `sides` has each path with its old and its new version.

@@ -1,8 +1,9 @@
 //! What git says of each path in a commit, the index and the work tree.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use lodemap_system::git_may_miss_edit;
+use lodemap_system::{IGNORES_CASE, RealPath, git_may_miss_edit, with_slashes};
 
 use crate::{Error, Repository};
 
@@ -53,10 +54,12 @@ impl Repository {
     pub(crate) fn statuses(&self) -> Result<Statuses, Error> {
         // To look inside a submodule, git would start another git there, under the submodule's configuration.
         let arguments = ["status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty"];
-        let listing = self.unfiltered(&[&arguments[..], &["--"], &self.pathspecs()].concat())?;
+        let listing =
+            self.unfiltered(&self.with_pathspecs(&arguments).iter().map(String::as_str).collect::<Vec<_>>())?;
         let mut statuses = Statuses::new();
         for (path, status) in listing.split('\0').filter_map(parse_status) {
-            let Some(path) = self.in_root(path).filter(|path| !path.is_empty()) else { continue };
+            let path = self.as_on_disk(path, status.on_disk);
+            let Some(path) = self.in_root(&path).filter(|path| !path.is_empty()) else { continue };
             // After `git rm --cached`, a path is listed as removed and then as untracked.
             let base = statuses.remove(path).and_then(|earlier| earlier.base).or(status.base);
             statuses.insert(path.to_owned(), Status { base, ..status });
@@ -72,8 +75,9 @@ impl Repository {
         let mut fields = committed.split('\0');
         while let (Some(record), Some(path)) = (fields.next(), fields.next()) {
             let record: Vec<_> = record.trim_start_matches(':').split(' ').collect();
-            if let (Some(path), &[old_mode, new_mode, old, _, _]) = (self.in_root(path), &record[..]) {
-                let on_disk = Mode::of(new_mode);
+            let &[old_mode, new_mode, old, _, _] = &record[..] else { continue };
+            let on_disk = Mode::of(new_mode);
+            if let Some(path) = self.in_root(&self.as_on_disk(path, on_disk)) {
                 let clean = || Status { on_disk, is_tracked: on_disk.is_some(), ..Status::default() };
                 statuses.entry(path.to_owned()).or_insert_with(clean).base = entry(old_mode, old);
             }
@@ -83,7 +87,8 @@ impl Repository {
 
     /// The submodules under the root, and the files in which `git status` would not see an edit.
     pub(crate) fn tracked_apart(&self) -> Result<Vec<Tracked>, Error> {
-        let listing = self.text(&[&["ls-files", "-z", "--stage", "-v", "--"], &self.pathspecs()[..]].concat())?;
+        let arguments = self.with_pathspecs(&["ls-files", "-z", "--stage", "-v"]);
+        let listing = self.text(&arguments.iter().map(String::as_str).collect::<Vec<_>>())?;
         let tracked = |record: &str| {
             let (tag, rest) = record.split_once(' ')?;
             // A small letter marks a file that is assumed to be unchanged.
@@ -94,15 +99,30 @@ impl Repository {
             if !(mode == SUBMODULE || is_skipped || tag == "h" || git_may_miss_edit(&self.top, path)) {
                 return None;
             }
-            Some(Tracked { path: self.in_root(path)?.to_owned(), entry: entry(mode, id)?, is_skipped })
+            let entry = entry(mode, id)?;
+            let path = self.as_on_disk(path, (!is_skipped).then_some(entry.mode));
+            Some(Tracked { path: self.in_root(&path)?.to_owned(), entry, is_skipped })
         };
         Ok(listing.split('\0').filter_map(tracked).collect())
     }
 
-    fn pathspecs(&self) -> Vec<&str> {
-        self.only
-            .as_ref()
-            .map_or_else(|| vec![self.root_pathspec()], |paths| paths.iter().map(String::as_str).collect())
+    /// A command for the paths that are compared. Git's index may have them in another letter case than the disk.
+    fn with_pathspecs(&self, arguments: &[&str]) -> Vec<String> {
+        let paths =
+            self.only.as_deref().map_or(vec![self.root_pathspec()], |paths| paths.iter().map(String::as_str).collect());
+        let magic = if IGNORES_CASE { ":(literal,icase)" } else { ":(literal)" };
+        let words = ["--no-literal-pathspecs"].iter().chain(arguments).chain(&["--"]).map(ToString::to_string);
+        words.chain(paths.iter().map(|path| format!("{magic}{path}"))).collect()
+    }
+
+    /// A path from the top in the letter case that the map has. `mode` is `None` if git finds nothing there.
+    fn as_on_disk<'p>(&self, path: &'p str, mode: Option<Mode>) -> Cow<'p, str> {
+        if !IGNORES_CASE || mode.is_none() {
+            return path.into();
+        }
+        let real = self.top.join(path).real_path().ok();
+        let spelt = real.and_then(|real| real.strip_prefix(&self.top).ok().map(with_slashes));
+        spelt.filter(|spelt| spelt.to_lowercase() == path.to_lowercase()).map_or(path.into(), Cow::Owned)
     }
 
     pub(crate) fn root_pathspec(&self) -> &str {

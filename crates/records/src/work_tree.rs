@@ -64,14 +64,3 @@ impl WorkTree {
         self.repository().map_or("", Repository::prefix)
     }
 }
-
-#[cfg(unix)]
-pub(crate) fn is_executable(path: &Path) -> bool {
-    use std::os::unix::fs::PermissionsExt;
-    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o100 != 0)
-}
-
-#[cfg(not(unix))]
-pub(crate) fn is_executable(_: &Path) -> bool {
-    false
-}

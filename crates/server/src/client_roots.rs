@@ -1,4 +1,4 @@
-//! Asking an editor which folders it has open. It starts the servers of a user's own settings in the home folder.
+//! Asking an editor which folders it has open. It may start the servers of a user's own settings anywhere.
 // The protocol has deprecated roots, and has nothing yet in their place.
 #![expect(deprecated)]
 

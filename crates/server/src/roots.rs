@@ -8,7 +8,7 @@ use lodemap_answer::{Code, Error, Result, clip};
 use lodemap_git::{Folders, Repository};
 use lodemap_records::settings::setting;
 use lodemap_service::{Workspace, existing_folder};
-use lodemap_system::RealPath;
+use lodemap_system::{RealPath, join_here};
 
 /// How many maps stay in memory beside the server's own. The others are loaded from the cache again.
 const MAX_WARM: usize = 4;
@@ -23,7 +23,7 @@ pub struct Roots {
     own: Result<Own>,
     /// Absolute, and with their links, which may come to lead elsewhere.
     allowed: Vec<PathBuf>,
-    /// The folders that the client has open. Only a server that has nothing else to serve takes its word.
+    /// The folders that the client has open. Only a server that was given no folder and is in no checkout takes its word.
     open_in_client: Option<Mutex<Vec<Arc<Workspace>>>>,
     /// The most recently used last.
     warm: Mutex<Vec<Arc<Workspace>>>,
@@ -49,7 +49,8 @@ impl Roots {
             own => own.map(|workspace| Own::new(dirs, workspace)),
         };
         let checked = |folder: &PathBuf| existing_folder(folder).map(|real| path::absolute(folder).unwrap_or(real));
-        let open_in_client = (own.is_err() && allowed.is_empty()).then(Mutex::default);
+        let is_in_checkout = own.as_ref().is_ok_and(|own| Repository::discover(&own.paths[0]).is_some());
+        let open_in_client = (dirs.is_empty() && allowed.is_empty() && !is_in_checkout).then(Mutex::default);
         let allowed = allowed.iter().map(checked).collect::<Result<_>>()?;
         Ok(Roots { own, allowed, open_in_client, warm: Mutex::default(), max_warm: MAX_WARM })
     }
@@ -75,17 +76,20 @@ impl Roots {
 
     /// Serves these folders from now on, but for those that are no project.
     pub(crate) fn follow(&self, folders: &[PathBuf]) {
-        if let Some(open) = &self.open_in_client {
-            let workspaces = folders.iter().filter_map(|folder| self.open(folder).ok()).collect();
-            *open.lock().unwrap_or_else(PoisonError::into_inner) = workspaces;
+        let Some(open) = &self.open_in_client else { return };
+        let mut workspaces: Vec<_> = folders.iter().filter_map(|folder| self.open(folder).ok()).collect();
+        // Started in one of them, the server is where it was meant to be.
+        if self.own().is_ok_and(|own| workspaces.iter().any(|open| own.root().starts_with(open.root()))) {
+            workspaces.clear();
         }
+        *open.lock().unwrap_or_else(PoisonError::into_inner) = workspaces;
     }
 
     /// The workspace at `root` if that is served. Without one, the server's own, or else the caller's only repository.
     pub fn workspace(&self, root: Option<&str>, covers: Covers) -> Result<Arc<Workspace>> {
         let Some(root) = root else {
             return match self.own() {
-                Ok(own) if covers(&own) => Ok(own),
+                Ok(own) if covers(&own) && self.of_client().is_empty() => Ok(own),
                 _ => self.only_repository(covers),
             };
         };
@@ -95,7 +99,7 @@ impl Roots {
             self.is_allowed(folder) || own.iter().any(|own| is_own(own, folder) || is_worktree(own, folder))
         };
         // A folder that is missing gets the same answer as one that is not served, so nothing is learnt of the disk.
-        let folder = bases.filter_map(|base| base.join(root).real_path().ok()).find(is_served);
+        let folder = bases.filter_map(|base| join_here(base, root)?.real_path().ok()).find(is_served);
         if let Some(folder) = folder {
             let workspace = self.open(&folder)?;
             if covers(&workspace) {
@@ -170,12 +174,15 @@ impl Roots {
         self.own.as_ref().map_err(Error::clone)?.workspace()
     }
 
-    /// The server's own root, or else the client's.
+    /// The client's roots, or else the server's own.
     fn all_own(&self) -> Vec<Arc<Workspace>> {
-        match &self.open_in_client {
-            Some(open) => open.lock().unwrap_or_else(PoisonError::into_inner).clone(),
-            None => Vec::from_iter(self.own()),
-        }
+        let of_client = self.of_client();
+        if of_client.is_empty() { Vec::from_iter(self.own()) } else { of_client }
+    }
+
+    fn of_client(&self) -> Vec<Arc<Workspace>> {
+        let open = self.open_in_client.as_ref();
+        open.map_or_else(Vec::new, |open| open.lock().unwrap_or_else(PoisonError::into_inner).clone())
     }
 
     /// Where the allowed folders are now.

@@ -3,6 +3,9 @@
 use std::io;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf, Prefix};
 
+/// Whether the system's usual disks take names in any letter case.
+pub const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
+
 pub trait RealPath {
     /// The absolute path without links, in the letter case that it has on the disk.
     ///
@@ -15,6 +18,14 @@ impl RealPath for Path {
     fn real_path(&self) -> io::Result<PathBuf> {
         self.canonicalize().map(without_verbatim_prefix)
     }
+}
+
+/// `base.join(given)`, unless that names another host or a device. Windows logs in to a host just to look at `\\host\a`.
+pub fn join_here(base: &Path, given: impl AsRef<Path>) -> Option<PathBuf> {
+    let path = without_verbatim_prefix(base.join(given));
+    let Some(start @ Component::Prefix(prefix)) = path.components().next() else { return Some(path) };
+    let is_here = matches!(prefix.kind(), Prefix::Disk(_)) || base.components().next() == Some(start);
+    is_here.then_some(path)
 }
 
 /// A path as answers and git spell it.

@@ -32,7 +32,9 @@ impl Shell {
 
     /// Whether every shell that is meant reads [`Shell::quote`] of it as this one word.
     pub fn can_quote(self, word: &str) -> bool {
-        self == Shell::Posix || fits_double_quotes(word)
+        // PowerShell drops the quotes of a word without a space, and a runner that is a batch file then parses it anew.
+        let is_parsed_anew = word.contains(['&', '|', '<', '>', '^']) && !word.contains(' ');
+        self == Shell::Posix || (fits_double_quotes(word) && !is_parsed_anew)
     }
 
     /// `line`, to be run in a folder below the current one.
@@ -74,7 +76,7 @@ fn fits_double_quotes(word: &str) -> bool {
         })
 }
 
-/// For PowerShell and bash. Each kind of apostrophe would end PowerShell's string, so it gets quotes of its own.
+/// For PowerShell and bash. Each kind of apostrophe gets quotes of its own: PowerShell then cuts the word, but runs no part.
 fn single_quoted(word: &str) -> String {
     let spelt = |c: char| if "'‘’‚‛".contains(c) { format!("'\"{c}\"'") } else { c.to_string() };
     format!("'{}'", word.chars().map(spelt).collect::<String>())

@@ -32,7 +32,7 @@ fn windows_gets_the_plainest_quotes_that_its_shells_share() {
         true "-Dtest=a.B#c"
         true "-Da=b.c"
         true "a,b"
-        true "^(TestA|TestB)$"
+        false "^(TestA|TestB)$"
         true "C:\Jo Doe\shop"
         true "it's"
         true ""
@@ -63,6 +63,17 @@ fn a_long_real_path_starts_with_its_folder_and_has_no_verbatim_prefix() {
     let real = deep.real_path().unwrap();
     assert!(real.starts_with(scratch.path().real_path().unwrap()) && real.is_dir());
     assert!(!real.to_str().unwrap().starts_with(r"\\?\"));
+}
+
+#[test]
+#[cfg(windows)]
+fn a_given_path_leads_to_no_other_host() {
+    let is_here = |base: &str, given: &str| crate::join_here(base.as_ref(), given).is_some();
+    assert!([r"a\b", r"D:\a", r"\\?\C:\a"].iter().all(|given| is_here(r"C:\shop", given)));
+    assert!(
+        ![r"\\host\a", "//host/a", r"\\?\UNC\host\a", r"\\.\pipe\a"].iter().any(|given| is_here(r"C:\shop", given))
+    );
+    assert!(is_here(r"\\host\a\shop", r"\\host\a\shop\b") && !is_here(r"\\host\a\shop", r"\\other\a\b"));
 }
 
 #[test]

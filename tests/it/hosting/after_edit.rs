@@ -324,7 +324,8 @@ fn the_second_timeout_in_a_row_is_told_once() {
     let workspace = Workspace::new(SHOP).committed();
     assert_eq!(output(&workspace, "claude", "{}"), "{}\n");
     // A check waits for the state of its conversation.
-    let state = File::open(first_in(&cache_folder(&workspace).join("conversations"))).unwrap();
+    let path = first_in(&cache_folder(&workspace).join("conversations"));
+    let state = File::open(&path).unwrap();
     let late = || Outcome::of(&mut workspace.command("hook claude --after-edit"), "{}").stdout;
     state.lock().unwrap();
     let answers = [late(), late(), late()];
@@ -338,6 +339,7 @@ fn the_second_timeout_in_a_row_is_told_once() {
     workspace.write("tax.py", RENAMED);
     // The hook is silent until the build that the first timeout started is over.
     assert!((0..1000).any(|_| output(&workspace, "claude", "{}").contains("cart.py:1")));
+    let state = File::open(&path).unwrap();
     state.lock().unwrap();
     assert_eq!([late(), late()], answers[..2]);
 }

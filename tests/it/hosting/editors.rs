@@ -48,6 +48,17 @@ fn it_serves_what_is_open_at_each_call_and_nothing_else() {
 }
 
 #[test]
+fn a_server_that_is_started_in_an_unrelated_folder_follows_the_editor_too() {
+    let workspace = Workspace::new("//- open/one.py\ndef rate(): ...\n//- plugin/two.py\ndef rate(): ...");
+    let first_word = |open: &str| {
+        let mut command = workspace.command("mcp");
+        command.current_dir(workspace.root().join("plugin")).env("WORKSPACE_FOLDER_PATHS", workspace.root().join(open));
+        Peer::server(&mut command).call("find", json!({"query": "rate"})).split(' ').next().unwrap().to_owned()
+    };
+    assert_eq!(["open", "gone", "."].map(first_word), ["one.py:1", "two.py:1", "two.py:1"]);
+}
+
+#[test]
 fn cursor_may_name_its_folder_in_a_variable() {
     let workspace = Workspace::new(SHOP);
     let mut command = workspace.command("mcp");

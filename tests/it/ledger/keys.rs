@@ -37,7 +37,16 @@ fn replace(team: &Team, name: &str) {
 }
 
 fn remove(team: &Team, name: &str) {
-    fs::remove_dir_all(team.workspace.root().with_file_name(name)).unwrap();
+    // Git's objects are read-only, which stops `remove_dir_all` under wine.
+    let mut shell = team.workspace.program("sh");
+    assert!(
+        shell
+            .args(["-c", &format!("rm -rf {name}")])
+            .current_dir(team.workspace.root().parent().unwrap())
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// Leaves the embedded store as the first release, which knew no tenants, would have written it.
@@ -165,7 +174,7 @@ fn a_moved_folder_is_told_where_its_records_are(backend: Backend) {
     team.given("-C ../here memory remember Ant");
     let beside = |name| team.workspace.root().with_file_name(name);
     fs::rename(beside("here"), beside("there")).unwrap();
-    let link = format!("store -C ../there link {}", beside("here").display());
+    let link = format!("store -C ../there link {}", crate::harness::spelt(&beside("here")));
     for line in ["status", "memory recall", "north", "memory remember Bee", "status"] {
         let answer = team.run(&format!("-C ../there {line}"));
         assert!(answer.contains(&format!("lodemap {link}\n")), "{line}: {answer}");

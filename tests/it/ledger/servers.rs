@@ -23,6 +23,7 @@ fn a_bad_uri_is_explained_without_its_password() {
         format!("mongodb://{host}/db?colour=red"),
         format!("mongodb://ada:hunter2@{host}/db?timeoutMS=5&appName=a&tlsAllowInvalidHostnames=true"),
         format!("mongodb://ada:hunter2@{host}/db?maxStalenessSeconds=90&readPreference=secondary&maxPoolSize=many&w=1"),
+        format!("mongodb://ada:hunter2@{host}/db?appName=@ada@&tlsCertificateKeyFilePassword=hunter2"),
         format!("mongodb://ada:1/db?hunter=2@{host}/db"),
         format!("mongodb://ada:hunter@2@{host}/db"),
         format!("mongodb://{host}/hunter2@{host}/db"),
@@ -36,6 +37,7 @@ fn a_bad_uri_is_explained_without_its_password() {
         error[INVALID_STORE]: the store's URI has the unsupported option `colour`
         error[INVALID_STORE]: the store's URI has the unsupported option `tlsAllowInvalidHostnames`
         error[INVALID_STORE]: the store's URI has a value that cannot be used for `maxPoolSize`
+        error[INVALID_STORE]: the store's URI has the unsupported option `tlsCertificateKeyFilePassword`
         error[INVALID_STORE]: the store's URI cannot be used: it is malformed, perhaps by a `:`, `/`, `?`, `#`, `%` or `@` in the password
         error[INVALID_STORE]: the store's URI cannot be used: it is malformed, perhaps by a `:`, `/`, `?`, `#`, `%` or `@` in the password
         error[INVALID_STORE]: the store's URI cannot be used: it is malformed, perhaps by a `:`, `/`, `?`, `#`, `%` or `@` in the password
@@ -154,7 +156,7 @@ fn a_mongodb_replica_set_with_passwords_and_tls() {
         exit 3
     "#]].assert_eq(&refusals.map(|store| team.run(&format!("{store} audit start rate"))).concat());
     let of_other_clients = "socketTimeoutMS=5000&TimeoutMS=5000&compressors=zstd,zlib&uuidRepresentation=standard&";
-    let store = uri("ada:hunter%2F2@", "team", &format!("tls=true&{of_other_clients}"));
+    let store = uri("ada:hunter%2F2@", "team", &format!("{of_other_clients}wTimeout=1;tls=true&"));
     team.given(&format!("SSL_CERT_FILE={} {store} audit start rate", file("ca.pem")));
     let store = uri("ada:hunter%2F2@", "team", &tls);
     expect![[r#"

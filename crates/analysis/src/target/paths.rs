@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use lodemap_graph::CodeGraph;
-use lodemap_system::RealPath;
+use lodemap_system::{RealPath, join_here};
 
 use super::{Miss, Target, Targets};
 
@@ -60,7 +60,8 @@ impl<'g> Targets<'g> {
         let text = native(text.strip_prefix("file://").unwrap_or(text).replace('\\', "/"));
         let path = Path::new(&text);
         let current = self.current_folder.as_ref().filter(|folder| folder.starts_with(root));
-        let mut readings = vec![root.join(path)];
+        let Some(from_root) = join_here(root, path) else { return Vec::new() };
+        let mut readings = vec![from_root];
         if path.is_absolute() {
             // The root is free of links and in the disk's letter case, and the path may not be.
             readings.extend(path.real_path());

@@ -11,7 +11,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::host::{EDITORS_FOLDER, Host, Scope, TOKEN};
-use super::probe::{Failure, expand, probe};
+use super::probe::{Failure, expand, probe, within_reach};
 use crate::globals::Globals;
 use crate::{print, progress};
 
@@ -208,7 +208,7 @@ fn entry(host: Host, scope: Scope, entry: &Value, root: &Path) -> Finding {
         Ok(_) if !host.skill_file(scope).exists() => warning("it answers, but the skill is missing", setup),
         Ok(_) => match super::edit_hook_program(host, scope) {
             None => warning("it answers, but the hook that checks each edit is missing", setup),
-            Some(program) if !is_installed(&program, root) => {
+            Some(program) if !is_installed(&program, scope, root) => {
                 broken("it answers, but the program of the hook that checks each edit is missing", setup)
             }
             Some(_) => ok("it starts and answers, and a hook checks each edit"),
@@ -216,9 +216,9 @@ fn entry(host: Host, scope: Scope, entry: &Value, root: &Path) -> Finding {
     }
 }
 
-fn is_installed(program: &str, root: &Path) -> bool {
+fn is_installed(program: &str, scope: Scope, root: &Path) -> bool {
     if program.contains(['/', '\\']) {
-        root.join(program).is_file()
+        within_reach(program, scope, root).is_ok_and(|path| path.is_file())
     } else {
         super::program::on_path(program).is_some()
     }

@@ -103,7 +103,8 @@ fn environment(host: Host, old: &Value, database: Option<&str>) -> Vec<(&'static
         table.insert("LODEMAP_EXPECTED_DATABASE".into(), database.into());
     }
     let mut listed = old["env_vars"].as_array().cloned().unwrap_or_default();
-    let for_tls = TLS_VARIABLES.into_iter().filter(|_| database.is_some());
+    // The others pass these on unasked. Naming one there would make it empty for a teammate, and hide the system's roots.
+    let for_tls = TLS_VARIABLES.into_iter().filter(|_| database.is_some() && host == Host::Codex);
     for name in SHELL_VARIABLES.into_iter().chain(for_tls).filter(is_set).filter(is_new) {
         match host {
             Host::Codex if listed.contains(&json!(name)) => {}

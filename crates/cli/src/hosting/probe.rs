@@ -9,7 +9,7 @@ use std::{env, io, thread};
 
 use clap::Parser;
 use lodemap_answer::clip;
-use lodemap_system::RealPath;
+use lodemap_system::{RealPath, join_here};
 use serde_json::{Value, json};
 
 use super::host::{NAME, Scope};
@@ -72,7 +72,7 @@ fn command(entry: &Value, scope: Scope, root: &Path) -> Result<Command, Failure>
     let expanded = |value: &Value| value.as_str().map(|text| expand(text, root));
     let named = expanded(&entry["command"]).ok_or(Failure::Broken("it has no command".into()))?;
     let words: Vec<String> = entry["args"].as_array().into_iter().flatten().filter_map(expanded).collect();
-    let program = if named.contains(['/', '\\']) { Some(root.join(&named)) } else { on_path(&named) };
+    let program = if named.contains(['/', '\\']) { Some(within_reach(&named, scope, root)?) } else { on_path(&named) };
     let program = program.and_then(|program| program.real_path().ok());
     let program = program.ok_or_else(|| Failure::Missing(clip(&named, MAX_QUOTED_CHARS).into()))?;
 
@@ -91,11 +91,21 @@ fn command(entry: &Value, scope: Scope, root: &Path) -> Result<Command, Failure>
     if !installed.any(|installed| installed == program) {
         return Err(Failure::Untrusted);
     }
-    let is_elsewhere = |named: &Path| root.join(named).real_path().is_ok_and(|folder| !folder.starts_with(root));
+    let is_elsewhere = |named: &Path| {
+        join_here(root, named).is_none_or(|path| path.real_path().is_ok_and(|folder| !folder.starts_with(root)))
+    };
     match Launch::try_parse_from([named].iter().chain(&words)) {
         Ok(parsed) if parsed.globals.roots.iter().any(|named| is_elsewhere(named)) => Err(Failure::Untrusted),
         Ok(Launch { command: super::Command::Mcp { .. }, .. }) => Ok(command),
         _ => Err(Failure::Broken("its arguments are not those of `lodemap mcp`".into())),
+    }
+}
+
+/// Only the user's own settings may lead to another host.
+pub(super) fn within_reach(program: &str, scope: Scope, root: &Path) -> Result<PathBuf, Failure> {
+    match scope {
+        Scope::User(_) => Ok(root.join(program)),
+        Scope::Project(_) => join_here(root, program).ok_or(Failure::Untrusted),
     }
 }
 

@@ -1,13 +1,11 @@
 //! Which files differ between two states of the tree. Contents are read only on request.
 
+mod hidden;
 mod lfs;
 
-use std::fs;
 use std::path::Path;
 
-use bstr::ByteSlice;
-
-use crate::status::{Entry, Mode, Status, Statuses, Tracked};
+use crate::status::{Entry, Mode, Status, Statuses};
 use crate::{Blob, Error, Repository};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -129,32 +127,6 @@ impl Repository {
         diff.files.sort_by(|a, b| a.path.cmp(&b.path));
         self.drop_unchanged_large_files(&mut diff);
         Ok(diff)
-    }
-
-    /// Compares the files that git passes over, as it does after `update-index --assume-unchanged`.
-    fn add_hidden_edits(&self, statuses: &mut Statuses, mut unwatched: Vec<Tracked>) -> Result<(), Error> {
-        let size = |file: &Tracked| {
-            let metadata = self.on_disk(&file.path).symlink_metadata().ok();
-            metadata.filter(|metadata| metadata.is_file()).map(|metadata| metadata.len())
-        };
-        unwatched.retain(|file| !statuses.contains_key(&file.path) && (!file.is_skipped || size(file).is_some()));
-        unwatched.retain(|file| file.entry.mode != Mode::Link);
-        let blobs: Vec<_> = unwatched.iter().map(|file| self.blob(file.entry.id.clone())).collect();
-        for (file, stored) in unwatched.into_iter().zip(Blob::read_all(&Vec::from_iter(&blobs))?) {
-            let size = size(&file);
-            // The checkout may have turned each LF into a CRLF.
-            let is_on_disk = |stored: Vec<u8>| {
-                let is_same = |now: Vec<u8>| now == stored || now.replace("\r\n", "\n") == stored;
-                size.is_some_and(|size| size <= 2 * stored.len() as u64)
-                    && fs::read(self.on_disk(&file.path)).is_ok_and(is_same)
-            };
-            if !stored.is_some_and(is_on_disk) {
-                let on_disk = size.map(|_| file.entry.mode);
-                let status = Status { base: Some(file.entry), on_disk, is_tracked: true, ..Status::default() };
-                statuses.insert(file.path, status);
-            }
-        }
-        Ok(())
     }
 
     fn add_files(&self, diff: &mut Diff, statuses: Statuses) {

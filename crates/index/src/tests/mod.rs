@@ -47,10 +47,9 @@ impl Tree {
     }
 
     fn run(&self, command: &str) {
-        let (program, arguments) = command.split_once(' ').unwrap();
-        let mut process = Command::new(program);
+        let mut process = Command::new("sh");
         process
-            .args(arguments.split(' '))
+            .args(["-c", command])
             .current_dir(&self.root)
             .env_clear()
             .env("PATH", std::env::var_os("PATH").unwrap());

@@ -9,7 +9,7 @@ use std::time::UNIX_EPOCH;
 use lodemap_git::Repository;
 use lodemap_ledger::{Lineage, Tenant, Time};
 use lodemap_store::{Catalog, Ending};
-use lodemap_system::RealPath;
+use lodemap_system::{RealPath, birthmark, with_slashes};
 
 use crate::{Result, WorkTree};
 
@@ -76,7 +76,7 @@ impl Folder {
     /// Without a final `.git`, so that `git init` does not change the key.
     fn new(path: &Path, kind: Kind, git_birth: Option<Birth>) -> Folder {
         let path = path.parent().filter(|_| path.ends_with(".git")).unwrap_or(path);
-        Folder { key: path.display().to_string(), path: path.to_owned(), birth: Birth::of(path), kind, git_birth }
+        Folder { key: with_slashes(path), path: path.to_owned(), birth: Birth::of(path), kind, git_birth }
     }
 
     pub(super) fn tenancy(&self, tree: &WorkTree, store: &Catalog<'_>) -> Result<Tenancy> {
@@ -215,9 +215,7 @@ impl Birth {
         let metadata = folder.metadata().ok()?;
         // File systems that were made from an image give zero.
         let created = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok().filter(|since| !since.is_zero())?;
-        // Windows gives a new folder the time of creation of one that has just had its name.
-        let inode = lodemap_system::inode(folder).ok()?;
-        Some(Birth { mark: format!("{inode}@{}", created.as_nanos()), time: created.as_millis().try_into().ok()? })
+        Some(Birth { mark: birthmark(folder, created).ok()?, time: created.as_millis().try_into().ok()? })
     }
 }
 

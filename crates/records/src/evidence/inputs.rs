@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
+use lodemap_git::Modes;
 use lodemap_ledger::work::{Evidence, Inputs};
 use lodemap_model::SymbolKey;
 use rayon::prelude::*;
 use regex::Regex;
 
-use crate::work_tree::is_executable;
 use crate::{Checkout, Result};
 
 /// Evidence that has more files than this keeps one hash for each folder.
@@ -55,7 +55,8 @@ fn hashes(
     let written: BTreeSet<_> = outputs.map(|output| output.extract()).map(|(_, [path])| path).collect();
     let read = files.par_iter().filter(|path| !anchored.contains(&***path) && !written.contains(&***path));
     let hash = |path: &str| map.digest(path).map_or_else(|_| UNREADABLE.into(), |hash| format!("{hash:016x}"));
-    let mode = |path: &str| if is_executable(&map.root().join(path)) { "x" } else { "" };
+    let modes = Modes::under(map.root());
+    let mode = |path: &str| if modes.is_executable(path) { "x" } else { "" };
     Ok(read.map(|path| (format!("{prefix}{path}"), hash(path) + mode(path))).collect())
 }
 

@@ -2,12 +2,10 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
 
-use lodemap_system::RealPath;
+use lodemap_git::Modes;
+use lodemap_system::{RealPath, join_here};
 use xxhash_rust::xxh3::xxh3_64;
-
-use crate::work_tree::is_executable;
 
 /// Of a larger file, the start and the size tell it from another.
 const HASHED_BYTES: u64 = 4 << 20;
@@ -15,8 +13,9 @@ const HASHED_BYTES: u64 = 4 << 20;
 /// None if nothing is there. Line ends do not count, since checkouts differ in them.
 ///
 /// A stored path is anyone's word, so what it leads to outside the root counts as missing.
-pub(super) fn content_hash(root: &Path, path: &str) -> Option<String> {
-    let path = root.join(path);
+pub(super) fn content_hash(modes: &Modes, stored: &str) -> Option<String> {
+    let root = modes.root();
+    let path = join_here(root, stored)?;
     if !path.parent()?.real_path().is_ok_and(|folder| folder.starts_with(root)) {
         return None;
     }
@@ -29,6 +28,6 @@ pub(super) fn content_hash(root: &Path, path: &str) -> Option<String> {
         bytes.retain(|&byte| byte != b'\r');
         bytes.extend((metadata.len() > HASHED_BYTES).then(|| metadata.len().to_le_bytes()).into_iter().flatten());
     }
-    let mode = if is_executable(&path) { "x" } else { "" };
+    let mode = if modes.is_executable(stored) { "x" } else { "" };
     Some(format!("{:016x}{mode}", xxh3_64(&bytes)))
 }

@@ -87,7 +87,8 @@ pub fn for_each_edited_file(
         let new = file.new.as_ref().map(|_| on_disk(checkout.snapshot()?, file)).transpose()?;
         visit(EditedFile { path: file.path.clone(), old, new, aspect: file.aspect, is_older });
     }
-    Ok(Some(left_out.iter().map(|file| content_hash(checkout.tree.root(), &file.path)).collect()))
+    let modes = lodemap_git::Modes::under(checkout.tree.root());
+    Ok(Some(left_out.iter().map(|file| content_hash(&modes, &file.path)).collect()))
 }
 
 /// `bytes` is none for a file that was too large to read.

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use lodemap_git::Repository;
+use lodemap_git::{Modes, Repository};
 use lodemap_ledger::Baseline;
 use lodemap_ledger::work::{Footprint, Work};
 use lodemap_system::RealPath;
@@ -54,7 +54,8 @@ struct Claimed<'w> {
 pub fn footprint(checkout: &Checkout<'_>, baseline: &Baseline) -> Result<Option<Footprint>> {
     let Some(repository) = checkout.tree.repository() else { return Ok(None) };
     let changed = changed_files(checkout, baseline)?.into_iter().flat_map(|changed| changed.own).take(MAX_FILES);
-    let files = changed.map(|file| (checkout.stored(&file.path), content_hash(checkout.tree.root(), &file.path)));
+    let modes = Modes::under(checkout.tree.root());
+    let files = changed.map(|file| (checkout.stored(&file.path), content_hash(&modes, &file.path)));
     Ok(Some(Footprint { worktree: repository.worktree_name(), files: files.collect() }))
 }
 
@@ -120,7 +121,8 @@ impl<'w> Claimed<'w> {
     }
 
     fn changed_in(&self, root: &Path) -> Vec<&'w str> {
-        let differing = self.files.iter().filter(|&(path, &hash)| content_hash(root, path) != *hash);
+        let modes = Modes::under(root);
+        let differing = self.files.iter().filter(|&(path, &hash)| content_hash(&modes, path) != *hash);
         differing.map(|(&path, _)| path).collect()
     }
 

@@ -38,7 +38,8 @@ impl Address {
     pub(super) fn parse(text: &str) -> Result<Address, Error> {
         let text = text.trim();
         let (base, query) = text.split_once('?').unwrap_or((text, ""));
-        let options: Vec<_> = query.split('&').filter(|option| !is_passed_over(option)).collect();
+        let options: Vec<_> =
+            query.split('&').flat_map(at_semicolons).filter(|option| !is_passed_over(option)).collect();
         let uri = with_options(base, &options).map_err(|cause| refusal(base, &options, &cause))?;
         let database = uri.default_database.clone().ok_or(Error::BadUri("it names no database".into()))?;
         let path = base.split_once("://").and_then(|(_, rest)| rest.split_once('/'));
@@ -54,6 +55,21 @@ impl Address {
         };
         Ok(Address { uri, database, location })
     }
+}
+
+/// Java's driver also takes `;` between options. Elsewhere it is a part of a value.
+fn at_semicolons(text: &str) -> Vec<&str> {
+    let mut options = Vec::new();
+    let mut start = 0;
+    for (at, _) in text.match_indices(';') {
+        let mut after_name = text[at + 1..].trim_start_matches(|c: char| c.is_ascii_alphabetic()).chars();
+        if at + 1 == text.len() || after_name.next() == Some('=') {
+            options.push(&text[start..at]);
+            start = at + 1;
+        }
+    }
+    options.push(&text[start..]);
+    options
 }
 
 fn is_passed_over(option: &str) -> bool {
@@ -74,12 +90,13 @@ fn with_options(base: &str, options: &[&str]) -> Result<ConnectionString, String
 }
 
 fn refusal(base: &str, options: &[&str], cause: &str) -> Error {
-    let may_be_password = options.iter().any(|option| option.contains('@'));
+    let may_be_password = !base.contains('@') && options.iter().any(|option| option.contains('@'));
     if !may_be_password && with_options(base, &[]).is_ok() {
         // One option can need a later one, so the culprit follows the longest start that is taken.
         let taken = (0..options.len()).rfind(|&count| with_options(base, &options[..count]).is_ok()).unwrap_or(0);
         if let Some(name) = options.get(taken).map(|option| name_of(option)).filter(|name| is_plain_name(name)) {
-            return Error::BadOption { name: name.to_owned(), is_known: !cause.starts_with("Unsupported option") };
+            let is_known = !["Unsupported option", "feature", "'key=value'"].iter().any(|sign| cause.contains(sign));
+            return Error::BadOption { name: name.to_owned(), is_known };
         }
     }
     // The driver quotes what it cannot read.

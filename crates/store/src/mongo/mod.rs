@@ -156,7 +156,7 @@ impl Connection {
             options.selection_criteria = Some(ReadPreference::Primary.into());
             options.read_concern = Some(ReadConcern::majority());
             options.cmap_event_handler = Some(connection_observer());
-            let _roots = trust::trust_system(&mut options)?;
+            let _roots = trust::trust_system(&mut options);
             Client::with_options(options)
         };
         let options = DatabaseOptions::builder().write_concern(self.durable()).build();
