@@ -122,26 +122,23 @@ fn a_printed_command_runs_in_cmd() {
 
     let workspace = Workspace::new(
         r#"
-        //- my api/go.mod
-        module shop
-        //- my api/tax.go
-        package shop
-        func Rate() int { return 19 }
-        //- my api/tax_test.go
-        package shop
-        import "testing"
-        func TestOne(t *testing.T) { Rate() }
-        func TestTwo(t *testing.T) { Rate() }
-        //- my api/go.cmd
+        //- my api/pytest.ini
+        //- my api/tax.py
+        def rate(): return 19
+        //- my api/test_a & b.py
+        from tax import rate
+        def test_one(): rate()
+        def test_other(): ...
+        //- my api/pytest.cmd
         @echo %*
         "#,
     );
-    let output = workspace.command("--json impact Rate").env_remove("MSYSTEM").output().unwrap();
+    let output = workspace.command("--json impact rate").env_remove("MSYSTEM").output().unwrap();
     let answer: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
     let command = answer["commands"]["first"][0].as_str().unwrap();
-    assert_eq!(command, r#"(pushd "my api" && go test -run "^(TestOne|TestTwo)$" . && popd)"#);
+    assert_eq!(command, r#"(pushd "my api" && pytest "test_a & b.py::test_one" && popd)"#);
     let ran = workspace.program("cmd").arg("/c").raw_arg(command).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&ran.stdout).trim(), r#"test -run "^(TestOne|TestTwo)$" ."#);
+    assert_eq!(String::from_utf8_lossy(&ran.stdout).trim(), r#""test_a & b.py::test_one""#);
 }
 
 #[test]

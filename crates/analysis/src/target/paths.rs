@@ -57,7 +57,8 @@ impl<'g> Targets<'g> {
     /// The paths from the root that `text` may stand for, the likeliest first. None leaves the root.
     fn readings(&self, text: &str) -> Vec<String> {
         let root = self.map.root();
-        let text = native(text.strip_prefix("file://").unwrap_or(text).replace('\\', "/"));
+        let text =
+            native(text.strip_prefix("file://").or(text.strip_prefix(r"\\?\")).unwrap_or(text).replace('\\', "/"));
         let path = Path::new(&text);
         let current = self.current_folder.as_ref().filter(|folder| folder.starts_with(root));
         let Some(from_root) = join_here(root, path) else { return Vec::new() };
