@@ -55,9 +55,9 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
       - run: pip install -r packaging/requirements.txt
       - if: runner.os == 'Linux'
-        run: maturin build --profile dist --target "$TARGET" --out dist --zig --compatibility manylinux2014
+        run: maturin build --release --target "$TARGET" --out dist --zig --compatibility manylinux2014
       - if: runner.os != 'Linux'
-        run: maturin build --profile dist --target "$TARGET" --out dist
+        run: maturin build --release --target "$TARGET" --out dist
       - name: It installs, and answers about its own source
         run: |
           pip install --no-index --find-links dist lodemap
