@@ -46,15 +46,14 @@ async function check() {
   if (checked.status === 1 && !checked.stdout) throw new Error(checked.stderr.trim());
   process.stdout.write(checked.stdout);
 
-  const { risk, commands, gaps, totals } = JSON.parse(run(program, [...impact, "--budget", "0", "--json"]).stdout);
+  const { risk, commands } = JSON.parse(run(program, [...impact, "--budget", "0", "--json"]).stdout);
   const comment = run(program, [...impact, "--format", "markdown"]).stdout;
   writeFileSync(join(folder, "comment.md"), comment);
   appendFileSync(variable("GITHUB_STEP_SUMMARY"), comment);
-  const all = commands.safe.length > 0 ? commands.safe : commands.first;
-  if (all.length === 0 ? totals.tests > 0 : gaps.some((/** @type {string} */ gap) => gap.includes("no command"))) {
+  if (/^- \*\*Run.*no command is known/m.test(comment)) {
     console.log("::warning title=lodemap::no command is known for some selected tests, which the summary names");
   }
-  output("test-command", oneLine(all));
+  output("test-command", oneLine(commands.safe.length > 0 ? commands.safe : commands.first));
   output("risk", risk.level);
   output("comment-file", join(folder, "comment.md"));
   return checked.status === 0 || fail === "false";

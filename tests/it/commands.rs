@@ -263,5 +263,6 @@ fn each_command_has_a_man_page_with_its_flags() {
     workspace.succeed("man pages/man1");
     assert!(workspace.read("pages/man1/lodemap.1").contains(r"lodemap\-north(1)"));
     assert!(workspace.read("pages/man1/lodemap-audit-record.1").contains(r"\-\-finding"));
+    assert!(workspace.read("pages/man1/lodemap-impact.1").contains("Fail if something is certain"));
     assert!(workspace.run("man file").stderr.starts_with("error[OUTPUT_FAILED]: cannot write to file: "));
 }

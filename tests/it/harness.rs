@@ -120,9 +120,20 @@ impl Workspace {
     pub(crate) fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         for (name, _) in std::env::vars_os() {
-            if ["LODEMAP_", "GIT_", "XDG_", "CLAUDE_", "CODEX_", "CURSOR_", "GEMINI_", "SSL_CERT_", "WORKSPACE_FOLDER_"]
-                .iter()
-                .any(|prefix| name.to_string_lossy().starts_with(prefix))
+            if [
+                "LODEMAP_",
+                "GIT_",
+                "XDG_",
+                "CLAUDE_",
+                "CODEX_",
+                "CURSOR_",
+                "GEMINI_",
+                "PRE_COMMIT_",
+                "SSL_CERT_",
+                "WORKSPACE_FOLDER_",
+            ]
+            .iter()
+            .any(|prefix| name.to_string_lossy().starts_with(prefix))
             {
                 command.env_remove(name);
             }

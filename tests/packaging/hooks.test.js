@@ -7,6 +7,8 @@ import { dirname, join } from "node:path";
 import { test } from "node:test";
 import { BREAK, LODEMAP, Scratch, SHOP, SOURCE } from "./harness.js";
 
+const PYTHON = process.env.LODEMAP_TEST_PYTHON ?? "python3";
+
 test("pre-commit refuses a commit that breaks a call or deletes a module, and takes a sound one", (t) => {
   const scratch = new Scratch(t);
   const hooks = readFileSync(join(SOURCE, ".pre-commit-hooks.yaml"), "utf8");
@@ -15,7 +17,7 @@ test("pre-commit refuses a commit that breaks a call or deletes a module, and ta
   scratch.commit("shop", { ...SHOP, ".pre-commit-config.yaml": JSON.stringify({ repos }) });
   const env = { ...scratch.env, PATH: `${dirname(LODEMAP)}:${process.env.PATH}` };
   const options = { cwd: join(scratch.folder, "shop"), env, encoding: /** @type {const} */ ("utf8") };
-  execFileSync(process.env.LODEMAP_TEST_PYTHON ?? "python3", ["-m", "pre_commit", "install"], options);
+  execFileSync(PYTHON, ["-m", "pre_commit", "install"], options);
   const commit = (/** @type {string[]} */ ...flags) => spawnSync("git", ["commit", "-m", "work", ...flags], options);
 
   scratch.write("shop", BREAK);
@@ -30,4 +32,8 @@ test("pre-commit refuses a commit that breaks a call or deletes a module, and ta
   scratch.write("shop", { ...BREAK, "new.py": "" });
   scratch.git("shop", "add", "new.py");
   assert.equal(commit().status, 0, "a break that is not staged is not in the commit");
+
+  commit("--all", "--no-verify");
+  const range = ["-m", "pre_commit", "run", "--from-ref", "HEAD~1", "--to-ref", "HEAD"];
+  assert.match(spawnSync(PYTHON, range, options).stdout, /\ncart\.py:4:\d+: error: /);
 });

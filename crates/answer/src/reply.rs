@@ -142,11 +142,6 @@ impl Sheet<'_> {
         Ok(best)
     }
 
-    /// What the text form says of the items that these lists leave out, and of the gaps.
-    pub(crate) fn remarks(&self, windows: &[&Window]) -> Vec<String> {
-        remarks(&Vec::from_iter(windows.iter().filter_map(|window| window.omitted(self))), &self.all_gaps())
-    }
-
     fn render(&self, answer: &impl Answer) -> String {
         let envelope = self.envelope(answer);
         if self.form.json { json_line(&envelope) } else { envelope.to_text() }
@@ -192,6 +187,7 @@ impl<A: Answer> Envelope<'_, A> {
     }
 }
 
+/// The lines that say what an answer leaves out, and does not know.
 pub(crate) fn remarks(omitted: &[Omitted], gaps: &[String]) -> Vec<String> {
     Omitted::lines(omitted).into_iter().chain(gaps.iter().map(|gap| format!("gap: {gap}"))).collect()
 }

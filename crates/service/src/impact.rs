@@ -1,5 +1,6 @@
 //! `impact`: what a change reaches, what it breaks, and which tests to run.
 
+use std::env;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -24,6 +25,8 @@ use lodemap_records::{Access, Checkout, Near};
 use crate::Context;
 use crate::input::{read_bytes, stdin_bytes, too_long};
 
+/// pre-commit sets it to have its hooks check some commits. Nothing is staged then, so they would always pass.
+const PRE_COMMIT_RANGE: &str = "PRE_COMMIT_FROM_REF";
 const MAX_TARGETS: usize = 1000;
 const MAX_PATCH_BYTES: usize = 32 << 20;
 /// How many of the changed symbols and their direct dependents the ledger is asked about.
@@ -96,7 +99,9 @@ impl Impact {
         let Subject { change, new_side, unseen } = if is_diff {
             let patch = self.diff.as_ref().map(|given| patch_bytes(cx.channel, given)).transpose()?;
             let extent = if style.is_some() { Extent::Breaks } else { Extent::Whole };
-            Subject::of_diff(cx, self.comparison(patch.as_deref()), extent)?
+            let range_start = env::var(PRE_COMMIT_RANGE).ok().filter(|_| self.staged && cx.channel == Channel::Cli);
+            let comparison = range_start.as_deref().map_or(self.comparison(patch.as_deref()), Comparison::Since);
+            Subject::of_diff(cx, comparison, extent)?
         } else {
             let targets = cx.targets_where(&self.target, self.selector.as_ref())?;
             Subject { change: Change::intended(cx.graph()?, &targets), new_side: None, unseen: Vec::new() }
@@ -128,7 +133,7 @@ impl Impact {
         report.failed = self.check && assessment.is_broken(&change);
         report.verbatim = match self.format {
             Some(Format::Tests) => Some(test_list(&sheet.form, snapshot, &assessment.tests.ranked())?),
-            Some(Format::Markdown) => Some(report.markdown(sheet)),
+            Some(Format::Markdown) => Some(report.markdown(sheet, &defects(snapshot, &change, &Gaps::default())?)),
             Some(Format::Breaks | Format::Sarif | Format::Github) | None => None,
         };
         sheet.reply(&report)

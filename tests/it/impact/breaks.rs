@@ -273,7 +273,7 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
     let json: Value = serde_json::from_str(&whole(sheet(true))).unwrap();
     assert_eq!(json["unchanged_calls"].as_array().unwrap().len(), 2);
     let text = whole(sheet(false));
-    let markdown = report(&sheet(false)).markdown(&sheet(false));
+    let markdown = report(&sheet(false)).markdown(&sheet(false), &defects(&snapshot, &change, &gaps).unwrap());
     let forms = [
         text.split_once("affected (").unwrap().0,
         markdown.split_once("<details>").unwrap().0,
@@ -297,9 +297,9 @@ fn broken_places_lead_every_form_and_are_not_listed_twice() {
         ### Impact: risk high
 
         - **Broken (1):**
-          - `shop/cart.py:5 Cart.total: rate takes (region, year); this call passes 1`
-        - **May be broken:** 1 place, listed below
-        - **Run** 2 of 3 tests:
+          - `shop/cart.py:5`: `rate takes (region, year); this call passes 1`
+        - **May be broken (1):** `tests/test_tax.py:4`
+        - **Run:** 2 of 3 tests can reach this
 
         ```sh
         pytest tests/test_tax.py::test_rate tests/test_cart.py::test_checkout

@@ -487,11 +487,10 @@ fn markdown_is_a_few_lines_with_the_rest_folded() {
         ### Impact: risk high
 
         - **Broken (2):**
-          - `shop/cart.py:5 Cart.total: rate takes (region, year); this call passes 1`
-          - `tests/test_tax.py:4 test_rate: rate takes (region, year); this call passes 1`
+          - `shop/cart.py:5`, `tests/test_tax.py:4`: `rate takes (region, year); this call passes 1`
         - **Routes (1):** `GET /pay`
         - **Untested (1):** `shop/tax.py:4 _unused`
-        - **Run** 2 of 3 tests:
+        - **Run:** 2 of 3 tests can reach this
 
         ```sh
         pytest tests/test_tax.py::test_rate tests/test_cart.py::test_checkout
@@ -505,8 +504,6 @@ fn markdown_is_a_few_lines_with_the_rest_folded() {
         changed (2)
         shop/tax.py:1 rate: signature changed [public]
           4 _unused: body changed
-
-        more dependents (4): the same with --limit 0
         ```
 
         </details>
@@ -515,7 +512,7 @@ fn markdown_is_a_few_lines_with_the_rest_folded() {
 
 #[test]
 fn markdown_keeps_the_repository_inside_code() {
-    let workspace = committed("//- app.py\ndef old(): ...\ndef use(): old('```<b>@team')");
+    let workspace = committed("//- app.py\ndef old(): ...\n//- ```@team.py\nfrom app import old");
     replace(&workspace, "app.py", "def old(): ...\n", "");
     workspace.check(
         "impact --format markdown",
@@ -523,7 +520,7 @@ fn markdown_keeps_the_repository_inside_code() {
             ### Impact: risk high
 
             - **Broken (1):**
-              - ```` app.py:1 use needs old: def use(): old('```<b>@team') ````
+              - ```` ```@team.py:1 ````: `old no longer exists; it was app.py::old`
             - **Run:** no test is known to reach this change
 
             <details><summary>1 change, 1 dependent</summary>
@@ -533,8 +530,6 @@ fn markdown_keeps_the_repository_inside_code() {
 
             changed (1)
             app.py:1 old: removed [public]
-
-            more dependents (1): the same with --limit 0
             ```
 
             </details>

@@ -26,7 +26,7 @@ pub(crate) struct Setup {
     /// Change your own settings, for every project, and not this project's
     #[arg(long)]
     user: bool,
-    /// Also start each session with the boot pack
+    /// Also start each session with an overview of the repository and its open work
     #[arg(long)]
     hook: bool,
     /// Use this shared server, with the token in LODEMAP_TOKEN
@@ -55,7 +55,8 @@ enum State {
 impl Setup {
     pub(super) fn run(&self, globals: &Globals) -> Result<io::Result<u8>> {
         let home = super::home()?;
-        let project = if self.user { None } else { Some(Workspace::open(globals.root())?) };
+        let not_a_project = |error: Error| Error::new(error.code, &error.message, "run it in a project, or add --user");
+        let project = if self.user { None } else { Some(Workspace::open(globals.root()).map_err(not_a_project)?) };
         let scope = project.as_ref().map_or(Scope::User(&home), |project| Scope::Project(project.root()));
         let hosts = self.hosts(scope, &home)?;
         let Program { command: program, original } = Program::for_scope(scope)?;
@@ -87,6 +88,9 @@ impl Setup {
 
         let is_refused = changes.iter().any(|change| change.action == Action::Refuse);
         let mut next = self.next_steps(state, &hosts, scope, &typed);
+        if state == State::Changed && !self.undo && !self.user && program.is_absolute() {
+            next.insert(0, "do not commit these settings, which name a path of this machine".to_owned());
+        }
         if is_refused {
             next.insert(0, "mend the files marked `refuse`, and repeat this".to_owned());
         }
@@ -194,7 +198,7 @@ impl Setup {
                 }
                 let ready = hosts.iter().filter(|&&host| has_entry(host, scope));
                 steps.extend(ready.map(|host| host.last_step().to_owned()));
-                steps.push(format!("{lodemap} doctor"));
+                steps.push(format!("{lodemap} doctor{}", if self.user { "  # in a project" } else { "" }));
                 steps
             }
         }
