@@ -407,6 +407,7 @@ fn history_follows_renames_and_discounts_sweeping_commits() {
 }
 
 /// Each setting runs `trap NAME`, which leaves a file in `sprung`.
+#[cfg(unix)]
 const TRAPS: &str = r#"
     top=$(dirname "$PWD"); mkdir "$top/sprung"
     printf '#!/bin/sh\ntouch "%s/sprung/$(basename -- "$1")"; exit 1\n' "$top" > "$top/trap"; chmod +x "$top/trap"
@@ -425,6 +426,7 @@ const TRAPS: &str = r#"
     git config core.hooksPath .git/hooks; git config log.showSignature true; git config gpg.program "$top/trap"
     mkdir -p .git/hooks; printf '#!/bin/sh\n%s/trap hook\n' "$top" > .git/hooks/post-index-change; chmod +x .git/hooks/*"#;
 
+#[cfg(unix)]
 const SNAPSHOT: &str = "find . -type f -exec cksum {} + | sort";
 
 fn ask_everything(repository: &Repository, cache: &Path) -> String {

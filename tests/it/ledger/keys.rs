@@ -223,7 +223,7 @@ fn only_the_remote_that_was_cloned_stands_in_for_origin() {
     git(&team, &format!("clone -q -o upstream . ../clone; -C ../clone remote set-url upstream {URL}"));
     git(&team, "remote add deploy https://example.com/deploy/shop");
     assert_eq!(team.json("-C ../clone status")["workspace"], "example.com/team/shop");
-    assert_eq!(team.json("status")["workspace"], team.workspace.root().to_str().unwrap());
+    assert_eq!(team.json("status")["workspace"], crate::harness::spelt(team.workspace.root()));
 }
 
 fn two_users_repositories_on_one_host_are_apart(backend: Backend) {

@@ -246,7 +246,7 @@ fn the_next_writer_finishes_an_interrupted_erasure(backend: Backend) {
     let author = Author { actor: "ada/cli".into(), role: Role::Person, channel: "cli".into() };
     let event = Event { record: id.clone(), change: Change::Erased {} };
     let erase = |_: &View<'_>, _: &Stamp| Ok::<_, Error>(Decision { record: id.clone(), events: vec![event.clone()] });
-    let ledger = store.ledger(team.workspace.root().display().to_string(), Vec::new());
+    let ledger = store.ledger(crate::harness::spelt(team.workspace.root()), Vec::new());
     ledger.write(&Draft { author, key: None, request: String::new() }, erase, |_| Ok(())).unwrap();
     assert!(!team.run("memory recall").contains("zqsecret") && everything(&team, &[]).contains("zqsecret"));
     team.given("work enter Unrelated\nstore verify");
