@@ -2,19 +2,19 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use crate::Repository;
 
 pub struct Modes {
     root: PathBuf,
     /// Windows has no such bit, so there git's index is believed, as git itself does.
-    in_index: Option<HashSet<String>>,
+    in_index: OnceLock<HashSet<String>>,
 }
 
 impl Modes {
     pub fn under(root: &Path) -> Modes {
-        let in_index = || Repository::discover(root).and_then(|git| git.executables().ok()).unwrap_or_default();
-        Modes { root: root.to_owned(), in_index: cfg!(windows).then(in_index) }
+        Modes { root: root.to_owned(), in_index: OnceLock::new() }
     }
 
     pub fn root(&self) -> &Path {
@@ -22,10 +22,11 @@ impl Modes {
     }
 
     pub fn is_executable(&self, path: &str) -> bool {
-        match &self.in_index {
-            Some(executables) => executables.contains(path),
-            None => lodemap_system::has_executable_bit(&self.root.join(path)),
+        if !cfg!(windows) {
+            return lodemap_system::has_executable_bit(&self.root.join(path));
         }
+        let ask_git = || Repository::discover(&self.root).and_then(|git| git.executables().ok()).unwrap_or_default();
+        self.in_index.get_or_init(ask_git).contains(path)
     }
 }
 

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use lodemap_analysis::count;
 use lodemap_analysis::target::covered;
@@ -15,7 +14,7 @@ use lodemap_graph::SymbolId;
 use lodemap_model::Flags;
 use lodemap_records::coverage::shelf;
 use lodemap_records::headline;
-use lodemap_system::RealPath;
+use lodemap_system::{RealPath, since_epoch};
 use serde::Serialize;
 
 use crate::Context;
@@ -119,7 +118,7 @@ fn credit(cx: &Context, file: &Path, tests: &[SymbolId]) -> Result<Credited> {
     let report =
         Report::read(&bytes).map_err(|fault| lodemap_coverage::Error::Report { report: name.clone(), fault })?;
 
-    let written = found.modified().map_err(unreadable)?.duration_since(UNIX_EPOCH).unwrap_or_default();
+    let written = since_epoch(found.modified().map_err(unreadable)?);
     let whole = file.real_path().unwrap_or_default();
     let path = whole.strip_prefix(cx.workspace.root()).ok().and_then(Path::to_str);
     let origin = Origin { name: &name, path, time: written.as_millis().try_into().unwrap_or(i64::MAX), tests };

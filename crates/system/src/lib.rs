@@ -11,7 +11,7 @@ mod tests;
 #[cfg(windows)]
 mod windows;
 
-pub use paths::{IGNORES_CASE, RealPath, join_here, with_slashes};
+pub use paths::{IGNORES_CASE, RealPath, join_here, real_path_under, with_slashes};
 pub use process::spawn_detached;
 pub use replace::replace;
 pub use state::{FileState, birthmark, git_may_miss_edit, has_executable_bit, since_epoch};

@@ -28,6 +28,11 @@ pub fn join_here(base: &Path, given: impl AsRef<Path>) -> Option<PathBuf> {
     is_here.then_some(path)
 }
 
+/// Where `given` leads from `root`, through any links, if that exists and is under `root`.
+pub fn real_path_under(root: &Path, given: impl AsRef<Path>) -> Option<PathBuf> {
+    join_here(root, given)?.real_path().ok().filter(|real| real.starts_with(root))
+}
+
 /// A path as answers and git spell it.
 pub fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace(MAIN_SEPARATOR, "/")

@@ -10,7 +10,7 @@ use lodemap_index::decode;
 use lodemap_ledger::contract::{Contract, Generation};
 use lodemap_ledger::{Record, RecordKind};
 use lodemap_store::{Error as StoreError, View};
-use lodemap_system::{RealPath, join_here};
+use lodemap_system::real_path_under;
 
 pub use clauses::{Bound, Provision, binding, meant};
 pub use turns::{InTurn, in_turn};
@@ -53,10 +53,7 @@ pub fn intact(contract: Contract) -> Result<Contract> {
 pub fn file_state(tree: &WorkTree, generation: &Generation) -> &'static str {
     let root = tree.root();
     let Some(path) = generation.path.strip_prefix(tree.prefix()) else { return "unknown" };
-    let real = join_here(root, path).and_then(|path| path.real_path().ok());
-    let Some(path) = real.filter(|path| path.starts_with(root)) else {
-        return "missing";
-    };
+    let Some(path) = real_path_under(root, path) else { return "missing" };
     let is_readable = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES as u64);
     let is_same = |bytes: Vec<u8>| generation.matches(&decode(&bytes));
     if is_readable && fs::read(path).is_ok_and(is_same) { "current" } else { "drifted" }

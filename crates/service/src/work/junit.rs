@@ -6,7 +6,7 @@ use std::path::Path;
 use lodemap_analysis::clip;
 use lodemap_answer::{Channel, Code, Error, Result};
 use lodemap_records::evidence::junit::{Report, parse};
-use lodemap_system::{RealPath, join_here};
+use lodemap_system::real_path_under;
 
 use crate::input::{Input, read_text};
 
@@ -30,9 +30,7 @@ fn file(channel: Channel, root: &Path, given: &str) -> Result<String> {
     let path = match channel {
         Channel::Cli => given.into(),
         Channel::Mcp => {
-            let inside = join_here(root, given)
-                .and_then(|path| path.real_path().ok())
-                .filter(|path| path.starts_with(root) && path.is_file());
+            let inside = real_path_under(root, given).filter(|path| path.is_file());
             inside.ok_or_else(|| failed("it is no file in the root; for one elsewhere, give its XML"))?
         }
     };
