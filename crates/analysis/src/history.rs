@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use lodemap_git::{Checkouts, History, Repository};
+use lodemap_git::{Checkouts, Diff, History, Repository};
 use lodemap_graph::{CodeGraph, SymbolId};
 use lodemap_relevance::{Commit, Hints};
 
@@ -19,8 +19,11 @@ pub struct Activity {
 impl Activity {
     /// `cache` is the file that keeps git's listing of the history.
     pub fn read(checkouts: &Checkouts, cache: &Path) -> Result<Activity, lodemap_git::Error> {
-        let edited = checkouts.diff(Repository::uncommitted)?.files.into_iter().map(|file| file.path).collect();
-        Ok(Activity { edited, history: checkouts.history(cache)? })
+        Ok(Activity::new(checkouts.diff(Repository::uncommitted)?, checkouts.history(cache)?))
+    }
+
+    pub fn new(uncommitted: Diff, history: History) -> Activity {
+        Activity { edited: uncommitted.files.into_iter().map(|file| file.path).collect(), history }
     }
 
     /// What the ranking of a task can make of it.

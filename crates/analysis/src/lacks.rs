@@ -1,5 +1,7 @@
 //! The files that the map does not hold in full.
 
+use std::sync::Arc;
+
 use lodemap_index::text::is_unparsed;
 use lodemap_index::{Map, SkipReason, Skipped};
 use lodemap_languages::names::is_bundle_dialect;
@@ -11,20 +13,31 @@ use crate::count;
 const NOTABLY_UNPARSED: usize = 20;
 
 /// The path and the cause for each file that was partly read or skipped, other than assets.
-pub fn incomplete_files(map: &Map) -> Vec<(String, String)> {
+pub fn incomplete_files(map: &Map) -> Arc<[(String, String)]> {
+    struct Incomplete(Arc<[(String, String)]>);
+    Arc::clone(&map.derived(|| Incomplete(list_incomplete(map))).0)
+}
+
+fn list_incomplete(map: &Map) -> Arc<[(String, String)]> {
     let skipped = map.skipped().iter().filter(|skipped| !is_asset(skipped));
     let skipped = skipped.map(|skipped| (skipped.path.to_string(), format!("skipped, {}", skipped.reason)));
     // What a script uses is sought in its text, however much of it was parsed.
     let is_glue = |path: &str| map.summary(path).and_then(|summary| summary.language).is_some_and(Language::is_glue);
-    map.problems().into_iter().filter(|(path, _)| !is_glue(path)).chain(skipped).collect()
+    map.problems().iter().filter(|(path, _)| !is_glue(path)).cloned().chain(skipped).collect()
 }
 
 /// Says how many programs are in languages that are not parsed, if that is a notable share.
 pub fn unparsed_gap(map: &Map) -> Option<String> {
+    struct Programs {
+        parsed: usize,
+        unparsed: usize,
+    }
     let files = || map.graph().files().map(|(_, file)| file);
-    let unparsed = files().filter(|file| file.outline.language.is_none() && is_unparsed(&file.path)).count();
-    let programs = unparsed + files().filter(|file| file.outline.language.is_some()).count();
-    let is_notable = unparsed > 0 && unparsed * NOTABLY_UNPARSED >= programs;
+    let Programs { parsed, unparsed } = *map.derived(|| Programs {
+        parsed: files().filter(|file| file.outline.language.is_some()).count(),
+        unparsed: files().filter(|file| file.outline.language.is_none() && is_unparsed(&file.path)).count(),
+    });
+    let is_notable = unparsed > 0 && unparsed * NOTABLY_UNPARSED >= parsed + unparsed;
     is_notable.then(|| format!("{} in languages that are not parsed, only searched as text", count(unparsed, "file")))
 }
 

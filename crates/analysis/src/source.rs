@@ -1,7 +1,7 @@
 //! A file's text, by line.
 
 use std::ops::{Deref, Range};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// It reads as the whole text, credentials included. So it is for searching and comparing, and never for showing.
 #[derive(Debug)]
@@ -9,17 +9,12 @@ pub struct Source {
     path: Arc<str>,
     text: String,
     /// Where each line ends, after its line break.
-    ends: Vec<usize>,
+    ends: OnceLock<Vec<usize>>,
 }
 
 impl Source {
     pub fn new(path: Arc<str>, text: String) -> Source {
-        let mut end = 0;
-        let ends = text.split_inclusive('\n').map(|line| {
-            end += line.len();
-            end
-        });
-        Source { path, ends: ends.collect(), text }
+        Source { path, text, ends: OnceLock::new() }
     }
 
     pub fn path(&self) -> &str {
@@ -27,7 +22,7 @@ impl Source {
     }
 
     pub fn line_count(&self) -> u32 {
-        self.ends.len() as u32
+        self.ends().len() as u32
     }
 
     /// A line as it is in the file, to compare and never to show.
@@ -42,15 +37,23 @@ impl Source {
 
     /// The number of the line that holds a byte.
     pub fn line_at(&self, byte: u32) -> u32 {
-        self.ends.partition_point(|&end| end <= byte as usize) as u32 + 1
+        self.ends().partition_point(|&end| end <= byte as usize) as u32 + 1
     }
 
     /// The bytes of a line without its line break, or none if there is no such line. Lines start at 1.
     pub fn range_of(&self, number: u32) -> Range<usize> {
-        let end_of = |line: u32| self.ends.get((line as usize).checked_sub(1)?).copied();
+        let end_of = |line: u32| self.ends().get((line as usize).checked_sub(1)?).copied();
         let Some(end) = end_of(number) else { return 0..0 };
         let start = end_of(number - 1).unwrap_or(0);
         start..start + self.text[start..end].trim_end_matches(['\n', '\r']).len()
+    }
+
+    fn ends(&self) -> &[usize] {
+        self.ends.get_or_init(|| {
+            let after_breaks = memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1);
+            let is_unended = !self.text.is_empty() && !self.text.ends_with('\n');
+            after_breaks.chain(is_unended.then_some(self.text.len())).collect()
+        })
     }
 }
 

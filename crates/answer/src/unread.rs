@@ -32,7 +32,7 @@ pub fn waive_unless_named(Quotes { sheet, snapshot }: Quotes<'_>, task: &str) {
 
 /// For the definitions of a name: it keeps them only if a file that was not parsed in full has the name's words.
 pub fn waive_unless_spelt(Quotes { sheet, snapshot }: Quotes<'_>, name: &str) -> lodemap_analysis::Result<()> {
-    let partly_read: HashSet<_> = snapshot.map().problems().into_iter().map(|(path, _)| path).collect();
+    let partly_read: HashSet<_> = snapshot.map().problems().iter().map(|(path, _)| path.as_str()).collect();
     let mut paths = snapshot.map().text()?.having_words(name).into_iter().map(|id| snapshot.graph().symbol(id).path());
     if !paths.any(|path| partly_read.contains(path) || is_unparsed(path)) {
         sheet.waive_map_gaps();

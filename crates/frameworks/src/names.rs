@@ -1,13 +1,18 @@
 //! What this crate asks of the resolver.
 
 use lodemap_model::facts::{self, Access, Binding, DefId, ExprId, Facts, ScopeId};
-use lodemap_model::{Markup, Name, Outline, Place, Step, SymbolKey};
+use lodemap_model::{Dependency, Markup, Name, Outline, Place, Step, SymbolKey};
 use lodemap_wiring::wire::Code;
 
 /// The workspace as one file sees it. All that is asked counts as read, so that an edit of it wires the file again.
 pub trait Names<'a> {
     /// Notes that any edit of the file may change the result.
-    fn read(&mut self, file: SymbolKey);
+    fn read(&mut self, file: SymbolKey) {
+        self.read_part(file, Dependency::text(file));
+    }
+
+    /// The same for an edit of one part of it.
+    fn read_part(&mut self, file: SymbolKey, part: Dependency);
 
     fn facts(&self, file: SymbolKey) -> Option<&'a Facts>;
 

@@ -1,7 +1,6 @@
 //! Everything that a change reaches, and by which chain.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::BTreeMap;
 
 use lodemap_model::{Confidence, EdgeKind, Flags, SymbolKind, Via};
 
@@ -115,7 +114,7 @@ impl CodeGraph {
     }
 
     fn is_hub(&self, id: SymbolId) -> bool {
-        self.uses(id).len() > HUB_DEPENDENTS && self.fan_in(id) > HUB_DEPENDENTS
+        self.uses(id).len() > HUB_DEPENDENTS && self.product_users(id).nth(HUB_DEPENDENTS).is_some()
     }
 
     /// Dijkstra's search against the edges. It goes no further from an end, and `cost` refuses a step with `None`.
@@ -129,19 +128,21 @@ impl CodeGraph {
         let mut impact = Impact { reached: Vec::new(), places: vec![UNREACHED; self.symbol_count()] };
         let mut best = vec![u32::MAX; self.symbol_count()];
         let mut interface = vec![false; self.symbol_count()];
-        let mut offers = Vec::new();
-        // The cost, then the place in `offers`.
-        let mut queue = BinaryHeap::new();
+        // By cost, in the order in which they are made. Costs are few, which makes this quicker than a heap.
+        let mut offers = BTreeMap::<u32, Vec<Reached>>::new();
         for seed in seeds {
             interface[seed.id.index()] |= seed.interface;
             let Seed { id, depth, .. } = *seed;
             best[id.index()] = best[id.index()].min(depth);
-            queue.push(Reverse(u64::from(depth) << 32 | offers.len() as u64));
-            offers.push(Reached { id, step: None, depth, cost: depth, confidence: Confidence::Exact });
+            let start = Reached { id, step: None, depth, cost: depth, confidence: Confidence::Exact };
+            offers.entry(depth).or_default().push(start);
         }
         let is_for_tests = shared.sweeps.is_some();
-        while let Some(Reverse(key)) = queue.pop() {
-            let here @ Reached { id, .. } = offers[key as u32 as usize];
+        let mut cheapest = Vec::new().into_iter();
+        while let Some(here @ Reached { id, .. }) = cheapest.next().or_else(|| {
+            cheapest = offers.pop_first()?.1.into_iter();
+            cheapest.next()
+        }) {
             if impact.places[id.index()] != UNREACHED {
                 continue;
             }
@@ -160,10 +161,10 @@ impl CodeGraph {
                 let Some(total) = cost(&here, &step).map(|cost| here.cost.saturating_add(cost)) else { return };
                 if total < best[next.index()] {
                     best[next.index()] = total;
-                    queue.push(Reverse(u64::from(total) << 32 | offers.len() as u64));
                     let depth = here.depth + 1;
                     let confidence = here.confidence.max(step.confidence());
-                    offers.push(Reached { id: next, step: Some(step), depth, cost: total, confidence });
+                    let offer = Reached { id: next, step: Some(step), depth, cost: total, confidence };
+                    offers.entry(total).or_default().push(offer);
                 }
             });
         }

@@ -22,9 +22,9 @@ impl CodeGraph {
             let mut next = Vec::new();
             for &(at, weight) in frontier.iter().filter(|&&(_, weight)| weight > total * NEGLIGIBLE) {
                 exits.clear();
-                exits.extend(self.outgoing(at).map(|edge| (edge.to, passage(edge).0)));
-                exits.extend(self.incoming(at).map(|edge| (edge.from, passage(edge).1)));
-                exits.retain(|&(to, share)| to != at && share > 0.0);
+                let mut offer = |to, share| exits.extend((to != at && share > 0.0).then_some((to, share)));
+                self.outgoing(at).for_each(|edge| offer(edge.to, passage(edge).0));
+                self.incoming(at).for_each(|edge| offer(edge.from, passage(edge).1));
                 let shares: f32 = exits.iter().map(|&(_, share)| share).sum();
                 next.extend(exits.iter().map(|&(to, share)| (to, weight * ONWARD * share / shares.max(1.0))));
             }

@@ -49,7 +49,8 @@ impl Listing {
     /// The same files with their present stamps, or `None` if only a walk can tell which files there are.
     pub(crate) fn restamped(&self, root: &Path) -> Option<Listing> {
         let clock = Clock::now();
-        let stands = |(path, stamp): &(String, Stamp)| stamp.proves_same(clock.stamp_at(&root.join(path)));
+        let way = shortest_way_to(root);
+        let stands = |(path, stamp): &(String, Stamp)| stamp.proves_same(clock.stamp_at(&way.join(path)));
         let surroundings = clock.stamp_all(&repository::surroundings(root));
         if !surroundings.proves_same(self.surroundings) || !self.guards.par_iter().all(stands) {
             return None;
@@ -60,8 +61,9 @@ impl Listing {
     /// The files that their stamps do not prove to be the same. `None` if one is no file any more.
     pub(crate) fn doubtful_files(&self, root: &Path, clock: Clock) -> Option<Vec<Restamped>> {
         let readable = self.files.par_iter().enumerate().filter(|(_, file)| file.skip.is_none());
+        let way = shortest_way_to(root);
         let restamped = readable.map(|(place, file)| {
-            let state = FileState::of(&root.join(&*file.path)).ok().filter(|state| state.metadata.is_file())?;
+            let state = FileState::of(&way.join(&*file.path)).ok().filter(|state| state.metadata.is_file())?;
             Some(Restamped { place, stamp: clock.restamp(&state, file.stamp), bytes: state.metadata.len() })
         });
         let is_same = |now: &Restamped| now.stamp.proves_same(self.files[now.place].stamp);
@@ -97,4 +99,12 @@ impl Listing {
         edits.extend(known.map(gone));
         edits
     }
+}
+
+/// Most of the time of a stamp goes to following its path, and most processes start in the root.
+fn shortest_way_to(root: &Path) -> &Path {
+    let here = Path::new(".");
+    let identity = |folder| FileState::of(folder).ok().map(|state| (state.identity, state.changed));
+    let is_here = std::env::current_dir().is_ok_and(|current| current == root) && identity(here) == identity(root);
+    if is_here { here } else { root }
 }

@@ -23,6 +23,10 @@ pub struct Suspects<'i> {
     kept: Option<Kept>,
 }
 
+/// HEAD, the index and the settings of the repository around the root, at one moment.
+#[derive(Clone, Copy)]
+pub struct GitState(Stamp);
+
 #[derive(Encode, Decode)]
 struct Kept {
     git: Stamp,
@@ -35,14 +39,25 @@ struct Kept {
 impl Index {
     /// Scans nothing.
     pub fn suspects(&self) -> Suspects<'_> {
-        let files = [repository::surroundings(&self.root), repository::head_files(&self.root)].concat();
-        let git = Clock::now().stamp_all(&files);
+        let GitState(git) = self.git_state();
         let kept = self.suspects_file().and_then(|path| read_part::<Kept>(&mut File::open(path).ok()?));
         Suspects { index: self, git, kept: kept.filter(|kept| kept.git.proves_same(git)) }
     }
 
+    /// This starts no process.
+    pub fn git_state(&self) -> GitState {
+        let files = [repository::surroundings(&self.root), repository::head_files(&self.root)].concat();
+        GitState(Clock::now().stamp_all(&files))
+    }
+
     fn suspects_file(&self) -> Option<PathBuf> {
         self.cache.file_of_build("suspects")
+    }
+}
+
+impl GitState {
+    pub fn proves_same(self, other: GitState) -> bool {
+        self.0.proves_same(other.0)
     }
 }
 

@@ -8,9 +8,9 @@ use crate::resolver::Resolver;
 use crate::ty::{DefRef, Ty, Value};
 
 impl<'a> Names<'a> for Resolver<'a> {
-    fn read(&mut self, file: SymbolKey) {
+    fn read_part(&mut self, file: SymbolKey, part: Dependency) {
         if file != self.file.file {
-            self.reads.insert(Dependency::text(file));
+            self.reads.insert(part);
         }
     }
 

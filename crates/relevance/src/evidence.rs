@@ -67,9 +67,11 @@ pub(crate) struct Evidence<'m> {
 impl<'m> Evidence<'m> {
     pub(crate) fn gather(map: &'m Map, task: &Task, hints: &'m Hints) -> Result<Evidence<'m>, Changed> {
         let graph = map.graph();
-        let roles = Role::of_all(graph);
         let mut query = Query::new(task);
-        let mut matches = Matches::new(map, &mut query)?;
+        let (roles, mut matches) = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| graph.prepare_edges());
+            Ok((Role::of_all(graph), Matches::new(map, &mut query)?))
+        })?;
         matches.scale(graph, &roles);
         let mut pointers = Pointers::new(graph, &roles, task);
         pointers.cited.extend(hints.pinned.iter().map(|&symbol| (symbol, 1.0)));

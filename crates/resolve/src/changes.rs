@@ -3,14 +3,12 @@
 //! Each thing that another file can read gets a fingerprint of its meaning, which leaves out lines and indexes.
 //! So an edit inside a function changes nothing for others, unless it changes what the function returns or stores.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use lodemap_languages::Rules;
-use lodemap_model::facts::{
-    Access, Binding, Def, DefId, DefKind, Expr, ExprId, Facts, List, Modifiers, ScopeId, Visibility,
-};
+use lodemap_model::facts::{Binding, Def, DefKind, Facts, Modifiers, Visibility};
 use lodemap_model::{Dependency, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::prints::{Prints, hash};
 
 /// What changed for other files when a file's facts went from `old` to `new`, in no particular order.
 pub fn changes(old: Option<&Facts>, new: Option<&Facts>) -> Vec<Dependency> {
@@ -105,99 +103,4 @@ fn fingerprints(facts: &Facts) -> FxHashMap<Dependency, u64> {
         add(Dependency::binding(facts.file, binding.name), print);
     }
     all
-}
-
-struct Prints<'f> {
-    facts: &'f Facts,
-    scopes: Vec<u64>,
-    exprs: Vec<u64>,
-}
-
-impl<'f> Prints<'f> {
-    fn of(facts: &'f Facts) -> Prints<'f> {
-        let mut prints = Prints { facts, scopes: Vec::new(), exprs: Vec::new() };
-        let mut seen: FxHashMap<DefId, u32> = FxHashMap::default();
-        for scope in &facts.scopes {
-            let order = *seen.entry(scope.owner).and_modify(|order| *order += 1).or_default();
-            prints.scopes.push(hash((prints.def(scope.owner), order, scope.outer.map(|outer| prints.scope(outer)))));
-        }
-        for &expr in &facts.exprs {
-            prints.exprs.push(hash((std::mem::discriminant(&expr), prints.operands(expr))));
-        }
-        prints
-    }
-
-    fn operands(&self, expr: Expr) -> u64 {
-        let of = |id| self.expr(id);
-        let all = |list| self.list(list);
-        match expr {
-            Expr::Unknown | Expr::Nothing => 0,
-            Expr::Def(def) | Expr::This(def) | Expr::Super(def) => self.def(def),
-            // The layout's steps start from the scope's number.
-            Expr::Module(scope) => hash((self.scope(scope), scope)),
-            Expr::Package(name) => name.0,
-            Expr::Name { scope, name, namespace } => hash((self.scope(scope), name, namespace)),
-            Expr::Member { base, name, access: Access::Method { scope, arguments } } => {
-                hash((of(base), name, self.scope(scope), arguments))
-            }
-            Expr::Member { base, name, access: Access::Path(scope) | Access::Field(scope) } => {
-                hash((of(base), name, self.scope(scope)))
-            }
-            Expr::Member { base, name, access } => hash((of(base), name, access)),
-            Expr::Fixture { function, name } | Expr::Inherited { function, name } => hash((self.def(function), name)),
-            Expr::Standard { name, args } => hash((name, all(args))),
-            Expr::Labelled { label: name, value }
-            | Expr::Primitive { kind: name, value }
-            | Expr::Associated { base: value, name }
-            | Expr::Unwrapped { value, wrapper: name } => hash((name, of(value))),
-            Expr::TypeOf(value) | Expr::Ref(value) | Expr::Deref(value) | Expr::Item(value) | Expr::Inferred(value) => {
-                of(value)
-            }
-            Expr::Pointee(value) => of(value),
-            Expr::Spread(value) | Expr::Loose(value) | Expr::Unchecked(value) | Expr::Receiver(value) => of(value),
-            Expr::Tuple(list)
-            | Expr::Union(list)
-            | Expr::Common(list)
-            | Expr::Undecided(list)
-            | Expr::First(list)
-            | Expr::Bounded(list) => all(list),
-            Expr::Call { callee: one, args: list }
-            | Expr::Instance { path: one, args: list }
-            | Expr::Applied { path: one, args: list }
-            | Expr::Callable { result: one, params: list }
-            | Expr::Filled { container: one, items: list }
-            | Expr::Expected { callee: one, earlier: list } => hash((of(one), all(list))),
-            Expr::Qualified { value, interface: other }
-            | Expr::Decorated { wrapper: value, result: other }
-            | Expr::Matched { value, path: other }
-            | Expr::Assigned { value, declared: other } => hash((of(value), of(other))),
-            Expr::Part { value, index }
-            | Expr::Parameter { callable: value, index }
-            | Expr::Argument { call: value, index } => hash((of(value), index)),
-            Expr::Narrowed { value, class, holds } => hash((of(value), of(class), holds)),
-        }
-    }
-
-    fn def(&self, id: DefId) -> u64 {
-        self.facts.def(id).key.0
-    }
-
-    fn scope(&self, id: ScopeId) -> u64 {
-        self.scopes[id.0 as usize]
-    }
-
-    /// An absent type differs from a written one that is unknown.
-    fn expr(&self, id: ExprId) -> u64 {
-        if id == ExprId::ABSENT { 0 } else { self.exprs[id.0 as usize] }
-    }
-
-    fn list(&self, list: List) -> u64 {
-        self.facts.list(list).iter().fold(0, |so_far, &id| hash((so_far, self.expr(id))))
-    }
-}
-
-fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

@@ -1,10 +1,11 @@
 //! The affected symbols: their order, and their summary by module.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
 use lodemap_graph::{CodeGraph, Impact, Reached, SymbolRef};
 use lodemap_model::{EdgeKind, Flags, SymbolKind};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 
 /// Modules are merged into their folders until no more than this many are left.
@@ -24,16 +25,16 @@ pub(super) fn ranked(graph: &CodeGraph, impact: &Impact) -> Vec<Reached> {
     let only_imports =
         |reached: &Reached| reached.step.map_or(reached.depth > 0, |step| step.edge.kind == EdgeKind::Imports);
     let users = impact.reached().iter().filter(|reached| reached.depth == 1).map(|reached| graph.symbol(reached.id));
-    let used_in: HashSet<_> = users.filter(|user| user.kind != SymbolKind::File).map(|user| user.file).collect();
+    let used_in: FxHashSet<_> = users.filter(|user| user.kind != SymbolKind::File).map(|user| user.file).collect();
     // A file's import says nothing more than the use in it that is listed.
     let is_redundant = |reached: &Reached| {
-        let symbol = graph.symbol(reached.id);
-        symbol.kind == SymbolKind::File && only_imports(reached) && used_in.contains(&symbol.file)
+        let symbol = || graph.symbol(reached.id);
+        only_imports(reached) && symbol().kind == SymbolKind::File && used_in.contains(&symbol().file)
     };
     let mut affected: Vec<_> =
         impact.reached().iter().filter(|reached| reached.depth > 0 && !is_redundant(reached)).copied().collect();
     affected.sort_by_cached_key(|reached| {
-        let is_test = graph.symbol(reached.id).flags.has(Flags::TEST_CODE);
+        let is_test = graph.kind_and_flags(reached.id).1.has(Flags::TEST_CODE);
         let users = if is_test || reached.is_remote() { 0 } else { graph.fan_in(reached.id) };
         let is_nominal = reached.step.is_some_and(|step| step.is_nominal());
         (
@@ -57,8 +58,8 @@ pub(super) fn ranked(graph: &CodeGraph, impact: &Impact) -> Vec<Reached> {
 
 /// Lets each file list a few of its symbols in turn, and otherwise keeps the order.
 fn take_turns(graph: &CodeGraph, ring: &mut [Reached]) {
-    let mut listed = HashMap::<_, usize>::new();
-    let mut turns = HashMap::new();
+    let mut listed = FxHashMap::<_, usize>::default();
+    let mut turns = FxHashMap::default();
     for reached in ring.iter() {
         let of_file = listed.entry(graph.symbol(reached.id).file).or_default();
         turns.insert(reached.id, *of_file / FILE_TURN);

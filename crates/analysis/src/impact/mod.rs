@@ -59,8 +59,15 @@ impl Assessment {
         seeds.extend(mapped.filter(|&file| graph.incoming(file).next().is_some()).map(Seed::body));
 
         let (mut affected, mut routes) = (Vec::new(), Vec::new());
+        let map = snapshot.map();
         let mut tests = rayon::in_place_scope(|scope| {
             scope.spawn(|_| {
+                // The selection needs these once its own searches are done.
+                map.project();
+                _ = map.text();
+            });
+            scope.spawn(|_| {
+                graph.prepare_names();
                 let impact = graph.impact(&seeds);
                 (affected, routes) = (dependents::ranked(graph, &impact), crate::routes::running(graph, &impact));
             });

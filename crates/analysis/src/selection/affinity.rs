@@ -1,10 +1,11 @@
 //! The rare words that a test shares with a symbol. They tell apart the many tests that all go through one entry.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_index::text::{Field, TextIndex, tokenize};
 use lodemap_model::{Flags, SymbolKind};
+use rustc_hash::FxHashMap;
 
 use super::weights::WordWeights;
 use crate::{Result, Snapshot, clip};
@@ -37,7 +38,7 @@ pub(super) struct Affinity<'a> {
     suite: &'a [SymbolId],
     weights: &'a WordWeights,
     /// The places in `suite` of the tests that have a word.
-    holders: HashMap<(Part, String), Vec<usize>>,
+    holders: FxHashMap<(Part, String), Vec<usize>>,
 }
 
 /// What the words that it shares with one symbol add to each test's score.
@@ -55,7 +56,7 @@ impl WordScores<'_> {
 
 impl<'a> Affinity<'a> {
     pub(super) fn new(snapshot: &'a Snapshot, suite: &'a [SymbolId], weights: &'a WordWeights) -> Affinity<'a> {
-        Affinity { snapshot, suite, weights, holders: HashMap::new() }
+        Affinity { snapshot, suite, weights, holders: FxHashMap::default() }
     }
 
     /// Scores tests by the names of a symbol, its type and its module.
@@ -141,8 +142,9 @@ fn terms(text: &str) -> BTreeSet<String> {
 /// The places in `suite` of the tests that have `word` in `part`.
 fn holders(graph: &CodeGraph, index: &TextIndex, suite: &[SymbolId], part: Part, word: &str) -> Vec<usize> {
     let having = |field| {
-        let postings = Some(index.postings(field, word)).filter(|postings| postings.len() <= MAX_POSTINGS);
-        postings.into_iter().flatten().map(|(id, _)| graph.symbol(id))
+        let postings = Vec::from_iter(index.unordered_postings(field, word).take(MAX_POSTINGS + 1));
+        let telling = Some(postings).filter(|postings| postings.len() <= MAX_POSTINGS);
+        telling.into_iter().flatten().map(|(id, _)| graph.symbol(id))
     };
     let is_group = |symbol: &SymbolRef| matches!(symbol.kind, SymbolKind::Class | SymbolKind::Module);
     let is_test_code = |symbol: &SymbolRef| symbol.flags.has(Flags::TEST_CODE);

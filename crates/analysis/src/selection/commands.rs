@@ -1,12 +1,12 @@
 //! What runners call the selected tests, and the commands that run them.
 
-use std::collections::HashSet;
 use std::iter::once;
 
 use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_languages::{Command, Grain, TestName, needs_headers, test_header};
 use lodemap_model::SymbolKind;
 use lodemap_system::shell::Shell;
+use rustc_hash::FxHashSet;
 
 use super::checkouts::test_commands;
 use crate::symbols::{test_homes, test_name};
@@ -59,7 +59,7 @@ pub fn first_without_command<'c>(snapshot: &'c Snapshot, tests: &[SymbolId]) -> 
 /// The places in `tests` of those in whose file no command runs any of them, there or in a class that inherits it.
 pub fn ranks_without_command(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<usize>> {
     let graph = snapshot.graph();
-    let mut run = HashSet::new();
+    let mut run = FxHashSet::default();
     for test in tests.iter().map(|&id| graph.symbol(id)) {
         if !run.contains(&test.file) && !file_commands(snapshot, &[test.id])?.is_empty() {
             run.insert(test.file);
@@ -82,7 +82,7 @@ fn for_shell(Command { folder, preparations, words }: &Command) -> String {
 /// What each test's runner calls it, in order and without repeats.
 pub fn runner_ids(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>> {
     let project = snapshot.map().project();
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     let ids = names(snapshot, tests, Grain::Test)?.into_iter().filter_map(|name| project.test_id(&name));
     Ok(ids.filter(|id| seen.insert(id.clone())).collect())
 }
@@ -91,12 +91,18 @@ pub fn runner_ids(snapshot: &Snapshot, tests: &[SymbolId]) -> Result<Vec<String>
 fn names<'c>(snapshot: &'c Snapshot, tests: &[SymbolId], grain: Grain) -> Result<Vec<TestName<'c>>> {
     let graph = snapshot.graph();
     let mut names = Vec::new();
-    let mut sampled = HashSet::new();
+    let mut sampled = FxHashSet::default();
+    let mut heirless = FxHashSet::default();
     for test in tests.iter().map(|&id| graph.symbol(id)) {
         let has_headers = test.language().is_some_and(|language| needs_headers(language, grain));
+        let is_sampled = grain != Grain::Test && !has_headers;
+        if is_sampled && test.parent().is_some_and(|home| heirless.contains(&home.id)) {
+            continue;
+        }
+        heirless.extend(test.parent().map(|home| home.id).filter(|&home| is_sampled && graph.below(home).is_empty()));
         let headers = if has_headers { headers(snapshot, once(test).chain(test.ancestors()))? } else { Vec::new() };
         for home in test_homes(graph, test).filter(|&home| !is_local_class(home)) {
-            if grain == Grain::Test || has_headers || sampled.insert(home.id) {
+            if !is_sampled || sampled.insert(home.id) {
                 let lineage = lineage(snapshot, home)?;
                 names.push(TestName { headers: headers.clone(), lineage, ..test_name(test, home) });
             }

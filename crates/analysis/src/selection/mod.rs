@@ -12,11 +12,12 @@ mod recorded;
 mod weights;
 mod whole_suite;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use lodemap_graph::{CodeGraph, Costs, Impact, Route, Seed, Selection, SymbolId};
 use lodemap_model::Flags;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 pub use commands::{commands, file_commands, first_without_command, ranks_without_command, runner_ids, suite_commands};
 use launches::Launches;
@@ -134,7 +135,7 @@ impl Tests {
 
     /// Adds the tests of each package that rests on one of the changed `paths`.
     pub(crate) fn add_packages<'p>(&mut self, graph: &CodeGraph, paths: impl IntoIterator<Item = &'p str>) {
-        let mut seen: HashSet<_> = self.ranked().into_iter().collect();
+        let mut seen: FxHashSet<_> = self.ranked().into_iter().collect();
         let before = seen.len();
         for (path, tests) in packages::tests_resting_on(graph, paths) {
             let more = tests.into_iter().filter(|&test| seen.insert(test));
@@ -209,7 +210,7 @@ fn rule_out(turns: &mut Vec<Turn>, grounds: &[Ground], verdicts: &BTreeMap<Symbo
     let is_ruled_out = |turn: &mut Turn| {
         verdicts.get(&turn.test) == Some(&Verdict::DidNotRun) && grounds[turn.search] != Ground::Launch
     };
-    let mut ruled_out: HashSet<_> = turns.extract_if(.., is_ruled_out).map(|turn| turn.test).collect();
+    let mut ruled_out: FxHashSet<_> = turns.extract_if(.., is_ruled_out).map(|turn| turn.test).collect();
     for kept in turns {
         ruled_out.remove(&kept.test);
     }
@@ -231,7 +232,7 @@ fn put_known_first(selected: &mut [Selected], selections: &[Selection], recorded
 
 /// Adds the tests that only their records lead to.
 fn add_recorded(selected: &mut Vec<Selected>, verdicts: &BTreeMap<SymbolId, Verdict>) {
-    let known: HashSet<_> = selected.iter().map(|selected| selected.test).collect();
+    let known: FxHashSet<_> = selected.iter().map(|selected| selected.test).collect();
     let missed = verdicts.iter().filter(|&(test, &verdict)| verdict <= Verdict::RanUser && !known.contains(test));
     selected.extend(missed.map(|(&test, &verdict)| Selected {
         test,
@@ -243,7 +244,8 @@ fn add_recorded(selected: &mut Vec<Selected>, verdicts: &BTreeMap<SymbolId, Verd
 
 fn count_unlikely(selections: &[Selection], selected: &[Selected], verdicts: &BTreeMap<SymbolId, Verdict>) -> usize {
     let candidates = selections.iter().flat_map(|selection| &selection.tests).map(|candidate| candidate.test);
-    let mut left_out: HashSet<_> = candidates.filter(|test| verdicts.get(test) != Some(&Verdict::DidNotRun)).collect();
+    let mut left_out: FxHashSet<_> =
+        candidates.filter(|test| verdicts.get(test) != Some(&Verdict::DidNotRun)).collect();
     for selected in selected {
         left_out.remove(&selected.test);
     }

@@ -2,11 +2,12 @@
 //!
 //! A test's score is the logarithm of its odds of running a seed, from its chain and from the words that they share.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
 use lodemap_graph::{Candidate, Selection, SymbolId};
 use lodemap_languages::Rules;
 use lodemap_model::{EdgeKind, Flags};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::affinity::Affinity;
 use super::{Searching, Weights};
@@ -112,20 +113,20 @@ impl Ranker<'_> {
     }
 
     /// A base class may dispatch to many overrides, which makes each chain weak. But who builds an object has chosen one.
-    fn builders_of_overriding_callers(&self, seed: SymbolId) -> HashSet<SymbolId> {
+    fn builders_of_overriding_callers(&self, seed: SymbolId) -> FxHashSet<SymbolId> {
         let graph = self.snapshot.graph();
         let callers_of = |id| {
             let calls = graph.incoming(id).filter(|edge| edge.kind == EdgeKind::Calls && edge.confidence.is_asserted());
             calls.map(|edge| edge.from)
         };
         let overrides = callers_of(seed).filter(|&id| graph.outgoing(id).any(|edge| edge.kind == EdgeKind::Overrides));
-        let classes: HashSet<_> = overrides.filter_map(|id| graph.type_of_member(id)).collect();
+        let classes: FxHashSet<_> = overrides.filter_map(|id| graph.type_of_member(id)).collect();
         classes.into_iter().flat_map(callers_of).collect()
     }
 
     /// Tests that stand together mostly run the same code, so theirs is a sign for one whose chain is weak.
-    fn means_by_scope(&self, scored: &[Scored], chance: impl Fn(&Scored) -> f32) -> HashMap<Option<SymbolId>, f32> {
-        let mut chances = HashMap::<_, Vec<f32>>::new();
+    fn means_by_scope(&self, scored: &[Scored], chance: impl Fn(&Scored) -> f32) -> FxHashMap<Option<SymbolId>, f32> {
+        let mut chances = FxHashMap::<_, Vec<f32>>::default();
         for test in scored {
             chances.entry(self.scope(test.candidate.test)).or_default().push(chance(test));
         }
@@ -174,7 +175,7 @@ pub(super) fn last_turns(selection: &Selection, search: usize) -> impl Iterator<
 /// Each test's earliest turn, in order.
 pub(super) fn earliest(mut turns: Vec<Turn>) -> Vec<Turn> {
     turns.sort_by(|a, b| b.is_edited.cmp(&a.is_edited).then(a.delay.total_cmp(&b.delay)));
-    let mut seen = HashSet::new();
+    let mut seen = FxHashSet::default();
     turns.retain(|turn| seen.insert(turn.test));
     turns
 }

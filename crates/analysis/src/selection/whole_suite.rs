@@ -1,9 +1,10 @@
 //! When so much of a suite is selected that all of it should be run, and why.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use lodemap_graph::{CodeGraph, SymbolId};
 use lodemap_model::Flags;
+use rustc_hash::FxHashMap;
 
 use super::{Ground, Tests};
 
@@ -34,14 +35,14 @@ impl Tests {
 
     /// Of the symbols that most chains pass, the farthest from the change.
     fn bottleneck(&self) -> Option<SymbolId> {
-        let mut passes = BTreeMap::<_, usize>::new();
+        let mut passes = FxHashMap::<_, usize>::default();
         for selected in &self.selected {
             let Some(chains) = self.chains_of(selected) else { continue };
             for passed in chains.chain(selected.test).filter_map(|step| chains.get(step.on)) {
                 *passes.entry((passed.depth, passed.id)).or_default() += 1;
             }
         }
-        let common = passes.into_iter().rfind(|&(_, times)| times * 2 > self.selected.len());
-        common.map(|(place, _)| place).filter(|&(depth, _)| depth > 0).map(|(_, id)| id)
+        let common = passes.into_iter().filter(|&(_, times)| times * 2 > self.selected.len());
+        common.map(|(place, _)| place).max().filter(|&(depth, _)| depth > 0).map(|(_, id)| id)
     }
 }

@@ -23,7 +23,7 @@ pub(super) enum Interest {
 
 impl<'a> Folder<'_, 'a> {
     pub(super) fn call(&mut self, frame: &'a Frame<'a>, id: ExprId, callee: ExprId, args: List) -> Value<'a> {
-        self.names.read(frame.facts.file);
+        self.entered.insert(frame.facts.file);
         let around = self.position.replace((frame.facts.file, id));
         let function = self.callee(frame, callee);
         let args = self.args(frame, args);
@@ -128,7 +128,7 @@ impl<'a> Folder<'_, 'a> {
     /// What a function returns, or else some value of the type that it declares.
     fn returned(&mut self, function: &'a Function<'a>, args: Args<'a>, node: Node) -> Value<'a> {
         let declared = |this: &mut Self| {
-            // The resolver knows when a declared type changes, so the file need not count as read.
+            function.def.inspect(|&def| this.read_header(def));
             let frame = this.alloc(Frame::of(function.facts));
             let value = this.fold(frame, function.def.map_or(ExprId::ABSENT, |def| def.get().declared));
             this.renumbered(value, node)
@@ -153,6 +153,8 @@ impl<'a> Folder<'_, 'a> {
             self.doubts += 1;
             return None;
         }
+        // A closure is read with the code around it.
+        self.read_part(function.facts, |facts| facts.body_part(body.def?));
         let frame = self.frame(function, body, args);
         self.running.push(key);
         let result = work(self, frame, body);
@@ -162,7 +164,7 @@ impl<'a> Folder<'_, 'a> {
 
     fn frame(&mut self, function: &'a Function<'a>, body: &'a Body, args: Args<'a>) -> &'a Frame<'a> {
         let Function { facts, outer, this, .. } = *function;
-        self.names.read(facts.file);
+        self.entered.insert(facts.file);
         let mut positional = args.positional();
         let bind = |&param: &ExprId| {
             let Expr::Labelled { label, value } = facts.expr(param) else { return None };
@@ -190,7 +192,7 @@ impl<'a> Folder<'_, 'a> {
 
     /// The frame in which a class's fields are assigned: that of its constructor, if it is known what that was given.
     pub(super) fn frame_of_fields(&mut self, class: Def<'a>, this: Value<'a>) -> &'a Frame<'a> {
-        let plain = self.frame_of(class.facts);
+        let plain = self.frame_for(class);
         let Kind::Instance(&Instance { args, .. }) = this.kind else { return plain };
         let name = self.names.constructor();
         let is_constructor = |member: &Def<'_>| Some(member.get().name) == name;
@@ -206,7 +208,7 @@ impl<'a> Folder<'_, 'a> {
 
     /// What each parameter of a function has as its default or its annotation.
     pub(crate) fn parameters(&mut self, function: Def<'a>) -> Vec<Value<'a>> {
-        let frame = self.frame_of(function.facts);
+        let frame = self.frame_for(function);
         let params =
             function.facts.values.body_of(function.id).map_or(&[][..], |body| function.facts.list(body.params));
         params.iter().map(|&param| self.fold(frame, param)).collect()

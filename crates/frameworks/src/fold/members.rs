@@ -1,7 +1,7 @@
 //! Names and members, also of packages outside the workspace, which the resolver does not tell apart.
 
 use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts, Namespace, Receiver, ScopeId};
-use lodemap_model::{Depth, Language, Name, Place, SymbolKey};
+use lodemap_model::{Dependency, Depth, Language, Name, Place, SymbolKey};
 use lodemap_wiring::wire::{Guarding, Node};
 
 use super::{Args, Folder, Foreign, Frame, Instance, Kind, Made, PROPERTY, Value, names_no_packages};
@@ -75,7 +75,7 @@ impl<'a> Folder<'_, 'a> {
     }
 
     fn in_class(&mut self, class: Def<'a>, this: Value<'a>, name: Name, access: Access) -> Option<Value<'a>> {
-        let frame = self.frame_of(class.facts);
+        let frame = self.frame_for(class);
         let assigned = self.assigned_by_constructor(class, this, name);
         assigned.or_else(|| self.bound(frame, class.get().members?, name, namespace_of(access), this))
     }
@@ -153,7 +153,7 @@ impl<'a> Folder<'_, 'a> {
         while let Some(next) = pending.pop().filter(|_| lineage.len() < MAX_ANCESTORS) {
             lineage.push(next);
             let Some(class) = next.class() else { continue };
-            let frame = self.frame_of(class.facts);
+            let frame = self.frame_for(class);
             pending.extend(class.facts.list(class.get().bases).iter().rev().map(|&base| self.fold(frame, base)));
         }
         lineage
@@ -174,13 +174,13 @@ impl<'a> Folder<'_, 'a> {
 
     /// The decorators of a definition.
     pub(crate) fn marks(&mut self, def: Def<'a>) -> Vec<Value<'a>> {
-        let frame = self.frame_of(def.facts);
+        let frame = self.frame_for(def);
         def.facts.values.marks_of(def.id).iter().map(|&(_, mark)| self.fold(frame, mark)).collect()
     }
 
     /// Those of the workspace, below the call that is being looked at if that is one of them.
     pub(crate) fn own_decorators(&mut self, def: Def<'a>) -> Vec<Guarding> {
-        let frame = self.frame_of(def.facts);
+        let frame = self.frame_for(def);
         let marks = def.facts.values.marks_of(def.id);
         let below = &marks[self.place_among_marks(def).map_or(0, |place| place + 1)..];
         let callee =
@@ -345,11 +345,11 @@ impl<'a> Folder<'_, 'a> {
         let facts = self.names.facts(module.file)?;
         let scope = ScopeId(module.scope);
         let bindings = self.names.bound(facts, scope, name);
-        // What only passes a name on is tracked with the binding, and needs no reading of the whole file.
+        // A file that only passes a name on does not count as entered.
         let passes_on = |binding: &Binding| matches!(facts.expr(binding.value), Expr::Def(_) | Expr::Member { .. });
         let frame = match bindings.iter().all(passes_on) {
             true => self.frames.get(&facts.file).copied().unwrap_or_else(|| self.alloc(Frame::of(facts))),
-            false => self.frame_of(facts),
+            false => self.top_frame(facts),
         };
         let own = self.bound(frame, scope, name, namespace, Value::default());
         own.or_else(|| (globs > 0).then(|| self.through_globs(frame, scope, name, namespace, globs))?)
@@ -374,6 +374,7 @@ impl<'a> Folder<'_, 'a> {
                 continue;
             }
             self.assigning.push((key, 0));
+            self.read_part(facts, |facts| Some(Dependency::bound_value(facts.file, name)));
             let value = match facts.expr(binding.value) {
                 Expr::Def(id) if this.is_known() => self.member_definition(Def { facts, id }, this),
                 _ => self.fold(frame, binding.value),
@@ -402,6 +403,7 @@ impl<'a> Folder<'_, 'a> {
         }
         self.assigning.push((key, 0));
         let globs = self.names.bound(frame.facts, scope, Binding::GLOB);
+        self.read_part(frame.facts, |facts| Some(Dependency::bound_value(facts.file, Binding::GLOB)));
         let sources: Vec<_> = globs.iter().map(|glob| self.fold(frame, glob.value)).collect();
         self.assigning.pop();
         let mut packages = sources.iter().filter_map(|&source| Some((source, source.foreign()?.package)));

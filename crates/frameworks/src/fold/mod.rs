@@ -6,6 +6,7 @@ mod calls;
 mod extensions;
 mod guards;
 mod members;
+mod reading;
 mod sites;
 mod strings;
 mod value;
@@ -14,7 +15,7 @@ use bumpalo::Bump;
 use lodemap_model::facts::{Access, DefId, DefKind, Expr, ExprId, Facts, List, Written};
 use lodemap_model::{Language, Name, SymbolKey};
 use lodemap_wiring::wire::{BY_NAME, Code, HOLE, Node, SETTING, Spot, Wire};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use sites::{Frameworks, last_name, without_types};
 use value::Passage;
@@ -46,6 +47,10 @@ pub(crate) struct Folder<'n, 'a> {
     known_this_way: FxHashMap<(usize, ExprId), Value<'a>>,
     variables: FxHashMap<SymbolKey, Value<'a>>,
     frames: FxHashMap<SymbolKey, &'a Frame<'a>>,
+    /// The files whose code has been folded.
+    entered: FxHashSet<SymbolKey>,
+    /// Whether a wire has something that is known by its place in a file.
+    has_places: bool,
     /// The variables that are being folded, each with how many of its assignments come before this point.
     assigning: Vec<(SymbolKey, usize)>,
     /// The spreads that are being searched, by their frames' addresses.
@@ -276,7 +281,7 @@ impl<'a> Folder<'_, 'a> {
             DefKind::Class | DefKind::Interface => Value::running(Kind::Class(def), code),
             DefKind::Variable => self.variable(def, this),
             DefKind::Alias | DefKind::Impl => {
-                let frame = self.frame_of(facts);
+                let frame = self.frame_for(def);
                 self.fold(frame, def.get().declared)
             }
             DefKind::Module => {
@@ -293,6 +298,9 @@ impl<'a> Folder<'_, 'a> {
         let earlier = self.assigning.iter().rfind(|(assigned, _)| *assigned == key).map(|&(_, count)| count);
         let held = def.facts.values.held_by(def.id);
         let here = self.position.filter(|&(file, _)| file == def.facts.file && held.len() > 1);
+        if here.is_some() {
+            self.names.read(def.facts.file);
+        }
         let before_here = here.map(|(_, call)| held.iter().take_while(|&&(_, expr)| expr < call).count());
         let earlier = earlier.into_iter().chain(before_here.filter(|count| (1..held.len()).contains(count))).min();
         let is_shared = earlier.is_none() && !matches!(this.kind, Kind::Instance(_));
@@ -301,6 +309,7 @@ impl<'a> Folder<'_, 'a> {
         }
         let before = (self.doubts, self.chosen);
         self.doubts += usize::from(earlier.is_some());
+        self.read_header(def);
         let frame = self.frame_of_fields(def.parent(), this);
         let mut value = Value::default();
         for (before, &(_, expr)) in held.iter().enumerate().take(earlier.unwrap_or(held.len())).rev() {
@@ -489,15 +498,6 @@ impl<'a> Folder<'_, 'a> {
     /// Whether the way that is being gone may be one that the code never takes.
     pub(crate) fn is_trying(&self) -> bool {
         self.choices.iter().any(|choice| choice.between == Between::Additions)
-    }
-
-    /// The frame of a file's own code, of which anything may be read from here on.
-    pub(crate) fn frame_of(&mut self, facts: &'a Facts) -> &'a Frame<'a> {
-        let Folder { frames, arena, names, .. } = self;
-        frames.entry(facts.file).or_insert_with(|| {
-            names.read(facts.file);
-            arena.alloc(Frame::of(facts))
-        })
     }
 
     pub(crate) fn alloc<T: Copy>(&self, value: T) -> &'a T {

@@ -71,6 +71,8 @@ impl<'n, 'a> Folder<'n, 'a> {
             known_this_way: Default::default(),
             variables: Default::default(),
             frames: [(file.file, frame)].into_iter().collect(),
+            entered: Default::default(),
+            has_places: false,
             assigning: Vec::new(),
             spreading: Vec::new(),
             position: None,
@@ -99,6 +101,7 @@ impl<'n, 'a> Folder<'n, 'a> {
         };
         frameworks.file(&mut folder);
         folder.sites(frame, List { start: 0, len: file.sites.len() as u32 });
+        folder.finish_reading();
         let mut seen = FxHashSet::default();
         let wires = folder.wires.into_iter().rev().filter(|wire| seen.insert(wire.clone())).collect();
         Wiring { wires, limited: folder.limited }
@@ -117,7 +120,9 @@ impl<'n, 'a> Folder<'n, 'a> {
     fn emit_at(&mut self, at: Spot, link: Wired) {
         let Site { origin, is_told, .. } = self.site;
         if self.pay(1) {
-            self.wires.push(Wire { at, origin, is_told, link });
+            let wire = Wire { at, origin, is_told, link };
+            self.note_places_in(&wire);
+            self.wires.push(wire);
         }
     }
 

@@ -101,7 +101,10 @@ pub(super) fn call<'a>(folder: &mut Folder<'_, 'a>, call: &'a Foreign<'a>) -> Op
                 .for_each(|signal| _ = connect(folder, signal, receiver, args.keyword("sender")));
         }
         "connect" => connect(folder, call.on, args.get(0, "receiver")?.callback()?, args.keyword("sender"))?,
-        "send" | "send_robust" => folder.consume(call.made_by("Signal")?.node.key(), EdgeKind::Calls),
+        "send" | "send_robust" => {
+            let signal = folder.key_of(call.made_by("Signal")?.node);
+            folder.consume(signal, EdgeKind::Calls);
+        }
         _ => {
             call.on.foreign().filter(|client| client.is("client async_client Client AsyncClient APIClient"))?;
             folder.request(Some(call.among(VERBS)?), None, args.get(0, "path")?)?;
@@ -337,7 +340,8 @@ fn connect<'a>(
     sender: Option<Value<'a>>,
 ) -> Option<()> {
     if let Some(own) = signal.foreign()?.made_by("Signal") {
-        folder.provide(own.node.key(), receiver.symbol);
+        let signal = folder.key_of(own.node);
+        folder.provide(signal, receiver.symbol);
         return Some(());
     }
     // Whatever saves a model runs what listens to that.

@@ -1,5 +1,7 @@
 //! The dependences that follow from where a symbol stands, though no code spells them.
 
+use std::sync::OnceLock;
+
 use lodemap_model::{Confidence, EdgeKind, Flags, Name, SymbolKind, Via};
 
 use super::Shared;
@@ -66,7 +68,10 @@ impl CodeGraph {
                         self.uses(parent.id).iter().filter(|used| used.kind != EdgeKind::Imports && is_by_test(used));
                     by_tests.for_each(|&used| emit(Route::Lookup, Edge { confidence: Confidence::Possible, ..used }));
                 }
-                if let Some(route) = self.route_to_class(symbol, parent, shared) {
+                let routes = self.class_routes.get_or_init(|| vec![OnceLock::new(); self.symbol_count()]);
+                if let Some(route) =
+                    *routes[symbol.id.index()].get_or_init(|| self.route_to_class(symbol, parent, shared))
+                {
                     emit(route, here(parent, Confidence::Possible));
                 }
             }
@@ -77,14 +82,15 @@ impl CodeGraph {
     /// How whatever has a class may come to run one of its methods without naming it.
     fn route_to_class(&self, method: SymbolRef<'_>, class: SymbolRef<'_>, shared: &mut Shared) -> Option<Route> {
         let Shared { families, users, .. } = shared;
-        let mut is_family = |prefix| {
-            families.entry(class.id).or_insert_with(|| self.families(class, users)).binary_search(&prefix).is_ok()
+        let mut is_of_family = || {
+            let families = families.entry(class.id).or_insert_with(|| self.families(class, users));
+            !families.is_empty() && prefix(method).is_some_and(|prefix| families.binary_search(&prefix).is_ok())
         };
         if method.flags.has(Flags::INITIALISER) {
             Some(Route::Holds)
         } else if self.overrides_called_back(method.id) {
             Some(Route::CalledBack)
-        } else if prefix(method).is_some_and(&mut is_family) {
+        } else if is_of_family() {
             Some(Route::Family)
         } else if method.flags.has(Flags::DECORATED) && !self.is_tested_property(method, users) {
             Some(Route::Registry)

@@ -89,7 +89,7 @@ impl CodeGraph {
         if let Some(parent) = self.symbol(member).parent().filter(|parent| parent.kind.is_type()) {
             return Some(parent.id);
         }
-        let holders = self.incoming(member).filter(|edge| edge.kind == EdgeKind::Contains).map(|edge| edge.from);
+        let holders = self.incoming(member).take_while(|edge| !edge.is_use()).map(|edge| edge.from);
         holders.filter(|&holder| self.symbol(holder).kind.is_type()).min()
     }
 
@@ -100,8 +100,7 @@ impl CodeGraph {
 
     /// A class's subclasses, or the methods that override a method, at any remove and nearest first.
     pub fn below(&self, start: SymbolId) -> Vec<SymbolId> {
-        let is_heir = |edge: &&Edge| matches!(edge.kind, EdgeKind::Inherits | EdgeKind::Overrides);
-        closure(start, |id| self.uses(id).iter().filter(is_heir).map(|edge| edge.from))
+        closure(start, |id| self.heirs(id).iter().copied())
     }
 
     pub(crate) fn each_dependent(&self, on: SymbolId, shared: &mut Shared, mut visit: impl FnMut(Dependence)) {
@@ -111,11 +110,11 @@ impl CodeGraph {
             }
         };
         self.uses(on).iter().for_each(|&edge| emit(Route::Edge, edge, 1));
-        if self.attributes(on).flags.has(Flags::TEST) {
+        let attributes = self.attributes(on);
+        if attributes.flags.has(Flags::TEST) {
             return;
         }
-        let attributes = self.attributes(on);
-        if !attributes.kind.is_type() {
+        if !attributes.kind.is_type() && !self.parents(on).is_empty() {
             self.each_dispatch_to(on, &mut shared.declarations, |edge, choices| emit(Route::Dispatch, edge, choices));
         }
         if !self.open_sites(attributes.name).is_empty() && shared.names.insert(attributes) {

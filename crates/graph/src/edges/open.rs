@@ -1,12 +1,13 @@
 //! Uses that the resolver could not follow, matched to symbols by name.
 //!
-//! They are no edges of the petgraph, because `n` calls of a name with `m` definitions would make `n × m` of them.
+//! They are not held as edges, because `n` calls of a name with `m` definitions would make `n × m` of them.
 
 use lodemap_model::{
     CallCounts, Confidence, Depth, EdgeKind, Flags, Language, Name, OpenKind, OpenUse, SymbolKind, Via,
 };
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use crate::groups::ByName;
 use crate::symbols::attributes::Attributes;
 use crate::{CodeGraph, Edge, File, FileId, SymbolId, SymbolRef};
 
@@ -35,8 +36,6 @@ pub struct CallTotals {
     pub unresolved: usize,
 }
 
-pub(crate) type OpenIndex = FxHashMap<Name, Vec<OpenSite>>;
-
 impl CodeGraph {
     /// The unresolved uses of a name, whether or not anything has that name.
     pub fn open_sites(&self, name: Name) -> &[OpenSite] {
@@ -44,14 +43,8 @@ impl CodeGraph {
     }
 
     pub(crate) fn base_open_sites(&self, name: Name) -> &[OpenSite] {
-        let index = self.base.open.get_or_init(|| {
-            let mut index = OpenIndex::default();
-            for site in self.base_files().flat_map(|(file, version)| self.open_sites_of(file, version)) {
-                index.entry(site.name).or_default().push(site);
-            }
-            index
-        });
-        index.get(&name).map_or(&[], Vec::as_slice)
+        let sites = || self.base_files().flat_map(|(file, version)| self.open_sites_of(file, version));
+        self.base.open.get_or_init(|| ByName::new(sites().map(|site| (site.name, site)))).get(name)
     }
 
     /// Builds what matching by name needs, so that a caller can have that done beside other work.

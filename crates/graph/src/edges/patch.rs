@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 use std::sync::{Arc, OnceLock};
 
-use lodemap_model::{EdgeKind, Name, Symbol};
+use lodemap_model::{Name, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::{CodeGraph, Edge, File, FileId, OpenSite, SymbolId};
@@ -20,7 +20,7 @@ pub(crate) struct Patch {
     /// The files that differ from the base's, in order.
     edited: Vec<FileId>,
     outgoing: Lists<SymbolId, Edge>,
-    incoming: Lists<SymbolId, Edge>,
+    holders: Lists<SymbolId, Edge>,
     uses: Lists<SymbolId, Edge>,
     open: Lists<Name, OpenSite>,
 }
@@ -35,14 +35,17 @@ impl Patch {
             && edited.iter().all(|file| has_same_shape(&base[file.index()], &files[file.index()]));
         fits.then(|| Patch { edited, ..Patch::default() })
     }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.edited.is_empty()
+    }
 }
 
 /// Whether two versions of a file have the same symbols, with the same bases.
 fn has_same_shape(old: &File, new: &File) -> bool {
     let shape = |symbol: &Symbol| (symbol.key, symbol.kind, symbol.flags, symbol.parent);
     let hierarchy = |file: &File| {
-        let links =
-            file.links.links.iter().filter(|link| matches!(link.kind, EdgeKind::Inherits | EdgeKind::Overrides));
+        let links = file.links.links.iter().filter(|link| link.kind.is_upward());
         links.map(|link| (link.from, link.to)).collect::<Vec<_>>()
     };
     let is_same = |(a, b)| shape(a) == shape(b) && old.outline.name(a) == new.outline.name(b);
@@ -56,9 +59,9 @@ impl CodeGraph {
         self.patch.outgoing.get_or_init(make).get(&from).map(Vec::as_slice)
     }
 
-    pub(crate) fn patched_incoming(&self, to: SymbolId) -> Option<&[Edge]> {
-        let make = || self.edge_lists(|edge| Some(edge.to), |id| self.base_incoming(id));
-        self.patch.incoming.get_or_init(make).get(&to).map(Vec::as_slice)
+    pub(crate) fn patched_holders(&self, of: SymbolId) -> Option<&[Edge]> {
+        let make = || self.edge_lists(|edge| (!edge.is_use()).then_some(edge.to), |id| self.base_holders(id));
+        self.patch.holders.get_or_init(make).get(&of).map(Vec::as_slice)
     }
 
     pub(crate) fn patched_uses(&self, of: SymbolId) -> Option<&[Edge]> {
@@ -75,7 +78,7 @@ impl CodeGraph {
         self.patch.open.get_or_init(make).get(&name).map(Vec::as_slice)
     }
 
-    /// petgraph lists the edge that was added last first, and so do these.
+    /// In the order of the base's lists.
     fn edge_lists<I: Iterator<Item = Edge>>(
         &self,
         key: fn(&Edge) -> Option<SymbolId>,

@@ -2,12 +2,13 @@
 
 pub(crate) mod attributes;
 
-use std::cmp::Ordering;
 use std::fmt;
 use std::ops::Deref;
 
 use lodemap_model::{Language, Name, Symbol, SymbolKey, SymbolKind};
+use rustc_hash::FxHashMap;
 
+use crate::groups::ByName;
 use crate::{CodeGraph, File};
 
 /// A file's place in the order of paths. It is only valid for the graph that gave it.
@@ -26,9 +27,6 @@ pub struct SymbolRef<'g> {
     graph: &'g CodeGraph,
     symbol: &'g Symbol,
 }
-
-/// Every symbol but the files, sorted by name.
-pub(crate) type NameIndex = Vec<(Name, SymbolId)>;
 
 impl FileId {
     pub fn index(self) -> usize {
@@ -111,16 +109,15 @@ impl CodeGraph {
     }
 
     pub fn with_key(&self, key: SymbolKey) -> Option<SymbolId> {
-        self.base
-            .by_key
-            .get_or_init(|| {
-                let mut by_key =
-                    rustc_hash::FxHashMap::with_capacity_and_hasher(self.symbol_count(), Default::default());
-                by_key.extend(self.symbols().map(|symbol| (symbol.key, symbol.id)));
-                by_key
-            })
-            .get(&key)
-            .copied()
+        self.by_key().get(&key).copied()
+    }
+
+    pub(crate) fn by_key(&self) -> &FxHashMap<SymbolKey, SymbolId> {
+        self.base.by_key.get_or_init(|| {
+            let mut by_key = FxHashMap::with_capacity_and_hasher(self.symbol_count(), Default::default());
+            by_key.extend(self.symbols().map(|symbol| (symbol.key, symbol.id)));
+            by_key
+        })
     }
 
     /// The symbols, other than files, whose unqualified name is exactly `name`.
@@ -131,13 +128,9 @@ impl CodeGraph {
     pub fn ids_named(&self, name: Name) -> impl ExactSizeIterator<Item = SymbolId> {
         let index = self.base.by_name.get_or_init(|| {
             let named = (0..).zip(self.all_attributes()).filter(|(_, attributes)| attributes.kind != SymbolKind::File);
-            let mut index: NameIndex = named.map(|(id, attributes)| (attributes.name, SymbolId(id))).collect();
-            index.sort_unstable_by_key(|&(name, id)| u128::from(name.0) << 32 | u128::from(id.0));
-            index
+            ByName::new(named.map(|(id, attributes)| (attributes.name, SymbolId(id))))
         });
-        let [start, end] =
-            [Ordering::is_lt, Ordering::is_le].map(|is| index.partition_point(|(other, _)| is(other.cmp(&name))));
-        index[start..end].iter().map(|&(_, id)| id)
+        index.get(name).iter().copied()
     }
 }
 

@@ -32,6 +32,7 @@ pub struct Map {
     pub(crate) contents: Contents,
     text: OnceLock<Option<TextIndex>>,
     stats: OnceLock<Stats>,
+    problems: OnceLock<Vec<(String, String)>>,
     derived: Memo,
     /// The contents that [`Map::with_files`] put in place of the disk's.
     supposed: BTreeMap<Arc<str>, Arc<[u8]>>,
@@ -67,6 +68,7 @@ impl Map {
             contents,
             text: OnceLock::new(),
             stats: OnceLock::new(),
+            problems: OnceLock::new(),
             derived: Memo::default(),
             supposed: BTreeMap::new(),
             disproved: Mutex::default(),
@@ -121,7 +123,11 @@ impl Map {
     }
 
     /// The path and the cause for each file that is in the map but may be incomplete there, sorted.
-    pub fn problems(&self) -> Vec<(String, String)> {
+    pub fn problems(&self) -> &[(String, String)] {
+        self.problems.get_or_init(|| self.list_problems())
+    }
+
+    fn list_problems(&self) -> Vec<(String, String)> {
         let mut problems = self.contents.manifest_problems.clone();
         for record in &self.contents.records {
             let causes = (record.outline.problems.first().map(ToString::to_string).into_iter())

@@ -191,7 +191,7 @@ fn half_typed_and_deeply_nested_files_are_mapped_and_reported() {
     tree.write("deep.rs", format!("fn f() {{ {}1{} }}\nfn after() {{}}\n", "(\n".repeat(50_000), ")\n".repeat(50_000)));
     let map = tree.clean_map();
     let symbols = map.graph().symbols().map(|symbol| format!("{symbol}\n"));
-    let problems = map.problems().into_iter().map(|(path, cause)| format!("{path}: {cause}\n"));
+    let problems = map.problems().iter().map(|(path, cause)| format!("{path}: {cause}\n"));
     expect![[r#"
         Cargo.toml
         deep.py

@@ -78,14 +78,18 @@ impl TextIndex {
 
     /// The symbols whose `field` holds `term`, in order, each with how often. Terms come from [`tokenize`].
     pub fn postings(&self, field: Field, term: &str) -> Vec<(SymbolId, u32)> {
-        let mut postings = Vec::new();
-        for (segment, symbols) in &self.segments {
-            let found = segment.fields[field as usize].postings(term);
-            postings.extend(found.filter_map(|(document, count)| Some((symbols[document as usize]?, count))));
-        }
+        let mut postings = Vec::from_iter(self.unordered_postings(field, term));
         // Each file's symbols are already in order, which a merge sort makes use of.
         postings.sort();
         postings
+    }
+
+    /// The same in an order that depends on the history of edits.
+    pub fn unordered_postings(&self, field: Field, term: &str) -> impl Iterator<Item = (SymbolId, u32)> {
+        self.segments.iter().flat_map(move |(segment, symbols)| {
+            let found = segment.fields[field as usize].postings(term);
+            found.filter_map(|(document, count)| Some((symbols[document as usize]?, count)))
+        })
     }
 
     /// The symbols whose own text has all the words of `text`, in any order.

@@ -54,7 +54,7 @@ pub(crate) struct Unlinked {
     pub(crate) contents: Contents,
     /// What differs for the files that read it.
     pub(crate) changes: FxHashSet<Dependency>,
-    /// The files whose text differs, for what follows a framework through them.
+    /// The files and their parts whose text differs, for what follows a framework through them.
     pub(crate) rewritten: Vec<Dependency>,
     parsed: usize,
 }
@@ -99,14 +99,12 @@ impl Update<'_> {
             return Ok(None);
         }
 
-        let mut changes = self.changed_facts(&outcomes)?;
+        let (mut changes, rewritten) = self.changed_facts(&outcomes)?;
         let keeps_layout = outcomes.iter().all(|(path, outcome)| {
             self.old.record(path).and_then(|old| old.summary.as_ref())
                 == outcome.record().and_then(|new| new.summary.as_ref())
         });
         let parsed = outcomes.iter().filter(|(_, outcome)| matches!(outcome, Outcome::New(_))).count();
-        let rewritten = outcomes.iter().filter(|(_, outcome)| !matches!(outcome, Outcome::Moved(_)));
-        let rewritten = rewritten.map(|(path, _)| Dependency::text(SymbolKey::of(path))).collect();
         let mut new = self.merge(outcomes);
         new.segments.extend(segments);
         new.recent.add(recent);
@@ -136,16 +134,23 @@ impl Update<'_> {
         }));
     }
 
-    fn changed_facts(&self, outcomes: &[(Arc<str>, Outcome)]) -> Result<FxHashSet<Dependency>, Damaged> {
+    /// The `changes` and the `rewritten` of [`Unlinked`].
+    fn changed_facts(
+        &self,
+        outcomes: &[(Arc<str>, Outcome)],
+    ) -> Result<(FxHashSet<Dependency>, Vec<Dependency>), Damaged> {
         if self.old.records.is_empty() {
-            return Ok(FxHashSet::default());
+            return Ok(Default::default());
         }
-        let facts = |record| self.old.facts_of(record);
         let changed = outcomes.par_iter().filter(|(_, outcome)| !matches!(outcome, Outcome::Moved(_)));
-        let changes = changed.map(|(path, outcome)| {
-            Ok(lodemap_resolve::changes(facts(self.old.record(path))?.as_ref(), facts(outcome.record())?.as_ref()))
+        let of_files = changed.map(|(path, outcome)| {
+            let (old, new) = (self.old.facts_of(self.old.record(path))?, self.old.facts_of(outcome.record())?);
+            let mut rewritten = lodemap_resolve::rewritten(old.as_ref(), new.as_ref());
+            rewritten.push(Dependency::text(SymbolKey::of(path)));
+            Ok((lodemap_resolve::changes(old.as_ref(), new.as_ref()), rewritten))
         });
-        Ok(changes.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect())
+        let (changes, rewritten): (Vec<_>, Vec<_>) = of_files.collect::<Result<_, _>>()?;
+        Ok((changes.into_iter().flatten().collect(), rewritten.concat()))
     }
 
     /// The old contents with the outcomes in place.

@@ -10,7 +10,7 @@ mod values;
 
 use bitcode::{Decode, Encode};
 
-use crate::{Language, Name, OutsideKind, SymbolKey, Via};
+use crate::{Dependency, Language, Name, OutsideKind, SymbolKey, Via};
 pub use demands::{By, Claim, Demand, Modifiers, Passing, Visibility};
 pub use spellings::Spellings;
 pub use values::{Body, Values, Written};
@@ -358,7 +358,7 @@ pub struct Site {
     pub role: Role,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Encode, Decode)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Encode, Decode)]
 pub enum Role {
     /// The expression is an [`Expr::Call`].
     Call,
@@ -479,6 +479,23 @@ impl Facts {
 
     pub fn list(&self, list: List) -> &[ExprId] {
         &self.items[list.start as usize..][..list.len as usize]
+    }
+
+    /// The label and the value of an [`Expr::Labelled`].
+    pub fn labelled(&self, id: ExprId) -> Option<(Name, ExprId)> {
+        if let Expr::Labelled { label, value } = self.expr(id) { Some((label, value)) } else { None }
+    }
+
+    /// The part of the file that holds a definition's body: all of the outermost function that it is, or is in.
+    pub fn body_part(&self, def: DefId) -> Option<Dependency> {
+        let outwards = std::iter::successors(Some(def), |&id| (id != DefId::FILE).then(|| self.def(id).parent));
+        let is_function = |def: &&Def| matches!(def.kind, DefKind::Function(_) | DefKind::Fixture);
+        outwards.map(|id| self.def(id)).filter(is_function).last().map(|function| Dependency::body(function.key))
+    }
+
+    /// The part that holds the rest of it, and the same of its members.
+    pub fn header_part(&self, def: DefId) -> Dependency {
+        self.body_part(self.def(def).parent).unwrap_or(Dependency::header(self.def(def).key))
     }
 
     pub fn passing_of(&self, def: &Def) -> &[Passing] {

@@ -168,7 +168,7 @@ impl Start {
 
 /// What `north` finds for a goal.
 fn likely_items(cx: &Context, survey: &Survey<'_, '_>, goal: &str) -> Result<Vec<Item>> {
-    let recent = activity::read_while(cx.workspace, cx.gaps, || Ok(()))?;
+    let recent = activity::whole(cx)?;
     let ranking = rank(cx.map()?, &Task::read(goal), &recent.hints(cx.graph()?, &[]))?;
     let items = survey.items_ranked(&ranking)?;
     if items.is_empty() || ranking.judgement.verdict == Verdict::Abstain {

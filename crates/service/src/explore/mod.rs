@@ -139,7 +139,7 @@ impl Explore {
             Some(View::Docs) => survey(survey::docs::reply),
             Some(View::Hotspots) => {
                 let scope = cx.target(target)?;
-                let activity = activity::read_while(cx.workspace, cx.gaps, || Ok(()))?;
+                let activity = activity::whole(cx)?;
                 survey::hotspots::reply(cx.sheet, cx.graph()?, &activity, &scope)
             }
         }

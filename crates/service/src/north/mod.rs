@@ -4,7 +4,7 @@ mod glance;
 mod known;
 
 use lodemap_answer::north::working_set;
-use lodemap_answer::{Channel, Reply, Result, unread};
+use lodemap_answer::{Reply, Result, unread};
 use lodemap_relevance::{Task, Verdict, rank};
 
 use known::Pins;
@@ -32,12 +32,8 @@ pub struct North {
 
 impl North {
     pub(crate) fn run(&self, cx: &Context) -> Result<Reply> {
-        let Context { gaps, tree, ledger, .. } = *cx;
         let task = self.task.as_deref().map(|task| cx.input.question("task", task, MAX_TASK_BYTES)).transpose()?;
-        let recent = match (&task, cx.channel) {
-            (Some(_), Channel::Mcp) => activity::kept(cx.workspace, cx.map()?, tree, gaps)?,
-            _ => activity::read_while(cx.workspace, gaps, || cx.map().map(drop))?.into(),
-        };
+        let recent = if task.is_some() { activity::of_map(cx)? } else { activity::whole(cx)? };
         let quotes = cx.quotes()?;
         let checkout = cx.checkout()?;
 
@@ -57,7 +53,7 @@ impl North {
             unread::waive_unless_named(quotes, &task);
         }
         let near: Vec<_> = ranking.candidates.iter().take(ASKED_ABOUT).map(|candidate| candidate.symbol).collect();
-        let records = known::records(cx.sheet, ledger, &checkout, &pins, &task, &near)?;
+        let records = known::records(cx.sheet, cx.ledger, &checkout, &pins, &task, &near)?;
         working_set(quotes, &ranking, &pinned, records, self.explain)
     }
 }

@@ -111,7 +111,7 @@ pub fn index(cx: &Context) -> Result<Reply> {
     sheet.reply(&Indexed {
         map: Figures::new(map.stats()),
         parsed: work.parsed,
-        problems: sheet.page("problems", map.problems(), DEFAULT_LIMIT, problem)?,
+        problems: sheet.page("problems", map.problems().to_vec(), DEFAULT_LIMIT, problem)?,
         skipped: sheet.page("skipped files", skipped, worth_listing.min(DEFAULT_LIMIT), skip)?,
     })
 }
