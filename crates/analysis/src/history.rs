@@ -1,8 +1,8 @@
 //! What git says has been changing.
 
-use std::path::Path;
+use std::sync::Arc;
 
-use lodemap_git::{Checkouts, Diff, History, Repository};
+use lodemap_git::{Diff, History};
 use lodemap_graph::{CodeGraph, SymbolId};
 use lodemap_relevance::{Commit, Hints};
 
@@ -13,17 +13,12 @@ const MAX_EDITED: usize = 40;
 pub struct Activity {
     /// The paths with uncommitted changes.
     pub edited: Vec<String>,
-    pub history: History,
+    pub history: Arc<History>,
 }
 
 impl Activity {
-    /// `cache` is the file that keeps git's listing of the history.
-    pub fn read(checkouts: &Checkouts, cache: &Path) -> Result<Activity, lodemap_git::Error> {
-        Ok(Activity::new(checkouts.diff(Repository::uncommitted)?, checkouts.history(cache)?))
-    }
-
-    pub fn new(uncommitted: Diff, history: History) -> Activity {
-        Activity { edited: uncommitted.files.into_iter().map(|file| file.path).collect(), history }
+    pub fn new(uncommitted: &Diff, history: Arc<History>) -> Activity {
+        Activity { edited: uncommitted.files.iter().map(|file| file.path.clone()).collect(), history }
     }
 
     /// What the ranking of a task can make of it.

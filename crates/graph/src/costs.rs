@@ -116,9 +116,9 @@ impl Costs {
         if step.edge.kind != EdgeKind::Calls {
             return 0;
         }
-        let user = graph.symbol(step.edge.from);
+        let user = graph.attributes(step.edge.from);
         let is_product = user.kind.is_function() && !user.flags.has(Flags::TEST_CODE);
-        let lines = if is_product { step.edge.line.saturating_sub(user.line).max(1) } else { 1 };
+        let lines = if is_product { step.edge.line.saturating_sub(graph.line_of(step.edge.from)).max(1) } else { 1 };
         let guess = if step.edge.confidence.is_asserted() { 0 } else { self.possible_edge };
         guess + (self.breadth * lines.ilog2() as f32) as u32
     }

@@ -140,7 +140,7 @@ impl CodeGraph {
         let is_for_tests = shared.sweeps.is_some();
         let mut cheapest = Vec::new().into_iter();
         while let Some(here @ Reached { id, .. }) = cheapest.next().or_else(|| {
-            cheapest = offers.pop_first()?.1.into_iter();
+            cheapest = self.with_uses_at_hand(offers.pop_first()?.1).into_iter();
             cheapest.next()
         }) {
             if impact.places[id.index()] != UNREACHED {
@@ -169,6 +169,13 @@ impl CodeGraph {
             });
         }
         impact
+    }
+
+    /// Reads the first use of each. The processor then waits for all of them at once, and not for one after another.
+    fn with_uses_at_hand(&self, offers: Vec<Reached>) -> Vec<Reached> {
+        let first_lines = offers.iter().filter_map(|offer| self.uses(offer.id).first()).map(|edge| edge.line);
+        std::hint::black_box(first_lines.max());
+        offers
     }
 
     /// Whether a value of a type may be built where the code only names that type.

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufWriter, Write};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
 use bitcode::{Decode, DecodeOwned, Encode};
 use xxhash_rust::xxh3::xxh3_64;
@@ -41,7 +41,7 @@ pub(crate) struct BaseHeader {
 /// An immutable file of blobs. It is held open, so it stays readable after another process has replaced it.
 pub(crate) struct Base {
     pub(crate) header: BaseHeader,
-    file: Mutex<File>,
+    file: File,
     damaged: AtomicBool,
 }
 
@@ -80,7 +80,7 @@ impl Blob {
 
 impl Base {
     pub(crate) fn new(header: BaseHeader, file: File) -> Base {
-        Base { header, file: Mutex::new(file), damaged: AtomicBool::new(false) }
+        Base { header, file, damaged: AtomicBool::new(false) }
     }
 
     pub(crate) fn read(&self, extent: Extent) -> Result<Vec<u8>, Damaged> {
@@ -96,9 +96,7 @@ impl Base {
 
     fn read_unchecked(&self, extent: Extent) -> io::Result<Vec<u8>> {
         let mut bytes = vec![0; extent.length as usize];
-        let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(extent.offset))?;
-        file.read_exact(&mut bytes)?;
+        lodemap_system::read_exact_at(&self.file, &mut bytes, extent.offset)?;
         Ok(bytes)
     }
 }

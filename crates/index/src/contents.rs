@@ -6,6 +6,7 @@ use bitcode::{Decode, DecodeOwned, Encode};
 use lodemap_languages::Project;
 use lodemap_model::facts::Facts;
 use lodemap_model::{Dependency, Link, Links, Outline, Summary, TestNaming};
+use rustc_hash::FxHashSet;
 
 use crate::blob::{Base, Blob, Damaged};
 use crate::read::Skipped;
@@ -50,12 +51,34 @@ pub(crate) struct Record {
     pub(crate) blind_routes: u32,
     pub(crate) has_requests: bool,
     /// What resolving the file read. A file with facts but no reads made the resolver panic.
-    pub(crate) reads: Option<Blob>,
+    pub(crate) reads: Option<Reads>,
     /// What surveying its wide barrels read, sorted. It is kept here once, and not with each of their users.
     pub(crate) barrel_reads: Vec<Dependency>,
     pub(crate) documents: Option<Documents>,
     /// The record's place in the base, unless it has changed since.
     pub(crate) slot: Option<u32>,
+}
+
+/// What resolving a file read, sorted. Every update asks that of every file, so it stays decoded.
+#[derive(Clone, Debug, Encode, Decode)]
+pub(crate) struct Reads {
+    blob: Blob,
+    #[bitcode(skip)]
+    decoded: Arc<OnceLock<Result<Vec<Dependency>, Damaged>>>,
+}
+
+impl Reads {
+    pub(crate) fn of(sorted: &Vec<Dependency>) -> Reads {
+        Reads { blob: Blob::of(sorted), decoded: Arc::default() }
+    }
+
+    pub(crate) fn has_any(&self, changes: &FxHashSet<Dependency>, contents: &Contents) -> Result<bool, Damaged> {
+        let reads = self.decoded.get_or_init(|| contents.decode(&self.blob)).as_ref().map_err(|&damaged| damaged)?;
+        Ok(match changes.len() < reads.len() / 8 {
+            true => changes.iter().any(|change| reads.binary_search(change).is_ok()),
+            false => reads.iter().any(|read| changes.contains(read)),
+        })
+    }
 }
 
 impl Contents {
@@ -108,11 +131,15 @@ impl Record {
     }
 
     pub(crate) fn blobs(&self) -> impl Iterator<Item = &Blob> {
-        [&self.facts, &self.reads, &self.wires, &self.outside].into_iter().flatten()
+        [&self.facts, &self.wires, &self.outside]
+            .into_iter()
+            .flatten()
+            .chain(self.reads.as_ref().map(|reads| &reads.blob))
     }
 
     pub(crate) fn blobs_mut(&mut self) -> impl Iterator<Item = &mut Blob> {
-        [&mut self.facts, &mut self.reads, &mut self.wires, &mut self.outside].into_iter().flatten()
+        let reads = self.reads.as_mut().map(|reads| &mut reads.blob);
+        [&mut self.facts, &mut self.wires, &mut self.outside].into_iter().flatten().chain(reads)
     }
 
     pub(crate) fn was_read_under(&self, naming: &TestNaming) -> bool {

@@ -128,7 +128,7 @@ fn bind_name(map: &Map, code: &str) -> Result<Binding, Changed> {
 /// The one definition of the product that has the name, and whose owner or path has the name before it.
 fn only<'g>(graph: &'g CodeGraph, name: &str, before: &[&str]) -> Option<SymbolRef<'g>> {
     let fits = |symbol: &SymbolRef| match before.last() {
-        None => unit(*symbol).id == symbol.id,
+        None => unit(graph, symbol.id) == symbol.id,
         Some(&last) if !owner(*symbol).is_empty() => last == owner(*symbol),
         Some(last) => symbol.path().split(['/', '.']).any(|part| part == *last),
     };

@@ -134,7 +134,7 @@ impl<'m> Evidence<'m> {
             self.pointers.files.iter().map(|(&file, &belief)| (graph.file_symbol(file).id, belief)),
             SEEDS,
         ));
-        found.into_iter().map(|symbol| unit(graph.symbol(symbol)).id).chain(pinned.iter().copied()).collect()
+        found.into_iter().map(|symbol| unit(graph, symbol)).chain(pinned.iter().copied()).collect()
     }
 
     /// The symbols of the files with the highest scores, which `score` gives by a file's index.

@@ -51,7 +51,7 @@ impl Labels {
             let files: BTreeSet<_> = uses.iter().map(|(user, _)| user.file).collect();
             let share = label.belief / (files.len() as f32).sqrt();
             for (user, line) in uses {
-                raise(&mut labels.beliefs, unit(user).id, share);
+                raise(&mut labels.beliefs, unit(map.graph(), user.id), share);
                 labels.lines.extend((label.belief >= BELOW_TITLE).then_some((user.file, line)));
             }
         }

@@ -101,9 +101,10 @@ impl Finder<'_> {
         for (symbol, fit) in namesakes.iter().zip(fits) {
             let belief = match symbol.kind {
                 SymbolKind::File => self.found.files.entry(symbol.file).or_default(),
-                _ => &mut self.found.named.entry(unit(*symbol).id).or_default()[mention.zone as usize],
+                _ => &mut self.found.named.entry(unit(self.graph, symbol.id)).or_default()[mention.zone as usize],
             };
-            let whole = if unit(*symbol).id == symbol.id && symbol.kind != SymbolKind::File { 1.0 } else { 0.5 };
+            let whole =
+                if unit(self.graph, symbol.id) == symbol.id && symbol.kind != SymbolKind::File { 1.0 } else { 0.5 };
             *belief = belief.max(whole * strength * fit / total);
         }
     }
@@ -118,7 +119,7 @@ impl Finder<'_> {
         } else if self.by_name.contains_key(owner) {
             fit *= 8.0;
         }
-        if unit(symbol).id != symbol.id {
+        if unit(self.graph, symbol.id) != symbol.id {
             fit *= 0.3;
         }
         if self.roles[symbol.id.index()] == Role::Product { fit } else { fit * 0.05 }
@@ -140,9 +141,10 @@ impl Finder<'_> {
                 raise(&mut self.found.cited, page.id, share);
             }
             if handler.kind != SymbolKind::File {
-                let belief = &mut self.found.named.entry(unit(handler).id).or_default()[Zone::Title as usize];
+                let belief =
+                    &mut self.found.named.entry(unit(self.graph, handler.id)).or_default()[Zone::Title as usize];
                 *belief = belief.max(share);
-                raise(&mut self.found.cited, unit(handler).id, share);
+                raise(&mut self.found.cited, unit(self.graph, handler.id), share);
             }
         }
     }
@@ -209,7 +211,7 @@ impl Finder<'_> {
             .min_by_key(|symbol| line.abs_diff(line.clamp(symbol.start_line, symbol.end_line.max(symbol.start_line))));
         let is_compiled = file_name(&place.path) != self.graph.file_symbol(file).name();
         let at_line = || Some(self.graph.symbol_at(file, place.line.filter(|_| !is_compiled)?));
-        nearest.or_else(at_line).map(|symbol| unit(symbol).id)
+        nearest.or_else(at_line).map(|symbol| unit(self.graph, symbol.id))
     }
 }
 

@@ -41,7 +41,7 @@ impl Quotes {
             };
             runs(&map.source(file)?, |runs, at| {
                 for holders in wanted.iter_mut().zip(runs).filter_map(|(holders, run)| holders.get_mut(&run)) {
-                    holders.extend(holder(at).map(|symbol| unit(symbol).id));
+                    holders.extend(holder(at).map(|symbol| unit(map.graph(), symbol.id)));
                 }
             });
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lodemap_graph::{CodeGraph, SymbolRef};
+use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_index::text::{TextKind, text_kind};
 use lodemap_model::{Flags, SymbolKind};
 
@@ -103,10 +103,12 @@ impl Role {
 }
 
 /// What one would open to work on a symbol: the outermost function around it, or a member's type.
-pub(crate) fn unit(symbol: SymbolRef<'_>) -> SymbolRef<'_> {
-    let is_member = matches!(symbol.kind, SymbolKind::Field | SymbolKind::Variant);
-    let function = symbol.ancestors().filter(|outer| outer.kind.is_function()).last();
-    let owner = || symbol.ancestors().find(|outer| outer.kind != SymbolKind::Variant).filter(|_| is_member);
+pub(crate) fn unit(graph: &CodeGraph, symbol: SymbolId) -> SymbolId {
+    let kind = |id| graph.kind_and_flags(id).0;
+    let is_member = matches!(kind(symbol), SymbolKind::Field | SymbolKind::Variant);
+    let ancestors = || graph.outwards(symbol).skip(1);
+    let function = ancestors().filter(|&outer| kind(outer).is_function()).last();
+    let owner = || ancestors().find(|&outer| kind(outer) != SymbolKind::Variant).filter(|_| is_member);
     function.or_else(owner).unwrap_or(symbol)
 }
 

@@ -65,7 +65,8 @@ impl Matches {
     pub(crate) fn new(map: &Map, query: &mut Query) -> Result<Matches, Changed> {
         let graph = map.graph();
         let index = map.text()?;
-        let homes = graph.derived(|| Homes(graph.symbols().map(|symbol| (unit(symbol).id.0, symbol.file.0)).collect()));
+        let homes =
+            graph.derived(|| Homes(graph.symbols().map(|symbol| (unit(graph, symbol.id).0, symbol.file.0)).collect()));
         let sizes = map.derived(|| Sizes::new(graph, index, &homes));
         let mut symbols = Scores::new(graph.symbol_count());
         let mut files = Scores::new(graph.files().len());

@@ -1,18 +1,18 @@
 //! Reading git's view of recent work at no cost to an answer: beside the map's refresh, or from an earlier request.
 
+use std::convert::Infallible;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{panic, thread};
 
 use lodemap_analysis::history::Activity;
 use lodemap_answer::{Channel, Result};
-use lodemap_git::{Error, Repository};
+use lodemap_git::{Diff, Error, History, Repository};
 use lodemap_index::GitState;
 
-use crate::Context;
+use crate::{Context, Workspace};
 
-/// What was read for one revision of the map.
-#[derive(Default)]
-struct Kept(Mutex<Option<(Checked, Arc<Activity>)>>);
+/// What git said, for as long as the same is checked out.
+pub(crate) struct Kept<T>(Mutex<Option<(Checked, Arc<T>)>>);
 
 /// What git has checked out.
 enum Checked {
@@ -22,28 +22,27 @@ enum Checked {
 }
 
 /// With every uncommitted file, in the map or not. Without git there is no activity, and a failure is a gap.
-pub(crate) fn whole(cx: &Context) -> Result<Arc<Activity>> {
-    Ok(or_gap(cx, of_checkouts(cx)?).unwrap_or_default())
+pub(crate) fn whole(cx: &Context) -> Result<Activity> {
+    read(cx, || Ok(in_checkouts(cx)?.map(Arc::new)))
 }
 
 /// To rank with, for which the files of the map are enough.
-pub(crate) fn of_map(cx: &Context) -> Result<Arc<Activity>> {
-    let repository = cx.workspace.folders().repository();
-    let read = || repository.as_ref().map_or_else(|| of_checkouts(cx), |repository| of_repository(cx, repository));
-    if cx.channel == Channel::Cli {
-        return Ok(or_gap(cx, read()?).unwrap_or_default());
-    }
-    // Git says the same while the files and what it has checked out stay.
-    let kept = cx.map()?.derived(Kept::default);
-    let now = match repository {
-        Some(_) => Checked::One(cx.workspace.index.git_state()),
-        None => Checked::Several(cx.workspace.folders().checkouts().heads()),
+pub(crate) fn of_map(cx: &Context) -> Result<Activity> {
+    let ask_git = || match cx.workspace.folders().repository() {
+        Some(repository) => in_repository(cx, &repository),
+        None => in_checkouts(cx),
     };
-    let mut last = kept.0.lock().unwrap_or_else(PoisonError::into_inner);
-    if !last.as_ref().is_some_and(|(then, _)| then.proves_same(&now)) {
-        *last = or_gap(cx, read()?).map(|activity| (now, activity));
-    }
-    Ok(last.as_ref().map(|(_, activity)| Arc::clone(activity)).unwrap_or_default())
+    read(cx, || match cx.channel {
+        Channel::Cli => Ok(ask_git()?.map(Arc::new)),
+        // Of the files of one revision, git says the same each time.
+        Channel::Mcp => Ok(cx.map()?.derived(Kept::default).get_or(cx.workspace, ask_git)?),
+    })
+}
+
+pub(crate) fn history(workspace: &Workspace) -> Result<Arc<History>, Error> {
+    let ask_git = || workspace.folders().checkouts().history(&workspace.cache_folder().join("history"));
+    let Ok(history) = workspace.history.get_or(workspace, || Ok::<_, Infallible>(ask_git()));
+    history
 }
 
 /// Runs `git` on another thread while `meanwhile` runs on this one.
@@ -65,23 +64,46 @@ impl Checked {
     }
 }
 
-/// The outer error is the map's, as in [`of_repository`].
-fn of_checkouts(cx: &Context) -> Result<Result<Activity, Error>> {
-    let (checkouts, cache) = (cx.workspace.folders().checkouts(), cx.workspace.history_cache());
-    let (activity, map) = beside(|| Activity::read(&checkouts, &cache), || cx.map());
-    map.map(|_| activity)
+impl<T> Kept<T> {
+    /// The inner error is git's. No error is kept.
+    fn get_or<E>(
+        &self,
+        workspace: &Workspace,
+        ask_git: impl FnOnce() -> Result<Result<T, Error>, E>,
+    ) -> Result<Result<Arc<T>, Error>, E> {
+        let now = match workspace.folders().repository() {
+            Some(_) => Checked::One(workspace.index.git_state()),
+            None => Checked::Several(workspace.folders().checkouts().heads()),
+        };
+        let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, said)) = last.as_ref().filter(|(then, _)| then.proves_same(&now)) {
+            return Ok(Ok(Arc::clone(said)));
+        }
+        Ok(ask_git()?.map(|said| Arc::clone(&last.insert((now, Arc::new(said))).1)))
+    }
 }
 
-fn of_repository(cx: &Context, repository: &Repository) -> Result<Result<Activity, Error>> {
-    let cache = cx.workspace.history_cache();
-    let uncommitted =
-        || cx.uncommitted_in_map(|paths| repository.uncommitted_among(paths), || repository.uncommitted());
-    let (history, uncommitted) = beside(|| repository.history(Some(&cache)), uncommitted);
-    let (diff, _) = uncommitted?;
-    Ok(diff.and_then(|diff| Ok(Activity::new(diff, history?))))
+impl<T> Default for Kept<T> {
+    fn default() -> Kept<T> {
+        Kept(Mutex::default())
+    }
 }
 
-fn or_gap(cx: &Context, activity: Result<Activity, Error>) -> Option<Arc<Activity>> {
+/// Reads the history beside the `uncommitted` files, whose outer error is the map's.
+fn read(cx: &Context, uncommitted: impl FnOnce() -> Result<Result<Arc<Diff>, Error>>) -> Result<Activity> {
+    let workspace = cx.workspace;
+    let (history, uncommitted) = beside(|| history(workspace), uncommitted);
+    let activity = uncommitted?.and_then(|diff| Ok(Activity::new(&diff, history?)));
     let note = |error: &Error| cx.gaps.add(format!("uncommitted changes and history were not used: {error}"));
-    activity.inspect_err(note).ok().map(Arc::new)
+    Ok(activity.inspect_err(note).unwrap_or_default())
+}
+
+fn in_checkouts(cx: &Context) -> Result<Result<Diff, Error>> {
+    let checkouts = cx.workspace.folders().checkouts();
+    let (diff, map) = beside(|| checkouts.diff(Repository::uncommitted), || cx.map());
+    map.map(|_| diff)
+}
+
+fn in_repository(cx: &Context, repository: &Repository) -> Result<Result<Diff, Error>> {
+    Ok(cx.uncommitted_in_map(|paths| repository.uncommitted_among(paths), || repository.uncommitted())?.0)
 }

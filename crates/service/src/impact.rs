@@ -3,7 +3,6 @@
 use std::env;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use lodemap_analysis::change::{Change, Comparison, Extent, new_side};
@@ -22,8 +21,8 @@ use lodemap_records::notes::recall::for_task;
 use lodemap_records::work::overlap::{touching_change, unclaimed};
 use lodemap_records::{Access, Checkout, Near};
 
-use crate::Context;
 use crate::input::{read_bytes, stdin_bytes, too_long};
+use crate::{Context, Workspace, activity};
 
 /// pre-commit sets it to have its hooks check some commits. Nothing is staged then, so they would always pass.
 const PRE_COMMIT_RANGE: &str = "PRE_COMMIT_FROM_REF";
@@ -124,8 +123,7 @@ impl Impact {
         let checkout = Checkout::new(Ok(snapshot), tree, gaps)?;
         let recorded = checkout.recorded()?;
         let assessment = Assessment::of(snapshot, &change, recorded, gaps)?;
-        let history_cache = cx.workspace.history_cache();
-        let background = || background(ledger, &checkout, &history_cache, gaps, &change, &assessment);
+        let background = || background(ledger, &checkout, cx.workspace, gaps, &change, &assessment);
         let is_digest = sheet.form.is_default_text() && matches!(self.format, None | Some(Format::Markdown));
         let detail = if is_digest { Detail::Digest } else { Detail::Lists };
         let mut report = Report::new(sheet.quotes(snapshot), detail, &change, &assessment, recorded, background)?;
@@ -199,7 +197,7 @@ fn patch_bytes(channel: Channel, given: &str) -> Result<Vec<u8>> {
 fn background(
     ledger: &Access,
     checkout: &Checkout,
-    history_cache: &Path,
+    workspace: &Workspace,
     gaps: &Gaps,
     change: &Change,
     assessment: &Assessment,
@@ -210,7 +208,7 @@ fn background(
     let near = Near::new(checkout, changed.chain(direct).take(ASKED_ABOUT))?;
     Ok(Background {
         findings: undermined(ledger, checkout, change, assessment.direct())?,
-        changed_together: partners(map, &change.paths, history_cache, gaps),
+        changed_together: partners(map, &change.paths, || activity::history(workspace), gaps),
         docs: outdated_docs(map, change)?,
         work: touching_change(checkout, &ledger.glance(unclaimed), change, assessment.direct())?,
         clauses: binding(ledger, &near).into_iter().map(|bound| bound.clause).collect(),

@@ -4,10 +4,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use lodemap_answer::{Code, Error, Result};
-use lodemap_git::Folders;
+use lodemap_git::{Folders, History};
 use lodemap_index::Index;
 use lodemap_records::settings::cache_dir;
 use lodemap_system::RealPath;
+
+use crate::activity::Kept;
 
 const ROOT_MEND: &str = "start lodemap inside a project, or name the project's folder with -C DIR";
 
@@ -16,6 +18,7 @@ pub struct Workspace {
     root: Folders,
     cache_dir: PathBuf,
     pub(crate) index: Index,
+    pub(crate) history: Kept<History>,
 }
 
 impl Workspace {
@@ -41,7 +44,7 @@ impl Workspace {
             Error::new(Code::InvalidRoot, "these roots cannot be one map", mend)
         })?;
         let cache_dir = cache_dir()?;
-        Ok(Workspace { index: Index::of(root.clone(), &cache_dir), root, cache_dir })
+        Ok(Workspace { index: Index::of(root.clone(), &cache_dir), root, cache_dir, history: Kept::default() })
     }
 
     /// Like [`Workspace::open`], for what needs no map and so may run in the home folder.
@@ -58,7 +61,12 @@ impl Workspace {
     }
 
     pub(crate) fn at(root: PathBuf, cache_dir: PathBuf) -> Workspace {
-        Workspace { index: Index::new(&root, &cache_dir), root: Folders::whole(&root), cache_dir }
+        Workspace {
+            index: Index::new(&root, &cache_dir),
+            root: Folders::whole(&root),
+            cache_dir,
+            history: Kept::default(),
+        }
     }
 
     pub fn folders(&self) -> &Folders {
@@ -78,11 +86,6 @@ impl Workspace {
     /// The root's own folder in it, which is removed with the map.
     pub fn cache_folder(&self) -> &Path {
         self.index.cache_folder()
-    }
-
-    /// The file that keeps git's listing of the history.
-    pub(crate) fn history_cache(&self) -> PathBuf {
-        self.cache_folder().join("history")
     }
 }
 

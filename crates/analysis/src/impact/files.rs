@@ -1,9 +1,9 @@
 //! What the graph cannot say of a changed file: which code names it, and which files usually change with it.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
+use std::sync::Arc;
 
-use lodemap_git::MIN_COMMITS;
+use lodemap_git::{History, MIN_COMMITS};
 use lodemap_index::Map;
 use serde::Serialize;
 
@@ -38,12 +38,16 @@ pub(super) fn naming_each(snapshot: &Snapshot, files: &[OtherFile], gaps: &Gaps)
 }
 
 /// The files outside `paths` that usually change with one of them, the likeliest first.
-pub fn partners(map: &Map, paths: &[String], history_cache: &Path, gaps: &Gaps) -> Vec<Partner> {
-    let checkouts = map.folders().checkouts();
-    if checkouts.is_empty() || paths.is_empty() {
+pub fn partners(
+    map: &Map,
+    paths: &[String],
+    history: impl FnOnce() -> Result<Arc<History>, lodemap_git::Error>,
+    gaps: &Gaps,
+) -> Vec<Partner> {
+    if paths.is_empty() || map.folders().checkouts().is_empty() {
         return Vec::new();
     }
-    let history = match checkouts.history(history_cache) {
+    let history = match history() {
         Ok(history) if history.is_enough() => history,
         Ok(history) => {
             let commits = count(history.focused().count(), "commit");

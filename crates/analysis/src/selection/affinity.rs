@@ -144,36 +144,30 @@ fn holders(graph: &CodeGraph, index: &TextIndex, suite: &[SymbolId], part: Part,
     let having = |field| {
         let postings = Vec::from_iter(index.unordered_postings(field, word).take(MAX_POSTINGS + 1));
         let telling = Some(postings).filter(|postings| postings.len() <= MAX_POSTINGS);
-        telling.into_iter().flatten().map(|(id, _)| graph.symbol(id))
+        telling.into_iter().flatten().map(|(id, _)| id)
     };
-    let is_group = |symbol: &SymbolRef| matches!(symbol.kind, SymbolKind::Class | SymbolKind::Module);
-    let is_test_code = |symbol: &SymbolRef| symbol.flags.has(Flags::TEST_CODE);
-    let mut scopes: Vec<SymbolRef> = match part {
-        Part::Name => having(Field::Name).filter(is_test).collect(),
+    let is_group = |&id: &SymbolId| matches!(graph.kind_and_flags(id).0, SymbolKind::Class | SymbolKind::Module);
+    let has = |id, flag| graph.kind_and_flags(id).1.has(flag);
+    let test_or_class_around = |id| {
+        let test = graph.outwards(id).find(|&around| has(around, Flags::TEST));
+        test.or_else(|| graph.outwards(id).find(|&around| graph.kind_and_flags(around).0 == SymbolKind::Class))
+    };
+    let mut scopes: Vec<SymbolId> = match part {
+        Part::Name => having(Field::Name).filter(|&id| has(id, Flags::TEST)).collect(),
         Part::Place => having(Field::Path).chain(having(Field::Name).filter(is_group)).collect(),
-        Part::Body => having(Field::Body).filter(is_test_code).filter_map(test_or_class_around).collect(),
+        Part::Body => {
+            having(Field::Body).filter(|&id| has(id, Flags::TEST_CODE)).filter_map(test_or_class_around).collect()
+        }
     };
-    scopes.dedup_by_key(|scope| scope.id);
+    scopes.dedup();
     let mut places: Vec<_> = scopes.into_iter().flat_map(|scope| places_inside(graph, suite, scope)).collect();
     places.sort_unstable();
     places.dedup();
     places
 }
 
-fn is_test(symbol: &SymbolRef) -> bool {
-    symbol.flags.has(Flags::TEST)
-}
-
-fn test_or_class_around(symbol: SymbolRef<'_>) -> Option<SymbolRef<'_>> {
-    let outwards = || [symbol].into_iter().chain(symbol.ancestors());
-    outwards().find(is_test).or_else(|| outwards().find(|around| around.kind == SymbolKind::Class))
-}
-
 /// The places in `suite` of the tests in the text of `scope`. Their ids follow its own.
-fn places_inside(graph: &CodeGraph, suite: &[SymbolId], scope: SymbolRef) -> impl Iterator<Item = usize> {
-    let first = suite.partition_point(|&test| test < scope.id);
-    (first..suite.len()).take_while(move |&place| {
-        let test = graph.symbol(suite[place]);
-        test.file == scope.file && test.extent.start < scope.extent.end
-    })
+fn places_inside(graph: &CodeGraph, suite: &[SymbolId], scope: SymbolId) -> impl Iterator<Item = usize> {
+    let first = suite.partition_point(|&test| test < scope);
+    (first..suite.len()).take_while(move |&place| graph.outwards(suite[place]).any(|around| around == scope))
 }

@@ -96,10 +96,11 @@ fn names<'c>(snapshot: &'c Snapshot, tests: &[SymbolId], grain: Grain) -> Result
     for test in tests.iter().map(|&id| graph.symbol(id)) {
         let has_headers = test.language().is_some_and(|language| needs_headers(language, grain));
         let is_sampled = grain != Grain::Test && !has_headers;
-        if is_sampled && test.parent().is_some_and(|home| heirless.contains(&home.id)) {
+        let own_home = graph.parent_of(test.id).filter(|_| is_sampled);
+        if own_home.is_some_and(|home| heirless.contains(&home)) {
             continue;
         }
-        heirless.extend(test.parent().map(|home| home.id).filter(|&home| is_sampled && graph.below(home).is_empty()));
+        heirless.extend(own_home.filter(|&home| graph.below(home).is_empty()));
         let headers = if has_headers { headers(snapshot, once(test).chain(test.ancestors()))? } else { Vec::new() };
         for home in test_homes(graph, test).filter(|&home| !is_local_class(home)) {
             if !is_sampled || sampled.insert(home.id) {

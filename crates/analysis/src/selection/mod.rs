@@ -85,7 +85,7 @@ impl Tests {
     /// [`Tests::reaching`] with other weights than the fitted ones, which is how they are fitted.
     pub fn reaching_with(snapshot: &Snapshot, seeds: &[Seed], recorded: &Recorded, weights: &Weights) -> Result<Tests> {
         let graph = snapshot.graph();
-        let suite: Vec<_> = graph.flagged(Flags::TEST).map(|test| test.id).collect();
+        let suite: Vec<_> = graph.ids_flagged(Flags::TEST).collect();
         let searching = Searching::affordable(graph, seeds);
         let mut selections = searching.select(graph, seeds, &weights.costs);
         let Launches { entry_points, launchers } = Launches::of(snapshot, &selections)?;

@@ -134,7 +134,7 @@ impl Ranker<'_> {
     }
 
     fn scope(&self, test: SymbolId) -> Option<SymbolId> {
-        self.snapshot.graph().symbol(test).parent().map(|parent| parent.id)
+        self.snapshot.graph().parent_of(test)
     }
 
     /// One seed's tests, the best first. Each waits longer than its score alone asks, to let other seeds' tests in.

@@ -86,8 +86,8 @@ impl CodeGraph {
 
     /// The type of which a symbol is a member, wherever its text stands.
     pub fn type_of_member(&self, member: SymbolId) -> Option<SymbolId> {
-        if let Some(parent) = self.symbol(member).parent().filter(|parent| parent.kind.is_type()) {
-            return Some(parent.id);
+        if let Some(parent) = self.parent_of(member).filter(|&parent| self.attributes(parent).kind.is_type()) {
+            return Some(parent);
         }
         let holders = self.incoming(member).take_while(|edge| !edge.is_use()).map(|edge| edge.from);
         holders.filter(|&holder| self.symbol(holder).kind.is_type()).min()
@@ -121,7 +121,7 @@ impl CodeGraph {
             let choices = self.ids_named(attributes.name).len();
             self.possible_incoming(on).for_each(|edge| emit(Route::Name, edge, choices));
         }
-        self.each_implied(self.symbol(on), shared, |route, edge| emit(route, edge, 1));
+        self.each_implied(on, shared, |route, edge| emit(route, edge, 1));
     }
 
     /// Each use that may run an override, and the number of methods that it could run. `followed` has the declarations

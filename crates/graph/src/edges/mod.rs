@@ -45,7 +45,7 @@ impl CodeGraph {
 
     /// The `contains` edges come first.
     pub fn incoming(&self, to: SymbolId) -> impl Iterator<Item = Edge> {
-        if self.patch.is_empty() && self.prefers_scan() {
+        if self.patch.edited().is_empty() && self.prefers_scan() {
             let mut edges = self.scan(to, |link| link.to, |edge| edge.to);
             edges.sort_by_key(Edge::is_use);
             return Left(edges.into_iter());

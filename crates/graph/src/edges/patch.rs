@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use lodemap_model::{Name, Symbol};
 use rustc_hash::FxHashMap;
 
+use crate::symbols::positions::Position;
 use crate::{CodeGraph, Edge, File, FileId, OpenSite, SymbolId};
 
 /// With more edited files than this, the indexes are built anew.
@@ -23,6 +24,8 @@ pub(crate) struct Patch {
     holders: Lists<SymbolId, Edge>,
     uses: Lists<SymbolId, Edge>,
     open: Lists<Name, OpenSite>,
+    /// Those of all symbols.
+    pub(crate) positions: OnceLock<Vec<Position>>,
 }
 
 impl Patch {
@@ -36,8 +39,8 @@ impl Patch {
         fits.then(|| Patch { edited, ..Patch::default() })
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.edited.is_empty()
+    pub(crate) fn edited(&self) -> &[FileId] {
+        &self.edited
     }
 }
 

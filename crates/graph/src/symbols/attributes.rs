@@ -17,12 +17,17 @@ pub(crate) struct Attributes {
 impl CodeGraph {
     /// The symbols that have any of `flags`, in order.
     pub fn flagged(&self, flags: Flags) -> impl Iterator<Item = SymbolRef<'_>> {
-        self.symbols_where(move |attributes| attributes.flags.has(flags))
+        self.ids_flagged(flags).map(|id| self.symbol(id))
+    }
+
+    pub fn ids_flagged(&self, flags: Flags) -> impl Iterator<Item = SymbolId> {
+        self.ids_where(move |attributes| attributes.flags.has(flags))
     }
 
     /// All files and the symbols with a wanted name, in order. It needs no index of names, which takes long to build.
     pub fn files_and_named(&self, is_wanted: impl Fn(Name) -> bool) -> impl Iterator<Item = SymbolRef<'_>> {
-        self.symbols_where(move |attributes| attributes.kind == SymbolKind::File || is_wanted(attributes.name))
+        let ids = self.ids_where(move |attributes| attributes.kind == SymbolKind::File || is_wanted(attributes.name));
+        ids.map(|id| self.symbol(id))
     }
 
     /// Quicker than by the symbol, for a search that passes very many.
@@ -51,10 +56,7 @@ impl CodeGraph {
         })
     }
 
-    fn symbols_where(&self, holds: impl Fn(&Attributes) -> bool) -> impl Iterator<Item = SymbolRef<'_>> {
-        (0..)
-            .zip(self.all_attributes())
-            .filter(move |(_, attributes)| holds(attributes))
-            .map(|(id, _)| self.symbol(SymbolId(id)))
+    fn ids_where(&self, holds: impl Fn(&Attributes) -> bool) -> impl Iterator<Item = SymbolId> {
+        (0..).zip(self.all_attributes()).filter(move |(_, attributes)| holds(attributes)).map(|(id, _)| SymbolId(id))
     }
 }

@@ -1,6 +1,7 @@
 //! Looking up files and symbols.
 
 pub(crate) mod attributes;
+pub(crate) mod positions;
 
 use std::fmt;
 use std::ops::Deref;

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::wire::wire;
 use super::{Queue, Stop};
 use crate::blob::{Blob, Damaged};
-use crate::contents::{Contents, Record};
+use crate::contents::{Contents, Reads, Record};
 use crate::{Control, Error, Phase};
 
 /// Returns how many files were resolved.
@@ -96,7 +96,7 @@ fn is_stale(contents: &Contents, record: &Record, changes: &FxHashSet<Dependency
     match &record.reads {
         None => Ok(record.is_unresolved()),
         Some(_) if changes.is_empty() => Ok(false),
-        Some(reads) => Ok(contents.decode::<Vec<Dependency>>(reads)?.iter().any(|read| changes.contains(read))),
+        Some(reads) => reads.has_any(changes, contents),
     }
 }
 
@@ -155,7 +155,7 @@ impl Workspace<'_> {
         let program = Resolving { workspace: self, file: SymbolKey::of(&record.path), own: OnceLock::new() };
         let resolve = AssertUnwindSafe(|| lodemap_resolve::resolve(&program, program.file));
         let resolved = catch_unwind(resolve).ok();
-        let reads = resolved.as_ref().map(|resolved| Blob::of(&resolved.reads));
+        let reads = resolved.as_ref().map(|resolved| Reads::of(&resolved.reads));
         let Resolution { links, wires, outside, .. } = resolved.unwrap_or_default();
         let wires = (!wires.is_empty()).then(|| Blob::of(&wires));
         let outside = (!outside.is_empty()).then(|| Blob::of(&outside));

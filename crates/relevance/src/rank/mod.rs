@@ -141,7 +141,7 @@ fn tests(evidence: &Evidence, candidates: &[Candidate]) -> Vec<SymbolId> {
     let seeds: Vec<_> = candidates.iter().take(3).map(|candidate| (candidate.symbol, candidate.chance)).collect();
     let reaching = evidence.graph.spread(&seeds, 4, to_callers);
     let score = |id: SymbolId| evidence.rough[id.index()] + 0.25 * (reaching[id.index()] * 1e3).ln_1p();
-    strongest(evidence.graph.flagged(Flags::TEST).map(|test| (test.id, score(test.id))), MAX_TESTS)
+    strongest(evidence.graph.ids_flagged(Flags::TEST).map(|test| (test, score(test))), MAX_TESTS)
 }
 
 fn unknown_names(task: &Task, query: &Query) -> Vec<String> {

@@ -22,7 +22,7 @@ pub(super) fn candidates(evidence: &Evidence, pinned: &[SymbolId]) -> Result<Vec
     scales.add(evidence.candidates(pinned))?;
     for file in scales.likeliest_files() {
         let functions = evidence.graph.symbols_in(file).filter(|symbol| symbol.kind.is_function());
-        let outermost = functions.filter(|&function| unit(function).id == function.id);
+        let outermost = functions.filter(|&function| unit(evidence.graph, function.id) == function.id);
         // Where there are too many, the long ones do most of the work.
         let lengths = outermost.map(|function| (function.id, function.extent.range().len() as f32));
         scales.add(strongest(lengths, MAX_FUNCTIONS_OF_FILE))?;
