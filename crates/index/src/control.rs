@@ -1,6 +1,7 @@
 //! Progress and cancellation of a refresh.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use crate::Error;
 
@@ -9,6 +10,7 @@ use crate::Error;
 pub struct Control {
     progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
     cancelled: Option<Arc<dyn Fn() -> bool + Send + Sync>>,
+    asked: Option<Instant>,
 }
 
 /// Files done in the current phase. While scanning, both numbers are 0.
@@ -28,6 +30,15 @@ pub enum Phase {
 }
 
 impl Control {
+    /// For a question that may have to wait. Any refresh that begins meanwhile will do for it.
+    pub fn asked_now() -> Control {
+        Control { asked: Some(Instant::now()), ..Control::default() }
+    }
+
+    pub(crate) fn asked(&self) -> Instant {
+        self.asked.unwrap_or_else(Instant::now)
+    }
+
     /// `report` is called from several threads, once for each file, so reports may overtake each other.
     pub fn on_progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Control {
         Control { progress: Some(Arc::new(report)), ..self }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use lodemap_git::Diff;
 use lodemap_analysis::Error as Failure;
 use lodemap_analysis::change::{Change, Comparison, Extent, OtherChange};
 use lodemap_analysis::symbols::{function_around, holds};
@@ -16,11 +17,10 @@ use crate::{Checkout, Edit, Result, WorkTree};
 const MAX_DIRTY_SYMBOLS: usize = 5000;
 
 /// The state from which later edits are told. A tree that equals its commit needs no map for it.
-pub fn baseline<'c>(tree: &WorkTree, checkout: impl FnOnce() -> Result<Checkout<'c>>) -> Result<Baseline> {
-    let commit = tree.head().cloned();
-    let dirty = tree.repository().and_then(|repository| {
-        let files = repository.uncommitted().ok()?.files.into_iter().take(MAX_DIRTY_SYMBOLS);
-        Some(files.map(|file| format!("{}{}", repository.prefix(), file.path)).collect::<Vec<_>>())
+pub fn baseline<'c>(tree: &WorkTree, commit: Option<String>, uncommitted: Option<Diff>, checkout: impl FnOnce() -> Result<Checkout<'c>>) -> Result<Baseline> {
+    let dirty = uncommitted.map(|diff| {
+        let files = diff.files.into_iter().take(MAX_DIRTY_SYMBOLS);
+        files.map(|file| format!("{}{}", tree.prefix(), file.path)).collect::<Vec<_>>()
     });
     let is_clean = commit.is_some() && dirty.as_ref().is_some_and(Vec::is_empty);
     let edits = if is_clean { Some(Vec::new()) } else { checkout()?.edits_against(commit.as_ref())? };

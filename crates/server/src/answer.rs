@@ -1,7 +1,6 @@
 //! Answering one call, on a thread of its own, for whoever asks.
 
 use std::sync::Arc;
-use std::thread::available_parallelism;
 use std::time::{Duration, Instant};
 
 use lodemap_answer::{Channel, Code, Error, Reply, Result};
@@ -15,8 +14,8 @@ use crate::across::{EVERY_ROOT, across};
 use crate::metrics::Metrics;
 use crate::request::{Arguments, Request};
 
-/// Further calls wait, since each holds source and search state. Most of those that run wait too: for git, the store or a scan.
-const THREADS_PER_CORE: usize = 6;
+/// Further calls wait. Most of these do too: for the store, or for their turn at a map.
+const MAX_THREADS: usize = 32;
 
 #[derive(Clone)]
 pub(crate) struct Server {
@@ -42,7 +41,7 @@ pub(crate) struct Outcome {
 
 impl Server {
     pub(crate) fn new(roots: Roots, options: Options) -> Server {
-        let threads = Arc::new(Semaphore::new(THREADS_PER_CORE * available_parallelism().map_or(1, usize::from)));
+        let threads = Arc::new(Semaphore::new(MAX_THREADS));
         Server { roots: Arc::new(roots), options, threads, metrics: Arc::default() }
     }
 

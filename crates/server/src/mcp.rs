@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 use std::future;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use axum::http::request::Parts;
@@ -24,6 +25,8 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// How much of a build's progress is parsing. The rest is resolving.
 const PARSING_PERCENT: f64 = 80.0;
 const MAX_NAME_CHARS: usize = 80;
+
+static TOOLS: LazyLock<clap::Command> = LazyLock::new(keys::commands::<Tool>);
 
 /// Serves on standard input and output until the input ends.
 pub fn serve_stdio(roots: Roots, options: Options) -> Result<()> {
@@ -64,7 +67,7 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let unknown =
             || ErrorData::invalid_params(format!("there is no tool `{}`", clip(&call.name, MAX_NAME_CHARS)), None);
-        let tool = keys::commands::<Tool>().find_subcommand(&*call.name).cloned().ok_or_else(unknown)?;
+        let tool = TOOLS.find_subcommand(&*call.name).cloned().ok_or_else(unknown)?;
 
         if self.roots.follows_client() {
             match open_folders(&call, &context).await {
@@ -75,7 +78,7 @@ impl ServerHandler for Server {
 
         let (progress, reports) = watch::channel(None);
         let cancellation = context.ct.clone();
-        let control = Control::default().cancel_when(move || cancellation.is_cancelled());
+        let control = Control::asked_now().cancel_when(move || cancellation.is_cancelled());
         let control = control.on_progress(move |report| _ = progress.send_replace(Some(report)));
         let pass = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Pass>());
         let asker = Asker { bearer: pass.map(|pass| pass.bearer.clone()), channel: "http", control };

@@ -45,6 +45,11 @@ pub(crate) fn history(workspace: &Workspace) -> Result<Arc<History>, Error> {
     history
 }
 
+pub(crate) fn head(workspace: &Workspace, repository: &Repository) -> Option<String> {
+    let Ok(head) = workspace.head.get_or(workspace, || Ok::<_, Infallible>(repository.head()));
+    Option::clone(&*head.ok()?)
+}
+
 /// Runs `git` on another thread while `meanwhile` runs on this one.
 pub(crate) fn beside<G: Send, M>(git: impl FnOnce() -> G + Send, meanwhile: impl FnOnce() -> M) -> (G, M) {
     thread::scope(|scope| {
@@ -104,6 +109,6 @@ fn in_checkouts(cx: &Context) -> Result<Result<Diff, Error>> {
     map.map(|_| diff)
 }
 
-fn in_repository(cx: &Context, repository: &Repository) -> Result<Result<Diff, Error>> {
+pub(crate) fn in_repository(cx: &Context, repository: &Repository) -> Result<Result<Diff, Error>> {
     Ok(cx.uncommitted_in_map(|paths| repository.uncommitted_among(paths), || repository.uncommitted())?.0)
 }

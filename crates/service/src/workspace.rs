@@ -10,6 +10,7 @@ use lodemap_records::settings::cache_dir;
 use lodemap_system::RealPath;
 
 use crate::activity::Kept;
+use crate::turns::Turns;
 
 const ROOT_MEND: &str = "start lodemap inside a project, or name the project's folder with -C DIR";
 
@@ -18,7 +19,9 @@ pub struct Workspace {
     root: Folders,
     cache_dir: PathBuf,
     pub(crate) index: Index,
+    pub(crate) head: Kept<Option<String>>,
     pub(crate) history: Kept<History>,
+    pub(crate) turns: Turns,
 }
 
 impl Workspace {
@@ -43,8 +46,7 @@ impl Workspace {
             let mend = "give folders that lie apart, on one drive, with names in UTF-8";
             Error::new(Code::InvalidRoot, "these roots cannot be one map", mend)
         })?;
-        let cache_dir = cache_dir()?;
-        Ok(Workspace { index: Index::of(root.clone(), &cache_dir), root, cache_dir, history: Kept::default() })
+        Ok(Workspace::of(root, cache_dir()?))
     }
 
     /// Like [`Workspace::open`], for what needs no map and so may run in the home folder.
@@ -61,12 +63,12 @@ impl Workspace {
     }
 
     pub(crate) fn at(root: PathBuf, cache_dir: PathBuf) -> Workspace {
-        Workspace {
-            index: Index::new(&root, &cache_dir),
-            root: Folders::whole(&root),
-            cache_dir,
-            history: Kept::default(),
-        }
+        Workspace::of(Folders::whole(&root), cache_dir)
+    }
+
+    fn of(root: Folders, cache_dir: PathBuf) -> Workspace {
+        let (head, history, turns) = Default::default();
+        Workspace { index: Index::of(root.clone(), &cache_dir), root, cache_dir, head, history, turns }
     }
 
     pub fn folders(&self) -> &Folders {

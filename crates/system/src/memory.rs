@@ -4,7 +4,7 @@ use libmimalloc_sys::{mi_option_set_default, mi_option_t};
 
 /// `mi_option_purge_delay`, for which the bindings have no name.
 const PURGE_DELAY: mi_option_t = 15;
-const PURGE_DELAY_MILLISECONDS: std::ffi::c_long = 25;
+const PURGE_DELAY_MILLISECONDS: std::ffi::c_long = 50;
 
 /// The allocator keeps what is freed for a second. In that time a build frees a third as much as it holds.
 #[allow(unsafe_code)]

@@ -7,6 +7,7 @@ mod broken;
 mod classify;
 mod dangling;
 mod diff;
+mod dissected;
 mod half_read;
 mod other_files;
 mod past;

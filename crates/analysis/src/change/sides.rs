@@ -6,11 +6,12 @@ use std::sync::Arc;
 use lodemap_git::{Aspect, Diff, FileChange, Version};
 use lodemap_graph::{CodeGraph, FileId, SymbolRef};
 use lodemap_index::{Earlier, Former, Map, decode};
-use lodemap_languages::{Anatomy, Dissection, Extraction, Listing, dissect_with, language_of, may_shape_layout};
-use lodemap_model::{Language, TestNaming};
+use lodemap_languages::{Anatomy, Listing, language_of, may_shape_layout};
+use lodemap_model::Language;
 use rayon::prelude::*;
 
 use super::diff::into_bytes;
+use super::dissected::Side;
 use super::other_files::{OtherChange, OtherFile};
 use crate::Result;
 
@@ -28,15 +29,8 @@ pub(super) struct Sides {
 
 /// A source file, on the sides that have it.
 pub(super) struct Source {
-    old: Option<Side>,
-    new: Option<Side>,
-}
-
-struct Side {
-    text: String,
-    /// By the index of a symbol in its file.
-    anatomies: Vec<Anatomy>,
-    listing: Listing,
+    old: Option<Arc<Side>>,
+    new: Option<Arc<Side>>,
 }
 
 impl Sides {
@@ -82,29 +76,29 @@ impl Sides {
     }
 
     pub(super) fn old_listing(&self, path: &str) -> Option<&Listing> {
-        Some(&self.old_side(path)?.listing)
+        Some(&self.old_side(path)?.dissection.listing)
     }
 
     pub(super) fn new_listing(&self, path: &str) -> Option<&Listing> {
-        Some(&self.new_side(path)?.listing)
+        Some(&self.new_side(path)?.dissection.listing)
     }
 
     /// Of a symbol of [`Sides::old`].
     pub(super) fn old_anatomy(&self, symbol: SymbolRef) -> Option<&Anatomy> {
-        self.old_side(symbol.path())?.anatomies.get(symbol.index_in_file())
+        self.old_side(symbol.path())?.dissection.anatomies.get(symbol.index_in_file())
     }
 
     /// Of a symbol of the map, in a file of the diff.
     pub(super) fn new_anatomy(&self, symbol: SymbolRef) -> Option<&Anatomy> {
-        self.new_side(symbol.path())?.anatomies.get(symbol.index_in_file())
+        self.new_side(symbol.path())?.dissection.anatomies.get(symbol.index_in_file())
     }
 
     fn old_side(&self, path: &str) -> Option<&Side> {
-        self.sources.get(path)?.old.as_ref()
+        self.sources.get(path)?.old.as_deref()
     }
 
     fn new_side(&self, path: &str) -> Option<&Side> {
-        self.sources.get(path)?.new.as_ref()
+        self.sources.get(path)?.new.as_deref()
     }
 }
 
@@ -153,16 +147,10 @@ fn parse(map: &Map, path: &str, old: Option<&[u8]>) -> Result<(Former, Option<So
     }
     let new = map.graph().file_at(path).map(|file| map.bytes(file)).transpose()?;
     let naming = map.summary(path).map(|summary| summary.test_naming.clone()).unwrap_or_default();
-    let read = |bytes: &[u8]| read_side(path, bytes, &naming);
-    let (old, new) = rayon::join(|| old.map(read), || new.map(|bytes| read(&bytes).1));
-    let (extraction, old) = old.unzip();
+    let read = |bytes: &[u8]| Side::read(path, bytes, &naming);
+    let (old, new) = rayon::join(|| old.map(read), || new.map(|bytes| read(&bytes)));
+    let extraction = old.as_ref().map(|old| old.dissection.extraction.clone());
     Ok((former(extraction), Some(Source { old, new })))
-}
-
-fn read_side(path: &str, bytes: &[u8], naming: &TestNaming) -> (Extraction, Side) {
-    let text = decode(bytes).into_owned();
-    let Dissection { extraction, anatomies, listing } = dissect_with(path, &text, bytes, naming);
-    (extraction, Side { text, anatomies, listing })
 }
 
 fn without_edges(former: &Former) -> Option<lodemap_graph::File> {

@@ -34,8 +34,12 @@ pub enum Match {
 pub fn symbols<'g>(map: &'g Map, query: &str, scope: &Target) -> Result<Vec<(Match, SymbolRef<'g>)>> {
     let graph = map.graph();
     let name = query.trim_matches(['`', '"', '\'']).trim_end_matches("()");
-    let mut found: Vec<_> = named(map, name).into_iter().map(|symbol| (exactness(name, symbol), symbol)).collect();
-    let names = graph.derived(|| Names::of(graph));
+    let (exact, names) = rayon::in_place_scope(|scope| {
+        // The words are needed too: for what a name is for, or to tell that no unread file has it.
+        scope.spawn(|_| _ = map.text());
+        (named(map, name), graph.derived(|| Names::of(graph)))
+    });
+    let mut found: Vec<_> = exact.into_iter().map(|symbol| (exactness(name, symbol), symbol)).collect();
     found.extend(by_name(graph, name, |wanted| names.holding(wanted)));
     found.retain(|&(_, symbol)| scope.holds(symbol));
     if found.iter().any(|&(reason, _)| reason < Match::Typo) {

@@ -68,7 +68,9 @@ impl<'g> Lookup<'g> {
         let graph = self.map.graph();
         let hash = Name::of(last);
         let likely = graph.files_and_named(|name| name == hash || !self.is_exact);
-        let named: Vec<SymbolRef> = likely.filter(|&symbol| self.is_named(symbol, last)).collect();
+        let may_be_unit = self.may_be_unit(last);
+        let is_unit = |file: SymbolRef| may_be_unit && file.kind == SymbolKind::File && self.unit_root(file, last) == Some(file.path());
+        let named: Vec<SymbolRef> = likely.filter(|&symbol| self.is_named(symbol, last) || is_unit(symbol)).collect();
         if owners.is_empty() || named.is_empty() {
             return named;
         }
@@ -94,15 +96,18 @@ impl<'g> Lookup<'g> {
         if symbol.kind != SymbolKind::File {
             return (self.same)(symbol.name(), name);
         }
-        let is_module =
-            || module_segments(symbol.path()).next_back().is_some_and(|own| is_called(own, name, self.same));
-        let is_unit = || self.unit_root(symbol, name) == Some(symbol.path());
-        symbol.language().is_some() && (is_module() || is_unit())
+        let is_module = || module_segments(symbol.path()).next_back().is_some_and(|own| is_called(own, name, self.same));
+        symbol.language().is_some() && is_module()
+    }
+
+    /// Laying out the project takes longer than most look-ups. A unit that is not called as its file is has its name from a manifest.
+    fn may_be_unit(&self, name: &str) -> bool {
+        let is_in = |manifest: &str| manifest.split(['"', '\'']).any(|quoted| is_called(quoted, name, self.same));
+        is_root_segment(name) || self.map.manifests().any(is_in)
     }
 
     /// The root file of the unit, such as a crate, that holds a symbol, if that unit goes by `name`.
     fn unit_root(&self, symbol: SymbolRef, name: &str) -> Option<&'g str> {
-        // Laying out the project takes longer than most look-ups.
         symbol.language().filter(|&language| has_units(language))?;
         let unit = self.map.project().unit_of(symbol.path())?;
         (is_root_segment(name) || is_called(unit.name, name, self.same)).then_some(unit.root)

@@ -101,6 +101,11 @@ impl Map {
         self.contents.record(path)?.summary.as_deref()
     }
 
+    /// The text of each file that declares packages.
+    pub fn manifests(&self) -> impl Iterator<Item = &str> {
+        self.contents.records.iter().filter_map(|record| record.summary.as_ref()?.manifest.as_deref())
+    }
+
     /// Read from the cache at each call.
     pub fn outside_uses(&self, file: FileId) -> Result<OutsideUses, Changed> {
         let blob = self.contents.records[file.index()].outside.as_ref();

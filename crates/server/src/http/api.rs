@@ -52,7 +52,7 @@ async fn respond(server: &Server, name: String, pass: &Pass, body: &[u8]) -> Res
     let mut arguments: JsonObject =
         serde_json::from_slice(body).map_err(|_| invalid("the body is no JSON object".into()))?;
     arguments.insert(FORMAT.into(), "json".into());
-    let asker = Asker { bearer: Some(pass.bearer.clone()), channel: PAGE, control: Control::default() };
+    let asker = Asker { bearer: Some(pass.bearer.clone()), channel: PAGE, control: Control::asked_now() };
     if let Some(tool) = keys::commands::<Tool>().find_subcommand(&name).cloned() {
         return Ok(server.work(asker, name, move |server, asker| server.answer(&tool, arguments, asker)).await);
     }

@@ -20,7 +20,8 @@ use lodemap_ledger::Baseline;
 use lodemap_records::{Access, Checkout, WorkTree, baseline};
 
 use crate::input::Input;
-use crate::{Options, Workspace};
+use crate::turns::Turn;
+use crate::{Options, Workspace, activity};
 
 /// How often an answer is begun, when files change between the scan and the reading of their source.
 const ATTEMPTS: usize = 5;
@@ -45,6 +46,7 @@ pub struct Context<'a> {
     /// The map of the whole answer, if this is one of its parts.
     shared_map: Option<Arc<Map>>,
     snapshot: OnceCell<Snapshot>,
+    turn: OnceCell<Turn<'a>>,
 }
 
 impl Call<'_> {
@@ -94,7 +96,8 @@ impl Call<'_> {
         };
         let ledger = &Access::new(tree, workspace.cache_dir(), options.caller.identity(channel), gaps, &spell_link);
         let input = Input { channel };
-        operation(&Context { call: self, input, sheet, gaps, tree, ledger, shared_map, snapshot: OnceCell::new() })
+        let (snapshot, turn) = Default::default();
+        operation(&Context { call: self, input, sheet, gaps, tree, ledger, shared_map, snapshot, turn })
     }
 }
 
@@ -106,7 +109,10 @@ impl Context<'_> {
         }
         let map = match &self.shared_map {
             Some(map) => Arc::clone(map),
-            None => self.workspace.index.refresh(self.control)?,
+            None => {
+                self.turn.get_or_init(|| self.call.workspace.turns.take());
+                self.workspace.index.refresh(self.control)?
+            }
         };
         self.sheet.set_revision(map.revision());
         for gap in map_gap(&map, self.channel).into_iter().chain(unparsed_gap(&map)) {
@@ -142,7 +148,16 @@ impl Context<'_> {
 
     /// The state of the work tree, from which a record's later edits are told.
     pub(crate) fn baseline(&self) -> Result<Baseline> {
-        Ok(baseline(self.tree, || self.checkout())?)
+        let Some(repository) = self.tree.repository() else {
+            return Ok(baseline(self.tree, None, None, || self.checkout())?);
+        };
+        // With the map at hand, git can be spared most files. One that it then misses only counts as a later edit.
+        let uncommitted = match self.snapshot.get().and(self.workspace.folders().repository()) {
+            Some(_) => activity::in_repository(self, repository)?,
+            None => repository.uncommitted(),
+        };
+        let head = activity::head(self.workspace, repository);
+        Ok(baseline(self.tree, head, uncommitted.ok(), || self.checkout())?)
     }
 }
 
