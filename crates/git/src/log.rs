@@ -61,13 +61,14 @@ impl Repository {
         if ids.is_empty() {
             return Ok(String::new());
         }
-        // A partial clone lacks the contents by which an edited file is known under its new name.
-        let partial = self.config()?.iter().any(|(key, _)| key.ends_with(".promisor"));
-        let renames = if partial { "-M100%" } else { "-M" };
         let plain = ["--no-ext-diff", "--no-textconv", "--no-color", "--encoding=UTF-8", "-O/dev/null"];
         let listing = ["--name-status", "-z", "--format=%x01%H %s", "-l100"];
-        let arguments = [&["log", "--no-walk=unsorted", "--stdin", renames], &plain[..], &listing].concat();
-        self.text_given(&arguments, &(ids.join("\n") + "\n"))
+        let log = |renames| {
+            let arguments = [&["log", "--no-walk=unsorted", "--stdin", renames], &plain[..], &listing].concat();
+            self.text_given(&arguments, &(ids.join("\n") + "\n"))
+        };
+        // A clone may lack the contents by which an edited file is known under its new name.
+        log("-M").or_else(|_| log("-M100%"))
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use lodemap_git::Diff;
 use lodemap_analysis::Error as Failure;
 use lodemap_analysis::change::{Change, Comparison, Extent, OtherChange};
 use lodemap_analysis::symbols::{function_around, holds};
+use lodemap_git::Diff;
 use lodemap_graph::{ChangeKind, SymbolRef};
 use lodemap_ledger::Baseline;
 use lodemap_model::{AnchorHash, CodeHash, Flags};
@@ -17,7 +17,12 @@ use crate::{Checkout, Edit, Result, WorkTree};
 const MAX_DIRTY_SYMBOLS: usize = 5000;
 
 /// The state from which later edits are told. A tree that equals its commit needs no map for it.
-pub fn baseline<'c>(tree: &WorkTree, commit: Option<String>, uncommitted: Option<Diff>, checkout: impl FnOnce() -> Result<Checkout<'c>>) -> Result<Baseline> {
+pub fn baseline<'c>(
+    tree: &WorkTree,
+    commit: Option<String>,
+    uncommitted: Option<Diff>,
+    checkout: impl FnOnce() -> Result<Checkout<'c>>,
+) -> Result<Baseline> {
     let dirty = uncommitted.map(|diff| {
         let files = diff.files.into_iter().take(MAX_DIRTY_SYMBOLS);
         files.map(|file| format!("{}{}", tree.prefix(), file.path)).collect::<Vec<_>>()

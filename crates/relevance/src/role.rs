@@ -22,7 +22,8 @@ pub enum Role {
 const TEST_FOLDERS: [&str; 7] = ["test", "tests", "__tests__", "__snapshots__", "spec", "testdata", "fixtures"];
 const SIDE_FOLDERS: [&str; 11] =
     ["bench", "benches", "benchmark", "benchmarks", "demo", "demos", "doc", "docs", "example", "examples", "samples"];
-const UNWRITTEN_FOLDERS: [&str; 12] = [
+const UNWRITTEN_FOLDERS: [&str; 13] = [
+    "3rd-party",
     "3rdparty",
     "third-party",
     "third_party",
@@ -36,6 +37,8 @@ const UNWRITTEN_FOLDERS: [&str; 12] = [
     "__generated__",
     "generated-sources",
 ];
+/// What a server hands out as it is. A folder of libraries in one holds copies.
+const SERVED_FOLDERS: [&str; 5] = ["assets", "public", "static", "webapp", "wwwroot"];
 /// Parts of the names that generators and bundlers give their files.
 const UNWRITTEN_MARKS: [&str; 11] = [
     ".pb.",
@@ -58,9 +61,12 @@ impl Role {
         // Below such a root, folders are the parts of a package's name, as in `com/example`.
         let folders = folders.split('/').take_while(|folder| !matches!(*folder, "java" | "kotlin" | "com" | "org"));
         let within = |names: &[&str]| folders.clone().any(|folder| names.contains(&folder));
+        let mut served = folders.clone().skip_while(|folder| !SERVED_FOLDERS.contains(folder));
+        let holds_served_libraries = served.any(|folder| matches!(folder, "lib" | "libs"));
         let is_unwritten = || {
             symbol.ancestors().last().unwrap_or(symbol).flags.has(Flags::GENERATED)
                 || within(&UNWRITTEN_FOLDERS)
+                || holds_served_libraries
                 || UNWRITTEN_MARKS.iter().any(|mark| name.contains(mark))
         };
         let kind = text_kind(symbol.path());

@@ -14,7 +14,7 @@ use lodemap_graph::SymbolId;
 use lodemap_model::Flags;
 use lodemap_records::coverage::shelf;
 use lodemap_records::headline;
-use lodemap_system::{RealPath, since_epoch};
+use lodemap_system::{RealPath, since_epoch, with_slashes};
 use serde::Serialize;
 
 use crate::Context;
@@ -105,7 +105,7 @@ fn tests_in(cx: &Context, typed: &str) -> Result<Vec<SymbolId>> {
 }
 
 fn credit(cx: &Context, file: &Path, tests: &[SymbolId]) -> Result<Credited> {
-    let name = file.display().to_string();
+    let name = with_slashes(file);
     let unreadable = |cause: io::Error| {
         Error::new(Code::InvalidCoverage, format!("cannot read {name}: {cause}"), "name a coverage report")
     };

@@ -7,6 +7,7 @@ pub mod docs;
 pub mod hotspots;
 pub mod modules;
 pub mod project;
+mod readme;
 mod subjects;
 pub mod twins;
 pub mod unused;

@@ -1,6 +1,6 @@
 //! What a repository says of itself: its purpose, its languages, its guides and how its tests are run.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use lodemap_analysis::selection::suite_commands;
 use lodemap_analysis::{Result, Snapshot};
@@ -9,23 +9,17 @@ use lodemap_index::text::{TextKind, text_kind};
 use lodemap_languages::{customary_commands, has_customary_command};
 use lodemap_model::{Flags, file_name};
 
+use crate::readme::first_prose;
+
 /// By their names without endings, in the order in which to read them.
 const GUIDES: [&str; 7] = ["readme", "agents", "claude", "architecture", "design", "contributing", "hacking"];
 
 /// The first paragraph of the README that is plain prose, with any credential that it has.
 pub fn about(snapshot: &Snapshot) -> Result<String> {
     let graph = snapshot.graph();
-    let readme = graph.files().find(|(_, file)| stem(&file.path) == GUIDES[0] && !file.path.contains('/'));
-    let Some((readme, _)) = readme else { return Ok(String::new()) };
-    let source = snapshot.source(readme)?;
-    let lines: Vec<&str> = source.lines().map(str::trim_end).collect();
-    let paragraphs =
-        lines.split(|line| line.is_empty()).map(|lines| lines.iter().filter(|line| !line.starts_with('#')));
-    let paragraphs = paragraphs.map(|lines| lines.copied().collect::<Vec<_>>().join(" "));
-    let is_prose = |text: &String| {
-        text.trim_start_matches(['*', '`']).starts_with(char::is_alphabetic) && text.split(' ').count() > 4
-    };
-    Ok(paragraphs.into_iter().find(is_prose).unwrap_or_default())
+    let readme = first_reading(graph).into_iter().find(|path| stem(path) == GUIDES[0] && !path.contains('/'));
+    let Some(readme) = readme.and_then(|path| graph.file_at(&path)) else { return Ok(String::new()) };
+    Ok(first_prose(&snapshot.source(readme)?).unwrap_or_default())
 }
 
 pub fn languages(graph: &CodeGraph) -> BTreeMap<String, usize> {
@@ -45,7 +39,8 @@ pub fn first_reading(graph: &CodeGraph) -> Vec<String> {
         .map(|(_, file)| &*file.path)
         .filter(|path| is_near_top(path) && text_kind(path) == Some(TextKind::Prose));
     let mut documents: Vec<_> = documents.collect();
-    documents.sort_by_key(|path| path.contains('/'));
+    // One with two endings is a translation, and one with none often points to another.
+    documents.sort_by_key(|path| (path.contains('/'), file_name(path).matches('.').count() != 1));
     GUIDES
         .iter()
         .filter_map(|guide| documents.iter().find(|path| stem(path) == *guide))
@@ -66,10 +61,12 @@ pub fn test_commands(snapshot: &Snapshot) -> Result<TestCommands> {
     let has = |path: &str| graph.file_at(path).is_some();
     let read = |path: &str| graph.file_at(path).map_or(Ok(String::new()), |file| snapshot.map().source(file));
     let has_tests = |language| tests().any(|test| test.language() == Some(language));
-    let conventional = customary_commands(has, read, has_tests)?.into_iter().map(str::to_owned).collect();
+    let conventional: Vec<_> = customary_commands(has, read, has_tests)?.into_iter().map(str::to_owned).collect();
     let mut tests: Vec<_> = tests().filter(|test| !test.language().is_some_and(has_customary_command)).collect();
     tests.dedup_by_key(|test| test.file);
-    let by_suite = suite_commands(snapshot, &tests.iter().map(|test| test.id).collect::<Vec<_>>())?;
+    let mut by_suite = suite_commands(snapshot, &tests.iter().map(|test| test.id).collect::<Vec<_>>())?;
+    let mut seen = BTreeSet::from_iter(conventional.clone());
+    by_suite.retain(|command| seen.insert(command.clone()));
     Ok(TestCommands { conventional, by_suite })
 }
 

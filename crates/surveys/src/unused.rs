@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use lodemap_analysis::symbols::holds;
 use lodemap_analysis::target::Target;
-use lodemap_analysis::unseen::Absent;
+use lodemap_analysis::unseen::{Absent, may_have_computed_name};
 use lodemap_analysis::{Brief, Gaps, Result, Snapshot};
 use lodemap_graph::{CodeGraph, Edge, SymbolRef};
 use lodemap_index::text::{Field, is_in_word, tokenize, word_offsets};
@@ -43,7 +43,12 @@ pub fn unused(snapshot: &Snapshot, scope: &Target, gaps: &Gaps) -> Result<Vec<Un
             prefixes.partition_point(|&other| other <= own) - prefixes.partition_point(|&other| other < own) >= FAMILY
         };
         for &symbol in of_file {
-            let mut doubts = doubts(snapshot, symbol, prefix(symbol.name()).is_some_and(is_family), &spelt_elsewhere)?;
+            let mut doubts = doubts(
+                snapshot,
+                symbol,
+                prefix(symbol.name()).is_some_and(is_family) || may_have_computed_name(graph, symbol),
+                &spelt_elsewhere,
+            )?;
             if !absent.is_empty() {
                 doubts.push("not all is checked out");
             }

@@ -256,7 +256,7 @@ pub fn of_regex(regex: &str) -> String {
 /// The pattern of a folder or a file's name such as `[id]` or `[...rest]`. A `(group)` adds nothing.
 pub fn of_file_names<'t>(names: impl Iterator<Item = &'t str>) -> String {
     let mut pattern = String::new();
-    for name in names.filter(|name| !name.is_empty() && !name.starts_with(['(', '@'])) {
+    for name in names.filter(|name| !name.is_empty() && !name.starts_with('(')) {
         pattern.push('/');
         let mut rest = name;
         while let Some((before, after)) = rest.split_once('[') {

@@ -20,13 +20,16 @@ pub(super) fn sites(versions: &Versions) -> Result<Vec<Site>> {
             if !used.is_empty() && needs_body(versions, &used)? {
                 let confidence = *confidence.get_or_insert_with(|| certainty(versions, old));
                 sites.push(Site { confidence, ..site });
+            } else if used.iter().any(|&twin| is_body(twin) && twin.hashes.signature == old.hashes.signature) {
+                // The bodies that are left may be those for other platforms.
+                sites.push(site);
             }
         }
     }
     Ok(sites)
 }
 
-fn is_body(symbol: SymbolRef) -> bool {
+pub(super) fn is_body(symbol: SymbolRef) -> bool {
     symbol.kind.is_function()
         && !symbol.flags.has(Flags::DECLARATION)
         && symbol.language().is_some_and(|language| Rules::of(language).has_includes)

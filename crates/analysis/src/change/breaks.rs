@@ -8,13 +8,12 @@ use lodemap_index::Map;
 use lodemap_languages::Rules;
 use lodemap_model::{Confidence, EdgeKind, Flags, Link, SymbolKey};
 
-use super::Extent;
 use super::broken::Broken;
 use super::classify::Classified;
 use super::past::Successors;
 use super::relinked::lost_links;
 use super::sides::Sides;
-use super::{dangling, unwired};
+use super::{Extent, bodiless, dangling, unwired};
 use crate::symbols::{is_container, is_imported};
 use crate::{Result, Snapshot};
 
@@ -37,6 +36,8 @@ pub(super) struct Breaks {
     pub unanswered: Vec<Broken>,
     /// All that used what is removed, or what no longer takes their arguments.
     pub former_users: Vec<SymbolId>,
+    /// The calls that a new signature has turned to a namesake, such as the body for another platform.
+    pub diverted: Vec<Site>,
     /// The code that is not edited, and in which a name now means something else.
     pub rebound: Vec<SymbolId>,
     /// Of the files that lose a symbol, those of which another file used something.
@@ -111,7 +112,13 @@ impl Breaks {
             return Ok(breaks);
         }
         let mut former_users = versions.users_of_removed();
+        let mut diverted = Vec::new();
         for (old, new) in reshaped {
+            let is_diverted = |used: &[SymbolRef]| {
+                !used.is_empty() && used.iter().all(|used| used.id != new && used.path() != old.path())
+            };
+            let uses = versions.kept_uses(old).into_iter().filter(|_| bodiless::is_body(old));
+            diverted.extend(uses.filter(|(_, used)| is_diverted(used)).map(|(site, _)| site));
             let kept: HashSet<_> = direct_users(graph, new).collect();
             let users = before.with_key(old.key).into_iter().flat_map(|id| direct_users(before, id));
             let users = users.filter_map(|user| versions.now(before.symbol(user).key));
@@ -119,10 +126,17 @@ impl Breaks {
         }
         Ok(Breaks {
             former_users: former_users.into_iter().collect(),
+            diverted,
             rebound: versions.rebound(&lost),
             imported_files: versions.imported_files(),
             ..breaks
         })
+    }
+
+    /// Whether anything used a symbol that is gone.
+    pub(super) fn had_users(&self, old: SymbolRef) -> bool {
+        let before = self.old_map.as_deref().map(Map::graph);
+        before.is_some_and(|before| before.with_key(old.key).is_some_and(|id| !before.uses(id).is_empty()))
     }
 }
 

@@ -315,11 +315,13 @@ impl<'a> Search<'_, 'a> {
     }
 }
 
-/// A call on an unknown receiver, of a method that nothing in the workspace has any more.
+/// A call on an unknown receiver, or any use in outline, of a name that nothing in the workspace has any more.
 fn is_orphaned_call(graph: &CodeGraph, site: OpenSite, gone: &[SymbolRef]) -> bool {
     let language = graph.file(site.file).outline.language;
-    site.kind == OpenKind::MethodCall
-        && gone.iter().any(|method| method.flags.has(Flags::RECEIVER) && method.language() == language)
+    let is_outlined = language.is_some_and(|language| language.depth() == Depth::Outline);
+    let could_mean =
+        |symbol: &SymbolRef| is_outlined || site.kind == OpenKind::MethodCall && symbol.flags.has(Flags::RECEIVER);
+    gone.iter().any(|symbol| symbol.language() == language && could_mean(symbol))
         && graph.candidates(site).next().is_none()
 }
 

@@ -185,6 +185,7 @@ impl Change {
         };
         if extent == Extent::Whole {
             change.unchanged_calls = unchanged_calls::unchanged_calls(graph, &sides, &changes);
+            change.unchanged_calls.append(&mut breaks.diverted);
         }
         change.add_old_names(snapshot, &sides, &changes, &breaks, extent)?;
         Ok(Change {
@@ -252,7 +253,7 @@ impl Change {
                 && old.parent().is_none_or(|file| !gone.contains(&file.id) || old.flags.has(Flags::DECORATED))
             {
                 let had_importers = breaks.imported_files.contains(old.path());
-                let why = former_doubt(snapshot, old, had_importers, &dangling_lines)?;
+                let why = former_doubt(snapshot, old, had_importers, breaks.had_users(old), &dangling_lines)?;
                 self.hidden_users.extend(why.map(|why| doubt_about(old, &why)));
             }
         }

@@ -35,7 +35,8 @@ pub(super) fn unchanged_calls(graph: &CodeGraph, sides: &Sides, changes: &[Symbo
 }
 
 fn is_call(edge: &Edge) -> bool {
-    matches!(edge.kind, EdgeKind::Calls | EdgeKind::Overrides) || matches!(edge.via, Via::Constructor | Via::Decorator)
+    matches!(edge.kind, EdgeKind::Calls | EdgeKind::Overrides)
+        || matches!(edge.via, Via::Constructor | Via::Decorator | Via::Operator)
 }
 
 /// Whether `old_user`, which is what the start of the edge was before the diff, had the same call or signature.

@@ -123,6 +123,8 @@ impl Findings<'_> {
             (0, _) => format!("the map cannot follow the change to {path}"),
             (more, _) => format!("the map cannot follow the changes to {path} and {}", count(more, "more file")),
         }));
+        let mut seen = HashSet::new();
+        unknowns.retain(|reason| seen.insert(reason.clone()));
         unknowns
     }
 

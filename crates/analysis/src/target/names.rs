@@ -69,7 +69,9 @@ impl<'g> Lookup<'g> {
         let hash = Name::of(last);
         let likely = graph.files_and_named(|name| name == hash || !self.is_exact);
         let may_be_unit = self.may_be_unit(last);
-        let is_unit = |file: SymbolRef| may_be_unit && file.kind == SymbolKind::File && self.unit_root(file, last) == Some(file.path());
+        let is_unit = |file: SymbolRef| {
+            may_be_unit && file.kind == SymbolKind::File && self.unit_root(file, last) == Some(file.path())
+        };
         let named: Vec<SymbolRef> = likely.filter(|&symbol| self.is_named(symbol, last) || is_unit(symbol)).collect();
         if owners.is_empty() || named.is_empty() {
             return named;
@@ -96,7 +98,8 @@ impl<'g> Lookup<'g> {
         if symbol.kind != SymbolKind::File {
             return (self.same)(symbol.name(), name);
         }
-        let is_module = || module_segments(symbol.path()).next_back().is_some_and(|own| is_called(own, name, self.same));
+        let is_module =
+            || module_segments(symbol.path()).next_back().is_some_and(|own| is_called(own, name, self.same));
         symbol.language().is_some() && is_module()
     }
 

@@ -1,17 +1,20 @@
 //! Why a symbol may have users that the graph does not show. Only without such a doubt may "no callers" be said.
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 
 use lodemap_graph::{CodeGraph, Edge, FileId, OpenSite, SymbolRef};
 use lodemap_index::Map;
+use lodemap_languages::word_offsets;
 use lodemap_model::{Depth, EdgeKind, Flags, Language, Name, SymbolKind, Via};
 
 use crate::lacks::is_asset;
 use crate::relations::overridden;
 use crate::symbols::{is_imported, is_public, short};
-use crate::unseen::{Absent, Fate, Sought, Unseen};
+use crate::unseen::{Absent, Fate, Sought, Unseen, explained_lines, may_have_computed_name};
 use crate::{Gaps, Result, Snapshot};
 
+const COMPUTED_NAME: &str = "nothing names the methods like it either, so it may be called by a computed name";
 const LOADED_BY_PATH: &str = "no code imports its file, so it may be loaded by its path";
 
 /// Why something that the map has no edge for may use `symbol`, if anything may.
@@ -49,19 +52,41 @@ pub(crate) fn own_doubt(snapshot: &Snapshot, symbol: SymbolRef) -> Result<Option
         "the language or a library may call it back"
     } else if symbol.flags.has(Flags::DECORATED) {
         "its decorator or attribute may register it"
+    } else if let Some(bridge) = bridge_to(graph, symbol) {
+        return Ok(Some(bridge));
+    } else if is_unnamed(graph, symbol) && may_have_computed_name(graph, symbol) {
+        COMPUTED_NAME
     } else {
         return unread_use(snapshot, symbol);
     };
     Ok(Some(reason.to_owned()))
 }
 
-/// A file of the symbol's language that was not understood in full, and may hold its name.
+fn is_unnamed(graph: &CodeGraph, symbol: SymbolRef) -> bool {
+    graph.incoming(symbol.id).chain(graph.possible_incoming(symbol.id)).all(|edge| edge.kind == EdgeKind::Contains)
+}
+
+/// A macro on a module may hand the functions that it declares to another language, as `cxx::bridge` does.
+fn bridge_to(graph: &CodeGraph, symbol: SymbolRef) -> Option<String> {
+    let is_bridged = |declared: &SymbolRef| {
+        let is_rewritten = |module: SymbolRef| module.kind == SymbolKind::Module && module.flags.has(Flags::DECORATED);
+        declared.flags.has(Flags::DECLARATION)
+            && declared.family() == symbol.family()
+            && declared.parent().is_some_and(is_rewritten)
+    };
+    let declared = std::iter::once(symbol).chain(graph.named(Name::of(symbol.name()))).find(is_bridged)?;
+    symbol.kind.is_function().then(|| format!("{}:{} declares it to a macro", declared.path(), declared.line))
+}
+
+/// A file of the symbol's language that was not understood in full, and has its name where no use is known.
 fn unread_use(snapshot: &Snapshot, symbol: SymbolRef) -> Result<Option<String>> {
     let map = snapshot.map();
     for (path, _) in map.problems().iter().filter(|(path, _)| is_kin(path, symbol)) {
-        if let Some(file) = map.graph().file_at(path)
-            && snapshot.source(file)?.contains(symbol.name())
-        {
+        let Some(file) = map.graph().file_at(path) else { continue };
+        let source = snapshot.source(file)?;
+        let explained = LazyCell::new(|| explained_lines(map.graph(), file));
+        let is_explained = |line| explained.get(&line).is_some_and(|names| names.contains(&Name::of(symbol.name())));
+        if word_offsets(&source, symbol.name()).any(|at| !is_explained(source.line_at(at as u32))) {
             return Ok(Some(format!("{path} names it, and was only partly understood")));
         }
     }
@@ -83,6 +108,7 @@ pub(crate) fn former_doubt(
     snapshot: &Snapshot,
     symbol: SymbolRef,
     had_importers: bool,
+    had_users: bool,
     dangling_lines: &HashSet<(FileId, u32)>,
 ) -> Result<Option<String>> {
     let graph = snapshot.graph();
@@ -98,7 +124,8 @@ pub(crate) fn former_doubt(
         _ if symbol.flags.has(Flags::DECORATED) => "its decorator or attribute may have registered it",
         _ if !had_importers && may_be_loaded_by_path(symbol) => LOADED_BY_PATH,
         _ if is_guessed => "unresolved uses have its name",
-        _ => return Ok(skipped_kin(snapshot.map(), symbol)),
+        _ if !had_users && may_have_computed_name(graph, symbol) => COMPUTED_NAME,
+        _ => return Ok(bridge_to(graph, symbol).or_else(|| skipped_kin(snapshot.map(), symbol))),
     };
     Ok(Some(why.to_owned()))
 }

@@ -2,6 +2,7 @@
 
 mod absent;
 mod certainty;
+mod computed;
 mod name;
 mod spelling;
 
@@ -19,6 +20,7 @@ use rayon::prelude::*;
 pub use absent::Absent;
 pub use certainty::doubt;
 pub(crate) use certainty::{doubt_about, former_doubt, own_doubt, path_doubt};
+pub use computed::may_have_computed_name;
 pub use name::{Fate, Sought};
 pub(crate) use spelling::may_use_names;
 use spelling::{Document, Names, Spelling};
@@ -169,12 +171,15 @@ fn in_stored_files(files: &[Unmapped], names: &Names<'_>) -> Vec<Spelling> {
     files.par_iter().flat_map_iter(in_file).collect()
 }
 
-/// By line, the names that a file defines there or is known to use.
-fn explained_lines(graph: &CodeGraph, file: FileId) -> HashMap<u32, Vec<Name>> {
+/// By line, the names that a file defines there, is known to use, or is matched to by name.
+pub(super) fn explained_lines(graph: &CodeGraph, file: FileId) -> HashMap<u32, Vec<Name>> {
     let mut lines = HashMap::<u32, Vec<Name>>::new();
     for link in &graph.file(file).links.links {
         let name = graph.with_key(link.to).map(|id| Name::of(spelling_of(graph.symbol(id))));
         lines.entry(link.line).or_default().extend(name);
+    }
+    for site in graph.open_sites_in(file).filter(|&site| graph.candidates(site).next().is_some()) {
+        lines.entry(site.line).or_default().push(site.name);
     }
     for symbol in graph.symbols_in(file) {
         lines.entry(symbol.line).or_default().push(Name::of(symbol.name()));

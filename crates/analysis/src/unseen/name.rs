@@ -23,6 +23,8 @@ pub struct Sought {
     pub(crate) is_compound: bool,
     /// Some other symbol has the name.
     pub(crate) has_namesake: bool,
+    /// The name is that of the property which a getter or a setter stands for.
+    pub(crate) is_property: bool,
     /// The name is its module's, by which an importer gets it under any name.
     pub(crate) is_default_export: bool,
 }
@@ -51,7 +53,7 @@ impl Sought {
     pub fn all_in(graph: &CodeGraph, symbol: SymbolRef, text: &str, fate: Fate) -> Vec<Sought> {
         let mut all = Vec::from_iter(Sought::new(graph, symbol, fate));
         if let Some((own, name)) = all.first().zip(property_name(symbol)) {
-            all.push(Sought { is_compound: tokenize(&name).len() > 1, name, ..own.clone() });
+            all.push(Sought { is_compound: tokenize(&name).len() > 1, is_property: true, name, ..own.clone() });
         }
         if let Some(file) = symbol.parent().filter(|parent| parent.kind == SymbolKind::File)
             && let Some(language) = symbol.language()
@@ -87,6 +89,7 @@ impl Sought {
             is_member,
             is_compound: tokenize(name).len() > 1,
             has_namesake: graph.named(Name::of(name)).any(|other| other.key != symbol.key),
+            is_property: false,
             is_default_export: false,
         })
     }

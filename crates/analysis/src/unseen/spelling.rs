@@ -75,8 +75,9 @@ impl<'s> Names<'s> {
 pub(crate) fn may_use_names(path: &str) -> bool {
     let name = file_name(path).to_ascii_lowercase();
     let is_inert = name.rsplit('.').next().is_some_and(|ending| INERT_ENDINGS.contains(&ending));
+    let is_log = name.starts_with("changelog") && format_of(path).is_none();
     let is_prose = text_kind(path) == Some(TextKind::Prose) && !is_template(path) && !name.ends_with(".mdx");
-    !(is_inert || is_prose || name.contains("-lock.") || name.contains(".min."))
+    !(is_inert || is_prose || is_log || name.contains("-lock.") || name.contains(".min."))
 }
 
 impl Document<'_> {
@@ -138,16 +139,22 @@ impl Document<'_> {
     }
 }
 
-/// The resolver has seen this code. It cannot know a field's name in a query, or in the program at the other end.
+/// The resolver has seen this code, and has found no use on the line. But it passes over attributes, takes a value that
+/// comes from a library for the library's, and cannot know a field's name in a query or in another program.
 fn counts_in_resolved_code(sought: &Sought, occurrence: Occurrence<'_>, names_owner: bool) -> bool {
     let is_meant =
         if sought.has_namesake { sought.is_compound && names_owner } else { sought.is_compound || names_owner };
     let is_key = sought.kind == SymbolKind::Field && occurrence.is_key();
     match sought.fate {
-        _ if !(sought.is_member && is_meant) => false,
-        Fate::Gone => is_key || !sought.has_namesake && occurrence.is_member(),
+        _ if !is_meant => false,
+        Fate::Moved | Fate::Kept => false,
+        // A variable is seldom called as a function of several words is.
+        _ if sought.kind.is_function() && sought.is_compound && !sought.is_property => {
+            occurrence.is_member() || !sought.has_namesake && !sought.is_member
+        }
+        Fate::Gone => sought.is_member && (is_key || occurrence.is_member()),
         Fate::Open => is_key,
-        Fate::Moved | Fate::Reshaped | Fate::Kept => false,
+        Fate::Reshaped => false,
     }
 }
 

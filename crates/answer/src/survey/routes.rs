@@ -11,6 +11,15 @@ use super::Row;
 pub fn reply(quotes: Quotes, scope: &Target) -> Result<Reply> {
     let graph = quotes.snapshot.graph();
     let routes = within(graph, scope);
+    if graph.routes().next().is_none() {
+        quotes.sheet.gaps.add("if this is a web application, its framework is not known");
+    }
+    if let places @ 1.. = quotes.snapshot.map().blind_routes() {
+        quotes
+            .sheet
+            .gaps
+            .add(format!("routes are added in {} that could not be worked out", count(places, "more place")));
+    }
     let heading = match routes.iter().filter(|route| !RouteName::of(route.name()).is_whole()).count() {
         0 => count(routes.len(), "route"),
         partial => format!("{}; in {partial}, … stands for what could not be worked out", count(routes.len(), "route")),

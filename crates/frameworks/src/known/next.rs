@@ -16,7 +16,8 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
     (is_special || folders.split('/').any(|name| name == "pages")).then_some(())?;
     let (path, project) = folder.path_in_package_of("next")?;
     let (folders, _) = folders_and_stem(path.strip_prefix("src/").unwrap_or(path));
-    let mut names = folders.split('/');
+    // A slot is shown inside the page around it.
+    let mut names = folders.split('/').filter(|name| !name.starts_with('@'));
     match (names.next()?, stem) {
         ("", "middleware" | "proxy") => {
             let function = [stem, "default"].into_iter().find_map(|name| folder.get(folder.own_module(), name));

@@ -29,6 +29,8 @@ fn file(folder: &mut Folder<'_, '_>) -> Option<()> {
         ["pages", names @ ..] => (Some("GET"), names),
         _ => return None,
     };
-    folder.exported_route(project, "default", method, &pattern::of_file_names(names.iter().copied()));
+    // The pages in a folder `index` are shown inside the page of that name.
+    let names = names.iter().copied().filter(|&name| name != "index" || !path.contains("pages/"));
+    folder.exported_route(project, "default", method, &pattern::of_file_names(names));
     Some(())
 }

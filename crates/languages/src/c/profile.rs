@@ -19,7 +19,7 @@ pub(crate) static C_PROFILE: Profile =
 
 const SHARED: Profile = Profile {
     reading: Reading {
-        respellings: respellings::export_macros,
+        respellings: respellings::of,
         mends: |_| Vec::new(),
         extractor: read,
         // To include a file runs it, so that is code.

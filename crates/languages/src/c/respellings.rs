@@ -1,9 +1,34 @@
-//! The macros with which C++ libraries export a class, as in `class SHOP_API Cart {`.
+//! The macros that C++ libraries put where the grammar takes no name.
 
 use crate::toolkit::parser::Respelling;
 
-/// Spaces in their place, since the grammar would read such a class as a function.
-pub(super) fn export_macros(text: &str) -> Vec<Respelling> {
+/// Spaces in their place.
+pub(super) fn of(text: &str) -> Vec<Respelling> {
+    let mut blanks = [export_macros(text), specifier_macros(text)].concat();
+    blanks.sort_unstable();
+    blanks.dedup();
+    blanks
+}
+
+/// As in `void run() const SHOP_OVERRIDE;`, which the grammar would read as a method of that name.
+fn specifier_macros(text: &str) -> Vec<Respelling> {
+    let mut blanks = Vec::new();
+    for (at, ending) in ["OVERRIDE", "FINAL", "NOEXCEPT"].iter().flat_map(|ending| text.match_indices(ending)) {
+        let start =
+            text[..at].trim_end_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_').len();
+        let (before, end) = (text[..start].trim_end(), at + ending.len());
+        let follows_header =
+            before.len() < start && before.strip_suffix("const").map_or(before, str::trim_end).ends_with(')');
+        let is_directive = text[..start].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('#'));
+        if follows_header && text[end..].trim_start().starts_with([';', '{', '=']) && !is_directive {
+            blanks.extend((start..end).map(|at| (at, " ")));
+        }
+    }
+    blanks
+}
+
+/// As in `class SHOP_API Cart {`, which the grammar would read as a function.
+fn export_macros(text: &str) -> Vec<Respelling> {
     let mut blanks = Vec::new();
     for (start, keyword) in text.match_indices("class ").chain(text.match_indices("struct ")) {
         let start = start + keyword.len();

@@ -18,6 +18,8 @@ const SKIPPING_PROPERTIES: [(&str, &str); 6] = [
 pub(super) struct Pom {
     /// Their folders.
     pub(super) modules: Vec<String>,
+    /// Those that only a profile lists, each with its id.
+    pub(super) in_profiles: Vec<(String, String)>,
     /// A run that names no test may leave some out, by Surefire's patterns or with a profile's modules.
     pub(super) chooses_tests: bool,
     /// The options that take back its skipping properties.
@@ -30,7 +32,7 @@ impl Pom {
         let mut pom = Pom::default();
         let mut reader = quick_xml::Reader::from_str(xml);
         let mut open: Vec<String> = Vec::new();
-        let mut is_surefire = false;
+        let (mut is_surefire, mut profile) = (false, None);
         loop {
             match reader.read_event() {
                 Ok(Event::Start(tag)) => {
@@ -43,9 +45,14 @@ impl Pom {
                     match (&around[..], text.trim()) {
                         (_, "") => {}
                         (["module", "modules", owner], module) => {
-                            pom.modules.push(paths::join(folder, module.trim_end_matches("pom.xml")));
+                            let module = paths::join(folder, module.trim_end_matches("pom.xml"));
+                            let is_only_there = *owner == "profile" && !pom.modules.contains(&module);
+                            pom.in_profiles
+                                .extend(profile.clone().filter(|_| is_only_there).map(|id| (module.clone(), id)));
+                            pom.modules.push(module);
                             pom.chooses_tests |= *owner == "profile";
                         }
+                        (["id", "profile", _], id) => profile = Some(id.to_owned()),
                         (["artifactId", "plugin", _], plugin) => is_surefire = plugin == "maven-surefire-plugin",
                         (["include" | "exclude" | "includesFile" | "excludesFile", ..], _) => {
                             pom.chooses_tests |= is_surefire && open.iter().rev().take(6).any(|name| name == "plugin");

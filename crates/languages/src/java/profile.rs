@@ -5,6 +5,7 @@ use lodemap_model::Name;
 use super::testing::{Builds, is_manifest};
 use super::{CONSTRUCTOR, layout, read, scaffolding};
 use crate::toolkit::paths;
+use crate::toolkit::profile::property_of_accessor;
 use crate::toolkit::profile::{Custom, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts};
 use crate::toolkit::rules::Rules;
 use crate::toolkit::runner::RunnerKind;
@@ -32,7 +33,7 @@ pub(crate) static PROFILE: Profile = Profile {
         has_prototypes: false,
         is_special: |_| false,
         run_on_load: &[],
-        property_name,
+        property_name: property_of_accessor,
         is_default_export: |_, _| false,
         relative_segments: &[],
         root_segment: None,
@@ -102,11 +103,4 @@ fn is_test_file(path: &str) -> bool {
     };
     paths::folders(path).any(is_suite)
         || ["Test", "Tests"].iter().any(|ending| paths::stem(path).ends_with(ending) && !path.contains("src/main/"))
-}
-
-/// Templates and Kotlin call `getTotal()` as `total`.
-fn property_name(method: &str) -> Option<String> {
-    let mut letters = ["get", "set", "is"].iter().find_map(|prefix| method.strip_prefix(prefix))?.chars();
-    let initial = letters.next().filter(|initial| initial.is_uppercase())?;
-    Some(initial.to_lowercase().chain(letters).collect())
 }

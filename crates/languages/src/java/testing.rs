@@ -21,6 +21,8 @@ pub(super) fn is_manifest(path: &str) -> bool {
 #[derive(Debug)]
 pub(super) struct Builds {
     manifests: FxHashSet<String>,
+    /// The folders of the projects for Android.
+    android: FxHashSet<String>,
     /// By folder.
     poms: FxHashMap<String, Pom>,
     /// Each file's package.
@@ -47,7 +49,20 @@ impl Runner for Builds {
         let poms = poms.into_iter().map(|(path, xml)| (paths::split(path).0, xml));
         Builds {
             poms: poms.map(|(folder, xml)| (folder.to_owned(), Pom::read(folder, xml))).collect(),
-            manifests: sources.manifests(is_manifest).into_iter().map(|(path, _)| path.to_owned()).collect(),
+            // A wrapper is read as a script, and so has no text as a manifest.
+            manifests: sources
+                .workspace
+                .iter()
+                .map(|&(path, _)| path)
+                .filter(|path| is_manifest(path))
+                .map(str::to_owned)
+                .collect(),
+            android: sources
+                .manifests(|path| GRADLE.contains(&paths::split(path).1))
+                .into_iter()
+                .filter(|(_, script)| script.lines().any(|line| line.starts_with("android {")))
+                .map(|(path, _)| paths::split(path).0.to_owned())
+                .collect(),
             packages: sources.files.iter().map(|&(path, summary)| (path.to_owned(), summary.package.clone())).collect(),
         }
     }
@@ -59,6 +74,9 @@ impl Runner for Builds {
     fn commands(&self, tests: &[&TestName], grain: Grain) -> Vec<Command> {
         let builds = grouped(tests.iter().copied().filter(|test| is_concrete(test)), |test| {
             let Home { tool, root, .. } = self.home(test.path)?;
+            if tool == Tool::Gradle {
+                self.gradle_task(test.path)?;
+            }
             let is_found = grain != Grain::Suite || tool == Tool::Gradle || self.is_in_maven_suite(test);
             Some((tool, root, if is_found { grain } else { Grain::Folder }))
         });
@@ -115,6 +133,10 @@ impl Builds {
             return command;
         }
         let modules = distinct(tests.iter().filter_map(|test| Some(as_path(self.home(test.path)?.module))));
+        let folders = distinct(tests.iter().flat_map(|test| paths::folders(test.path)).map(str::to_owned));
+        let in_profiles = tests.iter().flat_map(|test| self.poms_around(test.path)).flat_map(|pom| &pom.in_profiles);
+        let profiles = in_profiles.filter(|(module, _)| folders.contains(module)).map(|(_, id)| format!("-P{id}"));
+        command.words.extend(distinct(profiles));
         if !modules.contains(&String::new()) {
             command.words.extend(["-pl".to_owned(), modules.join(","), "-am".to_owned()]);
         }
@@ -153,6 +175,10 @@ impl Builds {
         }
         for (task, tests) in grouped(tests.iter().copied(), |test| self.gradle_task(test.path)) {
             command.words.push(task);
+            // There it only stands for the tasks of all variants, and takes no filter.
+            if self.is_for_android(tests[0].path) {
+                continue;
+            }
             command
                 .words
                 .extend(self.filters(&tests, grain).into_iter().flat_map(|filter| ["--tests".to_owned(), filter]));
@@ -165,6 +191,10 @@ impl Builds {
         let Home { root, module, .. } = self.home(path)?;
         let in_module = paths::below(module, paths::below(root, path));
         let task = match in_module.splitn(4, '/').collect::<Vec<_>>()[..] {
+            ["src", source_set, ..] if self.is_for_android(path) => {
+                // Its other tests need a device.
+                source_set.starts_with("test").then_some("test")?
+            }
             // Only the tasks of targets run what Kotlin's platforms share.
             ["src", "commonTest", "kotlin", _] => "jvmTest",
             ["src", source_set, "java" | "kotlin", _] => source_set,
@@ -172,6 +202,10 @@ impl Builds {
         };
         let names = module.split('/').filter(|folder| !folder.is_empty()).chain([task]);
         Some(names.flat_map(|name| [":", name]).collect())
+    }
+
+    fn is_for_android(&self, path: &str) -> bool {
+        self.home(path).is_some_and(|home| self.android.contains(&paths::join(home.root, home.module)))
     }
 
     fn filters(&self, tests: &[&TestName], grain: Grain) -> Vec<String> {

@@ -5,10 +5,10 @@ use lodemap_model::Name;
 use super::testing::PhpUnit;
 use super::{CONSTRUCTOR, checks, composer, layout, read, scaffolding, suites};
 use crate::toolkit::paths;
-use crate::toolkit::profile::is_lone_string;
 use crate::toolkit::profile::{
     Custom, ExtendedSettings, Loading, Modules, Naming, Profile, Reading, Showing, Testing, Texts,
 };
+use crate::toolkit::profile::{is_lone_string, property_of_accessor};
 use crate::toolkit::rules::Rules;
 use crate::toolkit::runner::RunnerKind;
 
@@ -44,7 +44,7 @@ pub(crate) static PROFILE: Profile = Profile {
         has_prototypes: false,
         is_special: |name| name.starts_with("__"),
         run_on_load: &[],
-        property_name: |_| None,
+        property_name: property_of_accessor,
         is_default_export: |_, _| false,
         relative_segments: &[],
         root_segment: None,

@@ -19,6 +19,8 @@ pub(super) struct PhpUnit {
     suites: Vec<Suite>,
     /// Those that a command must name.
     named_suites: Vec<Suite>,
+    /// The scripts that load a project's classes for its tests. Only settings or a command make PHPUnit run one.
+    bootstraps: Vec<String>,
 }
 
 /// One run of the program.
@@ -35,7 +37,9 @@ impl Runner for PhpUnit {
     fn new(sources: Sources<'_>, _: &Arrangement) -> PhpUnit {
         // The layout has reported the problems.
         let projects = composer::projects(&sources, &mut Vec::new());
-        PhpUnit { projects, suites: suites::all(&sources), named_suites: suites::named(&sources) }
+        let paths = sources.files.iter().map(|&(path, _)| path);
+        let bootstraps = paths.filter(|path| paths::has_name(path, "bootstrap.php")).map(str::to_owned).collect();
+        PhpUnit { projects, suites: suites::all(&sources), named_suites: suites::named(&sources), bootstraps }
     }
 
     fn test_id(&self, test: &TestName) -> Option<String> {
@@ -90,6 +94,14 @@ impl PhpUnit {
         if let Some(settings) = run.settings {
             command.words.extend(["-c".to_owned(), as_path(paths::below(run.folder, settings))]);
         }
+        let has_settings = run.settings.is_some() || suites::nearest(&self.suites, tests[0].path).is_some();
+        let bootstrap = ["tests", "test"]
+            .map(|folder| format!("{folder}/bootstrap.php"))
+            .into_iter()
+            .find(|script| self.bootstraps.contains(&paths::join(run.folder, script)));
+        command.words.extend(
+            bootstrap.filter(|_| !has_settings).into_iter().flat_map(|script| ["--bootstrap".to_owned(), script]),
+        );
         // One file is loaded faster than the whole suite.
         let only_file =
             Some(tests[0].path).filter(|&path| grain <= Grain::File && tests.iter().all(|test| test.path == path));

@@ -116,6 +116,11 @@ impl<'t> Attributes<'t> {
         })
     }
 
+    /// `rstest` fills each parameter by calling the function of its name.
+    pub(super) fn takes_fixtures(&self) -> bool {
+        self.names().any(|name| matches!(name, "rstest" | "fixture"))
+    }
+
     pub(super) fn is_for_tests_only(&self) -> bool {
         self.cfg().is_some_and(|cfg| {
             cfg == "test" || cfg.starts_with("all(test,") || cfg.starts_with("all(") && cfg.ends_with(",test)")

@@ -3,7 +3,7 @@
 use lodemap_model::facts::{
     Access, Binding, DefId, DefKind, Expr, ExprId, List, Modifiers, Namespace, Receiver, Role, ScopeId, Values,
 };
-use lodemap_model::{Flags, ModuleDeclaration, Name, Span, SymbolKind};
+use lodemap_model::{Flags, ModuleDeclaration, Name, Span, SymbolKind, Via};
 
 use super::Reader;
 use super::attributes::{Attributes, with_attributes};
@@ -195,6 +195,13 @@ impl Reader<'_, '_> {
         let outer_locals = std::mem::take(&mut self.locals);
         self.annotations(item.attributes);
         self.facts.open_body();
+        if item.attributes.takes_fixtures() {
+            for name in params.clone().filter_map(|param| param.field("pattern")).filter(|it| it.kind() == "identifier")
+            {
+                let fixture = self.unused_path(name, Namespace::Value);
+                self.facts.site(Role::Implicit(Via::Fixture), fixture, name);
+            }
+        }
         let params: Vec<_> = params.map(|param| self.param(param)).collect();
         self.facts.def_mut(def).params = self.facts.list(&params);
         let mut result = match item.node.field("return_type") {

@@ -25,7 +25,7 @@ impl Reader<'_, '_> {
                     }
                 }
             }
-            let callee = self.unused_path(path, Namespace::Value);
+            let callee = self.unused_path(path, Namespace::Macro);
             self.facts.annotate(callee, &args, path);
         }
     }
@@ -40,7 +40,7 @@ impl Reader<'_, '_> {
     }
 
     /// A macro's name is no use of a function or a module.
-    fn unused_path(&mut self, path: Node<'_>, namespace: Namespace) -> ExprId {
+    pub(super) fn unused_path(&mut self, path: Node<'_>, namespace: Namespace) -> ExprId {
         let sites = self.facts.facts.sites.len();
         let (named, _) = self.path(path, namespace);
         self.facts.facts.sites.truncate(sites);

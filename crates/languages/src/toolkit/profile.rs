@@ -198,3 +198,10 @@ pub(crate) fn without_xml_tags(text: String) -> String {
     let summary = summary.split("</summary>").next().unwrap_or(summary);
     summary.trim().replace("<see cref=\"", "").replace("\"/>", "").replace("\" />", "")
 }
+
+/// Templates and Kotlin call `getTotal()` as `total`.
+pub(crate) fn property_of_accessor(method: &str) -> Option<String> {
+    let mut letters = ["get", "set", "is"].iter().find_map(|prefix| method.strip_prefix(prefix))?.chars();
+    let initial = letters.next().filter(|initial| initial.is_uppercase())?;
+    Some(initial.to_lowercase().chain(letters).collect())
+}

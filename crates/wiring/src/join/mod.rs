@@ -273,8 +273,12 @@ impl<'m> Join<'m> {
 
     fn is_test_code(&self, at: Spot) -> bool {
         let has_flag = |symbol: &Symbol| symbol.flags.has(Flags::TEST_CODE);
-        self.by_key.get(&at.file).is_some_and(|&file| has_flag(&self.files[file].outline.symbols[0]))
+        self.by_key.get(&at.file).is_some_and(|&file| self.is_test_file(file))
             || self.symbol(at.file, at.owner).is_some_and(has_flag)
+    }
+
+    fn is_test_file(&self, file: usize) -> bool {
+        self.files[file].outline.symbols[0].flags.has(Flags::TEST_CODE)
     }
 
     fn symbol(&self, file: SymbolKey, key: SymbolKey) -> Option<&'m Symbol> {

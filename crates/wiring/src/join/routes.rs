@@ -130,7 +130,7 @@ pub(super) fn table(join: &Join<'_>, settings: &Settings<'_>) -> Table {
                 is_always_listed: endpoint.is_always_listed,
                 is_unmounted: place.standing == Standing::Partial,
                 label: endpoint.name.as_ref().map(|name| format!("{}{name}", place.namespace)),
-                is_test_code: place.is_test_code || join.is_test_code(wire.at),
+                is_test_code: place.is_test_code || join.is_test_code(wire.at) || join.is_test_file(turn.0),
                 origin: wire.origin,
                 is_told: wire.is_told,
             });

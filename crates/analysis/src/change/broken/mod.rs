@@ -10,10 +10,10 @@ mod speller;
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use lodemap_graph::{ChangeKind, FileId, SymbolId};
+use lodemap_graph::{ChangeKind, FileId, SymbolId, SymbolRef};
 use lodemap_index::Faults;
 use lodemap_languages::names::has_units;
-use lodemap_languages::{Placed, Provision, Review, column_of, spelling};
+use lodemap_languages::{Placed, Provision, Review, column_of, spelling, word_offsets};
 use lodemap_model::{BreakKind, Confidence, Fault, Language, Name, Proof, SymbolKey};
 use lodemap_secrets::without_keys;
 
@@ -57,6 +57,8 @@ struct Judge<'a> {
     former_names: HashSet<Name>,
     /// The symbols whose signatures changed.
     resigned: HashSet<SymbolKey>,
+    /// Those of them that were `async` before.
+    were_async: HashSet<SymbolKey>,
     /// The symbols that changed in any way, as by gaining a decorator.
     edited: HashSet<SymbolKey>,
     /// The symbols whose names are new.
@@ -134,12 +136,16 @@ impl<'a> Judge<'a> {
             reshaped: HashSet::new(),
             former_names: HashSet::new(),
             resigned: HashSet::new(),
+            were_async: HashSet::new(),
             edited: classified.changes.iter().filter_map(|change| Some(graph.symbol(change.new?).key)).collect(),
             added: HashSet::new(),
             definitions: RefCell::default(),
         };
         for change in &classified.changes {
             judge.added.extend(change.new.filter(|_| matches!(change.kind, ChangeKind::Added | ChangeKind::Renamed)));
+            let says_async =
+                |old: &SymbolRef| word_offsets(old.signature.of(sides.old_text(old.path())), "async").next().is_some();
+            judge.were_async.extend(change.old.map(|id| sides.old.symbol(id)).filter(says_async).map(|old| old.key));
             let renamed = change.old.filter(|_| change.kind == ChangeKind::Renamed);
             judge.former_names.extend(renamed.map(|id| Name::of(sides.old.symbol(id).name())));
             let symbols =
@@ -184,7 +190,9 @@ impl<'a> Judge<'a> {
     /// Whether the diff changes what the code does not fit. If not, a doubtful fault is likely our own.
     fn follows_from_diff(&self, fault: &Fault) -> bool {
         match fault.kind {
-            BreakKind::NotAwaited => fault.target.is_some_and(|target| self.resigned.contains(&target.key)),
+            BreakKind::NotAwaited => fault
+                .target
+                .is_some_and(|target| self.resigned.contains(&target.key) && !self.were_async.contains(&target.key)),
             BreakKind::PropertyMisuse => fault.target.is_some_and(|target| self.edited.contains(&target.key)),
             BreakKind::TypeMismatch if fault.target.is_some_and(|target| self.resigned.contains(&target.key)) => true,
             kind if kind.is_of_arguments() => fault.target.is_some_and(|target| {

@@ -8,8 +8,10 @@ use crate::toolkit::layout::Sources;
 use crate::toolkit::paths;
 use crate::typescript::suites::is_test_file;
 
+/// Its steps may take their assertions from another runner.
+const CUCUMBER: &str = "@cucumber/cucumber";
 /// Runners for which there is no command, and whose tests no other runs.
-const OTHER_RUNNERS: [&str; 6] = ["ava", "bun:test", "tap", "tape", "uvu", "@japa/runner"];
+const OTHER_RUNNERS: [&str; 7] = ["ava", "bun:test", "tap", "tape", "uvu", "@japa/runner", CUCUMBER];
 
 #[derive(Debug, Default)]
 pub(super) struct Imports {
@@ -26,8 +28,10 @@ impl Imports {
         let mut pending = Vec::new();
         for &(path, summary) in &sources.files {
             let tool = summary.imports.iter().find_map(|import| Tool::of_module(import));
+            let tool = tool.filter(|_| !summary.imports.iter().any(|import| import == CUCUMBER));
+            let is_for_cypress = paths::stem(path).ends_with(".cy") || path.split('/').any(|name| name == "cypress");
             let is_foreign = summary.imports.iter().any(|import| OTHER_RUNNERS.contains(&import.as_str()));
-            if tool.is_some() || is_foreign || paths::stem(path).ends_with(".cy") {
+            if tool.is_some() || is_foreign || is_for_cypress {
                 imports.tools.insert(path.to_owned(), tool);
             }
             if tool.is_some() || is_test_file(path) {
