@@ -7,10 +7,15 @@ mod shop;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::sync::{Arc, LazyLock};
 
 use lodemap_index::{Control, Index, Map, SkipReason, decode};
+use lodemap_records::WorkTree;
+use lodemap_records::check::{Timeouts, Watch};
+use lodemap_wiring::{Address, RouteName, pattern};
+use serde_json::Value;
 
 use shop::{SHOP, files_in};
 
@@ -94,6 +99,51 @@ pub fn coverage(input: &[u8]) {
     SHOP.check(&["coverage", "add", &file, "--test=test_total"]);
     SHOP.answer(&["impact", "rate"]);
     SHOP.answer(&["coverage", "clear"]);
+}
+
+/// The pattern of a route in each framework's spelling, and on the next line a request.
+pub fn route(input: &[u8]) {
+    let text = decode(input);
+    let (written, url) = text.split_once('\n').unwrap_or((&text, "/"));
+    let patterns = [pattern::slashed(written), pattern::of_regex(written), pattern::of_file_names(written.split('/'))];
+    let addresses = Vec::from_iter(Address::typed(url).into_iter().chain([Address::of(None, url)]));
+    for pattern in &patterns {
+        let route = RouteName { method: Some("GET"), pattern };
+        assert_eq!(RouteName::of(&route.to_string()).pattern, pattern);
+        route.overlaps(RouteName::of(url));
+        for address in &addresses {
+            address.fit(route, true);
+            address.best([((), route)].into_iter());
+        }
+    }
+}
+
+/// The text of a template, as each kind whose tags are read.
+pub fn template(input: &[u8]) {
+    let text = decode(input);
+    for path in ["templates/page.html", "page.gohtml", "shop.proto"] {
+        let mentions = lodemap_languages::mentions(path, &text);
+        let lines = 1..=text.split('\n').count() as u32;
+        assert!(mentions.iter().all(|mention| lines.contains(&mention.line)), "{path}");
+        lodemap_wiring::mention_wires(path, &mentions);
+    }
+    for path in ["page.component.html", "Page.vue", "Page.svelte"] {
+        extract(format!("//- {path}\n{text}").as_bytes());
+    }
+}
+
+/// What a host sends to the hook. Its ids name files in the cache, and must lead nowhere else.
+pub fn hook(input: &[u8]) {
+    let event: Value = serde_json::from_slice(input).unwrap_or_default();
+    let ids = event.as_object().into_iter().flat_map(|fields| fields.values()).filter_map(Value::as_str);
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path().join("cache");
+    for id in BTreeSet::from_iter(ids) {
+        let mut watch = Watch::open(&folder, id, &WorkTree::new(scratch.path())).unwrap();
+        assert!(watch.claim("host", id) && !watch.claim("host", id), "{id:?}");
+        assert_eq!(Timeouts::of(&folder, id).add().unwrap(), 1, "{id:?}");
+    }
+    assert!(scratch.path().read_dir().unwrap().all(|entry| entry.unwrap().path() == folder));
 }
 
 /// Damage to the cache, which must change no answer. The first byte chooses a file and whether it is cut, the next

@@ -10,7 +10,7 @@ type Target = fn(&[u8]);
 /// One test, since the targets share a workspace and its environment.
 #[test]
 fn the_seeds_and_their_mutations_break_nothing() {
-    let targets: [(&[&str], Target); 9] = [
+    let targets: [(&[&str], Target); 12] = [
         (&["corpus/target"], crate::target),
         (&["corpus/selector"], crate::selector),
         (&["corpus/task"], crate::task),
@@ -19,6 +19,9 @@ fn the_seeds_and_their_mutations_break_nothing() {
         (&["corpus/report"], crate::report),
         (&["corpus/import"], crate::import),
         (&["corpus/coverage"], crate::coverage),
+        (&["corpus/route"], crate::route),
+        (&["corpus/template"], crate::template),
+        (&["corpus/hook"], crate::hook),
         (&["corpus/extract", "../fixtures/resolve"], crate::extract),
     ];
     for (folders, target) in targets {

@@ -7,22 +7,19 @@ use lodemap_answer::{Channel, Code, Error, Reply, Result};
 use lodemap_service::{Bearer, Call, Context, Control, Options, Tool, Workspace};
 use rmcp::model::JsonObject;
 use serde::de::DeserializeOwned;
-use tokio::sync::Semaphore;
 
 use crate::Roots;
 use crate::across::{EVERY_ROOT, across};
+use crate::lanes::Lanes;
 use crate::metrics::Metrics;
 use crate::request::{Arguments, Request};
-
-/// Further calls wait. Most of these do too: for the store, or for their turn at a map.
-const MAX_THREADS: usize = 32;
 
 #[derive(Clone)]
 pub(crate) struct Server {
     pub(crate) roots: Arc<Roots>,
     /// Those that the process was started with. A call can change only the form and size of its answer.
     options: Options,
-    threads: Arc<Semaphore>,
+    lanes: Arc<Lanes>,
     pub(crate) metrics: Arc<Metrics>,
 }
 
@@ -41,23 +38,23 @@ pub(crate) struct Outcome {
 
 impl Server {
     pub(crate) fn new(roots: Roots, options: Options) -> Server {
-        let threads = Arc::new(Semaphore::new(MAX_THREADS));
-        Server { roots: Arc::new(roots), options, threads, metrics: Arc::default() }
+        Server { roots: Arc::new(roots), options, lanes: Arc::new(Lanes::new()), metrics: Arc::default() }
     }
 
-    /// Runs `job` when a thread is free, and counts and logs it under `name`.
+    /// Runs `job` when its lane has room, and counts and logs it under `name`.
     pub(crate) async fn work(
         &self,
         asker: Asker,
         name: String,
-        job: impl FnOnce(&Server, &Asker) -> Outcome + Send + 'static,
+        arguments: JsonObject,
+        job: impl FnOnce(&Server, JsonObject, &Asker) -> Outcome + Send + 'static,
     ) -> Outcome {
         let server = self.clone();
         let start = Instant::now();
-        let permit = Arc::clone(&self.threads).acquire_owned().await;
+        let permit = self.lanes.of(&arguments).acquire_owned().await;
         let done = tokio::task::spawn_blocking(move || {
             let _permit = permit;
-            let outcome = job(&server, &asker);
+            let outcome = job(&server, arguments, &asker);
             server.record(&name, &asker, &outcome, start.elapsed());
             outcome
         });

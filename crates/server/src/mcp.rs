@@ -83,9 +83,8 @@ impl ServerHandler for Server {
         let pass = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Pass>());
         let asker = Asker { bearer: pass.map(|pass| pass.bearer.clone()), channel: "http", control };
 
-        let work = self.work(asker, call.name.to_string(), move |server, asker| {
-            server.answer(&tool, call.arguments.unwrap_or_default(), asker)
-        });
+        let job = move |server: &Server, arguments, asker: &Asker| server.answer(&tool, arguments, asker);
+        let work = self.work(asker, call.name.to_string(), call.arguments.unwrap_or_default(), job);
         tokio::select! {
             biased;
             Outcome { body, error } = work => {

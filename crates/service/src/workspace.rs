@@ -10,7 +10,6 @@ use lodemap_records::settings::cache_dir;
 use lodemap_system::RealPath;
 
 use crate::activity::Kept;
-use crate::turns::Turns;
 
 const ROOT_MEND: &str = "start lodemap inside a project, or name the project's folder with -C DIR";
 
@@ -21,7 +20,6 @@ pub struct Workspace {
     pub(crate) index: Index,
     pub(crate) head: Kept<Option<String>>,
     pub(crate) history: Kept<History>,
-    pub(crate) turns: Turns,
 }
 
 impl Workspace {
@@ -67,8 +65,8 @@ impl Workspace {
     }
 
     fn of(root: Folders, cache_dir: PathBuf) -> Workspace {
-        let (head, history, turns) = Default::default();
-        Workspace { index: Index::of(root.clone(), &cache_dir), root, cache_dir, head, history, turns }
+        let (head, history) = Default::default();
+        Workspace { index: Index::of(root.clone(), &cache_dir), root, cache_dir, head, history }
     }
 
     pub fn folders(&self) -> &Folders {

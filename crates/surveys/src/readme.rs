@@ -9,17 +9,16 @@ const MIN_WORDS: usize = 5;
 pub(crate) fn first_prose(readme: &str) -> Option<String> {
     let mut passage = Passage::default();
     let mut skipped_depth = 0;
-    let mut in_link = false;
     for event in Parser::new_ext(readme, Options::ENABLE_TABLES | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS) {
         match event {
             Event::Start(tag) if !holds_prose(tag.to_end()) => skipped_depth += 1,
             Event::End(tag) if !holds_prose(tag) => skipped_depth -= 1,
             _ if skipped_depth > 0 => {}
-            Event::Start(Tag::Link { .. }) => in_link = true,
-            Event::End(TagEnd::Link) => in_link = false,
-            Event::Text(text) | Event::Code(text) => passage.add(&text, in_link),
-            Event::Html(html) => passage.add_html(&html),
-            Event::SoftBreak | Event::HardBreak => passage.add(" ", false),
+            Event::Start(Tag::Link { .. }) => passage.in_link = true,
+            Event::End(TagEnd::Link) => passage.in_link = false,
+            Event::Text(text) | Event::Code(text) => passage.add(&text),
+            Event::Html(html) | Event::InlineHtml(html) => passage.add_html(&html),
+            Event::SoftBreak | Event::HardBreak => passage.add(" "),
             Event::End(TagEnd::Paragraph | TagEnd::HtmlBlock) => {
                 if let Some(prose) = std::mem::take(&mut passage).into_prose() {
                     return Some(prose);
@@ -42,13 +41,13 @@ struct Passage {
     words_in_links: usize,
     /// What has come of a tag of HTML, which may run over several lines.
     open_tag: Option<String>,
-    in_html_link: bool,
+    in_link: bool,
 }
 
 impl Passage {
-    fn add(&mut self, text: &str, is_link: bool) {
+    fn add(&mut self, text: &str) {
         self.text.push_str(text);
-        self.words_in_links += if is_link { words(text) } else { 0 };
+        self.words_in_links += if self.in_link { words(text) } else { 0 };
     }
 
     fn add_html(&mut self, html: &str) {
@@ -56,12 +55,12 @@ impl Passage {
             match (&mut self.open_tag, piece.strip_suffix('<')) {
                 (Some(tag), _) => tag.push_str(piece),
                 (None, before) => {
-                    self.add(before.unwrap_or(piece), self.in_html_link);
+                    self.add(before.unwrap_or(piece));
                     self.open_tag = before.map(|_| String::new());
                 }
             }
             if let Some(tag) = self.open_tag.take_if(|tag| tag.ends_with('>')) {
-                self.in_html_link = tag.starts_with("a ") || self.in_html_link && tag != "/a>";
+                self.in_link = tag.starts_with("a ") || self.in_link && tag != "/a>";
             }
         }
     }

@@ -4,6 +4,7 @@ mod answers;
 mod breaks;
 mod c_sharp;
 mod go;
+mod idioms;
 mod java;
 mod javascript;
 mod kotlin;

@@ -8,6 +8,7 @@ mod coverage;
 mod diffs;
 mod digest;
 mod edits;
+mod idioms;
 mod packages;
 mod paths;
 mod properties;

@@ -460,7 +460,7 @@ fn a_member_that_a_foreign_base_could_supply_may_dangle() {
         ",
     );
     replace(&workspace, "models.py", "''\n    is_hidden = False", "''");
-    assert_eq!(places(&workspace, "impact"), "medium dangling views.py:3");
+    assert_eq!(places(&workspace, "impact"), "unknown dangling views.py:3");
     assert_eq!(certainties(&workspace), "possible");
 }
 

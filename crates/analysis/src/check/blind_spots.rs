@@ -43,9 +43,9 @@ fn add_some(gaps: &Gaps, clauses: Vec<String>, others: &str, state: &str) {
 /// The incomplete files that are in the diff, or that may use a name which it alters.
 fn partly_read(snapshot: &Snapshot, change: &Change) -> Result<Vec<String>> {
     let mut clauses = change.half_read.clone();
-    for (path, cause) in incomplete_files(snapshot.map()).iter().cloned() {
+    for (path, cause) in incomplete_files(snapshot.map()).iter() {
         let is_said = change.half_read.iter().any(|clause| clause.starts_with(&format!("{path} ")));
-        if !is_said && (change.paths.contains(&path) || may_use_altered_name(snapshot, change, &path)?) {
+        if !is_said && (change.paths.contains(path) || may_use_altered_name(snapshot, change, path)?) {
             clauses.push(format!("{path} was not read in full: {cause}"));
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use lodemap_graph::{ChangeKind, Reached, Route};
 use lodemap_model::Flags;
 
-use crate::change::{Change, Site, Stranded};
+use crate::change::{Change, Changed, Site, Stranded};
 use crate::unseen::{self, Absent, Fate, Mention, Sought, Unseen, doubt_about, own_doubt, path_doubt};
 use crate::{Gaps, Result, Snapshot, count};
 
@@ -117,8 +117,10 @@ fn leave_out<'a>(mentions: &mut Vec<Mention>, lines: impl Iterator<Item = (&'a s
 fn hidden_users(snapshot: &Snapshot, change: &Change, has_dependents: bool) -> Result<Vec<String>> {
     let graph = snapshot.graph();
     let targets = change.target_symbols();
-    let changed =
-        change.symbols.iter().filter(|changed| changed.change.alters_existing_code()).flat_map(|changed| changed.id);
+    // The doubts about an old name are not told again of the new one.
+    let is_told = |changed: &&Changed| changed.change == ChangeKind::Renamed && !change.hidden_users.is_empty();
+    let changed = change.symbols.iter().filter(|changed| changed.change.alters_existing_code() && !is_told(changed));
+    let changed = changed.flat_map(|changed| changed.id);
     let mut reasons = Vec::new();
     for symbol in targets.chain(changed).map(|id| graph.symbol(id)).filter(|symbol| !symbol.flags.has(Flags::TEST_CODE))
     {

@@ -282,3 +282,15 @@ fn source_comes_only_from_the_bytes_that_were_indexed() {
     tree.write("a.py", "\u{feff}x = 2\n");
     assert_eq!(map.source(file), Err(Changed::File("a.py".to_owned())));
 }
+
+#[test]
+fn a_question_that_has_waited_is_served_by_a_later_scan_and_by_no_earlier_one() {
+    let tree = Tree::new("//- a.py\ndef first(): pass\n");
+    let index = tree.index();
+    let waiting = crate::Control::asked_now();
+    std::thread::sleep(std::time::Duration::from_millis(1));
+    let scanned = refresh(&index).0;
+    tree.write("a.py", "def second(): pass\n");
+    assert_eq!(index.refresh(&waiting).unwrap().revision(), scanned.revision());
+    tree.assert_current(&index.refresh(&crate::Control::asked_now()).unwrap());
+}

@@ -100,6 +100,11 @@ fn java_edits_give_what_a_clean_build_gives() {
     check_random_edits(include_str!("java.txt"));
 }
 
+#[test]
+fn edits_of_what_routes_and_requests_read_give_what_a_clean_build_gives() {
+    check_random_edits(include_str!("wiring.txt"));
+}
+
 /// Replaces `from` by `to` in one file, and compares how many files that resolves.
 #[track_caller]
 fn check_resolved(fixture: &str, path: &str, [from, to]: [&str; 2], resolved: usize) {
@@ -137,6 +142,23 @@ Words.
     check_resolved(fixture, "lib.py", ["A()", "B()"], 2);
     check_resolved(fixture, "lib.py", ["-> A", "-> B"], 2);
     check_resolved(fixture, "notes.md", ["Words", "More words"], 0);
+}
+
+#[test]
+fn an_edit_wires_again_only_the_files_that_read_its_part() {
+    let fixture = "\
+//- paths.py
+def idle():
+    print(1)
+def items():
+    return '/items'
+//- test_items.py
+import requests
+from paths import items
+def test_items(): requests.get(items())
+";
+    check_resolved(fixture, "paths.py", ["print(1)", "print(1)\n    print('/two')"], 1);
+    check_resolved(fixture, "paths.py", ["/items", "/goods"], 2);
 }
 
 #[test]

@@ -95,7 +95,8 @@ impl<'t> Reader<'_, 't> {
     }
 
     fn describe_function(&mut self, def: DefId, node: Node<'t>, function: Option<Node<'t>>, name: Node<'t>) {
-        let after = |word| children_of(function).any(|part| part.text() == word);
+        // In capitals, it is the end of a macro that the grammar was shown as the keyword.
+        let after = |word| children_of(function).any(|part| part.text().eq_ignore_ascii_case(word));
         let overrides = after("override");
         let is_virtual = overrides || after("final") || has_word(node, "virtual");
         // A destructor and a conversion override what has another name.

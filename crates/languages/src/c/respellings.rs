@@ -2,32 +2,30 @@
 
 use crate::toolkit::parser::Respelling;
 
-/// Spaces in their place.
 pub(super) fn of(text: &str) -> Vec<Respelling> {
-    let mut blanks = [export_macros(text), specifier_macros(text)].concat();
-    blanks.sort_unstable();
-    blanks.dedup();
-    blanks
+    [export_macros(text), specifier_macros(text)].concat()
 }
 
-/// As in `void run() const SHOP_OVERRIDE;`, which the grammar would read as a method of that name.
+/// As in `void run() const SHOP_OVERRIDE;`, which the grammar would read as a method of that name. It is shown the keyword.
 fn specifier_macros(text: &str) -> Vec<Respelling> {
-    let mut blanks = Vec::new();
-    for (at, ending) in ["OVERRIDE", "FINAL", "NOEXCEPT"].iter().flat_map(|ending| text.match_indices(ending)) {
+    let mut respellings = Vec::new();
+    let specifiers = [("OVERRIDE", "override"), ("FINAL", "final"), ("NOEXCEPT", "noexcept")];
+    let places =
+        |(ending, keyword): (&'static str, &'static str)| text.match_indices(ending).map(move |(at, _)| (at, keyword));
+    for (at, keyword) in specifiers.into_iter().flat_map(places) {
         let start =
             text[..at].trim_end_matches(|c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_').len();
-        let (before, end) = (text[..start].trim_end(), at + ending.len());
+        let (before, end) = (text[..start].trim_end(), at + keyword.len());
         let follows_header =
             before.len() < start && before.strip_suffix("const").map_or(before, str::trim_end).ends_with(')');
-        let is_directive = text[..start].rsplit('\n').next().is_some_and(|line| line.trim_start().starts_with('#'));
-        if follows_header && text[end..].trim_start().starts_with([';', '{', '=']) && !is_directive {
-            blanks.extend((start..end).map(|at| (at, " ")));
+        if follows_header && text[end..].trim_start().starts_with([';', '{', '=']) {
+            respellings.extend((start..at).map(|at| (at, " ")).chain([(at, keyword)]));
         }
     }
-    blanks
+    respellings
 }
 
-/// As in `class SHOP_API Cart {`, which the grammar would read as a function.
+/// As in `class SHOP_API Cart {`, which the grammar would read as a function. It is shown spaces.
 fn export_macros(text: &str) -> Vec<Respelling> {
     let mut blanks = Vec::new();
     for (start, keyword) in text.match_indices("class ").chain(text.match_indices("struct ")) {

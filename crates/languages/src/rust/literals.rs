@@ -25,7 +25,8 @@ impl Reader<'_, '_> {
                     }
                 }
             }
-            let callee = self.unused_path(path, Namespace::Macro);
+            // An import binds the name as a type too, and a function that is called like its attribute does not.
+            let callee = self.unused_path(path, Namespace::Type);
             self.facts.annotate(callee, &args, path);
         }
     }

@@ -54,7 +54,8 @@ async fn respond(server: &Server, name: String, pass: &Pass, body: &[u8]) -> Res
     arguments.insert(FORMAT.into(), "json".into());
     let asker = Asker { bearer: Some(pass.bearer.clone()), channel: PAGE, control: Control::asked_now() };
     if let Some(tool) = keys::commands::<Tool>().find_subcommand(&name).cloned() {
-        return Ok(server.work(asker, name, move |server, asker| server.answer(&tool, arguments, asker)).await);
+        let job = move |server: &Server, arguments, asker: &Asker| server.answer(&tool, arguments, asker);
+        return Ok(server.work(asker, name, arguments, job).await);
     }
 
     let command = keys::commands::<Own>().find_subcommand(&name).cloned();
@@ -65,7 +66,7 @@ async fn respond(server: &Server, name: String, pass: &Pass, body: &[u8]) -> Res
         return Err(Error::new(Code::WrongRole, message, mend));
     }
 
-    let job = move |server: &Server, asker: &Asker| {
+    let job = move |server: &Server, arguments, asker: &Asker| {
         server.respond(&command, arguments, asker, |request, options| match request {
             Own::Session => Ok(session(server, asker)),
             Own::Contracts { id } => {
@@ -77,7 +78,7 @@ async fn respond(server: &Server, name: String, pass: &Pass, body: &[u8]) -> Res
             Own::Review(review) => server.call(options, asker, |cx| review.run(cx, None)),
         })
     };
-    Ok(server.work(asker, name, job).await)
+    Ok(server.work(asker, name, arguments, job).await)
 }
 
 fn session(server: &Server, asker: &Asker) -> String {

@@ -20,7 +20,6 @@ use lodemap_ledger::Baseline;
 use lodemap_records::{Access, Checkout, WorkTree, baseline};
 
 use crate::input::Input;
-use crate::turns::Turn;
 use crate::{Options, Workspace, activity};
 
 /// How often an answer is begun, when files change between the scan and the reading of their source.
@@ -46,7 +45,6 @@ pub struct Context<'a> {
     /// The map of the whole answer, if this is one of its parts.
     shared_map: Option<Arc<Map>>,
     snapshot: OnceCell<Snapshot>,
-    turn: OnceCell<Turn<'a>>,
 }
 
 impl Call<'_> {
@@ -96,8 +94,7 @@ impl Call<'_> {
         };
         let ledger = &Access::new(tree, workspace.cache_dir(), options.caller.identity(channel), gaps, &spell_link);
         let input = Input { channel };
-        let (snapshot, turn) = Default::default();
-        operation(&Context { call: self, input, sheet, gaps, tree, ledger, shared_map, snapshot, turn })
+        operation(&Context { call: self, input, sheet, gaps, tree, ledger, shared_map, snapshot: OnceCell::new() })
     }
 }
 
@@ -109,10 +106,7 @@ impl Context<'_> {
         }
         let map = match &self.shared_map {
             Some(map) => Arc::clone(map),
-            None => {
-                self.turn.get_or_init(|| self.call.workspace.turns.take());
-                self.workspace.index.refresh(self.control)?
-            }
+            None => self.workspace.index.refresh(self.control)?,
         };
         self.sheet.set_revision(map.revision());
         for gap in map_gap(&map, self.channel).into_iter().chain(unparsed_gap(&map)) {

@@ -175,7 +175,7 @@ impl Answer for Glance {
         out.line(format_args!("source files: {}", self.main_languages()));
         match &self.test_commands[..] {
             [] => out.line(count(self.test_count, "test")),
-            commands => out.line(format_args!("{}, run by: {}", count(self.test_count, "test"), commands.join(" or "))),
+            commands => out.line(format_args!("{}, run by: {}", count(self.test_count, "test"), commands.join("; "))),
         }
         self.application.to_string().lines().for_each(|line| out.line(line));
         if !self.files.is_empty() {

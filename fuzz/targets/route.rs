@@ -1,0 +1,2 @@
+#![cfg_attr(fuzzing, no_main)]
+lodemap_fuzz::program!(lodemap_fuzz::route);
