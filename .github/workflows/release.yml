@@ -1,4 +1,4 @@
-# A tag such as v0.1.0 builds and tests every package, and drafts a release that holds them. It publishes nothing.
+# A tag such as v0.2.0 builds and tests every package, and drafts a release that holds them. It publishes nothing.
 name: release
 
 on:

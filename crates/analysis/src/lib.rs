@@ -33,4 +33,4 @@ pub use gaps::Gaps;
 pub use naming::Naming;
 pub use snapshot::Snapshot;
 pub use source::Source;
-pub use words::{clip, count};
+pub use words::{ago, clip, count};

@@ -1,6 +1,6 @@
 //! What several analyses ask of one symbol.
 
-use lodemap_graph::{CodeGraph, FileId, SymbolRef};
+use lodemap_graph::{CodeGraph, FileId, SymbolId, SymbolRef};
 use lodemap_languages::TestName;
 pub use lodemap_languages::names::{segments, typed_segments};
 use lodemap_model::{EdgeKind, Flags, SymbolKind};
@@ -62,6 +62,11 @@ pub fn is_public(symbol: SymbolRef) -> bool {
 /// Whether another file uses anything in this one.
 pub(crate) fn is_imported(graph: &CodeGraph, file: FileId) -> bool {
     graph.symbols_in(file).any(|symbol| graph.incoming(symbol.id).any(|edge| edge.file != file))
+}
+
+/// Whether no code uses it, and no unresolved use could mean it.
+pub(crate) fn is_unnamed(graph: &CodeGraph, id: SymbolId) -> bool {
+    graph.incoming(id).chain(graph.possible_incoming(id)).all(|edge| edge.kind == EdgeKind::Contains)
 }
 
 /// The name in a chain: the id without its path, or for a file the path.

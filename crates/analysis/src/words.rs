@@ -14,3 +14,11 @@ pub fn clip(text: &str, most: usize) -> Cow<'_, str> {
         None => text.into(),
     }
 }
+
+/// `3 hours ago`, in the longest unit that fits.
+pub fn ago(seconds: i64) -> String {
+    match [("day", 86_400), ("hour", 3600), ("minute", 60)].into_iter().find(|&(_, length)| seconds >= length) {
+        Some((unit, length)) => format!("{} ago", count((seconds / length) as usize, unit)),
+        None => "just now".to_owned(),
+    }
+}

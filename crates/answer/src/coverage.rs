@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display};
 
+use lodemap_analysis::ago;
 use lodemap_analysis::selection::Recorded;
 use lodemap_records::instant;
 use serde::Serialize;
@@ -10,7 +11,6 @@ use crate::count;
 
 /// How many characters of a commit's id are shown.
 const COMMIT_CHARS: usize = 7;
-const UNITS: [(&str, i64); 3] = [("day", 86_400), ("hour", 3600), ("minute", 60)];
 
 #[derive(Serialize)]
 pub struct Records {
@@ -40,11 +40,7 @@ impl Records {
 
 impl Display for Records {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "coverage of {}, recorded ", count(self.tests, "test"))?;
-        match UNITS.into_iter().find(|&(_, seconds)| self.age_seconds >= seconds) {
-            Some((unit, seconds)) => write!(f, "{} ago", count((self.age_seconds / seconds) as usize, unit))?,
-            None => write!(f, "just now")?,
-        }
+        write!(f, "coverage of {}, recorded {}", count(self.tests, "test"), ago(self.age_seconds))?;
         match &self.commit {
             Some(commit) => write!(f, " at {}", commit.get(..COMMIT_CHARS).unwrap_or(commit)),
             None => Ok(()),

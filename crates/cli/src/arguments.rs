@@ -60,3 +60,13 @@ pub(crate) enum Command {
         folder: PathBuf,
     },
 }
+
+impl Arguments {
+    /// `hide_short_help` marks the rare keys of a tool. On the command line, every option has its help.
+    pub(crate) fn with_all_help() -> clap::Command {
+        fn unhidden(command: clap::Command) -> clap::Command {
+            command.mut_args(|arg| arg.hide_short_help(false)).mut_subcommands(unhidden)
+        }
+        unhidden(<Arguments as clap::CommandFactory>::command())
+    }
+}

@@ -31,11 +31,8 @@ type Files = BTreeMap<String, Option<Version>>;
 
 impl Diff {
     /// The change that a unified diff describes, whether or not the work tree already has it. Line ends and colours do not matter.
-    pub fn of_patch(root: &Path, patch: &[u8]) -> Result<Diff, Error> {
-        Diff::of_patch_in(&Folders::whole(root), patch)
-    }
-
-    /// The same, with a refusal for a patch that names a file outside the folders.
+    ///
+    /// A patch that names a file outside the folders is refused.
     pub fn of_patch_in(folders: &Folders, patch: &[u8]) -> Result<Diff, Error> {
         let root: &Path = folders;
         let patch = patch.strip_prefix("\u{feff}".as_bytes()).unwrap_or(patch);

@@ -77,7 +77,7 @@ fn check(script: &str, root: &str, diff: impl Fn(&Repository) -> Result<Diff, Er
 fn check_patch(script: &str, root: &str, expected: &Expect) {
     let scratch = Scratch::new("");
     let patch = scratch.run(script);
-    expected.assert_eq(&describe(Diff::of_patch(&scratch.path(root), patch.as_bytes())));
+    expected.assert_eq(&describe(Diff::of_patch_in(&crate::Folders::whole(&scratch.path(root)), patch.as_bytes())));
 }
 
 const EDITS: &str = "

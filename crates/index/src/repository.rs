@@ -55,7 +55,7 @@ pub(crate) fn surroundings(root: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// The files that say which commit is checked out.
+/// The files that say which commit is checked out, and how far back its history goes.
 pub(crate) fn head_files(root: &Path) -> Vec<PathBuf> {
     let Some(folders) = Repository::discover(root).and_then(|repository| GitFolders::at(repository.top())) else {
         return Vec::new();
@@ -63,7 +63,9 @@ pub(crate) fn head_files(root: &Path) -> Vec<PathBuf> {
     let GitFolders { own, common } = &folders;
     let branch = |file: &PathBuf| Some(common.join(pointer(file)?.strip_prefix("ref: ")?));
     let refs = std::iter::successors(Some(folders.head_file()), branch).take(MAX_SYMBOLIC_REFS);
-    refs.chain([common.join("packed-refs")]).chain([own, common].map(|git| git.join("reftable/tables.list"))).collect()
+    refs.chain([common.join("packed-refs"), common.join("shallow")])
+        .chain([own, common].map(|git| git.join("reftable/tables.list")))
+        .collect()
 }
 
 /// Whether the work tree that starts at `top` may be sparse, or have submodules. This starts no process.

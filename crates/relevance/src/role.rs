@@ -61,8 +61,9 @@ impl Role {
         // Below such a root, folders are the parts of a package's name, as in `com/example`.
         let folders = folders.split('/').take_while(|folder| !matches!(*folder, "java" | "kotlin" | "com" | "org"));
         let within = |names: &[&str]| folders.clone().any(|folder| names.contains(&folder));
-        let mut served = folders.clone().skip_while(|folder| !SERVED_FOLDERS.contains(folder));
-        let holds_served_libraries = served.any(|folder| matches!(folder, "lib" | "libs"));
+        let served = folders.clone().skip_while(|folder| !SERVED_FOLDERS.contains(folder));
+        let holds_served_libraries =
+            served.take_while(|&folder| folder != "src").any(|folder| matches!(folder, "lib" | "libs"));
         let is_unwritten = || {
             symbol.ancestors().last().unwrap_or(symbol).flags.has(Flags::GENERATED)
                 || within(&UNWRITTEN_FOLDERS)

@@ -109,6 +109,7 @@ impl<'f> Walk<'f> {
     fn body(&mut self, body: &Body) -> Option<()> {
         let facts = self.facts;
         self.visits_left = self.visits_left.checked_sub(body.sites.len as usize)?;
+        facts.def(body.owner).key.hash(&mut self.hasher);
         self.refer(facts.list(body.params));
         self.refer(&[body.result]);
         for site in facts.sites.iter().skip(body.sites.start as usize).take(body.sites.len as usize) {

@@ -51,7 +51,7 @@ impl Server {
     ) -> Outcome {
         let server = self.clone();
         let start = Instant::now();
-        let permit = self.lanes.of(&arguments).acquire_owned().await;
+        let permit = self.lanes.of(&name, &arguments).acquire_owned().await;
         let done = tokio::task::spawn_blocking(move || {
             let _permit = permit;
             let outcome = job(&server, arguments, &asker);

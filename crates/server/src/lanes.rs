@@ -9,23 +9,25 @@ use tokio::sync::Semaphore;
 
 /// Roots are spread over so many, so that the first build of one seldom holds up the calls about another.
 const LANES: usize = 16;
-/// Beside one call for each core, for those that wait for git or for the store.
-const WAITING_CALLS: usize = 2;
+/// These answer without the store, so calls that wait for it must not hold them up.
+const ABOUT_CODE: [&str; 4] = ["north", "find", "explore", "impact"];
 
 pub(crate) struct Lanes {
-    lanes: [Arc<Semaphore>; LANES],
+    /// Those for questions about code, and those for all else.
+    lanes: [[Arc<Semaphore>; LANES]; 2],
     hasher: RandomState,
 }
 
 impl Lanes {
     pub(crate) fn new() -> Lanes {
-        let width = available_parallelism().map_or(1, usize::from) + WAITING_CALLS;
-        Lanes { lanes: std::array::from_fn(|_| Arc::new(Semaphore::new(width))), hasher: RandomState::new() }
+        // One more than there are cores, since a call also waits for git.
+        let width = available_parallelism().map_or(1, usize::from) + 1;
+        let lanes = [(); 2].map(|()| std::array::from_fn(|_| Arc::new(Semaphore::new(width))));
+        Lanes { lanes, hasher: RandomState::new() }
     }
 
-    /// That of the root which a call names.
-    pub(crate) fn of(&self, arguments: &JsonObject) -> Arc<Semaphore> {
+    pub(crate) fn of(&self, tool: &str, arguments: &JsonObject) -> Arc<Semaphore> {
         let root = arguments.get("root").and_then(|root| root.as_str());
-        Arc::clone(&self.lanes[self.hasher.hash_one(root) as usize % LANES])
+        Arc::clone(&self.lanes[usize::from(!ABOUT_CODE.contains(&tool))][self.hasher.hash_one(root) as usize % LANES])
     }
 }

@@ -1,21 +1,20 @@
 //! Reading git's view of recent work at no cost to an answer: beside the map's refresh, or from an earlier request.
 
-use std::convert::Infallible;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::{panic, thread};
 
 use lodemap_analysis::history::Activity;
 use lodemap_answer::{Channel, Result};
 use lodemap_git::{Diff, Error, History, Repository};
-use lodemap_index::GitState;
+use lodemap_index::{GitState, Map};
 
 use crate::{Context, Workspace};
 
 /// What git said, for as long as the same is checked out.
-pub(crate) struct Kept<T>(Mutex<Option<(Checked, Arc<T>)>>);
+pub(crate) struct GitAnswer<T>(Mutex<Option<(CheckedOut, Arc<T>)>>);
 
 /// What git has checked out.
-enum Checked {
+enum CheckedOut {
     One(GitState),
     /// By their commits.
     Several(Vec<String>),
@@ -32,22 +31,31 @@ pub(crate) fn of_map(cx: &Context) -> Result<Activity> {
         Some(repository) => in_repository(cx, &repository),
         None => in_checkouts(cx),
     };
-    read(cx, || match cx.channel {
-        Channel::Cli => Ok(ask_git()?.map(Arc::new)),
+    read(cx, || {
+        if cx.channel == Channel::Cli {
+            return Ok(ask_git()?.map(Arc::new));
+        }
         // Of the files of one revision, git says the same each time.
-        Channel::Mcp => Ok(cx.map()?.derived(Kept::default).get_or(cx.workspace, ask_git)?),
+        let kept = cx.map()?.derived(GitAnswer::default);
+        Ok(kept.get_or(cx.workspace, || ask_git().expect("a context keeps the map that it has")))
     })
 }
 
 pub(crate) fn history(workspace: &Workspace) -> Result<Arc<History>, Error> {
-    let ask_git = || workspace.folders().checkouts().history(&workspace.cache_folder().join("history"));
-    let Ok(history) = workspace.history.get_or(workspace, || Ok::<_, Infallible>(ask_git()));
-    history
+    let cache = workspace.cache_folder().join("history");
+    workspace.history.get_or(workspace, || workspace.folders().checkouts().history(&cache))
 }
 
 pub(crate) fn head(workspace: &Workspace, repository: &Repository) -> Option<String> {
-    let Ok(head) = workspace.head.get_or(workspace, || Ok::<_, Infallible>(repository.head()));
-    Option::clone(&*head.ok()?)
+    Option::clone(&*workspace.head.get_or(workspace, || repository.head()).ok()?)
+}
+
+/// Whether the scan of `map` passes each file that git tracks. It leaves out such folders as `node_modules`.
+pub(crate) fn scans_all_tracked(workspace: &Workspace, repository: &Repository, map: &Map) -> bool {
+    let is_skipped = |path: &str| map.skipped().binary_search_by(|skipped| (*skipped.path).cmp(path)).is_ok();
+    let is_scanned = |path: &String| map.graph().file_at(path).is_some() || is_skipped(path);
+    let ask_git = || Ok(repository.tracked()?.iter().all(is_scanned));
+    workspace.scans_all_tracked.get_or(workspace, ask_git).is_ok_and(|does| *does)
 }
 
 /// Runs `git` on another thread while `meanwhile` runs on this one.
@@ -59,38 +67,34 @@ pub(crate) fn beside<G: Send, M>(git: impl FnOnce() -> G + Send, meanwhile: impl
     })
 }
 
-impl Checked {
-    fn proves_same(&self, other: &Checked) -> bool {
+impl CheckedOut {
+    fn proves_same(&self, other: &CheckedOut) -> bool {
         match (self, other) {
-            (Checked::One(state), Checked::One(other)) => state.proves_same(*other),
-            (Checked::Several(heads), Checked::Several(others)) => heads == others,
+            (CheckedOut::One(state), CheckedOut::One(other)) => state.proves_same(*other),
+            (CheckedOut::Several(heads), CheckedOut::Several(others)) => heads == others,
             _ => false,
         }
     }
 }
 
-impl<T> Kept<T> {
-    /// The inner error is git's. No error is kept.
-    fn get_or<E>(
-        &self,
-        workspace: &Workspace,
-        ask_git: impl FnOnce() -> Result<Result<T, Error>, E>,
-    ) -> Result<Result<Arc<T>, Error>, E> {
+impl<T> GitAnswer<T> {
+    /// No error is kept.
+    fn get_or(&self, workspace: &Workspace, ask_git: impl FnOnce() -> Result<T, Error>) -> Result<Arc<T>, Error> {
         let now = match workspace.folders().repository() {
-            Some(_) => Checked::One(workspace.index.git_state()),
-            None => Checked::Several(workspace.folders().checkouts().heads()),
+            Some(_) => CheckedOut::One(workspace.index.git_state()),
+            None => CheckedOut::Several(workspace.folders().checkouts().heads()),
         };
         let mut last = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, said)) = last.as_ref().filter(|(then, _)| then.proves_same(&now)) {
-            return Ok(Ok(Arc::clone(said)));
+            return Ok(Arc::clone(said));
         }
-        Ok(ask_git()?.map(|said| Arc::clone(&last.insert((now, Arc::new(said))).1)))
+        Ok(Arc::clone(&last.insert((now, Arc::new(ask_git()?))).1))
     }
 }
 
-impl<T> Default for Kept<T> {
-    fn default() -> Kept<T> {
-        Kept(Mutex::default())
+impl<T> Default for GitAnswer<T> {
+    fn default() -> GitAnswer<T> {
+        GitAnswer(Mutex::default())
     }
 }
 

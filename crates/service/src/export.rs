@@ -73,6 +73,9 @@ impl Export {
                 let mend = "give --format dot or mermaid, or ask `lodemap explore --view modules --json`";
                 return Err(Error::new(Code::InvalidArgument, "--modules is for drawings", mend));
             }
+            Format::Jsonl | Format::Dot if self.unfolded => {
+                return Err(Error::new(Code::InvalidArgument, "--unfolded is for Mermaid", "give --format mermaid"));
+            }
             Format::Jsonl => jsonl(graph, &part(), out).map(|()| None),
             Format::Dot => drawing().dot(out).map(|()| None),
             Format::Mermaid => {

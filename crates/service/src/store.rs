@@ -124,7 +124,12 @@ fn export_to_stream(ledger: &Ledger<'_>, out: &mut dyn Write) -> Result<()> {
 /// An earlier export is only replaced by a whole one.
 fn export_to_file(ledger: &Ledger<'_>, path: &Path) -> Result<Head> {
     let failed = |error: io::Error| {
-        let message = format!("cannot write {}: {}", path.display(), error.kind());
+        // The error's own text names a temporary file.
+        let cause = match error.kind() {
+            io::ErrorKind::NotFound => "its folder does not exist".to_owned(),
+            kind => kind.to_string(),
+        };
+        let message = format!("cannot write {}: {cause}", path.display());
         Error::new(Code::OutputFailed, message, "name another file")
     };
     let mut out = BufWriter::new(NamedTempFile::new_in(path.parent().unwrap_or(path)).map_err(failed)?);

@@ -13,16 +13,16 @@ use crate::{Context, audit, explore, find, impact, memory, north, work};
 pub enum Tool {
     /// Where to work on a task, when you know no name to look up: the likely source, and any like commit. No task: the repository at a glance
     North(north::North),
-    /// Find symbols by name or purpose (typos forgiven), text with the symbol around each hit, or files. where answers questions such as which routes lack a check. For exact text alone, grep is as good
+    /// Find symbols by name or purpose (typos forgiven), text with the symbol around each hit, or files. A selector (`where`) answers questions such as which routes lack a check. For exact text alone, grep is as good
     Find(find::Find),
     /// Use when you have a name: read symbols with their callers, callees and tests, or outline a type, file or folder
     Explore(explore::Explore),
-    /// What a change reaches or breaks, and the tests to run. Ask after an edit with no target, or before it with what you mean to change; format breaks gives only the errors, as a compiler would
+    /// What a change reaches or breaks, and the tests to run. Ask after an edit with no target, or before it with what you mean to change; the format `breaks` gives only the errors, as a compiler would
     Impact(impact::Impact),
-    /// Inspect code by a frontier that grows only where something is found. Start from where, a goal, targets or the diff. It is stored, can be shared, and ends by saying what was covered
+    /// Inspect code by a frontier that grows only where something is found. Start from a selector, a goal, targets or the diff. It is stored, can be shared, and ends by saying what was covered
     #[command(subcommand)]
     Audit(audit::Op),
-    /// Keep work where a successor finds it, and prove it done. Two calls: enter, then done with command, exit_code and covers
+    /// Keep work where a successor finds it, and prove it done. Two calls: `enter`, then `done` with the command, its exit code and what it covers
     #[command(subcommand)]
     Work(work::WorkOp),
     /// Keep what you learnt for whoever next works on that code. Notes say when their code has changed

@@ -9,7 +9,7 @@ use lodemap_index::Index;
 use lodemap_records::settings::cache_dir;
 use lodemap_system::RealPath;
 
-use crate::activity::Kept;
+use crate::activity::GitAnswer;
 
 const ROOT_MEND: &str = "start lodemap inside a project, or name the project's folder with -C DIR";
 
@@ -18,8 +18,9 @@ pub struct Workspace {
     root: Folders,
     cache_dir: PathBuf,
     pub(crate) index: Index,
-    pub(crate) head: Kept<Option<String>>,
-    pub(crate) history: Kept<History>,
+    pub(crate) head: GitAnswer<Option<String>>,
+    pub(crate) scans_all_tracked: GitAnswer<bool>,
+    pub(crate) history: GitAnswer<History>,
 }
 
 impl Workspace {
@@ -65,8 +66,8 @@ impl Workspace {
     }
 
     fn of(root: Folders, cache_dir: PathBuf) -> Workspace {
-        let (head, history) = Default::default();
-        Workspace { index: Index::of(root.clone(), &cache_dir), root, cache_dir, head, history }
+        let (head, scans_all_tracked, history) = Default::default();
+        Workspace { index: Index::of(root.clone(), &cache_dir), root, cache_dir, head, scans_all_tracked, history }
     }
 
     pub fn folders(&self) -> &Folders {

@@ -4,6 +4,8 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// Fewer are a title, a caption or a row of links.
 const MIN_WORDS: usize = 5;
+/// How the blocks of HTML start that a reader is not shown.
+const HIDDEN: [&str; 3] = ["<!--", "<style", "<script"];
 
 /// Its first passage of prose, without markup. Other formats than Markdown have paragraphs that read the same.
 pub(crate) fn first_prose(readme: &str) -> Option<String> {
@@ -17,6 +19,11 @@ pub(crate) fn first_prose(readme: &str) -> Option<String> {
             Event::Start(Tag::Link { .. }) => passage.in_link = true,
             Event::End(TagEnd::Link) => passage.in_link = false,
             Event::Text(text) | Event::Code(text) => passage.add(&text),
+            Event::Html(html)
+                if passage.is_hidden || HIDDEN.iter().any(|start| html.trim_start().starts_with(start)) =>
+            {
+                passage.is_hidden = true
+            }
             Event::Html(html) | Event::InlineHtml(html) => passage.add_html(&html),
             Event::SoftBreak | Event::HardBreak => passage.add(" "),
             Event::End(TagEnd::Paragraph | TagEnd::HtmlBlock) => {
@@ -42,6 +49,7 @@ struct Passage {
     /// What has come of a tag of HTML, which may run over several lines.
     open_tag: Option<String>,
     in_link: bool,
+    is_hidden: bool,
 }
 
 impl Passage {
@@ -55,12 +63,13 @@ impl Passage {
             match (&mut self.open_tag, piece.strip_suffix('<')) {
                 (Some(tag), _) => tag.push_str(piece),
                 (None, before) => {
-                    self.add(before.unwrap_or(piece));
+                    self.add(&without_entities(before.unwrap_or(piece)));
                     self.open_tag = before.map(|_| String::new());
                 }
             }
             if let Some(tag) = self.open_tag.take_if(|tag| tag.ends_with('>')) {
                 self.in_link = tag.starts_with("a ") || self.in_link && tag != "/a>";
+                self.add(if tag.starts_with("br") { " " } else { "" });
             }
         }
     }
@@ -70,6 +79,18 @@ impl Passage {
         let all = words(&text);
         (text.starts_with(char::is_alphabetic) && all >= MIN_WORDS && self.words_in_links * 2 < all).then_some(text)
     }
+}
+
+fn without_entities(html: &str) -> String {
+    let decoded = |word: &str| -> String {
+        Parser::new(word)
+            .filter_map(|event| if let Event::Text(text) = event { Some(text.to_string()) } else { None })
+            .collect()
+    };
+    html.split(' ')
+        .map(|word| if word.contains('&') { decoded(word) } else { word.to_owned() })
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn words(text: &str) -> usize {
@@ -88,6 +109,7 @@ mod tests {
             "<p align=\"center\">\n<img\n src=\"a b c d e\">\n</p>\n\n<h3>A small shop that sells good books.</h3>\n",
             "* [Read this in another language here](a)\n\n<em>A small shop</em> that sells good books.\n",
             "<a href=\"a\">Install it</a> · <a href=\"b\">Try the demo</a>\n\nA small shop that sells good books.\n",
+            "<!-- Run a > b before you edit this -->\n\n<p>A small&nbsp;shop that sells<br>good books.</p>\n",
             "Shop\n====\n\n.. image:: a.svg\n   :alt: the state of the build\n\nA small shop that sells good books.\n",
         ];
         for readme in starts {

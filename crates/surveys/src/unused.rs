@@ -1,11 +1,11 @@
 //! Definitions that nothing is seen to use, with the reasons why they may be alive all the same.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use lodemap_analysis::symbols::holds;
 use lodemap_analysis::target::Target;
-use lodemap_analysis::unseen::{Absent, may_have_computed_name};
+use lodemap_analysis::unseen::{Absent, FAMILY, affixes};
 use lodemap_analysis::{Brief, Gaps, Result, Snapshot};
 use lodemap_graph::{CodeGraph, Edge, SymbolRef};
 use lodemap_index::text::{Field, is_in_word, tokenize, word_offsets};
@@ -16,9 +16,6 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::subjects::definitions;
-
-/// So many unused definitions of one file that start alike, as `visit_…` do, suggest a computed name.
-const FAMILY: usize = 3;
 
 #[derive(Serialize)]
 pub struct Unused {
@@ -37,18 +34,14 @@ pub fn unused(snapshot: &Snapshot, scope: &Target, gaps: &Gaps) -> Result<Vec<Un
     absent.iter().for_each(|part| gaps.add(part));
     let mut unused = Vec::new();
     for of_file in symbols.chunk_by(|a, b| a.file == b.file) {
-        let mut prefixes: Vec<_> = of_file.iter().filter_map(|symbol| prefix(symbol.name())).collect();
-        prefixes.sort_unstable();
-        let is_family = |own| {
-            prefixes.partition_point(|&other| other <= own) - prefixes.partition_point(|&other| other < own) >= FAMILY
-        };
+        let mut sharers = HashMap::<_, usize>::new();
+        of_file
+            .iter()
+            .flat_map(|symbol| affixes(symbol.name()))
+            .for_each(|affix| *sharers.entry(affix).or_default() += 1);
         for &symbol in of_file {
-            let mut doubts = doubts(
-                snapshot,
-                symbol,
-                prefix(symbol.name()).is_some_and(is_family) || may_have_computed_name(graph, symbol),
-                &spelt_elsewhere,
-            )?;
+            let has_family = affixes(symbol.name()).any(|affix| sharers[&affix] >= FAMILY);
+            let mut doubts = doubts(snapshot, symbol, has_family, &spelt_elsewhere)?;
             if !absent.is_empty() {
                 doubts.push("not all is checked out");
             }
@@ -140,8 +133,4 @@ fn is_spelt_outside(snapshot: &Snapshot, symbol: SymbolRef) -> Result<bool> {
         }
     }
     Ok(false)
-}
-
-fn prefix(name: &str) -> Option<&str> {
-    Some(name.trim_start_matches('_').split_once('_')?.0)
 }

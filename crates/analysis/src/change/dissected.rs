@@ -33,6 +33,9 @@ impl Side {
             let dissection = dissect_with(path, &text, bytes, naming);
             Arc::new(Side { path: path.to_owned(), bytes: bytes.to_vec(), naming: naming.clone(), text, dissection })
         });
+        if bytes.len() > MAX_BYTES / 4 {
+            return side;
+        }
         let (mut kept, mut bytes) = (kept(), 0);
         kept.insert(0, Arc::clone(&side));
         kept.retain(|side| {

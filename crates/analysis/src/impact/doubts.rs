@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use lodemap_graph::{ChangeKind, Reached, Route};
 use lodemap_model::Flags;
 
-use crate::change::{Change, Changed, Site, Stranded};
+use crate::change::{Change, Site, Stranded};
 use crate::unseen::{self, Absent, Fate, Mention, Sought, Unseen, doubt_about, own_doubt, path_doubt};
 use crate::{Gaps, Result, Snapshot, count};
 
@@ -117,10 +117,12 @@ fn leave_out<'a>(mentions: &mut Vec<Mention>, lines: impl Iterator<Item = (&'a s
 fn hidden_users(snapshot: &Snapshot, change: &Change, has_dependents: bool) -> Result<Vec<String>> {
     let graph = snapshot.graph();
     let targets = change.target_symbols();
-    // The doubts about an old name are not told again of the new one.
-    let is_told = |changed: &&Changed| changed.change == ChangeKind::Renamed && !change.hidden_users.is_empty();
-    let changed = change.symbols.iter().filter(|changed| changed.change.alters_existing_code() && !is_told(changed));
-    let changed = changed.flat_map(|changed| changed.id);
+    let changed =
+        change.symbols.iter().filter(|changed| changed.change.alters_existing_code()).flat_map(|changed| changed.id);
+    // A doubt about an old name is not told again of the new one.
+    let renamed = change.symbols.iter().filter(|changed| changed.change == ChangeKind::Renamed);
+    let renamed: HashSet<_> = renamed.flat_map(|changed| changed.id).collect();
+    let is_told = |id, why: &str| renamed.contains(&id) && change.hidden_users.iter().any(|told| told.ends_with(why));
     let mut reasons = Vec::new();
     for symbol in targets.chain(changed).map(|id| graph.symbol(id)).filter(|symbol| !symbol.flags.has(Flags::TEST_CODE))
     {
@@ -130,7 +132,7 @@ fn hidden_users(snapshot: &Snapshot, change: &Change, has_dependents: bool) -> R
         // That nothing calls where a program starts is no surprise.
         let why = if symbol.flags.has(Flags::ENTRY_POINT) { None } else { own_doubt(snapshot, symbol)? };
         let why = why.or_else(|| if has_dependents { None } else { path_doubt(graph, symbol) });
-        reasons.extend(why.map(|why| doubt_about(symbol, &why)));
+        reasons.extend(why.filter(|why| !is_told(symbol.id, why)).map(|why| doubt_about(symbol, &why)));
     }
     Ok(reasons)
 }

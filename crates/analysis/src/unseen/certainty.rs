@@ -10,7 +10,7 @@ use lodemap_model::{Depth, EdgeKind, Flags, Language, Name, SymbolKind, Via};
 
 use crate::lacks::is_asset;
 use crate::relations::overridden;
-use crate::symbols::{is_imported, is_public, short};
+use crate::symbols::{is_imported, is_public, is_unnamed, short};
 use crate::unseen::{Absent, Fate, Sought, Unseen, explained_lines, may_have_computed_name};
 use crate::{Gaps, Result, Snapshot};
 
@@ -54,16 +54,12 @@ pub(crate) fn own_doubt(snapshot: &Snapshot, symbol: SymbolRef) -> Result<Option
         "its decorator or attribute may register it"
     } else if let Some(bridge) = bridge_to(graph, symbol) {
         return Ok(Some(bridge));
-    } else if is_unnamed(graph, symbol) && may_have_computed_name(graph, symbol) {
+    } else if is_unnamed(graph, symbol.id) && may_have_computed_name(graph, symbol) {
         COMPUTED_NAME
     } else {
         return unread_use(snapshot, symbol);
     };
     Ok(Some(reason.to_owned()))
-}
-
-fn is_unnamed(graph: &CodeGraph, symbol: SymbolRef) -> bool {
-    graph.incoming(symbol.id).chain(graph.possible_incoming(symbol.id)).all(|edge| edge.kind == EdgeKind::Contains)
 }
 
 /// A macro on a module may hand the functions that it declares to another language, as `cxx::bridge` does.

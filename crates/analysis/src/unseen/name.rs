@@ -5,7 +5,7 @@ use lodemap_index::text::tokenize;
 use lodemap_languages::names;
 use lodemap_model::{Flags, Language, Name, SymbolKind};
 
-use crate::symbols::spelling_of;
+use crate::symbols::{is_unnamed, spelling_of};
 use crate::{Result, Snapshot};
 
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub struct Sought {
     pub(crate) is_compound: bool,
     /// Some other symbol has the name.
     pub(crate) has_namesake: bool,
+    /// It is a method that is asked about, and of which the map knows no use.
+    pub(crate) is_unused: bool,
     /// The name is that of the property which a getter or a setter stands for.
     pub(crate) is_property: bool,
     /// The name is its module's, by which an importer gets it under any name.
@@ -89,6 +91,7 @@ impl Sought {
             is_member,
             is_compound: tokenize(name).len() > 1,
             has_namesake: graph.named(Name::of(name)).any(|other| other.key != symbol.key),
+            is_unused: fate == Fate::Open && symbol.kind == SymbolKind::Method && is_unnamed(graph, symbol.id),
             is_property: false,
             is_default_export: false,
         })

@@ -120,7 +120,7 @@ impl Document<'_> {
     fn counts_in_code(&self, sought: &Sought, occurrence: Occurrence<'_>, names_owner: bool) -> bool {
         let is_kin = self.language.map(Language::family) == sought.family;
         if self.language.is_some() && !(self.is_partly_read && is_kin) {
-            return counts_in_resolved_code(sought, occurrence, names_owner);
+            return counts_in_resolved_code(sought, occurrence, names_owner, is_kin);
         }
         let is_program = format_of(self.path) == Some(Format::Program);
         let is_setting =
@@ -131,7 +131,7 @@ impl Document<'_> {
             _ if sought.fate == Fate::Moved => names_owner,
             _ if sought.has_namesake && sought.fate != Fate::Gone && !names_owner => false,
             _ if sought.is_compound => true,
-            _ if is_setting => names_owner && occurrence.is_use(),
+            _ if is_setting => names_owner && occurrence.is_use() && !sought.is_property,
             _ if is_program && !sought.is_member => true,
             _ if occurrence.is_tag() => true,
             _ => occurrence.is_use() || is_sql(self.path) && is_stored(sought),
@@ -141,17 +141,18 @@ impl Document<'_> {
 
 /// The resolver has seen this code, and has found no use on the line. But it passes over attributes, takes a value that
 /// comes from a library for the library's, and cannot know a field's name in a query or in another program.
-fn counts_in_resolved_code(sought: &Sought, occurrence: Occurrence<'_>, names_owner: bool) -> bool {
+fn counts_in_resolved_code(sought: &Sought, occurrence: Occurrence<'_>, names_owner: bool, is_kin: bool) -> bool {
     let is_meant =
         if sought.has_namesake { sought.is_compound && names_owner } else { sought.is_compound || names_owner };
     let is_key = sought.kind == SymbolKind::Field && occurrence.is_key();
     match sought.fate {
         _ if !is_meant => false,
         Fate::Moved | Fate::Kept => false,
-        // A variable is seldom called as a function of several words is.
-        _ if sought.kind.is_function() && sought.is_compound && !sought.is_property => {
-            occurrence.is_member() || !sought.has_namesake && !sought.is_member
+        _ if sought.kind.is_function() && sought.is_compound && !sought.is_member => {
+            is_kin && (occurrence.is_member() || occurrence.is_in_attribute())
         }
+        // For a method that has known users, such a line is more likely a use of a library's.
+        Fate::Open if sought.is_unused && sought.is_compound && !sought.is_property => is_kin && occurrence.is_member(),
         Fate::Gone => sought.is_member && (is_key || occurrence.is_member()),
         Fate::Open => is_key,
         Fate::Reshaped => false,

@@ -26,7 +26,7 @@ pub(crate) struct Setup {
     /// Change your own settings, for every project, and not this project's
     #[arg(long)]
     user: bool,
-    /// Also start each session with an overview of the repository and its open work
+    /// Also add a hook that starts each session with the boot pack: the repository and its open work
     #[arg(long)]
     hook: bool,
     /// Use this shared server, with the token in LODEMAP_TOKEN

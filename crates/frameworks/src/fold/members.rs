@@ -1,6 +1,6 @@
 //! Names and members, also of packages outside the workspace, which the resolver does not tell apart.
 
-use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Facts, Namespace, Receiver, ScopeId};
+use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Namespace, Receiver, ScopeId};
 use lodemap_model::{Dependency, Depth, Language, Name, Place, SymbolKey};
 use lodemap_wiring::wire::{Guarding, Node};
 
@@ -108,8 +108,6 @@ impl<'a> Folder<'_, 'a> {
 
     /// The texts that an object, a class or a module holds, by their names. Those that override others come first.
     pub(crate) fn texts_in(&mut self, holder: Value<'a>) -> Vec<(Name, &'a str)> {
-        let label =
-            |facts: &Facts, id| if let Expr::Labelled { label, .. } = facts.expr(id) { Some(label) } else { None };
         let holders: Vec<_> = match holder.kind {
             Kind::Module(module) => {
                 Vec::from_iter(self.names.facts(module.file).map(|facts| Def { facts, id: DefId::FILE }))
@@ -122,7 +120,7 @@ impl<'a> Folder<'_, 'a> {
             names.extend(holder.members().map(|member| member.get().name));
         }
         if let Kind::Fields(frame, fields) = holder.kind {
-            names.extend(frame.facts.list(fields).iter().filter_map(|&id| label(frame.facts, id)));
+            names.extend(frame.facts.list(fields).iter().filter_map(|&id| Some(frame.facts.labelled(id)?.0)));
         }
         names.into_iter().filter_map(|name| Some((name, self.get_named(holder, name)?.word()?))).collect()
     }

@@ -18,7 +18,7 @@ impl<'a> Folder<'_, 'a> {
     }
 
     /// The same, to read a definition and its members but for their bodies.
-    pub(super) fn frame_for(&mut self, def: Def<'a>) -> &'a Frame<'a> {
+    pub(crate) fn frame_for(&mut self, def: Def<'a>) -> &'a Frame<'a> {
         self.read_header(def);
         self.top_frame(def.facts)
     }

@@ -137,7 +137,7 @@ fn register<'a>(
 ) -> Option<()> {
     let method = folder.fold_own(callee).foreign().filter(|method| PACKAGES.contains(&method.package))?;
     method.on.foreign()?.among("Library Flask Quart Blueprint")?;
-    let label = |arg| if let Expr::Labelled { label, .. } = folder.file.expr(arg) { Some(label) } else { None };
+    let label = |arg| Some(folder.file.labelled(arg)?.0);
     let labels: Vec<_> = args.iter().copied().map(label).collect();
     let values: Vec<_> = labels.into_iter().zip(args).map(|(label, &arg)| (label, folder.fold_own(arg))).collect();
     let function = match decorated {

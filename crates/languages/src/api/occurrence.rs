@@ -37,6 +37,12 @@ impl<'t> Occurrence<'t> {
         self.before.ends_with('.')
     }
 
+    /// What an attribute is given: `#[arg(parser(name))]`, `#[arg(parser = name)]`.
+    pub fn is_in_attribute(self) -> bool {
+        let is_open = self.before.rfind("#[") > self.before.rfind(")]").max(self.before.rfind("]\n"));
+        is_open && self.before.trim_end().ends_with(['(', '=']) && self.after.trim_start().starts_with([')', ','])
+    }
+
     /// The word that a template's tag or action begins with: `{% name a %}`, `{{ name a }}`, `{{#name a}}`, `{{ a | name b }}`.
     pub fn is_tag(self) -> bool {
         let opening = self.before.trim_end_matches([' ', '-', '~', '#']);

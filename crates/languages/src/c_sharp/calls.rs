@@ -33,7 +33,7 @@ impl Reader<'_, '_> {
             }
         };
         let types = self.type_arguments(written);
-        let callee = self.with_arguments(callee, &types);
+        let callee = self.facts.with_arguments(callee, &types);
         Some(self.call(callee, arguments, name))
     }
 

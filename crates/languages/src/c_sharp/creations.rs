@@ -13,7 +13,7 @@ impl Reader<'_, '_> {
             Some(written) if matches!(written.kind(), "identifier" | "generic_name" | "qualified_name") => {
                 let path = self.unused_path(written, None);
                 let types = self.type_arguments(written.field("name").unwrap_or(written));
-                (self.facts.instance(path, &types), self.with_arguments(path, &types), last_name(written))
+                (self.facts.instance(path, &types), self.facts.with_arguments(path, &types), last_name(written))
             }
             written => {
                 let built = written.map_or(expected, |written| self.ty(written));

@@ -130,7 +130,7 @@ impl Reader<'_, '_> {
             self.bind_member(Namespace::Extension, def);
             self.bind_in_namespace(Namespace::Extension, self.facts.facts.def(def).name, def);
         }
-        if let Some(class) = self.classes.last().filter(|_| self.in_interface()) {
+        if let Some(class) = self.classes.last().filter(|_| self.facts.in_interface()) {
             let method = self.facts.expr(Expr::Def(def));
             self.facts.bind(class.members, Namespace::Impl, Binding::EVERY, method, true);
         }
@@ -250,7 +250,7 @@ impl Reader<'_, '_> {
     }
 
     pub(super) fn implicit_base_call(&mut self, class: Class, at: Node<'_>) {
-        if class.first_base == ExprId::ABSENT || self.in_interface() {
+        if class.first_base == ExprId::ABSENT || self.facts.in_interface() {
             return;
         }
         let constructor = self.facts.member(class.first_base, CONSTRUCTOR, METHOD);

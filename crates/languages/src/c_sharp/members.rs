@@ -183,7 +183,7 @@ impl Reader<'_, '_> {
         body: Option<Node<'_>>,
     ) -> &mut Draft {
         let node = item.node;
-        let is_public = self.in_interface()
+        let is_public = self.facts.in_interface()
             || kind == SymbolKind::Variant
             || ["public", "protected"].iter().any(|modifier| has_modifier(node, modifier));
         let is_before = |token: &Node<'_>| {

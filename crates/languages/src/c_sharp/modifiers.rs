@@ -1,7 +1,7 @@
 //! What a declaration's keywords say of how it may be used.
 
 use lodemap_model::SymbolKind;
-use lodemap_model::facts::{DefId, DefKind, Modifiers, Visibility};
+use lodemap_model::facts::{DefId, Modifiers, Visibility};
 
 use super::attributes::attributes;
 use super::classes::{bases, is_named_as_interface};
@@ -11,13 +11,9 @@ use super::{Reader, has_modifier, parts};
 use crate::toolkit::syntax::Node;
 
 impl Reader<'_, '_> {
-    pub(super) fn in_interface(&self) -> bool {
-        self.facts.facts.def(self.facts.at.def).kind == DefKind::Interface
-    }
-
     pub(super) fn modify(&mut self, def: DefId, kind: SymbolKind, node: Node<'_>) {
         let has = |modifier| has_modifier(node, modifier);
-        let is_open_to_all = self.in_interface()
+        let is_open_to_all = self.facts.in_interface()
             || self.classes.is_empty()
             || matches!(kind, SymbolKind::Variant | SymbolKind::Function)
             || node.child("explicit_interface_specifier").is_some();
@@ -39,7 +35,7 @@ impl Reader<'_, '_> {
         let mut accessors = parts(node.field("accessors"));
         let has_code =
             node.field("body").or(node.field("value")).is_some() || accessors.any(|it| it.field("body").is_some());
-        let is_left_open = self.in_interface() && !has_code && !has_modifier(node, "static");
+        let is_left_open = self.facts.in_interface() && !has_code && !has_modifier(node, "static");
         let sets_required = attributes(node).any(|(_, name)| name == "SetsRequiredMembers");
         let gives_task =
             node.field("returns").is_some_and(|result| matches!(last_name(result).text(), "Task" | "ValueTask"));

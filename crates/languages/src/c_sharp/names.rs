@@ -90,7 +90,7 @@ impl Reader<'_, '_> {
         }
         self.facts.site(Role::Use(Via::Value), value, last_name(written));
         let args = self.type_arguments(written);
-        Some(self.with_arguments(value, &args))
+        Some(self.facts.with_arguments(value, &args))
     }
 
     /// Whether it has nothing but names, of which the first is no variable.

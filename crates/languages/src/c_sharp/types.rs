@@ -78,11 +78,7 @@ impl Reader<'_, '_> {
             return self.facts.expr(Expr::TypeOf(instance));
         }
         let (path, args) = self.applied(node, Via::Type);
-        self.with_arguments(path, &args)
-    }
-
-    pub(super) fn with_arguments(&mut self, path: ExprId, types: &[ExprId]) -> ExprId {
-        if types.is_empty() { path } else { self.facts.of_list(types, |args| Expr::Applied { path, args }) }
+        self.facts.with_arguments(path, &args)
     }
 
     pub(super) fn type_arguments(&mut self, name: Node<'_>) -> Vec<ExprId> {

@@ -116,10 +116,6 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn in_interface(&self) -> bool {
-        self.facts.facts.def(self.facts.at.def).kind == DefKind::Interface
-    }
-
     /// Makes a class or a member a symbol. Its signature starts after its annotations.
     pub(super) fn declare(
         &mut self,
@@ -130,7 +126,7 @@ impl Reader<'_> {
         body: Option<Node<'_>>,
     ) -> &mut Draft {
         let node = item.node;
-        let is_public = self.in_interface()
+        let is_public = self.facts.in_interface()
             || kind == SymbolKind::Variant
             || ["public", "protected"].iter().any(|modifier| has_modifier(node, modifier));
         let mut words = node

@@ -91,7 +91,7 @@ impl Reader<'_> {
             let accessor = self.facts.expr(Expr::Def(def));
             self.facts.bind(class.members, Namespace::Accessor, property, accessor, true);
         }
-        if self.in_interface() && node.field("body").is_none() && !OBJECT_METHODS.contains(&name.text()) {
+        if self.facts.in_interface() && node.field("body").is_none() && !OBJECT_METHODS.contains(&name.text()) {
             let method = self.facts.expr(Expr::Def(def));
             self.facts.bind(class.members, Namespace::Value, Binding::SIGNATURE, method, true);
         }
@@ -136,7 +136,7 @@ impl Reader<'_> {
 
     fn fields(&mut self, item: Item<'_>) {
         let is_constant =
-            self.in_interface() || (has_modifier(item.node, "static") && has_modifier(item.node, "final"));
+            self.facts.in_interface() || (has_modifier(item.node, "static") && has_modifier(item.node, "final"));
         let has_repeatable_annotations = is_repeatable(item.node.child("modifiers"));
         for (index, declarator) in item.node.fields("declarator").enumerate() {
             let Some(name) = declarator.field("name") else { continue };

@@ -25,7 +25,7 @@ impl Reader<'_> {
         let has = |modifier| has_modifier(node, modifier);
         self.facts.def_mut(def).visibility = match () {
             _ if has("private") => Visibility::Private,
-            _ if has("public") || self.in_interface() || kind == SymbolKind::Variant => Visibility::Public,
+            _ if has("public") || self.facts.in_interface() || kind == SymbolKind::Variant => Visibility::Public,
             // Lombok can give fields any visibility.
             _ if kind == SymbolKind::Field && self.lombok.has(Modifiers::OPEN) => Visibility::Public,
             _ if has("protected") => Visibility::Protected,

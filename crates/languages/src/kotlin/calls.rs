@@ -37,7 +37,7 @@ impl Reader<'_> {
         let passed = children_of(suffix.child("value_arguments")).count() + usize::from(trailing.is_some());
         let (callee, name) = self.callee(function, passed)?;
         let types = self.type_arguments(suffix.child("type_arguments"));
-        let callee = self.with_arguments(callee, &types);
+        let callee = self.facts.with_arguments(callee, &types);
         let args = self.arguments(callee, suffix, trailing.map(|closure| (closure, name.name())));
         let call = self.facts.written_call(callee, &args);
         self.facts.site(Role::Call, call, name);
@@ -90,10 +90,6 @@ impl Reader<'_> {
 
     pub(super) fn method(&mut self, owner: ExprId, name: Name) -> ExprId {
         self.facts.member(owner, name, Access::Method { scope: self.facts.at.scope, arguments: 0 })
-    }
-
-    pub(super) fn with_arguments(&mut self, path: ExprId, types: &[ExprId]) -> ExprId {
-        if types.is_empty() { path } else { self.facts.of_list(types, |args| Expr::Applied { path, args }) }
     }
 
     /// A call whose arguments are a child of `holder`.

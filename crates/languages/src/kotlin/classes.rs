@@ -116,7 +116,7 @@ impl Reader<'_> {
         let base = match (written.kind(), named) {
             ("constructor_invocation", Some(named)) => {
                 let (path, types) = self.applied(named, None);
-                let callee = self.with_arguments(path, &types);
+                let callee = self.facts.with_arguments(path, &types);
                 self.facts.at.scope = inside;
                 let at = named.children().filter(|part| part.kind() == "type_identifier").last();
                 self.call(callee, written, at.unwrap_or(named));

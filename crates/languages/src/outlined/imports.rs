@@ -89,7 +89,7 @@ impl<'t> Reader<'_, 't> {
         self.facts.member(file, name, Access::Step)
     }
 
-    pub(super) fn take_all(&mut self, path: Node<'_>) {
+    fn take_all(&mut self, path: Node<'_>) {
         self.taken.extend(path.descendants().map(|part| part.span().start));
     }
 }

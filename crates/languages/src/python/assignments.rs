@@ -155,7 +155,7 @@ impl Reader<'_, '_, '_> {
         }
     }
 
-    pub(super) fn set_local(&mut self, name: Name, value: ExprId) {
+    fn set_local(&mut self, name: Name, value: ExprId) {
         let value = match self.frame.declared.get(&name) {
             Some(&declared) => self.facts.expr(Expr::Assigned { declared, value }),
             None => self.facts.inferred(value),

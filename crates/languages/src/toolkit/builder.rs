@@ -250,6 +250,15 @@ impl Builder {
         List { start, len: items.len() as u32 }
     }
 
+    /// A path with its type arguments, if it has any.
+    pub(crate) fn with_arguments(&mut self, path: ExprId, types: &[ExprId]) -> ExprId {
+        if types.is_empty() { path } else { self.of_list(types, |args| Expr::Applied { path, args }) }
+    }
+
+    pub(crate) fn in_interface(&self) -> bool {
+        self.facts.def(self.at.def).kind == DefKind::Interface
+    }
+
     /// An expression that holds a list.
     pub(crate) fn of_list(&mut self, items: &[ExprId], make: impl FnOnce(List) -> Expr) -> ExprId {
         let list = self.list(items);

@@ -1,7 +1,7 @@
 //! Imports, exports and namespaces, of ES modules and of CommonJS.
 
 use lodemap_model::facts::{Access, Binding, DefId, DefKind, Expr, ExprId, Namespace, Role};
-use lodemap_model::{Flags, Language, Layout, Name, SymbolKind, Via};
+use lodemap_model::{Flags, Language, Layout, Name, SymbolKind, Via, file_name};
 use rustc_hash::FxHashSet;
 
 use super::blocks::Declaration;
@@ -108,7 +108,7 @@ impl Reader<'_> {
     /// The same without a site.
     pub(super) fn module_expr(&mut self, path: &str) -> ExprId {
         let mut module = self.facts.imported(path);
-        let name = path.rsplit('/').next().unwrap_or(path);
+        let name = file_name(path);
         if path.starts_with('.') && (!name.contains('.') || Language::of_path(name).is_some()) {
             let file = self.facts.expr(Expr::Module(Default::default()));
             module = self.facts.member(file, Layout::import(path), Access::Step);

@@ -132,7 +132,7 @@ impl<'a> Access<'a> {
         Ok(Home::find(self, &store.catalog())?.ledger(store))
     }
 
-    pub(crate) fn ledger_of(&self, log: Log) -> Result<Ledger<'static>> {
+    fn ledger_of(&self, log: Log) -> Result<Ledger<'static>> {
         match log {
             Log::Own => self.own(),
             Log::Shared => Ok(self.store()?.ledger(SHARED.into(), Vec::new())),

@@ -32,7 +32,7 @@ pub struct Effort {
     by_words: usize,
 }
 
-pub(crate) const BRIEFLY: Effort = Effort { per_key: 8, by_code: 24, by_words: 6 };
+const BRIEFLY: Effort = Effort { per_key: 8, by_code: 24, by_words: 6 };
 pub const CLOSELY: Effort = Effort { per_key: 200, by_code: 50, by_words: 20 };
 
 pub const IN_FULL: Effort = Effort { per_key: usize::MAX, by_code: usize::MAX, by_words: usize::MAX };

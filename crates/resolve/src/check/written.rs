@@ -24,7 +24,7 @@ impl<'a> Written<'a> {
         self.facts.expr(self.expr)
     }
 
-    pub(super) fn is_union(self) -> bool {
+    fn is_union(self) -> bool {
         matches!(self.form(), Expr::Union(_))
     }
 

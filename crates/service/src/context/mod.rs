@@ -145,10 +145,12 @@ impl Context<'_> {
         let Some(repository) = self.tree.repository() else {
             return Ok(baseline(self.tree, None, None, || self.checkout())?);
         };
-        // With the map at hand, git can be spared most files. One that it then misses only counts as a later edit.
-        let uncommitted = match self.snapshot.get().and(self.workspace.folders().repository()) {
-            Some(_) => activity::in_repository(self, repository)?,
-            None => repository.uncommitted(),
+        // With the map at hand, git can be spared the files that it has not seen written.
+        let map = self.snapshot.get().map(Snapshot::map).filter(|map| map.folders().repository().is_some());
+        let uncommitted = if map.is_some_and(|map| activity::scans_all_tracked(self.workspace, repository, map)) {
+            activity::in_repository(self, repository)?
+        } else {
+            repository.uncommitted()
         };
         let head = activity::head(self.workspace, repository);
         Ok(baseline(self.tree, head, uncommitted.ok(), || self.checkout())?)

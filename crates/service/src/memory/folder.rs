@@ -75,6 +75,7 @@ impl Import {
 
 /// Hidden files, such as an editor's, and links are left out.
 fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+    folder.metadata().map_err(|cause| invalid(format!("cannot read {}: {cause}", folder.display())))?;
     let mut paths = Vec::new();
     for entry in WalkBuilder::new(folder).standard_filters(false).hidden(true).build() {
         let entry = entry.map_err(|cause| invalid(format!("cannot read {}: {cause}", folder.display())))?;

@@ -5,8 +5,8 @@ mod health;
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
-use lodemap_analysis::count;
 use lodemap_analysis::lacks::is_asset;
+use lodemap_analysis::{ago, count};
 use lodemap_answer::{Answer, Page, Reply, Result, Step, Text, Window};
 use lodemap_graph::CallTotals;
 use lodemap_index::{SkipReason, Skipped, Stats};
@@ -19,8 +19,6 @@ use crate::Context;
 
 const DEFAULT_LIMIT: usize = 50;
 const LISTED_ASSETS: usize = 10;
-/// The units of an age, each with its seconds, the longest first.
-const AGE_UNITS: [(&str, usize); 3] = [("day", 86_400), ("hour", 3600), ("minute", 60)];
 
 #[derive(Serialize)]
 struct Status {
@@ -170,11 +168,7 @@ impl Figures {
     }
 
     fn age(&self) -> String {
-        let seconds = self.built_at.duration_until(Timestamp::now()).as_secs().max(0) as usize;
-        match AGE_UNITS.into_iter().find(|&(_, length)| seconds >= length) {
-            Some((unit, length)) => format!("{} ago", count(seconds / length, unit)),
-            None => "just now".to_owned(),
-        }
+        ago(self.built_at.duration_until(Timestamp::now()).as_secs())
     }
 }
 

@@ -1,34 +1,22 @@
-//! `work reconcile` and `work enter`: whether a request is work already, and making it so.
+//! `work enter`: making a request work, unless it is that already.
 
 use std::cell::RefCell;
-use std::fmt::{self, Display};
 
 use lodemap_answer::{Answer, Code, Error, Page, Reply, Result, Sheet, Step, Text, Window, status_of};
-use lodemap_briefs::{Baseline, Playbooks, Report, enter_step, step};
+use lodemap_briefs::{Baseline, Playbooks, Report, step};
 use lodemap_ledger::contract::Binding;
 use lodemap_ledger::work::{Change, Kind, Terms, Work};
 use lodemap_ledger::{Event, RecordKind, Stamp};
-use lodemap_records::work::alike::{Alike, Neighbours, named_code};
+use lodemap_records::work::alike::{Alike, Neighbours};
 use lodemap_records::work::playbooks::{Playbook, Precedents};
-use lodemap_records::{Access, Listed, new_id};
+use lodemap_records::{Access, new_id};
 use lodemap_store::{Decision, View};
 use serde::Serialize;
 
+use super::reconcile::{Candidate, SHOWN};
 use super::record::found;
 use crate::choice::one_of;
-use crate::input::few;
 use crate::{Context, contract};
-
-const SHOWN: usize = 5;
-
-#[derive(Debug, clap::Args, serde::Deserialize)]
-pub struct Reconcile {
-    /// What was asked for
-    request: String,
-    /// What will be edited: symbols, files or folders
-    #[arg(long, value_name = "TARGET", num_args = 1..)]
-    scope: Vec<String>,
-}
 
 #[derive(Debug, clap::Args, serde::Deserialize)]
 pub struct Enter {
@@ -49,60 +37,12 @@ pub struct Enter {
 }
 
 #[derive(Serialize)]
-struct Reconciled {
-    /// That of the work that was found.
-    id: Option<String>,
-    state: &'static str,
-    candidates: Page<Candidate>,
-}
-
-#[derive(Serialize)]
 struct Entered {
     created: bool,
     baseline: Baseline,
     #[serde(flatten)]
     playbooks: Playbooks,
     candidates: Page<Candidate>,
-}
-
-#[derive(Serialize)]
-struct Candidate {
-    #[serde(flatten)]
-    work: Listed,
-    why: String,
-}
-
-impl Reconcile {
-    pub(super) fn run(&self, cx: &Context) -> Result<Reply> {
-        let sheet = cx.sheet;
-        let request = cx.input.free_text("request", &self.request)?;
-        let neighbours = cx.ledger.read(|view| Neighbours::read(view, &request))?;
-        let mut code = Vec::new();
-        if !self.scope.is_empty() || neighbours.any_has_scope() {
-            let checkout = cx.checkout()?;
-            code = cx.stored_targets(few("scope", &self.scope)?)?;
-            code.extend(named_code(&checkout, &request));
-        }
-
-        let id = neighbours.same.as_ref().map(|work| work.id.clone());
-        let candidates = neighbours.alike(&request, &code);
-        let state = if id.is_some() {
-            "found"
-        } else if candidates.is_empty() {
-            "not_found"
-        } else {
-            "partial"
-        };
-
-        if let Some(nearest) = candidates.first() {
-            sheet.suggest(status_of(RecordKind::Work, &nearest.work.id));
-        }
-        if id.is_none() {
-            sheet.suggest(enter_step().why("if it is new work"));
-        }
-        let candidates = sheet.page("candidates", candidates, SHOWN, Candidate::wire)?;
-        sheet.reply(&Reconciled { id, state, candidates })
-    }
 }
 
 impl Enter {
@@ -181,31 +121,6 @@ impl Entered {
         let candidates = sheet.page_of(all_work, "candidates", alike, SHOWN, Candidate::wire)?;
         let playbooks = Playbooks::new(sheet, playbooks)?;
         sheet.reply(&Report::new(sheet, work, Entered { created, baseline: Baseline::of(work), playbooks, candidates }))
-    }
-}
-
-impl Candidate {
-    fn wire(Alike { work, why }: Alike) -> Result<Candidate> {
-        Ok(Candidate { work: work.into(), why })
-    }
-}
-
-impl Display for Candidate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.work, self.why)
-    }
-}
-
-impl Answer for Reconciled {
-    fn write(&self, out: &mut Text) {
-        out.line(self.state);
-        for candidate in self.candidates.iter() {
-            out.line(candidate);
-        }
-    }
-
-    fn windows(&self) -> Vec<&Window> {
-        vec![&self.candidates.window]
     }
 }
 

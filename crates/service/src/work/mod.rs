@@ -14,6 +14,7 @@ mod numbered;
 mod packet;
 mod plan;
 mod receipt;
+mod reconcile;
 mod record;
 mod stats;
 mod verify;
@@ -36,7 +37,7 @@ use crate::Context;
 #[serde(rename_all = "kebab-case")]
 pub enum WorkOp {
     /// Look for work that a request already is. This only reads
-    Reconcile(enter::Reconcile),
+    Reconcile(reconcile::Reconcile),
     /// Admit work, with its acceptance criteria
     Enter(enter::Enter),
     /// Say what will be edited and in which steps, and have it checked against the graph

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lodemap_graph::{FileId, SymbolRef};
 use lodemap_languages::{Checks, Review, Rules, configures_build, is_built_folder, word_offsets, words};
-use lodemap_model::{BreakKind, Fault, Flags, Language, Name, OpenKind, Proof};
+use lodemap_model::{BreakKind, Fault, Flags, Language, Name, OpenKind, Proof, file_name};
 
 use super::{Judge, files_spelling, is_uncompiled};
 use crate::Result;
@@ -285,6 +285,6 @@ impl Judge<'_> {
 
 /// The last part of a path, up to its first dot.
 fn stem(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
+    let name = file_name(path);
     name.split('.').next().unwrap_or(name)
 }

@@ -49,7 +49,7 @@ pub(super) fn of_all<'a>(folder: &mut Folder<'_, 'a>, defs: &[Def<'a>]) -> Vec<A
 }
 
 pub(super) fn of<'a>(folder: &mut Folder<'_, 'a>, def: Def<'a>) -> Vec<Attribute<'a>> {
-    let marks = def.facts.values.marks_of(def.id);
+    let marks = folder.frame_for(def).facts.values.marks_of(def.id);
     let sites = def.facts.sites.iter().filter(|site| site.owner == def.id && site.role == Role::Annotation);
     sites.take(marks.len()).filter_map(|site| read(folder, def.facts, site.expr, site.line)).collect()
 }
