@@ -192,7 +192,11 @@ fn a_macro_may_stand_for_override() {
           void run() const SHOP_OVERRIDE;
         };
     ";
-    check_edit(fixture, ["command.h", "run() const SHOP", "go() const SHOP"], 3, expect![""]);
+    check_edit(fixture, ["command.h", "run() const SHOP", "go() const SHOP"], 3, expect![[r#"
+        risk medium: 1 place that may be broken; 1 change to the public API
+        may be broken (1)
+        command.h:3 Save.go [possible]: Command has no go for this to override
+    "#]]);
 }
 
 #[test]
