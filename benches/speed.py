@@ -271,9 +271,10 @@ def measure_check(questions: Questions, args: argparse.Namespace) -> None:
         for what, edit in edits.items():
             costs = in_turns(args.runs, {"rg": questions.rg, title: after(edit, ask)})
             show(f"the check of {what}", costs, costs["rg"], "rg")
+        # Else the next edit of the body would be checked together with this change of the header.
+        file.write_bytes(b"\n".join(original))
+        target["end_line"] -= args.runs
     server.kill()
-    file.write_bytes(b"\n".join(original))
-    target["end_line"] -= len(askers) * args.runs
 
 
 def measure_branches(questions: Questions, args: argparse.Namespace) -> None:
