@@ -13,7 +13,7 @@ mod tests;
 #[cfg(windows)]
 mod windows;
 
-pub use memory::return_freed_memory_promptly;
+pub use memory::{keep_to_small_pages, return_freed_memory_promptly};
 pub use paths::{IGNORES_CASE, RealPath, join_here, real_path_under, with_slashes};
 pub use process::spawn_detached;
 pub use read::read_exact_at;

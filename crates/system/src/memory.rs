@@ -13,6 +13,13 @@ pub fn return_freed_memory_promptly() {
     unsafe { mi_option_set_default(PURGE_DELAY, PURGE_DELAY_MILLISECONDS) }
 }
 
+/// A huge page stays whole while any of it is in use. A server that runs for long would hold nearly twice what it needs.
+pub fn keep_to_small_pages() {
+    // A kernel that refuses costs memory and nothing else.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::thread::disable_transparent_huge_pages(true);
+}
+
 #[cfg(test)]
 mod tests {
     #[test]
