@@ -46,7 +46,7 @@ fn a_kotlin_override_has_the_defaults_of_its_base() {
 
             --
             Page.kt:4:7: error: Page requires show; Home lacks it
-            Page.kt:5:18: error: Page.show takes (id, size); this one takes (id)
+            Page.kt:5:18: error: Page.show takes (id, size); this override takes (id)
             exit 1
         "#]],
     );

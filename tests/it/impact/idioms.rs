@@ -192,11 +192,16 @@ fn a_macro_may_stand_for_override() {
           void run() const SHOP_OVERRIDE;
         };
     ";
-    check_edit(fixture, ["command.h", "run() const SHOP", "go() const SHOP"], 3, expect![[r#"
+    check_edit(
+        fixture,
+        ["command.h", "run() const SHOP", "go() const SHOP"],
+        3,
+        expect![[r#"
         risk medium: 1 place that may be broken; 1 change to the public API
         may be broken (1)
         command.h:3 Save.go [possible]: Command has no go for this to override
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -357,4 +362,76 @@ fn jest_is_given_no_test_of_cypress() {
         it('shows', () => rate())
     "#;
     check_commands(fixture, "rate.js::rate", expect![[r#"["npx jest -t 'works$' rate.test.js"]"#]]);
+}
+
+#[test]
+fn the_uses_of_a_field_with_another_type_are_listed() {
+    let fixture = r#"
+        //- go.mod
+        module alerts
+        //- alert.go
+        package alerts
+
+        type alert struct {
+            text *string `json:"text"`
+        }
+
+        func describe(a alert) string {
+            return *a.text
+        }
+    "#;
+    check_edit(
+        fixture,
+        ["alert.go", "*string", "string"],
+        3,
+        expect![[r#"
+            risk medium: 1 unchanged use of a changed signature; 2 dependents, 2 direct
+            not updated for a changed signature (1)
+            alert.go:8 describe: return *a.text
+        "#]],
+    );
+    check_edit(
+        fixture,
+        ["alert.go", "json:", "yaml:"],
+        1,
+        expect![[r#"
+        risk low: 2 dependents, 2 direct
+    "#]],
+    );
+
+    let fixture = "
+        //- alert.py
+        class _Alert:
+            tags: list[str] = []
+            level = 1
+
+        def _describe(alert: _Alert):
+            return alert.tags.pop(), alert.level
+    ";
+    check_edit(
+        fixture,
+        ["alert.py", "list[str] = []", "str = ''"],
+        3,
+        expect![[r#"
+            risk medium: 1 unchanged use of a changed signature; 2 dependents, 2 direct
+            not updated for a changed signature (1)
+            alert.py:6 _describe: return alert.tags.pop(), alert.level
+        "#]],
+    );
+    check_edit(
+        fixture,
+        ["alert.py", "= []", "= ['new']"],
+        1,
+        expect![[r#"
+        risk low: 2 dependents, 2 direct
+    "#]],
+    );
+    check_edit(
+        fixture,
+        ["alert.py", "level =", "level: int ="],
+        1,
+        expect![[r#"
+        risk low: 2 dependents, 2 direct
+    "#]],
+    );
 }

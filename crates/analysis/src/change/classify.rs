@@ -135,13 +135,24 @@ impl<'a> Classifier<'a> {
             let mut members = self.kept_members(pair).filter(|member| member.new.flags.has(Flags::TEST_CODE));
             members.any(|member| member.old.hashes.whole != member.new.hashes.whole)
         };
-        if !has_same_code || before.block != now.block || self.is_rearranged(pair) {
+        if !has_same_code && self.is_retyped(pair) {
+            Some(ChangeKind::Signature)
+        } else if !has_same_code || before.block != now.block || self.is_rearranged(pair) {
             Some(ChangeKind::Body)
         } else if before.imports != now.imports || !has_same_hash && self.has_same_members(pair) && !has_edited_test() {
             Some(ChangeKind::Imports)
         } else {
             (has_same_hash && !before.wording.reads_as(now.wording)).then_some(ChangeKind::Layout)
         }
+    }
+
+    /// Whether it is a field that was declared with more than its name, and now is declared otherwise.
+    fn is_retyped(&self, Pair { old, new, .. }: Pair<'a>) -> bool {
+        if new.kind != SymbolKind::Field {
+            return false;
+        }
+        let before = declaration(old, self.sides.old_text(old.path()));
+        before != old.name() && before != declaration(new, self.sides.new_text(new.path()))
     }
 
     /// The symbols directly inside that were there before too.
@@ -160,4 +171,12 @@ impl<'a> Classifier<'a> {
         let kept = self.kept_members(pair).filter(|member| member.before.block == member.now.block).count();
         kept == pair.old.children().count() && kept == pair.new.children().count()
     }
+}
+
+/// A field as its users must fit it: without blanks, its first value, or its tag in Go.
+fn declaration(field: SymbolRef, text: &str) -> String {
+    // In Python the header is the name alone, and the annotation follows it.
+    let span = if field.signature.of(text) == field.name() { field.extent } else { field.signature };
+    let written = span.of(text).replace("=>", "->");
+    written.split(['=', '`']).take(1).flat_map(str::split_whitespace).collect()
 }

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use lodemap_graph::{CodeGraph, Edge, SymbolChange, SymbolRef};
+use lodemap_graph::{ChangeKind, CodeGraph, Edge, SymbolChange, SymbolRef};
 use lodemap_model::{EdgeKind, Name, SymbolKind, Via};
 
 use super::breaks::Site;
 use super::sides::Sides;
 
-/// The calls and overrides of each changed signature whose tokens are the same as before.
+/// The calls and overrides of each changed signature, and the uses of each retyped field, whose tokens are the same as before.
 pub(super) fn unchanged_calls(graph: &CodeGraph, sides: &Sides, changes: &[SymbolChange]) -> Vec<Site> {
     let edited: HashMap<_, _> = changes.iter().filter_map(|change| Some((change.new?, change))).collect();
     let is_unchanged = |edge: &Edge| match edited.get(&edge.from) {
@@ -20,12 +20,16 @@ pub(super) fn unchanged_calls(graph: &CodeGraph, sides: &Sides, changes: &[Symbo
         let (Some(old), Some(new)) = (change.old, change.new) else { continue };
         let (old, new) = (sides.old.symbol(old), graph.symbol(new));
         let takes_arguments = new.kind.is_function() || new.kind == SymbolKind::Variant;
-        if !takes_arguments || old.hashes.signature == new.hashes.signature {
+        let is_retyped = new.kind == SymbolKind::Field && change.kind == ChangeKind::Signature;
+        if !is_retyped && (!takes_arguments || old.hashes.signature == new.hashes.signature) {
             continue;
         }
         let is_rare = graph.named(Name::of(new.name())).nth(1).is_none();
+        // The type that holds a field has an edge to it too, from the field's own line.
+        let holder = new.parent().map(|parent| parent.id);
+        let is_use = |edge: &Edge| if is_retyped { Some(edge.from) != holder } else { is_call(edge) };
         let uses = graph.incoming(new.id).chain(graph.possible_incoming(new.id).filter(|_| is_rare));
-        for Edge { from, file, line, confidence, .. } in uses.filter(is_call).filter(is_unchanged) {
+        for Edge { from, file, line, confidence, .. } in uses.filter(is_use).filter(is_unchanged) {
             sites.push(Site { confidence, id: from, file, line, target: new.to_string() });
         }
     }

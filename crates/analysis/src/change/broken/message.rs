@@ -58,7 +58,7 @@ pub(super) fn of(speller: &Speller, fault: &Fault, name: &str, added: &HashSet<S
         BreakKind::OverrideMismatch if fault.wanted.count == fault.given.count => {
             format!("{target} has other types for its parameters or its result than this one")
         }
-        BreakKind::OverrideMismatch => format!("{target} takes ({wanted}); this one takes ({given})"),
+        BreakKind::OverrideMismatch => format!("{target} takes ({wanted}); this override takes ({given})"),
         BreakKind::MissingField => format!("{target} requires {wanted}; this lacks {it}"),
         BreakKind::MissingVariant => format!("{target} has {wanted}; this match misses {it}"),
         BreakKind::FunctionMismatch => {
