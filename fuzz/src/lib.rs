@@ -140,7 +140,7 @@ pub fn hook(input: &[u8]) {
     let folder = scratch.path().join("cache");
     for id in BTreeSet::from_iter(ids) {
         let mut watch = Watch::open(&folder, id, &WorkTree::new(scratch.path())).unwrap();
-        assert!(watch.claim("host", id) && !watch.claim("host", id), "{id:?}");
+        assert!(watch.claim("one", id) && !watch.claim("another", id), "{id:?}");
         assert_eq!(Timeouts::of(&folder, id).add().unwrap(), 1, "{id:?}");
     }
     assert!(scratch.path().read_dir().unwrap().all(|entry| entry.unwrap().path() == folder));

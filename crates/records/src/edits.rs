@@ -1,6 +1,6 @@
 //! What has been edited since a record began.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use lodemap_analysis::Error as Failure;
@@ -56,6 +56,15 @@ impl Checkout<'_> {
         let Some(mut edits) = self.edits_against(baseline.commit.as_ref())?.filter(|_| can_tell) else {
             return Ok(Vec::new());
         };
+
+        // Of a file that it did not parse, the first release listed no symbol, but the hash of the whole text.
+        let is_as_it_was = |(id, then): (&String, &Option<AnchorHash>)| {
+            let file = self.find(id).filter(|file| file.flags.has(Flags::ANCHORED_BY_TEXT))?;
+            then.as_ref()?.agrees_with(&own_hash(file)).then(|| id.clone())
+        };
+        let untouched: BTreeSet<_> = before.iter().filter_map(is_as_it_was).collect();
+        edits.retain(|edit| !untouched.contains(edit.path()));
+        before.retain(|id, _| !untouched.contains(id.split("::").next().unwrap_or(id)));
 
         edits.retain_mut(|edit| {
             let was = before.remove(&edit.symbol);

@@ -15,21 +15,30 @@ const LOG: &str = include_str!("../../../fixtures/ledger/format-1-outlines.jsonl
 
 /// The files in the very commit that the evidence names, and the ledger.
 fn imported() -> Team {
-    let team = Team::without_git(Backend::Embedded, FILES);
+    imported_from(FILES, LOG)
+}
+
+fn imported_from(files: &str, log: &str) -> Team {
+    let team = Team::without_git(Backend::Embedded, files);
     team.workspace.git("init -q --object-format=sha1");
     team.workspace.git("add .");
     let mut git = team.workspace.program("git");
     git.args(["-c", "user.name=Test", "-c", "user.email=test@example.invalid", "commit", "-qm", "first"]);
     git.envs(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"].map(|name| (name, "2026-01-01T00:00:00Z")));
     assert!(git.status().unwrap().success());
-    team.workspace.git(&format!("cat-file -e {}", text(&events("work_entered")[0]["content"]["baseline"]["commit"])));
-    team.workspace.write("../old.jsonl", LOG);
+    team.workspace
+        .git(&format!("cat-file -e {}", text(&events_in(log, "work_entered")[0]["content"]["baseline"]["commit"])));
+    team.workspace.write("../old.jsonl", log);
     team.given("store import ../old.jsonl");
     team
 }
 
 fn events(kind: &str) -> Vec<Value> {
-    let entries = LOG.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    events_in(LOG, kind)
+}
+
+fn events_in(log: &str, kind: &str) -> Vec<Value> {
+    let entries = log.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
     entries.flat_map(|entry| list(&entry["events"]).to_vec()).filter(|event| event["type"] == kind).collect()
 }
 
@@ -161,4 +170,26 @@ fn an_edit_changes_only_what_is_anchored_to_it() {
         note on shell/deploy.sh: changed
     "#]]
     .assert_eq(&reports.join("\n"));
+}
+
+/// The first release also wrote `format-1-dirty.jsonl`. Four files were edited before its work began, and `Cart.kt` after.
+#[test]
+fn files_that_the_first_release_did_not_parse_are_as_edited_and_as_covered_as_they_were() {
+    let log = include_str!("../../../fixtures/ledger/format-1-dirty.jsonl");
+    let team = imported_from(include_str!("../../../fixtures/ledger/format-1-dirty.txt"), log);
+    ["Order.kt", "run.sh", "Card.vue", "view.phtml"].into_iter().for_each(|path| team.edit(path, "3", "4"));
+    team.edit("Cart.kt", "5", "6");
+    let id = |kind| text(&events_in(log, kind)[0]["records"][0]).to_owned();
+    let ask = |command: String| team.json(&format!("--actor team/cli {command}"));
+    let work = id("work_entered");
+    let ids = |rows: &Value| list(rows).iter().map(|row| text(&row["id"]).to_owned()).collect::<Vec<_>>();
+
+    assert_eq!(ask(format!("memory show {}", id("note_remembered")))["about"][0]["freshness"], "fresh");
+    assert_eq!(ids(&ask(format!("work brief {work}"))["changes"]), ["Cart.kt::total"]);
+    assert_eq!(ids(&ask(format!("work status {work}"))["uncovered"]), [""; 0]);
+    let packet = ask(format!("work delegate {work} 'Check the unit' --scope Order.kt"))["packets"][0]["packet"].clone();
+    assert!(log.contains(text(&packet)), "{packet}");
+
+    team.edit("Order.kt", "4", "7");
+    assert!(ids(&ask(format!("work status {work}"))["uncovered"]).contains(&"Order.kt::unit".to_owned()));
 }

@@ -50,8 +50,10 @@ pub(crate) fn read(
 ) -> (Extraction, Tokens) {
     let mut outline = Outline::of_file(path, text);
     let is_hosted = Language::of_path(path).is_none() || Host::of_path(path).is_some();
-    let is_anchored_by_text =
-        is_hosted || code.is_some_and(|code| Profile::of(code.language).reading.is_anchored_by_text);
+    // The first release parsed no `.phtml`, though it did PHP.
+    let is_anchored_by_text = is_hosted
+        || path.to_ascii_lowercase().ends_with(".phtml")
+        || code.is_some_and(|code| Profile::of(code.language).reading.is_anchored_by_text);
     let hashes = &mut outline.symbols[0].hashes;
     if is_anchored_by_text {
         hashes.own.structure = hash_of_lost_bytes(text, bytes);

@@ -79,6 +79,12 @@ impl Support<'_, '_> {
             if pass.by_file {
                 covered.files.extend(anchors.map(str::to_owned));
             } else {
+                // The first release, which kept no inputs, anchored a file that it did not parse as a whole.
+                let is_whole = |id: &&str| {
+                    pass.inputs.is_none()
+                        && self.checkout.find(id).is_some_and(|file| file.flags.has(Flags::ANCHORED_BY_TEXT))
+                };
+                covered.files.extend(anchors.clone().filter(is_whole).map(str::to_owned));
                 covered.anchors.extend(anchors);
             }
             // Evidence goes stale with all the data that its code may read, but speaks only for what that code names.

@@ -1,7 +1,11 @@
 //! What binds a sub-agent's packet, and the hash by which it is known.
 
+use std::collections::HashSet;
+
+use lodemap_graph::SymbolRef;
 use lodemap_ledger::digest;
 use lodemap_ledger::work::{Packet, Work};
+use lodemap_model::Flags;
 use serde_json::json;
 
 use crate::contracts::{Provision, binding};
@@ -32,7 +36,15 @@ pub fn hash(
     let words: Vec<_> = task.split_whitespace().collect();
     let handles: Vec<_> = clauses.iter().map(|clause| &clause.handle).collect();
     let meaning = (&work.id, words, &work.criteria, &work.contract, scope, handles);
-    let code: Vec<_> = checkout.covered(scope).into_iter().map(|id| graph.symbol(id).hashes.whole.tokens).collect();
+    // The hash of a file's text stands for all in it, as it did in the packets of the first release.
+    let mut whole_files = HashSet::new();
+    let adds_to_it = |symbol: &SymbolRef<'_>| {
+        let is_told = whole_files.contains(&symbol.file);
+        whole_files.extend(symbol.flags.has(Flags::ANCHORED_BY_TEXT).then_some(symbol.file));
+        !is_told
+    };
+    let symbols = checkout.covered(scope).into_iter().map(|id| graph.symbol(id));
+    let code: Vec<_> = symbols.filter(adds_to_it).map(|symbol| symbol.hashes.whole.tokens).collect();
     Ok(digest(json!([meaning, code]).to_string())[..HASH_DIGITS].to_owned())
 }
 
