@@ -182,7 +182,7 @@ make
 \`\`\`
 `;
   const { page } = await open(t, { files: { ...SAVING, "README.md": readme } });
-  await sees(page, ".heading strong", "small");
+  await sees(page, ".heading", "A small shop that sells things to all who ask for them.");
   await visit(page, "code?target=README.md");
   const texts = (/** @type {string} */ selector) => page.locator(`.markdown ${selector}`).allTextContents();
   assert.deepEqual(await texts(":is(h3, strong, em, td, code)"), ["Shop", "small", "things", "3", "make"]);

@@ -22,7 +22,7 @@ use lodemap_records::work::overlap::{touching_change, unclaimed};
 use lodemap_records::{Access, Checkout, Near};
 
 use crate::input::{read_bytes, stdin_bytes, too_long};
-use crate::{Context, Workspace, activity};
+use crate::{Context, Workspace};
 
 /// pre-commit sets it to have its hooks check some commits. Nothing is staged then, so they would always pass.
 const PRE_COMMIT_RANGE: &str = "PRE_COMMIT_FROM_REF";
@@ -208,7 +208,7 @@ fn background(
     let near = Near::new(checkout, changed.chain(direct).take(ASKED_ABOUT))?;
     Ok(Background {
         findings: undermined(ledger, checkout, change, assessment.direct())?,
-        changed_together: partners(map, &change.paths, || activity::history(workspace), gaps),
+        changed_together: partners(map, &change.paths, || workspace.history(), gaps),
         docs: outdated_docs(map, change)?,
         work: touching_change(checkout, &ledger.glance(unclaimed), change, assessment.direct())?,
         clauses: binding(ledger, &near).into_iter().map(|bound| bound.clause).collect(),

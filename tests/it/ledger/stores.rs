@@ -66,7 +66,7 @@ fn an_export_comes_back_whole(backend: Backend) {
             exit 2
 
             $ store export missing/out.jsonl
-            error[OUTPUT_FAILED]: cannot write missing/out.jsonl: entity not found
+            error[OUTPUT_FAILED]: cannot write missing/out.jsonl: its folder does not exist
             next: name another file
             exit 3
         "#]],

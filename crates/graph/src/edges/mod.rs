@@ -2,6 +2,7 @@
 
 pub(crate) mod open;
 pub(crate) mod patch;
+pub(crate) mod positions;
 pub(crate) mod uses;
 
 use std::sync::atomic::Ordering;

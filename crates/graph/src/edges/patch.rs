@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use lodemap_model::{Name, Symbol};
 use rustc_hash::FxHashMap;
 
-use crate::symbols::positions::Position;
+use super::positions::Position;
 use crate::{CodeGraph, Edge, File, FileId, OpenSite, SymbolId};
 
 /// With more edited files than this, the indexes are built anew.

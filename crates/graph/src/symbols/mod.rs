@@ -1,7 +1,6 @@
 //! Looking up files and symbols.
 
 pub(crate) mod attributes;
-pub(crate) mod positions;
 
 use std::fmt;
 use std::ops::Deref;

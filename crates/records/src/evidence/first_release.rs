@@ -6,9 +6,15 @@ use std::time::{Duration, UNIX_EPOCH};
 use lodemap_analysis::change::Change;
 use lodemap_languages::configures_build;
 use lodemap_ledger::work::{Evidence, Exhibit};
-use lodemap_model::Language;
+use lodemap_model::{Flags, Language};
 
 use crate::{Checkout, Edit};
+
+/// The files that it anchored by their whole text, since it did not parse them. Such an anchor stands for all in the file.
+pub(crate) fn whole_files<'e>(checkout: &Checkout<'_>, evidence: &'e Evidence) -> BTreeSet<&'e str> {
+    let anchors = evidence.anchors.iter().map(|(id, _)| id.as_str()).filter(|_| evidence.inputs.is_none());
+    anchors.filter(|id| checkout.find(id).is_some_and(|file| file.flags.has(Flags::ANCHORED_BY_TEXT))).collect()
+}
 
 /// Whether the covered code reached `more`, which is sorted, all along. `reaches_all` says if it still reaches each anchor.
 pub(crate) fn is_only_better_seen(

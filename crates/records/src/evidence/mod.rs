@@ -129,7 +129,9 @@ fn changes(checkout: &Checkout<'_>, exhibit: &Exhibit) -> Result<Vec<String>> {
     if !changed.is_empty() {
         return Ok(changed);
     }
-    let more: Vec<_> = now.into_keys().collect();
+    let whole = first_release::whole_files(checkout, evidence);
+    let is_in_whole = |id: &str| id.split_once("::").is_some_and(|(path, _)| whole.contains(path));
+    let more: Vec<_> = now.into_keys().filter(|id| !is_in_whole(id)).collect();
     if !more.is_empty() && !is_only_better_seen(checkout, exhibit, &more, reaches_all) {
         return Ok(more);
     }

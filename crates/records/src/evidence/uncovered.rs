@@ -11,6 +11,7 @@ use serde::Serialize;
 
 use super::Support;
 use super::basis::Basis;
+use super::first_release::whole_files;
 use crate::{Edit, Result};
 
 #[derive(Default)]
@@ -79,12 +80,7 @@ impl Support<'_, '_> {
             if pass.by_file {
                 covered.files.extend(anchors.map(str::to_owned));
             } else {
-                // The first release, which kept no inputs, anchored a file that it did not parse as a whole.
-                let is_whole = |id: &&str| {
-                    pass.inputs.is_none()
-                        && self.checkout.find(id).is_some_and(|file| file.flags.has(Flags::ANCHORED_BY_TEXT))
-                };
-                covered.files.extend(anchors.clone().filter(is_whole).map(str::to_owned));
+                covered.files.extend(whole_files(self.checkout, pass).into_iter().map(str::to_owned));
                 covered.anchors.extend(anchors);
             }
             // Evidence goes stale with all the data that its code may read, but speaks only for what that code names.

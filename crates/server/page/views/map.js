@@ -25,7 +25,7 @@ export async function mapView({ target }) {
   const sum = (/** @type {(module: Module) => number} */ of) => modules.reduce((sum, module) => sum + of(module), 0);
   const top = heading(
     split((target ?? survey.root).replaceAll("\\", "/"))[1],
-    glance?.about && h("p", {}, phrase(glance.about)),
+    glance?.about && h("p", {}, glance.about),
   );
   const totals = figures(
     [modules.length, "modules"],

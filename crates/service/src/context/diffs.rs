@@ -2,10 +2,10 @@
 
 use lodemap_analysis::change::{Comparison, Extent, uncommitted_among};
 use lodemap_analysis::{Error, Snapshot};
-use lodemap_git::Diff;
+use lodemap_git::{Diff, Repository};
 
 use super::Context;
-use crate::activity::beside;
+use crate::beside::beside;
 
 impl Context<'_> {
     /// The diff, and the map of the work tree.
@@ -21,9 +21,14 @@ impl Context<'_> {
         Ok((diff?, snapshot?))
     }
 
+    /// The files of the map that differ from the commit. The outer error is the map's.
+    pub(crate) fn uncommitted_in(&self, repository: &Repository) -> Result<Result<Diff, lodemap_git::Error>, Error> {
+        Ok(self.uncommitted_in_map(|paths| repository.uncommitted_among(paths), || repository.uncommitted())?.0)
+    }
+
     /// A check and a ranking read only what the map holds. So git is asked only `among` the files that the map has seen
     /// written since it last looked at `all` of them.
-    pub(crate) fn uncommitted_in_map<E: Send>(
+    fn uncommitted_in_map<E: Send>(
         &self,
         among: impl Fn(&[String]) -> Result<Diff, E> + Sync,
         all: impl FnOnce() -> Result<Diff, E>,

@@ -20,7 +20,7 @@ use lodemap_ledger::Baseline;
 use lodemap_records::{Access, Checkout, WorkTree, baseline};
 
 use crate::input::Input;
-use crate::{Options, Workspace, activity};
+use crate::{Options, Workspace};
 
 /// How often an answer is begun, when files change between the scan and the reading of their source.
 const ATTEMPTS: usize = 5;
@@ -147,12 +147,12 @@ impl Context<'_> {
         };
         // With the map at hand, git can be spared the files that it has not seen written.
         let map = self.snapshot.get().map(Snapshot::map).filter(|map| map.folders().repository().is_some());
-        let uncommitted = if map.is_some_and(|map| activity::scans_all_tracked(self.workspace, repository, map)) {
-            activity::in_repository(self, repository)?
+        let uncommitted = if map.is_some_and(|map| self.workspace.scans_all_tracked(repository, map)) {
+            self.uncommitted_in(repository)?
         } else {
             repository.uncommitted()
         };
-        let head = activity::head(self.workspace, repository);
+        let head = self.workspace.head(repository);
         Ok(baseline(self.tree, head, uncommitted.ok(), || self.checkout())?)
     }
 }

@@ -1,5 +1,7 @@
 //! Which folder is being asked about, and where its cache lives.
 
+mod git_answers;
+
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +11,7 @@ use lodemap_index::Index;
 use lodemap_records::settings::cache_dir;
 use lodemap_system::RealPath;
 
-use crate::activity::GitAnswer;
+pub(crate) use git_answers::GitAnswer;
 
 const ROOT_MEND: &str = "start lodemap inside a project, or name the project's folder with -C DIR";
 
