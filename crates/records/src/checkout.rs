@@ -10,7 +10,7 @@ use lodemap_analysis::{Brief, Gaps, Snapshot};
 use lodemap_graph::{CodeGraph, SymbolId, SymbolRef};
 use lodemap_index::Map;
 use lodemap_languages::body_bytes;
-use lodemap_ledger::Baseline;
+use lodemap_ledger::{Baseline, path_of};
 use lodemap_model::{Anchor, AnchorHash, Freshness, SymbolKey};
 use lodemap_selectors::{Scene, Selector};
 use serde::Serialize;
@@ -72,8 +72,7 @@ impl<'c> Checkout<'c> {
 
     /// Whether an edit to a stored id counts.
     pub(crate) fn admits(&self, stored: &str) -> bool {
-        let path = stored.split("::").next().unwrap_or_default();
-        self.confines.as_ref().is_none_or(|files| files.contains(path))
+        self.confines.as_ref().is_none_or(|files| files.contains(path_of(stored)))
     }
 
     pub fn snapshot(&self) -> Result<&'c Snapshot> {

@@ -1,7 +1,7 @@
 //! One edit since a baseline.
 
 use lodemap_graph::ChangeKind;
-use lodemap_ledger::lies_in;
+use lodemap_ledger::{lies_in, path_of};
 use lodemap_model::AnchorHash;
 
 /// A symbol whose tokens differ. A comment or another layout is no edit.
@@ -17,7 +17,7 @@ pub struct Edit {
 
 impl Edit {
     pub fn path(&self) -> &str {
-        self.symbol.split("::").next().unwrap_or_default()
+        path_of(&self.symbol)
     }
 
     /// Whether it is within one of the stored targets. An edit there may also need an import in its file.

@@ -8,7 +8,7 @@ use lodemap_analysis::change::{Change, Comparison, Extent, OtherChange};
 use lodemap_analysis::symbols::{function_around, holds};
 use lodemap_git::Diff;
 use lodemap_graph::{ChangeKind, SymbolRef};
-use lodemap_ledger::Baseline;
+use lodemap_ledger::{Baseline, path_of};
 use lodemap_model::{AnchorHash, CodeHash, Flags};
 
 use crate::{Checkout, Edit, Result, WorkTree};
@@ -64,7 +64,7 @@ impl Checkout<'_> {
         };
         let untouched: BTreeSet<_> = before.iter().filter_map(is_as_it_was).collect();
         edits.retain(|edit| !untouched.contains(edit.path()));
-        before.retain(|id, _| !untouched.contains(id.split("::").next().unwrap_or(id)));
+        before.retain(|id, _| !untouched.contains(path_of(id)));
 
         edits.retain_mut(|edit| {
             let was = before.remove(&edit.symbol);

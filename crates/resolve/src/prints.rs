@@ -27,9 +27,6 @@ impl<'f> Prints<'f> {
 
     /// That of an expression, given those of its operands.
     pub(crate) fn shape(&self, expr: Expr, of: &mut dyn FnMut(ExprId) -> u64) -> u64 {
-        let all = |list, of: &mut dyn FnMut(ExprId) -> u64| {
-            self.facts.list(list).iter().fold(0, |so_far, &id| hash((so_far, of(id))))
-        };
         let operands = match expr {
             Expr::Unknown | Expr::Nothing => 0,
             Expr::Def(def) | Expr::This(def) | Expr::Super(def) => self.def(def),
@@ -45,7 +42,7 @@ impl<'f> Prints<'f> {
             }
             Expr::Member { base, name, access } => hash((of(base), name, access)),
             Expr::Fixture { function, name } | Expr::Inherited { function, name } => hash((self.def(function), name)),
-            Expr::Standard { name, args } => hash((name, all(args, of))),
+            Expr::Standard { name, args } => hash((name, self.each(args, of))),
             Expr::Labelled { label: name, value }
             | Expr::Primitive { kind: name, value }
             | Expr::Associated { base: value, name }
@@ -60,13 +57,13 @@ impl<'f> Prints<'f> {
             | Expr::Common(list)
             | Expr::Undecided(list)
             | Expr::First(list)
-            | Expr::Bounded(list) => all(list, of),
+            | Expr::Bounded(list) => self.each(list, of),
             Expr::Call { callee: one, args: list }
             | Expr::Instance { path: one, args: list }
             | Expr::Applied { path: one, args: list }
             | Expr::Callable { result: one, params: list }
             | Expr::Filled { container: one, items: list }
-            | Expr::Expected { callee: one, earlier: list } => hash((of(one), all(list, of))),
+            | Expr::Expected { callee: one, earlier: list } => hash((of(one), self.each(list, of))),
             Expr::Qualified { value, interface: other }
             | Expr::Decorated { wrapper: value, result: other }
             | Expr::Matched { value, path: other }
@@ -93,7 +90,11 @@ impl<'f> Prints<'f> {
     }
 
     pub(crate) fn list(&self, list: List) -> u64 {
-        self.facts.list(list).iter().fold(0, |so_far, &id| hash((so_far, self.expr(id))))
+        self.each(list, &mut |id| self.expr(id))
+    }
+
+    fn each(&self, list: List, of: &mut dyn FnMut(ExprId) -> u64) -> u64 {
+        self.facts.list(list).iter().fold(0, |so_far, &id| hash((so_far, of(id))))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use clap::{Arg, ArgAction, Command};
 use lodemap_service::Tool;
@@ -16,6 +17,11 @@ pub(crate) const FORMAT: &str = "format";
 /// The tools, or a person's decisions, as subcommands.
 pub(crate) fn commands<T: clap::Subcommand>() -> Command {
     T::augment_subcommands(Command::new("lodemap"))
+}
+
+pub(crate) fn tool(name: &str) -> Option<Command> {
+    static TOOLS: LazyLock<Command> = LazyLock::new(commands::<Tool>);
+    TOOLS.find_subcommand(name).cloned()
 }
 
 /// The subcommands of a tool that MCP offers.

@@ -2,12 +2,11 @@
 
 use std::convert::Infallible;
 use std::future;
-use std::sync::LazyLock;
 use std::time::Duration;
 
 use axum::http::request::Parts;
 use lodemap_answer::{Code, Error, Result, clip};
-use lodemap_service::{Control, Options, Phase, Progress, Tool};
+use lodemap_service::{Control, Options, Phase, Progress};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
     PaginatedRequestParams, ProgressNotificationParam, ProgressToken, ServerCapabilities, ServerConfig,
@@ -25,8 +24,6 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 /// How much of a build's progress is parsing. The rest is resolving.
 const PARSING_PERCENT: f64 = 80.0;
 const MAX_NAME_CHARS: usize = 80;
-
-static TOOLS: LazyLock<clap::Command> = LazyLock::new(keys::commands::<Tool>);
 
 /// Serves on standard input and output until the input ends.
 pub fn serve_stdio(roots: Roots, options: Options) -> Result<()> {
@@ -67,7 +64,7 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let unknown =
             || ErrorData::invalid_params(format!("there is no tool `{}`", clip(&call.name, MAX_NAME_CHARS)), None);
-        let tool = TOOLS.find_subcommand(&*call.name).cloned().ok_or_else(unknown)?;
+        let tool = keys::tool(&call.name).ok_or_else(unknown)?;
 
         if self.roots.follows_client() {
             match open_folders(&call, &context).await {

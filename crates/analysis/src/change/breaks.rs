@@ -117,8 +117,10 @@ impl Breaks {
             let is_diverted = |used: &[SymbolRef]| {
                 !used.is_empty() && used.iter().all(|used| used.id != new && used.path() != old.path())
             };
-            let uses = versions.kept_uses(old).into_iter().filter(|_| bodiless::is_body(old));
-            diverted.extend(uses.filter(|(_, used)| is_diverted(used)).map(|(site, _)| site));
+            if bodiless::is_body(old) {
+                let uses = versions.kept_uses(old).into_iter();
+                diverted.extend(uses.filter(|(_, used)| is_diverted(used)).map(|(site, _)| site));
+            }
             let kept: HashSet<_> = direct_users(graph, new).collect();
             let users = before.with_key(old.key).into_iter().flat_map(|id| direct_users(before, id));
             let users = users.filter_map(|user| versions.now(before.symbol(user).key));

@@ -14,7 +14,7 @@ pub use decide::{Neighbour, Observation, Reach, Refusal, Session, Survey};
 pub use events::{Barrier, Change, Finding, Follow, Footing, Impact, Item, Kind, Terms, Verdict};
 
 use crate::words::words;
-use crate::{Key, LEASE, Posting, RecordKind, Stamp, Summary, Time};
+use crate::{Key, LEASE, Posting, RecordKind, Stamp, Summary, Time, path_of};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Audit {
@@ -192,7 +192,7 @@ impl Audit {
         let mut paths = BTreeSet::new();
         for (object, finding, _) in self.standing_findings() {
             let ids = finding.footing.iter().flatten().map(|(id, _)| id).chain([&object.item.symbol]);
-            paths.extend(ids.filter_map(|id| id.split("::").next()));
+            paths.extend(ids.map(|id| path_of(id)));
         }
         Posting::public(paths.into_iter().map(|path| Key::Inspected(path.into())).collect(), self.started.time)
     }

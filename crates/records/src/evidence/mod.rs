@@ -13,6 +13,7 @@ use lodemap_analysis::symbols::function_around;
 use lodemap_graph::{SymbolId, SymbolRef};
 use lodemap_languages::anchors_evidence;
 use lodemap_ledger::memory::Doubt;
+use lodemap_ledger::path_of;
 use lodemap_ledger::work::{Evidence, Exhibit, Freshness, Hashes, Work};
 use lodemap_model::{AnchorHash, CodeHash, SymbolKey};
 
@@ -130,8 +131,7 @@ fn changes(checkout: &Checkout<'_>, exhibit: &Exhibit) -> Result<Vec<String>> {
         return Ok(changed);
     }
     let whole = first_release::whole_files(checkout, evidence);
-    let is_in_whole = |id: &str| id.split_once("::").is_some_and(|(path, _)| whole.contains(path));
-    let more: Vec<_> = now.into_keys().filter(|id| !is_in_whole(id)).collect();
+    let more: Vec<_> = now.into_keys().filter(|id| !whole.contains(path_of(id))).collect();
     if !more.is_empty() && !is_only_better_seen(checkout, exhibit, &more, reaches_all) {
         return Ok(more);
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use lodemap_ledger::memory::Note;
 use lodemap_ledger::work::{Action, State, Work};
-use lodemap_ledger::{Audience, Key, Record, RecordKind};
+use lodemap_ledger::{Audience, Key, Record, RecordKind, path_of};
 use lodemap_model::Freshness;
 use lodemap_store::{Error, View};
 use serde::Serialize;
@@ -156,7 +156,7 @@ fn commands(work: &Work, ids: &[String]) -> Vec<String> {
 }
 
 fn files_of(ids: impl Iterator<Item = String>) -> Vec<String> {
-    let paths = ids.map(|id| id.split("::").next().unwrap_or_default().to_owned());
+    let paths = ids.map(|id| path_of(&id).to_owned());
     paths.collect::<BTreeSet<_>>().into_iter().collect()
 }
 

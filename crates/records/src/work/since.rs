@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use lodemap_ledger::path_of;
 use lodemap_ledger::work::{Assurance, Check, Work};
 use serde::Serialize;
 
@@ -39,7 +40,7 @@ impl Since {
             verified.extend(check.evidence.iter().flat_map(|id| support.changed(id)));
             verified.extend(added(checkout, work, check, &claimed)?);
         }
-        let named: BTreeSet<_> = verified.iter().filter_map(|id| id.split("::").next()).collect();
+        let named: BTreeSet<_> = verified.iter().map(|id| path_of(id)).collect();
         claimed.retain(|path| !named.contains(path.as_str()));
         Ok(Since { verified, claimed })
     }
@@ -50,7 +51,7 @@ pub fn around<'c>(checkout: Checkout<'c>, work: &Work) -> (Checkout<'c>, Beside)
     let baseline = &work.terms.baseline;
     let Some(mut own) = all_files(work) else { return (checkout, Beside::default()) };
     let verified = work.last_pass().into_iter().flat_map(|check| &check.code);
-    own.extend(verified.filter_map(|(id, _)| id.split("::").next()).map(str::to_owned));
+    own.extend(verified.map(|(id, _)| path_of(id)).map(str::to_owned));
 
     let paths = differing_files(&checkout, baseline).into_iter().flatten().map(|file| file.path);
     let is_beside = |stored: String| !own.contains(&stored) && !baseline.was_dirty(&stored);
@@ -64,7 +65,7 @@ pub fn around<'c>(checkout: Checkout<'c>, work: &Work) -> (Checkout<'c>, Beside)
 pub(super) fn differing(checkout: &Checkout<'_>, check: &Check, changed: &[String]) -> Vec<String> {
     let visible = check.code.iter().filter(|(id, _)| checkout.can_see(id));
     let differing = visible.filter(|(id, hash)| !checkout.find(id).is_some_and(|now| hash.agrees_with(&own_hash(now))));
-    let verified: BTreeSet<_> = check.code.iter().filter_map(|(id, _)| id.split("::").next()).collect();
+    let verified: BTreeSet<_> = check.code.iter().map(|(id, _)| path_of(id)).collect();
     let is_opaque = |stored: String| !verified.contains(stored.as_str()) && checkout.find(&stored).is_none();
     let opaque = changed.iter().filter(|path| is_opaque(checkout.stored(path))).cloned();
     differing.map(|(id, _)| checkout.shown(id)).chain(opaque).collect()

@@ -8,7 +8,7 @@ use axum::body::Bytes;
 use axum::extract::{Path, State};
 use axum::response::Response;
 use lodemap_answer::{Code, Error, Result, clip};
-use lodemap_service::{Accept, Bearer, ContractOp, Control, PAGE, Review, RuleOp, Tool};
+use lodemap_service::{Accept, Bearer, ContractOp, Control, PAGE, Review, RuleOp};
 use rmcp::model::JsonObject;
 use serde_json::json;
 
@@ -53,7 +53,7 @@ async fn respond(server: &Server, name: String, pass: &Pass, body: &[u8]) -> Res
         serde_json::from_slice(body).map_err(|_| invalid("the body is no JSON object".into()))?;
     arguments.insert(FORMAT.into(), "json".into());
     let asker = Asker { bearer: Some(pass.bearer.clone()), channel: PAGE, control: Control::asked_now() };
-    if let Some(tool) = keys::commands::<Tool>().find_subcommand(&name).cloned() {
+    if let Some(tool) = keys::tool(&name) {
         let job = move |server: &Server, arguments, asker: &Asker| server.answer(&tool, arguments, asker);
         return Ok(server.work(asker, name, arguments, job).await);
     }

@@ -20,9 +20,9 @@ pub struct Workspace {
     root: Folders,
     cache_dir: PathBuf,
     pub(crate) index: Index,
-    pub(crate) head: GitAnswer<Option<String>>,
-    pub(crate) scans_all_tracked: GitAnswer<bool>,
-    pub(crate) history: GitAnswer<History>,
+    head: GitAnswer<Option<String>>,
+    scans_all_tracked: GitAnswer<bool>,
+    history: GitAnswer<History>,
 }
 
 impl Workspace {
